@@ -1,0 +1,133 @@
+//! Host buffers that wipe themselves and never print their content.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use zeroize::Zeroize;
+
+/// A secret of `N` bytes: wiped when dropped, hidden from `Debug`, compared without an early exit.
+///
+/// The bytes live on the heap, so that moving the secret leaves no copy on the stack.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Secret<const N: usize>(Bytes);
+
+impl<const N: usize> Secret<N> {
+    /// Copies `bytes`. The caller wipes the original.
+    pub fn new(bytes: &[u8; N]) -> Self {
+        Self(bytes.into())
+    }
+
+    /// A secret that `fill` writes in place, such as `getrandom::fill`.
+    pub fn try_fill<E>(fill: impl FnOnce(&mut [u8]) -> Result<(), E>) -> Result<Self, E> {
+        let mut bytes = Bytes::zeroed(N);
+        fill(&mut bytes)?;
+        Ok(Self(bytes))
+    }
+
+    /// The `N` bytes.
+    pub fn expose(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(crate) fn from_bytes(bytes: Bytes) -> Option<Self> {
+        (bytes.len() == N).then_some(Self(bytes))
+    }
+}
+
+impl<const N: usize> fmt::Debug for Secret<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Secret<{N}>(..)")
+    }
+}
+
+/// A buffer whose length is known at run time, treated like a [`Secret`] whatever it holds.
+///
+/// It cannot grow, so no reallocation leaves a copy behind.
+#[derive(Clone, Default, Eq)]
+pub struct Bytes(Vec<u8>);
+
+impl Bytes {
+    /// `len` zero bytes.
+    pub fn zeroed(len: usize) -> Self {
+        Self(vec![0; len])
+    }
+
+    /// The parts, one after the other.
+    pub fn concat(parts: &[&[u8]]) -> Self {
+        Self(parts.concat())
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.0.truncate(len);
+    }
+}
+
+impl Drop for Bytes {
+    fn drop(&mut self) {
+        // Covers the whole capacity, and so what `truncate` cut off.
+        self.0.zeroize();
+    }
+}
+
+impl PartialEq for Bytes {
+    fn eq(&self, other: &Self) -> bool {
+        let difference = self.iter().zip(other.iter()).fold(0, |bits, (a, b)| bits | (a ^ b));
+        self.len() == other.len() && std::hint::black_box(difference) == 0
+    }
+}
+
+impl fmt::Debug for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{} bytes]", self.len())
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl DerefMut for Bytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(bytes)
+    }
+}
+
+impl From<&[u8]> for Bytes {
+    fn from(bytes: &[u8]) -> Self {
+        Self(bytes.to_vec())
+    }
+}
+
+impl<const N: usize> From<&[u8; N]> for Bytes {
+    fn from(bytes: &[u8; N]) -> Self {
+        Self(bytes.to_vec())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn debug_output_shows_no_content() {
+        assert_eq!(format!("{:?}", Secret::new(&[171; 4])), "Secret<4>(..)");
+        assert_eq!(format!("{:?}", Bytes::from(&[171; 4])), "[4 bytes]");
+    }
+
+    #[test]
+    fn a_prefix_is_not_equal_to_the_whole() {
+        assert_ne!(Bytes::from(&[1, 2]), Bytes::from(&[1, 2, 0]));
+        assert_ne!(Bytes::from(&[1, 2]), Bytes::from(&[1, 3]));
+        assert_eq!(Bytes::from(&[1, 2]), Bytes::concat(&[&[1], &[2]]));
+    }
+}

@@ -1,0 +1,84 @@
+//! A card, at the level of libtapasco. It knows addresses, ids and registers, and no cryptography.
+
+use std::time::Instant;
+
+use crate::Error;
+
+/// What a device says of itself.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The name in every output, such as `virtual`.
+    pub name: String,
+    /// True only for real hardware. Times from any other device are labelled as emulated.
+    pub physical: bool,
+}
+
+impl DeviceInfo {
+    /// Describes a device.
+    pub fn new(name: impl Into<String>, physical: bool) -> Self {
+        Self { name: name.into(), physical }
+    }
+}
+
+/// One 64-bit argument on its way to a PE.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RegisterWrite {
+    /// The register's offset in the PE's control port.
+    pub register: u32,
+    /// A scalar, or the device address of a buffer.
+    pub value: u64,
+}
+
+impl RegisterWrite {
+    /// Writes `value` to `register`.
+    pub fn new(register: u32, value: u64) -> Self {
+        Self { register, value }
+    }
+}
+
+/// A card: memory of its own, and instances of PEs that are found by id.
+pub trait Device: Send + Sync {
+    /// The device's name and kind.
+    fn info(&self) -> DeviceInfo;
+
+    /// How many instances of PE `id` the card holds, busy ones included.
+    fn instances(&self, id: u32) -> Result<usize, Error>;
+
+    /// Reserves `bytes` (not 0) of device memory, aligned to at least 8. Address 0 is valid.
+    fn allocate(&self, bytes: usize) -> Result<u64, Error>;
+
+    /// Gives back what [`allocate`](Self::allocate) returned.
+    fn free(&self, address: u64) -> Result<(), Error>;
+
+    /// One transfer from the host to the card.
+    fn copy_in(&self, address: u64, data: &[u8]) -> Result<(), Error>;
+
+    /// One transfer from the card to the host.
+    fn copy_out(&self, address: u64, data: &mut [u8]) -> Result<(), Error>;
+
+    /// Takes a free instance of PE `id`, or gives `None` if none has come free by `deadline`.
+    fn acquire(&self, id: u32, deadline: Instant) -> Result<Option<Box<dyn Instance>>, Error>;
+}
+
+/// One instance of a PE, owned until it is dropped.
+///
+/// Nothing can cancel a running PE. An instance that is dropped between `start` and the interrupt
+/// is never handed out again, and dropping it does not wait.
+pub trait Instance: Send {
+    /// Writes the arguments and then the start bit. A device may insist on TaPaSCo's registers,
+    /// in order: see [`spec::register`](crate::spec::register).
+    fn start(&mut self, arguments: &[RegisterWrite]) -> Result<(), Error>;
+
+    /// Waits for the interrupt and acknowledges it. False if `deadline` came first.
+    fn wait(&mut self, deadline: Instant) -> Result<bool, Error>;
+
+    /// Like [`wait`](Self::wait), without blocking.
+    fn poll(&mut self) -> Result<bool, Error> {
+        self.wait(Instant::now())
+    }
+
+    /// Reads the return register of the job that has just ended.
+    fn return_value(&mut self) -> Result<u64, Error>;
+}

@@ -1,0 +1,255 @@
+//! The buffers of one call, from allocation to release. Each is allocated and moved on its own.
+
+use std::time::Instant;
+
+use crate::call::Value;
+use crate::guard::{self, Rules};
+use crate::spec::{Argument, Function, Kind, Meaning, PeSpec, Size};
+use crate::{Bytes, Call, Completed, Cost, Device, Error, Instance, Refusal, RegisterWrite};
+
+/// One buffer that the job allocates.
+struct Slot<'a> {
+    argument: &'a Argument,
+    /// The argument's place among the register writes.
+    index: usize,
+    /// The content of an input; `None` for an output.
+    data: Option<&'a [u8]>,
+    size: usize,
+    room: usize,
+    secret: bool,
+    address: Option<u64>,
+    /// An output on its way back; with guard bytes, the whole allocation in both directions.
+    host: Bytes,
+}
+
+/// Dropping a job clears and frees what it still holds, unless it was [set aside](Self::set_aside).
+pub(crate) struct Job<'a> {
+    device: &'a dyn Device,
+    pe: &'a PeSpec,
+    function: &'a Function,
+    /// Guard bytes on each side of a buffer; 0 without them.
+    margin: usize,
+    slots: Vec<Slot<'a>>,
+    registers: Vec<RegisterWrite>,
+    pub cost: Cost,
+}
+
+impl<'a> Job<'a> {
+    /// Holds `call` against `function`. Nothing reaches the device yet.
+    pub fn plan(
+        device: &'a dyn Device,
+        (pe, function): (&'a PeSpec, &'a Function),
+        call: &Call<'a>,
+        guarded: bool,
+    ) -> Result<Self, Error> {
+        let invalid = |name: &str, why: &str| {
+            Error::InvalidCall(format!("`{name}` in a call of `{}` {why}", pe.name))
+        };
+        if let Some((name, _)) = call.values.iter().find(|(n, _)| function.argument(n).is_none()) {
+            return Err(invalid(name, "is not one of its arguments"));
+        }
+        let scalar = |name: &str| match (&function.argument(name)?.kind, call.get(name)) {
+            (Kind::Scalar, Some(Value::Scalar(value))) | (&Kind::Constant(value), None) => {
+                Some(value)
+            }
+            (Kind::Count, None) => Some(1),
+            _ => None,
+        };
+
+        let margin = if guarded { guard::WIDTH } else { 0 };
+        let (slots, registers, cost) = Default::default();
+        let mut job = Self { device, pe, function, margin, slots, registers, cost };
+        for (index, argument) in function.arguments.iter().enumerate() {
+            let name = argument.name.as_str();
+            let wrong = || invalid(name, "is missing, or of the wrong kind");
+            let is_input = matches!(argument.kind, Kind::Input(_));
+            let value = match (argument.kind.buffer(), call.get(name)) {
+                (None, _) => scalar(name).ok_or_else(wrong)?,
+                (Some(_), Some(Value::OnCard(address))) => address,
+                (Some(buffer), given) => {
+                    let data = match given {
+                        Some(Value::Host(data)) if is_input => Some(data),
+                        None if !is_input => None,
+                        _ => return Err(wrong()),
+                    };
+                    let no_size = || invalid(name, "has a size that is missing or too large");
+                    let resolve = |size: &Size| size.resolve(scalar).ok_or_else(no_size);
+                    let size = resolve(&buffer.size)?;
+                    let room = buffer.room.as_ref().map_or(Ok(0), resolve)?;
+                    if let Some(actual) = data.map(<[u8]>::len).filter(|&actual| actual != size) {
+                        let (of, argument) = (pe.name.clone(), name.to_owned());
+                        return Err(Error::Length { of, argument, expected: size, actual });
+                    }
+                    let (secret, address, host) = (buffer.secret, None, Bytes::default());
+                    job.slots.push(Slot {
+                        argument,
+                        index,
+                        data,
+                        size,
+                        room,
+                        secret,
+                        address,
+                        host,
+                    });
+                    0
+                }
+            };
+            job.registers.push(RegisterWrite::new(argument.register, value));
+        }
+        Ok(job)
+    }
+
+    /// The start phase: allocate, copy in, write the arguments, start.
+    pub fn start(&mut self, instance: &mut dyn Instance) -> Result<(), Error> {
+        let began = Instant::now();
+        let bus = &mut self.cost.bus;
+        for slot in &mut self.slots {
+            // The card answers first, so a size that it cannot hold never reaches the host's allocator.
+            let address = self.device.allocate(slot.extent(self.margin))?;
+            slot.address = Some(address);
+            bus.allocations += 1;
+            self.registers[slot.index].value = address + self.margin as u64;
+
+            let outgoing = if self.margin > 0 {
+                slot.host = guard::image(slot.data.unwrap_or_default(), slot.size.max(slot.room));
+                &slot.host
+            } else {
+                slot.data.unwrap_or_default()
+            };
+            if !outgoing.is_empty() {
+                self.device.copy_in(address, outgoing)?;
+                bus.dma_transfers += 1;
+                bus.bytes += outgoing.len() as u64;
+            }
+        }
+        instance.start(&self.registers)?;
+        bus.register_writes += self.registers.len() as u64 + 1;
+        self.cost.start = began.elapsed();
+        Ok(())
+    }
+
+    /// The release phase: read the return value, copy out, free.
+    pub fn release(mut self, instance: &mut dyn Instance) -> Result<Completed, Error> {
+        let began = Instant::now();
+        // A kernel returns a C `int`, and the rest of the register is undefined.
+        let refusal = self.meaning(instance.return_value()? as i32)?;
+        for slot in &mut self.slots {
+            if self.margin == 0 && slot.data.is_none() && refusal.is_none() {
+                slot.host = Bytes::zeroed(slot.size);
+            }
+            if let Some(address) = slot.address.filter(|_| !slot.host.is_empty()) {
+                self.device.copy_out(address, &mut slot.host)?;
+                self.cost.bus.dma_transfers += 1;
+                self.cost.bus.bytes += slot.host.len() as u64;
+            }
+        }
+        self.give_back()?;
+        self.cost.release = began.elapsed().saturating_sub(self.cost.clearing);
+
+        if self.margin > 0 {
+            self.strip_guards(refusal.is_none())?;
+        }
+        let outputs = if refusal.is_none() { self.outputs()? } else { Vec::new() };
+        Ok(Completed { refusal, outputs, cost: self.cost })
+    }
+
+    /// Leaves the buffers allocated for good: a PE that still runs may write to them at any time.
+    pub fn set_aside(mut self) {
+        self.slots.clear();
+    }
+
+    fn meaning(&self, value: i32) -> Result<Option<Refusal>, Error> {
+        let pe = || self.pe.name.clone();
+        match self.function.returns.iter().find(|(known, _)| *known == value) {
+            Some((_, Meaning::Done)) => Ok(None),
+            Some((_, Meaning::Refused(refusal))) => Ok(Some(*refusal)),
+            Some((_, Meaning::Failed(why))) => {
+                Err(Error::Failed { pe: pe(), value, meaning: why.clone() })
+            }
+            None => Err(Error::UnknownReturn { pe: pe(), value }),
+        }
+    }
+
+    /// Clears secrets and frees every buffer, also after the first error.
+    fn give_back(&mut self) -> Result<(), Error> {
+        let mut result = Ok(());
+        for slot in &mut self.slots {
+            let Some(address) = slot.address.take() else { continue };
+            if slot.secret {
+                let began = Instant::now();
+                result =
+                    result.and(self.device.copy_in(address, &vec![0; slot.extent(self.margin)]));
+                self.cost.bus.clearing_transfers += 1;
+                self.cost.clearing += began.elapsed();
+            }
+            result = result.and(self.device.free(address));
+        }
+        result
+    }
+
+    /// Inspects every image, and leaves the bytes between its guards.
+    fn strip_guards(&mut self, done: bool) -> Result<(), Error> {
+        let function = self.function;
+        let has_length = |name: &String| {
+            function.arguments.iter().any(|a| matches!(&a.kind, Kind::LengthOf(of) if of == name))
+        };
+        for slot in &mut self.slots {
+            let rules = match slot.data {
+                Some(data) => Rules { data, may_write: slot.room, must_write: 0 },
+                None if !done => {
+                    Rules { data: &[], may_write: slot.size.max(slot.room), must_write: 0 }
+                }
+                // An output that comes with a length may end early.
+                None if has_length(&slot.argument.name) => {
+                    Rules { data: &[], may_write: slot.size, must_write: 0 }
+                }
+                None => Rules { data: &[], may_write: slot.size, must_write: slot.size },
+            };
+            if let Some((what, offset)) = guard::inspect(&slot.host, &rules) {
+                let (pe, argument) = (self.pe.name.clone(), slot.argument.name.clone());
+                return Err(Error::Misbehaved { pe, what, argument, offset });
+            }
+            slot.host = slot.host[self.margin..self.margin + slot.size].into();
+        }
+        Ok(())
+    }
+
+    fn outputs(&mut self) -> Result<Vec<(String, Bytes)>, Error> {
+        let mut lengths = Vec::new();
+        let mut outputs = Vec::new();
+        for slot in &mut self.slots {
+            let host = std::mem::take(&mut slot.host);
+            match (&slot.argument.kind, host.first_chunk()) {
+                (Kind::LengthOf(name), Some(&bytes)) => {
+                    lengths.push((name, u64::from_le_bytes(bytes)))
+                }
+                (Kind::Output(_), _) => outputs.push((slot.argument.name.clone(), host)),
+                _ => {}
+            }
+        }
+        for (name, length) in lengths {
+            let Some((_, output)) = outputs.iter_mut().find(|(n, _)| n == name) else { continue };
+            let capacity = output.len();
+            if length > capacity as u64 {
+                let (pe, argument) = (self.pe.name.clone(), name.clone());
+                return Err(Error::LengthBeyondBuffer { pe, argument, length, capacity });
+            }
+            output.truncate(length as usize);
+        }
+        Ok(outputs)
+    }
+}
+
+impl Slot<'_> {
+    /// Bytes to allocate. An empty buffer still needs an address, and libtapasco refuses length 0.
+    fn extent(&self, margin: usize) -> usize {
+        (self.size.max(self.room) + 2 * margin).max(1)
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        // Buffers are left only after an error, and that error is the one to report.
+        let _ = self.give_back();
+    }
+}

@@ -1,0 +1,49 @@
+//! Runs the NIST calls of Kyber, Dilithium, ML-KEM and ML-DSA on TaPaSCo processing elements (PEs).
+//!
+//! The crate has four layers. Each uses only those below it.
+//!
+//! | Layer | Types | Job |
+//! |---|---|---|
+//! | Typed calls | [`Kem`], [`Dsa`], [`ML_KEM_768`], ... | Sizes as const generics: a wrong key does not compile |
+//! | Requests | [`Request`], [`Reply`], [`Backend`] | The same calls, for a [`Scheme`] chosen at run time |
+//! | The executor | [`Executor`], [`Call`], [`spec`] | Transfers, deadlines, timing and guard bytes for any PE |
+//! | The card | [`Device`], [`Instance`] | Memory and PE instances, at libtapasco's level |
+//!
+//! No PE has a source of randomness, so every call takes the bytes that it needs.
+//!
+//! ```
+//! use pqcha_runtime::{Backend, Error, Kem, ML_KEM_768, Secret};
+//!
+//! fn agree(card: &dyn Backend, seed: &Secret<64>, coins: &Secret<32>) -> Result<bool, Error> {
+//!     let kem = ML_KEM_768.on(card);
+//!     let (public_key, secret_key) = kem.generate_keys(seed)?;
+//!     let (ciphertext, sent) = kem.encapsulate(&public_key, coins)?;
+//!     Ok(kem.decapsulate(&secret_key, &ciphertext)? == sent)
+//! }
+//! ```
+//!
+//! The crate holds no device. `pqcha-devices` opens one, and has an example that runs.
+
+mod bytes;
+mod call;
+mod device;
+mod error;
+mod executor;
+mod guard;
+mod job;
+mod nist;
+mod request;
+mod scheme;
+pub mod spec;
+mod table;
+mod typed;
+
+pub use bytes::{Bytes, Secret};
+pub use call::{BusCounts, Call, Completed, Cost};
+pub use device::{Device, DeviceInfo, Instance, RegisterWrite};
+pub use error::{Error, Misconduct, Refusal};
+pub use executor::{Cancel, Executor, Options};
+pub use request::{Backend, Framing, Reply, Request};
+pub use scheme::{Family, Op, Scheme, UnknownName};
+pub use table::builtin_pes;
+pub use typed::*;
