@@ -1,0 +1,60 @@
+/* The synthesis directives, expanded for the compiler at hand: Bambu, Vitis HLS or the host's.
+ *
+ * In a function's body:
+ *   HLS_INLINE                dissolve the function into its callers
+ *   HLS_MODULE                keep it as a module that its callers share
+ *   HLS_ONE_INSTANCE(f)       build the module f once, however many calls there are
+ *   HLS_PORT(p)               the argument p is an AXI master (for Vitis, TaPaSCo says so)
+ *   HLS_REGISTERS(a)          hold the array a in flip-flops
+ *   HLS_BANKS(a, n, d)        deal dimension d of the array a out to n RAMs in turn
+ * In a loop's body:
+ *   HLS_PIPELINE              start one iteration a cycle
+ *   HLS_TRIPS(least, most)    the trip count, for latency reports only
+ * Before a loop:
+ *   HLS_UNROLL                unroll it completely
+ */
+#ifndef PQCHA_DIRECTIVES_H
+#define PQCHA_DIRECTIVES_H
+
+#define HLS_PRAGMA(text) _Pragma(#text)
+
+#if defined(__BAMBU__)
+/* Bambu stops on PIPELINE in a loop, and partitions no arrays. */
+#define HLS_INLINE HLS_PRAGMA(HLS INLINE)
+#define HLS_MODULE HLS_PRAGMA(HLS INLINE off)
+#define HLS_ONE_INSTANCE(f)
+#define HLS_PORT(p) HLS_PRAGMA(HLS INTERFACE port = p mode = m_axi offset = direct bundle = p)
+#define HLS_REGISTERS(a)
+#define HLS_BANKS(a, n, d)
+#define HLS_PIPELINE
+#define HLS_TRIPS(least, most)
+#elif defined(__SYNTHESIS__) || defined(__VITIS_HLS__)
+#define HLS_INLINE          HLS_PRAGMA(HLS INLINE)
+#define HLS_MODULE          HLS_PRAGMA(HLS INLINE off)
+#define HLS_ONE_INSTANCE(f) HLS_PRAGMA(HLS ALLOCATION function instances = f limit = 1)
+#define HLS_PORT(p)
+#define HLS_REGISTERS(a)       HLS_PRAGMA(HLS ARRAY_PARTITION variable = a complete)
+#define HLS_BANKS(a, n, d)     HLS_PRAGMA(HLS ARRAY_PARTITION variable = a cyclic factor = n dim = d)
+#define HLS_PIPELINE           HLS_PRAGMA(HLS PIPELINE II = 1)
+#define HLS_TRIPS(least, most) HLS_PRAGMA(HLS LOOP_TRIPCOUNT min = least max = most)
+#else
+#define HLS_INLINE
+#define HLS_MODULE
+#define HLS_ONE_INSTANCE(f)
+#define HLS_PORT(p)
+#define HLS_REGISTERS(a)
+#define HLS_BANKS(a, n, d)
+#define HLS_PIPELINE
+#define HLS_TRIPS(least, most)
+#endif
+
+/* Both HLS compilers are built on clang. The host unrolls too: Keccak is slow without it. */
+#if defined(__clang__)
+#define HLS_UNROLL HLS_PRAGMA(clang loop unroll(full))
+#elif defined(__GNUC__) && __GNUC__ >= 8
+#define HLS_UNROLL HLS_PRAGMA(GCC unroll 25)
+#else
+#define HLS_UNROLL
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+/* The key generation PE of ML-DSA and Dilithium 3.1. */
+#include "../ports.h"
+#include "../status.h"
+#include "message.h"
+#include "ring.h"
+#include "rounding.h"
+#include "sample.h"
+
+int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins);
+
+/* FIPS 204, Algorithm 6, lines 5 and 6: splits t = product + s2, and encodes both parts. */
+static void encode_split(const coefficient product[N], const coefficient s2[N], uint64_t t1_words[],
+                         uint64_t t0_words[]) {
+    HLS_MODULE
+    gearbox t1_box, t0_box;
+    gearbox_start(&t1_box);
+    gearbox_start(&t0_box);
+    for (unsigned i = 0; i < N; i++) {
+        HLS_PIPELINE
+        const coefficient t = field_add(product[i], s2[i]);
+        const uint32_t t1 = power2round_high(t);
+        put_bits(&t1_box, t1_words, t1, T1_BITS);
+        /* BitPack stores 2^(d - 1) - t0, where t0 = t - t1 2^d. */
+        put_bits(&t0_box, t0_words, (1 << (T0_BITS - 1)) + (t1 << DROPPED_BITS) - t, T0_BITS);
+    }
+}
+
+/* FIPS 204, Algorithm 6: ML-DSA.KeyGen_internal, a row at a time, with no stored matrix.
+ * False if a loop bound is reached. */
+static bool generate(sponge *hash, const uint64_t xi[SEED_WORDS], uint64_t public_key[PK_WORDS],
+                     uint64_t secret_key[SK_WORDS]) {
+    HLS_INLINE
+    uint64_t secret_seed[LONG_SEED_WORDS];
+    coefficient s1_hat[COLUMNS][N], product[N], term[N];
+
+    /* (rho, rho', K) = H(xi || k || l). Dilithium 3.1 has H(xi). */
+    shake_seed(hash, SHAKE256_RATE, xi, SEED_WORDS, FIPS ? ROWS | COLUMNS << 8 : 0, FIPS ? 2 : 0);
+    sponge_squeeze(hash, public_key, SEED_WORDS);
+    sponge_squeeze(hash, secret_seed, LONG_SEED_WORDS);
+    sponge_squeeze(hash, &secret_key[SK_K], SEED_WORDS);
+    copy_words(secret_key, public_key, SEED_WORDS);
+
+    for (unsigned j = 0; j < COLUMNS; j++) {
+        if (!sample_secret(hash, secret_seed, j, s1_hat[j])) {
+            return false;
+        }
+        encode_signed(s1_hat[j], ETA, S_BITS, &secret_key[SK_S1 + j * POLY_WORDS(S_BITS)]);
+        ntt(s1_hat[j]);
+    }
+    for (unsigned i = 0; i < ROWS; i++) {
+        for (unsigned j = 0; j < COLUMNS; j++) {
+            if (!sample_matrix_entry(hash, public_key, i, j, term)) {
+                return false;
+            }
+            multiply_add(product, term, s1_hat[j], j == 0);
+        }
+        inverse_ntt(product);
+        if (!sample_secret(hash, secret_seed, COLUMNS + i, term)) {
+            return false;
+        }
+        encode_signed(term, ETA, S_BITS, &secret_key[SK_S2 + i * POLY_WORDS(S_BITS)]);
+        encode_split(product, term, &public_key[PK_T1 + i * POLY_WORDS(T1_BITS)],
+                     &secret_key[SK_T0 + i * POLY_WORDS(T0_BITS)]);
+    }
+    hash_public_key(hash, public_key, &secret_key[SK_TR]);
+    return true;
+}
+
+/* coins is the seed xi. */
+int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins) {
+    HLS_PORT(pk)
+    HLS_PORT(sk)
+    HLS_PORT(coins)
+    HLS_ONE_INSTANCE(keccak_permute)
+    sponge hash;
+    HLS_REGISTERS(hash.lanes)
+    uint64_t xi[SEED_WORDS], public_key[PK_WORDS], secret_key[SK_WORDS];
+
+    read_words(xi, coins, SEED_WORDS);
+    if (!generate(&hash, xi, public_key, secret_key)) {
+        return PE_LOOP_BOUND;
+    }
+    write_words(pk, public_key, PK_WORDS);
+    write_words(sk, secret_key, SK_WORDS);
+    return PE_DONE;
+}

@@ -1,0 +1,57 @@
+/* The decapsulation PE of ML-KEM and round-3 Kyber. */
+#include "../ports.h"
+#include "../status.h"
+#include "pke.h"
+
+int PE_NAME(uint64_t *ss, const uint64_t *ct, const uint64_t *sk);
+
+/* Replaces `secret` where `mask` is all ones and keeps it where it is zero, with no branch. */
+static void replace_if(uint64_t mask, uint64_t secret[SEED_WORDS],
+                       const uint64_t replacement[SEED_WORDS]) {
+    HLS_INLINE
+    for (unsigned i = 0; i < SEED_WORDS; i++) {
+        HLS_PIPELINE
+        secret[i] ^= mask & (secret[i] ^ replacement[i]);
+    }
+}
+
+/* FIPS 203, Algorithm 18: ML-KEM.Decaps_internal, after the hash check of 7.3.
+ * Round 3 checks nothing, falls back on z itself, and hashes the ciphertext into either secret. */
+int PE_NAME(uint64_t *ss, const uint64_t *ct, const uint64_t *sk) {
+    HLS_PORT(ss)
+    HLS_PORT(ct)
+    HLS_PORT(sk)
+    HLS_ONE_INSTANCE(keccak_permute)
+    sponge hash;
+    HLS_REGISTERS(hash.lanes)
+    uint64_t key[SK_WORDS], ciphertext[CT_WORDS], reencrypted[CT_WORDS];
+    uint64_t message[SEED_WORDS], secret[SEED_WORDS], noise_seed[SEED_WORDS];
+
+    read_words(key, sk, SK_WORDS);
+    read_words(ciphertext, ct, CT_WORDS);
+#if FIPS
+    uint64_t key_hash[SEED_WORDS];
+    hash_h(&hash, &key[SK_PK], PK_WORDS, key_hash);
+    if (difference_mask(key_hash, &key[SK_HASH], SEED_WORDS) != 0) {
+        return PE_REFUSED_KEY;
+    }
+#endif
+    pke_decrypt(key, ciphertext, message);
+    derive_secret(&hash, message, &key[SK_HASH], secret, noise_seed);
+    if (!pke_encrypt(&hash, &key[SK_PK], message, noise_seed, reencrypted)) {
+        return PE_LOOP_BOUND;
+    }
+
+    const uint64_t rejected = difference_mask(ciphertext, reencrypted, CT_WORDS);
+#if FIPS
+    uint64_t fallback[SEED_WORDS]; /* J(z || c) */
+    shake256_pair(&hash, &key[SK_Z], SEED_WORDS, ciphertext, CT_WORDS, fallback, SEED_WORDS);
+    replace_if(rejected, secret, fallback);
+#else
+    replace_if(rejected, secret, &key[SK_Z]);
+    bind_to_ciphertext(&hash, ciphertext, secret);
+#endif
+
+    write_words(ss, secret, SEED_WORDS);
+    return PE_DONE;
+}
