@@ -12,6 +12,8 @@
  *   HLS_TRIPS(least, most)    the trip count, for latency reports only
  * Before a loop:
  *   HLS_UNROLL                unroll it completely
+ * As a qualifier:
+ *   HOST_OPAQUE               hide a constant from the host's optimiser, but not from synthesis
  */
 #ifndef PQCHA_DIRECTIVES_H
 #define PQCHA_DIRECTIVES_H
@@ -28,6 +30,7 @@
 #define HLS_BANKS(a, n, d)
 #define HLS_PIPELINE
 #define HLS_TRIPS(least, most)
+#define HOST_OPAQUE
 #elif defined(__SYNTHESIS__) || defined(__VITIS_HLS__)
 #define HLS_INLINE          HLS_PRAGMA(HLS INLINE)
 #define HLS_MODULE          HLS_PRAGMA(HLS INLINE off)
@@ -37,6 +40,7 @@
 #define HLS_BANKS(a, n, d)     HLS_PRAGMA(HLS ARRAY_PARTITION variable = a cyclic factor = n dim = d)
 #define HLS_PIPELINE           HLS_PRAGMA(HLS PIPELINE II = 1)
 #define HLS_TRIPS(least, most) HLS_PRAGMA(HLS LOOP_TRIPCOUNT min = least max = most)
+#define HOST_OPAQUE
 #else
 #define HLS_INLINE
 #define HLS_MODULE
@@ -46,6 +50,7 @@
 #define HLS_BANKS(a, n, d)
 #define HLS_PIPELINE
 #define HLS_TRIPS(least, most)
+#define HOST_OPAQUE volatile
 #endif
 
 /* Both HLS compilers are built on clang. The host unrolls too: Keccak is slow without it. */

@@ -71,7 +71,9 @@ static inline bool pke_encrypt(sponge *hash, const uint64_t public_key[PK_WORDS]
         sample_noise(hash, noise_seed, KEM_K + i, ETA2, term);
         add_to(row, term);
         if (is_v) {
-            decode_compressed(message, 1, term);
+            /* If clang sees that a field has one bit, it branches on that bit of the secret. */
+            HOST_OPAQUE const unsigned width = 1;
+            decode_compressed(message, width, term);
             add_to(row, term);
         }
         encode_compressed(row, is_v ? DV : DU, &ciphertext[i * POLY_WORDS(DU)]);
