@@ -1,0 +1,50 @@
+# Stands in for Vitis HLS under tclsh: prints each command that vitis.tcl gives, and runs C
+# simulation with the host's compiler. The last argument is the script, as for the real tools.
+
+foreach command {
+    open_project open_solution set_part create_clock set_directive_interface config_interface
+} {
+    proc $command args "puts \"$command \[join \$args\]\""
+}
+
+proc set_top {name} {
+    set ::top $name
+}
+
+# Like Vitis, it takes a list of files, and copies a bench's data to where the bench runs.
+proc add_files {args} {
+    set at [lsearch $args -cflags]
+    file mkdir csim
+    foreach path [lindex $args end] {
+        if {$at < 0} {
+            file copy -force $path csim
+            continue
+        }
+        if {"-tb" ni $args} {
+            puts "design [file tail $path] [lindex $args $at+1]"
+        }
+        set object csim/[file tail $path].o
+        exec cc {*}[lindex $args $at+1] -c $path -o $object
+        lappend ::objects $object
+    }
+}
+
+proc csim_design {option arguments} {
+    puts "csim_design $option $arguments"
+    exec cc {*}$::objects -o csim/bench
+    cd csim
+    exec ./bench {*}$arguments >@stdout 2>@stderr
+    cd ..
+}
+
+proc csynth_design {} {
+    puts csynth_design
+    if {[info exists ::env(SYNTHESIS_WRITES_NOTHING)]} {
+        return
+    }
+    file mkdir project/solution/syn/report
+    close [open project/solution/syn/report/${::top}_csynth.rpt w]
+}
+
+puts "arguments [join [lrange $argv 0 end-1]]"
+source [lindex $argv end]
