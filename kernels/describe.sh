@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Sourced by sanitize.sh and vitis.sh, with $kernels set to this folder: what they need to know of a
 # PE, and its vectors.
 

@@ -29,7 +29,7 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 
 compile() {
-    ${CC:-cc} -std=c99 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all "$@"
+    ${CC:-cc} -std=c99 -Og -g -fsanitize=address,undefined -fno-sanitize-recover=all "$@"
 }
 
 # The parts of the bench that no flag changes, and the vectors: once for all PEs.

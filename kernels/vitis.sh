@@ -4,7 +4,7 @@ set -eu
 
 usage='usage: vitis.sh [OPTION...] PE [FILE.rsp]
 
-Without a file, ten records come from `pqcha generate` ($PQCHA, or else cargo run --release).
+Without a file, ten records come from pqcha generate (the binary in PQCHA, or cargo run).
 
   --board vc709|au280  the FPGA of that board (vc709)
   --part PART          any other FPGA
