@@ -146,10 +146,11 @@ impl<'a> Job<'a> {
         self.give_back()?;
         self.cost.release = began.elapsed().saturating_sub(self.cost.clearing);
 
+        let lengths = self.lengths();
         if self.margin > 0 {
-            self.strip_guards(refusal.is_none())?;
+            self.strip_guards(refusal.is_none(), &lengths)?;
         }
-        let outputs = if refusal.is_none() { self.outputs()? } else { Vec::new() };
+        let outputs = if refusal.is_none() { self.outputs(&lengths)? } else { Vec::new() };
         Ok(Completed { refusal, outputs, cost: self.cost })
     }
 
@@ -187,23 +188,28 @@ impl<'a> Job<'a> {
         result
     }
 
-    /// Inspects every image, and leaves the bytes between its guards.
-    fn strip_guards(&mut self, done: bool) -> Result<(), Error> {
-        let function = self.function;
-        let has_length = |name: &String| {
-            function.arguments.iter().any(|a| matches!(&a.kind, Kind::LengthOf(of) if of == name))
+    /// What the PE reported as the lengths of outputs, by their names.
+    fn lengths(&self) -> Vec<(&'a str, u64)> {
+        let reported = |slot: &Slot<'a>| match &slot.argument.kind {
+            Kind::LengthOf(name) => Some((
+                name.as_str(),
+                u64::from_le_bytes(*slot.host.get(self.margin..)?.first_chunk()?),
+            )),
+            _ => None,
         };
+        self.slots.iter().filter_map(reported).collect()
+    }
+
+    /// Inspects every image, and leaves the bytes between its guards.
+    fn strip_guards(&mut self, done: bool, lengths: &[(&str, u64)]) -> Result<(), Error> {
         for slot in &mut self.slots {
+            let reported = lengths.iter().find(|(name, _)| *name == slot.argument.name);
+            let filled =
+                reported.map_or(slot.size, |&(_, length)| length.min(slot.size as u64) as usize);
             let rules = match slot.data {
                 Some(data) => Rules { data, may_write: slot.room, must_write: 0 },
-                None if !done => {
-                    Rules { data: &[], may_write: slot.size.max(slot.room), must_write: 0 }
-                }
-                // An output that comes with a length may end early.
-                None if has_length(&slot.argument.name) => {
-                    Rules { data: &[], may_write: slot.size, must_write: 0 }
-                }
-                None => Rules { data: &[], may_write: slot.size, must_write: slot.size },
+                None if done => Rules { data: &[], may_write: slot.size, must_write: filled },
+                None => Rules { data: &[], may_write: slot.size.max(slot.room), must_write: 0 },
             };
             if let Some((what, offset)) = guard::inspect(&slot.host, &rules) {
                 let (pe, argument) = (self.pe.name.clone(), slot.argument.name.clone());
@@ -214,24 +220,17 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn outputs(&mut self) -> Result<Vec<(String, Bytes)>, Error> {
-        let mut lengths = Vec::new();
-        let mut outputs = Vec::new();
-        for slot in &mut self.slots {
-            let host = std::mem::take(&mut slot.host);
-            match (&slot.argument.kind, host.first_chunk()) {
-                (Kind::LengthOf(name), Some(&bytes)) => {
-                    lengths.push((name, u64::from_le_bytes(bytes)))
-                }
-                (Kind::Output(_), _) => outputs.push((slot.argument.name.clone(), host)),
-                _ => {}
-            }
-        }
-        for (name, length) in lengths {
+    fn outputs(&mut self, lengths: &[(&str, u64)]) -> Result<Vec<(String, Bytes)>, Error> {
+        let slots =
+            self.slots.iter_mut().filter(|slot| matches!(slot.argument.kind, Kind::Output(_)));
+        let mut outputs: Vec<_> = slots
+            .map(|slot| (slot.argument.name.clone(), std::mem::take(&mut slot.host)))
+            .collect();
+        for &(name, length) in lengths {
             let Some((_, output)) = outputs.iter_mut().find(|(n, _)| n == name) else { continue };
             let capacity = output.len();
             if length > capacity as u64 {
-                let (pe, argument) = (self.pe.name.clone(), name.clone());
+                let (pe, argument) = (self.pe.name.clone(), name.to_owned());
                 return Err(Error::LengthBeyondBuffer { pe, argument, length, capacity });
             }
             output.truncate(length as usize);

@@ -1,0 +1,18 @@
+//! A virtual TaPaSCo card: device memory, an allocator, and PEs behind TaPaSCo's registers.
+//!
+//! Each instance of a PE has its own control registers, interrupt line and thread. It sees nothing
+//! of the host: data reaches it by a transfer into [`Memory`] and an address in a register.
+//! [`Card::builder`] composes a card from pqcha's kernels, compiled for the host, and any other [`Logic`].
+
+mod allocator;
+mod card;
+mod hosted;
+mod logic;
+mod memory;
+mod pe;
+mod sync;
+
+pub use card::{Builder, Card};
+pub use hosted::HostedKernel;
+pub use logic::{Ending, Logic};
+pub use memory::Memory;

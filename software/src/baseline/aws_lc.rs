@@ -1,0 +1,117 @@
+//! AWS-LC, through aws-lc-rs.
+//!
+//! Its key objects are made off the clock. They hold the packed key and nothing expanded from it,
+//! so each timed call still does the work of a NIST call.
+
+use aws_lc_rs::encoding::AsRawBytes;
+use aws_lc_rs::kem::{self, DecapsulationKey, EncapsulationKey};
+use aws_lc_rs::signature::{self, KeyPair, ParsedPublicKey, PqdsaKeyPair, PqdsaSigningAlgorithm};
+use pqcha_runtime::{Bytes, Op, Refusal, Reply, Request, Scheme};
+
+use super::{Pass, timed};
+
+pub(super) fn time(scheme: Scheme, op: Op, requests: &[Request]) -> Option<Pass> {
+    match scheme {
+        Scheme::MlKem512 => time_kem(&kem::ML_KEM_512, op, requests),
+        Scheme::MlKem768 => time_kem(&kem::ML_KEM_768, op, requests),
+        Scheme::MlKem1024 => time_kem(&kem::ML_KEM_1024, op, requests),
+        Scheme::MlDsa44 => time_dsa(&signature::ML_DSA_44_SIGNING, op, requests),
+        Scheme::MlDsa65 => time_dsa(&signature::ML_DSA_65_SIGNING, op, requests),
+        Scheme::MlDsa87 => time_dsa(&signature::ML_DSA_87_SIGNING, op, requests),
+        _ => None,
+    }
+}
+
+fn time_kem<'a>(
+    algorithm: &'static kem::Algorithm,
+    op: Op,
+    requests: &'a [Request],
+) -> Option<Pass> {
+    match op {
+        Op::Keygen => {
+            let finish = |_: &(), key: Option<DecapsulationKey>| {
+                let key = key?;
+                let pk = key.encapsulation_key().ok()?.key_bytes().ok()?;
+                Some(Reply::Keys {
+                    pk: pk.as_ref().into(),
+                    sk: key.key_bytes().ok()?.as_ref().into(),
+                })
+            };
+            timed(requests, |_| Some(()), |()| DecapsulationKey::generate(algorithm).ok(), finish)
+        }
+        Op::Encaps => {
+            let prepare = |request: &Request| match request {
+                Request::Encaps { pk, .. } => EncapsulationKey::new(algorithm, pk).ok(),
+                _ => None,
+            };
+            timed(requests, prepare, EncapsulationKey::encapsulate, |_, result| {
+                let (ct, ss) = result.ok()?;
+                Some(Reply::Encapsulated { ct: ct.as_ref().into(), ss: ss.as_ref().into() })
+            })
+        }
+        _ => {
+            let prepare = |request: &'a Request| match request {
+                Request::Decaps { sk, ct } => {
+                    Some((DecapsulationKey::new(algorithm, sk).ok()?, &ct[..]))
+                }
+                _ => None,
+            };
+            let call = |(key, ct): &(DecapsulationKey, &[u8])| key.decapsulate((*ct).into());
+            timed(requests, prepare, call, |_, ss| {
+                Some(Reply::Decapsulated { ss: ss.ok()?.as_ref().into() })
+            })
+        }
+    }
+}
+
+fn time_dsa<'a>(
+    algorithm: &'static PqdsaSigningAlgorithm,
+    op: Op,
+    requests: &'a [Request],
+) -> Option<Pass> {
+    match op {
+        Op::Keygen => {
+            let finish = |_: &(), pair: Option<PqdsaKeyPair>| {
+                let pair = pair?;
+                let sk = pair.private_key().as_raw_bytes().ok()?;
+                Some(Reply::Keys { pk: pair.public_key().as_ref().into(), sk: sk.as_ref().into() })
+            };
+            timed(requests, |_| Some(()), |()| PqdsaKeyPair::generate(algorithm).ok(), finish)
+        }
+        Op::Sign => {
+            let prepare = |request: &'a Request| match request {
+                Request::Sign { sk, message, .. } => {
+                    Some((PqdsaKeyPair::from_raw_private_key(algorithm, sk).ok()?, message))
+                }
+                _ => None,
+            };
+            let call = |(pair, message): &(PqdsaKeyPair, &Bytes)| {
+                let mut signature = vec![0; algorithm.signature_len()];
+                pair.sign(message, &mut signature).ok().map(|_| signature)
+            };
+            timed(requests, prepare, call, |(_, message), signature| {
+                Some(Reply::Signed { sm: Bytes::concat(&[&signature?, message]) })
+            })
+        }
+        _ => {
+            let prepare = |request: &'a Request| match request {
+                Request::Verify { pk, sm, .. } => {
+                    let key =
+                        ParsedPublicKey::new(algorithm.verification_algorithm(), &pk[..]).ok()?;
+                    Some((key, sm.split_at_checked(algorithm.signature_len())?))
+                }
+                _ => None,
+            };
+            let call = |(key, (signature, m)): &(ParsedPublicKey, (&[u8], &[u8]))| {
+                key.verify_sig(m, signature)
+            };
+            timed(requests, prepare, call, |&(_, (_, m)), verdict| {
+                Some(
+                    verdict.map_or(Reply::Refused(Refusal::Signature), |()| Reply::Opened {
+                        m: m.into(),
+                    }),
+                )
+            })
+        }
+    }
+}

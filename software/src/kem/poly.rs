@@ -1,0 +1,75 @@
+//! FIPS 203, section 4: encoding, compression, sampling and multiplication of polynomials.
+
+use std::array::from_fn;
+
+use crate::bits;
+use crate::hash::{shake128, shake256};
+
+const Q: u32 = 3329;
+
+pub(super) type Poly = crate::ring::Poly<Q, 17, 7>;
+
+/// Algorithm 5, for each polynomial.
+pub(super) fn encode(polys: &[Poly], d: usize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    polys.iter().for_each(|poly| bits::pack(poly.0, d, &mut bytes));
+    bytes
+}
+
+/// Algorithm 6, for each polynomial. With d = 12 it reduces modulo q.
+pub(super) fn decode(bytes: &[u8], d: usize) -> Vec<Poly> {
+    bits::unpack(bytes, d).map(|values| crate::ring::Poly(values.map(|x| x % Q))).collect()
+}
+
+/// ByteEncode_d(Compress_d(polys)), equation 4.7.
+pub(super) fn compress(polys: &[Poly], d: usize) -> Vec<u8> {
+    let round = |x: u32| (((x << d) + Q / 2) / Q) % (1 << d);
+    encode(&polys.iter().map(|poly| crate::ring::Poly(poly.0.map(round))).collect::<Vec<_>>(), d)
+}
+
+/// Decompress_d(ByteDecode_d(bytes)), equation 4.8.
+pub(super) fn decompress(bytes: &[u8], d: usize) -> Vec<Poly> {
+    let round = |y: u32| (Q * y + (1 << (d - 1))) >> d;
+    bits::unpack(bytes, d).map(|values| crate::ring::Poly(values.map(round))).collect()
+}
+
+/// Algorithm 7, with the number of bytes that it took.
+pub(super) fn sample_ntt(rho: &[u8], indices: [u8; 2]) -> (Poly, usize) {
+    let mut xof = shake128(&[rho, &indices]);
+    let (mut poly, mut j) = (Poly::ZERO, 0);
+    while j < 256 {
+        let [c0, c1, c2] = xof.array().map(u32::from);
+        for candidate in [c0 + 256 * (c1 % 16), c1 / 16 + 16 * c2] {
+            if candidate < Q && j < 256 {
+                poly.0[j] = candidate;
+                j += 1;
+            }
+        }
+    }
+    (poly, xof.taken)
+}
+
+/// Algorithm 8 on PRF_eta(seed, nonce).
+pub(super) fn sample_cbd(eta: usize, seed: &[u8], nonce: usize) -> Poly {
+    let bytes = shake256(&[seed, &[nonce as u8]]).bytes(64 * eta);
+    let bit = |index: usize| i32::from(bytes[index / 8] >> (index % 8) & 1);
+    let sum = |first: usize| (first..first + eta).map(bit).sum::<i32>();
+    Poly::from_signed(from_fn(|i| sum(2 * i * eta) - sum(2 * i * eta + eta)))
+}
+
+/// The sum of the products (Algorithms 11 and 12) of two vectors in the NTT domain.
+pub(super) fn dot<'a>(left: impl IntoIterator<Item = &'a Poly>, right: &[Poly]) -> Poly {
+    let product = |(f, g): (&Poly, &Poly)| {
+        let mut h = Poly::ZERO;
+        for i in 0..128 {
+            // zeta^(2 BitRev7(i) + 1)
+            let zeta = Poly::ZETAS[64 + i / 2];
+            let gamma = if i % 2 == 0 { zeta } else { Q - zeta };
+            let (a0, a1, b0, b1) = (f.0[2 * i], f.0[2 * i + 1], g.0[2 * i], g.0[2 * i + 1]);
+            h.0[2 * i] = (a0 * b0 + a1 * b1 % Q * gamma) % Q;
+            h.0[2 * i + 1] = (a0 * b1 + a1 * b0) % Q;
+        }
+        h
+    };
+    left.into_iter().zip(right).map(product).fold(Poly::ZERO, |sum, term| sum + term)
+}

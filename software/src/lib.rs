@@ -1,0 +1,20 @@
+//! The software side of pqcha: the reference [`Model`], and the [`baseline`]s that PEs are timed against.
+//!
+//! The model is the oracle. It follows the standards line by line and shares no code with the
+//! kernels. It is neither fast nor constant-time, and does not wipe its intermediate values.
+
+pub mod baseline;
+mod bits;
+mod dsa;
+mod hash;
+mod kem;
+mod model;
+mod revision;
+mod ring;
+mod seeded;
+mod trace;
+
+pub use model::Model;
+pub use revision::Revision;
+pub use seeded::Seeded;
+pub use trace::{Trace, Value};
