@@ -1,0 +1,98 @@
+//! A number that knows where it came from.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Where a figure came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Source {
+    /// A clock, on software or on a physical card.
+    Measured,
+    /// Host time with a virtual card. It says nothing about an FPGA.
+    Emulated,
+    /// Taken from a paper.
+    Published,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Measured => "measured",
+            Self::Emulated => "emulated",
+            Self::Published => "published",
+        })
+    }
+}
+
+/// A number with its source.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Figure {
+    /// The median, where there are samples.
+    pub value: f64,
+    /// Where it came from.
+    pub source: Source,
+    /// What else the samples say.
+    #[serde(flatten)]
+    pub spread: Option<Spread>,
+}
+
+/// The distribution of a figure's samples. Percentiles are interpolated between neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The 5th percentile.
+    pub p5: f64,
+    /// The 95th percentile.
+    pub p95: f64,
+    /// The arithmetic mean.
+    pub mean: f64,
+    /// How many samples there are.
+    pub n: usize,
+}
+
+impl Figure {
+    pub(crate) fn single(value: f64, source: Source) -> Self {
+        Self { value, source, spread: None }
+    }
+
+    /// `None` without samples.
+    pub(crate) fn of(samples: impl IntoIterator<Item = f64>, source: Source) -> Option<Self> {
+        let mut sorted: Vec<f64> = samples.into_iter().collect();
+        sorted.sort_by(f64::total_cmp);
+        let (n, last) = (sorted.len(), sorted.len().checked_sub(1)?);
+        let percentile = |percent: usize| {
+            let (index, part) = (percent * last / 100, (percent * last % 100) as f64 / 100.0);
+            sorted[index] + part * (sorted[last.min(index + 1)] - sorted[index])
+        };
+        let mean = sorted.iter().sum::<f64>() / n as f64;
+        let spread = Some(Spread { p5: percentile(5), p95: percentile(95), mean, n });
+        Some(Self { value: percentile(50), source, spread })
+    }
+
+    pub(crate) fn mean(&self) -> f64 {
+        self.spread.map_or(self.value, |spread| spread.mean)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_interpolate_between_neighbours() {
+        let figure = Figure::of([40.0, 10.0, 130.0, 20.0], Source::Measured).unwrap();
+        assert_eq!(figure.value, 30.0);
+        assert_eq!(figure.spread, Some(Spread { p5: 11.5, p95: 116.5, mean: 50.0, n: 4 }));
+    }
+
+    #[test]
+    fn no_samples_give_no_figure_and_one_gives_itself() {
+        assert_eq!(Figure::of([], Source::Measured), None);
+        let spread = Figure::of([7.0], Source::Measured).unwrap().spread;
+        assert_eq!(spread, Some(Spread { p5: 7.0, p95: 7.0, mean: 7.0, n: 1 }));
+    }
+}

@@ -1,0 +1,87 @@
+//! Holds the software figures of `pqcha bench` against bare loops over the same crates.
+
+use std::error::Error;
+use std::hint::black_box;
+use std::process::Command;
+use std::time::Instant;
+
+use serde_json::Value;
+
+/// Nanoseconds a call: the median of seven loops of 1,000 calls.
+fn bare<T>(mut call: impl FnMut(u64) -> T) -> f64 {
+    let mut loops = [0u64, 1, 2, 3, 4, 5, 6].map(|round| {
+        let began = Instant::now();
+        (0..1000).for_each(|index| drop(black_box(call(1000 * round + index))));
+        began.elapsed().as_nanos() as f64 / 1000.0
+    });
+    loops.sort_by(f64::total_cmp);
+    loops[3]
+}
+
+/// Prints PQClean's three figures for `scheme` beside `bare`, and gives their ratios.
+fn compare(scheme: &str, bare: [f64; 3]) -> Result<Vec<f64>, Box<dyn Error>> {
+    let output = Command::new(env!("CARGO_BIN_EXE_pqcha"))
+        .args(["bench", "--json", "--scheme", scheme])
+        .output()?;
+    let report: Value = serde_json::from_slice(&output.stdout)?;
+    let mut ratios = Vec::new();
+    for (result, bare) in report["results"].as_array().ok_or("no results")?.iter().zip(bare) {
+        let mut baselines = result["baselines"].as_array().into_iter().flatten();
+        let ours =
+            baselines.find(|b| b["library"] == "PQClean").and_then(|b| b["ns"]["value"].as_f64());
+        let (ours, op) =
+            (ours.ok_or("no PQClean figure")?, result["op"].as_str().unwrap_or_default());
+        println!("{scheme:<12}{op:<8}{:>10.2}{:>10.2}{:>8.3}", ours / 1e3, bare / 1e3, ours / bare);
+        ratios.push(ours / bare);
+    }
+    Ok(ratios)
+}
+
+macro_rules! kem {
+    ($scheme:literal, $set:path) => {{
+        use $set as set;
+        let (pk, sk) = set::keypair();
+        let ct = set::encapsulate(&pk).1;
+        compare(
+            $scheme,
+            [
+                bare(|_| set::keypair()),
+                bare(|_| set::encapsulate(&pk)),
+                bare(|_| set::decapsulate(&ct, &sk)),
+            ],
+        )?
+    }};
+}
+
+macro_rules! dsa {
+    ($scheme:literal, $set:path) => {{
+        use $set as set;
+        let (pk, sk) = set::keypair();
+        let sm = set::sign(b"message", &sk);
+        let sign = bare(|index| set::sign(&index.to_le_bytes(), &sk));
+        compare($scheme, [bare(|_| set::keypair()), sign, bare(|_| set::open(&sm, &pk))])?
+    }};
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("{:<20}{:>10}{:>10}{:>8}", "measured, us", "bench", "bare loop", "ratio");
+    let mut ratios = [
+        kem!("kyber512", pqcrypto_kyber::kyber512),
+        kem!("kyber768", pqcrypto_kyber::kyber768),
+        kem!("kyber1024", pqcrypto_kyber::kyber1024),
+        dsa!("dilithium2", pqcrypto_dilithium::dilithium2),
+        dsa!("dilithium3", pqcrypto_dilithium::dilithium3),
+        dsa!("dilithium5", pqcrypto_dilithium::dilithium5),
+        kem!("ml-kem-512", pqcrypto_mlkem::mlkem512),
+        kem!("ml-kem-768", pqcrypto_mlkem::mlkem768),
+        kem!("ml-kem-1024", pqcrypto_mlkem::mlkem1024),
+        dsa!("ml-dsa-44", pqcrypto_mldsa::mldsa44),
+        dsa!("ml-dsa-65", pqcrypto_mldsa::mldsa65),
+        dsa!("ml-dsa-87", pqcrypto_mldsa::mldsa87),
+    ]
+    .concat();
+    ratios.sort_by(f64::total_cmp);
+    let (lowest, median, highest) = (ratios[0], ratios[ratios.len() / 2], ratios[ratios.len() - 1]);
+    println!("ratios: lowest {lowest:.3}, median {median:.3}, highest {highest:.3}");
+    Ok(())
+}

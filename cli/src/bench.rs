@@ -1,0 +1,58 @@
+//! `pqcha bench`.
+
+use pqcha_bench::Settings;
+use pqcha_runtime::{Op, Scheme};
+
+use crate::device::DeviceArgs;
+use crate::exit::{Exit, Stop};
+use crate::terminal;
+
+/// The hidden command with which `bench` times the software in processes of its own.
+pub const WORKER: &str = "bench-worker";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this scheme; may be repeated [default: all twelve]
+    #[arg(long = "scheme", value_name = "S", value_delimiter = ',')]
+    schemes: Vec<Scheme>,
+
+    /// Only this operation: keygen, encaps, decaps, sign or verify; may be repeated
+    #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
+    ops: Vec<Op>,
+
+    #[command(flatten)]
+    device: DeviceArgs,
+
+    /// Timed calls of each PE
+    #[arg(long, value_name = "N", default_value_t = Settings::default().samples)]
+    samples: usize,
+
+    /// What the keys and messages are made from
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit, Stop> {
+    let (target, cancel) = args.device.open(false)?;
+    let mut settings = Settings::default();
+    (settings.schemes, settings.ops, settings.cancel) = (args.schemes, args.ops, cancel);
+    (settings.samples, settings.seed) = (args.samples, args.seed);
+    settings.worker =
+        std::env::current_exe().ok().map(|program| vec![program.into(), WORKER.into()]);
+
+    let report = {
+        let spinner = terminal::progress();
+        pqcha_bench::run(&target, &settings, &mut |what| spinner.set_message(what.to_owned()))?
+    };
+    terminal::print(&if args.json { report.to_json() } else { report.to_string() })?;
+    Ok(Exit::Success)
+}
+
+pub fn serve(job: &str) -> Result<Exit, Stop> {
+    terminal::print(&pqcha_bench::serve_worker(job)?)?;
+    Ok(Exit::Success)
+}

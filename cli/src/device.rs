@@ -1,0 +1,48 @@
+//! The options that choose and open a device.
+
+use std::time::Duration;
+
+use pqcha_devices::{DeviceName, Target};
+use pqcha_runtime::{Cancel, Options};
+
+use crate::exit::{Exit, Stop};
+
+#[derive(clap::Args)]
+pub struct DeviceArgs {
+    /// `virtual`: the HLS kernels on the virtual card; `software`: the reference model
+    #[arg(long, value_name = "D", default_value_t)]
+    device: DeviceName,
+
+    /// Seconds that a PE may take for one call before it counts as hung
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    deadline: Duration,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+impl DeviceArgs {
+    /// The target, and the flag that Ctrl-C sets.
+    pub fn open(&self, guard: bool) -> Result<(Target, Cancel), Stop> {
+        let cancel = cancel_on_interrupt();
+        let mut options = Options::default();
+        (options.deadline, options.guard, options.cancel) = (self.deadline, guard, cancel.clone());
+        Ok((Target::open(self.device, options)?, cancel))
+    }
+}
+
+/// The first Ctrl-C lets the command free the device and remove unfinished files. The second ends it.
+pub fn cancel_on_interrupt() -> Cancel {
+    let cancel = Cancel::default();
+    let flag = cancel.clone();
+    // Without a handler, the signal still ends the process.
+    let _ = ctrlc::set_handler(move || {
+        if flag.is_cancelled() {
+            std::process::exit(Exit::Interrupted as i32);
+        }
+        flag.cancel();
+    });
+    cancel
+}

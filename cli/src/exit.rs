@@ -1,0 +1,72 @@
+//! Exit codes, and which error gives which.
+
+use pqcha_bench::BenchError;
+use pqcha_kat::{FileError, Verdict};
+use pqcha_runtime::Error;
+
+pub const HELP: &str = "\
+Exit codes:
+  0    at least one check ran, and none failed
+  1    a well-formed record disagrees
+  2    bad usage, or a file that cannot be read or is of an unsupported revision
+  3    the device failed: missing, hung or out of memory
+  130  interrupted";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Success = 0,
+    Disagreement = 1,
+    BadInput = 2,
+    DeviceFailed = 3,
+    Interrupted = 130,
+}
+
+/// The end of a command, with the message for standard error.
+pub struct Stop(pub Exit, pub String);
+
+impl Stop {
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self(Exit::BadInput, message.into())
+    }
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Passed => Self::Success,
+            Verdict::Failed => Self::Disagreement,
+            Verdict::BadInput => Self::BadInput,
+            Verdict::DeviceFailed => Self::DeviceFailed,
+            Verdict::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
+impl From<FileError> for Stop {
+    fn from(error: FileError) -> Self {
+        Self::usage(error.to_string())
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        let exit = match error {
+            Error::Cancelled => Exit::Interrupted,
+            Error::Refused(_) | Error::Misbehaved { .. } => Exit::Disagreement,
+            Error::Length { .. } | Error::InvalidCall(_) | Error::Unsupported(_) => Exit::BadInput,
+            _ => Exit::DeviceFailed,
+        };
+        Self(exit, error.to_string())
+    }
+}
+
+impl From<BenchError> for Stop {
+    fn from(error: BenchError) -> Self {
+        match error {
+            BenchError::Device(error) => error.into(),
+            BenchError::Usage(message) => Self::usage(message),
+            BenchError::WrongResult { .. } => Self(Exit::Disagreement, error.to_string()),
+            _ => Self(Exit::DeviceFailed, error.to_string()),
+        }
+    }
+}

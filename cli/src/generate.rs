@@ -1,0 +1,74 @@
+//! `pqcha generate`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use pqcha_kat::{Generator, Output};
+use pqcha_runtime::{Cancel, Error, Scheme};
+
+use crate::device::cancel_on_interrupt;
+use crate::exit::{Exit, Stop};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// kyber512|768|1024, dilithium2|3|5, ml-kem-512|768|1024 or ml-dsa-44|65|87
+    scheme: Scheme,
+
+    /// 48 bytes for NIST's generator [default: 00 01 .. 2F, which gives the published file]
+    #[arg(long, value_name = "HEX", value_parser = entropy)]
+    entropy: Option<[u8; 48]>,
+
+    /// Number of records
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    count: usize,
+
+    /// Sign with randomness instead of deterministically
+    #[arg(long)]
+    hedged: bool,
+
+    /// Where to write; `-` is standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+}
+
+fn entropy(text: &str) -> Result<[u8; 48], String> {
+    let bytes = hex::decode(text.trim().trim_start_matches("0x"))
+        .map_err(|error| format!("not hex: {error}"))?;
+    bytes.try_into().map_err(|bytes: Vec<u8>| {
+        format!("expected 48 bytes (96 hex digits), found {}", bytes.len())
+    })
+}
+
+/// A writer that fails once Ctrl-C has been pressed.
+struct Interruptible<'a>(&'a mut dyn Write, &'a Cancel);
+
+impl Write for Interruptible<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.is_cancelled() {
+            Err(io::Error::other(Error::Cancelled))
+        } else {
+            self.0.write(bytes)
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit, Stop> {
+    let mut generator = Generator::new(args.scheme);
+    generator.entropy = args.entropy.unwrap_or(generator.entropy);
+    (generator.count, generator.hedged) = (args.count, args.hedged);
+    if let Some(objection) = generator.objection() {
+        return Err(Stop::usage(objection));
+    }
+    let cancel = cancel_on_interrupt();
+    let mut output = Output::create(&args.output, &[])?;
+    let written = output.write(|out| generator.write(&mut Interruptible(out, &cancel)));
+    if cancel.is_cancelled() {
+        return Err(Error::Cancelled.into());
+    }
+    written.and_then(|()| output.finish())?;
+    Ok(Exit::Success)
+}

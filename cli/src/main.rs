@@ -1,0 +1,49 @@
+//! The `pqcha` command: arguments and printing. The work is done in the library crates.
+
+mod bench;
+mod device;
+mod exit;
+mod generate;
+mod kat;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use exit::Stop;
+
+/// Verifies and measures post-quantum cryptography hardware: Kyber, Dilithium, ML-KEM and ML-DSA as
+/// TaPaSCo processing elements (PEs).
+#[derive(Parser)]
+#[command(version, after_help = exit::HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run known-answer tests on the PEs
+    Kat(kat::Args),
+    /// Write a NIST response file from the reference model
+    Generate(generate::Args),
+    /// Time PE start, wait and release beside AVX2 software
+    Bench(bench::Args),
+    #[command(name = bench::WORKER, hide = true)]
+    BenchWorker { job: String },
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Kat(args) => kat::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::BenchWorker { job } => bench::serve(&job),
+    };
+    let exit = result.unwrap_or_else(|Stop(exit, message)| {
+        terminal::error(&message);
+        exit
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,32 @@
+//! Results go to standard output. Errors and progress go to standard error.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish};
+use pqcha_kat::{FileError, Output};
+
+pub fn print(text: &str) -> Result<(), FileError> {
+    let mut output = Output::create(Path::new("-"), &[])?;
+    output.write(|out| out.write_all(text.as_bytes()))?;
+    output.finish()
+}
+
+pub fn log(text: &str) {
+    // With standard error closed, there is nobody left to tell.
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn error(message: &dyn std::fmt::Display) {
+    log(&format!("error: {message}\n"));
+}
+
+/// A line of progress that shows only on a terminal, and goes when it is dropped.
+pub fn progress() -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(200));
+    }
+    spinner
+}

@@ -1,0 +1,8 @@
+//! The `pqcha` binary, used as a user would.
+#![allow(clippy::unwrap_used)]
+
+mod bench;
+mod generate;
+mod kat;
+mod public_files;
+mod sandbox;

@@ -1,0 +1,53 @@
+//! What a run is asked to do.
+
+use std::path::PathBuf;
+
+use pqcha_runtime::{Cancel, Op, Scheme};
+
+/// The settings of [`run`](crate::run()). The default runs the twelve official sets.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Plan {
+    /// Vector files. With none, the official sets are generated.
+    pub files: Vec<PathBuf>,
+    /// Only these schemes; with none, all. A named file whose sizes fit one of them is run as that
+    /// one, whatever revision it is.
+    pub schemes: Vec<Scheme>,
+    /// Only these operations; with none, all.
+    pub ops: Vec<Op>,
+    /// Only the first records of each file and scheme.
+    pub limit: Option<u64>,
+    /// Leaves out the checks that go beyond the vectors.
+    pub vectors_only: bool,
+    /// Where the target's answers go: a file for one input, a folder for several.
+    pub answers: Option<PathBuf>,
+    /// Ends the run early. Give it the executor's flag, so that both stop together.
+    pub cancel: Cancel,
+}
+
+impl Plan {
+    pub(crate) fn has_scheme(&self, scheme: Scheme) -> bool {
+        self.schemes.is_empty() || self.schemes.contains(&scheme)
+    }
+
+    pub(crate) fn has_op(&self, op: Op) -> bool {
+        self.ops.is_empty() || self.ops.contains(&op)
+    }
+
+    /// The schemes that have an operation to run, in the order of [`Scheme::ALL`].
+    pub(crate) fn selected(&self) -> impl Iterator<Item = Scheme> {
+        let has_work =
+            |scheme: &Scheme| scheme.family().ops().into_iter().any(|op| self.has_op(op));
+        Scheme::ALL.iter().copied().filter(|&scheme| self.has_scheme(scheme)).filter(has_work)
+    }
+}
+
+/// What the user has said about one file, where its content leaves a choice.
+#[derive(Clone, Default)]
+pub(crate) struct Wishes {
+    pub schemes: Vec<Scheme>,
+    /// `schemes` wins over the revision that the content shows.
+    pub overrides: bool,
+    /// A request file is answered with hedged signatures.
+    pub hedged: bool,
+}

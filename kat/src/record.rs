@@ -1,0 +1,119 @@
+//! A test case, whatever file it came from: calls to make, and what each must give.
+
+use pqcha_runtime::{Backend, Bytes, Refusal, Reply, Request, Scheme};
+
+use crate::error::Problem;
+
+/// One case of a vector file.
+pub(crate) struct Record {
+    /// The file's own `count` or `tcId`; where it has none, the position, from 0.
+    pub id: u64,
+    pub line: Option<u64>,
+    /// Each takes its inputs from the file, never from another step's outputs.
+    pub steps: Vec<Step>,
+    pub form: Form,
+}
+
+/// What it takes to write a record again, with a PE's answers in it.
+pub(crate) enum Form {
+    /// The record's lines, each with the lower-case key of its field.
+    Text(Vec<(String, Option<&'static str>)>),
+}
+
+/// A record that is not decoded yet. Decoding may need the model, so it is left to the workers.
+pub(crate) struct Pending {
+    pub scheme: Scheme,
+    /// The kind of file, for the summary.
+    pub format: String,
+    /// Roughly its bytes in memory.
+    pub weight: usize,
+    pub build: Box<dyn FnOnce() -> Result<Record, Problem> + Send>,
+}
+
+/// The records of one file. It ends at the first problem.
+pub(crate) type Records = Box<dyn Iterator<Item = Result<Pending, Problem>>>;
+
+/// One call and its expected answer.
+pub(crate) struct Step {
+    pub request: Request,
+    /// The call must be refused like this; or, with `None`, must not be.
+    pub refusal: Option<Refusal>,
+    pub wanted: Vec<Wanted>,
+}
+
+/// One expected value.
+pub(crate) struct Wanted {
+    /// The file's name for it.
+    pub label: &'static str,
+    /// The output of the call that it stands for.
+    pub output: &'static str,
+    pub value: Bytes,
+}
+
+/// The first way in which a reply is not what a step wants.
+#[derive(Clone, Copy)]
+pub(crate) enum Mismatch<'a> {
+    /// One of them is a refusal, and the other is not the same.
+    Verdict,
+    Value {
+        wanted: &'a Wanted,
+        offset: usize,
+    },
+}
+
+impl Wanted {
+    /// An output that the file holds whole, under the name that the runtime has for it.
+    pub fn output(name: &'static str, value: impl Into<Bytes>) -> Self {
+        Self { label: name, output: name, value: value.into() }
+    }
+
+    /// What the file would hold if `reply` were the expected answer.
+    pub fn found_in(&self, reply: &Reply) -> Option<Bytes> {
+        reply.field(self.output).map(Bytes::from)
+    }
+}
+
+impl Step {
+    pub fn new(request: Request, wanted: impl IntoIterator<Item = Wanted>) -> Self {
+        Self { request, refusal: None, wanted: wanted.into_iter().collect() }
+    }
+
+    /// A step that wants whatever `model` answers.
+    pub fn answered_by(
+        model: &dyn Backend,
+        scheme: Scheme,
+        request: Request,
+    ) -> Result<Self, Problem> {
+        let reply =
+            model.perform(scheme, &request).map_err(|error| Problem::new(error.to_string()))?;
+        let wanted = reply.fields().into_iter().map(|(name, value)| Wanted::output(name, value));
+        Ok(Self { refusal: refusal_of(&reply), ..Self::new(request, wanted) })
+    }
+
+    /// The expected value of the output `name`, or nothing.
+    pub fn expects(&self, name: &str) -> Bytes {
+        let wanted = self.wanted.iter().find(|wanted| wanted.output == name);
+        wanted.map(|wanted| wanted.value.clone()).unwrap_or_default()
+    }
+
+    pub fn mismatch(&self, reply: &Reply) -> Option<Mismatch<'_>> {
+        if refusal_of(reply) != self.refusal {
+            return Some(Mismatch::Verdict);
+        }
+        self.wanted.iter().find_map(|wanted| {
+            let offset = wanted
+                .found_in(reply)
+                .map_or(Some(0), |found| first_difference(&wanted.value, &found))?;
+            Some(Mismatch::Value { wanted, offset })
+        })
+    }
+}
+
+pub(crate) fn refusal_of(reply: &Reply) -> Option<Refusal> {
+    if let Reply::Refused(refusal) = reply { Some(*refusal) } else { None }
+}
+
+/// Where one ends, if it is the start of the other.
+pub(crate) fn first_difference(a: &[u8], b: &[u8]) -> Option<usize> {
+    (a != b).then(|| a.iter().zip(b).take_while(|(a, b)| a == b).count())
+}

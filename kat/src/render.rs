@@ -1,0 +1,169 @@
+//! A [`Summary`] for a terminal, and as JSON.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use crate::error::printable;
+use crate::summary::{Blame, Failure, Suite, Summary, Tally};
+
+/// Failures that a terminal shows for each operation of a suite.
+const SHOWN: usize = 3;
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} passed, {} failed, {} skipped", self.passed, self.failed, self.skipped)
+    }
+}
+
+impl Blame {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Pe => "pe",
+            Self::File => "file",
+            Self::Both => "both",
+        }
+    }
+}
+
+impl Failure {
+    /// The place and the difference, and on further lines who is to blame.
+    pub(crate) fn report(&self, suite: &Suite) -> Vec<String> {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let pe = self.pe.as_ref().map_or("the device".into(), |pe| format!("`{pe}`"));
+        let blame = match self.blame {
+            Blame::Pe => format!("{pe} is wrong: the reference model confirms the expected value"),
+            Blame::File => {
+                format!("the file is wrong, not {pe}: the reference model gives the same answer")
+            }
+            Blame::Both => format!("the file and {pe} both differ from the reference model"),
+        };
+        let head = format!(
+            "{}{line}: record {}, {} {}: {}",
+            suite.file, self.record, suite.scheme, self.op, self.message
+        );
+        [head, blame].iter().map(|line| printable(line)).collect()
+    }
+}
+
+impl Suite {
+    fn write_row(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Tally { passed, failed, skipped } = self.records;
+        let state = match () {
+            () if !self.faults.is_empty() => "FAULT",
+            () if failed > 0 => "FAIL",
+            () if passed == 0 => "skip",
+            () => "ok",
+        };
+        let (scheme, file, format) = (self.scheme, printable(&self.file), &self.format);
+        writeln!(f, "{state:<6}{scheme:<12}{passed:>7}{failed:>7}{skipped:>8}  {file} ({format})")
+    }
+
+    fn write_details(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (file, scheme) = (printable(&self.file), self.scheme);
+        for (&op, calls) in &self.calls {
+            for failure in self.failures.iter().filter(|failure| failure.op == op).take(SHOWN) {
+                writeln!(f, "\nFAIL {}", failure.report(self).join("\n  "))?;
+            }
+            if calls.failed > SHOWN as u64 {
+                writeln!(
+                    f,
+                    "  {} of {} {op} calls failed here; --json lists them",
+                    calls.failed,
+                    calls.total()
+                )?;
+            }
+        }
+        for fault in &self.faults {
+            let (record, op, error) = (fault.record, fault.op, printable(&fault.error.to_string()));
+            writeln!(f, "\nFAULT {file}: record {record}, {scheme} {op}: {error}")?;
+            if fault.calls > 1 {
+                writeln!(f, "  {} calls ended like this", fault.calls)?;
+            }
+        }
+        self.skips.iter().try_for_each(|((op, why), calls)| {
+            writeln!(f, "\nskipped in {file}: {calls} x {scheme} {op}: {}", printable(why))
+        })
+    }
+
+    fn to_json(&self) -> Value {
+        let calls = self.calls.iter().map(|(op, &calls)| (op.to_string(), tally(calls)));
+        let skips = self
+            .skips
+            .iter()
+            .map(|((op, why), calls)| json!({"op": op.name(), "reason": why, "calls": calls}));
+        let mut suite =
+            json!({"file": self.file, "scheme": self.scheme.name(), "format": self.format});
+        merge(&mut suite, tally(self.records));
+        merge(
+            &mut suite,
+            json!({"calls": calls.collect::<Value>(), "skips": skips.collect::<Value>()}),
+        );
+        suite
+    }
+
+    fn failures_json(&self) -> impl Iterator<Item = Value> {
+        self.failures.iter().map(|failure| {
+            json!({
+                "file": self.file, "record": failure.record, "op": failure.op.name(), "field": failure.field,
+                "offset": failure.offset, "line": failure.line, "scheme": self.scheme.name(), "pe": failure.pe,
+                "blame": failure.blame.name(), "message": failure.message,
+            })
+        })
+    }
+
+    fn faults_json(&self) -> impl Iterator<Item = Value> {
+        self.faults.iter().map(|fault| {
+            json!({
+                "file": self.file, "record": fault.record, "op": fault.op.name(), "scheme": self.scheme.name(),
+                "calls": fault.calls, "message": fault.error.to_string(),
+            })
+        })
+    }
+}
+
+/// [`Summary::errors`] are left out: they belong on standard error.
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "device: {}", printable(&self.device))?;
+        if !self.suites.is_empty() {
+            writeln!(f, "\n      scheme       passed failed skipped  source")?;
+        }
+        self.suites.iter().try_for_each(|suite| suite.write_row(f))?;
+        self.suites.iter().try_for_each(|suite| suite.write_details(f))?;
+        writeln!(f)?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", printable(note)))?;
+        writeln!(f, "records: {}", self.records())
+    }
+}
+
+impl Summary {
+    /// The result for scripts. `docs/kat.md` lists the keys.
+    pub fn to_json(&self) -> String {
+        let errors = self.errors.iter().map(|error| {
+            json!({"file": error.file, "line": error.line, "message": error.cause, "hint": error.hint})
+        });
+        let mut result = json!({"schema": 1, "device": self.device});
+        merge(&mut result, tally(self.records()));
+        let lists = json!({
+            "failures": self.suites.iter().flat_map(Suite::failures_json).collect::<Value>(),
+            "faults": self.suites.iter().flat_map(Suite::faults_json).collect::<Value>(),
+            "errors": errors.collect::<Value>(),
+            "interrupted": self.interrupted,
+            "notes": self.notes,
+            "suites": self.suites.iter().map(Suite::to_json).collect::<Value>(),
+        });
+        merge(&mut result, lists);
+        format!("{result:#}\n")
+    }
+}
+
+fn tally(tally: Tally) -> Value {
+    json!({"passed": tally.passed, "failed": tally.failed, "skipped": tally.skipped})
+}
+
+fn merge(object: &mut Value, more: Value) {
+    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+        object.extend(more);
+    }
+}

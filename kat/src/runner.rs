@@ -1,0 +1,170 @@
+//! Runs a stream of records on all cores, a bounded chunk at a time, and counts in their order.
+
+use std::collections::HashMap;
+use std::mem::discriminant;
+use std::sync::{Mutex, PoisonError};
+
+use pqcha_devices::Target;
+use pqcha_runtime::{Error, Op, Reply, Scheme};
+use rayon::prelude::*;
+
+use crate::error::Problem;
+use crate::judge::{Case, Outcome};
+use crate::limits;
+use crate::plan::Plan;
+use crate::record::{Pending, Record, Records, Step};
+use crate::summary::{Fault, Suite, Tally};
+
+/// A record that has run.
+pub(crate) struct Checked {
+    pub scheme: Scheme,
+    pub record: Record,
+    /// For each step; `None` where there was no reply.
+    pub replies: Vec<Option<Reply>>,
+    outcomes: Vec<(Op, Outcome)>,
+}
+
+pub(crate) struct Runner<'a> {
+    target: &'a Target,
+    plan: &'a Plan,
+    /// Operations that are not tried again, and why.
+    retired: Mutex<HashMap<(Scheme, Op), String>>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(target: &'a Target, plan: &'a Plan) -> Self {
+        Self { target, plan, retired: Mutex::default() }
+    }
+
+    /// Runs `records` up to the first problem, and adds a suite for each scheme in them to `suites`.
+    /// `each` sees every record in order.
+    pub fn run(
+        &self,
+        file: &str,
+        mut records: Records,
+        suites: &mut Vec<Suite>,
+        each: &mut dyn FnMut(&Checked),
+    ) -> Result<(), Problem> {
+        let before = suites.len();
+        while !self.plan.cancel.is_cancelled() {
+            let chunk = next_chunk(&mut records);
+            if chunk.is_empty() {
+                break;
+            }
+            let check = |pending: Result<Pending, Problem>| {
+                let Pending { scheme, format, build, .. } = pending?;
+                Ok((format, self.check(scheme, build()?)))
+            };
+            let results: Vec<Result<_, Problem>> =
+                chunk.into_par_iter().with_max_len(1).map(check).collect();
+            for result in results {
+                let (format, checked) = result?;
+                each(&checked);
+                if checked.outcomes.is_empty() {
+                    continue;
+                }
+                let is_its =
+                    |suite: &Suite| suite.scheme == checked.scheme && suite.format == format;
+                let index = suites[before..]
+                    .iter()
+                    .position(is_its)
+                    .map_or(suites.len(), |index| before + index);
+                if index == suites.len() {
+                    suites.push(Suite::new(file, checked.scheme, format));
+                }
+                count(&mut suites[index], checked);
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&self, scheme: Scheme, record: Record) -> Checked {
+        let (mut replies, mut outcomes) = (Vec::new(), Vec::new());
+        for steps in record.steps.chunk_by(|a, b| a.request.op() == b.request.op()) {
+            let op = steps[0].request.op();
+            if !self.plan.has_op(op) {
+                replies.extend(steps.iter().map(|_| None));
+                continue;
+            }
+            let pe = self.target.executor().and_then(|executor| executor.find(scheme, op).ok());
+            let pe = pe.map(|(pe, _)| pe.name.as_str());
+            for (step, result) in steps.iter().zip(self.perform(scheme, op, steps)) {
+                outcomes.push((op, Case { scheme, record: &record, step, pe }.judge(&result)));
+                replies.push(result.ok());
+            }
+        }
+        Checked { scheme, record, replies, outcomes }
+    }
+
+    /// Steps of one operation, on one PE instance.
+    fn perform(&self, scheme: Scheme, op: Op, steps: &[Step]) -> Vec<Result<Reply, Error>> {
+        let retired = || self.retired.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(why) = retired().get(&(scheme, op)) {
+            return vec![Err(Error::Unsupported(why.clone())); steps.len()];
+        }
+        let requests: Vec<_> = steps.iter().map(|step| &step.request).collect();
+        let results = self.target.backend().perform_all(scheme, &requests);
+        for result in &results {
+            // Each further try would cost a deadline, and with a hang another instance.
+            let why = match result {
+                Err(Error::Hung { pe, .. }) => format!("`{pe}` has hung, and is not used again"),
+                Err(Error::Busy { pe, .. }) => {
+                    format!("`{pe}` stayed busy, and is not tried again")
+                }
+                _ => continue,
+            };
+            retired().insert((scheme, op), why);
+        }
+        results
+    }
+}
+
+/// Enough records to keep every core busy. It ends with the first problem.
+fn next_chunk(records: &mut Records) -> Vec<Result<Pending, Problem>> {
+    let (mut chunk, mut weight) = (Vec::new(), 0);
+    while weight < limits::CHUNK && chunk.len() < 64 * rayon::current_num_threads() {
+        let Some(next) = records.next() else { break };
+        weight += next.as_ref().map_or(limits::CHUNK, |pending| pending.weight);
+        chunk.push(next);
+    }
+    chunk
+}
+
+fn count(suite: &mut Suite, checked: Checked) {
+    let mut steps = Tally::default();
+    for (op, outcome) in checked.outcomes {
+        let mut one = Tally::default();
+        match outcome {
+            Outcome::Passed => one.passed = 1,
+            Outcome::Failed(failure) => {
+                one.failed = 1;
+                if suite.failures.len() < limits::FAILURES {
+                    suite.failures.push(*failure);
+                }
+            }
+            Outcome::Skipped(why) => {
+                one.skipped = 1;
+                *suite.skips.entry((op, why)).or_default() += 1;
+            }
+            Outcome::Fault(error) => {
+                one.skipped = 1;
+                let alike = |fault: &&mut Fault| {
+                    fault.op == op && discriminant(&fault.error) == discriminant(&error)
+                };
+                match suite.faults.iter_mut().find(alike) {
+                    Some(fault) => fault.calls += 1,
+                    None => {
+                        suite.faults.push(Fault { record: checked.record.id, op, error, calls: 1 })
+                    }
+                }
+            }
+        }
+        let calls = suite.calls.entry(op).or_default();
+        (*calls, steps) = (*calls + one, steps + one);
+    }
+    match steps {
+        Tally { failed: 1.., .. } => suite.records.failed += 1,
+        Tally { skipped: 1.., .. } => suite.records.skipped += 1,
+        _ => suite.records.passed += 1,
+    }
+}

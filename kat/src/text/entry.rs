@@ -1,0 +1,189 @@
+//! One record of a text file as it stands there, and its fields as numbers and bytes.
+
+use pqcha_runtime::{Bytes, Scheme};
+
+use crate::error::{Problem, excerpt};
+use crate::limits;
+use crate::record::Form;
+
+const CUT_SHORT: &str = "the file ends inside this value: was it cut short?";
+
+/// A field that some layout knows.
+#[derive(Clone)]
+pub(super) struct Field {
+    pub key: &'static str,
+    pub line: u64,
+    /// The index of its line in [`Entry::lines`], and where the value stands in that line.
+    pub place: (usize, std::ops::Range<usize>),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub fields: Vec<Field>,
+    /// Every line, comments and unknown fields included.
+    pub lines: Vec<String>,
+    /// Its place among the file's records, from 0.
+    pub position: u64,
+    /// A `[section]` line stands before it.
+    pub opens_section: bool,
+    /// The field that ended it by standing there a second time.
+    pub ended_by: Option<(&'static str, u64)>,
+    /// Nothing follows it.
+    pub is_last: bool,
+    pub weight: usize,
+}
+
+impl Entry {
+    pub fn line(&self) -> u64 {
+        self.fields.first().map_or(1, |field| field.line)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.text(key).is_some()
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        let (index, range) = &self.fields.iter().find(|field| field.key == key)?.place;
+        Some(&self.lines[*index][range.clone()])
+    }
+
+    /// The record's `count`, or its position.
+    pub fn id(&self) -> u64 {
+        self.text("count").and_then(|text| text.parse().ok()).unwrap_or(self.position)
+    }
+
+    pub fn require(&self, key: &str) -> Result<&str, Problem> {
+        self.text(key).ok_or_else(|| {
+            let problem = Problem::at(self.line(), format!("record {} has no `{key}`", self.id()));
+            match self.ended_by {
+                _ if self.is_last => {
+                    problem.hint("the file ends inside this record: was it cut short?")
+                }
+                Some((key, line)) => {
+                    problem.hint(format!("it ends where `{key}` comes again, on line {line}"))
+                }
+                None => problem,
+            }
+        })
+    }
+
+    /// A problem with the field `key`, which `cause` continues as a sentence.
+    pub fn problem(&self, key: &str, cause: impl std::fmt::Display) -> Problem {
+        let line = self
+            .fields
+            .iter()
+            .find(|field| field.key == key)
+            .map_or(self.line(), |field| field.line);
+        Problem::at(line, format!("`{key}` of record {} {cause}", self.id()))
+    }
+
+    /// Like [`problem`](Self::problem), for a value that may have lost its end.
+    fn too_short(&self, key: &str, cause: String) -> Problem {
+        let at_the_end = self.is_last && self.fields.last().is_some_and(|field| field.key == key);
+        let problem = self.problem(key, cause);
+        if at_the_end { problem.hint(CUT_SHORT) } else { problem }
+    }
+
+    /// The field as a decimal number, if it is there.
+    pub fn number(&self, key: &str) -> Result<Option<u64>, Problem> {
+        let parse = |text: &str| {
+            text.parse()
+                .map_err(|_| self.too_short(key, format!("is {}, not a number", excerpt(text))))
+        };
+        self.text(key).map(parse).transpose()
+    }
+
+    /// The field as hex of either case, with or without `0x` and spaces.
+    pub fn hex(&self, key: &str) -> Result<Bytes, Problem> {
+        let text = self.require(key)?;
+        if let Ok(bytes) = hex::decode(text) {
+            return Ok(bytes.into());
+        }
+        let digits: String = text
+            .strip_prefix("0x")
+            .or(text.strip_prefix("0X"))
+            .unwrap_or(text)
+            .split_whitespace()
+            .collect();
+        if let Some((index, c)) = digits.chars().enumerate().find(|(_, c)| !c.is_ascii_hexdigit()) {
+            return Err(self.problem(key, format!("is not hex: byte {} has {c:?}", index / 2)));
+        }
+        let odd =
+            |_| self.too_short(key, format!("has an odd number of hex digits ({})", digits.len()));
+        hex::decode(&digits).map(Bytes::from).map_err(odd)
+    }
+
+    /// The field as hex, of the length that `scheme` needs.
+    pub fn sized(&self, key: &str, bytes: usize, scheme: Scheme) -> Result<Bytes, Problem> {
+        self.of_length(key, bytes, || format!("{scheme} needs {bytes}"))
+    }
+
+    /// The field as hex of `bytes` bytes. `why` says who wants that length.
+    pub fn of_length(
+        &self,
+        key: &str,
+        bytes: usize,
+        why: impl Fn() -> String,
+    ) -> Result<Bytes, Problem> {
+        let value = self.hex(key)?;
+        let cause = || format!("has {} bytes; {}", value.len(), why());
+        match value.len().cmp(&bytes) {
+            std::cmp::Ordering::Equal => Ok(value),
+            std::cmp::Ordering::Less => Err(self.too_short(key, cause())),
+            std::cmp::Ordering::Greater => Err(self.problem(key, cause())),
+        }
+    }
+
+    /// The field `msg`, held against `mlen` where there is one.
+    pub fn message(&self) -> Result<Bytes, Problem> {
+        let stated = self.number("mlen")?;
+        // NIST's harness prints the empty message as 00.
+        if stated == Some(0) && self.text("msg") == Some("00") {
+            return Ok(Bytes::default());
+        }
+        let message = self.hex("msg")?;
+        if message.len() > limits::MESSAGE {
+            return Err(self.problem(
+                "msg",
+                format!("has {} bytes; the limit is {}", message.len(), limits::MESSAGE),
+            ));
+        }
+        match stated.filter(|&mlen| mlen != message.len() as u64) {
+            Some(mlen) => {
+                Err(self
+                    .too_short("msg", format!("has {} bytes; `mlen` says {mlen}", message.len())))
+            }
+            None => Ok(message),
+        }
+    }
+
+    /// The field `sm`, a signature and then a message of `message` bytes, held against `smlen`.
+    pub fn signed_message(
+        &self,
+        signature: usize,
+        message: usize,
+        scheme: Scheme,
+    ) -> Result<Bytes, Problem> {
+        let why = || format!("{scheme} needs {signature} and the message's {message}");
+        let sm = self.of_length("sm", signature + message, why)?;
+        match self.number("smlen")?.filter(|&smlen| smlen != sm.len() as u64) {
+            Some(smlen) => {
+                Err(self.too_short("smlen", format!("is {smlen}, but `sm` has {} bytes", sm.len())))
+            }
+            None => Ok(sm),
+        }
+    }
+
+    /// The field's length in bytes, if it is hex.
+    pub fn size(&self, key: &str) -> Option<usize> {
+        self.hex(key).ok().map(|bytes| bytes.len())
+    }
+
+    pub fn into_form(self) -> Form {
+        let mut lines: Vec<_> = self.lines.into_iter().map(|line| (line, None)).collect();
+        for field in &self.fields {
+            lines[field.place.0].1 = Some(field.key);
+        }
+        Form::Text(lines)
+    }
+}
