@@ -1,7 +1,8 @@
 //! Times the baselines, in several processes.
 //!
-//! About one process in 15 runs PQClean's ML-KEM 20 to 35% slower from start to end, so the
-//! median is taken over the passes of several.
+//! Some processes run PQClean 20 to 35% slower from start to end, and a busy neighbour on the same
+//! core can nearly double its time for seconds. Both only ever add time, and would flatter the
+//! hardware. So a figure comes from the least disturbed of several processes.
 
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
@@ -12,7 +13,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{BenchError, Figure, SoftwareTime, Source, Workload};
 
-const PROCESSES: usize = 5;
+/// Processes whose passes make a figure.
+const KEPT: usize = 5;
+
+/// Processes that are tried for a case on which the fastest do not agree.
+const MOST_PROCESSES: usize = 15;
+
+/// The processes agree when their median is within this factor of the fastest.
+const AGREEMENT: f64 = 1.08;
 
 /// Calls under one clock reading. Their inputs and outputs fit the second-level cache.
 const PASS: usize = 50;
@@ -37,26 +45,55 @@ pub(crate) fn sample(
     worker: Option<&[OsString]>,
     go_on: &mut dyn FnMut(&str) -> bool,
 ) -> Result<Vec<Vec<SoftwareTime>>, BenchError> {
-    let names = cases.iter().map(|(scheme, op)| (scheme.to_string(), op.to_string()));
-    let job = Job { seed, samples, cases: names.collect() };
-    let mut runs = Vec::new();
-    for process in 1..=PROCESSES {
-        if !go_on(&format!("software, round {process} of {PROCESSES}")) {
+    let no_runs = |&(scheme, _): &(Scheme, Op)| vec![Runs::default(); Baseline::all(scheme).len()];
+    let mut runs: Vec<Vec<Runs>> = cases.iter().map(no_runs).collect();
+    for round in 1..=MOST_PROCESSES {
+        let open: Vec<_> =
+            cases.iter().zip(&mut runs).filter(|(_, runs)| !runs.iter().all(Runs::agree)).collect();
+        if open.is_empty() || !go_on(&format!("software, round {round}")) {
             break;
         }
-        runs.push(worker.map_or_else(|| work(&job), |command| delegate(command, &job))?);
+        let names = open.iter().map(|((scheme, op), _)| (scheme.to_string(), op.to_string()));
+        let job = Job { seed, samples, cases: names.collect() };
+        let results = worker.map_or_else(|| work(&job), |command| delegate(command, &job))?;
+        for ((_, runs), passes) in open.into_iter().zip(results) {
+            runs.iter_mut().zip(passes).for_each(|(runs, passes)| runs.add(passes));
+        }
     }
-    let times = |(case, &(scheme, _)): (usize, &(Scheme, Op))| {
-        let time = |(index, baseline): (usize, &Baseline)| {
-            let passes = runs.iter().filter_map(|run| run.get(case)?.get(index)).flatten().copied();
-            let ns = Figure::of(passes, Source::Measured)?;
-            Some(SoftwareTime { library: baseline.name(), code: baseline.code(), ns })
+    let times = |(&(scheme, _), runs): (&(Scheme, Op), Vec<Runs>)| {
+        let time = |(baseline, runs): (&Baseline, Runs)| {
+            Some(SoftwareTime {
+                library: baseline.name(),
+                code: baseline.code(),
+                ns: runs.figure()?,
+            })
         };
-        let mut times: Vec<_> = Baseline::all(scheme).iter().enumerate().filter_map(time).collect();
+        let mut times: Vec<_> = Baseline::all(scheme).iter().zip(runs).filter_map(time).collect();
         times.sort_by(|a, b| a.ns.value.total_cmp(&b.ns.value));
         times
     };
-    Ok(cases.iter().enumerate().map(times).collect())
+    Ok(cases.iter().zip(runs).map(times).collect())
+}
+
+/// The fastest processes so far for one baseline and case: each one's median, and its passes.
+#[derive(Clone, Default)]
+struct Runs(Vec<(f64, Vec<f64>)>);
+
+impl Runs {
+    fn add(&mut self, passes: Vec<f64>) {
+        let median = Figure::of(passes.iter().copied(), Source::Measured);
+        self.0.extend(median.map(|median| (median.value, passes)));
+        self.0.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.0.truncate(KEPT);
+    }
+
+    fn agree(&self) -> bool {
+        self.0.len() == KEPT && self.0[KEPT / 2].0 <= AGREEMENT * self.0[0].0
+    }
+
+    fn figure(self) -> Option<Figure> {
+        Figure::of(self.0.into_iter().flat_map(|(_, passes)| passes), Source::Measured)
+    }
 }
 
 /// The other end of [`Settings::worker`](crate::Settings::worker): takes its last argument, and
@@ -111,4 +148,27 @@ fn time(
 
 fn failed(why: impl ToString) -> BenchError {
     BenchError::Software(why.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn disturbed_processes_are_replaced_until_the_rest_agree() {
+        let mut runs = Runs::default();
+        for (time, agree) in [
+            (41.0, false),
+            (22.0, false),
+            (42.0, false),
+            (40.0, false),
+            (23.0, false),
+            (22.5, true),
+        ] {
+            runs.add(vec![time; 3]);
+            assert_eq!(runs.agree(), agree);
+        }
+        let figure = runs.figure().unwrap();
+        assert_eq!((figure.value, figure.spread.unwrap().n), (23.0, 15));
+    }
 }

@@ -18,23 +18,30 @@ fn bare<T>(mut call: impl FnMut(u64) -> T) -> f64 {
     loops[3]
 }
 
-/// Prints PQClean's three figures for `scheme` beside `bare`, and gives their ratios.
-fn compare(scheme: &str, bare: [f64; 3]) -> Result<Vec<f64>, Box<dyn Error>> {
-    let output = Command::new(env!("CARGO_BIN_EXE_pqcha"))
-        .args(["bench", "--json", "--scheme", scheme])
-        .output()?;
-    let report: Value = serde_json::from_slice(&output.stdout)?;
-    let mut ratios = Vec::new();
-    for (result, bare) in report["results"].as_array().ok_or("no results")?.iter().zip(bare) {
-        let mut baselines = result["baselines"].as_array().into_iter().flatten();
-        let ours =
-            baselines.find(|b| b["library"] == "PQClean").and_then(|b| b["ns"]["value"].as_f64());
-        let (ours, op) =
-            (ours.ok_or("no PQClean figure")?, result["op"].as_str().unwrap_or_default());
-        println!("{scheme:<12}{op:<8}{:>10.2}{:>10.2}{:>8.3}", ours / 1e3, bare / 1e3, ours / bare);
-        ratios.push(ours / bare);
+/// Prints PQClean's three figures for `scheme` beside those of `bare`, and gives their ratios.
+///
+/// The two sides take three turns each, and the lowest counts: a busy host only adds time.
+fn compare(scheme: &str, bare: impl Fn() -> [f64; 3]) -> Result<Vec<f64>, Box<dyn Error>> {
+    let mut rows = [(); 3].map(|()| (String::new(), f64::MAX, f64::MAX));
+    for _ in 0..3 {
+        let output = Command::new(env!("CARGO_BIN_EXE_pqcha"))
+            .args(["bench", "--json", "--scheme", scheme])
+            .output()?;
+        let report: Value = serde_json::from_slice(&output.stdout)?;
+        for (index, (row, bare)) in rows.iter_mut().zip(bare()).enumerate() {
+            let result = &report["results"][index];
+            let mut baselines = result["baselines"].as_array().into_iter().flatten();
+            let ours = baselines
+                .find(|b| b["library"] == "PQClean")
+                .and_then(|b| b["ns"]["value"].as_f64());
+            let op = result["op"].as_str().unwrap_or_default().to_owned();
+            *row = (op, row.1.min(ours.ok_or("no PQClean figure")?), row.2.min(bare));
+        }
     }
-    Ok(ratios)
+    for (op, ours, bare) in &rows {
+        println!("{scheme:<12}{op:<8}{:>10.2}{:>10.2}{:>8.3}", ours / 1e3, bare / 1e3, ours / bare);
+    }
+    Ok(rows.map(|(_, ours, bare)| ours / bare).into())
 }
 
 macro_rules! kem {
@@ -42,14 +49,13 @@ macro_rules! kem {
         use $set as set;
         let (pk, sk) = set::keypair();
         let ct = set::encapsulate(&pk).1;
-        compare(
-            $scheme,
+        compare($scheme, || {
             [
                 bare(|_| set::keypair()),
                 bare(|_| set::encapsulate(&pk)),
                 bare(|_| set::decapsulate(&ct, &sk)),
-            ],
-        )?
+            ]
+        })?
     }};
 }
 
@@ -58,8 +64,8 @@ macro_rules! dsa {
         use $set as set;
         let (pk, sk) = set::keypair();
         let sm = set::sign(b"message", &sk);
-        let sign = bare(|index| set::sign(&index.to_le_bytes(), &sk));
-        compare($scheme, [bare(|_| set::keypair()), sign, bare(|_| set::open(&sm, &pk))])?
+        let sign = |index: u64| set::sign(&index.to_le_bytes(), &sk);
+        compare($scheme, || [bare(|_| set::keypair()), bare(sign), bare(|_| set::open(&sm, &pk))])?
     }};
 }
 

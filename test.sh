@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Every check of the project. docs/testing.md says what each is for.
+set -euo pipefail
+cd "$(dirname "$0")"
+target=${CARGO_TARGET_DIR:-$PWD/target}
+skipped=()
+
+step() {
+  printf '\n== %s\n' "$*"
+  "$@"
+}
+
+# skip WHAT: CI may skip nothing.
+skip() {
+  if [ -n "${CI:-}" ]; then
+    echo "error: CI cannot skip $1" >&2
+    exit 1
+  fi
+  skipped+=("$1")
+}
+
+# provide PROGRAM PACKAGE: finds PROGRAM, or installs PACKAGE from conda-forge under the target folder.
+provide() {
+  local prefix=$target/tools/$1 manager
+  PATH=$PATH:$prefix/bin
+  command -v "$1" > /dev/null && return
+  manager=$(command -v micromamba || command -v mamba || command -v conda) || return
+  "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge "$2" >&2
+}
+
+if ! { cargo fmt --version && cargo clippy --version; } > /dev/null 2>&1; then
+  step rustup component add rustfmt clippy
+fi
+
+step cargo fmt --all --check
+if provide clang-format clang-format; then
+  step find kernels -name '*.[ch]' -exec clang-format --dry-run -Werror {} +
+else
+  skip "the format of the C code (no clang-format, and no conda to get it)"
+fi
+step cargo clippy --locked --workspace --all-targets -- -D warnings
+step env RUSTDOCFLAGS=-Dwarnings cargo doc --locked --workspace --no-deps
+
+step cargo test --locked --workspace
+step cargo run --locked --example key_exchange
+if [ -n "${PQCHA_VECTORS:-}" ]; then
+  step cargo test --locked --workspace --test cli -- --ignored public_files
+else
+  skip "the public vector files (PQCHA_VECTORS is not set)"
+fi
+step env PQCHA="$target/debug/pqcha" kernels/sanitize.sh
+
+echo
+for what in ${skipped[@]+"${skipped[@]}"}; do
+  echo "skipped: $what"
+done
+echo "All checks that ran have passed."
