@@ -3,18 +3,25 @@
 //! The model is the oracle. It follows the standards line by line and shares no code with the
 //! kernels. It is neither fast nor constant-time, and does not wipe its intermediate values.
 
+mod anatomy;
 pub mod baseline;
 mod bits;
 mod dsa;
 mod hash;
 mod kem;
 mod model;
+mod part;
+mod pre_hash;
 mod revision;
 mod ring;
 mod seeded;
 mod trace;
 
+pub use anatomy::anatomy;
+pub use dsa::EdgeOfZ;
 pub use model::Model;
+pub use part::Part;
+pub use pre_hash::PreHash;
 pub use revision::Revision;
 pub use seeded::Seeded;
 pub use trace::{Trace, Value};

@@ -1,10 +1,10 @@
 //! The reference model behind the runtime's [`Backend`] trait.
 
-use pqcha_runtime::{Backend, Error, Family, Framing, Reply, Request, Scheme};
+use pqcha_runtime::{Backend, Bytes, Error, Family, Framing, Reply, Request, Scheme};
 
 use crate::dsa::Dsa;
 use crate::kem::Kem;
-use crate::{Revision, Trace};
+use crate::{EdgeOfZ, Revision, Trace};
 
 /// The reference model. The default follows the revision of the scheme that it is asked for.
 ///
@@ -31,6 +31,28 @@ impl Model {
     pub fn trace(&self, scheme: Scheme, request: &Request) -> Result<(Reply, Trace), Error> {
         let mut trace = Trace::new(true);
         Ok((self.answer(scheme, request, &mut trace)?, trace))
+    }
+
+    /// The public key of a signing key, if key generation could have made that key.
+    pub fn public_key(scheme: Scheme, sk: &[u8]) -> Option<Bytes> {
+        let fits = scheme.family() == Family::Dsa && sk.len() == scheme.secret_key_bytes();
+        let (pk, again) =
+            fits.then(|| Dsa::new(scheme.level(), Revision::of(scheme)))?.rebuild(sk)?;
+        (again == sk).then(|| pk.into())
+    }
+
+    /// A verification that depends on nothing but the bound on z. `None` for a KEM.
+    pub fn edge_of_z(
+        scheme: Scheme,
+        seed: &[u8; 32],
+        message: &[u8],
+        edge: EdgeOfZ,
+    ) -> Option<Request> {
+        let dsa = (scheme.family() == Family::Dsa)
+            .then(|| Dsa::new(scheme.level(), Revision::of(scheme)))?;
+        let framing = Framing::standard(scheme);
+        let (pk, signature) = dsa.sign_at_edge(seed, (prefix(&framing).ok()?, message), edge)?;
+        Some(Request::Verify { pk: pk.into(), sm: Bytes::concat(&[&signature, message]), framing })
     }
 
     fn answer(&self, scheme: Scheme, request: &Request, trace: &mut Trace) -> Result<Reply, Error> {

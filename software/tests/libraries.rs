@@ -7,7 +7,7 @@
 
 use pqcha_runtime::{Backend, Bytes, Family, Framing, Refusal, Reply, Request, Scheme};
 use pqcha_software::baseline::{Baseline, check};
-use pqcha_software::{Model, Seeded};
+use pqcha_software::{EdgeOfZ, Model, Seeded};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -81,6 +81,24 @@ fn round_3_signatures_equal_pqcleans() {
     {
         let sign = &requests(scheme, seed).1[1];
         assert_eq!(model(scheme, sign), ask(Baseline::PqClean, scheme, sign), "{scheme} {seed}");
+    }
+}
+
+/// PQClean's AVX2 code cannot be the judge: it leaves this check out.
+#[test]
+fn aws_lc_accepts_z_up_to_its_bound_and_not_at_it() {
+    for scheme in [Scheme::MlDsa44, Scheme::MlDsa65, Scheme::MlDsa87] {
+        for bits in 0..8 {
+            let edge = EdgeOfZ { last: bits & 1 > 0, negative: bits & 2 > 0, beyond: bits & 4 > 0 };
+            let request = Model::edge_of_z(scheme, &[bits; 32], b"edge", edge).unwrap();
+            let expected = if edge.beyond {
+                Reply::Refused(Refusal::Signature)
+            } else {
+                Reply::Opened { m: b"edge".into() }
+            };
+            assert_eq!(ask(Baseline::AwsLc, scheme, &request), expected, "{scheme} {edge:?}");
+            assert_eq!(model(scheme, &request), expected, "{scheme} {edge:?}");
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Optimised libraries that PEs are timed against.
 //!
-//! They draw their own randomness, so they are no [`Backend`](pqcha_runtime::Backend): the random
+//! They draw their own randomness, so they are no [`Backend`]: the random
 //! bytes of a request are ignored, and [`check`] has the model judge what comes back.
 
 mod aws_lc;
@@ -10,8 +10,7 @@ use std::time::{Duration, Instant};
 
 use pqcha_runtime::{Backend, Family, Framing, Reply, Request, Scheme};
 
-use crate::dsa::Dsa;
-use crate::{Model, Revision};
+use crate::Model;
 
 /// A library that gave no answer, or a wrong one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -135,8 +134,7 @@ pub fn check(
             model(&encaps).is_some_and(|reply| decapsulates(sk, &reply))
         }
         (Request::Keygen { .. }, Reply::Keys { pk, sk }, Family::Dsa) => {
-            sk.len() == scheme.secret_key_bytes()
-                && Dsa::new(scheme.level(), Revision::of(scheme)).is_pair(pk, sk)
+            Model::public_key(scheme, sk).as_ref() == Some(pk)
         }
         (Request::Encaps { .. }, ..) => decapsulates(secret_key, reply),
         (Request::Sign { message, framing, .. }, Reply::Signed { sm }, _) => {

@@ -1,5 +1,6 @@
 //! ML-DSA's internal algorithms (FIPS 204, section 6), and where Dilithium differs.
 
+mod edge;
 mod encode;
 mod params;
 mod poly;
@@ -11,6 +12,7 @@ use pqcha_runtime::Refusal;
 
 use crate::hash::shake256 as h;
 use crate::{Revision, Trace};
+pub use edge::EdgeOfZ;
 use encode::{pack, pack_hint, simple_pack, simple_unpack, unpack, unpack_hint};
 use params::D;
 pub(crate) use params::Params as Dsa;
@@ -92,12 +94,10 @@ impl Dsa {
         if norm(&s) <= self.eta { Ok(SecretKey { rho, key, tr, s, t0 }) } else { Err(Refusal::Key) }
     }
 
-    /// Whether both keys follow from the seeds and short vectors in `sk`.
-    pub fn is_pair(&self, pk: &[u8], sk: &[u8]) -> bool {
-        self.decode(sk).is_ok_and(|parts| {
-            let keys = self.keys_from(parts.rho, parts.key, &parts.s, &mut Trace::new(false));
-            keys.0 == pk && keys.1 == sk
-        })
+    /// The key pair that follows from the seeds and short vectors in `sk`.
+    pub fn rebuild(&self, sk: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
+        let parts = self.decode(sk).ok()?;
+        Some(self.keys_from(parts.rho, parts.key, &parts.s, &mut Trace::new(false)))
     }
 
     /// Algorithm 7.
@@ -217,6 +217,7 @@ impl Dsa {
         trace.polys("w_approx", &w_approx);
         trace.polys("w1_prime", &w1);
         trace.bytes("c_tilde_prime", &again);
+        trace.count("z_norm", norm(&z) as usize);
         let valid = norm(&z) < self.gamma1 - self.beta() && again == c_tilde;
         if valid { Ok(message) } else { Err(Refusal::Signature) }
     }

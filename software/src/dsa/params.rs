@@ -1,6 +1,7 @@
 //! FIPS 204, Table 1, and the lengths that differ between revisions.
 
 use crate::Revision;
+use crate::part::Parts;
 
 pub(super) const Q: u32 = 8_380_417;
 
@@ -52,6 +53,25 @@ impl Params {
 
     pub(super) fn w1_bits(&self) -> usize {
         bitlen((Q - 1) / (2 * self.gamma2) - 1)
+    }
+
+    pub(crate) fn parts(&self, field: &str) -> Parts {
+        let (parts, k, l) = (Parts::default(), self.k, self.l);
+        match field {
+            "pk" => parts.bytes("rho", 32).vector("t1", k, 10),
+            "sk" => {
+                let seeds = parts.bytes("rho", 32).bytes("K", 32).bytes("tr", self.tr_bytes);
+                seeds
+                    .vector("s1", l, self.eta_bits())
+                    .vector("s2", k, self.eta_bits())
+                    .vector("t0", k, D)
+            }
+            "sm" => {
+                let body = parts.bytes("c_tilde", self.c_tilde_bytes).vector("z", l, self.z_bits());
+                body.bytes("the hints", self.omega).bytes("the counts of the hints", k)
+            }
+            _ => parts,
+        }
     }
 
     pub(super) fn signature_bytes(&self) -> usize {

@@ -6,6 +6,7 @@ mod poly;
 use pqcha_runtime::Refusal;
 
 use crate::hash::{sha3_256 as h, sha3_512 as g, shake256};
+use crate::part::Parts;
 use crate::{Revision, Trace};
 use pke::Pke;
 
@@ -66,6 +67,7 @@ impl Kem {
         } else {
             (key, shake256(&[z, c]).bytes(32))
         };
+        trace.bytes("K_prime", &accepted);
         trace.bytes("K_bar", &rejected);
         Ok(if again == c { accepted } else { rejected })
     }
@@ -78,6 +80,17 @@ impl Kem {
         trace.bytes("K", key);
         trace.bytes("r", r);
         (key.to_vec(), self.pke.encrypt(ek, m, r, trace))
+    }
+
+    pub fn parts(&self, field: &str) -> Parts {
+        let (parts, k) = (Parts::default(), self.pke.k);
+        let public = |parts: Parts| parts.vector("t", k, 12).bytes("rho", 32);
+        match field {
+            "pk" => public(parts),
+            "sk" => public(parts.vector("s", k, 12)).bytes("H(pk)", 32).bytes("z", 32),
+            "ct" => parts.vector("u", k, self.pke.du).polynomial("v", self.pke.dv),
+            _ => parts,
+        }
     }
 
     fn is_round_3(&self) -> bool {

@@ -10,8 +10,8 @@ const ETA2: usize = 2;
 pub(super) struct Pke {
     pub k: usize,
     eta1: usize,
-    du: usize,
-    dv: usize,
+    pub du: usize,
+    pub dv: usize,
     revision: Revision,
 }
 
