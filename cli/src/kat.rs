@@ -1,9 +1,9 @@
 //! `pqcha kat`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pqcha_kat::{Plan, Verdict, printable};
-use pqcha_runtime::{Op, Scheme};
+use pqcha_runtime::{Error, Op, Scheme};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
@@ -11,7 +11,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Vector files [default: the twelve official sets, generated and checked by their digests]
+    /// Vector files, folders of them, or `-` [default: the twelve official sets, generated and checked by their digests]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -30,9 +30,25 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     limit: Option<u64>,
 
-    /// Run the vectors and no other checks
+    /// Leave out the checks beyond the vectors
     #[arg(long)]
     vectors_only: bool,
+
+    /// Also run N fresh cases for each scheme against the reference model
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    random: Option<u64>,
+
+    /// What generated inputs are made from [default: 0 for the checks, a fresh one for --random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Where failed random cases are saved [default: the current folder]
+    #[arg(long, value_name = "FOLDER", requires = "random")]
+    save_failures: Option<PathBuf>,
+
+    /// Answer a NIST .req file with hedged signatures
+    #[arg(long)]
+    hedged: bool,
 
     /// Write the PEs' answers in the input's format: to a file, or for several inputs to a folder
     #[arg(short, long, value_name = "PATH")]
@@ -41,14 +57,28 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+
+    /// Also write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
+    if args.json
+        && [&args.output, &args.junit].into_iter().flatten().any(|path| path == Path::new("-"))
+    {
+        return Err(Stop::usage(
+            "--json needs standard output for itself; name a file for the other output",
+        ));
+    }
     let (target, cancel) = args.device.open(true)?;
     let mut plan = Plan::default();
     (plan.files, plan.schemes, plan.ops, plan.limit) =
         (args.files, args.schemes, args.ops, args.limit);
     (plan.vectors_only, plan.answers, plan.cancel) = (args.vectors_only, args.output, cancel);
+    (plan.random, plan.seed, plan.failed_cases) =
+        (args.random.unwrap_or(0), args.seed, args.save_failures.unwrap_or_default());
+    (plan.hedged, plan.junit, plan.respond_on_stdout) = (args.hedged, args.junit, !args.json);
 
     let summary = {
         let spinner = terminal::progress();
@@ -56,10 +86,19 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
             spinner.set_message(format!("{}: {done}", printable(file)))
         })
     };
-    terminal::print(&if args.json { summary.to_json() } else { summary.to_string() })?;
-    summary.errors.iter().for_each(|error| terminal::error(error));
-    if summary.verdict() == Verdict::BadInput && summary.errors.is_empty() {
-        return Err(Stop::usage("nothing was tested in full"));
+    if args.json {
+        terminal::print(&summary.to_json())?;
+    } else if summary.took_stdout {
+        terminal::log(&summary.to_string());
+    } else {
+        terminal::print(&summary.to_string())?;
     }
-    Ok(summary.verdict().into())
+    summary.errors.iter().for_each(|error| terminal::error(error));
+    match summary.verdict() {
+        Verdict::BadInput if summary.errors.is_empty() => {
+            Err(Stop::usage("nothing was tested in full"))
+        }
+        Verdict::Interrupted => Err(Error::Cancelled.into()),
+        verdict => Ok(verdict.into()),
+    }
 }

@@ -6,6 +6,7 @@ mod exit;
 mod generate;
 mod kat;
 mod terminal;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,8 @@ enum Command {
     Generate(generate::Args),
     /// Time PE start, wait and release beside AVX2 software
     Bench(bench::Args),
+    /// Print the reference model's intermediate values for a record
+    Trace(trace::Args),
     #[command(name = bench::WORKER, hide = true)]
     BenchWorker { job: String },
 }
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Kat(args) => kat::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::Trace(args) => trace::run(args),
         Command::BenchWorker { job } => bench::serve(&job),
     };
     let exit = result.unwrap_or_else(|Stop(exit, message)| {

@@ -1,34 +1,58 @@
-//! Writes a vector file again with a target's answers in it, so that `diff` shows what is wrong.
+//! Writes a target's answers in the format of their file: the response to a request, or a copy of a
+//! vector file in which `diff` shows what is wrong.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use pqcha_runtime::Bytes;
+use serde_json::{Value, json};
 
 use crate::error::FileError;
 use crate::output::Output;
-use crate::record::Form;
+use crate::record::{Form, VectorSet, View, refusal_of};
 use crate::runner::Checked;
 
 pub(crate) struct Answers {
     output: Output,
+    /// The vector set and group of the last ACVP test.
+    open: Option<(Arc<VectorSet>, u64)>,
     /// The first error. Writing stops there, and the run goes on.
     result: Result<(), FileError>,
 }
 
 impl Answers {
     pub fn new(output: Output) -> Self {
-        Self { output, result: Ok(()) }
+        Self { output, open: None, result: Ok(()) }
     }
 
     pub fn add(&mut self, checked: &Checked) {
-        if self.result.is_ok() {
-            let Form::Text(lines) = &checked.record.form;
-            self.result = self.output.write(|out| write_text(out, lines, checked));
+        if self.result.is_err() {
+            return;
         }
+        self.result = self.output.write(|out| match &checked.record.form {
+            Form::None => Ok(()),
+            Form::Text(lines) => write_text(out, lines, checked),
+            Form::Acvp { set, group, is_verdict } => {
+                let before = self.open.replace((Arc::clone(set), *group));
+                write_between_tests(
+                    out,
+                    before.as_ref().map(|(set, group)| (&**set, *group)),
+                    (set, *group),
+                )?;
+                let test = format!("{:#}", acvp_test(checked, *is_verdict));
+                write!(out, "        {}", test.replace('\n', "\n        "))
+            }
+        });
     }
 
-    pub fn finish(self) -> Result<(), FileError> {
-        self.result.and_then(|()| self.output.finish())
+    pub fn finish(mut self) -> Result<(), FileError> {
+        self.result?;
+        if let Some((set, _)) = &self.open {
+            self.output.write(|out| {
+                writeln!(out, "{END_OF_SET}{}", if set.protocol.is_some() { "]" } else { "" })
+            })?;
+        }
+        self.output.finish()
     }
 }
 
@@ -36,18 +60,19 @@ impl Answers {
 ///
 /// Where two calls give one field, a wrong value wins. Where none gave it, the value is empty.
 fn answer(checked: &Checked, label: &str) -> Option<Bytes> {
-    let steps = checked.record.steps.iter().zip(&checked.replies);
+    let steps = checked.replies();
     let wanted =
         steps.flat_map(|(step, reply)| step.wanted.iter().map(move |wanted| (wanted, reply)));
-    let found = wanted.filter(|(wanted, _)| wanted.label.eq_ignore_ascii_case(label)).map(
-        |(wanted, reply)| match reply
-            .as_ref()
-            .map(|reply| wanted.found_in(reply).unwrap_or_default())
-        {
-            Some(found) => (u8::from(found == wanted.value), found),
-            None => (2, Bytes::default()),
-        },
-    );
+    // The `m` of a verification is an input of the file, under any name.
+    let found = wanted
+        .filter(|(wanted, _)| wanted.label.eq_ignore_ascii_case(label) && wanted.output != "m")
+        .filter(|(wanted, _)| !matches!(wanted.view, View::Modelled))
+        .map(|(wanted, reply)| {
+            match reply.map(|reply| wanted.found_in(reply).unwrap_or_default()) {
+                Some(found) => (u8::from(found == wanted.value), found),
+                None => (2, Bytes::default()),
+            }
+        });
     found.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
 }
 
@@ -72,4 +97,49 @@ fn write_text(
         }
     }
     Ok(())
+}
+
+const END_OF_GROUP: &str = "\n      ]\n    }";
+const END_OF_SET: &str = "\n      ]\n    }\n  ]\n}";
+
+/// Closes and opens whatever lies between the test before, if there is one, and the next.
+fn write_between_tests(
+    out: &mut dyn Write,
+    before: Option<(&VectorSet, u64)>,
+    (set, group): (&VectorSet, u64),
+) -> io::Result<()> {
+    let same_set = before.is_some_and(|(other, _)| std::ptr::eq(other, set));
+    match (before, &set.protocol) {
+        (Some((_, other)), _) if same_set && other == group => return writeln!(out, ","),
+        (Some(_), _) => writeln!(out, "{},", if same_set { END_OF_GROUP } else { END_OF_SET })?,
+        (None, Some(version)) => writeln!(out, "[{},", json!({"acvVersion": version}))?,
+        (None, None) => {}
+    }
+    if !same_set {
+        writeln!(out, "{{")?;
+        set.header.iter().try_for_each(|(key, value)| writeln!(out, "  \"{key}\": {value},"))?;
+        writeln!(out, "  \"testGroups\": [")?;
+    }
+    writeln!(out, "    {{\n      \"tgId\": {group},\n      \"tests\": [")
+}
+
+/// What the target did not answer is left out.
+fn acvp_test(checked: &Checked, is_verdict: bool) -> Value {
+    let mut test = json!({"tcId": checked.record.id});
+    for (step, reply) in checked.replies() {
+        match reply {
+            Some(reply) if is_verdict => test["testPassed"] = refusal_of(reply).is_none().into(),
+            // A wrong length is for the host to refuse.
+            None if is_verdict && step.inexpressible.is_some() => test["testPassed"] = false.into(),
+            Some(reply) => {
+                let found = step
+                    .wanted
+                    .iter()
+                    .filter_map(|wanted| Some((wanted.label, wanted.found_in(reply)?)));
+                found.for_each(|(label, value)| test[label] = hex::encode_upper(&*value).into());
+            }
+            None => {}
+        }
+    }
+    test
 }

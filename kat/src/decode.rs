@@ -11,7 +11,7 @@ struct Encoding {
 
 /// Reads UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, and turns CRLF and CR into LF.
 ///
-/// Bytes of an 8-bit code page pass unchanged. They can only stand in comments.
+/// What is not UTF-8 is taken for Latin-1. It can only stand in comments, so any code page will do.
 struct Decoder<R> {
     input: R,
     encoding: Encoding,
@@ -56,13 +56,30 @@ impl<R: Read> Decoder<R> {
     fn refill(&mut self) -> io::Result<bool> {
         let mut block = std::mem::take(&mut self.partial);
         let ended = self.input.by_ref().take(1 << 16).read_to_end(&mut block)? == 0;
-        let mut text = if self.encoding.width == 1 { block } else { self.widen(&block, ended) };
+        let mut text = if self.encoding.width == 1 {
+            self.narrow(block, ended)
+        } else {
+            self.widen(&block, ended)
+        };
         if self.carriage_returns > 0 || text.contains(&b'\r') {
             text = self.unify_line_ends(&text, ended);
         }
         let more = !ended || !text.is_empty();
         self.decoded = Cursor::new(text);
         Ok(more)
+    }
+
+    fn narrow(&mut self, mut block: Vec<u8>, ended: bool) -> Vec<u8> {
+        if block.is_ascii() {
+            return block;
+        }
+        let unfinished =
+            block.utf8_chunks().last().filter(|_| !ended).map_or(0, |last| last.invalid().len());
+        self.partial = block.split_off(block.len() - unfinished);
+        let chars = block
+            .utf8_chunks()
+            .flat_map(|run| run.valid().chars().chain(run.invalid().iter().map(|&b| b.into())));
+        chars.collect::<String>().into_bytes()
     }
 
     fn widen(&mut self, block: &[u8], ended: bool) -> Vec<u8> {

@@ -1,4 +1,6 @@
-//! One record of a text file as it stands there, and its fields as numbers and bytes.
+//! One record as it stands in its file, and its fields as numbers and bytes.
+
+use std::sync::Arc;
 
 use pqcha_runtime::{Bytes, Scheme};
 
@@ -6,23 +8,25 @@ use crate::error::{Problem, excerpt};
 use crate::limits;
 use crate::record::Form;
 
-const CUT_SHORT: &str = "the file ends inside this value: was it cut short?";
+pub(crate) const CUT_SHORT: &str = "the file ends inside this value: was it cut short?";
 
 /// A field that some layout knows.
 #[derive(Clone)]
-pub(super) struct Field {
+pub(crate) struct Field {
     pub key: &'static str,
     pub line: u64,
+    /// Its file, if that is not the record's own.
+    pub file: Option<Arc<str>>,
     /// The index of its line in [`Entry::lines`], and where the value stands in that line.
     pub place: (usize, std::ops::Range<usize>),
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub fields: Vec<Field>,
     /// Every line, comments and unknown fields included.
     pub lines: Vec<String>,
-    /// Its place among the file's records, from 0.
+    /// Its place among the file's records, from 0; in JSON, its `tcId`.
     pub position: u64,
     /// A `[section]` line stands before it.
     pub opens_section: bool,
@@ -30,10 +34,30 @@ pub(super) struct Entry {
     pub ended_by: Option<(&'static str, u64)>,
     /// Nothing follows it.
     pub is_last: bool,
+    /// Its last line has no line end.
+    pub is_unterminated: bool,
     pub weight: usize,
 }
 
 impl Entry {
+    /// Adds a line `key = value`.
+    pub fn push(&mut self, key: &'static str, value: &str, line: u64, file: Option<Arc<str>>) {
+        let text = format!("{key} = {value}");
+        let place = (self.lines.len(), key.len() + 3..text.len());
+        self.fields.push(Field { key, line, file, place });
+        self.weight += text.len();
+        self.lines.push(text);
+    }
+
+    /// Adds the fields of `other` that it lacks.
+    pub fn inherit(&mut self, other: &Self) {
+        for field in &other.fields {
+            if let Some(value) = other.text(field.key).filter(|_| !self.has(field.key)) {
+                self.push(field.key, value, field.line, field.file.clone());
+            }
+        }
+    }
+
     pub fn line(&self) -> u64 {
         self.fields.first().map_or(1, |field| field.line)
     }
@@ -69,12 +93,10 @@ impl Entry {
 
     /// A problem with the field `key`, which `cause` continues as a sentence.
     pub fn problem(&self, key: &str, cause: impl std::fmt::Display) -> Problem {
-        let line = self
-            .fields
-            .iter()
-            .find(|field| field.key == key)
-            .map_or(self.line(), |field| field.line);
-        Problem::at(line, format!("`{key}` of record {} {cause}", self.id()))
+        let field = self.fields.iter().find(|field| field.key == key);
+        let line = field.map_or(self.line(), |field| field.line);
+        let problem = Problem::at(line, format!("`{key}` of record {} {cause}", self.id()));
+        Problem { file: field.and_then(|field| field.file.clone()), ..problem }
     }
 
     /// Like [`problem`](Self::problem), for a value that may have lost its end.
@@ -91,6 +113,14 @@ impl Entry {
                 .map_err(|_| self.too_short(key, format!("is {}, not a number", excerpt(text))))
         };
         self.text(key).map(parse).transpose()
+    }
+
+    /// The field as `true` or `false`, if it is there.
+    pub fn flag(&self, key: &str) -> Result<Option<bool>, Problem> {
+        let neither = |text| self.problem(key, format!("is {}, not true or false", excerpt(text)));
+        self.text(key)
+            .map(|text| text.to_ascii_lowercase().parse().map_err(|_| neither(text)))
+            .transpose()
     }
 
     /// The field as hex of either case, with or without `0x` and spaces.
@@ -134,6 +164,14 @@ impl Entry {
         }
     }
 
+    /// The field as hex of at most `most` bytes.
+    pub fn up_to(&self, key: &str, most: usize) -> Result<Bytes, Problem> {
+        let value = self.hex(key)?;
+        let too_long =
+            || self.problem(key, format!("has {} bytes; the limit is {most}", value.len()));
+        if value.len() <= most { Ok(value) } else { Err(too_long()) }
+    }
+
     /// The field `msg`, held against `mlen` where there is one.
     pub fn message(&self) -> Result<Bytes, Problem> {
         let stated = self.number("mlen")?;
@@ -141,13 +179,7 @@ impl Entry {
         if stated == Some(0) && self.text("msg") == Some("00") {
             return Ok(Bytes::default());
         }
-        let message = self.hex("msg")?;
-        if message.len() > limits::MESSAGE {
-            return Err(self.problem(
-                "msg",
-                format!("has {} bytes; the limit is {}", message.len(), limits::MESSAGE),
-            ));
-        }
+        let message = self.up_to("msg", limits::MESSAGE)?;
         match stated.filter(|&mlen| mlen != message.len() as u64) {
             Some(mlen) => {
                 Err(self

@@ -1,18 +1,23 @@
 //! Why a file cannot be used: where, what, and what to do about it.
 
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// A [`FileError`] that does not know its file yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
+    /// Set where a record comes from two files, and this is about the second.
+    pub file: Option<Arc<str>>,
     pub line: Option<u64>,
     pub cause: String,
     pub hint: Option<String>,
+    /// The file is sound, but not for this run. In a folder it is passed over with a note.
+    pub is_foreign: bool,
 }
 
 impl Problem {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { line: None, cause: cause.into(), hint: None }
+        Self { file: None, line: None, cause: cause.into(), hint: None, is_foreign: false }
     }
 
     pub fn at(line: u64, cause: impl Into<String>) -> Self {
@@ -23,8 +28,13 @@ impl Problem {
         Self { hint: Some(hint.into()), ..self }
     }
 
+    pub fn foreign(self) -> Self {
+        Self { is_foreign: true, ..self }
+    }
+
     pub fn in_file(self, file: impl fmt::Display) -> FileError {
-        FileError { file: file.to_string(), line: self.line, cause: self.cause, hint: self.hint }
+        let file = self.file.map_or_else(|| file.to_string(), |other| other.to_string());
+        FileError { file, line: self.line, cause: self.cause, hint: self.hint }
     }
 }
 

@@ -7,6 +7,14 @@ use crate::drbg::Drbg;
 use crate::error::Problem;
 use crate::record::{Step, Wanted};
 
+/// The ways in which code draws d and z.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Draws {
+    Together,
+    DThenZ,
+    ZThenD,
+}
+
 /// The random inputs of one KEM record.
 pub(crate) struct KemCoins {
     /// d || z.
@@ -17,11 +25,19 @@ pub(crate) struct KemCoins {
 impl KemCoins {
     /// Round 3 draws d and then z. Later code draws both at once, which gives another z.
     pub fn draw(seed: &[u8; 48], revision: Revision) -> Self {
+        Self::draw_in(
+            seed,
+            if revision == Revision::Round3 { Draws::DThenZ } else { Draws::Together },
+        )
+    }
+
+    pub fn draw_in(seed: &[u8; 48], draws: Draws) -> Self {
         let mut drbg = Drbg::new(seed);
-        let seed = match revision {
-            Revision::Round3 => [drbg.draw(32), drbg.draw(32)].concat(),
-            _ => drbg.draw(64),
+        let mut seed = match draws {
+            Draws::Together => drbg.draw(64),
+            Draws::DThenZ | Draws::ZThenD => [drbg.draw(32), drbg.draw(32)].concat(),
         };
+        seed.rotate_left(if draws == Draws::ZThenD { 32 } else { 0 });
         Self { seed: seed.into(), coins: drbg.draw(32).into() }
     }
 

@@ -71,6 +71,9 @@ impl Case<'_> {
             offset,
             message,
             blame,
+            title: self.record.title.clone(),
+            part: None,
+            diagnosis: Vec::new(),
         }))
     }
 }

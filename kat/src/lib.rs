@@ -15,27 +15,38 @@
 //! # Ok::<(), pqcha_runtime::Error>(())
 //! ```
 
+mod acvp;
 mod answers;
+mod beyond;
+mod content;
 mod decode;
+mod diagnosis;
 mod drbg;
+mod entry;
 mod error;
 mod generate;
 mod harness;
 mod judge;
+mod junit;
 mod limits;
 mod official;
 mod output;
 mod plan;
+mod random;
 mod record;
 mod render;
 mod run;
 mod runner;
+mod source;
 mod summary;
 mod text;
+mod trace;
 
 pub use error::{FileError, printable};
 pub use generate::Generator;
 pub use output::Output;
 pub use plan::Plan;
 pub use run::run;
-pub use summary::{Blame, Failure, Fault, Suite, Summary, Tally, Verdict};
+pub use source::decode_all;
+pub use summary::{Blame, Failure, Fault, Kind, Suite, Summary, Tally, Verdict};
+pub use trace::RecordTrace;

@@ -14,3 +14,18 @@ pub(crate) const CHUNK: usize = 2 << 20;
 
 /// Failures that are listed for one file and scheme. The rest are only counted.
 pub(crate) const FAILURES: usize = 1000;
+
+/// Levels of JSON. ACVP's files have six.
+pub(crate) const JSON_DEPTH: u32 = 32;
+
+/// Test groups in one JSON file. ACVP's have at most 24.
+pub(crate) const JSON_GROUPS: usize = 10_000;
+
+/// Bytes of JSON from a pipe, which is copied to a temporary file to be read twice.
+pub(crate) const PIPED_JSON: u64 = 1 << 30;
+
+/// Failures that get a diagnosis, for each file, scheme and operation.
+pub(crate) const DIAGNOSES: u64 = 20;
+
+/// Failed random cases that are saved, for each scheme.
+pub(crate) const SAVED_CASES: usize = 100;

@@ -36,13 +36,7 @@ impl Output {
                 None,
             ));
         }
-        let is_it = |input: &PathBuf| {
-            input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
-        };
-        if inputs.iter().any(is_it) {
-            let problem = Problem::new("is an input of this run, and is not overwritten");
-            return Err(problem.hint("give the output another name").in_file(path.display()));
-        }
+        Self::check(path, inputs)?;
 
         // Through a symbolic link, it is the target that gets replaced.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
@@ -57,6 +51,21 @@ impl Output {
             .map_or(Ok(()), |metadata| file.set_permissions(metadata.permissions()))
             .map_err(failed)?;
         Ok(new(Box::new(file), Some((temporary, target))))
+    }
+
+    /// Fails if `path` is one of `inputs`, under any name.
+    pub(crate) fn check(path: &Path, inputs: &[PathBuf]) -> Result<(), FileError> {
+        let is_it = |input: &PathBuf| match input == Path::new("-") {
+            true => same_file::Handle::stdin()
+                .ok()
+                .is_some_and(|stdin| same_file::Handle::from_path(path).is_ok_and(|p| p == stdin)),
+            false => input.is_file() && same_file::is_same_file(input, path).unwrap_or(false),
+        };
+        if path.is_file() && inputs.iter().any(is_it) {
+            let problem = Problem::new("is an input of this run, and is not overwritten");
+            return Err(problem.hint("give the output another name").in_file(path.display()));
+        }
+        Ok(())
     }
 
     /// Runs `write` on the file, and names the file in any error.

@@ -8,7 +8,7 @@ use pqcha_runtime::{Cancel, Op, Scheme};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Plan {
-    /// Vector files. With none, the official sets are generated.
+    /// Vector files, folders of them, or `-` for standard input. With none, the official sets are generated.
     pub files: Vec<PathBuf>,
     /// Only these schemes; with none, all. A named file whose sizes fit one of them is run as that
     /// one, whatever revision it is.
@@ -19,8 +19,20 @@ pub struct Plan {
     pub limit: Option<u64>,
     /// Leaves out the checks that go beyond the vectors.
     pub vectors_only: bool,
-    /// Where the target's answers go: a file for one input, a folder for several.
+    /// What generated inputs are made from. Without it the checks use 0, and random cases a fresh one.
+    pub seed: Option<u64>,
+    /// Random cases for each scheme that ran.
+    pub random: u64,
+    /// The folder for random cases that fail. The default is the current one.
+    pub failed_cases: PathBuf,
+    /// A NIST request file is answered with hedged signatures.
+    pub hedged: bool,
+    /// Where the target's answers go: a file for one input, a folder for several, `-` for standard output.
     pub answers: Option<PathBuf>,
+    /// Without `answers`, the response to a request that is the only input goes to standard output.
+    pub respond_on_stdout: bool,
+    /// Where a JUnit report goes.
+    pub junit: Option<PathBuf>,
     /// Ends the run early. Give it the executor's flag, so that both stop together.
     pub cancel: Cancel,
 }

@@ -1,10 +1,13 @@
 //! A test case, whatever file it came from: calls to make, and what each must give.
 
+use std::sync::Arc;
+
 use pqcha_runtime::{Backend, Bytes, Refusal, Reply, Request, Scheme};
 
 use crate::error::Problem;
 
-/// One case of a vector file.
+/// One case of a vector file, or one check of our own.
+#[derive(Default)]
 pub(crate) struct Record {
     /// The file's own `count` or `tcId`; where it has none, the position, from 0.
     pub id: u64,
@@ -12,12 +15,35 @@ pub(crate) struct Record {
     /// Each takes its inputs from the file, never from another step's outputs.
     pub steps: Vec<Step>,
     pub form: Form,
+    /// What it is about, where that is known.
+    pub title: Option<String>,
+    /// What NIST's generator started from, if the randomness comes from there.
+    pub seed: Option<[u8; 48]>,
 }
 
 /// What it takes to write a record again, with a PE's answers in it.
+#[derive(Default)]
 pub(crate) enum Form {
+    /// It is never written.
+    #[default]
+    None,
     /// The record's lines, each with the lower-case key of its field.
     Text(Vec<(String, Option<&'static str>)>),
+    /// A test in an ACVP response.
+    Acvp {
+        set: Arc<VectorSet>,
+        group: u64,
+        /// The answer is `testPassed`, and no output.
+        is_verdict: bool,
+    },
+}
+
+/// What an ACVP response repeats of its prompt.
+pub(crate) struct VectorSet {
+    /// `vsId`, `algorithm` and the like.
+    pub header: serde_json::Map<String, serde_json::Value>,
+    /// The file is an array that starts with this `acvVersion`.
+    pub protocol: Option<String>,
 }
 
 /// A record that is not decoded yet. Decoding may need the model, so it is left to the workers.
@@ -27,6 +53,8 @@ pub(crate) struct Pending {
     pub format: String,
     /// Roughly its bytes in memory.
     pub weight: usize,
+    /// The file asks for answers, and holds none.
+    pub is_request: bool,
     pub build: Box<dyn FnOnce() -> Result<Record, Problem> + Send>,
 }
 
@@ -39,6 +67,8 @@ pub(crate) struct Step {
     /// The call must be refused like this; or, with `None`, must not be.
     pub refusal: Option<Refusal>,
     pub wanted: Vec<Wanted>,
+    /// Why no PE can be asked this, if none can.
+    pub inexpressible: Option<String>,
 }
 
 /// One expected value.
@@ -47,7 +77,28 @@ pub(crate) struct Wanted {
     pub label: &'static str,
     /// The output of the call that it stands for.
     pub output: &'static str,
+    pub view: View,
     pub value: Bytes,
+}
+
+/// How an output becomes the value in the file.
+pub(crate) enum View {
+    Whole,
+    /// Whole, and from the model: the file has only a digest, which could not locate a difference.
+    Modelled,
+    /// A signed message that ends in `ours` for the PE and in `theirs` in the file, which may have
+    /// the message before its pre-hash, or none.
+    OtherMessage {
+        ours: Bytes,
+        theirs: Bytes,
+    },
+    /// A digest of the first `bytes`.
+    Digest {
+        bytes: usize,
+        hash: fn(&[u8]) -> Vec<u8>,
+    },
+    /// It follows from the inputs alone, so it checks only the file.
+    Given(Bytes),
 }
 
 /// The first way in which a reply is not what a step wants.
@@ -64,18 +115,37 @@ pub(crate) enum Mismatch<'a> {
 impl Wanted {
     /// An output that the file holds whole, under the name that the runtime has for it.
     pub fn output(name: &'static str, value: impl Into<Bytes>) -> Self {
-        Self { label: name, output: name, value: value.into() }
+        Self::new(name, name, View::Whole, value.into())
+    }
+
+    pub fn new(label: &'static str, output: &'static str, view: View, value: Bytes) -> Self {
+        Self { label, output, view, value }
+    }
+
+    /// The whole output that the value stands for, unless it is a digest.
+    pub fn as_output(&self) -> Option<Bytes> {
+        match &self.view {
+            View::Whole | View::Modelled => Some(self.value.clone()),
+            View::OtherMessage { ours, theirs } => Some(replace_end(&self.value, theirs, ours)),
+            View::Digest { .. } | View::Given(_) => None,
+        }
     }
 
     /// What the file would hold if `reply` were the expected answer.
     pub fn found_in(&self, reply: &Reply) -> Option<Bytes> {
-        reply.field(self.output).map(Bytes::from)
+        let output = reply.field(self.output)?;
+        Some(match &self.view {
+            View::Whole | View::Modelled => output.into(),
+            View::OtherMessage { ours, theirs } => replace_end(output, ours, theirs),
+            View::Digest { bytes, hash } => hash(output.get(..*bytes).unwrap_or(output)).into(),
+            View::Given(value) => value.clone(),
+        })
     }
 }
 
 impl Step {
     pub fn new(request: Request, wanted: impl IntoIterator<Item = Wanted>) -> Self {
-        Self { request, refusal: None, wanted: wanted.into_iter().collect() }
+        Self { request, refusal: None, wanted: wanted.into_iter().collect(), inexpressible: None }
     }
 
     /// A step that wants whatever `model` answers.
@@ -106,6 +176,14 @@ impl Step {
                 .map_or(Some(0), |found| first_difference(&wanted.value, &found))?;
             Some(Mismatch::Value { wanted, offset })
         })
+    }
+}
+
+/// `bytes` with `new` in place of `old` at its end. With another end it gets one byte more, so that it matches nothing.
+fn replace_end(bytes: &[u8], old: &[u8], new: &[u8]) -> Bytes {
+    match bytes.strip_suffix(old) {
+        Some(start) => Bytes::concat(&[start, new]),
+        None => Bytes::concat(&[bytes, &[0]]),
     }
 }
 

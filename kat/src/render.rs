@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use crate::error::printable;
-use crate::summary::{Blame, Failure, Suite, Summary, Tally};
+use crate::summary::{Blame, Failure, Kind, Suite, Summary, Tally};
 
 /// Failures that a terminal shows for each operation of a suite.
 const SHOWN: usize = 3;
@@ -13,6 +13,16 @@ const SHOWN: usize = 3;
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} passed, {} failed, {} skipped", self.passed, self.failed, self.skipped)
+    }
+}
+
+impl Kind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Vectors => "vectors",
+            Self::Checks => "checks",
+            Self::Random => "random",
+        }
     }
 }
 
@@ -38,11 +48,11 @@ impl Failure {
             }
             Blame::Both => format!("the file and {pe} both differ from the reference model"),
         };
-        let head = format!(
-            "{}{line}: record {}, {} {}: {}",
-            suite.file, self.record, suite.scheme, self.op, self.message
-        );
-        [head, blame].iter().map(|line| printable(line)).collect()
+        let title = self.title.as_ref().map(|title| format!(" ({title})")).unwrap_or_default();
+        let (file, record, scheme) = (&suite.file, self.record, suite.scheme);
+        let head =
+            format!("{file}{line}: record {record}{title}, {scheme} {}: {}", self.op, self.message);
+        [head, blame].iter().chain(&self.diagnosis).map(|line| printable(line)).collect()
     }
 }
 
@@ -92,8 +102,7 @@ impl Suite {
             .skips
             .iter()
             .map(|((op, why), calls)| json!({"op": op.name(), "reason": why, "calls": calls}));
-        let mut suite =
-            json!({"file": self.file, "scheme": self.scheme.name(), "format": self.format});
+        let mut suite = json!({"file": self.file, "scheme": self.scheme.name(), "kind": self.kind.name(), "format": self.format});
         merge(&mut suite, tally(self.records));
         merge(
             &mut suite,
@@ -107,7 +116,8 @@ impl Suite {
             json!({
                 "file": self.file, "record": failure.record, "op": failure.op.name(), "field": failure.field,
                 "offset": failure.offset, "line": failure.line, "scheme": self.scheme.name(), "pe": failure.pe,
-                "blame": failure.blame.name(), "message": failure.message,
+                "kind": self.kind.name(), "title": failure.title, "blame": failure.blame.name(),
+                "message": failure.message, "part": failure.part, "diagnosis": failure.diagnosis,
             })
         })
     }
@@ -133,7 +143,14 @@ impl fmt::Display for Summary {
         self.suites.iter().try_for_each(|suite| suite.write_details(f))?;
         writeln!(f)?;
         self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", printable(note)))?;
-        writeln!(f, "records: {}", self.records())
+        for (kind, label) in
+            [(Kind::Checks, "checks beyond the vectors"), (Kind::Random, "random cases")]
+        {
+            if self.count(kind).total() > 0 {
+                writeln!(f, "{label}: {}", self.count(kind))?;
+            }
+        }
+        writeln!(f, "records: {}", self.count(Kind::Vectors))
     }
 }
 
@@ -144,9 +161,11 @@ impl Summary {
             json!({"file": error.file, "line": error.line, "message": error.cause, "hint": error.hint})
         });
         let mut result = json!({"schema": 1, "device": self.device});
-        merge(&mut result, tally(self.records()));
+        merge(&mut result, tally(self.count(Kind::Vectors)));
         let lists = json!({
             "failures": self.suites.iter().flat_map(Suite::failures_json).collect::<Value>(),
+            "checks": tally(self.count(Kind::Checks)),
+            "random": tally(self.count(Kind::Random)),
             "faults": self.suites.iter().flat_map(Suite::faults_json).collect::<Value>(),
             "errors": errors.collect::<Value>(),
             "interrupted": self.interrupted,

@@ -1,90 +1,240 @@
-//! One whole run: every source in turn, through the runner, into the summary.
+//! One whole run: every source in turn, then the checks and random cases for what they held.
 
-use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::Cursor;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
 
 use pqcha_devices::Target;
-use pqcha_runtime::Scheme;
+use pqcha_runtime::{Op, Scheme};
 
 use crate::answers::Answers;
-use crate::decode::decode;
 use crate::error::{FileError, Problem};
 use crate::output::{Output, cannot_write};
-use crate::plan::{Plan, Wishes};
+use crate::plan::Plan;
 use crate::record::Records;
-use crate::runner::Runner;
-use crate::{Summary, official, text};
+use crate::runner::{Checked, Runner};
+use crate::source::{Source, Sources};
+use crate::summary::{Kind, Summary};
+use crate::{beyond, junit, limits, random};
 
-enum Source {
-    Official(Scheme),
-    File(PathBuf),
-}
-
-/// Runs `plan` on `target`. `progress` hears the name of the current file and its records so far.
+/// Runs `plan` on `target`, which should be open with guard bytes. `progress` hears the name of the
+/// current source and its records so far.
 pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) -> Summary {
-    let mut summary = Summary { device: target.name(), ..Summary::default() };
-    let runner = Runner::new(target, plan);
-    let sources: Vec<_> = match plan.files.is_empty() {
-        true => plan.selected().map(Source::Official).collect(),
-        false => plan.files.iter().cloned().map(Source::File).collect(),
+    let Sources { sources, inputs, errors, ignored } = Sources::gather(plan);
+    let summary = Summary { device: target.name(), errors, ..Summary::default() };
+    let mut run =
+        Run { plan, runner: Runner::new(target, &plan.cancel), inputs, summary, progress };
+    run.note_ignored(&ignored);
+
+    // A bad output is found before the work, not after it.
+    let (destinations, report) = match run.prepare_outputs(&sources) {
+        Ok(outputs) => outputs,
+        Err(error) => {
+            run.summary.errors.push(error);
+            return run.summary;
+        }
     };
-    for source in &sources {
-        let name = match source {
-            Source::Official(scheme) => format!("official {scheme}"),
-            Source::File(path) => path.display().to_string(),
-        };
-        let result = (|| -> Result<(), FileError> {
-            let mut answers = match &plan.answers {
-                Some(path) if sources.len() == 1 => {
-                    Some(Answers::new(Output::create(path, &plan.files)?))
-                }
-                Some(folder) => {
-                    fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
-                    let file = match source {
-                        Source::Official(scheme) => format!("{scheme}.rsp").into(),
-                        Source::File(path) => path.file_name().unwrap_or_default().to_owned(),
-                    };
-                    Some(Answers::new(Output::create(&folder.join(file), &plan.files)?))
-                }
-                None => None,
-            };
-            let records = open(source, plan).map_err(|problem| problem.in_file(&name))?;
-            let (before, mut done) = (summary.suites.len(), 0);
-            let mut each = |checked: &_| {
-                answers.iter_mut().for_each(|answers| answers.add(checked));
-                done += 1;
-                progress(&name, done);
-            };
-            runner
-                .run(&name, select(records, plan), &mut summary.suites, &mut each)
-                .map_err(|p| p.in_file(&name))?;
-            if summary.suites.len() == before {
-                return Err(Problem::new(
-                    "holds no record for the schemes and operations asked for",
-                )
-                .in_file(&name));
-            }
-            answers.map_or(Ok(()), Answers::finish)
-        })();
-        summary.errors.extend(result.err());
+    for (source, destination) in
+        sources.iter().zip(destinations).take_while(|_| !plan.cancel.is_cancelled())
+    {
+        let result = run.vectors(source, destination, sources.len() == 1);
+        run.summary.errors.extend(result.err());
+    }
+    if target.executor().is_some() {
+        run.generated();
+    } else if !plan.vectors_only || plan.random > 0 {
+        run.summary
+            .notes
+            .push("the model is not checked against itself, so only the vectors ran".into());
+    }
+
+    let mut summary = run.summary;
+    summary.interrupted = plan.cancel.is_cancelled();
+    if let Some(mut report) = report.filter(|_| !summary.interrupted) {
+        let written = report.write(|out| junit::write(&summary, out));
+        summary.errors.extend(written.and_then(|()| report.finish()).err());
     }
     summary
 }
 
-fn open(source: &Source, plan: &Plan) -> Result<Records, Problem> {
-    let (input, schemes) = match source {
-        Source::Official(scheme) => (decode(Cursor::new(official::file(*scheme)?))?, vec![*scheme]),
-        Source::File(path) => (decode(File::open(path)?)?, plan.schemes.clone()),
-    };
-    Ok(text::records(input, Wishes { schemes, overrides: true, hedged: false }))
+struct Run<'a> {
+    plan: &'a Plan,
+    runner: Runner<'a>,
+    inputs: Vec<PathBuf>,
+    summary: Summary,
+    progress: &'a mut dyn FnMut(&str, u64),
+}
+
+impl Run<'_> {
+    fn note_ignored(&mut self, ignored: &[PathBuf]) {
+        const NAMED: usize = 8;
+        let mut names: Vec<_> =
+            ignored.iter().take(NAMED).map(|path| path.display().to_string()).collect();
+        names
+            .extend((ignored.len() > NAMED).then(|| format!("and {} more", ignored.len() - NAMED)));
+        self.summary
+            .notes
+            .extend((!names.is_empty()).then(|| format!("not vector files: {}", names.join(", "))));
+    }
+
+    /// Where each source's answers go, and the JUnit report.
+    fn prepare_outputs(
+        &mut self,
+        sources: &[Source],
+    ) -> Result<(Vec<Option<PathBuf>>, Option<Output>), FileError> {
+        let stdout = Path::new("-");
+        let destinations: Vec<_> = match &self.plan.answers {
+            None => vec![None; sources.len()],
+            Some(path) if sources.len() <= 1 && !path.is_dir() => {
+                vec![Some(path.clone()); sources.len()]
+            }
+            Some(path) if path == stdout => {
+                return Err(Problem::new(
+                    "standard output takes the answers to one input; name a folder",
+                )
+                .in_file("-"));
+            }
+            Some(folder) => {
+                fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
+                sources.iter().map(|source| Some(folder.join(source.answers_name()))).collect()
+            }
+        };
+        let mut seen = BTreeSet::new();
+        for path in destinations.iter().chain([&self.plan.junit]).flatten() {
+            Output::check(path, &self.inputs)?;
+            self.summary.took_stdout |= path == stdout;
+            if !seen.insert(std::path::absolute(path).unwrap_or_else(|_| path.clone())) {
+                return Err(Problem::new("two outputs of this run would both go here")
+                    .in_file(path.display()));
+            }
+        }
+        let report = self.plan.junit.as_ref().map(|path| Output::create(path, &self.inputs));
+        Ok((destinations, report.transpose()?))
+    }
+
+    fn vectors(
+        &mut self,
+        source: &Source,
+        mut destination: Option<PathBuf>,
+        is_alone: bool,
+    ) -> Result<(), FileError> {
+        let (plan, name) = (self.plan, source.name.as_str());
+        let mut records =
+            select(source.open(plan).map_err(|problem| problem.in_file(name))?, plan).peekable();
+        if destination.is_none() && matches!(records.peek(), Some(Ok(first)) if first.is_request) {
+            if is_alone && plan.respond_on_stdout && !self.summary.took_stdout {
+                (destination, self.summary.took_stdout) = (Some("-".into()), true);
+            } else {
+                self.summary.notes.push(format!(
+                    "{name} is a request: the model judged the answers, and -o writes them"
+                ));
+            }
+        }
+        let mut answers = destination
+            .map(|path| Output::create(&path, &self.inputs).map(Answers::new))
+            .transpose()?;
+
+        let ops: Vec<_> = Op::ALL.iter().copied().filter(|&op| plan.has_op(op)).collect();
+        let before = self.summary.suites.len();
+        let mut add =
+            |checked: &Checked| answers.iter_mut().for_each(|answers| answers.add(checked));
+        let problem = match self.stream((name, Kind::Vectors), &ops, Box::new(records), &mut add) {
+            Ok(()) if plan.cancel.is_cancelled() => return Ok(()),
+            Ok(()) if self.summary.suites.len() > before => {
+                return answers.map_or(Ok(()), Answers::finish);
+            }
+            Ok(()) => {
+                Problem::new("holds no record for the schemes and operations asked for").foreign()
+            }
+            Err(problem) => problem,
+        };
+        if problem.is_foreign && !source.is_named {
+            self.summary.notes.push(format!("passed over {name}: {}", problem.cause));
+            return Ok(());
+        }
+        Err(problem.in_file(name))
+    }
+
+    /// The checks and the random cases, for the PEs that the vectors were for.
+    fn generated(&mut self) {
+        let plan = self.plan;
+        let mut tested = BTreeMap::<Scheme, Vec<Op>>::new();
+        for suite in &self.summary.suites {
+            tested.entry(suite.scheme).or_default().extend(suite.calls.keys());
+        }
+        for (&scheme, ops) in
+            tested.iter().filter(|_| !plan.vectors_only && !plan.cancel.is_cancelled())
+        {
+            let name = beyond::NAME;
+            let records = beyond::records(scheme, plan.seed.unwrap_or(0));
+            let result = records
+                .and_then(|records| self.stream((name, Kind::Checks), ops, records, &mut |_| ()));
+            self.summary.errors.extend(result.err().map(|problem| problem.in_file(name)));
+        }
+        // 32 bits are easy to type again, and exact in every reader of JSON.
+        let seed = plan.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+        tested.iter().for_each(|(&scheme, ops)| self.random(scheme, ops, seed));
+    }
+
+    fn random(&mut self, scheme: Scheme, ops: &[Op], seed: u64) {
+        let (plan, name, inputs) = (self.plan, "random cases", self.inputs.clone());
+        let (mut saved, mut unsaved) = (Vec::new(), 0);
+        let mut save = |checked: &Checked| match checked.went_wrong() {
+            true if saved.len() < limits::SAVED_CASES => {
+                saved.push(random::save(
+                    &checked.record,
+                    (scheme, seed),
+                    &plan.failed_cases,
+                    &inputs,
+                ));
+            }
+            went_wrong => unsaved += u64::from(went_wrong),
+        };
+        let result = self.stream(
+            (name, Kind::Random),
+            ops,
+            random::records(scheme, seed, plan.random),
+            &mut save,
+        );
+        self.summary.errors.extend(result.err().map(|problem| problem.in_file(name)));
+        self.summary.errors.extend(saved.iter().find_map(|result| result.clone().err()));
+        let mut paths = saved.iter().flatten();
+        if let Some(first) = paths.next() {
+            let mut note = format!("`pqcha kat {}` replays a failed random case", first.display());
+            note.extend(
+                Some(paths.count())
+                    .filter(|&more| more > 0)
+                    .map(|more| format!("; {more} more are beside it")),
+            );
+            note.extend(
+                (unsaved > 0).then(|| format!(", and --seed {seed} repeats the other {unsaved}")),
+            );
+            self.summary.notes.push(note);
+        }
+    }
+
+    fn stream(
+        &mut self,
+        source: (&str, Kind),
+        ops: &[Op],
+        records: Records,
+        each: &mut dyn FnMut(&Checked),
+    ) -> Result<(), Problem> {
+        let mut done = 0;
+        self.runner.run(source, ops, records, &mut self.summary.suites, &mut |checked| {
+            each(checked);
+            done += 1;
+            (self.progress)(source.0, done);
+        })
+    }
 }
 
 /// Drops the records of other schemes, and those past the limit.
 fn select(records: Records, plan: &Plan) -> Records {
     let (plan, mut seen) = (plan.clone(), HashMap::new());
-    Box::new(records.filter(move |pending| {
+    let cancel = plan.cancel.clone();
+    Box::new(records.take_while(move |_| !cancel.is_cancelled()).filter(move |pending| {
         let Ok(pending) = pending else { return true };
         let seen: &mut u64 = seen.entry(pending.scheme).or_default();
         *seen += 1;

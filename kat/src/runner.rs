@@ -5,62 +5,83 @@ use std::mem::discriminant;
 use std::sync::{Mutex, PoisonError};
 
 use pqcha_devices::Target;
-use pqcha_runtime::{Error, Op, Reply, Scheme};
+use pqcha_runtime::{Cancel, Error, Op, Reply, Scheme};
 use rayon::prelude::*;
 
+use crate::diagnosis::diagnose;
 use crate::error::Problem;
 use crate::judge::{Case, Outcome};
 use crate::limits;
-use crate::plan::Plan;
 use crate::record::{Pending, Record, Records, Step};
-use crate::summary::{Fault, Suite, Tally};
+use crate::summary::{Blame, Fault, Kind, Suite, Tally};
+
+const UNSTEADY: &str = "the call is right when it is repeated: state is left from an earlier one, or the fault comes and goes";
 
 /// A record that has run.
 pub(crate) struct Checked {
     pub scheme: Scheme,
     pub record: Record,
-    /// For each step; `None` where there was no reply.
-    pub replies: Vec<Option<Reply>>,
-    outcomes: Vec<(Op, Outcome)>,
+    /// For each step; `None` where its operation was not asked for.
+    calls: Vec<Option<(Result<Reply, Error>, Outcome)>>,
+}
+
+impl Checked {
+    /// Each step with its reply, if it got one.
+    pub fn replies(&self) -> impl Iterator<Item = (&Step, Option<&Reply>)> {
+        let replies = self
+            .calls
+            .iter()
+            .map(|call| call.as_ref().and_then(|(result, _)| result.as_ref().ok()));
+        self.record.steps.iter().zip(replies)
+    }
+
+    /// Whether a call was wrong, or the device failed at it.
+    pub fn went_wrong(&self) -> bool {
+        self.calls
+            .iter()
+            .flatten()
+            .any(|(_, outcome)| matches!(outcome, Outcome::Failed(_) | Outcome::Fault(_)))
+    }
 }
 
 pub(crate) struct Runner<'a> {
     target: &'a Target,
-    plan: &'a Plan,
+    cancel: &'a Cancel,
     /// Operations that are not tried again, and why.
     retired: Mutex<HashMap<(Scheme, Op), String>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(target: &'a Target, plan: &'a Plan) -> Self {
-        Self { target, plan, retired: Mutex::default() }
+    pub fn new(target: &'a Target, cancel: &'a Cancel) -> Self {
+        Self { target, cancel, retired: Mutex::default() }
     }
 
-    /// Runs `records` up to the first problem, and adds a suite for each scheme in them to `suites`.
+    /// Runs the `ops` of `records` up to the first problem, and adds a suite for each scheme in them to `suites`.
     /// `each` sees every record in order.
     pub fn run(
         &self,
-        file: &str,
+        source: (&str, Kind),
+        ops: &[Op],
         mut records: Records,
         suites: &mut Vec<Suite>,
         each: &mut dyn FnMut(&Checked),
     ) -> Result<(), Problem> {
         let before = suites.len();
-        while !self.plan.cancel.is_cancelled() {
+        while !self.cancel.is_cancelled() {
             let chunk = next_chunk(&mut records);
             if chunk.is_empty() {
                 break;
             }
             let check = |pending: Result<Pending, Problem>| {
                 let Pending { scheme, format, build, .. } = pending?;
-                Ok((format, self.check(scheme, build()?)))
+                Ok((format, self.check(scheme, ops, build()?)))
             };
             let results: Vec<Result<_, Problem>> =
                 chunk.into_par_iter().with_max_len(1).map(check).collect();
             for result in results {
                 let (format, checked) = result?;
                 each(&checked);
-                if checked.outcomes.is_empty() {
+                if checked.calls.iter().all(Option::is_none) {
                     continue;
                 }
                 let is_its =
@@ -70,37 +91,50 @@ impl<'a> Runner<'a> {
                     .position(is_its)
                     .map_or(suites.len(), |index| before + index);
                 if index == suites.len() {
-                    suites.push(Suite::new(file, checked.scheme, format));
+                    suites.push(Suite::new(source, checked.scheme, format));
                 }
-                count(&mut suites[index], checked);
+                count(&mut suites[index], checked, |scheme, step| {
+                    self.is_right_again(scheme, step)
+                });
             }
         }
         Ok(())
     }
 
-    fn check(&self, scheme: Scheme, record: Record) -> Checked {
-        let (mut replies, mut outcomes) = (Vec::new(), Vec::new());
+    fn check(&self, scheme: Scheme, ops: &[Op], record: Record) -> Checked {
+        let mut calls = Vec::new();
         for steps in record.steps.chunk_by(|a, b| a.request.op() == b.request.op()) {
             let op = steps[0].request.op();
-            if !self.plan.has_op(op) {
-                replies.extend(steps.iter().map(|_| None));
+            if !ops.contains(&op) {
+                calls.extend(steps.iter().map(|_| None));
                 continue;
             }
             let pe = self.target.executor().and_then(|executor| executor.find(scheme, op).ok());
             let pe = pe.map(|(pe, _)| pe.name.as_str());
-            for (step, result) in steps.iter().zip(self.perform(scheme, op, steps)) {
-                outcomes.push((op, Case { scheme, record: &record, step, pe }.judge(&result)));
-                replies.push(result.ok());
+            for (step, result) in
+                steps.iter().zip(self.perform(scheme, op, &steps.iter().collect::<Vec<_>>()))
+            {
+                let outcome = Case { scheme, record: &record, step, pe }.judge(&result);
+                calls.push(Some((result, outcome)));
             }
         }
-        Checked { scheme, record, replies, outcomes }
+        Checked { scheme, record, calls }
+    }
+
+    /// Whether `step` passes when it follows itself on one instance.
+    fn is_right_again(&self, scheme: Scheme, step: &Step) -> bool {
+        let twice = self.perform(scheme, step.request.op(), &[step, step]);
+        matches!(twice.last(), Some(Ok(reply)) if step.mismatch(reply).is_none())
     }
 
     /// Steps of one operation, on one PE instance.
-    fn perform(&self, scheme: Scheme, op: Op, steps: &[Step]) -> Vec<Result<Reply, Error>> {
+    fn perform(&self, scheme: Scheme, op: Op, steps: &[&Step]) -> Vec<Result<Reply, Error>> {
         let retired = || self.retired.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(why) = retired().get(&(scheme, op)) {
             return vec![Err(Error::Unsupported(why.clone())); steps.len()];
+        }
+        if let Some(why) = steps.iter().find_map(|step| step.inexpressible.clone()) {
+            return vec![Err(Error::Unsupported(why)); steps.len()];
         }
         let requests: Vec<_> = steps.iter().map(|step| &step.request).collect();
         let results = self.target.backend().perform_all(scheme, &requests);
@@ -130,14 +164,21 @@ fn next_chunk(records: &mut Records) -> Vec<Result<Pending, Problem>> {
     chunk
 }
 
-fn count(suite: &mut Suite, checked: Checked) {
+fn count(suite: &mut Suite, checked: Checked, is_right_again: impl Fn(Scheme, &Step) -> bool) {
     let mut steps = Tally::default();
-    for (op, outcome) in checked.outcomes {
-        let mut one = Tally::default();
+    for (step, call) in checked.record.steps.iter().zip(checked.calls) {
+        let Some((result, outcome)) = call else { continue };
+        let (op, mut one) = (step.request.op(), Tally::default());
         match outcome {
             Outcome::Passed => one.passed = 1,
-            Outcome::Failed(failure) => {
+            Outcome::Failed(mut failure) => {
                 one.failed = 1;
+                if suite.calls.get(&op).is_none_or(|calls| calls.failed < limits::DIAGNOSES) {
+                    diagnose(&mut failure, suite.scheme, (&checked.record, step), &result);
+                    if failure.blame == Blame::Pe && is_right_again(suite.scheme, step) {
+                        failure.diagnosis.push(UNSTEADY.into());
+                    }
+                }
                 if suite.failures.len() < limits::FAILURES {
                     suite.failures.push(*failure);
                 }

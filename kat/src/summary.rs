@@ -81,6 +81,12 @@ pub struct Failure {
     pub message: String,
     /// Whose fault it is.
     pub blame: Blame,
+    /// What the record is about: the name of a check, or ACVP's `reason`.
+    pub title: Option<String>,
+    /// The part of the field in which `offset` lies, such as `t[1]`.
+    pub part: Option<String>,
+    /// What else differs, and why. Only the first 20 failures of a suite and operation have this and `part`.
+    pub diagnosis: Vec<String>,
 }
 
 /// Calls of one operation that the device failed to complete for one reason.
@@ -97,15 +103,29 @@ pub struct Fault {
     pub calls: u64,
 }
 
+/// Where a suite's records come from. Each kind has its own count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A vector file, or an official set.
+    Vectors,
+    /// The checks beyond the vectors.
+    Checks,
+    /// Random cases.
+    Random,
+}
+
 /// The records of one scheme from one source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Suite {
     /// The file as the user named it, or what stands for one.
     pub file: String,
+    /// Where its records come from.
+    pub kind: Kind,
     /// The scheme whose PEs ran.
     pub scheme: Scheme,
-    /// The kind of file.
+    /// The dialect of the file, or the seed of generated records.
     pub format: String,
     /// Its records.
     pub records: Tally,
@@ -120,9 +140,19 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub(crate) fn new(file: &str, scheme: Scheme, format: String) -> Self {
+    pub(crate) fn new((file, kind): (&str, Kind), scheme: Scheme, format: String) -> Self {
         let (records, calls, failures, skips, faults) = Default::default();
-        Self { file: file.to_owned(), scheme, format, records, calls, failures, skips, faults }
+        Self {
+            file: file.to_owned(),
+            kind,
+            scheme,
+            format,
+            records,
+            calls,
+            failures,
+            skips,
+            faults,
+        }
     }
 }
 
@@ -132,7 +162,7 @@ impl Suite {
 pub struct Summary {
     /// The target's name.
     pub device: String,
-    /// One for each vector file and scheme.
+    /// One for each source and scheme.
     pub suites: Vec<Suite>,
     /// Files that could not be used, or only in part.
     pub errors: Vec<FileError>,
@@ -140,25 +170,29 @@ pub struct Summary {
     pub notes: Vec<String>,
     /// The run was cancelled.
     pub interrupted: bool,
+    /// Answers went to standard output, so the summary must go elsewhere.
+    pub took_stdout: bool,
 }
 
 impl Summary {
-    /// The records of all vector files.
-    pub fn records(&self) -> Tally {
-        self.suites.iter().map(|suite| suite.records).fold(Tally::default(), Tally::add)
+    /// The records of all suites of `kind`.
+    pub fn count(&self, kind: Kind) -> Tally {
+        let suites = self.suites.iter().filter(|suite| suite.kind == kind);
+        suites.map(|suite| suite.records).fold(Tally::default(), Tally::add)
     }
 
     /// How the run ended.
     pub fn verdict(&self) -> Verdict {
-        let records = self.records();
         if self.interrupted {
             Verdict::Interrupted
         } else if self.suites.iter().any(|suite| !suite.faults.is_empty()) {
             Verdict::DeviceFailed
-        } else if !self.errors.is_empty() || records.passed + records.failed == 0 {
+        } else if !self.errors.is_empty() {
             Verdict::BadInput
-        } else if records.failed > 0 {
+        } else if self.suites.iter().any(|suite| suite.records.failed > 0) {
             Verdict::Failed
+        } else if self.count(Kind::Vectors).passed == 0 {
+            Verdict::BadInput
         } else {
             Verdict::Passed
         }

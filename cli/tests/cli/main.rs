@@ -3,6 +3,9 @@
 
 mod bench;
 mod generate;
+mod inputs;
 mod kat;
 mod public_files;
+mod reports;
 mod sandbox;
+mod trace;

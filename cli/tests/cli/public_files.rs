@@ -41,3 +41,78 @@ fn generated_files_equal_the_published_ones() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs the public vector files: set PQCHA_VECTORS"]
+fn every_case_of_the_other_dialects_passes_and_none_is_skipped() {
+    for (folder, records) in [
+        ("acvp/2024-08", 105 + 60 + 45),
+        ("acvp/ML-KEM-keyGen-FIPS203", 2 * 75),
+        ("acvp/ML-KEM-encapDecap-FIPS203", 2 * 165),
+        ("acvp/ML-DSA-keyGen-FIPS204", 75),
+        ("acvp/ML-DSA-sigGen-FIPS204", 360),
+        ("acvp/ML-DSA-sigVer-FIPS204", 180),
+        ("fips-rsp/pqc-kat", 3 * 10 + 18 * 5),
+        ("fips-rsp/botan", 75 + 6 * 25),
+        ("fips-rsp/itzmeanjan", 10),
+    ] {
+        let ran =
+            Ran::from(Sandbox::new().command("kat --vectors-only --json").arg(public(folder)));
+        assert_eq!(ran.exits(0).counts(), [records, 0, 0], "{folder}");
+    }
+}
+
+#[test]
+#[ignore = "needs the public vector files: set PQCHA_VECTORS"]
+fn the_response_to_each_prompt_is_nists_expected_results() {
+    for set in ["ML-KEM-keyGen-FIPS203", "ML-KEM-encapDecap-FIPS203", "ML-DSA-sigGen-FIPS204"] {
+        let folder = public("acvp").join(set);
+        let response =
+            Ran::from(Sandbox::new().command("kat --vectors-only").arg(folder.join("prompt.json")))
+                .exits(0);
+        let expected: serde_json::Value =
+            serde_json::from_slice(&fs::read(folder.join("expectedResults.json")).unwrap())
+                .unwrap();
+        assert!(response.json() == expected, "{set}");
+    }
+}
+
+#[test]
+#[ignore = "needs the public vector files: set PQCHA_VECTORS"]
+fn the_answers_to_each_text_file_are_the_file_itself() {
+    let sandbox = Sandbox::new();
+    for file in ["pqc-kat", "botan", "itzmeanjan"]
+        .into_iter()
+        .flat_map(|folder| files(&format!("fips-rsp/{folder}")))
+    {
+        let answers = Ran::from(sandbox.command("kat --vectors-only -o -").arg(&file)).exits(0).out;
+        assert!(
+            answers.trim_end() == fs::read_to_string(&file).unwrap().trim_end(),
+            "{}",
+            file.display()
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the public vector files: set PQCHA_VECTORS"]
+fn each_look_alike_is_named() {
+    let kat = |arguments, file| {
+        Ran::from(Sandbox::new().command(arguments).arg(public("fips-rsp/lookalike").join(file)))
+    };
+    kat("kat", "fips203-ipd_kyber768.rsp").exits(2).says("this file is the FIPS 203 draft");
+    kat("kat", "fips204-ipd_PQCsignKAT_Dilithium2.rsp")
+        .exits(2)
+        .says("this file is the FIPS 204 draft");
+    kat("kat", "dilithium-3.0_PQCsignKAT_2544.rsp").exits(2).says("this file is Dilithium 3.0");
+    kat("kat --scheme ml-kem-768", "fips203-ipd_kyber768.rsp")
+        .exits(1)
+        .says("this file is the FIPS 203 draft");
+    let randomised = "dilithium-3.1-randomized_Dilithium2.rsp";
+    kat("kat", randomised)
+        .exits(2)
+        .says("(NIST harness, randomised)")
+        .says("0 passed, 0 failed, 10 skipped");
+    kat("kat --device software", randomised).exits(0).says("10 passed");
+    kat("kat --op keygen,verify", randomised).exits(0).says("10 passed");
+}

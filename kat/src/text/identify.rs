@@ -5,8 +5,8 @@ use pqcha_runtime::{Backend, Family, Scheme};
 use pqcha_software::Revision;
 use rayon::prelude::*;
 
-use super::entry::Entry;
 use super::layout::{Layout, Reading};
+use crate::entry::Entry;
 use crate::error::Problem;
 use crate::plan::Wishes;
 use crate::record::refusal_of;
@@ -87,7 +87,8 @@ fn request(first: &Entry, asked: &[Scheme], hedged: bool) -> Result<Reading, Pro
         }
         _ => {
             Err(Problem::at(first.line(), "this is a request file, which does not tell its scheme")
-                .hint("name one scheme of its family with --scheme"))
+                .hint("name one scheme of its family with --scheme")
+                .foreign())
         }
     }
 }

@@ -1,9 +1,9 @@
 //! What a text dialect must tell: its fields, the ways to read them, and the calls they stand for.
 
 use pqcha_runtime::{Family, Scheme};
-use pqcha_software::{Model, Revision};
+use pqcha_software::{Model, PreHash, Revision};
 
-use super::entry::Entry;
+use crate::entry::Entry;
 use crate::error::Problem;
 use crate::record::Step;
 
@@ -30,6 +30,16 @@ pub(super) struct Reading {
     pub hedged: bool,
     /// The file holds no answers, so the model gives them.
     pub is_request: bool,
+    /// For a dialect that leaves it open, how the message is signed.
+    pub interface: Option<Interface>,
+}
+
+/// FIPS 204's three ways to sign a message.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Interface {
+    Raw,
+    Pure,
+    PreHash(PreHash),
 }
 
 impl Reading {
@@ -39,6 +49,7 @@ impl Reading {
             revision,
             hedged: false,
             is_request: false,
+            interface: None,
         }
     }
 
@@ -71,11 +82,19 @@ impl Layout {
 
     /// The kind of file, for the summary.
     pub fn describe(&self, reading: &Reading) -> String {
-        match (self.family, reading.hedged, reading.scheme.is_fips()) {
-            (Family::Kem, ..) => self.name.to_owned(),
-            (_, false, _) => format!("{}, deterministic", self.name),
-            (_, true, true) => format!("{}, hedged", self.name),
-            (_, true, false) => format!("{}, randomised", self.name),
+        let signing = match (reading.hedged, reading.scheme.is_fips()) {
+            (false, _) => "deterministic",
+            (true, true) => "hedged",
+            (true, false) => "randomised",
+        };
+        match (self.family, reading.interface.filter(|_| reading.scheme.is_fips())) {
+            (Family::Kem, _) => self.name.to_owned(),
+            (_, None) => format!("{}, {signing}", self.name),
+            (_, Some(Interface::Raw)) => format!("{}, {signing}, raw", self.name),
+            (_, Some(Interface::Pure)) => format!("{}, {signing}, pure", self.name),
+            (_, Some(Interface::PreHash(hash))) => {
+                format!("{}, {signing}, {}", self.name, hash.name())
+            }
         }
     }
 }

@@ -1,23 +1,35 @@
 //! Vector files of `key = value` lines.
 
-mod entry;
+mod botan;
+mod explicit;
 mod identify;
 mod layout;
 mod nist;
 mod split;
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::io::BufRead;
 
+use crate::entry::{CUT_SHORT, Entry};
 use crate::error::Problem;
+use crate::harness::header;
 use crate::plan::Wishes;
-use crate::record::{Pending, Record, Records};
-use entry::Entry;
+use crate::record::{Form, Pending, Record, Records};
+pub(crate) use explicit::own_record;
 use layout::{Layout, Reading};
 use split::Splitter;
 
 /// In the order of preference, where a record has the fields of several.
-const LAYOUTS: [&Layout; 2] = [&nist::KEM, &nist::DSA];
+const LAYOUTS: [&Layout; 7] = [
+    &explicit::KEM,
+    &explicit::KEM_WITH_M,
+    &explicit::DSA,
+    &botan::KEM,
+    &botan::DSA,
+    &nist::KEM,
+    &nist::DSA,
+];
 
 /// Records that decide the revision, so that one damaged record does not.
 const WITNESSES: usize = 3;
@@ -25,6 +37,12 @@ const WITNESSES: usize = 3;
 pub(crate) fn records(input: Box<dyn BufRead + Send>, wishes: Wishes) -> Records {
     let entries = Splitter::new(input, known_key);
     Box::new(Reader { entries, ahead: VecDeque::new(), wishes, part: None })
+}
+
+/// Whether the text starts with a whole record of a known dialect.
+pub(crate) fn starts_with_record(input: Box<dyn BufRead + Send>) -> bool {
+    let is_whole = |entry: Entry| layout_of(&entry).required.iter().all(|key| entry.has(key));
+    Splitter::new(input, known_key).next().is_some_and(|first| first.is_ok_and(is_whole))
 }
 
 fn known_key(key: &str) -> Option<&'static str> {
@@ -35,9 +53,10 @@ fn known_key(key: &str) -> Option<&'static str> {
 /// The layout with all its fields in `entry`, or else the one that has most of them.
 fn layout_of(entry: &Entry) -> &'static Layout {
     let rank = |layout: &&Layout| {
-        let present = layout.required.iter().filter(|key| entry.has(key)).count();
-        let missing = layout.required.len() - present;
-        (missing, if missing == 0 { 0 } else { usize::MAX - present })
+        let missing = layout.required.iter().filter(|key| !entry.has(key)).count();
+        let present =
+            layout.required.iter().chain(layout.optional).filter(|key| entry.has(key)).count();
+        (missing, Reverse(if missing == 0 { 0 } else { present }))
     };
     LAYOUTS.into_iter().min_by_key(rank).unwrap_or(&nist::KEM)
 }
@@ -53,6 +72,8 @@ struct Part {
     reading: Reading,
     /// The fields of its first record. Every other must have them too.
     keys: Vec<&'static str>,
+    /// The length of `ctx`, as long as every record has had the same.
+    context_bytes: Option<usize>,
 }
 
 struct Reader {
@@ -65,6 +86,7 @@ struct Reader {
 impl Reader {
     fn begin_part(&mut self, first: &Entry) -> Result<Part, Problem> {
         let layout = layout_of(first);
+        explicit::check_version(first)?;
         layout.required.iter().try_for_each(|key| first.require(key).map(drop))?;
         let wanted = (WITNESSES - 1).saturating_sub(self.ahead.len());
         self.ahead.extend(self.entries.by_ref().take(wanted));
@@ -73,7 +95,7 @@ impl Reader {
         let reading = identify::identify(layout, &witnesses, &self.wishes)?;
         let keys =
             layout.required.iter().chain(layout.optional).copied().filter(|key| first.has(key));
-        Ok(Part { layout, reading, keys: keys.collect() })
+        Ok(Part { layout, reading, keys: keys.collect(), context_bytes: first.size("ctx") })
     }
 
     fn pending(&mut self, entry: Entry) -> Result<Pending, Problem> {
@@ -81,9 +103,19 @@ impl Reader {
             Some(part) => part,
             None => self.begin_part(&entry)?,
         };
-        let &mut Part { layout, reading, ref keys } = self.part.insert(part);
+        let &mut Part { layout, reading, ref keys, ref mut context_bytes } = self.part.insert(part);
         entry.number("count")?;
         keys.iter().try_for_each(|key| entry.require(key).map(drop))?;
+        // Nothing else states the length of a context, and it is the last field of its dialect.
+        let ends_in_context =
+            entry.is_unterminated && entry.fields.last().is_some_and(|field| field.key == "ctx");
+        if let Some(usual) = context_bytes.take_if(|usual| Some(*usual) != entry.size("ctx"))
+            && ends_in_context
+        {
+            return Err(entry
+                .problem("ctx", format!("lacks the {usual} bytes of all the others"))
+                .hint(CUT_SHORT));
+        }
         if reading.is_request && !layout.is_request(&entry) {
             return Err(Problem::at(
                 entry.line(),
@@ -94,17 +126,22 @@ impl Reader {
             scheme: reading.scheme,
             format: layout.describe(&reading),
             weight: entry.weight,
-            build: Box::new(move || {
-                let steps = (layout.steps)(&entry, &reading)?;
-                Ok(Record {
-                    id: entry.id(),
-                    line: Some(entry.line()),
-                    steps,
-                    form: entry.into_form(),
-                })
-            }),
+            is_request: reading.is_request,
+            build: Box::new(move || record(layout, &reading, entry)),
         })
     }
+}
+
+fn record(layout: &Layout, reading: &Reading, entry: Entry) -> Result<Record, Problem> {
+    let (id, line, steps) = (entry.id(), Some(entry.line()), (layout.steps)(&entry, reading)?);
+    let seed = layout.required.contains(&"seed").then(|| nist::seed(&entry)).transpose()?;
+    let lacks_header =
+        reading.is_request && entry.position == 0 && !entry.lines[0].starts_with('#');
+    let mut form = entry.into_form();
+    if let (Form::Text(lines), true) = (&mut form, lacks_header) {
+        lines.splice(..0, header(reading.scheme).lines().map(|line| (line.to_owned(), None)));
+    }
+    Ok(Record { id, line, steps, form, title: None, seed })
 }
 
 impl Iterator for Reader {

@@ -2,8 +2,8 @@
 
 use pqcha_runtime::{Bytes, Family, Scheme};
 
-use super::entry::Entry;
 use super::layout::{Layout, Reading};
+use crate::entry::Entry;
 use crate::error::Problem;
 use crate::harness::{DsaInputs, KemCoins};
 use crate::record::Step;

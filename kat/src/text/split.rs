@@ -6,7 +6,7 @@
 use std::io::{BufRead, Read};
 use std::ops::Range;
 
-use super::entry::{Entry, Field};
+use crate::entry::{Entry, Field};
 use crate::error::{Problem, excerpt};
 use crate::limits;
 
@@ -59,10 +59,7 @@ impl Splitter {
                 format!("the line is longer than the limit of {} bytes", limits::LINE),
             ));
         }
-        let latin1 = |error: std::string::FromUtf8Error| {
-            error.as_bytes().iter().map(|&b| char::from(b)).collect()
-        };
-        Ok(Some((String::from_utf8(bytes).unwrap_or_else(latin1), whole)))
+        Ok(Some((String::from_utf8(bytes).map_err(std::io::Error::other)?, whole)))
     }
 
     fn classify(&self, line: &str, whole: bool) -> Result<Line, Problem> {
@@ -130,12 +127,13 @@ impl Splitter {
                     self.current.ended_by = again.then_some((key, self.number));
                     finished = (again || self.closed).then(|| self.finish());
                     let place = (self.current.lines.len(), value);
-                    self.current.fields.push(Field { key, line: self.number, place });
+                    self.current.fields.push(Field { key, line: self.number, file: None, place });
                     self.paragraph += 1;
                 }
             }
             self.current.weight += text.len() + LINE_OVERHEAD;
             self.current.lines.push(text);
+            self.current.is_unterminated = !whole;
             if self.current.weight > limits::RECORD {
                 return Err(Problem::at(
                     self.number,

@@ -1,0 +1,216 @@
+//! The first pass over an ACVP file: its groups without their tests, and what kind of file it is.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use pqcha_runtime::{Family, Scheme};
+use serde_json::Value;
+
+use super::walk::{Event, Walker};
+use crate::content::Text;
+use crate::entry::Entry;
+use crate::error::{Problem, excerpt};
+use crate::limits;
+use crate::record::VectorSet;
+
+/// What a group's tests ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Task {
+    KemKeys,
+    Encapsulation,
+    Decapsulation,
+    EncapsulationKeyCheck,
+    DecapsulationKeyCheck,
+    DsaKeys,
+    Signing,
+    Verification,
+}
+
+impl Task {
+    /// The members of a test that a prompt leaves out.
+    pub fn answers(self) -> &'static [&'static str] {
+        match self {
+            Self::KemKeys => &["ek", "dk"],
+            Self::Encapsulation => &["c", "k"],
+            Self::Decapsulation => &["k"],
+            Self::DsaKeys => &["pk", "sk"],
+            Self::Signing => &["signature"],
+            Self::EncapsulationKeyCheck | Self::DecapsulationKeyCheck | Self::Verification => {
+                &["testPassed"]
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// `internalProjection.json`.
+    Whole,
+    /// `prompt.json`.
+    Prompt,
+    /// `expectedResults.json`, or a response.
+    Results,
+}
+
+pub(super) struct Group {
+    pub id: u64,
+    /// Its members, and those of its vector set.
+    pub fields: Entry,
+    pub set: Arc<VectorSet>,
+    /// The names of the members of its tests.
+    keys: BTreeSet<&'static str>,
+}
+
+pub(crate) struct Outline {
+    pub(super) groups: Vec<Group>,
+    pub kind: Kind,
+}
+
+impl Outline {
+    /// Reads the whole text, so malformed JSON is found before any test runs.
+    pub fn read(text: Text) -> Result<Self, Problem> {
+        let mut walker = Walker::new(text, None);
+        let (mut groups, mut open, mut keys) =
+            (Vec::new(), Vec::<(Entry, _)>::new(), BTreeSet::new());
+        let (mut protocol, mut weight) = (None, 0);
+        while let Some(event) = walker.next_event()? {
+            match event {
+                Event::Test(test) => keys.extend(test.fields.iter().map(|field| field.key)),
+                Event::Group(group) => {
+                    weight += group.weight;
+                    open.push((group, std::mem::take(&mut keys)));
+                }
+                Event::Set(set) => {
+                    protocol = set.text("acvVersion").map(str::to_owned).or(protocol);
+                    let protocol =
+                        walker.is_array.then(|| protocol.clone().unwrap_or_else(|| "1.0".into()));
+                    let shared = Arc::new(VectorSet { header: header(&set), protocol });
+                    weight += set.weight * open.len();
+                    for (mut fields, keys) in open.drain(..).filter(|_| weight <= limits::RECORD) {
+                        let id = identifier(&fields, "tgId", walker.line())?;
+                        fields.inherit(&set);
+                        groups.push(Group { id, fields, set: Arc::clone(&shared), keys });
+                    }
+                }
+            }
+            if groups.len() + open.len() > limits::JSON_GROUPS || weight > limits::RECORD {
+                let (most, bytes) = (limits::JSON_GROUPS, limits::RECORD);
+                return Err(Problem::at(
+                    walker.line(),
+                    format!("the test groups pass the limit of {most}, or of {bytes} bytes"),
+                ));
+            }
+        }
+        if groups.is_empty() {
+            return Err(Problem::new("this JSON is no ACVP file: it has no `testGroups`").foreign());
+        }
+        Ok(Self { kind: kind(&groups)?, groups })
+    }
+
+    /// Such as `ML-KEM-keyGen`, and safe as a file name.
+    pub fn title(&self) -> String {
+        let words =
+            ["algorithm", "mode"].map(|key| self.groups[0].fields.text(key).unwrap_or("acvp"));
+        words
+            .join("-")
+            .chars()
+            .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
+            .take(40)
+            .collect()
+    }
+
+    /// Whether these results could be those of `prompt`.
+    pub fn answers(&self, prompt: &Self) -> bool {
+        let same = |key| match (self.groups[0].fields.text(key), prompt.groups[0].fields.text(key))
+        {
+            (Some(ours), Some(theirs)) => ours.eq_ignore_ascii_case(theirs),
+            _ => true,
+        };
+        ["vsId", "algorithm", "mode"].into_iter().all(same)
+    }
+}
+
+/// `tgId` or `tcId`. `near` is a line to name if the object is empty.
+pub(super) fn identifier(entry: &Entry, key: &str, near: u64) -> Result<u64, Problem> {
+    let field = entry.fields.iter().find(|field| field.key == key).or(entry.fields.first());
+    entry.text(key).and_then(|text| text.parse().ok()).ok_or_else(|| Problem {
+        file: field.and_then(|field| field.file.clone()),
+        ..Problem::at(
+            field.map_or(near, |field| field.line),
+            format!("`{key}` is missing, or no whole number"),
+        )
+    })
+}
+
+fn header(set: &Entry) -> serde_json::Map<String, Value> {
+    let member = |key: &str| {
+        let text = set.text(key)?;
+        let typed =
+            matches!(key, "vsId" | "isSample").then(|| serde_json::from_str(text).ok()).flatten();
+        Some((key.to_owned(), typed.unwrap_or_else(|| text.into())))
+    };
+    ["vsId", "algorithm", "mode", "revision", "isSample"].into_iter().filter_map(member).collect()
+}
+
+/// A file with any answer must have them all, so that a lost one is an error and not a question.
+fn kind(groups: &[Group]) -> Result<Kind, Problem> {
+    for group in groups {
+        let foreign =
+            |name: &&str| !["ml-kem", "ml-dsa"].contains(&name.to_ascii_lowercase().as_str());
+        if let Some(name) = group.fields.text("algorithm").filter(foreign) {
+            return Err(Problem::new(format!(
+                "these are ACVP vectors for {}, not for ML-KEM or ML-DSA",
+                excerpt(name)
+            )));
+        }
+    }
+    if groups.iter().all(|group| !group.fields.has("parameterSet")) {
+        return Ok(Kind::Results);
+    }
+    let mut kind = Kind::Prompt;
+    for group in groups {
+        if group.task()?.1.answers().iter().any(|key| group.keys.contains(key)) {
+            kind = Kind::Whole;
+        }
+    }
+    Ok(kind)
+}
+
+impl Group {
+    pub fn task(&self) -> Result<(Scheme, Task), Problem> {
+        let unknown = |key: &str| {
+            let line = self
+                .fields
+                .fields
+                .iter()
+                .find(|field| field.key == key)
+                .map_or(self.fields.line(), |field| field.line);
+            let what = self
+                .fields
+                .text(key)
+                .map_or("missing".into(), |text| format!("{}, which is unknown", excerpt(text)));
+            Problem::at(line, format!("`{key}` of group {} is {what}", self.id))
+        };
+        let word = |key| self.fields.text(key).map(str::to_ascii_lowercase);
+        let scheme = word("parameterSet")
+            .and_then(|name| name.parse::<Scheme>().ok())
+            .filter(|scheme| scheme.is_fips());
+        let scheme = scheme.ok_or_else(|| unknown("parameterSet"))?;
+        let has = |key| self.keys.contains(key);
+        let task = match (scheme.family(), word("mode").as_deref(), word("function").as_deref()) {
+            (Family::Kem, _, Some("encapsulation")) => Task::Encapsulation,
+            (Family::Kem, _, Some("decapsulation")) => Task::Decapsulation,
+            (Family::Kem, _, Some("encapsulationkeycheck")) => Task::EncapsulationKeyCheck,
+            (Family::Kem, _, Some("decapsulationkeycheck")) => Task::DecapsulationKeyCheck,
+            (Family::Kem, _, None) if has("d") && !has("c") => Task::KemKeys,
+            (Family::Kem, Some("keygen"), None) => Task::KemKeys,
+            (Family::Kem, ..) => return Err(unknown("function")),
+            (Family::Dsa, ..) if !has("message") && !has("mu") => Task::DsaKeys,
+            (Family::Dsa, Some("siggen"), _) => Task::Signing,
+            (Family::Dsa, Some("sigver"), _) => Task::Verification,
+            (Family::Dsa, ..) if self.fields.has("deterministic") => Task::Signing,
+            (Family::Dsa, ..) => Task::Verification,
+        };
+        Ok((scheme, task))
+    }
+}

@@ -1,0 +1,225 @@
+//! The model's intermediate values for one record, to hold a waveform against.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
+use pqcha_software::{Model, Value};
+use serde_json::json;
+
+use crate::beyond;
+use crate::error::{FileError, Problem};
+use crate::output::{Output, cannot_write};
+use crate::plan::Plan;
+use crate::record::{Record, Records, refusal_of};
+use crate::source::Sources;
+
+/// The values of one call: its inputs, what the standard computes on the way, and its outputs.
+struct CallTrace {
+    op: Op,
+    /// The operation, with a number if the record has it more than once.
+    name: String,
+    refused: bool,
+    values: Vec<(String, Value)>,
+}
+
+/// The intermediate values of every call of one record.
+pub struct RecordTrace {
+    file: String,
+    scheme: Scheme,
+    record: u64,
+    calls: Vec<CallTrace>,
+    inputs: Vec<PathBuf>,
+}
+
+impl RecordTrace {
+    /// Traces the record with the `count` or `tcId` `id`, or else the first, among those that `plan`
+    /// would run. Its files, schemes and operations count.
+    pub fn of_vectors(plan: &Plan, id: Option<u64>) -> Result<Self, FileError> {
+        let Sources { sources, inputs, errors, .. } = Sources::gather(plan);
+        errors.into_iter().next().map_or(Ok(()), Err)?;
+        for source in &sources {
+            let found =
+                source.open(plan).and_then(|records| Self::find(&source.name, records, plan, id));
+            if let Some(trace) = found.map_err(|problem| problem.in_file(&source.name))? {
+                return Ok(Self { inputs, ..trace });
+            }
+        }
+        Err(not_found(id)
+            .in_file(sources.first().map_or("the official sets", |source| &source.name)))
+    }
+
+    /// Traces one of the checks beyond the vectors, with the seed and operations of `plan`.
+    pub fn of_check(plan: &Plan, scheme: Scheme, id: u64) -> Result<Self, FileError> {
+        let records = beyond::records(scheme, plan.seed.unwrap_or(0));
+        let found = records.and_then(|records| Self::find(beyond::NAME, records, plan, Some(id)));
+        found
+            .and_then(|trace| trace.ok_or_else(|| not_found(Some(id))))
+            .map_err(|problem| problem.in_file(beyond::NAME))
+    }
+
+    fn find(
+        file: &str,
+        records: Records,
+        plan: &Plan,
+        id: Option<u64>,
+    ) -> Result<Option<Self>, Problem> {
+        for pending in records {
+            let pending = pending?;
+            let (scheme, Record { id: record, steps, .. }) = (pending.scheme, (pending.build)()?);
+            let requests: Vec<_> =
+                steps.iter().map(|step| &step.request).filter(|r| plan.has_op(r.op())).collect();
+            if !plan.has_scheme(scheme) || id.is_some_and(|id| id != record) || requests.is_empty()
+            {
+                continue;
+            }
+            let call = |(index, request): (usize, &&Request)| {
+                let earlier =
+                    requests[..index].iter().filter(|other| other.op() == request.op()).count();
+                CallTrace::new(scheme, request, earlier)
+            };
+            let calls = requests.iter().enumerate().map(call).collect::<Result<_, _>>()?;
+            return Ok(Some(Self { file: file.into(), scheme, record, calls, inputs: Vec::new() }));
+        }
+        Ok(None)
+    }
+
+    /// Keeps the values with one of `names`. The error lists the names that there are.
+    pub fn retain(&mut self, names: &[String]) -> Result<(), String> {
+        let mut known: Vec<_> = self
+            .calls
+            .iter()
+            .flat_map(|call| &call.values)
+            .map(|(name, _)| name.as_str())
+            .collect();
+        if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+            let mut seen = std::collections::HashSet::new();
+            known.retain(|name| seen.insert(*name));
+            return Err(format!("{unknown:?} is not one of {}", known.join(", ")));
+        }
+        self.calls.iter_mut().for_each(|call| call.values.retain(|(name, _)| names.contains(name)));
+        Ok(())
+    }
+
+    /// Writes one JSON document to `path`; `-` is standard output.
+    pub fn write_json(&self, path: &Path) -> Result<(), FileError> {
+        let calls = self.calls.iter().map(|call| {
+            let values = call.values.iter().map(|(name, value)| (name.clone(), to_json(value)));
+            json!({"op": call.op.name(), "refused": call.refused, "values": values.collect::<serde_json::Value>()})
+        });
+        let calls: Vec<_> = calls.collect();
+        let trace = json!({"schema": 1, "file": self.file, "scheme": self.scheme.name(), "record": self.record, "calls": calls});
+        let mut output = Output::create(path, &self.inputs)?;
+        output.write(|out| writeln!(out, "{trace}")).and_then(|()| output.finish())
+    }
+
+    /// Writes a file `<op>_<value>.hex` for each value into the folder `path`; with `-`, all of them
+    /// to standard output.
+    pub fn write_hex(&self, path: &Path) -> Result<(), FileError> {
+        let is_folder = path != Path::new("-");
+        if is_folder {
+            fs::create_dir_all(path).map_err(|error| cannot_write(path, &error))?;
+        }
+        for call in &self.calls {
+            for (name, value) in &call.values {
+                let file = if is_folder {
+                    path.join(format!("{}_{name}.hex", call.name))
+                } else {
+                    path.into()
+                };
+                let mut output = Output::create(&file, &self.inputs)?;
+                let title = format!("{} record {}, {} {name}", self.scheme, self.record, call.name);
+                output
+                    .write(|out| write_words(out, &title, value))
+                    .and_then(|()| output.finish())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn not_found(id: Option<u64>) -> Problem {
+    let id = id.map(|id| format!(" {id}")).unwrap_or_default();
+    Problem::new(format!("there is no record{id} for the schemes and operations asked for"))
+}
+
+impl CallTrace {
+    fn new(scheme: Scheme, request: &Request, earlier: usize) -> Result<Self, Problem> {
+        let (reply, trace) = Model::default()
+            .trace(scheme, request)
+            .map_err(|error| Problem::new(error.to_string()))?;
+        let bytes = |(name, bytes): (&str, &[u8])| (name.to_owned(), Value::Bytes(bytes.to_vec()));
+        let inputs = inputs(request).into_iter().map(bytes);
+        let mut values: Vec<_> = inputs
+            .chain(trace.values().iter().cloned())
+            .chain(Reply::fields(&reply).into_iter().map(bytes))
+            .collect();
+        let mut seen = std::collections::HashSet::new();
+        values.retain(|(name, _)| seen.insert(name.clone()));
+        let (op, number) =
+            (request.op(), if earlier > 0 { (earlier + 1).to_string() } else { String::new() });
+        Ok(Self {
+            op,
+            name: format!("{op}{number}"),
+            refused: refusal_of(&reply).is_some(),
+            values,
+        })
+    }
+}
+
+/// Under the names of the PE's arguments.
+fn inputs(request: &Request) -> Vec<(&'static str, &[u8])> {
+    fn prefix(framing: &Framing) -> Option<(&'static str, &[u8])> {
+        if let Framing::Prefix(prefix) = framing {
+            Some(("prefix", &prefix[..])).filter(|_| !prefix.is_empty())
+        } else {
+            None
+        }
+    }
+    match request {
+        Request::Keygen { seed } => vec![("coins", seed)],
+        Request::Encaps { pk, coins } => vec![("pk", pk), ("buf", coins)],
+        Request::Decaps { sk, ct } => vec![("sk", sk), ("ct", ct)],
+        Request::Sign { sk, message, framing, rnd } => {
+            let rnd = rnd.as_ref().map(|rnd: &Bytes| ("rnd", &rnd[..]));
+            [("sk", &sk[..]), ("m", message)]
+                .into_iter()
+                .chain(prefix(framing))
+                .chain(rnd)
+                .collect()
+        }
+        Request::Verify { pk, sm, framing } => {
+            [("pk", &pk[..]), ("sm", sm)].into_iter().chain(prefix(framing)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn to_json(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Bytes(bytes) => hex::encode(bytes).into(),
+        Value::Polynomials { polynomials, .. } => {
+            polynomials.iter().map(|poly| json!(poly[..])).collect()
+        }
+        Value::Number(number) => (*number).into(),
+        _ => serde_json::Value::Null,
+    }
+}
+
+/// A comment, and then one byte, coefficient or number a line, as `$readmemh` loads them.
+fn write_words(out: &mut dyn Write, title: &str, value: &Value) -> io::Result<()> {
+    let (words, bits): (Vec<u64>, _) = match value {
+        Value::Bytes(bytes) => (bytes.iter().map(|&byte| byte.into()).collect(), 8),
+        Value::Polynomials { modulus, polynomials } => (
+            polynomials.as_flattened().iter().map(|&coefficient| coefficient.into()).collect(),
+            modulus.ilog2() + 1,
+        ),
+        Value::Number(number) => (vec![*number], 32),
+        _ => (Vec::new(), 8),
+    };
+    writeln!(out, "// {title}: {} words of {bits} bits", words.len())?;
+    words
+        .iter()
+        .try_for_each(|word| writeln!(out, "{word:0digits$x}", digits = bits.div_ceil(4) as usize))
+}

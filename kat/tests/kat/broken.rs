@@ -1,0 +1,120 @@
+//! A card on which one PE is a real kernel with a twist.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pqcha_card::{Builder, Card, Ending, HostedKernel, Logic, Memory};
+use pqcha_devices::Target;
+use pqcha_runtime::spec::{Function, PeSpec};
+use pqcha_runtime::{Options, Request, Scheme, builtin_pes};
+use pqcha_software::{Model, Trace, Value};
+
+/// One job, as a twist sees it.
+pub struct Job<'a> {
+    pe: &'static PeSpec,
+    registers: Vec<u64>,
+    memory: &'a Memory,
+    /// Kept from job to job of one instance.
+    pub state: &'a mut bool,
+}
+
+/// Runs a job, and gives the return value; `None` hangs.
+pub type Twist = fn(&mut Job<'_>) -> Option<i32>;
+
+pub fn pe(name: &str) -> &'static PeSpec {
+    builtin_pes().iter().find(|pe| pe.name == name).unwrap()
+}
+
+impl Job<'_> {
+    fn function(&self) -> &'static Function {
+        &self.pe.functions[0]
+    }
+
+    pub fn scheme(&self) -> Scheme {
+        self.function().scheme.unwrap()
+    }
+
+    pub fn register(&mut self, name: &str) -> &mut u64 {
+        let index =
+            self.function().arguments.iter().position(|argument| argument.name == name).unwrap();
+        &mut self.registers[index]
+    }
+
+    pub fn get(&mut self, name: &str) -> Vec<u8> {
+        let size = &self.function().argument(name).unwrap().kind.buffer().unwrap().size;
+        let mut bytes = vec![0; size.resolve(|scalar| Some(*self.register(scalar))).unwrap()];
+        self.memory.read(*self.register(name), &mut bytes).unwrap();
+        bytes
+    }
+
+    pub fn put_at(&mut self, name: &str, offset: i64, bytes: &[u8]) {
+        self.memory.write(self.register(name).wrapping_add_signed(offset), bytes).unwrap();
+    }
+
+    pub fn change(&mut self, name: &str, change: impl FnOnce(&mut [u8])) {
+        let mut bytes = self.get(name);
+        change(&mut bytes);
+        self.put_at(name, 0, &bytes);
+    }
+
+    /// The real kernel.
+    pub fn run(&mut self) -> Option<i32> {
+        self.run_as(&self.pe.name)
+    }
+
+    pub fn run_as(&mut self, name: &str) -> Option<i32> {
+        let ending =
+            HostedKernel::new(pe(name).id).unwrap().run(&self.registers, self.memory).unwrap();
+        if let Ending::Return(value) = ending { Some(value as i32) } else { None }
+    }
+
+    /// The real kernel, and then `after`.
+    pub fn run_then(&mut self, after: impl FnOnce(&mut Self)) -> Option<i32> {
+        self.run().inspect(|_| after(self))
+    }
+
+    /// The real kernel on a changed input, which is put back afterwards.
+    pub fn run_misreading(&mut self, name: &str, change: impl FnOnce(&mut [u8])) -> Option<i32> {
+        let original = self.get(name);
+        self.change(name, change);
+        self.run_then(|job| job.put_at(name, 0, &original))
+    }
+
+    /// Opens the signed message whatever its signature is.
+    pub fn accept(&mut self) -> Option<i32> {
+        let message =
+            self.get("sm").get(self.scheme().output_bytes()..).unwrap_or_default().to_vec();
+        self.put_at("m", 0, &message);
+        self.put_at("mlen", 0, &(message.len() as u64).to_le_bytes());
+        Some(0)
+    }
+
+    pub fn trace(&self, request: Request) -> Trace {
+        Model::default().trace(self.scheme(), &request).unwrap().1
+    }
+}
+
+pub fn traced(trace: &Trace, name: &str) -> Option<Vec<u8>> {
+    trace.values().iter().find_map(|(recorded, value)| match value {
+        Value::Bytes(bytes) if recorded == name => Some(bytes.clone()),
+        _ => None,
+    })
+}
+
+/// The built-in PEs, with `name` twisted.
+pub fn card_with(name: &str, twist: Twist) -> Builder {
+    let (pe, mut state) = (pe(name), false);
+    let logic = move |registers: &[u64], memory: &Memory| {
+        let ending =
+            twist(&mut Job { pe, registers: registers.to_vec(), memory, state: &mut state });
+        Ok(ending.map_or(Ending::Hang, |value| Ending::Return(u64::from(value as u32))))
+    };
+    Card::builder().builtin(2).pe(pe.id, name, [logic; 2])
+}
+
+/// As `pqcha kat` opens it, but for a shorter deadline.
+pub fn target(card: Arc<Card>) -> Target {
+    let mut options = Options::default();
+    (options.guard, options.deadline) = (true, Duration::from_secs(2));
+    Target::new(card, options)
+}

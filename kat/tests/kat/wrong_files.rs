@@ -1,0 +1,111 @@
+//! Well-formed files that are not what they seem. The file is named, and no PE is blamed.
+
+use pqcha_kat::{Blame, Kind, Summary, Verdict};
+use pqcha_runtime::Scheme;
+use pqcha_software::Revision;
+
+use crate::samples::{
+    Maker, botan_dsa, error, explicit_kem, generated, hex, run_file, run_files, value,
+};
+
+#[track_caller]
+fn assert_file_is_blamed(summary: &Summary, words: &str) {
+    assert_eq!(summary.verdict(), Verdict::Failed, "{summary}");
+    assert!(
+        summary.suites[0].failures.iter().all(|failure| failure.blame == Blame::File),
+        "{summary}"
+    );
+    assert!(summary.to_string().contains(words), "no {words:?} in\n{summary}");
+}
+
+/// A NIST file for ML-DSA-44 whose signatures come from `sign(maker, sk, message)`.
+fn signed_by(sign: impl Fn(&Maker, &[u8], &[u8]) -> Vec<u8>) -> String {
+    let (text, maker) = (generated(Scheme::MlDsa44, 2), Maker::new(Scheme::MlDsa44));
+    (0..2).fold(text.clone(), |file, record| {
+        let [sk, msg, sm] = ["sk", "msg", "sm"].map(|key| value(&text, record, key));
+        file.replace(&hex(&sm), &hex(&[sign(&maker, &sk, &msg), msg].concat()))
+    })
+}
+
+#[test]
+fn a_draft_is_named_and_not_run() {
+    for (revision, name) in [
+        (Revision::Draft, "draft, which"),
+        (Revision::DraftTransposed, "draft with its transposed matrix"),
+    ] {
+        let summary =
+            run_file(explicit_kem(&mut Maker { revision, ..Maker::new(Scheme::MlKem768) }, 2));
+        assert!(
+            error(&summary).starts_with(&format!("0:1: this file is the FIPS 203 {name}")),
+            "{}",
+            error(&summary)
+        );
+        assert_eq!((summary.verdict(), summary.suites.len()), (Verdict::BadInput, 0));
+    }
+}
+
+#[test]
+fn a_file_that_is_run_as_another_revision_is_named() {
+    let text = generated(Scheme::Kyber768, 2);
+    let summary = run_files(&[text.as_bytes()], |plan| plan.schemes = vec![Scheme::MlKem768]);
+    assert_file_is_blamed(&summary, "this file is round 3 Kyber, and was run as ML-KEM");
+}
+
+#[test]
+fn swapped_seeds_are_named() {
+    let text = explicit_kem(&mut Maker::new(Scheme::MlKem512), 2);
+    let swapped = text.replace("z = ", "x = ").replace("d = ", "z = ").replace("x = ", "d = ");
+    assert_file_is_blamed(&run_file(swapped), "in this file, d and z are swapped");
+}
+
+#[test]
+fn signatures_without_the_prefix_are_named() {
+    let summary = run_file(signed_by(|maker, sk, message| maker.sign(sk, &[], message, None)));
+    assert_file_is_blamed(&summary, "in this file, the context prefix is missing");
+}
+
+#[test]
+fn signatures_with_unknown_randomness_are_named_and_still_verify() {
+    let summary =
+        run_file(signed_by(|maker, sk, message| maker.sign(sk, &[0, 0], message, Some(&[9; 32]))));
+    assert_file_is_blamed(&summary, "this file has a valid but randomised signature");
+    assert_eq!(summary.suites[0].calls[&pqcha_runtime::Op::Verify].passed, 2);
+}
+
+#[test]
+fn a_value_in_the_wrong_byte_order_is_named() {
+    let text = generated(Scheme::MlKem512, 2);
+    let ss = value(&text, 1, "ss");
+    let reversed: Vec<u8> = ss.chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
+    let words = "this file is right but for byte order: in `ss`, the bytes of each 32-bit word are reversed";
+    assert_file_is_blamed(&run_file(text.replace(&hex(&ss), &hex(&reversed))), words);
+}
+
+#[test]
+fn each_of_botans_digests_counts_and_each_section_has_its_own_scheme() {
+    let text = botan_dsa(Scheme::MlDsa65, 2) + &botan_dsa(Scheme::Dilithium2, 1);
+    let schemes: Vec<_> =
+        run_file(&text).suites.iter().map(|suite| (suite.scheme, suite.records.passed)).collect();
+    assert_eq!(schemes, [(Scheme::MlDsa65, 2), (Scheme::Dilithium2, 1)]);
+    for key in ["HashPk", "HashSk", "HashSig"] {
+        let summary =
+            run_file(text.replacen(&hex::encode(value(&text, 1, key)), &hex(&[0; 32]), 1));
+        assert_file_is_blamed(&summary, &format!("`{key}` differs at byte 0"));
+        assert_eq!(summary.count(Kind::Vectors).failed, 1);
+    }
+}
+
+#[test]
+fn a_signature_that_no_pe_can_make_is_skipped_and_never_passed() {
+    let (mut generator, mut text) = (pqcha_kat::Generator::new(Scheme::Dilithium2), Vec::new());
+    (generator.count, generator.hedged) = (3, true);
+    generator.write(&mut text).unwrap();
+    let summary = run_file(text);
+    let records = summary.count(Kind::Vectors);
+    assert_eq!((records.passed, records.skipped, summary.verdict()), (0, 3, Verdict::BadInput));
+    assert!(
+        summary
+            .to_string()
+            .contains("3 x dilithium2 sign: `dilithium2_sign` has no argument for randomness")
+    );
+}
