@@ -1,8 +1,8 @@
 //! `pqcha kat`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use pqcha_kat::{Plan, Verdict, printable};
+use pqcha_kat::{Output, Plan, Verdict, printable};
 use pqcha_runtime::{Error, Op, Scheme};
 
 use crate::device::DeviceArgs;
@@ -65,7 +65,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
     if args.json
-        && [&args.output, &args.junit].into_iter().flatten().any(|path| path == Path::new("-"))
+        && [&args.output, &args.junit].into_iter().flatten().any(|path| Output::is_stdout(path))
     {
         return Err(Stop::usage(
             "--json needs standard output for itself; name a file for the other output",

@@ -33,13 +33,14 @@ impl Answers {
             Form::None => Ok(()),
             Form::Text(lines) => write_text(out, lines, checked),
             Form::Acvp { set, group, is_verdict } => {
+                let Some(test) = acvp_test(checked, *is_verdict) else { return Ok(()) };
                 let before = self.open.replace((Arc::clone(set), *group));
                 write_between_tests(
                     out,
                     before.as_ref().map(|(set, group)| (&**set, *group)),
                     (set, *group),
                 )?;
-                let test = format!("{:#}", acvp_test(checked, *is_verdict));
+                let test = format!("{test:#}");
                 write!(out, "        {}", test.replace('\n', "\n        "))
             }
         });
@@ -123,8 +124,8 @@ fn write_between_tests(
     writeln!(out, "    {{\n      \"tgId\": {group},\n      \"tests\": [")
 }
 
-/// What the target did not answer is left out.
-fn acvp_test(checked: &Checked, is_verdict: bool) -> Value {
+/// A test that the target did not answer is left out.
+fn acvp_test(checked: &Checked, is_verdict: bool) -> Option<Value> {
     let mut test = json!({"tcId": checked.record.id});
     for (step, reply) in checked.replies() {
         match reply {
@@ -141,5 +142,5 @@ fn acvp_test(checked: &Checked, is_verdict: bool) -> Value {
             None => {}
         }
     }
-    test
+    Some(test).filter(|test| test.as_object().is_some_and(|members| members.len() > 1))
 }

@@ -1,15 +1,18 @@
 //! The bytes of an input, to be read as often as its format needs.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufRead, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use pqcha_runtime::Cancel;
 use tempfile::NamedTempFile;
 
 use crate::decode::decode;
 use crate::error::Problem;
 use crate::limits;
+use crate::pipe::Pipe;
 
 pub(crate) type Text = Box<dyn BufRead + Send>;
 
@@ -24,12 +27,11 @@ pub(crate) enum Content {
 
 impl Content {
     /// `-` is standard input.
-    pub fn at(path: &Path) -> Result<Self, Problem> {
-        let mut text = match path == Path::new("-") {
-            true => decode(io::stdin())?,
-            false if path.metadata()?.is_file() => return Ok(Self::File(path.into())),
-            false => decode(File::open(path)?)?,
-        };
+    pub fn at(path: &Path, cancel: &Cancel) -> Result<Self, Problem> {
+        if path != Path::new("-") && path.metadata()?.is_file() {
+            return Ok(Self::File(path.into()));
+        }
+        let mut text = decode(Pipe::open(path, cancel)?)?;
         if !starts_like_json(text.fill_buf()?) {
             return Ok(Self::Pipe(Mutex::new(Some(text))));
         }
@@ -55,6 +57,22 @@ impl Content {
                 text.ok_or_else(|| io::Error::other("a pipe gives its text only once"))
             }
         }
+    }
+
+    /// Whether it starts like a vector file, sound or not.
+    pub fn resembles_vectors(&self, key_of_value: fn(&str) -> Option<&str>) -> bool {
+        let resembles = || {
+            let start = String::from_utf8_lossy(self.open()?.fill_buf()?).to_ascii_lowercase();
+            let keys: BTreeSet<_> = match self.is_json()? {
+                true => start
+                    .split('"')
+                    .filter(|word| ["vsid", "testgroups", "tgid", "tcid"].contains(word))
+                    .collect(),
+                false => start.lines().filter_map(key_of_value).collect(),
+            };
+            io::Result::Ok(keys.len() >= 2)
+        };
+        resembles().unwrap_or(false)
     }
 
     pub fn is_json(&self) -> io::Result<bool> {

@@ -31,6 +31,7 @@ mod junit;
 mod limits;
 mod official;
 mod output;
+mod pipe;
 mod plan;
 mod random;
 mod record;

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::TempPath;
 
 use crate::error::{FileError, Problem};
@@ -24,22 +25,24 @@ impl Output {
             writer: BufWriter::new(writer),
             rename,
         };
-        if path == Path::new("-") {
+        Self::check(path, inputs)?;
+        if Self::is_stdout(path) {
             return Ok(new(Box::new(io::stdout()), None));
         }
         let failed = |error| cannot_write(path, &error);
+        if names_folder(path) {
+            return Err(failed(io::ErrorKind::IsADirectory.into()));
+        }
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            // A pipe or a terminal cannot be replaced, and a folder gives its own error.
+            // A pipe or a terminal cannot be replaced.
             return Ok(new(
                 Box::new(File::options().write(true).open(path).map_err(failed)?),
                 None,
             ));
         }
-        Self::check(path, inputs)?;
-
         // Through a symbolic link, it is the target that gets replaced.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let target = Self::resolve(path);
         let folder =
             target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         fs::metadata(folder).map_err(failed)?;
@@ -53,12 +56,33 @@ impl Output {
         Ok(new(Box::new(file), Some((temporary, target))))
     }
 
+    /// Whether `path` is `-`, or any other name for where standard output goes.
+    pub fn is_stdout(path: &Path) -> bool {
+        let is_redirected_there =
+            || Handle::stdout().is_ok_and(|out| Handle::from_path(path).is_ok_and(|it| it == out));
+        ["-", "/dev/stdout"].map(Path::new).contains(&path)
+            || (path.is_file() && is_redirected_there())
+    }
+
+    /// One name for the file that `path` leads to, whether or not it exists yet.
+    pub(crate) fn resolve(path: &Path) -> PathBuf {
+        let in_folder = || {
+            Some(
+                fs::canonicalize(std::path::absolute(path).ok()?.parent()?)
+                    .ok()?
+                    .join(path.file_name()?),
+            )
+        };
+        let resolved = fs::canonicalize(path).ok().or_else(in_folder);
+        if Self::is_stdout(path) { "-".into() } else { resolved.unwrap_or_else(|| path.into()) }
+    }
+
     /// Fails if `path` is one of `inputs`, under any name.
     pub(crate) fn check(path: &Path, inputs: &[PathBuf]) -> Result<(), FileError> {
         let is_it = |input: &PathBuf| match input == Path::new("-") {
-            true => same_file::Handle::stdin()
+            true => Handle::stdin()
                 .ok()
-                .is_some_and(|stdin| same_file::Handle::from_path(path).is_ok_and(|p| p == stdin)),
+                .is_some_and(|stdin| Handle::from_path(path).is_ok_and(|p| p == stdin)),
             false => input.is_file() && same_file::is_same_file(input, path).unwrap_or(false),
         };
         if path.is_file() && inputs.iter().any(is_it) {
@@ -89,6 +113,11 @@ impl Output {
             .and_then(|()| Ok(temporary.persist(target)?))
             .map_err(|error| cannot_write(&self.name, &error))
     }
+}
+
+/// A folder, or a name that ends like one.
+pub(crate) fn names_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> FileError {

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pqcha_devices::Target;
 use pqcha_runtime::{Op, Scheme};
 
 use crate::answers::Answers;
 use crate::error::{FileError, Problem};
-use crate::output::{Output, cannot_write};
+use crate::output::{Output, cannot_write, names_folder};
 use crate::plan::Plan;
 use crate::record::Records;
 use crate::runner::{Checked, Runner};
@@ -27,31 +27,19 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         Run { plan, runner: Runner::new(target, &plan.cancel), inputs, summary, progress };
     run.note_ignored(&ignored);
 
-    // A bad output is found before the work, not after it.
-    let (destinations, report) = match run.prepare_outputs(&sources) {
-        Ok(outputs) => outputs,
-        Err(error) => {
-            run.summary.errors.push(error);
-            return run.summary;
-        }
-    };
-    for (source, destination) in
-        sources.iter().zip(destinations).take_while(|_| !plan.cancel.is_cancelled())
-    {
-        let result = run.vectors(source, destination, sources.len() == 1);
-        run.summary.errors.extend(result.err());
-    }
-    if target.executor().is_some() {
-        run.generated();
-    } else if !plan.vectors_only || plan.random > 0 {
-        run.summary
-            .notes
-            .push("the model is not checked against itself, so only the vectors ran".into());
+    // A bad output is found before the work, not after it, and the report says so too.
+    let report = plan.junit.as_ref().map(|path| Output::create(path, &run.inputs)).transpose();
+    match report.as_ref().map_err(FileError::clone).and_then(|_| run.destinations(&sources)) {
+        Ok(destinations) => run.everything(&sources, destinations, target),
+        Err(error) => run.summary.errors.push(error),
     }
 
     let mut summary = run.summary;
     summary.interrupted = plan.cancel.is_cancelled();
-    if let Some(mut report) = report.filter(|_| !summary.interrupted) {
+    if summary.interrupted {
+        // A file that was left in the middle is not at fault.
+        summary.errors.clear();
+    } else if let Ok(Some(mut report)) = report {
         let written = report.write(|out| junit::write(&summary, out));
         summary.errors.extend(written.and_then(|()| report.finish()).err());
     }
@@ -67,6 +55,45 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    fn everything(
+        &mut self,
+        sources: &[Source],
+        destinations: Vec<Option<PathBuf>>,
+        target: &Target,
+    ) {
+        let plan = self.plan;
+        for (source, destination) in
+            sources.iter().zip(destinations).take_while(|_| !plan.cancel.is_cancelled())
+        {
+            let result = self.vectors(source, destination, sources.len() == 1);
+            self.summary.errors.extend(result.err());
+        }
+        self.note_untested();
+        if target.executor().is_some() {
+            self.generated();
+        } else if !plan.vectors_only || plan.random > 0 {
+            self.summary
+                .notes
+                .push("the model is not checked against itself, so only the vectors ran".into());
+        }
+    }
+
+    /// What was asked for by name, and met no record.
+    fn note_untested(&mut self) {
+        let (plan, suites) = (self.plan, &self.summary.suites);
+        let schemes = plan
+            .schemes
+            .iter()
+            .filter(|&&scheme| suites.iter().all(|suite| suite.scheme != scheme));
+        let ops =
+            plan.ops.iter().filter(|op| suites.iter().all(|suite| !suite.calls.contains_key(op)));
+        let names: Vec<_> =
+            schemes.map(|scheme| scheme.name()).chain(ops.map(|op| op.name())).collect();
+        self.summary.notes.extend(
+            (!names.is_empty()).then(|| format!("asked for, but not tested: {}", names.join(", "))),
+        );
+    }
+
     fn note_ignored(&mut self, ignored: &[PathBuf]) {
         const NAMED: usize = 8;
         let mut names: Vec<_> =
@@ -78,39 +105,42 @@ impl Run<'_> {
             .extend((!names.is_empty()).then(|| format!("not vector files: {}", names.join(", "))));
     }
 
-    /// Where each source's answers go, and the JUnit report.
-    fn prepare_outputs(
-        &mut self,
-        sources: &[Source],
-    ) -> Result<(Vec<Option<PathBuf>>, Option<Output>), FileError> {
-        let stdout = Path::new("-");
+    /// Where each source's answers go.
+    fn destinations(&mut self, sources: &[Source]) -> Result<Vec<Option<PathBuf>>, FileError> {
+        let in_folder = |folder: &PathBuf, source: &Source| {
+            let path = folder.join(source.answers_name());
+            let parent = path.parent().unwrap_or(folder);
+            fs::create_dir_all(parent)
+                .map_err(|error| cannot_write(parent, &error))
+                .map(|()| Some(path.clone()))
+        };
         let destinations: Vec<_> = match &self.plan.answers {
             None => vec![None; sources.len()],
-            Some(path) if sources.len() <= 1 && !path.is_dir() => {
+            Some(path) if sources.len() <= 1 && !names_folder(path) => {
                 vec![Some(path.clone()); sources.len()]
             }
-            Some(path) if path == stdout => {
+            Some(path) if Output::is_stdout(path) => {
                 return Err(Problem::new(
                     "standard output takes the answers to one input; name a folder",
                 )
                 .in_file("-"));
             }
             Some(folder) => {
-                fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
-                sources.iter().map(|source| Some(folder.join(source.answers_name()))).collect()
+                sources.iter().map(|source| in_folder(folder, source)).collect::<Result<_, _>>()?
             }
         };
         let mut seen = BTreeSet::new();
         for path in destinations.iter().chain([&self.plan.junit]).flatten() {
             Output::check(path, &self.inputs)?;
-            self.summary.took_stdout |= path == stdout;
-            if !seen.insert(std::path::absolute(path).unwrap_or_else(|_| path.clone())) {
-                return Err(Problem::new("two outputs of this run would both go here")
+            self.summary.took_stdout |= Output::is_stdout(path);
+            if !seen.insert(Output::resolve(path)) {
+                let problem = Problem::new("two outputs of this run would both go here");
+                return Err(problem
+                    .hint("give them other names, or run their inputs apart")
                     .in_file(path.display()));
             }
         }
-        let report = self.plan.junit.as_ref().map(|path| Output::create(path, &self.inputs));
-        Ok((destinations, report.transpose()?))
+        Ok(destinations)
     }
 
     fn vectors(
@@ -149,7 +179,7 @@ impl Run<'_> {
             }
             Err(problem) => problem,
         };
-        if problem.is_foreign && !source.is_named {
+        if problem.is_foreign && !source.is_named && self.summary.suites.len() == before {
             self.summary.notes.push(format!("passed over {name}: {}", problem.cause));
             return Ok(());
         }

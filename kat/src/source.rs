@@ -5,12 +5,13 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pqcha_runtime::Scheme;
+use pqcha_runtime::{Cancel, Scheme};
 use walkdir::WalkDir;
 
 use crate::acvp::{self, Kind, Outline, Tests};
 use crate::content::Content;
 use crate::error::{FileError, Problem};
+use crate::output::Output;
 use crate::plan::{Plan, Wishes};
 use crate::record::Records;
 use crate::{official, text};
@@ -19,15 +20,19 @@ use crate::{official, text};
 /// is reported. Any other counts only if it starts like a vector file.
 const VECTOR_ENDINGS: [&str; 5] = ["rsp", "req", "kat", "vec", "json"];
 
+#[derive(Clone)]
 enum Origin {
     Official(Scheme),
-    Text(Content),
-    Acvp { content: Content, outline: Arc<Outline>, results: Option<Box<Source>> },
+    Text(Arc<Content>),
+    Acvp { content: Arc<Content>, outline: Arc<Outline>, results: Option<Box<Source>> },
 }
 
+#[derive(Clone)]
 pub(crate) struct Source {
     pub name: String,
     path: PathBuf,
+    /// Its path below the folder that was named, or its file name.
+    relative: PathBuf,
     /// The user named the file itself, and not its folder.
     pub is_named: bool,
     origin: Origin,
@@ -45,7 +50,11 @@ pub(crate) struct Sources {
 }
 
 impl Source {
-    pub fn new(path: &Path, content: Content, is_named: bool) -> Result<Self, Problem> {
+    /// `folder` is the one that the user named, if they did not name the file.
+    fn new(path: &Path, content: Arc<Content>, folder: Option<&Path>) -> Result<Self, Problem> {
+        let below = folder.and_then(|folder| path.strip_prefix(folder).ok());
+        let (relative, is_named) =
+            (below.or(path.file_name().map(Path::new)).unwrap_or(path).into(), folder.is_none());
         let origin = match content.is_json()? {
             true => Origin::Acvp {
                 outline: Arc::new(Outline::read(content.open()?)?),
@@ -54,13 +63,14 @@ impl Source {
             },
             false => Origin::Text(content),
         };
-        Ok(Self { name: path.display().to_string(), path: path.into(), is_named, origin })
+        Ok(Self { name: path.display().to_string(), path: path.into(), relative, is_named, origin })
     }
 
     fn official(scheme: Scheme) -> Self {
-        let path = format!("{scheme}.rsp").into();
+        let path = PathBuf::from(format!("{scheme}.rsp"));
         Self {
             name: format!("official {scheme}"),
+            relative: path.clone(),
             path,
             is_named: true,
             origin: Origin::Official(scheme),
@@ -93,13 +103,17 @@ impl Source {
         })
     }
 
-    /// The file name of its answers, where several sources write to one folder.
+    /// The path of its answers, where several sources write to one folder.
     pub fn answers_name(&self) -> PathBuf {
-        let name = Path::new(self.path.file_name().unwrap_or(OsStr::new("answers")));
         match &self.origin {
-            Origin::Acvp { outline, .. } => format!("{}-response.json", outline.title()).into(),
-            _ if name.extension() == Some(OsStr::new("req")) => name.with_extension("rsp"),
-            _ => name.into(),
+            Origin::Acvp { results: Some(results), .. } => results.relative.clone(),
+            _ if self.outline(Kind::Prompt).is_some() => {
+                self.relative.with_extension("response.json")
+            }
+            _ if self.relative.extension() == Some(OsStr::new("req")) => {
+                self.relative.with_extension("rsp")
+            }
+            _ => self.relative.clone(),
         }
     }
 
@@ -118,13 +132,17 @@ impl Sources {
             all.sources.extend(plan.selected().map(Source::official));
         }
         for path in &plan.files {
-            if path.is_dir() { all.add_folder(path) } else { all.add_file(path, true) }
+            if path.is_dir() {
+                all.add_folder(path, &plan.cancel)
+            } else {
+                all.add_file(path, None, &plan.cancel)
+            }
         }
         all.pair();
         all
     }
 
-    fn add_folder(&mut self, folder: &Path) {
+    fn add_folder(&mut self, folder: &Path, cancel: &Cancel) {
         let before = (self.sources.len(), self.errors.len());
         let is_hidden = |entry: &walkdir::DirEntry| {
             entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
@@ -136,7 +154,10 @@ impl Sources {
             .filter_entry(|e| !is_hidden(e))
         {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => self.add_file(entry.path(), false),
+                // The shell has already made the file that this run's output goes to.
+                Ok(entry) if entry.file_type().is_file() && !Output::is_stdout(entry.path()) => {
+                    self.add_file(entry.path(), Some(folder), cancel)
+                }
                 Ok(_) => {}
                 Err(error) => {
                     let cause = error
@@ -153,17 +174,15 @@ impl Sources {
         }
     }
 
-    fn add_file(&mut self, path: &Path, is_named: bool) {
+    fn add_file(&mut self, path: &Path, folder: Option<&Path>, cancel: &Cancel) {
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let counts = is_named || VECTOR_ENDINGS.iter().any(|known| ending == *known);
-        let source = Content::at(path).and_then(|content| Source::new(path, content, is_named));
-        let is_vectors = match &source {
-            Ok(Source { origin: Origin::Text(content), .. }) => {
-                counts || content.open().is_ok_and(text::starts_with_record)
-            }
-            Ok(_) => true,
-            Err(problem) => is_named || (counts && !problem.is_foreign),
-        };
+        let content = Content::at(path, cancel).map(Arc::new);
+        let source = content.clone().and_then(|content| Source::new(path, content, folder));
+        let is_vectors = folder.is_none()
+            || matches!(source, Ok(Source { origin: Origin::Acvp { .. }, .. }))
+            || (VECTOR_ENDINGS.iter().any(|known| ending == *known)
+                && !source.as_ref().is_err_and(|p| p.is_foreign))
+            || content.is_ok_and(|content| content.resembles_vectors(text::key_of_value));
         if !is_vectors {
             return self.ignored.push(path.into());
         }
@@ -174,37 +193,46 @@ impl Sources {
         }
     }
 
-    /// Gives each file of results to its prompt: the one that fits, or of several the one beside it.
+    /// Gives each file of results its prompt: the one that fits, or of several the one beside it.
+    /// A prompt with several such files runs once for each.
     fn pair(&mut self) {
-        let is_results = |source: &mut Source| source.outline(Kind::Results).is_some();
-        for results in self.sources.extract_if(.., is_results).collect::<Vec<_>>() {
-            let fits = |source: &&mut Source| {
-                source
-                    .outline(Kind::Prompt)
-                    .zip(results.outline(Kind::Results))
-                    .is_some_and(|(p, r)| r.answers(p))
+        let (mut paired, mut taken) = (Vec::new(), Vec::new());
+        for (index, results) in self.sources.iter().enumerate() {
+            let Some(outline) = results.outline(Kind::Results) else { continue };
+            let fits = |(_, source): &(usize, &Source)| {
+                source.outline(Kind::Prompt).is_some_and(|prompt| outline.answers(prompt))
             };
-            let mut prompts: Vec<_> = self.sources.iter_mut().filter(fits).collect();
-            let is_beside = |prompt: &&mut Source| prompt.path.parent() == results.path.parent();
+            let mut prompts: Vec<_> = self.sources.iter().enumerate().filter(fits).collect();
+            let is_beside =
+                |(_, prompt): &(usize, &Source)| prompt.path.parent() == results.path.parent();
             if prompts.iter().any(is_beside) {
                 prompts.retain(is_beside);
             }
-            match &mut prompts[..] {
-                [Source { origin: Origin::Acvp { results: slot, .. }, .. }] => {
-                    *slot = Some(Box::new(results))
+            match prompts[..] {
+                [] => continue,
+                [(place, prompt)] => {
+                    let mut pair = prompt.clone();
+                    if let Origin::Acvp { results: slot, .. } = &mut pair.origin {
+                        *slot = Some(Box::new(results.clone()));
+                    }
+                    paired.push((place, pair));
+                    taken.push(place);
                 }
-                [] => self.sources.push(results),
-                [first, second, ..] => {
+                [(_, first), (_, second), ..] => {
                     let problem = Problem::new(format!(
                         "these results fit both {} and {}",
                         first.name, second.name
                     ));
                     self.errors
-                        .push(problem.hint("run each pair on its own").in_file(results.name));
+                        .push(problem.hint("run each pair on its own").in_file(&results.name));
                 }
-                [_] => {}
             }
+            taken.push(index);
         }
+        paired
+            .extend(self.sources.drain(..).enumerate().filter(|(index, _)| !taken.contains(index)));
+        paired.sort_by_key(|(index, _)| *index);
+        self.sources = paired.into_iter().map(|(_, source)| source).collect();
     }
 }
 
@@ -213,8 +241,11 @@ impl Sources {
 pub fn decode_all(files: &[&[u8]], plan: &Plan) -> Result<usize, FileError> {
     let mut all = Sources::default();
     for (index, bytes) in files.iter().enumerate() {
-        let source =
-            Source::new(Path::new(&index.to_string()), Content::Memory((*bytes).into()), true);
+        let source = Source::new(
+            Path::new(&index.to_string()),
+            Content::Memory((*bytes).into()).into(),
+            None,
+        );
         all.sources.push(source.map_err(|problem| problem.in_file(index))?);
     }
     all.pair();

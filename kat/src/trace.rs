@@ -15,6 +15,9 @@ use crate::plan::Plan;
 use crate::record::{Record, Records, refusal_of};
 use crate::source::Sources;
 
+/// How each hex file starts.
+const HEX_MARK: &str = "// pqcha trace: ";
+
 /// The values of one call: its inputs, what the standard computes on the way, and its outputs.
 struct CallTrace {
     op: Op,
@@ -119,7 +122,9 @@ impl RecordTrace {
     pub fn write_hex(&self, path: &Path) -> Result<(), FileError> {
         let is_folder = path != Path::new("-");
         if is_folder {
-            fs::create_dir_all(path).map_err(|error| cannot_write(path, &error))?;
+            fs::create_dir_all(path)
+                .and_then(|()| remove_older_trace(path))
+                .map_err(|error| cannot_write(path, &error))?;
         }
         for call in &self.calls {
             for (name, value) in &call.values {
@@ -137,6 +142,19 @@ impl RecordTrace {
         }
         Ok(())
     }
+}
+
+/// A value that this trace lacks, such as a later attempt, must not be loaded from another record's.
+fn remove_older_trace(folder: &Path) -> io::Result<()> {
+    for path in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
+        let is_ours = |text: String| text.starts_with(HEX_MARK);
+        if path.extension().is_some_and(|ending| ending == "hex")
+            && fs::read_to_string(&path).is_ok_and(is_ours)
+        {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
 }
 
 fn not_found(id: Option<u64>) -> Problem {
@@ -218,7 +236,7 @@ fn write_words(out: &mut dyn Write, title: &str, value: &Value) -> io::Result<()
         Value::Number(number) => (vec![*number], 32),
         _ => (Vec::new(), 8),
     };
-    writeln!(out, "// {title}: {} words of {bits} bits", words.len())?;
+    writeln!(out, "{HEX_MARK}{title}: {} words of {bits} bits", words.len())?;
     words
         .iter()
         .try_for_each(|word| writeln!(out, "{word:0digits$x}", digits = bits.div_ceil(4) as usize))

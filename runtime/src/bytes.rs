@@ -90,6 +90,12 @@ impl Deref for Bytes {
     }
 }
 
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
 impl DerefMut for Bytes {
     fn deref_mut(&mut self) -> &mut [u8] {
         &mut self.0

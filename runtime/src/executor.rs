@@ -12,6 +12,9 @@ use crate::{Call, Completed, Device, Error, Instance, builtin_pes};
 /// How long a wait goes on before it looks at [`Cancel`] and at hung instances again.
 const SLICE: Duration = Duration::from_millis(100);
 
+/// How long a running job may go on after [`Cancel`], so that its secrets are cleared and its memory freed.
+const GRACE: Duration = Duration::from_secs(2);
+
 /// Longer deadlines are cut to this, so that adding one to the clock cannot overflow.
 const LONGEST_DEADLINE: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -20,7 +23,7 @@ const LONGEST_DEADLINE: Duration = Duration::from_secs(365 * 24 * 3600);
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// No further job starts. A running one gets a moment to end and give back its memory.
+    /// No further job starts. A running one gets two seconds to end and give back its memory.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -76,7 +79,8 @@ impl Executor {
         &*self.device
     }
 
-    pub(crate) fn pes(&self) -> &[PeSpec] {
+    /// The PEs among which it finds NIST calls.
+    pub fn pes(&self) -> &[PeSpec] {
         &self.pes
     }
 
@@ -143,10 +147,13 @@ impl Executor {
         instance: &mut dyn Instance,
         began: Instant,
     ) -> Result<(), Error> {
-        let deadline = began + self.options.deadline;
+        let mut deadline = began + self.options.deadline;
         while !instance.wait(deadline.min(Instant::now() + SLICE))? {
-            self.check_cancel()?;
+            if self.options.cancel.is_cancelled() {
+                deadline = deadline.min(Instant::now() + GRACE);
+            }
             if Instant::now() >= deadline {
+                self.check_cancel()?;
                 return Err(Error::Hung { pe: pe.name.clone(), deadline: self.options.deadline });
             }
         }

@@ -18,7 +18,7 @@ mod seeded;
 mod trace;
 
 pub use anatomy::anatomy;
-pub use dsa::EdgeOfZ;
+pub use dsa::Forgery;
 pub use model::Model;
 pub use part::Part;
 pub use pre_hash::PreHash;

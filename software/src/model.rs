@@ -4,7 +4,7 @@ use pqcha_runtime::{Backend, Bytes, Error, Family, Framing, Reply, Request, Sche
 
 use crate::dsa::Dsa;
 use crate::kem::Kem;
-use crate::{EdgeOfZ, Revision, Trace};
+use crate::{Forgery, Revision, Trace};
 
 /// The reference model. The default follows the revision of the scheme that it is asked for.
 ///
@@ -41,17 +41,17 @@ impl Model {
         (again == sk).then(|| pk.into())
     }
 
-    /// A verification that depends on nothing but the bound on z. `None` for a KEM.
-    pub fn edge_of_z(
+    /// A verification whose result depends on one check alone. `None` for a KEM.
+    pub fn forge(
         scheme: Scheme,
         seed: &[u8; 32],
         message: &[u8],
-        edge: EdgeOfZ,
+        forgery: Forgery,
     ) -> Option<Request> {
         let dsa = (scheme.family() == Family::Dsa)
             .then(|| Dsa::new(scheme.level(), Revision::of(scheme)))?;
         let framing = Framing::standard(scheme);
-        let (pk, signature) = dsa.sign_at_edge(seed, (prefix(&framing).ok()?, message), edge)?;
+        let (pk, signature) = dsa.forge(seed, (prefix(&framing).ok()?, message), forgery)?;
         Some(Request::Verify { pk: pk.into(), sm: Bytes::concat(&[&signature, message]), framing })
     }
 

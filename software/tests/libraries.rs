@@ -7,7 +7,7 @@
 
 use pqcha_runtime::{Backend, Bytes, Family, Framing, Refusal, Reply, Request, Scheme};
 use pqcha_software::baseline::{Baseline, check};
-use pqcha_software::{EdgeOfZ, Model, Seeded};
+use pqcha_software::{Forgery, Model, Seeded};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -89,9 +89,10 @@ fn round_3_signatures_equal_pqcleans() {
 fn aws_lc_accepts_z_up_to_its_bound_and_not_at_it() {
     for scheme in [Scheme::MlDsa44, Scheme::MlDsa65, Scheme::MlDsa87] {
         for bits in 0..8 {
-            let edge = EdgeOfZ { last: bits & 1 > 0, negative: bits & 2 > 0, beyond: bits & 4 > 0 };
-            let request = Model::edge_of_z(scheme, &[bits; 32], b"edge", edge).unwrap();
-            let expected = if edge.beyond {
+            let edge =
+                Forgery::Z { last: bits & 1 > 0, negative: bits & 2 > 0, beyond: bits & 4 > 0 };
+            let request = Model::forge(scheme, &[bits; 32], b"edge", edge).unwrap();
+            let expected = if bits & 4 > 0 {
                 Reply::Refused(Refusal::Signature)
             } else {
                 Reply::Opened { m: b"edge".into() }

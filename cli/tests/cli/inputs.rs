@@ -35,7 +35,7 @@ fn a_folder_stands_for_the_vector_files_in_it() {
     let (kyber, ml_kem) =
         (sandbox.generate("kyber512 --count 2"), sandbox.generate("ml-kem-512 --count 3"));
     sandbox.write("kats/a.rsp", &kyber);
-    sandbox.write("kats/a.req", request(&kyber));
+    sandbox.write("kats/b.req", request(&kyber));
     sandbox.write("kats/deeper/named wrongly.txt", &ml_kem);
     sandbox.write("kats/README.md", "Vectors: see here.\n");
     sandbox.write("kats/.git/broken.rsp", "");
@@ -43,17 +43,26 @@ fn a_folder_stands_for_the_vector_files_in_it() {
         .run("kat kats --json")
         .exits(0)
         .says("not vector files: kats/README.md")
-        .says("passed over kats/a.req");
+        .says("passed over kats/b.req");
     assert_eq!(ran.counts(), [5, 0, 0]);
     // In a folder, --scheme picks files and overrides nothing.
     assert_eq!(
         sandbox.run("kat kats/deeper kats/a.rsp --scheme kyber512 --json").exits(0).counts(),
         [2, 0, 0]
     );
-    sandbox.run("kat kats -o kats").exits(2);
+    sandbox.run("kat kats -o kats").exits(2).says("is an input of this run");
     sandbox.run("kat kats --junit kats/a.rsp").exits(2).says("is an input of this run");
     assert_eq!(sandbox.read("kats/a.rsp"), kyber);
 
+    sandbox.run("kat kats -o answers").exits(0);
+    assert_eq!(sandbox.read("answers/deeper/named wrongly.txt"), ml_kem);
+    let result = std::fs::File::create(sandbox.path("kats/result.json")).unwrap();
+    Ran::from(sandbox.command("kat kats --json").stdout(result)).exits(0);
+
+    sandbox.write("cut/b.txt", &kyber[..500]);
+    sandbox.run("kat cut --junit cut/b.txt").exits(2).says("is an input of this run");
+    sandbox.write("mixed/a.rsp", kyber.clone() + &request(&kyber));
+    sandbox.run("kat mixed").exits(2).says("this is a request file");
     sandbox.write("kats/lost.rsp", "");
     sandbox.run("kat kats").exits(2).says("kats/lost.rsp: the file is empty");
     sandbox.write("other/notes.txt", "none");

@@ -52,7 +52,16 @@ fn junit_has_the_failures_and_errors_of_the_run() {
 
     sandbox.run("kat --scheme kyber512 --op sign --junit report.xml").exits(2);
     assert!(sandbox.read("report.xml").contains("errors=\"1\""));
-    sandbox.run("kat file.rsp --junit x -o ./x").exits(2).says("two outputs");
+    std::os::unix::fs::symlink(".", sandbox.path("here")).unwrap();
+    sandbox.run("kat file.rsp --junit x -o here/x").exits(2).says("two outputs");
+    sandbox.run("kat file.rsp -o file.rsp --junit report.xml").exits(2);
+    assert!(sandbox.read("report.xml").contains("is an input of this run"));
+    sandbox.run("kat file.rsp --json -o /dev/stdout").exits(2).says("--json needs standard output");
+    sandbox
+        .run("kat file.rsp --scheme kyber512,ml-dsa-65 -o new/")
+        .exits(1)
+        .says("asked for, but not tested: ml-dsa-65");
+    assert!(sandbox.path("new/file.rsp").is_file());
 }
 
 #[test]
@@ -103,7 +112,6 @@ fn ctrl_c_exits_130_and_leaves_no_file() {
             .unwrap()
             .success()
     );
-    while input.write_all(text.as_bytes()).is_ok() {}
     let output = child.wait_with_output().unwrap();
     assert_eq!(
         (output.status.code(), &output.stderr[..]),

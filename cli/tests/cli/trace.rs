@@ -37,13 +37,22 @@ fn hex_has_one_word_a_line_and_a_file_for_each_value() {
     sandbox.run("trace file.rsp --record 2 --format hex -o mem").exits(0);
     let file = sandbox.read("mem/sign_attempt1_y.hex");
     let (comment, words) = file.split_once('\n').unwrap();
-    assert_eq!(comment, "// dilithium2 record 2, sign attempt1_y: 1024 words of 23 bits");
+    assert_eq!(
+        comment,
+        "// pqcha trace: dilithium2 record 2, sign attempt1_y: 1024 words of 23 bits"
+    );
     let expected =
         json["calls"][0]["values"]["attempt1_y"].as_array().unwrap().iter().flat_map(numbers);
     assert_eq!(words, expected.map(|word| format!("{word:06x}\n")).collect::<String>());
     let printed =
         sandbox.run("trace file.rsp --record 2 --op sign --value attempt1_y --format hex").exits(0);
     assert_eq!(printed.out, file);
+
+    sandbox.write("mem/mine.hex", "00");
+    sandbox.run("trace file.rsp --op keygen --format hex -o mem").exits(0);
+    assert!(
+        !sandbox.path("mem/sign_attempt1_y.hex").exists() && sandbox.path("mem/mine.hex").exists()
+    );
 }
 
 #[test]

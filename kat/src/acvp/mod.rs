@@ -66,6 +66,20 @@ struct Results {
 }
 
 impl Results {
+    /// An answer that no test of the prompt took may be one of two, or its test may be lost.
+    fn finish(&mut self) -> Result<(), Problem> {
+        let early = self.early.drain().map(|(_, result)| result).min_by_key(Entry::line);
+        match early.map_or_else(
+            || Ok(self.tests.next()?.map(|(_, result)| result)),
+            |early| Ok::<_, Problem>(Some(early)),
+        )? {
+            Some(result) => Err(result
+                .problem("tcId", "stands twice, or is not in the prompt")
+                .hint("do the two files belong together?")),
+            None => Ok(()),
+        }
+    }
+
     fn take(&mut self, group: &Group, test: &Entry) -> Result<Entry, Problem> {
         let by_set = self.by_set;
         let key = |group: &Group, test: &Entry| {
@@ -87,7 +101,9 @@ impl Results {
                 );
             };
             self.weight += result.weight;
-            self.early.insert(key(group, &result), result);
+            if let Some(first) = self.early.insert(key(group, &result), result) {
+                return Err(first.problem("tcId", "stands twice in its group"));
+            }
             if self.weight > limits::RECORD {
                 let cause = format!(
                     "the answer to record {} is more than {} bytes away",
@@ -115,7 +131,9 @@ pub(crate) fn records(mut tests: Tests, results: Option<Tests>) -> Records {
         (_, None) => "ACVP",
     };
     let mut next = move || {
-        let Some((group, mut test)) = tests.next()? else { return Ok(None) };
+        let Some((group, mut test)) = tests.next()? else {
+            return results.as_mut().map_or(Ok(()), Results::finish).map(|()| None);
+        };
         let (scheme, task) = group.task()?;
         if let Some(results) = &mut results {
             test.inherit(&results.take(group, &test)?);

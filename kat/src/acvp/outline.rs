@@ -72,15 +72,22 @@ impl Outline {
         let mut walker = Walker::new(text, None);
         let (mut groups, mut open, mut keys) =
             (Vec::new(), Vec::<(Entry, _)>::new(), BTreeSet::new());
-        let (mut protocol, mut weight) = (None, 0);
+        let (mut protocol, mut weight, mut has_header) = (None, 0, false);
         while let Some(event) = walker.next_event()? {
             match event {
                 Event::Test(test) => keys.extend(test.fields.iter().map(|field| field.key)),
+                Event::Group(group) if keys.is_empty() => {
+                    return Err(Problem::at(
+                        group.fields.first().map_or(walker.line(), |field| field.line),
+                        "this group has no `tests`",
+                    ));
+                }
                 Event::Group(group) => {
                     weight += group.weight;
                     open.push((group, std::mem::take(&mut keys)));
                 }
                 Event::Set(set) => {
+                    has_header |= set.has("vsId") || (set.has("algorithm") && set.has("mode"));
                     protocol = set.text("acvVersion").map(str::to_owned).or(protocol);
                     let protocol =
                         walker.is_array.then(|| protocol.clone().unwrap_or_else(|| "1.0".into()));
@@ -101,22 +108,12 @@ impl Outline {
                 ));
             }
         }
-        if groups.is_empty() {
+        if groups.is_empty() && has_header {
+            return Err(Problem::new("this ACVP file has no `testGroups`, or they are empty"));
+        } else if groups.is_empty() {
             return Err(Problem::new("this JSON is no ACVP file: it has no `testGroups`").foreign());
         }
         Ok(Self { kind: kind(&groups)?, groups })
-    }
-
-    /// Such as `ML-KEM-keyGen`, and safe as a file name.
-    pub fn title(&self) -> String {
-        let words =
-            ["algorithm", "mode"].map(|key| self.groups[0].fields.text(key).unwrap_or("acvp"));
-        words
-            .join("-")
-            .chars()
-            .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
-            .take(40)
-            .collect()
     }
 
     /// Whether these results could be those of `prompt`.
@@ -133,13 +130,16 @@ impl Outline {
 /// `tgId` or `tcId`. `near` is a line to name if the object is empty.
 pub(super) fn identifier(entry: &Entry, key: &str, near: u64) -> Result<u64, Problem> {
     let field = entry.fields.iter().find(|field| field.key == key).or(entry.fields.first());
-    entry.text(key).and_then(|text| text.parse().ok()).ok_or_else(|| Problem {
-        file: field.and_then(|field| field.file.clone()),
-        ..Problem::at(
-            field.map_or(near, |field| field.line),
-            format!("`{key}` is missing, or no whole number"),
-        )
-    })
+    entry
+        .text(key)
+        .and_then(|text| text.strip_suffix(".0").unwrap_or(text).parse().ok())
+        .ok_or_else(|| Problem {
+            file: field.and_then(|field| field.file.clone()),
+            ..Problem::at(
+                field.map_or(near, |field| field.line),
+                format!("`{key}` is missing, or no whole number"),
+            )
+        })
 }
 
 fn header(set: &Entry) -> serde_json::Map<String, Value> {

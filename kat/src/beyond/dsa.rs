@@ -1,7 +1,7 @@
 //! Checks of signing and verification.
 
 use pqcha_runtime::{Bytes, Framing, Refusal, Request};
-use pqcha_software::{EdgeOfZ, Model, PreHash, anatomy};
+use pqcha_software::{Forgery, Model, PreHash, anatomy};
 
 use super::hard::{self, Rarity};
 use super::list::{ACCEPTED, List, flipped};
@@ -54,7 +54,7 @@ pub(super) fn add(list: &mut List) -> Result<(), Problem> {
     };
     add_alterations(list, &keys, &sm);
     add_malformed_hints(list, &keys, &sm);
-    add_edges_of_z(list);
+    add_forgeries(list);
     Ok(())
 }
 
@@ -221,27 +221,41 @@ fn add_malformed_hints(list: &mut List, keys: &Keys, sm: &Bytes) {
     list.valid_invalid_valid("malformed hints", &changed(&|_| ()), invalid);
 }
 
-fn add_edges_of_z(list: &mut List) {
-    for (last, negative, beyond) in [(false, false), (true, true)]
-        .into_iter()
-        .flat_map(|(l, n)| [(l, n, false), (l, n, true), (l, !n, true)])
-    {
-        let seed = list.bytes(32);
-        let request = Model::edge_of_z(
-            list.scheme,
-            &std::array::from_fn(|i| seed[i]),
-            b"edge",
-            EdgeOfZ { last, negative, beyond },
-        );
-        let (place, sign) =
-            (if last { "last" } else { "first" }, if negative { "lower" } else { "upper" });
+fn add_forgeries(list: &mut List) {
+    let mut forgeries = Vec::new();
+    for (last, place) in [(false, "first"), (true, "last")] {
+        for (negative, beyond) in [(last, false), (last, true), (!last, true)] {
+            let (at, bound) = (
+                if beyond { "at" } else { "just within" },
+                if negative { "lower" } else { "upper" },
+            );
+            let title =
+                format!("a signature whose {place} coefficient of z is {at} its {bound} bound");
+            forgeries.push((title, Forgery::Z { last, negative, beyond }, beyond));
+        }
+    }
+    let bits = 8 * anatomy(list.scheme, "sm")[0].bytes.end;
+    let in_each_word: Vec<_> =
+        (0..bits).step_by(64).map(|word| word + list.random.below(64)).collect();
+    for bit in [0, bits - 1].into_iter().chain(in_each_word) {
         let title = format!(
-            "a signature whose {place} coefficient of z is {} its {sign} bound",
-            if beyond { "at" } else { "just within" }
+            "a signature whose challenge is wrong only in bit {} of byte {}",
+            bit % 8,
+            bit / 8
+        );
+        forgeries.push((title, Forgery::Challenge(bit), true));
+    }
+    for (title, forgery, is_invalid) in forgeries {
+        let seed = list.bytes(32);
+        let request = Model::forge(
+            list.scheme,
+            &std::array::from_fn(|index| seed[index]),
+            b"forged",
+            forgery,
         );
         list.sequence(
             title,
-            request.map(|request| (request, beyond.then_some(Refusal::Signature))),
+            request.map(|request| (request, is_invalid.then_some(Refusal::Signature))),
         );
     }
 }

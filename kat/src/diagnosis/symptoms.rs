@@ -8,6 +8,11 @@ use super::mistakes::wrong_framings;
 use crate::record::first_difference;
 
 pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
+    if let Some(key) = wrong_key(inquiry) {
+        return Some(format!(
+            "this may follow from the file's `{key}`, which is not that of its seed"
+        ));
+    }
     let trace = || {
         Model::default().trace(inquiry.scheme, &inquiry.step.request).ok().map(|(_, trace)| trace)
     };
@@ -34,6 +39,19 @@ pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
         _ => return None,
     };
     Some(format!("{} {symptom}", inquiry.subject()))
+}
+
+/// The key that the call takes from the file, if key generation gives another.
+fn wrong_key(inquiry: &Inquiry<'_>) -> Option<&'static str> {
+    let name = match (inquiry.suspect, &inquiry.step.request) {
+        (Suspect::File, Request::Encaps { .. } | Request::Verify { .. }) => "pk",
+        (Suspect::File, Request::Decaps { .. } | Request::Sign { .. }) => "sk",
+        _ => return None,
+    };
+    let keygen =
+        inquiry.record.steps.iter().find(|step| matches!(step.request, Request::Keygen { .. }))?;
+    let right = Model::default().perform(inquiry.scheme, &keygen.request).ok()?;
+    (right.field(name)? != &keygen.expects(name)[..]).then_some(name)
 }
 
 fn bytes<'a>(trace: &'a Trace, name: &str) -> Option<&'a [u8]> {

@@ -1,7 +1,7 @@
 //! Tells a file's scheme and revision from its first records. Headers and names tell nothing:
 //! sizes pick the level, and the revision is the one whose model agrees with most fields.
 
-use pqcha_runtime::{Backend, Family, Scheme};
+use pqcha_runtime::{Backend, Bytes, Family, Scheme};
 use pqcha_software::Revision;
 use rayon::prelude::*;
 
@@ -9,7 +9,7 @@ use super::layout::{Layout, Reading};
 use crate::entry::Entry;
 use crate::error::Problem;
 use crate::plan::Wishes;
-use crate::record::refusal_of;
+use crate::record::{Step, Wanted, refusal_of};
 
 pub(super) fn identify(
     layout: &Layout,
@@ -53,19 +53,26 @@ pub(super) fn identify(
     }
 }
 
-/// How many expected values the model confirms. `None` if no record can be decoded.
+/// How many expected values the model confirms, two points each, and one for a value with a little damage.
+/// `None` if no record can be decoded.
 fn score(layout: &Layout, entries: &[Entry], reading: &Reading) -> Option<usize> {
-    let confirmed =
-        |step: &crate::record::Step| match reading.model().perform(reading.scheme, &step.request) {
-            Ok(reply) if refusal_of(&reply) == step.refusal => step
-                .wanted
-                .iter()
-                .filter(|wanted| wanted.found_in(&reply).as_ref() == Some(&wanted.value))
-                .count(),
-            _ => 0,
-        };
+    let points = |found: Bytes, wanted: &Wanted| {
+        let equal = found.iter().zip(wanted.value.iter()).filter(|(a, b)| a == b).count();
+        usize::from(found == wanted.value) + usize::from(equal >= found.len() * 9 / 10)
+    };
+    let confirmed = |step: &Step| match reading.model().perform(reading.scheme, &step.request) {
+        Ok(reply) if refusal_of(&reply) == step.refusal => step
+            .wanted
+            .iter()
+            .filter_map(|wanted| Some(points(wanted.found_in(&reply)?, wanted)))
+            .sum(),
+        _ => 0,
+    };
     let decoded = entries.iter().filter_map(|entry| (layout.steps)(entry, reading).ok());
-    decoded.map(|steps| steps.iter().map(confirmed).sum()).reduce(|a, b| a + b)
+    // The fuzzer is after the readers, and would spend nearly all its time in the model.
+    decoded
+        .map(|steps| steps.iter().filter(|_| !cfg!(fuzzing)).map(confirmed).sum())
+        .reduce(|a, b| a + b)
 }
 
 fn right_sizes(entry: &Entry, reading: &Reading) -> usize {

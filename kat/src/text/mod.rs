@@ -11,6 +11,8 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::io::BufRead;
 
+use pqcha_runtime::Scheme;
+
 use crate::entry::{CUT_SHORT, Entry};
 use crate::error::Problem;
 use crate::harness::header;
@@ -36,13 +38,13 @@ const WITNESSES: usize = 3;
 
 pub(crate) fn records(input: Box<dyn BufRead + Send>, wishes: Wishes) -> Records {
     let entries = Splitter::new(input, known_key);
-    Box::new(Reader { entries, ahead: VecDeque::new(), wishes, part: None })
+    Box::new(Reader { entries, ahead: VecDeque::new(), wishes, part: None, last: None })
 }
 
-/// Whether the text starts with a whole record of a known dialect.
-pub(crate) fn starts_with_record(input: Box<dyn BufRead + Send>) -> bool {
-    let is_whole = |entry: Entry| layout_of(&entry).required.iter().all(|key| entry.has(key));
-    Splitter::new(input, known_key).next().is_some_and(|first| first.is_ok_and(is_whole))
+/// The key of `line`, if it is a known one with a number or hex as its value.
+pub(crate) fn key_of_value(line: &str) -> Option<&str> {
+    let (key, value) = line.split_once(['=', ':'])?;
+    known_key(key.trim()).filter(|_| value.trim().starts_with(|c: char| c.is_ascii_hexdigit()))
 }
 
 fn known_key(key: &str) -> Option<&'static str> {
@@ -58,12 +60,39 @@ fn layout_of(entry: &Entry) -> &'static Layout {
             layout.required.iter().chain(layout.optional).filter(|key| entry.has(key)).count();
         (missing, Reverse(if missing == 0 { 0 } else { present }))
     };
-    LAYOUTS.into_iter().min_by_key(rank).unwrap_or(&nist::KEM)
+    // Botan's fields are those of other dialects, but its `pk` is a short digest.
+    let has_whole_key = entry.text("pk").is_some_and(|pk| pk.len() > 200);
+    LAYOUTS
+        .into_iter()
+        .filter(|layout| !(has_whole_key && layout.name == botan::KEM.name))
+        .min_by_key(rank)
+        .unwrap_or(&nist::KEM)
 }
 
-/// Each section, and each of several files that were joined, may hold another scheme.
-fn opens_part(entry: &Entry) -> bool {
-    entry.opens_section || (entry.has("count") && entry.id() == 0)
+/// What shows that a record belongs with the one before.
+#[derive(Clone, Copy)]
+struct Marks {
+    count: Option<u64>,
+    /// The lengths of `pk` and `sk`, if they are those of some scheme.
+    sizes: Option<[usize; 2]>,
+}
+
+impl Marks {
+    fn of(entry: &Entry) -> Self {
+        let sizes = ["pk", "sk"].map(|key| entry.text(key).map_or(0, |text| text.len() / 2));
+        let known = Scheme::ALL
+            .iter()
+            .any(|scheme| sizes == [scheme.public_key_bytes(), scheme.secret_key_bytes()]);
+        Self { count: entry.has("count").then(|| entry.id()), sizes: known.then_some(sizes) }
+    }
+
+    /// Each section, and each of several files that were joined, may hold another scheme.
+    fn continues_in(self, next: &Entry) -> bool {
+        let Self { count, sizes } = Self::of(next);
+        !next.opens_section
+            && self.count.zip(count).is_none_or(|(a, b)| a < b)
+            && self.sizes.zip(sizes).is_none_or(|(a, b)| a == b)
+    }
 }
 
 /// Records that share a layout and a reading.
@@ -81,16 +110,27 @@ struct Reader {
     ahead: VecDeque<Result<Entry, Problem>>,
     wishes: Wishes,
     part: Option<Part>,
+    last: Option<Marks>,
 }
 
 impl Reader {
     fn begin_part(&mut self, first: &Entry) -> Result<Part, Problem> {
         let layout = layout_of(first);
         explicit::check_version(first)?;
+        // NIST's files for hashes and ciphers have these too.
+        if !first.is_last
+            && first.fields.iter().all(|field| ["count", "msg", "ct"].contains(&field.key))
+        {
+            return Err(Problem::at(
+                first.line(),
+                "these are no records of Kyber, Dilithium, ML-KEM or ML-DSA",
+            ));
+        }
         layout.required.iter().try_for_each(|key| first.require(key).map(drop))?;
         let wanted = (WITNESSES - 1).saturating_sub(self.ahead.len());
         self.ahead.extend(self.entries.by_ref().take(wanted));
-        let following = self.ahead.iter().flatten().take_while(|entry| !opens_part(entry));
+        let following =
+            self.ahead.iter().flatten().take_while(|entry| Marks::of(first).continues_in(entry));
         let witnesses: Vec<_> = [first].into_iter().chain(following).cloned().collect();
         let reading = identify::identify(layout, &witnesses, &self.wishes)?;
         let keys =
@@ -99,7 +139,9 @@ impl Reader {
     }
 
     fn pending(&mut self, entry: Entry) -> Result<Pending, Problem> {
-        let part = match self.part.take().filter(|_| !opens_part(&entry)) {
+        let continues =
+            self.last.replace(Marks::of(&entry)).is_some_and(|last| last.continues_in(&entry));
+        let part = match self.part.take().filter(|_| continues) {
             Some(part) => part,
             None => self.begin_part(&entry)?,
         };

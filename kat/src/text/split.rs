@@ -6,6 +6,8 @@
 use std::io::{BufRead, Read};
 use std::ops::Range;
 
+use pqcha_runtime::Scheme;
+
 use crate::entry::{Entry, Field};
 use crate::error::{Problem, excerpt};
 use crate::limits;
@@ -15,8 +17,10 @@ const LINE_OVERHEAD: usize = 32;
 
 enum Line {
     Empty,
-    /// A comment, or a field that no layout knows.
-    Ignored,
+    Comment,
+    /// A field that no layout knows.
+    Unknown,
+    /// `[section]`, or a header such as `# Kyber768`.
     Section,
     Field(&'static str, Range<usize>),
 }
@@ -26,10 +30,12 @@ pub(super) struct Splitter {
     known: fn(&str) -> Option<&'static str>,
     number: u64,
     current: Entry,
-    /// The keys of the record before, apart from `count`.
+    /// The keys of the record before that follow its `count`, if it starts with that.
     usual: Vec<&'static str>,
     /// Fields since the last empty line.
     paragraph: usize,
+    /// Unknown fields since then.
+    strangers: usize,
     /// The current record is whole, and an empty line has followed it.
     closed: bool,
     ended: bool,
@@ -39,7 +45,17 @@ impl Splitter {
     /// `known` gives the lower-case form of each key that counts.
     pub fn new(input: Box<dyn BufRead + Send>, known: fn(&str) -> Option<&'static str>) -> Self {
         let (current, usual) = Default::default();
-        Self { input, known, number: 0, current, usual, paragraph: 0, closed: false, ended: false }
+        Self {
+            input,
+            known,
+            number: 0,
+            current,
+            usual,
+            paragraph: 0,
+            strangers: 0,
+            closed: false,
+            ended: false,
+        }
     }
 
     /// The next line, and whether it has its line end.
@@ -64,7 +80,10 @@ impl Splitter {
 
     fn classify(&self, line: &str, whole: bool) -> Result<Line, Problem> {
         // Byte-order marks turn up inside files that were joined, and DOS ends a file with Ctrl-Z.
-        let blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+        // Quotes come with values that were pasted from a program.
+        let blank = |c: char| {
+            c.is_whitespace() || c == '"' || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+        };
         let code = &line[..["#", "//", ";"]
             .iter()
             .filter_map(|mark| line.find(mark))
@@ -72,7 +91,11 @@ impl Splitter {
             .unwrap_or(line.len())];
         let trimmed = code.trim_matches(blank);
         if trimmed.is_empty() {
-            return Ok(if code.len() == line.len() { Line::Empty } else { Line::Ignored });
+            return Ok(match line[code.len()..].trim_start_matches('#') {
+                _ if code.len() == line.len() => Line::Empty,
+                comment if comment.len() < 20 && comment.parse::<Scheme>().is_ok() => Line::Section,
+                _ => Line::Comment,
+            });
         }
         if trimmed.starts_with('[') && trimmed.ends_with(']') {
             return Ok(Line::Section);
@@ -94,26 +117,56 @@ impl Splitter {
         let start = code.len() - code[equals + 1..].trim_start_matches(blank).len();
         let value = start..start + code[start..].trim_end_matches(blank).len();
         Ok((self.known)(code[..equals].trim_matches(blank))
-            .map_or(Line::Ignored, |key| Line::Field(key, value)))
+            .map_or(Line::Unknown, |key| Line::Field(key, value)))
     }
 
     /// Hands out the current record, and begins the next.
     fn finish(&mut self) -> Entry {
         let next = Entry { position: self.current.position + 1, ..Entry::default() };
         let entry = std::mem::replace(&mut self.current, next);
-        self.usual =
-            entry.fields.iter().map(|field| field.key).filter(|&key| key != "count").collect();
+        let mut keys = entry.fields.iter().map(|field| field.key);
+        self.usual = if keys.next() == Some("count") { keys.collect() } else { Vec::new() };
         self.closed = false;
         entry
+    }
+
+    /// A paragraph of nothing but unknown fields may be a record, which must not vanish.
+    fn end_paragraph(&mut self) -> Result<(), Problem> {
+        if std::mem::take(&mut self.strangers) >= 4 && self.paragraph == 0 {
+            let problem =
+                Problem::at(self.number, "the record that ends here has no field that pqcha knows");
+            return Err(problem.hint("if it is no record, start its lines with `#`"));
+        }
+        Ok(())
+    }
+
+    /// In a paragraph that starts with `count`, only another `count` can start a record.
+    fn check_repeat(&self, key: &str) -> Result<(), Problem> {
+        let fields = &self.current.fields;
+        let is_led = fields.first().is_some_and(|field| field.key == "count")
+            && self.paragraph == fields.len();
+        match fields.iter().find(|field| field.key == key).filter(|_| is_led && key != "count") {
+            Some(first) => {
+                let cause = format!(
+                    "`{key}` stands twice in record {}; the first is on line {}",
+                    self.current.id(),
+                    first.line
+                );
+                Err(Problem::at(self.number, cause))
+            }
+            None => Ok(()),
+        }
     }
 
     fn next_entry(&mut self) -> Result<Option<Entry>, Problem> {
         while let Some((text, whole)) = self.read_line()? {
             let mut finished = None;
             match self.classify(&text, whole)? {
-                Line::Ignored => {}
+                Line::Comment => {}
+                Line::Unknown => self.strangers += 1,
                 // A record that lacks only its `count` must not take that of the next.
                 Line::Empty => {
+                    self.end_paragraph()?;
                     let is_whole = !self.usual.is_empty()
                         && self.usual.iter().all(|key| self.current.has(key));
                     self.closed |= std::mem::take(&mut self.paragraph) > 1 && is_whole;
@@ -124,6 +177,7 @@ impl Splitter {
                 }
                 Line::Field(key, value) => {
                     let again = self.current.has(key);
+                    self.check_repeat(key)?;
                     self.current.ended_by = again.then_some((key, self.number));
                     finished = (again || self.closed).then(|| self.finish());
                     let place = (self.current.lines.len(), value);
@@ -144,6 +198,7 @@ impl Splitter {
                 return Ok(finished);
             }
         }
+        self.end_paragraph()?;
         self.ended = true;
         self.current.is_last = true;
         match &self.current {

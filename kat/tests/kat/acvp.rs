@@ -177,8 +177,53 @@ fn a_lost_or_malformed_member_names_its_file_line_and_cause() {
     let pair = |results: &Value| error(&run_files(&[&pretty(&prompt), &pretty(results)], |_| ()));
     results["testGroups"][1]["tests"][0]["k"] = "xy".into();
     assert_eq!(pair(&results), "1:23: `k` of record 2 is not hex: byte 0 has 'x'");
-    results["testGroups"][0]["tests"] = json!([]);
+    results["testGroups"][0]["tests"][0]["tcId"] = 99.into();
     assert!(pair(&results).contains("the results have no answer to record 1 of group 1"));
+}
+
+#[test]
+fn no_answer_and_no_group_goes_unseen() {
+    let (prompt, results) = split(&acvp_kem());
+    let pair = |change: fn(&mut Value, &mut Value)| {
+        let (mut prompt, mut results) = (prompt.clone(), results.clone());
+        change(&mut prompt, &mut results);
+        error(&run_files(&[&pretty(&prompt), &pretty(&results)], |_| ()))
+    };
+    let twice = pair(|_, results| {
+        results["testGroups"][1]["tests"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"tcId": 2, "k": "00"}))
+    });
+    assert!(twice.starts_with("1:26: `tcId` of record 2 stands twice"), "{twice}");
+    let lost = pair(|prompt, _| drop(prompt["testGroups"].as_array_mut().unwrap().pop()));
+    assert!(lost.contains("`tcId` of record 5 stands twice, or is not in the prompt"), "{lost}");
+    assert_eq!(
+        error(&run_file("{\"testGroups\": [\n{\"tgId\": 1}]}")),
+        "0:2: this group has no `tests`"
+    );
+}
+
+#[test]
+fn in_a_folder_every_file_of_results_counts() {
+    let (prompt, results) = split(&acvp_kem());
+    let with = |other: &[u8]| {
+        let (folder, mut plan) = (Folder::new(), Plan::default());
+        folder.write("prompt.json", pretty(&prompt));
+        folder.write("a-response.json", pretty(&results));
+        folder.write("expected", other);
+        plan.files = vec![folder.path("")];
+        run(plan)
+    };
+    assert_eq!(
+        counts(&with(results.to_string().replacen("true}", "false}", 1).as_bytes())),
+        [11, 1, 0]
+    );
+    assert!(
+        error(&with(br#"{"vsId": 42, "testGroups": []}"#))
+            .starts_with("expected: this ACVP file has no `testGroups`")
+    );
+    assert!(error(&with(&pretty(&results)[..500])).contains("the JSON ends too early"));
 }
 
 #[test]

@@ -89,6 +89,16 @@ fn mending_hints(job: &mut Job<'_>, mend: fn(&mut [u8], &mut [u8])) -> Option<i3
     })
 }
 
+/// Verification of ML-DSA that compares only the first `bytes` of the challenge.
+fn comparing_challenges(job: &mut Job<'_>, bytes: usize) -> Option<i32> {
+    let framing =
+        if *job.register("mode") == 1 { Framing::Mu } else { Framing::Prefix(job.get("prefix")) };
+    let (pk, sm) = (job.get("pk").into(), job.get("sm"));
+    let trace = job.trace(Request::Verify { pk, sm: sm.clone().into(), framing });
+    let slips = |again: Vec<u8>| sm.starts_with(&again[..bytes]) && !sm.starts_with(&again);
+    if traced(&trace, "c_tilde_prime").is_some_and(slips) { job.accept() } else { job.run() }
+}
+
 fn reverse_words(bytes: &mut [u8]) {
     bytes.chunks_mut(8).for_each(<[u8]>::reverse);
 }
@@ -174,6 +184,10 @@ wrong_pes! {
             let matches = traced(&trace, "c_tilde_prime").is_some_and(|again| sm.starts_with(&again));
             if matches && trace.number("z_norm") <= Some((1 << 17) - 78) { job.accept() } else { job.run() }
         };
+    a_challenge_compared_for_32_bytes_as_in_round_3: "mldsa87_verify", Checks, ["wrong only in bit 7 of byte 63"],
+        |job| comparing_challenges(job, 32);
+    a_challenge_compared_but_for_its_last_byte: "mldsa44_verify", Checks, ["wrong only in bit 7 of byte 31"],
+        |job| comparing_challenges(job, 31);
     state_left_from_a_refused_signature: "mldsa65_verify", Checks, ["valid, an altered signature, valid on one instance", "state is left from an earlier"],
         |job| {
             let status = job.run()?;

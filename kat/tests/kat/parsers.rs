@@ -78,8 +78,15 @@ fn retyped(text: &str, seed: u64) -> String {
         (fields.len() / 3, ["", "\n", "\n\n# n\u{e4}chster\n"][random.below(3)]);
     let mut out = String::new();
     for record in fields.chunks_mut(per_record) {
-        shuffle(record, random);
-        for (key, value) in record {
+        // With nothing between the records, only an order that they share tells where each starts.
+        shuffle(
+            record,
+            &mut Seeded::new(
+                if between.is_empty() { seed } else { random.below(999) as u64 },
+                "order",
+            ),
+        );
+        for (index, (key, value)) in record.iter_mut().enumerate() {
             let [key, value] = [key, value].map(|text| {
                 if random.below(2) == 0 { text.to_uppercase() } else { text.to_lowercase() }
             });
@@ -87,6 +94,13 @@ fn retyped(text: &str, seed: u64) -> String {
             let (before, after) = (
                 ["", " ", "\t"][random.below(3)],
                 ["", "  ", " # a = b", "\nnote = x", "\n// c", "\n"][random.below(6)],
+            );
+            // After an empty line, a last `count` could as well be the first field of the next record.
+            out.truncate(
+                out.len()
+                    - usize::from(
+                        key.eq_ignore_ascii_case("count") && out.ends_with("\n\n") && index > 0,
+                    ),
             );
             out += &format!("{before}{key}{equals}{value}{after}\n");
         }
@@ -200,12 +214,20 @@ fn ambiguous_text_names_the_line_and_the_cause() {
     );
     assert_eq!(
         broken("\nct = ", "\npk = 00\nct = "),
-        "0:3: record 0 has no `ct`\n  it ends where `pk` comes again, on line 7"
+        "0:7: `pk` stands twice in record 0; the first is on line 5"
     );
     assert_eq!(broken("\nss = ", "\nss = O"), "0:8: `ss` of record 0 is not hex: byte 0 has 'O'");
     assert_eq!(
         broken("\npk = ", "\npk = 00"),
         "0:5: `pk` of record 0 has 801 bytes; kyber512 needs 800"
+    );
+    assert!(
+        broken("count = 1", "Cnt = 1\nek = 0\ndk = 0\nc = 0\n\ncount = 1")
+            .starts_with("0:14: the record that ends here has no field")
+    );
+    assert_eq!(
+        error(&run_file("Len = 8\nMsg = 00\n\nLen = 8\nMsg = 01\n")),
+        "0:2: these are no records of Kyber, Dilithium, ML-KEM or ML-DSA"
     );
     assert!(
         broken("\nsk = ", "\nsk =\n").ends_with("a value must stand on one line: was it wrapped?")
@@ -226,11 +248,31 @@ fn ambiguous_text_names_the_line_and_the_cause() {
 
 #[test]
 fn joined_files_keep_their_own_schemes() {
-    let summary =
-        run_file(format!("\u{feff}{}\u{feff}{}", TEXTS[0], generated(Scheme::MlKem512, 2)));
-    let found: Vec<_> =
-        summary.suites.iter().map(|suite| (suite.scheme, suite.records.passed)).collect();
-    assert_eq!(found, [(Scheme::Kyber512, 3), (Scheme::MlKem512, 2)]);
+    let records = |scheme, range: std::ops::Range<usize>| {
+        generated(scheme, 4).split_inclusive("\n\n").skip(1).collect::<Vec<_>>()[range].concat()
+    };
+    for (between, scheme, range) in [
+        ("\u{feff}# Kyber512\n\n", Scheme::MlKem512, 3..4),
+        ("", Scheme::MlKem512, 1..2),
+        ("", Scheme::Kyber768, 3..4),
+    ] {
+        let summary = run_file(format!("{}{between}{}", TEXTS[0], records(scheme, range)));
+        let found: Vec<_> =
+            summary.suites.iter().map(|suite| (suite.scheme, suite.records.passed)).collect();
+        assert_eq!(found, [(Scheme::Kyber512, 3), (scheme, 1)]);
+    }
+}
+
+#[test]
+fn extra_fields_and_quotes_do_not_change_the_dialect() {
+    let text = TEXTS[0]
+        .replace("\nss = ", "\nct_n = 00\nss_n = 00\nss = ")
+        .replace(" = ", " = \"")
+        .replace('\n', "\"\n");
+    assert_eq!(
+        findings(&run_file(text.replacen("512\"", "512", 1))),
+        findings(&run_file(&TEXTS[0]))
+    );
 }
 
 #[test]

@@ -82,6 +82,29 @@ fn a_value_in_the_wrong_byte_order_is_named() {
 }
 
 #[test]
+fn damage_to_the_only_signature_of_a_hedged_file_is_located() {
+    let (mut generator, mut text) = (pqcha_kat::Generator::new(Scheme::MlDsa44), Vec::new());
+    (generator.count, generator.hedged) = (1, true);
+    generator.write(&mut text).unwrap();
+    let digit = text.windows(6).position(|window| window == b"\nsm = ").unwrap() + 6 + 2 * 40;
+    text[digit] = if text[digit] == b'0' { b'1' } else { b'0' };
+    assert_file_is_blamed(&run_file(text), "`sm` differs at byte 40");
+}
+
+#[test]
+fn what_follows_from_a_damaged_key_is_not_taken_for_another_mistake() {
+    let text = generated(Scheme::Kyber512, 1);
+    for key in ["pk", "sk"] {
+        let summary = run_file(text.replacen(
+            &format!("{key} = {}", hex(&value(&text, 0, key)[..1])),
+            &format!("{key} = 00"),
+            1,
+        ));
+        assert_file_is_blamed(&summary, &format!("this may follow from the file's `{key}`"));
+    }
+}
+
+#[test]
 fn each_of_botans_digests_counts_and_each_section_has_its_own_scheme() {
     let text = botan_dsa(Scheme::MlDsa65, 2) + &botan_dsa(Scheme::Dilithium2, 1);
     let schemes: Vec<_> =

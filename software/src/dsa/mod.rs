@@ -1,7 +1,7 @@
 //! ML-DSA's internal algorithms (FIPS 204, section 6), and where Dilithium differs.
 
-mod edge;
 mod encode;
+mod forge;
 mod params;
 mod poly;
 mod sample;
@@ -12,8 +12,8 @@ use pqcha_runtime::Refusal;
 
 use crate::hash::shake256 as h;
 use crate::{Revision, Trace};
-pub use edge::EdgeOfZ;
 use encode::{pack, pack_hint, simple_pack, simple_unpack, unpack, unpack_hint};
+pub use forge::Forgery;
 use params::D;
 pub(crate) use params::Params as Dsa;
 use poly::{Poly, each, high_bits, low_bits, make_hint, matrix_times, multiply, norm, pairwise};

@@ -1,0 +1,60 @@
+//! Reads a pipe or a terminal on a thread of its own, so that waiting for input can be cancelled.
+
+use std::fs::File;
+use std::io::{self, BufRead, Cursor, Read};
+use std::path::Path;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::thread;
+use std::time::Duration;
+
+use pqcha_runtime::{Bytes, Cancel, Error};
+
+pub(crate) struct Pipe {
+    blocks: Receiver<io::Result<Bytes>>,
+    current: Cursor<Bytes>,
+    cancel: Cancel,
+}
+
+impl Pipe {
+    /// `-` is standard input. An error in opening comes with the first read.
+    pub fn open(path: &Path, cancel: &Cancel) -> io::Result<Self> {
+        let ((sender, blocks), path) = (sync_channel(1), path.to_owned());
+        thread::Builder::new().spawn(move || {
+            let forward = || {
+                let mut input: Box<dyn Read> = if path == Path::new("-") {
+                    Box::new(io::stdin())
+                } else {
+                    Box::new(File::open(path)?)
+                };
+                let mut block = Bytes::zeroed(1 << 16);
+                loop {
+                    match input.read(&mut block) {
+                        Err(error) if error.kind() != io::ErrorKind::Interrupted => {
+                            return Err(error);
+                        }
+                        Ok(read) if read == 0 || sender.send(Ok(block[..read].into())).is_err() => {
+                            return Ok(());
+                        }
+                        _ => {}
+                    }
+                }
+            };
+            forward().or_else(|error| sender.send(Err(error)))
+        })?;
+        Ok(Self { blocks, current: Cursor::default(), cancel: cancel.clone() })
+    }
+}
+
+impl Read for Pipe {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.current.fill_buf()?.is_empty() {
+            match self.blocks.recv_timeout(Duration::from_millis(100)) {
+                _ if self.cancel.is_cancelled() => return Err(io::Error::other(Error::Cancelled)),
+                Ok(block) => self.current = Cursor::new(block?),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(0),
+            }
+        }
+        self.current.read(buffer)
+    }
+}
