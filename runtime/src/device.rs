@@ -12,12 +12,33 @@ pub struct DeviceInfo {
     pub name: String,
     /// True only for real hardware. Times from any other device are labelled as emulated.
     pub physical: bool,
+    /// The PEs' clock, if the device has one.
+    pub clock_mhz: Option<f64>,
 }
 
 impl DeviceInfo {
     /// Describes a device.
     pub fn new(name: impl Into<String>, physical: bool) -> Self {
-        Self { name: name.into(), physical }
+        Self { name: name.into(), physical, clock_mhz: None }
+    }
+}
+
+/// One kind of PE on a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeInfo {
+    /// The device's name for it. On a TaPaSCo card it is `vendor:library:kernel:version`.
+    pub name: String,
+    /// Its id.
+    pub id: u32,
+    /// How many there are.
+    pub instances: usize,
+}
+
+impl PeInfo {
+    /// Describes a kind of PE.
+    pub fn new(name: impl Into<String>, id: u32, instances: usize) -> Self {
+        Self { name: name.into(), id, instances }
     }
 }
 
@@ -42,6 +63,11 @@ impl RegisterWrite {
 pub trait Device: Send + Sync {
     /// The device's name and kind.
     fn info(&self) -> DeviceInfo;
+
+    /// Every kind of PE, in the order of ids. A device that cannot list them gives none.
+    fn inventory(&self) -> Result<Vec<PeInfo>, Error> {
+        Ok(Vec::new())
+    }
 
     /// How many instances of PE `id` the card holds, busy ones included.
     fn instances(&self, id: u32) -> Result<usize, Error>;

@@ -49,7 +49,7 @@ pub enum Error {
     #[error("{0}")]
     Unsupported(String),
 
-    #[error("the device has no PE `{pe}` (id {id}); load a bitstream that holds it")]
+    #[error("the device has no PE `{pe}` (id {id})")]
     MissingPe { pe: String, id: u32 },
 
     #[error(

@@ -22,7 +22,7 @@
 //! }
 //! ```
 //!
-//! The crate holds no device. `pqcha-devices` opens one, and has an example that runs.
+//! [`tapasco`] opens real cards. `pqcha-devices` opens the virtual one too, and has an example that runs.
 
 mod bytes;
 mod call;
@@ -36,11 +36,13 @@ mod request;
 mod scheme;
 pub mod spec;
 mod table;
+#[cfg(unix)]
+pub mod tapasco;
 mod typed;
 
 pub use bytes::{Bytes, Secret};
 pub use call::{BusCounts, Call, Completed, Cost};
-pub use device::{Device, DeviceInfo, Instance, RegisterWrite};
+pub use device::{Device, DeviceInfo, Instance, PeInfo, RegisterWrite};
 pub use error::{Error, Misconduct, Refusal};
 pub use executor::{Cancel, Executor, Options};
 pub use request::{Backend, Framing, Reply, Request};

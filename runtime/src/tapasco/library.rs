@@ -1,0 +1,153 @@
+//! The loaded library: it lists cards and opens them, and says what to do when it cannot.
+#![allow(unsafe_code, reason = "calls libtapasco")]
+
+use std::ffi::CStr;
+use std::path::{Path, PathBuf};
+use std::ptr;
+
+use super::abi::{Abi, Owned, RawInfo};
+use super::card::Card;
+use super::locate::locate;
+use crate::{DeviceInfo, Error};
+
+/// The vendor id of the card that `pqcha exec` serves: "pqch". No real one has more than 16 bits.
+pub const EMULATED_VENDOR: u32 = 0x7071_6368;
+
+/// How a card is opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Access {
+    /// To run PEs. Only one program can have it.
+    Exclusive,
+    /// To see which PEs the card holds.
+    Monitor,
+}
+
+/// A card that the driver knows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CardInfo {
+    /// Its number, from 0.
+    pub index: u32,
+    /// The driver's name for its kind, such as `pcie`.
+    pub kind: String,
+    /// The PCI vendor id, or [`EMULATED_VENDOR`].
+    pub vendor: u32,
+    /// The PCI device id.
+    pub product: u32,
+}
+
+/// libtapasco, of release 2024.1 or later. Once loaded, it stays in the process.
+pub struct Library {
+    abi: Abi,
+    path: PathBuf,
+    release: &'static str,
+}
+
+impl Library {
+    /// Loads what `PQCHA_LIBTAPASCO` names; without it, the library of the TaPaSCo workspace
+    /// (`TAPASCO_WORK_DIR`), or else the system's.
+    pub fn find() -> Result<Self, Error> {
+        Self::load(&locate()?)
+    }
+
+    /// Loads a shared object. A static archive is first linked into one, in the user's cache folder.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Abi::load(path).map(|(abi, release)| Self { abi, path: path.into(), release })
+    }
+
+    /// Where it was found.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its release, as far as its symbols tell.
+    pub fn release(&self) -> &'static str {
+        self.release
+    }
+
+    /// Every card.
+    pub fn cards(&self) -> Result<Vec<CardInfo>, Error> {
+        self.list(&self.driver()?)
+    }
+
+    /// Opens card `index`.
+    pub fn open(&self, index: u32, access: Access) -> Result<Card, Error> {
+        let (abi, driver) = (self.abi, self.driver()?);
+        let cards = self.list(&driver)?;
+        let card = cards.iter().find(|card| card.index == index).ok_or_else(|| match cards.len() {
+            0 => Error::Device("the TaPaSCo driver has found no card\n  load a bitstream with `tapasco-load-bitstream FILE --reload-driver`".into()),
+            count => Error::Device(format!("there is no card {index}: the driver has {count}, numbered from 0\n  `pqcha status` lists them")),
+        })?;
+        let what = format!("card {index}");
+        // SAFETY: `driver` is live, and the result is a new device or null.
+        let device = unsafe {
+            Owned::new((abi.tlkm_device_alloc)(driver.handle, index), abi.tlkm_device_destroy)
+        };
+        let device = device.ok_or_else(|| advise(&what, &abi.last_error()))?;
+        // SAFETY: `device` is live and not shared yet. Mode 0 is exclusive; a new device is a monitor.
+        if access == Access::Exclusive && unsafe { (abi.device_access)(device.handle, 0) } < 0 {
+            return Err(advise(&what, &abi.last_error()));
+        }
+
+        let name = if index == 0 { "tapasco".into() } else { format!("tapasco:{index}") };
+        let mut info = DeviceInfo::new(name, card.vendor != EMULATED_VENDOR && card.kind != "sim");
+        // SAFETY: `device` is live.
+        info.clock_mhz = Some(unsafe { (abi.device_design_frequency)(device.handle) }.into())
+            .filter(|&mhz| mhz > 0.0);
+        Card::new(abi, device, driver, info)
+    }
+
+    fn driver(&self) -> Result<Owned, Error> {
+        // SAFETY: the result is a new driver object or null.
+        let driver = unsafe { Owned::new((self.abi.tlkm_new)(), self.abi.tlkm_destroy) };
+        driver.ok_or_else(|| advise("the TaPaSCo driver", &self.abi.last_error()))
+    }
+
+    fn list(&self, driver: &Owned) -> Result<Vec<CardInfo>, Error> {
+        let failure = || self.abi.failure("list the cards");
+        // SAFETY: `driver` is live.
+        let count = usize::try_from(unsafe { (self.abi.tlkm_device_len)(driver.handle) })
+            .map_err(|_| failure())?;
+        let mut raw = vec![RawInfo { id: 0, vendor: 0, product: 0, name: ptr::null() }; count];
+        // SAFETY: `raw` has `count` entries.
+        if unsafe { (self.abi.tlkm_devices)(driver.handle, raw.as_mut_ptr(), count) } < 0 {
+            return Err(failure());
+        }
+        // A card may have gone between the two calls.
+        raw.retain(|info| !info.name.is_null());
+        let card = |info: &RawInfo| {
+            // SAFETY: the library has put a C string there, which lives until it is destroyed below.
+            let kind = unsafe { CStr::from_ptr(info.name) }.to_string_lossy().into_owned();
+            CardInfo { index: info.id, kind, vendor: info.vendor, product: info.product }
+        };
+        let cards = raw.iter().map(card).collect();
+        // SAFETY: every entry was filled by `tlkm_devices`, and none is used again.
+        unsafe { (self.abi.tlkm_devices_destroy)(raw.as_mut_ptr(), raw.len()) };
+        Ok(cards)
+    }
+}
+
+/// The library tells its errors only as text, which ends in that of the system's.
+fn advise(what: &str, cause: &str) -> Error {
+    let says = |words: [&str; 2]| words.iter().any(|word| cause.contains(word));
+    let (state, advice) = if says(["EBUSY", "os error 16)"]) {
+        ("is busy", "another program has it; wait for that to end (`fuser /dev/tlkm` names it)")
+    } else if says(["os error 13)", "os error 1)"]) {
+        (
+            "may not be opened by this user",
+            "get read and write access to /dev/tlkm*: TaPaSCo's 99-tapasco.rules sets their owner and group",
+        )
+    } else if says(["os error 2)", "os error 6)"]) {
+        (
+            "is not there",
+            "load a bitstream and the driver with `tapasco-load-bitstream FILE --reload-driver`; without a card, put `pqcha exec --` before this command",
+        )
+    } else {
+        (
+            "cannot be opened",
+            "is a TaPaSCo bitstream loaded, and is the driver of the same release as the library?",
+        )
+    };
+    Error::Device(format!("{what} {state}: {cause}\n  {advice}"))
+}

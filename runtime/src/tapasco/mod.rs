@@ -1,0 +1,21 @@
+//! Cards through libtapasco, which is loaded at run time by its C ABI.
+//!
+//! ```no_run
+//! use std::sync::Arc;
+//!
+//! use pqcha_runtime::tapasco::{Access, Library};
+//! use pqcha_runtime::{Executor, Options};
+//!
+//! let card = Library::find()?.open(0, Access::Exclusive)?;
+//! let executor = Executor::new(Arc::new(card), Options::default());
+//! # Ok::<(), pqcha_runtime::Error>(())
+//! ```
+
+mod abi;
+mod card;
+mod library;
+mod link;
+mod locate;
+
+pub use card::Card;
+pub use library::{Access, CardInfo, EMULATED_VENDOR, Library};
