@@ -1,10 +1,10 @@
 //! The card as a [`Device`]: it does to its PEs' registers what libtapasco does on a real one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use pqcha_runtime::{Device, DeviceInfo, Error, Instance, RegisterWrite, builtin_pes};
+use pqcha_runtime::{Device, DeviceInfo, Error, Instance, PeInfo, RegisterWrite, builtin_pes};
 
 use crate::allocator::Allocator;
 use crate::pe::{self, Pe};
@@ -43,19 +43,34 @@ impl Builder {
 
     /// Powers the card up.
     pub fn build(self) -> Card {
-        let memory = Arc::new(Memory::new(self.memory_bytes));
-        let pool = |(name, logic): (String, Vec<_>)| {
-            let instance = |logic| Pe::new(name.clone(), logic, Arc::clone(&memory));
-            let free: Vec<_> = logic.into_iter().map(instance).collect();
-            Pool { instances: free.len(), free: Arc::new(Watched::new(free)) }
+        let allocator = Watched::new(Allocator::new(self.memory_bytes as u64));
+        let (memory, pes) = self.into_parts();
+        let pool = |(id, free): (u32, Vec<Pe>)| {
+            let info = PeInfo::new(free.first()?.name(), id, free.len());
+            Some((id, Pool { info, free: Arc::new(Watched::new(free)) }))
         };
-        let pools = self.pes.into_iter().map(|(id, pe)| (id, pool(pe))).collect();
-        Card { allocator: Watched::new(Allocator::new(self.memory_bytes as u64)), pools, memory }
+        Card { allocator, pools: pes.into_iter().filter_map(pool).collect(), memory }
+    }
+
+    /// The memory, and the instances by id.
+    pub(crate) fn into_parts(self) -> (Arc<Memory>, BTreeMap<u32, Vec<Pe>>) {
+        let memory = Arc::new(Memory::new(self.memory_bytes));
+        let instances = |(id, (name, logic)): (u32, (String, Vec<_>))| {
+            (
+                id,
+                logic
+                    .into_iter()
+                    .map(|logic| Pe::new(name.clone(), logic, Arc::clone(&memory)))
+                    .collect(),
+            )
+        };
+        let pes = self.pes.into_iter().map(instances).collect();
+        (memory, pes)
     }
 }
 
 struct Pool {
-    instances: usize,
+    info: PeInfo,
     free: Arc<Watched<Vec<Pe>>>,
 }
 
@@ -63,7 +78,7 @@ struct Pool {
 pub struct Card {
     memory: Arc<Memory>,
     allocator: Watched<Allocator>,
-    pools: HashMap<u32, Pool>,
+    pools: BTreeMap<u32, Pool>,
 }
 
 impl Card {
@@ -94,8 +109,12 @@ impl Device for Card {
         DeviceInfo::new("virtual", false)
     }
 
+    fn inventory(&self) -> Result<Vec<PeInfo>, Error> {
+        Ok(self.pools.values().map(|pool| pool.info.clone()).collect())
+    }
+
     fn instances(&self, id: u32) -> Result<usize, Error> {
-        Ok(self.pools.get(&id).map_or(0, |pool| pool.instances))
+        Ok(self.pools.get(&id).map_or(0, |pool| pool.info.instances))
     }
 
     fn allocate(&self, bytes: usize) -> Result<u64, Error> {
@@ -121,7 +140,7 @@ impl Device for Card {
     }
 
     fn acquire(&self, id: u32, deadline: Instant) -> Result<Option<Box<dyn Instance>>, Error> {
-        let pool = self.pools.get(&id).filter(|pool| pool.instances > 0);
+        let pool = self.pools.get(&id);
         let pool = pool.ok_or_else(|| Error::Device(format!("the card has no PE with id {id}")))?;
         let free = pool.free.when_before(deadline, |free| !free.is_empty());
         let Some(mut pe) = free.and_then(|mut free| free.pop()) else { return Ok(None) };

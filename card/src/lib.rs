@@ -6,6 +6,8 @@
 
 mod allocator;
 mod card;
+#[cfg(target_os = "linux")]
+mod driver;
 mod hosted;
 mod logic;
 mod memory;
@@ -13,6 +15,8 @@ mod pe;
 mod sync;
 
 pub use card::{Builder, Card};
+#[cfg(target_os = "linux")]
+pub use driver::Driver;
 pub use hosted::HostedKernel;
 pub use logic::{Ending, Logic};
 pub use memory::Memory;

@@ -1,9 +1,11 @@
 //! Device memory, which the host's transfers and the PEs' threads share.
 #![allow(unsafe_code, reason = "C kernels work on this memory through raw pointers")]
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::ops::Range;
-use std::ptr::{self, NonNull};
+use std::ptr;
 
+use memmap2::{MmapOptions, MmapRaw};
 use pqcha_runtime::Error;
 
 use crate::sync::Watched;
@@ -26,20 +28,18 @@ impl Access {
 ///
 /// Accesses that overlap take turns, so no use of the card is a data race on the host.
 pub struct Memory {
-    /// Words, so that an address that is a multiple of 8 is aligned on the host too.
-    words: NonNull<[u64]>,
+    /// It starts on a page, so a device address is aligned on the host as it is on the card.
+    map: MmapRaw,
     active: Watched<Vec<Access>>,
 }
 
-// SAFETY: `Memory` owns the allocation, and every access to it is made under a `Claim`.
-unsafe impl Send for Memory {}
-// SAFETY: as above; claims on overlapping ranges exclude each other unless both only read.
-unsafe impl Sync for Memory {}
-
 impl Memory {
+    /// Like any allocation, it ends the process if the address space is exhausted.
     pub(crate) fn new(bytes: usize) -> Self {
-        let words = NonNull::from(Box::leak(vec![0; bytes.div_ceil(8)].into_boxed_slice()));
-        Self { words, active: Watched::default() }
+        let map = MmapOptions::new().len(bytes).no_reserve_swap().map_anon();
+        let failed =
+            |_| handle_alloc_error(Layout::array::<u8>(bytes).unwrap_or(Layout::new::<u8>()));
+        Self { map: map.unwrap_or_else(failed).into(), active: Watched::default() }
     }
 
     /// Fills `data` from `address`.
@@ -61,7 +61,7 @@ impl Memory {
     /// Checks that the range lies in the memory.
     pub(crate) fn access(&self, address: u64, bytes: usize, writes: bool) -> Result<Access, Error> {
         let start = usize::try_from(address).unwrap_or(usize::MAX);
-        match start.checked_add(bytes).filter(|&end| end <= 8 * self.words.len()) {
+        match start.checked_add(bytes).filter(|&end| end <= self.map.len()) {
             Some(end) => Ok(Access { range: start..end, writes }),
             None => Err(Error::Device(format!(
                 "{bytes} bytes at {address:#x} lie outside device memory"
@@ -79,13 +79,6 @@ impl Memory {
     }
 }
 
-impl Drop for Memory {
-    fn drop(&mut self) {
-        // SAFETY: `words` came from `Box::leak`, and no claim outlives the memory.
-        drop(unsafe { Box::from_raw(self.words.as_ptr()) });
-    }
-}
-
 /// The right to use some ranges of the memory, until it is dropped.
 pub(crate) struct Claim<'a> {
     memory: &'a Memory,
@@ -95,7 +88,7 @@ pub(crate) struct Claim<'a> {
 impl Claim<'_> {
     /// The first byte of range `index`.
     pub fn pointer(&self, index: usize) -> *mut u8 {
-        self.memory.words.as_ptr().cast::<u8>().wrapping_add(self.accesses[index].range.start)
+        self.memory.map.as_mut_ptr().wrapping_add(self.accesses[index].range.start)
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) const INTERRUPT_ENABLE: u32 = 0x08;
 pub(crate) const INTERRUPT_STATUS: u32 = 0x0c;
 pub(crate) const RETURN_VALUE: u32 = 0x10;
 
-const ARGUMENTS: usize = 32;
+pub(crate) const ARGUMENTS: usize = 32;
 
 #[derive(Default)]
 struct Registers {
@@ -50,6 +50,10 @@ pub(crate) struct Pe {
 impl Pe {
     pub fn new(name: String, logic: Box<dyn Logic>, memory: Arc<Memory>) -> Self {
         Self { name, registers: Arc::default(), idle: Some((logic, memory)) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub fn write(&mut self, offset: u32, value: u64) -> Result<(), Error> {
