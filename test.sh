@@ -10,7 +10,7 @@ step() {
   "$@"
 }
 
-# skip WHAT: CI may skip nothing.
+# skip WHAT: in CI, that is an error.
 skip() {
   if [ -n "${CI:-}" ]; then
     echo "error: CI cannot skip $1" >&2
@@ -34,7 +34,7 @@ fi
 
 step cargo fmt --all --check
 if provide clang-format clang-format; then
-  step find kernels -name '*.[ch]' -exec clang-format --dry-run -Werror {} +
+  step find kernels card cli -name '*.[ch]' -exec clang-format --dry-run -Werror {} +
 else
   skip "the format of the C code (no clang-format, and no conda to get it)"
 fi
@@ -47,6 +47,17 @@ if [ -n "${PQCHA_VECTORS:-}" ]; then
   step cargo test --locked --workspace --test cli -- --ignored public_files
 else
   skip "the public vector files (PQCHA_VECTORS is not set)"
+fi
+# These two are built outside the project, so CI may lack them too.
+if [ -n "${PQCHA_TEST_LIBTAPASCO:-}" ]; then
+  step cargo test --locked --workspace --test cli -- --ignored on_real_libtapasco
+else
+  skipped+=("the real libtapasco (PQCHA_TEST_LIBTAPASCO is not set)")
+fi
+if [ -n "${PQCHA_TEST_PAPER_RUNTIME:-}" ]; then
+  step cargo test --locked --workspace --test cli -- --ignored the_papers_runtime
+else
+  skipped+=("PQC-HA's own runtime (PQCHA_TEST_PAPER_RUNTIME is not set)")
 fi
 step env PQCHA="$target/debug/pqcha" kernels/sanitize.sh
 

@@ -13,6 +13,11 @@ pub struct Report {
     pub schema: u32,
     /// The device's name.
     pub device: String,
+    /// The PEs' clock, if the device has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_mhz: Option<f64>,
+    /// What was left out, in words.
+    pub notes: Vec<String>,
     /// The version of pqcha.
     pub version: &'static str,
     /// The host's processor.

@@ -16,7 +16,7 @@ const MOST_SAMPLES: usize = 100_000;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Only these schemes; with none, all.
+    /// Only these schemes; with none, all that the device holds.
     pub schemes: Vec<Scheme>,
     /// Only these operations; with none, all.
     pub ops: Vec<Op>,
@@ -73,7 +73,8 @@ pub fn run(
         ))
     };
     let executor = target.executor().ok_or_else(no_pes)?;
-    let (cases, &Settings { seed, samples, .. }) = (settings.cases()?, settings);
+    let (mut cases, &Settings { seed, samples, .. }) = (settings.cases()?, settings);
+    let lacking = if settings.schemes.is_empty() { target.keep_held(&mut cases)? } else { None };
     let mut costs = Vec::new();
     for &(scheme, op) in &cases {
         progress(&format!("{scheme} {op}"));
@@ -95,6 +96,8 @@ pub fn run(
         schema: 1,
         device: target.name(),
         version: env!("CARGO_PKG_VERSION"),
+        clock_mhz: executor.device().info().clock_mhz,
+        notes: lacking.into_iter().collect(),
         cpu: host::cpu(),
         seed,
         samples,

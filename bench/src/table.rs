@@ -98,9 +98,10 @@ impl Measurement {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let clock = self.clock_mhz.map(|mhz| format!(" at {mhz} MHz")).unwrap_or_default();
         writeln!(
             f,
-            "device: {}; host: {}; medians of {} warm calls; seed {}",
+            "device: {}{clock}; host: {}; medians of {} warm calls; seed {}",
             self.device, self.cpu, self.samples, self.seed
         )?;
         for result in &self.results {
@@ -108,6 +109,7 @@ impl fmt::Display for Report {
             result.write(f, &self.device)?;
         }
         writeln!(f, "\nThe reference model confirmed every timed result.")?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
         if self.results.iter().any(|result| result.wait_ns.source == Source::Emulated) {
             writeln!(
                 f,

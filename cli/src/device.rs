@@ -2,16 +2,20 @@
 
 use std::time::Duration;
 
-use pqcha_devices::{DeviceName, Target};
+use pqcha_devices::{DeviceName, Mapping, Target};
 use pqcha_runtime::{Cancel, Options};
 
 use crate::exit::{Exit, Stop};
 
 #[derive(clap::Args)]
 pub struct DeviceArgs {
-    /// `virtual`: the HLS kernels on the virtual card; `software`: the reference model
+    /// `virtual`: the HLS kernels on the virtual card; `tapasco[:N]`: card N; `software`: the reference model
     #[arg(long, value_name = "D", default_value_t)]
     device: DeviceName,
+
+    /// Take the card's PE with this id or name for one of ours, as in kyber2_enc=77; may be repeated
+    #[arg(long = "map", value_name = "PE=ID|NAME")]
+    mappings: Vec<Mapping>,
 
     /// Seconds that a PE may take for one call before it counts as hung
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
@@ -29,7 +33,10 @@ impl DeviceArgs {
         let cancel = cancel_on_interrupt();
         let mut options = Options::default();
         (options.deadline, options.guard, options.cancel) = (self.deadline, guard, cancel.clone());
-        Ok((Target::open(self.device, options)?, cancel))
+        Ok((
+            self.mappings.iter().try_fold(Target::open(self.device, options)?, Target::map)?,
+            cancel,
+        ))
     }
 }
 

@@ -1,13 +1,14 @@
 //! Exit codes, and which error gives which.
 
 use pqcha_bench::BenchError;
+use pqcha_devices::Target;
 use pqcha_kat::{FileError, Verdict};
 use pqcha_runtime::Error;
 
 pub const HELP: &str = "\
 Exit codes:
   0    at least one check ran, and none failed
-  1    a well-formed record disagrees
+  1    a well-formed record disagrees, a signature is invalid, or a key is refused
   2    bad usage, or a file that cannot be read or is of an unsupported revision
   3    the device failed: missing, hung or out of memory
   130  interrupted";
@@ -51,6 +52,9 @@ impl From<FileError> for Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         let exit = match error {
+            Error::MissingPe { .. } => {
+                return Self(Exit::DeviceFailed, format!("{error}\n  {}", Target::WHEN_MISSING));
+            }
             Error::Cancelled => Exit::Interrupted,
             Error::Refused(_) | Error::Misbehaved { .. } => Exit::Disagreement,
             Error::Length { .. } | Error::InvalidCall(_) | Error::Unsupported(_) => Exit::BadInput,

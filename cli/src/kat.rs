@@ -98,6 +98,9 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         Verdict::BadInput if summary.errors.is_empty() => {
             Err(Stop::usage("nothing was tested in full"))
         }
+        Verdict::DeviceFailed => {
+            summary.device_error.map_or(Ok(Exit::DeviceFailed), |error| Err(error.into()))
+        }
         Verdict::Interrupted => Err(Error::Cancelled.into()),
         verdict => Ok(verdict.into()),
     }

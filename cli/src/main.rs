@@ -1,10 +1,17 @@
 //! The `pqcha` command: arguments and printing. The work is done in the library crates.
 
 mod bench;
+mod call;
 mod device;
+mod dsa;
+#[cfg(target_os = "linux")]
+mod exec;
 mod exit;
 mod generate;
 mod kat;
+mod kem;
+mod keygen;
+mod status;
 mod terminal;
 mod trace;
 
@@ -33,6 +40,21 @@ enum Command {
     Bench(bench::Args),
     /// Print the reference model's intermediate values for a record
     Trace(trace::Args),
+    /// Show the devices, their PEs, and the outside tools
+    Status(status::Args),
+    /// Make a key pair
+    Keygen(keygen::Args),
+    /// Make a shared secret and its ciphertext
+    Encaps(kem::Encaps),
+    /// Recover a shared secret
+    Decaps(kem::Decaps),
+    /// Sign a message
+    Sign(dsa::Sign),
+    /// Check a signature
+    Verify(dsa::Verify),
+    /// Run any TaPaSCo host program against the virtual card
+    #[cfg(target_os = "linux")]
+    Exec(exec::Args),
     #[command(name = bench::WORKER, hide = true)]
     BenchWorker { job: String },
 }
@@ -43,6 +65,17 @@ fn main() -> ExitCode {
         Command::Generate(args) => generate::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Trace(args) => trace::run(args),
+        Command::Status(args) => status::run(&args),
+        Command::Keygen(args) => keygen::run(&args),
+        Command::Encaps(args) => kem::encaps(&args),
+        Command::Decaps(args) => kem::decaps(&args),
+        Command::Sign(args) => dsa::sign(&args),
+        Command::Verify(args) => dsa::verify(&args),
+        #[cfg(target_os = "linux")]
+        Command::Exec(args) => match exec::run(args) {
+            Ok(of_program) => return of_program,
+            Err(stop) => Err(stop),
+        },
         Command::BenchWorker { job } => bench::serve(&job),
     };
     let exit = result.unwrap_or_else(|Stop(exit, message)| {

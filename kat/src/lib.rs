@@ -30,6 +30,7 @@ mod judge;
 mod junit;
 mod limits;
 mod official;
+mod operand;
 mod output;
 mod pipe;
 mod plan;
@@ -45,7 +46,8 @@ mod trace;
 
 pub use error::{FileError, printable};
 pub use generate::Generator;
-pub use output::Output;
+pub use operand::Operand;
+pub use output::{Output, Privacy};
 pub use plan::Plan;
 pub use run::run;
 pub use source::decode_all;

@@ -1,5 +1,6 @@
 //! Output files that appear whole or not at all, and never replace an input.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -9,10 +10,23 @@ use tempfile::TempPath;
 
 use crate::error::{FileError, Problem};
 
+/// Who may read an output, and whether it may replace a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Privacy {
+    /// The usual mode, or that of the file that it replaces.
+    Public,
+    /// Mode 0600 from its first byte, and no copy in a buffer.
+    Secret,
+    /// The same, and it replaces no file.
+    SecretKey,
+}
+
 /// A file in the making. Dropped without [`finish`](Self::finish), it leaves nothing behind.
 pub struct Output {
     name: PathBuf,
     writer: BufWriter<Box<dyn Write>>,
+    privacy: Privacy,
     /// The temporary file, and where it goes.
     rename: Option<(TempPath, PathBuf)>,
 }
@@ -20,9 +34,16 @@ pub struct Output {
 impl Output {
     /// Begins the file at `path`, unless that is one of `inputs`. `-` is standard output.
     pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self, FileError> {
+        Self::create_as(path, inputs, Privacy::Public)
+    }
+
+    /// Like [`create`](Self::create), for any `privacy`.
+    pub fn create_as(path: &Path, inputs: &[PathBuf], privacy: Privacy) -> Result<Self, FileError> {
+        let is_public = privacy == Privacy::Public;
         let new = |writer: Box<dyn Write>, rename| Self {
             name: path.into(),
-            writer: BufWriter::new(writer),
+            writer: BufWriter::with_capacity(if is_public { 1 << 16 } else { 0 }, writer),
+            privacy,
             rename,
         };
         Self::check(path, inputs)?;
@@ -41,16 +62,27 @@ impl Output {
                 None,
             ));
         }
+        if privacy == Privacy::SecretKey && fs::symlink_metadata(path).is_ok() {
+            return Err(exists(path));
+        }
+
         // Through a symbolic link, it is the target that gets replaced.
         let target = Self::resolve(path);
         let folder =
             target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         fs::metadata(folder).map_err(failed)?;
-        let temporary = tempfile::Builder::new()
-            .prefix(".pqcha-")
-            .make_in(folder, |path| File::create_new(path));
+        let mut options = File::options();
+        options.write(true).create_new(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(
+            &mut options,
+            if is_public { 0o666 } else { 0o600 },
+        );
+        let temporary =
+            tempfile::Builder::new().prefix(".pqcha-").make_in(folder, |path| options.open(path));
         let (file, temporary) = temporary.map_err(failed)?.into_parts();
         existing
+            .filter(|_| is_public)
             .map_or(Ok(()), |metadata| file.set_permissions(metadata.permissions()))
             .map_err(failed)?;
         Ok(new(Box::new(file), Some((temporary, target))))
@@ -65,7 +97,7 @@ impl Output {
     }
 
     /// One name for the file that `path` leads to, whether or not it exists yet.
-    pub(crate) fn resolve(path: &Path) -> PathBuf {
+    fn resolve(path: &Path) -> PathBuf {
         let in_folder = || {
             Some(
                 fs::canonicalize(std::path::absolute(path).ok()?.parent()?)
@@ -75,6 +107,15 @@ impl Output {
         };
         let resolved = fs::canonicalize(path).ok().or_else(in_folder);
         if Self::is_stdout(path) { "-".into() } else { resolved.unwrap_or_else(|| path.into()) }
+    }
+
+    /// Fails if two of `paths` lead to one file.
+    pub fn check_distinct<'a>(mut paths: impl Iterator<Item = &'a Path>) -> Result<(), FileError> {
+        let mut seen = HashSet::new();
+        paths.find(|path| !seen.insert(Self::resolve(path))).map_or(Ok(()), |path| {
+            let problem = Problem::new("two outputs of this run would both go here");
+            Err(problem.hint("give them different names").in_file(path.display()))
+        })
     }
 
     /// Fails if `path` is one of `inputs`, under any name.
@@ -108,11 +149,24 @@ impl Output {
     pub fn finish(mut self) -> Result<(), FileError> {
         self.write(|out| out.flush())?;
         let Some((temporary, target)) = self.rename.take() else { return Ok(()) };
-        let synced = File::open(&temporary).and_then(|file| file.sync_all());
-        synced
-            .and_then(|()| Ok(temporary.persist(target)?))
-            .map_err(|error| cannot_write(&self.name, &error))
+        File::open(&temporary)
+            .and_then(|file| file.sync_all())
+            .map_err(|error| cannot_write(&self.name, &error))?;
+        let placed = if self.privacy == Privacy::SecretKey {
+            temporary.persist_noclobber(target)
+        } else {
+            temporary.persist(target)
+        };
+        placed.map_err(|failure| match failure.error.kind() {
+            io::ErrorKind::AlreadyExists => exists(&self.name),
+            _ => cannot_write(&self.name, &failure.error),
+        })
     }
+}
+
+fn exists(path: &Path) -> FileError {
+    let problem = Problem::new("exists, and a secret key is not written over a file");
+    problem.hint("remove it first, or give the key another name").in_file(path.display())
 }
 
 /// A folder, or a name that ends like one.

@@ -46,11 +46,11 @@ impl Plan {
         self.ops.is_empty() || self.ops.contains(&op)
     }
 
-    /// The schemes that have an operation to run, in the order of [`Scheme::ALL`].
-    pub(crate) fn selected(&self) -> impl Iterator<Item = Scheme> {
-        let has_work =
-            |scheme: &Scheme| scheme.family().ops().into_iter().any(|op| self.has_op(op));
-        Scheme::ALL.iter().copied().filter(|&scheme| self.has_scheme(scheme)).filter(has_work)
+    /// Every operation of every scheme that is asked for, in the order of [`Scheme::ALL`].
+    pub(crate) fn calls(&self) -> Vec<(Scheme, Op)> {
+        let all =
+            Scheme::ALL.iter().flat_map(|&scheme| scheme.family().ops().map(|op| (scheme, op)));
+        all.filter(|&(scheme, op)| self.has_scheme(scheme) && self.has_op(op)).collect()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use pqcha_devices::Target;
+use pqcha_runtime::Error;
 use serde_json::{Value, json};
 
 use crate::error::printable;
@@ -87,7 +89,9 @@ impl Suite {
         for fault in &self.faults {
             let (record, op, error) = (fault.record, fault.op, printable(&fault.error.to_string()));
             writeln!(f, "\nFAULT {file}: record {record}, {scheme} {op}: {error}")?;
-            if fault.calls > 1 {
+            if matches!(fault.error, Error::MissingPe { .. }) {
+                writeln!(f, "  {}", Target::WHEN_MISSING)?;
+            } else if fault.calls > 1 {
                 writeln!(f, "  {} calls ended like this", fault.calls)?;
             }
         }
@@ -168,6 +172,7 @@ impl Summary {
             "random": tally(self.count(Kind::Random)),
             "faults": self.suites.iter().flat_map(Suite::faults_json).collect::<Value>(),
             "errors": errors.collect::<Value>(),
+            "device_error": self.device_error.as_ref().map(Error::to_string),
             "interrupted": self.interrupted,
             "notes": self.notes,
             "suites": self.suites.iter().map(Suite::to_json).collect::<Value>(),

@@ -1,6 +1,6 @@
 //! One whole run: every source in turn, then the checks and random cases for what they held.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -21,10 +21,18 @@ use crate::{beyond, junit, limits, random};
 /// Runs `plan` on `target`, which should be open with guard bytes. `progress` hears the name of the
 /// current source and its records so far.
 pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) -> Summary {
-    let Sources { sources, inputs, errors, ignored } = Sources::gather(plan);
-    let summary = Summary { device: target.name(), errors, ..Summary::default() };
+    let (mut calls, mut summary) =
+        (plan.calls(), Summary { device: target.name(), ..Summary::default() });
+    if plan.files.is_empty() && plan.schemes.is_empty() {
+        match target.keep_held(&mut calls) {
+            Ok(note) => summary.notes.extend(note),
+            Err(error) => summary.device_error = Some(error),
+        }
+    }
+    let Sources { sources, inputs, errors, ignored } = Sources::gather(plan, &calls);
+    summary.errors = errors;
     let mut run =
-        Run { plan, runner: Runner::new(target, &plan.cancel), inputs, summary, progress };
+        Run { plan, calls, runner: Runner::new(target, &plan.cancel), inputs, summary, progress };
     run.note_ignored(&ignored);
 
     // A bad output is found before the work, not after it, and the report says so too.
@@ -48,6 +56,8 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
 
 struct Run<'a> {
     plan: &'a Plan,
+    /// What is to run, wherever a record has it.
+    calls: Vec<(Scheme, Op)>,
     runner: Runner<'a>,
     inputs: Vec<PathBuf>,
     summary: Summary,
@@ -129,17 +139,10 @@ impl Run<'_> {
                 sources.iter().map(|source| in_folder(folder, source)).collect::<Result<_, _>>()?
             }
         };
-        let mut seen = BTreeSet::new();
-        for path in destinations.iter().chain([&self.plan.junit]).flatten() {
-            Output::check(path, &self.inputs)?;
-            self.summary.took_stdout |= Output::is_stdout(path);
-            if !seen.insert(Output::resolve(path)) {
-                let problem = Problem::new("two outputs of this run would both go here");
-                return Err(problem
-                    .hint("give them other names, or run their inputs apart")
-                    .in_file(path.display()));
-            }
-        }
+        let all = || destinations.iter().chain([&self.plan.junit]).flatten().map(PathBuf::as_path);
+        all().try_for_each(|path| Output::check(path, &self.inputs))?;
+        self.summary.took_stdout = all().any(Output::is_stdout);
+        Output::check_distinct(all())?;
         Ok(destinations)
     }
 
@@ -165,20 +168,20 @@ impl Run<'_> {
             .map(|path| Output::create(&path, &self.inputs).map(Answers::new))
             .transpose()?;
 
-        let ops: Vec<_> = Op::ALL.iter().copied().filter(|&op| plan.has_op(op)).collect();
+        let calls = self.calls.clone();
         let before = self.summary.suites.len();
         let mut add =
             |checked: &Checked| answers.iter_mut().for_each(|answers| answers.add(checked));
-        let problem = match self.stream((name, Kind::Vectors), &ops, Box::new(records), &mut add) {
-            Ok(()) if plan.cancel.is_cancelled() => return Ok(()),
-            Ok(()) if self.summary.suites.len() > before => {
-                return answers.map_or(Ok(()), Answers::finish);
-            }
-            Ok(()) => {
-                Problem::new("holds no record for the schemes and operations asked for").foreign()
-            }
-            Err(problem) => problem,
-        };
+        let problem =
+            match self.stream((name, Kind::Vectors), &calls, Box::new(records), &mut add) {
+                Ok(()) if plan.cancel.is_cancelled() => return Ok(()),
+                Ok(()) if self.summary.suites.len() > before => {
+                    return answers.map_or(Ok(()), Answers::finish);
+                }
+                Ok(()) => Problem::new("holds no record for the schemes and operations asked for")
+                    .foreign(),
+                Err(problem) => problem,
+            };
         if problem.is_foreign && !source.is_named && self.summary.suites.len() == before {
             self.summary.notes.push(format!("passed over {name}: {}", problem.cause));
             return Ok(());
@@ -189,25 +192,28 @@ impl Run<'_> {
     /// The checks and the random cases, for the PEs that the vectors were for.
     fn generated(&mut self) {
         let plan = self.plan;
-        let mut tested = BTreeMap::<Scheme, Vec<Op>>::new();
+        let mut tested = BTreeMap::<Scheme, Vec<_>>::new();
         for suite in &self.summary.suites {
-            tested.entry(suite.scheme).or_default().extend(suite.calls.keys());
+            tested
+                .entry(suite.scheme)
+                .or_default()
+                .extend(suite.calls.keys().map(|&op| (suite.scheme, op)));
         }
-        for (&scheme, ops) in
+        for (&scheme, calls) in
             tested.iter().filter(|_| !plan.vectors_only && !plan.cancel.is_cancelled())
         {
             let name = beyond::NAME;
             let records = beyond::records(scheme, plan.seed.unwrap_or(0));
             let result = records
-                .and_then(|records| self.stream((name, Kind::Checks), ops, records, &mut |_| ()));
+                .and_then(|records| self.stream((name, Kind::Checks), calls, records, &mut |_| ()));
             self.summary.errors.extend(result.err().map(|problem| problem.in_file(name)));
         }
         // 32 bits are easy to type again, and exact in every reader of JSON.
         let seed = plan.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-        tested.iter().for_each(|(&scheme, ops)| self.random(scheme, ops, seed));
+        tested.iter().for_each(|(&scheme, calls)| self.random(scheme, calls, seed));
     }
 
-    fn random(&mut self, scheme: Scheme, ops: &[Op], seed: u64) {
+    fn random(&mut self, scheme: Scheme, calls: &[(Scheme, Op)], seed: u64) {
         let (plan, name, inputs) = (self.plan, "random cases", self.inputs.clone());
         let (mut saved, mut unsaved) = (Vec::new(), 0);
         let mut save = |checked: &Checked| match checked.went_wrong() {
@@ -223,7 +229,7 @@ impl Run<'_> {
         };
         let result = self.stream(
             (name, Kind::Random),
-            ops,
+            calls,
             random::records(scheme, seed, plan.random),
             &mut save,
         );
@@ -247,12 +253,12 @@ impl Run<'_> {
     fn stream(
         &mut self,
         source: (&str, Kind),
-        ops: &[Op],
+        calls: &[(Scheme, Op)],
         records: Records,
         each: &mut dyn FnMut(&Checked),
     ) -> Result<(), Problem> {
         let mut done = 0;
-        self.runner.run(source, ops, records, &mut self.summary.suites, &mut |checked| {
+        self.runner.run(source, calls, records, &mut self.summary.suites, &mut |checked| {
             each(checked);
             done += 1;
             (self.progress)(source.0, done);

@@ -56,12 +56,12 @@ impl<'a> Runner<'a> {
         Self { target, cancel, retired: Mutex::default() }
     }
 
-    /// Runs the `ops` of `records` up to the first problem, and adds a suite for each scheme in them to `suites`.
+    /// Runs the `wanted` calls of `records` up to the first problem, and adds a suite for each scheme in them to `suites`.
     /// `each` sees every record in order.
     pub fn run(
         &self,
         source: (&str, Kind),
-        ops: &[Op],
+        wanted: &[(Scheme, Op)],
         mut records: Records,
         suites: &mut Vec<Suite>,
         each: &mut dyn FnMut(&Checked),
@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
             }
             let check = |pending: Result<Pending, Problem>| {
                 let Pending { scheme, format, build, .. } = pending?;
-                Ok((format, self.check(scheme, ops, build()?)))
+                Ok((format, self.check(scheme, wanted, build()?)))
             };
             let results: Vec<Result<_, Problem>> =
                 chunk.into_par_iter().with_max_len(1).map(check).collect();
@@ -101,11 +101,11 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn check(&self, scheme: Scheme, ops: &[Op], record: Record) -> Checked {
+    fn check(&self, scheme: Scheme, wanted: &[(Scheme, Op)], record: Record) -> Checked {
         let mut calls = Vec::new();
         for steps in record.steps.chunk_by(|a, b| a.request.op() == b.request.op()) {
             let op = steps[0].request.op();
-            if !ops.contains(&op) {
+            if !wanted.contains(&(scheme, op)) {
                 calls.extend(steps.iter().map(|_| None));
                 continue;
             }

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pqcha_runtime::{Cancel, Scheme};
+use pqcha_runtime::{Cancel, Op, Scheme};
 use walkdir::WalkDir;
 
 use crate::acvp::{self, Kind, Outline, Tests};
@@ -126,10 +126,13 @@ impl Source {
 }
 
 impl Sources {
-    pub fn gather(plan: &Plan) -> Self {
+    /// Without files, the official sets of the schemes in `calls`.
+    pub fn gather(plan: &Plan, calls: &[(Scheme, Op)]) -> Self {
         let mut all = Self::default();
         if plan.files.is_empty() {
-            all.sources.extend(plan.selected().map(Source::official));
+            all.sources.extend(
+                calls.chunk_by(|a, b| a.0 == b.0).map(|of_scheme| Source::official(of_scheme[0].0)),
+            );
         }
         for path in &plan.files {
             if path.is_dir() {

@@ -166,6 +166,8 @@ pub struct Summary {
     pub suites: Vec<Suite>,
     /// Files that could not be used, or only in part.
     pub errors: Vec<FileError>,
+    /// Why the device could run nothing at all.
+    pub device_error: Option<pqcha_runtime::Error>,
     /// What was left out or written, in words.
     pub notes: Vec<String>,
     /// The run was cancelled.
@@ -185,7 +187,9 @@ impl Summary {
     pub fn verdict(&self) -> Verdict {
         if self.interrupted {
             Verdict::Interrupted
-        } else if self.suites.iter().any(|suite| !suite.faults.is_empty()) {
+        } else if self.device_error.is_some()
+            || self.suites.iter().any(|suite| !suite.faults.is_empty())
+        {
             Verdict::DeviceFailed
         } else if !self.errors.is_empty() {
             Verdict::BadInput

@@ -40,7 +40,7 @@ impl RecordTrace {
     /// Traces the record with the `count` or `tcId` `id`, or else the first, among those that `plan`
     /// would run. Its files, schemes and operations count.
     pub fn of_vectors(plan: &Plan, id: Option<u64>) -> Result<Self, FileError> {
-        let Sources { sources, inputs, errors, .. } = Sources::gather(plan);
+        let Sources { sources, inputs, errors, .. } = Sources::gather(plan, &plan.calls());
         errors.into_iter().next().map_or(Ok(()), Err)?;
         for source in &sources {
             let found =

@@ -2,10 +2,16 @@
 #![allow(clippy::unwrap_used)]
 
 mod bench;
+mod calls;
+mod conformance;
+mod exec;
 mod generate;
 mod inputs;
 mod kat;
+mod libraries;
 mod public_files;
 mod reports;
 mod sandbox;
+mod status;
+mod tapasco;
 mod trace;

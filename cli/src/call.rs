@@ -1,0 +1,145 @@
+//! What the single calls share: their files, their randomness, and the call itself.
+
+use std::path::{Path, PathBuf};
+
+use pqcha_devices::Target;
+use pqcha_kat::{Operand, Output, Privacy};
+use pqcha_runtime::{Bytes, Cancel, Error, Family, Reply, Request, Scheme};
+
+use crate::device::DeviceArgs;
+use crate::exit::{Exit, Stop};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct CallArgs {
+    /// kyber512|768|1024, dilithium2|3|5, ml-kem-512|768|1024 or ml-dsa-44|65|87
+    pub scheme: Scheme,
+
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Raw,
+    Hex,
+}
+
+#[derive(clap::Args)]
+pub struct FormatArgs {
+    /// How outputs are written [default: raw in a file, hex on standard output]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+/// One call under way.
+pub struct Call {
+    pub scheme: Scheme,
+    target: Target,
+    cancel: Cancel,
+    inputs: Vec<PathBuf>,
+}
+
+impl CallArgs {
+    /// `family` is the one that has the operation, unless both do.
+    pub fn begin(&self, family: Option<Family>) -> Result<Call, Stop> {
+        if family.is_some_and(|family| family != self.scheme.family()) {
+            let ops = self.scheme.family().ops();
+            return Err(Stop::usage(format!(
+                "{} has only {}, {} and {}",
+                self.scheme, ops[0], ops[1], ops[2]
+            )));
+        }
+        let (target, cancel) = self.device.open(false)?;
+        Ok(Call { scheme: self.scheme, target, cancel, inputs: Vec::new() })
+    }
+}
+
+impl Call {
+    /// A value of `bytes` bytes, which is a `what`.
+    pub fn read(&mut self, path: &Path, bytes: usize, what: &str) -> Result<Bytes, Stop> {
+        let what = format!("the {what} of {}", self.scheme);
+        self.input(path, |operand| operand.sized(bytes, &what))
+    }
+
+    pub fn read_message(&mut self, path: &Path, is_hex: bool) -> Result<Bytes, Stop> {
+        self.input(path, |operand| operand.message(is_hex))
+    }
+
+    /// From the file `given`, or else from the operating system.
+    pub fn randomness(&mut self, given: Option<&Path>, bytes: usize) -> Result<Bytes, Stop> {
+        if let Some(path) = given {
+            return self.read(path, bytes, "randomness");
+        }
+        let mut random = Bytes::zeroed(bytes);
+        getrandom::fill(&mut random).map_err(|error| {
+            Stop(Exit::DeviceFailed, format!("the system gives no randomness: {error}"))
+        })?;
+        Ok(random)
+    }
+
+    fn input(
+        &mut self,
+        path: &Path,
+        read: impl FnOnce(Operand<'_>) -> Result<Bytes, pqcha_kat::FileError>,
+    ) -> Result<Bytes, Stop> {
+        if path == Path::new("-") && self.inputs.iter().any(|input| input == path) {
+            return Err(Stop::usage(
+                "standard input can give only one of the inputs; name a file for the other",
+            ));
+        }
+        self.inputs.push(path.into());
+        let value = read(Operand::new(path, &self.cancel));
+        if self.cancel.is_cancelled() { Err(Error::Cancelled.into()) } else { Ok(value?) }
+    }
+
+    pub fn perform(&self, request: &Request) -> Result<Reply, Stop> {
+        Ok(self.target.backend().perform(self.scheme, request)?)
+    }
+
+    /// The scheme, the operation and the device.
+    pub fn title(&self, request: &Request) -> String {
+        format!("{} {} on {}", self.scheme, request.op(), self.target.name())
+    }
+
+    /// Makes the call, and writes each of its `fields` to its path. If one cannot be begun, none is written.
+    pub fn finish(
+        self,
+        request: &Request,
+        format: &FormatArgs,
+        fields: &[(&str, &Path, Privacy)],
+    ) -> Result<Exit, Stop> {
+        Output::check_distinct(fields.iter().map(|(_, path, _)| *path))?;
+        let begin =
+            |&(_, path, privacy): &(_, &Path, _)| Output::create_as(path, &self.inputs, privacy);
+        let mut outputs = fields.iter().map(begin).collect::<Result<Vec<_>, _>>()?;
+        let reply = self.perform(request)?;
+        if let Reply::Refused(refusal) = reply {
+            return Err(Stop(Exit::Disagreement, format!("{}: {refusal}", self.title(request))));
+        }
+        for (&(name, path, _), output) in fields.iter().zip(&mut outputs) {
+            let whole = reply.field(name).unwrap_or_default();
+            // The signature goes out alone, without the message that follows it.
+            let value = if name == "sm" {
+                whole.get(..self.scheme.output_bytes()).unwrap_or(whole)
+            } else {
+                whole
+            };
+            let is_hex = format
+                .format
+                .map_or(Output::is_stdout(path) && !path.is_file(), |format| format == Format::Hex);
+            output
+                .write(|out| out.write_all(&if is_hex { hex_line(value) } else { value.into() }))?;
+        }
+        outputs.into_iter().try_for_each(Output::finish)?;
+        terminal::log(&format!("{}\n", self.title(request)));
+        Ok(Exit::Success)
+    }
+}
+
+fn hex_line(value: &[u8]) -> Bytes {
+    let mut line = Bytes::from(vec![b'\n'; 2 * value.len() + 1]);
+    // It fails only for a buffer of another length.
+    let _ = hex::encode_to_slice(value, &mut line[..2 * value.len()]);
+    line
+}

@@ -1,0 +1,141 @@
+//! `pqcha sign` and `pqcha verify`.
+
+use std::path::PathBuf;
+
+use pqcha_kat::Privacy;
+use pqcha_runtime::{Bytes, Error, Family, Framing, Reply, Request};
+use pqcha_software::PreHash;
+
+use crate::call::{Call, CallArgs, FormatArgs};
+use crate::exit::{Exit, Stop};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Message {
+    #[command(flatten)]
+    call: CallArgs,
+
+    /// The message; `-` is standard input
+    #[arg(value_name = "MESSAGE", default_value = "-")]
+    path: PathBuf,
+
+    /// The message file holds hex
+    #[arg(long)]
+    hex_message: bool,
+
+    /// ML-DSA's context, of at most 255 bytes
+    #[arg(long, value_name = "TEXT")]
+    context: Option<String>,
+
+    /// The context, as hex
+    #[arg(long, value_name = "HEX", conflicts_with = "context", value_parser = |text: &str| hex::decode(text).map(Bytes::from))]
+    context_hex: Option<Bytes>,
+
+    /// HashML-DSA with this function, such as SHA2-512 or SHAKE-256
+    #[arg(long, value_name = "HASH", value_parser = pre_hash)]
+    pre_hash: Option<PreHash>,
+}
+
+fn pre_hash(name: &str) -> Result<PreHash, String> {
+    let known = || PreHash::ALL.iter().map(PreHash::name).collect::<Vec<_>>().join(", ");
+    PreHash::named(name).ok_or_else(|| format!("expected one of {}", known()))
+}
+
+impl Message {
+    /// The prefix, and what follows it.
+    fn read(&self, call: &mut Call) -> Result<(Framing, Bytes), Stop> {
+        let context = self.context.as_ref().map(String::as_bytes).or(self.context_hex.as_deref());
+        let framing = match (self.pre_hash, context) {
+            (None, None) => Framing::standard(call.scheme),
+            _ if !call.scheme.is_fips() => {
+                return Err(Stop::usage(format!(
+                    "{} has no contexts and no pre-hashes",
+                    call.scheme
+                )));
+            }
+            (Some(hash), context) => hash.framing(context.unwrap_or_default())?,
+            (None, Some(context)) => Framing::pure(context)?,
+        };
+        let message = call.read_message(&self.path, self.hex_message)?;
+        Ok((framing, self.pre_hash.map(|hash| hash.digest(&message).into()).unwrap_or(message)))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Sign {
+    /// The secret key, raw or hex; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    sk: PathBuf,
+
+    /// Where the signature goes; `-` is standard output
+    #[arg(long, value_name = "FILE", default_value = "-")]
+    signature: PathBuf,
+
+    /// Sign without randomness, as Dilithium always does
+    #[arg(long)]
+    deterministic: bool,
+
+    /// ML-DSA's 32 random bytes, raw or hex [default: from the system]
+    #[arg(long, value_name = "FILE", conflicts_with = "deterministic")]
+    coins: Option<PathBuf>,
+
+    #[command(flatten)]
+    format: FormatArgs,
+
+    #[command(flatten)]
+    message: Message,
+}
+
+#[derive(clap::Args)]
+pub struct Verify {
+    /// The public key, raw or hex; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pk: PathBuf,
+
+    /// The signature, raw or hex; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    signature: PathBuf,
+
+    #[command(flatten)]
+    message: Message,
+}
+
+pub fn sign(args: &Sign) -> Result<Exit, Stop> {
+    let mut call = args.message.call.begin(Some(Family::Dsa))?;
+    if args.coins.is_some() && !call.scheme.is_fips() {
+        return Err(Stop::usage(format!(
+            "{} signs deterministically, and takes no --coins",
+            call.scheme
+        )));
+    }
+    let sk = call.read(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
+    let is_hedged = call.scheme.is_fips() && !args.deterministic;
+    let rnd = is_hedged.then(|| call.randomness(args.coins.as_deref(), 32)).transpose()?;
+    let (framing, message) = args.message.read(&mut call)?;
+    call.finish(
+        &Request::Sign { sk, message, framing, rnd },
+        &args.format,
+        &[("sm", &args.signature, Privacy::Public)],
+    )
+}
+
+pub fn verify(args: &Verify) -> Result<Exit, Stop> {
+    let mut call = args.message.call.begin(Some(Family::Dsa))?;
+    let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
+    let signature = call.read(&args.signature, call.scheme.output_bytes(), "signature")?;
+    let (framing, message) = args.message.read(&mut call)?;
+    let request = Request::Verify { pk, sm: Bytes::concat(&[&signature, &message]), framing };
+    let (verdict, exit) = match call.perform(&request)? {
+        Reply::Opened { m } if m == message => ("valid", Exit::Success),
+        Reply::Refused(_) => ("invalid", Exit::Disagreement),
+        _ => {
+            return Err(Error::Device(format!(
+                "{}: the PE accepts, but gives another message back",
+                call.title(&request)
+            ))
+            .into());
+        }
+    };
+    terminal::print(&format!("{verdict} signature ({})\n", call.title(&request)))?;
+    Ok(exit)
+}

@@ -1,0 +1,70 @@
+//! `pqcha encaps` and `pqcha decaps`.
+
+use std::path::PathBuf;
+
+use pqcha_kat::Privacy;
+use pqcha_runtime::{Family, Request};
+
+use crate::call::{CallArgs, FormatArgs};
+use crate::exit::{Exit, Stop};
+
+#[derive(clap::Args)]
+pub struct Shared {
+    /// Where the shared secret goes, with mode 0600; `-` is standard output
+    #[arg(long, value_name = "FILE", default_value = "-")]
+    ss: PathBuf,
+
+    #[command(flatten)]
+    format: FormatArgs,
+
+    #[command(flatten)]
+    call: CallArgs,
+}
+
+#[derive(clap::Args)]
+pub struct Encaps {
+    /// The public key, raw or hex; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pk: PathBuf,
+
+    /// Where the ciphertext goes; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    ct: PathBuf,
+
+    /// 32 random bytes, raw or hex [default: from the system]
+    #[arg(long, value_name = "FILE")]
+    coins: Option<PathBuf>,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(clap::Args)]
+pub struct Decaps {
+    /// The secret key, raw or hex; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    sk: PathBuf,
+
+    /// The ciphertext, raw or hex; `-` is standard input
+    #[arg(long, value_name = "FILE", default_value = "-")]
+    ct: PathBuf,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn encaps(args: &Encaps) -> Result<Exit, Stop> {
+    let mut call = args.shared.call.begin(Some(Family::Kem))?;
+    let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
+    let request = Request::Encaps { pk, coins: call.randomness(args.coins.as_deref(), 32)? };
+    let fields = [("ss", &*args.shared.ss, Privacy::Secret), ("ct", &*args.ct, Privacy::Public)];
+    call.finish(&request, &args.shared.format, &fields)
+}
+
+pub fn decaps(args: &Decaps) -> Result<Exit, Stop> {
+    let mut call = args.shared.call.begin(Some(Family::Kem))?;
+    let sk = call.read(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
+    let request =
+        Request::Decaps { sk, ct: call.read(&args.ct, call.scheme.output_bytes(), "ciphertext")? };
+    call.finish(&request, &args.shared.format, &[("ss", &args.shared.ss, Privacy::Secret)])
+}

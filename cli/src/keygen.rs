@@ -1,0 +1,38 @@
+//! `pqcha keygen`.
+
+use std::path::PathBuf;
+
+use pqcha_kat::Privacy;
+use pqcha_runtime::Request;
+
+use crate::call::{CallArgs, FormatArgs};
+use crate::exit::{Exit, Stop};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where the public key goes; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    pk: PathBuf,
+
+    /// Where the secret key goes. It gets mode 0600, and the file must not exist
+    #[arg(long, value_name = "FILE")]
+    sk: PathBuf,
+
+    /// The seed: d || z (64 bytes) for a KEM, 32 bytes for signatures [default: from the system]
+    #[arg(long, value_name = "FILE")]
+    coins: Option<PathBuf>,
+
+    #[command(flatten)]
+    format: FormatArgs,
+
+    #[command(flatten)]
+    call: CallArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Stop> {
+    let mut call = args.call.begin(None)?;
+    let seed = call.randomness(args.coins.as_deref(), call.scheme.family().seed_bytes())?;
+    // The secret key is first: if it cannot be put in place, an older public key stays too.
+    let fields = [("sk", &*args.sk, Privacy::SecretKey), ("pk", &*args.pk, Privacy::Public)];
+    call.finish(&Request::Keygen { seed }, &args.format, &fields)
+}

@@ -1,0 +1,92 @@
+//! `pqcha exec` as a way to run a program.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use crate::libraries::cc;
+use crate::sandbox::{Ran, Sandbox};
+
+fn shell(sandbox: &Sandbox, script: &str) -> Command {
+    std::fs::create_dir_all(sandbox.path("tmp")).unwrap();
+    let mut command = sandbox.command("exec -- sh -c");
+    command.arg(script).env("TMPDIR", sandbox.path("tmp"));
+    command
+}
+
+fn is_clean(sandbox: &Sandbox) -> bool {
+    std::fs::read_dir(sandbox.path("tmp")).unwrap().next().is_none()
+}
+
+#[test]
+fn the_preloaded_library_compiles_without_warnings() {
+    cc("../card/src/driver/preload.c", &["-shared"], &Sandbox::new().path("preload.so"));
+}
+
+#[test]
+fn the_program_keeps_its_files_and_exit_code_and_nothing_is_left() {
+    let sandbox = Sandbox::new();
+    let script = "umask 027; echo text > made; cat made; stat -c %a made $TMPDIR/*; exit 7";
+    assert_eq!(Ran::from(&mut shell(&sandbox, script)).exits(7).out, "text\n640\n700\n");
+    Ran::from(&mut shell(&sandbox, "kill -KILL $$")).exits(128 + 9);
+    assert!(is_clean(&sandbox));
+}
+
+#[test]
+fn a_signal_is_passed_on_and_nothing_is_left() {
+    let sandbox = Sandbox::new();
+    let mut child =
+        shell(&sandbox, "echo ready; exec sleep 600").stdout(Stdio::piped()).spawn().unwrap();
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    Ran::from(Command::new("sh").args(["-c", "kill -TERM $0", &child.id().to_string()])).exits(0);
+    assert_eq!(child.wait().unwrap().code(), Some(128 + 15));
+    assert!(is_clean(&sandbox));
+}
+
+#[test]
+fn what_cannot_be_served_or_run_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.run("exec -- no-such-program").exits(3).says("no-such-program cannot be run");
+    for (options, cause) in [
+        ("--pe kyber9_enc", "is no PE of pqcha"),
+        ("--pe kyber2_enc:0", "is no count or id"),
+        ("--pe kyber512@5", "an id is for one PE"),
+        ("--pe kyber512:43", "from 1 to 128 PEs, not 129"),
+        ("--pe kyber2_enc@2023,kyber2_dec", "both have the id 2023"),
+        ("--pe kyber512 --hang mldsa44_sign", "the card has no such PE"),
+    ] {
+        sandbox.run(&format!("exec {options} -- true")).exits(2).says(cause);
+    }
+    sandbox.write("with space/file", "");
+    Ran::from(sandbox.command("exec -- true").env("TMPDIR", sandbox.path("with space")))
+        .exits(3)
+        .says("TMPDIR names another");
+}
+
+#[test]
+#[ignore = "needs PQC-HA's own runtime: set PQCHA_TEST_PAPER_RUNTIME and PQCHA_VECTORS"]
+fn the_papers_runtime_passes_its_six_files_on_our_kernels() {
+    let path = |variable| std::fs::canonicalize(std::env::var_os(variable).unwrap()).unwrap();
+    for (name, level, file) in [
+        ("kyber", 1, "PQCkemKAT_1632"),
+        ("kyber", 3, "PQCkemKAT_2400"),
+        ("kyber", 5, "PQCkemKAT_3168"),
+        ("dilithium", 2, "PQCsignKAT_Dilithium2"),
+        ("dilithium", 3, "PQCsignKAT_Dilithium3"),
+        ("dilithium", 5, "PQCsignKAT_Dilithium5"),
+    ] {
+        let (sandbox, text) = (
+            Sandbox::new(),
+            std::fs::read_to_string(path("PQCHA_VECTORS").join(format!("round3/{file}.rsp")))
+                .unwrap(),
+        );
+        sandbox.write("file.rsp", &text);
+        let mut command = sandbox.command("exec --");
+        command
+            .arg(path("PQCHA_TEST_PAPER_RUNTIME"))
+            .args(format!("-n {name}_hls -l {level} kat file.rsp").split(' '));
+        // It exits 0 whatever happens, so its counts and the answers that it writes tell.
+        let ran = Ran::from(&mut command);
+        assert_eq!((ran.out + &ran.err).matches("100/100").count(), 2, "{file}");
+        assert!(sandbox.read("file.rsp.tapasco") == text, "{file}");
+    }
+}

@@ -1,0 +1,202 @@
+//! `--device tapasco`, with the virtual card behind the driver.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::libraries::{DOUBLE, build_double, cc, on_every_library, with_library};
+use crate::sandbox::{Ran, Sandbox};
+
+fn run(library: &Path, arguments: &str) -> Ran {
+    Ran::from(&mut with_library(&Sandbox::new(), library, arguments))
+}
+
+fn all_twelve_sets_pass(library: &Path) {
+    let ran = run(library, "exec -- PQCHA kat --device tapasco --json").exits(0);
+    assert_eq!(
+        (ran.counts(), &ran.json()["device"], &ran.json()["notes"]),
+        ([1200, 0, 0], &json!("tapasco"), &json!([]))
+    );
+}
+
+fn bench_labels_its_three_phases_as_emulated(library: &Path) {
+    let report =
+        run(library, "exec --pe kyber2_enc -- PQCHA bench --device tapasco --samples 9 --json")
+            .exits(0)
+            .json();
+    let [result] = &report["results"].as_array().unwrap()[..] else { panic!("{report}") };
+    for phase in ["start_ns", "wait_ns", "release_ns"] {
+        assert_eq!(
+            (&result[phase]["source"], &result[phase]["n"]),
+            (&json!("emulated"), &json!(9))
+        );
+    }
+    assert!(result.get("speedup").is_none() && report.get("clock_mhz").is_none());
+    assert!(
+        report["notes"][0].as_str().unwrap().contains("kyber512 keygen and decaps, kyber768, ")
+    );
+}
+
+fn a_hung_pe_exits_3_and_the_others_run(library: &Path) {
+    let arguments = "exec --hang kyber2_dec -- PQCHA kat --device tapasco --scheme kyber512 --deadline 2 --json";
+    let result =
+        run(library, arguments).exits(3).says("`kyber2_dec` raised no interrupt within 2s").json();
+    assert_eq!(
+        ["encaps", "decaps"].map(|op| &result["suites"][0]["calls"][op]["passed"]),
+        [100, 0]
+    );
+}
+
+fn kat_runs_what_the_bitstream_holds_and_says_what_it_lacks(library: &Path) {
+    let papers = "exec --pe kyber3_enc:2,kyber3_dec -- PQCHA kat --device tapasco";
+    let ran = run(library, &format!("{papers} --json"))
+        .exits(0)
+        .says("no PE for them: kyber512, kyber768 keygen, kyber1024");
+    assert_eq!(ran.counts(), [100, 0, 0]);
+    run(library, &format!("{papers} --scheme kyber768"))
+        .exits(3)
+        .says("no PE `kyber3_keygen` (id 2031)")
+        .says("--map");
+    run(library, &format!("{papers} --op sign"))
+        .exits(3)
+        .says("the device has none of the PEs to run");
+}
+
+fn a_pe_under_another_id_is_found_by_a_mapping(library: &Path) {
+    let kat = "exec --pe mlkem512_enc@77 -- PQCHA kat --device tapasco --limit 3";
+    run(library, kat).exits(3);
+    for to in ["77", "mlkem512_enc", "esa.cs.tu-darmstadt.de:hls:mlkem512_enc:0.2"] {
+        run(library, &format!("{kat} --map mlkem512_enc={to}")).exits(0).says("records: 3 passed");
+    }
+    run(library, &format!("{kat} --map kyber2_enc=77"))
+        .exits(1)
+        .says("this PE is ML-KEM and the file is round 3");
+    run(library, &format!("{kat} --map mlkem512_enc=78"))
+        .exits(3)
+        .says("no PE `78` to stand for `mlkem512_enc`");
+}
+
+fn status_lists_a_card_of_128_pes(library: &Path) {
+    let status = "exec --pe dilithium2_verify:125,kyber2_enc@5,dilithium2_sign:2 -- PQCHA status --device tapasco";
+    let card = &run(library, &format!("{status} --json")).exits(0).json()["devices"][0];
+    assert_eq!(
+        (&card["physical"], &card["operations"]),
+        (&json!(false), &json!({"dilithium2": ["sign", "verify"]}))
+    );
+    assert_eq!(
+        card["pes"][0],
+        json!({"name": "esa.cs.tu-darmstadt.de:hls:kyber2_enc:0.2", "id": 5, "instances": 1})
+    );
+    run(library, status)
+        .says("verify: dilithium2_verify x125")
+        .says("not ours: esa.cs.tu-darmstadt.de:hls:kyber2_enc:0.2 x1, id 5");
+}
+
+fn no_driver_and_no_card_say_what_to_do(library: &Path) {
+    run(library, "kat --device tapasco")
+        .exits(3)
+        .says("the TaPaSCo driver is not there")
+        .says("tapasco-load-bitstream");
+    run(library, "exec -- PQCHA bench --device tapasco:1")
+        .exits(3)
+        .says("there is no card 1: the driver has 1");
+    run(library, "status")
+        .exits(0)
+        .says("tapasco: not available")
+        .says(&format!("libtapasco   {}", library.display()));
+}
+
+fn a_busy_card_is_named_and_is_free_once_its_user_is_killed(library: &Path) {
+    let sandbox = Sandbox::new();
+    // `kat -` has the card by the time that it reads its input, and a pipe holds less than is written to it.
+    let script = "mkfifo pipe; $0 kat - --device tapasco < pipe > /dev/null & exec 3> pipe; cat >&3; \
+                  $0 kat --device tapasco --limit 1; echo busy: $?; $0 status --device tapasco; \
+                  kill -KILL $!; wait; $0 kat --device tapasco --scheme kyber512";
+    let mut command = with_library(&sandbox, library, "exec -- sh -c");
+    let ((reader, mut writer), text) = (std::io::pipe().unwrap(), sandbox.generate("kyber512"));
+    std::thread::spawn(move || writer.write_all(text.as_bytes()));
+    let ran =
+        Ran::from(command.args([script, env!("CARGO_BIN_EXE_pqcha")]).stdin(Stdio::from(reader)))
+            .exits(0);
+    ran.says("card 0 is busy")
+        .says("another program has it")
+        .says("busy: 3")
+        .says("36 of 36")
+        .says("records: 100 passed");
+}
+
+on_every_library!(
+    all_twelve_sets_pass,
+    bench_labels_its_three_phases_as_emulated,
+    a_hung_pe_exits_3_and_the_others_run,
+    kat_runs_what_the_bitstream_holds_and_says_what_it_lacks,
+    a_pe_under_another_id_is_found_by_a_mapping,
+    status_lists_a_card_of_128_pes,
+    no_driver_and_no_card_say_what_to_do,
+    a_busy_card_is_named_and_is_free_once_its_user_is_killed,
+);
+
+#[test]
+fn a_card_of_another_vendor_is_physical_and_has_its_clock() {
+    let sandbox = Sandbox::new();
+    let mut command = with_library(
+        &sandbox,
+        &DOUBLE,
+        "exec --pe kyber2_dec -- PQCHA bench --device tapasco --samples 3 --json",
+    );
+    let report = Ran::from(command.env("DOUBLE_VENDOR", 0x10EE.to_string())).exits(0).json();
+    assert_eq!(
+        (&report["clock_mhz"], &report["results"][0]["speedup"]["source"]),
+        (&json!(250.0), &json!("measured"))
+    );
+}
+
+#[test]
+fn no_permission_says_what_to_do() {
+    let ran = Ran::from(
+        with_library(&Sandbox::new(), &DOUBLE, "kat --device tapasco").env("DOUBLE_ERRNO", "13"),
+    );
+    ran.exits(3).says("may not be opened by this user").says("99-tapasco.rules");
+}
+
+#[test]
+fn a_library_that_is_missing_old_or_foreign_is_named() {
+    let sandbox = Sandbox::new();
+    let kat = |library: &Path| run(library, "kat --device tapasco").exits(3);
+    kat(&sandbox.path("nowhere")).says("PQCHA_LIBTAPASCO is").says("no libtapasco is there");
+    let old = kat(&build_double(2022, &sandbox.path("old"))).says("is older than TaPaSCo 2024.1");
+    old.says("it lacks tapasco_device_try_acquire_pe and tapasco_job_try_release");
+    sandbox.write("text", "no library");
+    kat(&sandbox.path("text")).says("cannot be loaded");
+    sandbox.write("empty.a", "!<arch>\n");
+    kat(&sandbox.path("empty.a")).says("is not libtapasco");
+    sandbox.write("cut.a", &std::fs::read(&*DOUBLE).unwrap()[..3000]);
+    kat(&sandbox.path("cut.a")).says("linking it failed");
+}
+
+#[test]
+fn the_workspaces_archive_is_linked_once_and_again_when_it_changes() {
+    let sandbox = Sandbox::new();
+    let installed = sandbox.path("workspace/build/install/usr/local/lib");
+    let status = |compiler: &str| {
+        let mut command = with_library(&sandbox, Path::new(""), "status");
+        command
+            .env("TAPASCO_WORK_DIR", sandbox.path("workspace"))
+            .env("XDG_CACHE_HOME", sandbox.path("cache"));
+        Ran::from(command.env("CC", compiler)).exits(0)
+    };
+    build_double(2024, &installed);
+    status("false").says("linking it failed");
+    status("cc").says("libtapasco.a (2024.1)");
+    status("false").says("libtapasco.a (2024.1)");
+    build_double(2025, &installed);
+    status("cc").says("libtapasco.a (2025.12 or later)");
+    cc(
+        "tests/cli/libtapasco_double.c",
+        &["-shared", "-DRELEASE=2024"],
+        &installed.join("libtapasco.so"),
+    );
+    status("false").says("libtapasco.so (2024.1)");
+}

@@ -1,0 +1,102 @@
+//! What every device on this machine offers. It takes no card away from a program that is using it.
+
+use std::path::PathBuf;
+
+#[cfg(unix)]
+use pqcha_runtime::tapasco::{Access, Library};
+use pqcha_runtime::{DeviceInfo, Error, Op, Options, PeInfo, Scheme};
+
+use crate::{DeviceName, Mapping, Target};
+
+/// One device that could be opened.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// What it says of itself; nothing for the reference model.
+    pub info: Option<DeviceInfo>,
+    /// Its PEs, ours or not.
+    pub pes: Vec<PeInfo>,
+    /// Each NIST call that it gives.
+    pub calls: Vec<(Scheme, Op)>,
+    /// The ids of the PEs that give them.
+    pub used_ids: Vec<u32>,
+}
+
+/// Every device, and the library behind the cards.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Survey {
+    /// Where no card is found, `tapasco` stands here with the reason.
+    pub devices: Vec<(DeviceName, Result<Found, Error>)>,
+    /// The path and release of libtapasco, if it could be loaded.
+    pub library: Option<(PathBuf, &'static str)>,
+}
+
+impl Survey {
+    /// Looks at `only`, or at every device. `mappings` apply to the cards, and to a device that is named.
+    pub fn take(only: Option<DeviceName>, mappings: &[Mapping]) -> Self {
+        let mut survey = Self { devices: Vec::new(), library: None };
+        for name in [DeviceName::Virtual, DeviceName::Software]
+            .into_iter()
+            .filter(|&name| only.is_none_or(|only| only == name))
+        {
+            let mappings = if only.is_some() { mappings } else { &[] };
+            survey.devices.push((
+                name,
+                Target::open(name, Options::default()).and_then(|target| look_at(target, mappings)),
+            ));
+        }
+        #[cfg(unix)]
+        survey.add_cards(only, mappings);
+        survey
+    }
+
+    #[cfg(unix)]
+    fn add_cards(&mut self, only: Option<DeviceName>, mappings: &[Mapping]) {
+        let library = Library::find();
+        self.library =
+            library.as_ref().ok().map(|library| (library.path().into(), library.release()));
+        let indices = match only {
+            Some(DeviceName::Tapasco(index)) => index..=index,
+            Some(_) => return,
+            // With no card, opening the first gives the reason.
+            None => {
+                0..=library
+                    .iter()
+                    .flat_map(Library::cards)
+                    .flatten()
+                    .map(|card| card.index)
+                    .max()
+                    .unwrap_or(0)
+            }
+        };
+        for index in indices {
+            let card = library
+                .as_ref()
+                .map_err(Error::clone)
+                .and_then(|library| library.open(index, Access::Monitor));
+            let found = card.and_then(|card| {
+                look_at(Target::new(std::sync::Arc::new(card), Options::default()), mappings)
+            });
+            self.devices.push((DeviceName::Tapasco(index), found));
+        }
+    }
+}
+
+fn look_at(target: Target, mappings: &[Mapping]) -> Result<Found, Error> {
+    let target = mappings.iter().try_fold(target, Target::map)?;
+    let (mut calls, mut used_ids) = (Vec::new(), Vec::new());
+    for (scheme, op) in
+        Scheme::ALL.iter().flat_map(|&scheme| scheme.family().ops().map(|op| (scheme, op)))
+    {
+        if target.instances(scheme, op)? > 0 {
+            calls.push((scheme, op));
+            used_ids.extend(
+                target.executor().and_then(|executor| Some(executor.find(scheme, op).ok()?.0.id)),
+            );
+        }
+    }
+    let device = target.executor().map(|executor| executor.device());
+    let pes = device.map_or(Ok(Vec::new()), |device| device.inventory())?;
+    Ok(Found { info: device.map(|device| device.info()), pes, calls, used_ids })
+}
