@@ -26,4 +26,5 @@ RUSTC_WRAPPER=$work/rustc RUSTFLAGS="--cfg fuzzing" CARGO_TARGET_DIR=$work \
   cargo build -q -p pqcha-kat --example parsers --target "$host"
 
 RAYON_NUM_THREADS=1 "$work/$host/debug/examples/parsers" "$work/corpus" -max_total_time="${1:-600}" \
-  -timeout=10 -rss_limit_mb=1000 -max_len=65536 -artifact_prefix="$work/" -print_final_stats=1
+  -timeout=10 -rss_limit_mb=1000 -max_len=65536 -artifact_prefix="$work/" -print_final_stats=1 \
+  -entropic_scale_per_exec_time=1

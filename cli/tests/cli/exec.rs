@@ -85,8 +85,11 @@ fn the_papers_runtime_passes_its_six_files_on_our_kernels() {
             .arg(path("PQCHA_TEST_PAPER_RUNTIME"))
             .args(format!("-n {name}_hls -l {level} kat file.rsp").split(' '));
         // It exits 0 whatever happens, so its counts and the answers that it writes tell.
-        let ran = Ran::from(&mut command);
-        assert_eq!((ran.out + &ran.err).matches("100/100").count(), 2, "{file}");
+        let counts = match name {
+            "kyber" => "Tests: 100, Ciphertext equals KAT: 100, Shared Secret equals KAT: 100.",
+            _ => "Tests: 100, Signature verified: 100, Signed Message equals KAT: 100.",
+        };
+        Ran::from(&mut command).says(counts);
         assert!(sandbox.read("file.rsp.tapasco") == text, "{file}");
     }
 }
