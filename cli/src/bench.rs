@@ -1,10 +1,10 @@
 //! `pqcha bench`.
 
 use pqcha_bench::Settings;
-use pqcha_runtime::{Op, Scheme};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
+use crate::selection::Selection;
 use crate::terminal;
 
 /// The hidden command with which `bench` times the software in processes of its own.
@@ -12,13 +12,8 @@ pub const WORKER: &str = "bench-worker";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this scheme; may be repeated [default: all twelve]
-    #[arg(long = "scheme", value_name = "S", value_delimiter = ',')]
-    schemes: Vec<Scheme>,
-
-    /// Only this operation: keygen, encaps, decaps, sign or verify; may be repeated
-    #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
-    ops: Vec<Op>,
+    #[command(flatten)]
+    only: Selection,
 
     #[command(flatten)]
     device: DeviceArgs,
@@ -39,7 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit, Stop> {
     let (target, cancel) = args.device.open(false)?;
     let mut settings = Settings::default();
-    (settings.schemes, settings.ops, settings.cancel) = (args.schemes, args.ops, cancel);
+    (settings.schemes, settings.ops, settings.cancel) = (args.only.schemes, args.only.ops, cancel);
     (settings.samples, settings.seed) = (args.samples, args.seed);
     settings.worker =
         std::env::current_exe().ok().map(|program| vec![program.into(), WORKER.into()]);

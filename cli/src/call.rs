@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_devices::Target;
 use pqcha_kat::{Operand, Output, Privacy};
 use pqcha_runtime::{Bytes, Cancel, Error, Family, Reply, Request, Scheme};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
+use crate::signals::cancel_on_interrupt;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -33,16 +33,16 @@ pub struct FormatArgs {
 }
 
 /// One call under way.
-pub struct Call {
+pub struct Call<'a> {
     pub scheme: Scheme,
-    target: Target,
+    device: &'a DeviceArgs,
     cancel: Cancel,
     inputs: Vec<PathBuf>,
 }
 
 impl CallArgs {
     /// `family` is the one that has the operation, unless both do.
-    pub fn begin(&self, family: Option<Family>) -> Result<Call, Stop> {
+    pub fn begin(&self, family: Option<Family>) -> Result<Call<'_>, Stop> {
         if family.is_some_and(|family| family != self.scheme.family()) {
             let ops = self.scheme.family().ops();
             return Err(Stop::usage(format!(
@@ -50,12 +50,16 @@ impl CallArgs {
                 self.scheme, ops[0], ops[1], ops[2]
             )));
         }
-        let (target, cancel) = self.device.open(false)?;
-        Ok(Call { scheme: self.scheme, target, cancel, inputs: Vec::new() })
+        Ok(Call {
+            scheme: self.scheme,
+            device: &self.device,
+            cancel: cancel_on_interrupt(),
+            inputs: Vec::new(),
+        })
     }
 }
 
-impl Call {
+impl Call<'_> {
     /// A value of `bytes` bytes, which is a `what`.
     pub fn read(&mut self, path: &Path, bytes: usize, what: &str) -> Result<Bytes, Stop> {
         let what = format!("the {what} of {}", self.scheme);
@@ -93,16 +97,17 @@ impl Call {
         if self.cancel.is_cancelled() { Err(Error::Cancelled.into()) } else { Ok(value?) }
     }
 
+    /// The device is open only meanwhile, so that commands in a pipeline can take turns on one card.
     pub fn perform(&self, request: &Request) -> Result<Reply, Stop> {
-        Ok(self.target.backend().perform(self.scheme, request)?)
+        Ok(self.device.open(false)?.0.backend().perform(self.scheme, request)?)
     }
 
     /// The scheme, the operation and the device.
     pub fn title(&self, request: &Request) -> String {
-        format!("{} {} on {}", self.scheme, request.op(), self.target.name())
+        format!("{} {} on {}", self.scheme, request.op(), self.device.device)
     }
 
-    /// Makes the call, and writes each of its `fields` to its path. If one cannot be begun, none is written.
+    /// Makes the call, and writes each of its `fields` to its path. If one cannot be written, no file is left.
     pub fn finish(
         self,
         request: &Request,
@@ -128,8 +133,8 @@ impl Call {
             let is_hex = format
                 .format
                 .map_or(Output::is_stdout(path) && !path.is_file(), |format| format == Format::Hex);
-            output
-                .write(|out| out.write_all(&if is_hex { hex_line(value) } else { value.into() }))?;
+            let bytes = if is_hex { hex_line(value) } else { value.into() };
+            output.write(|out| out.write_all(&bytes).and_then(|()| out.flush()))?;
         }
         outputs.into_iter().try_for_each(Output::finish)?;
         terminal::log(&format!("{}\n", self.title(request)));

@@ -5,13 +5,14 @@ use std::time::Duration;
 use pqcha_devices::{DeviceName, Mapping, Target};
 use pqcha_runtime::{Cancel, Options};
 
-use crate::exit::{Exit, Stop};
+use crate::exit::Stop;
+use crate::signals::cancel_on_interrupt;
 
 #[derive(clap::Args)]
 pub struct DeviceArgs {
     /// `virtual`: the HLS kernels on the virtual card; `tapasco[:N]`: card N; `software`: the reference model
     #[arg(long, value_name = "D", default_value_t)]
-    device: DeviceName,
+    pub device: DeviceName,
 
     /// Take the card's PE with this id or name for one of ours, as in kyber2_enc=77; may be repeated
     #[arg(long = "map", value_name = "PE=ID|NAME")]
@@ -38,18 +39,4 @@ impl DeviceArgs {
             cancel,
         ))
     }
-}
-
-/// The first Ctrl-C lets the command free the device and remove unfinished files. The second ends it.
-pub fn cancel_on_interrupt() -> Cancel {
-    let cancel = Cancel::default();
-    let flag = cancel.clone();
-    // Without a handler, the signal still ends the process.
-    let _ = ctrlc::set_handler(move || {
-        if flag.is_cancelled() {
-            std::process::exit(Exit::Interrupted as i32);
-        }
-        flag.cancel();
-    });
-    cancel
 }

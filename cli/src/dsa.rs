@@ -43,7 +43,7 @@ fn pre_hash(name: &str) -> Result<PreHash, String> {
 
 impl Message {
     /// The prefix, and what follows it.
-    fn read(&self, call: &mut Call) -> Result<(Framing, Bytes), Stop> {
+    fn read(&self, call: &mut Call<'_>) -> Result<(Framing, Bytes), Stop> {
         let context = self.context.as_ref().map(String::as_bytes).or(self.context_hex.as_deref());
         let framing = match (self.pre_hash, context) {
             (None, None) => Framing::standard(call.scheme),

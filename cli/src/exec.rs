@@ -6,12 +6,12 @@ use std::process::{Command, ExitCode};
 
 use pqcha_devices::{Composition, Placement};
 use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGCHLD, SIGQUIT};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use crate::exit::{Exit, Stop};
-use crate::terminal;
+use crate::{signals, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<ExitCode, Stop> {
     };
     // From here on no signal ends us before the card's folder is removed.
     let mut signals =
-        SignalsInfo::<WithRawSiginfo>::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])
+        SignalsInfo::<WithRawSiginfo>::new(signals::ending().chain([SIGCHLD, SIGQUIT]))
             .map_err(failed)?;
 
     let mut composition = Composition::default();

@@ -55,6 +55,14 @@ impl From<Error> for Stop {
             Error::MissingPe { .. } => {
                 return Self(Exit::DeviceFailed, format!("{error}\n  {}", Target::WHEN_MISSING));
             }
+            Error::Hung { .. } => {
+                return Self(
+                    Exit::DeviceFailed,
+                    format!(
+                        "{error}\n  reload the bitstream; if the PE is only slow, raise --deadline"
+                    ),
+                );
+            }
             Error::Cancelled => Exit::Interrupted,
             Error::Refused(_) | Error::Misbehaved { .. } => Exit::Disagreement,
             Error::Length { .. } | Error::InvalidCall(_) | Error::Unsupported(_) => Exit::BadInput,

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use pqcha_kat::{Generator, Output};
 use pqcha_runtime::{Cancel, Error, Scheme};
 
-use crate::device::cancel_on_interrupt;
 use crate::exit::{Exit, Stop};
+use crate::signals::cancel_on_interrupt;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use pqcha_kat::{Output, Plan, Verdict, printable};
-use pqcha_runtime::{Error, Op, Scheme};
+use pqcha_runtime::Error;
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
+use crate::selection::Selection;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -15,13 +16,8 @@ pub struct Args {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// Only this scheme; may be repeated. It overrides the revision that a named file shows
-    #[arg(long = "scheme", value_name = "S", value_delimiter = ',')]
-    schemes: Vec<Scheme>,
-
-    /// Only this operation: keygen, encaps, decaps, sign or verify; may be repeated
-    #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
-    ops: Vec<Op>,
+    #[command(flatten)]
+    only: Selection,
 
     #[command(flatten)]
     device: DeviceArgs,
@@ -74,7 +70,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     let (target, cancel) = args.device.open(true)?;
     let mut plan = Plan::default();
     (plan.files, plan.schemes, plan.ops, plan.limit) =
-        (args.files, args.schemes, args.ops, args.limit);
+        (args.files, args.only.schemes, args.only.ops, args.limit);
     (plan.vectors_only, plan.answers, plan.cancel) = (args.vectors_only, args.output, cancel);
     (plan.random, plan.seed, plan.failed_cases) =
         (args.random.unwrap_or(0), args.seed, args.save_failures.unwrap_or_default());

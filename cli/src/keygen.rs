@@ -10,7 +10,7 @@ use crate::exit::{Exit, Stop};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where the public key goes; `-` is standard output
+    /// Where the public key goes; `-` is standard output. The file must not exist
     #[arg(long, value_name = "FILE")]
     pk: PathBuf,
 
@@ -32,7 +32,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let mut call = args.call.begin(None)?;
     let seed = call.randomness(args.coins.as_deref(), call.scheme.family().seed_bytes())?;
-    // The secret key is first: if it cannot be put in place, an older public key stays too.
-    let fields = [("sk", &*args.sk, Privacy::SecretKey), ("pk", &*args.pk, Privacy::Public)];
+    let fields = [("sk", &*args.sk, Privacy::SecretKey), ("pk", &*args.pk, Privacy::PublicKey)];
     call.finish(&Request::Keygen { seed }, &args.format, &fields)
 }

@@ -11,6 +11,8 @@ mod generate;
 mod kat;
 mod kem;
 mod keygen;
+mod selection;
+mod signals;
 mod status;
 mod terminal;
 mod trace;

@@ -13,7 +13,7 @@ use crate::name::{BadName, builtin};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Placement {
     pes: Vec<&'static PeSpec>,
-    count: u8,
+    count: u16,
     id: Option<u32>,
 }
 

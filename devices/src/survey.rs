@@ -1,9 +1,9 @@
-//! What every device on this machine offers. It takes no card away from a program that is using it.
+//! What every device on this machine offers. A card that is in use cannot be looked into.
 
 use std::path::PathBuf;
 
 #[cfg(unix)]
-use pqcha_runtime::tapasco::{Access, Library};
+use pqcha_runtime::tapasco::Library;
 use pqcha_runtime::{DeviceInfo, Error, Op, Options, PeInfo, Scheme};
 
 use crate::{DeviceName, Mapping, Target};
@@ -28,7 +28,7 @@ pub struct Found {
 pub struct Survey {
     /// Where no card is found, `tapasco` stands here with the reason.
     pub devices: Vec<(DeviceName, Result<Found, Error>)>,
-    /// The path and release of libtapasco, if it could be loaded.
+    /// The path and release of libtapasco, if it was found.
     pub library: Option<(PathBuf, &'static str)>,
 }
 
@@ -53,9 +53,11 @@ impl Survey {
 
     #[cfg(unix)]
     fn add_cards(&mut self, only: Option<DeviceName>, mappings: &[Mapping]) {
-        let library = Library::find();
-        self.library =
-            library.as_ref().ok().map(|library| (library.path().into(), library.release()));
+        let path = Library::locate();
+        let library = path.clone().and_then(|path| Library::load(&path));
+        self.library = path
+            .ok()
+            .map(|path| (path, library.as_ref().map_or("cannot be used", Library::release)));
         let indices = match only {
             Some(DeviceName::Tapasco(index)) => index..=index,
             Some(_) => return,
@@ -71,10 +73,8 @@ impl Survey {
             }
         };
         for index in indices {
-            let card = library
-                .as_ref()
-                .map_err(Error::clone)
-                .and_then(|library| library.open(index, Access::Monitor));
+            let card =
+                library.as_ref().map_err(Error::clone).and_then(|library| library.open(index));
             let found = card.and_then(|card| {
                 look_at(Target::new(std::sync::Arc::new(card), Options::default()), mappings)
             });

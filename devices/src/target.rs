@@ -5,7 +5,7 @@ use std::thread::available_parallelism;
 
 use pqcha_card::Card;
 #[cfg(unix)]
-use pqcha_runtime::tapasco::{Access, Library};
+use pqcha_runtime::tapasco::Library;
 use pqcha_runtime::{Backend, Device, Error, Executor, Op, Options, Scheme};
 use pqcha_software::Model;
 
@@ -28,7 +28,7 @@ impl Target {
             DeviceName::Software => Self { executor: None, model: Model::default() },
             #[cfg(unix)]
             DeviceName::Tapasco(index) => {
-                Self::new(Arc::new(Library::find()?.open(index, Access::Exclusive)?), options)
+                Self::new(Arc::new(Library::find()?.open(index)?), options)
             }
             #[cfg(not(unix))]
             DeviceName::Tapasco(_) => {
@@ -111,5 +111,5 @@ impl Target {
     }
 
     /// What a user can do about [`Error::MissingPe`].
-    pub const WHEN_MISSING: &str = "load a bitstream with the PE, give its id or name with --map, or choose others with --op; `pqcha status` lists the PEs";
+    pub const WHEN_MISSING: &str = "load a bitstream with the PE, or give its id with --map; `pqcha status` lists the PEs, and `kat` and `bench` take --op";
 }

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use pqcha_runtime::Scheme;
 use same_file::Handle;
 use tempfile::TempPath;
 
@@ -16,10 +17,22 @@ use crate::error::{FileError, Problem};
 pub enum Privacy {
     /// The usual mode, or that of the file that it replaces.
     Public,
+    /// The usual mode, and it replaces no file.
+    PublicKey,
     /// Mode 0600 from its first byte, and no copy in a buffer.
     Secret,
     /// The same, and it replaces no file.
     SecretKey,
+}
+
+impl Privacy {
+    fn is_public(self) -> bool {
+        matches!(self, Self::Public | Self::PublicKey)
+    }
+
+    fn is_key(self) -> bool {
+        matches!(self, Self::PublicKey | Self::SecretKey)
+    }
 }
 
 /// A file in the making. Dropped without [`finish`](Self::finish), it leaves nothing behind.
@@ -39,7 +52,7 @@ impl Output {
 
     /// Like [`create`](Self::create), for any `privacy`.
     pub fn create_as(path: &Path, inputs: &[PathBuf], privacy: Privacy) -> Result<Self, FileError> {
-        let is_public = privacy == Privacy::Public;
+        let is_public = privacy.is_public();
         let new = |writer: Box<dyn Write>, rename| Self {
             name: path.into(),
             writer: BufWriter::with_capacity(if is_public { 1 << 16 } else { 0 }, writer),
@@ -48,6 +61,9 @@ impl Output {
         };
         Self::check(path, inputs)?;
         if Self::is_stdout(path) {
+            if !is_public {
+                keep_stdout_private().map_err(|error| cannot_write(path, &error))?;
+            }
             return Ok(new(Box::new(io::stdout()), None));
         }
         let failed = |error| cannot_write(path, &error);
@@ -62,8 +78,14 @@ impl Output {
                 None,
             ));
         }
-        if privacy == Privacy::SecretKey && fs::symlink_metadata(path).is_ok() {
+        if privacy.is_key() && fs::symlink_metadata(path).is_ok() {
             return Err(exists(path));
+        } else if existing.as_ref().is_some_and(resembles_secret_key) {
+            let problem =
+                Problem::new("has the length and mode of a secret key, and is not overwritten");
+            return Err(problem
+                .hint("remove it first, or give the output another name")
+                .in_file(path.display()));
         }
 
         // Through a symbolic link, it is the target that gets replaced.
@@ -114,7 +136,12 @@ impl Output {
         let mut seen = HashSet::new();
         paths.find(|path| !seen.insert(Self::resolve(path))).map_or(Ok(()), |path| {
             let problem = Problem::new("two outputs of this run would both go here");
-            Err(problem.hint("give them different names").in_file(path.display()))
+            let hint = if Self::is_stdout(path) {
+                "standard output takes one, and is where --ss goes by default"
+            } else {
+                "give them different names"
+            };
+            Err(problem.hint(hint).in_file(path.display()))
         })
     }
 
@@ -139,8 +166,12 @@ impl Output {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), FileError> {
         match write(&mut self.writer) {
-            // A reader such as `head` has seen enough.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            // A reader such as `head` has seen enough. A key or secret that nobody got is lost.
+            Err(error)
+                if error.kind() == io::ErrorKind::BrokenPipe && self.privacy == Privacy::Public =>
+            {
+                Ok(())
+            }
             result => result.map_err(|error| cannot_write(&self.name, &error)),
         }
     }
@@ -152,7 +183,7 @@ impl Output {
         File::open(&temporary)
             .and_then(|file| file.sync_all())
             .map_err(|error| cannot_write(&self.name, &error))?;
-        let placed = if self.privacy == Privacy::SecretKey {
+        let placed = if self.privacy.is_key() {
             temporary.persist_noclobber(target)
         } else {
             temporary.persist(target)
@@ -164,8 +195,32 @@ impl Output {
     }
 }
 
+/// Raw, or a line of hex, and readable by its owner alone.
+fn resembles_secret_key(file: &fs::Metadata) -> bool {
+    let lengths = Scheme::ALL.iter().map(|scheme| scheme.secret_key_bytes() as u64);
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(file) & 0o077 != 0 {
+        return false;
+    }
+    lengths.flat_map(|bytes| [bytes, 2 * bytes + 1]).any(|length| length == file.len())
+}
+
+/// A file that the shell has made for standard output has the usual mode.
+fn keep_stdout_private() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        let stdout = Handle::stdout()?;
+        if stdout.as_file().metadata()?.is_file() {
+            stdout
+                .as_file()
+                .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        }
+    }
+    Ok(())
+}
+
 fn exists(path: &Path) -> FileError {
-    let problem = Problem::new("exists, and a secret key is not written over a file");
+    let problem = Problem::new("exists, and a key is not written over a file");
     problem.hint("remove it first, or give the key another name").in_file(path.display())
 }
 

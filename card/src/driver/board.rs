@@ -20,8 +20,12 @@ pub(super) struct Board {
     pub platform_space: Region,
     /// Held from the moment a buffer is given to the device until its DMA command is done.
     pub dma_engine: Watched<()>,
+    /// The open files.
+    pub clients: Watched<Vec<(Client, Arc<OwnedFd>)>>,
     /// The access modes that clients hold.
     pub access: Watched<Vec<(Client, u32)>>,
+    /// The driver has this many DMA buffers for a card, whoever asks.
+    pub buffers: Watched<[Option<Arc<Region>>; 32]>,
     /// The eventfd that a client has bound to an interrupt.
     pub interrupts: Watched<Vec<(Client, u32, OwnedFd)>>,
     /// Counts transfers. A start usually follows one, so the PEs are watched closely then.
@@ -38,7 +42,8 @@ impl Board {
         instances: usize,
         report: fn(&str),
     ) -> io::Result<Self> {
-        let (dma_engine, access, interrupts, transfers, is_off) = Default::default();
+        let (dma_engine, clients, buffers, access, interrupts, transfers, is_off) =
+            Default::default();
         let (pe_space, platform_space) =
             (Region::new(STRIDE * instances)?, Region::new(DMA_OFFSET + STRIDE)?);
         let board = Self {
@@ -47,6 +52,8 @@ impl Board {
             pe_space,
             platform_space,
             dma_engine,
+            clients,
+            buffers,
             access,
             interrupts,
             transfers,
@@ -56,16 +63,18 @@ impl Board {
         board.status.write(0, status).map(|()| board)
     }
 
-    /// Raises interrupt `number` for one client, or for all that have bound it.
-    pub fn raise(&self, number: u32, only: Option<Client>) {
-        for (client, _, eventfd) in
-            self.interrupts.lock().iter().filter(|(_, bound, _)| *bound == number)
+    /// Raises interrupt `number`, if a program has bound it.
+    pub fn raise(&self, number: u32) {
+        if let Some((_, _, eventfd)) =
+            self.interrupts.lock().iter().find(|(_, bound, _)| *bound == number)
         {
-            if only.is_none_or(|only| only == *client) {
-                // It fails only if the program bound something that is no eventfd.
-                let _ = rustix::io::write(eventfd, &1u64.to_ne_bytes());
-            }
+            // It fails only if the program bound something that is no eventfd.
+            let _ = rustix::io::write(eventfd, &1u64.to_ne_bytes());
         }
+    }
+
+    pub fn buffer(&self, id: u64) -> Option<Arc<Region>> {
+        self.buffers.lock().get(usize::try_from(id).ok()?)?.clone()
     }
 
     pub fn is_off(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::io::{IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
+use std::sync::Arc;
 
 use pqcha_runtime::tapasco::EMULATED_VENDOR;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -16,8 +17,9 @@ use super::board::{Board, Client};
 use super::dma;
 use super::region::Region;
 
-/// `preload.c`'s own request for an mmap. The rest are the driver's ioctl numbers.
+/// `preload.c`'s own requests, for mmap and flock. The rest are the driver's ioctl numbers.
 const MAP: u32 = 0;
+const LOCK: u32 = 1;
 const VERSION: u32 = 0xc01e_7401;
 const LIST_DEVICES: u32 = 0xc1c0_7402;
 const TAKE_ACCESS: u32 = 0xc008_7403;
@@ -29,11 +31,11 @@ const GIVE_BUFFER: u32 = 0xc008_6442;
 const BAR_ADDRESS: u32 = 0xc010_644f;
 
 const EXCLUSIVE: u32 = 0;
-const MONITOR: u32 = 1;
 const SHARED: u32 = 2;
+/// No mode of the driver: the holder of the file lock.
+const LOCKED: u32 = u32::MAX;
 
-/// libtapasco asks for 32 buffers of 256 KiB by default.
-const MOST_BUFFERS: usize = 512;
+/// libtapasco asks for 256 KiB by default.
 const LARGEST_BUFFER: u64 = 1 << 28;
 
 /// An mmap's offset, in pages, selects a space. DMA buffers follow from this one on.
@@ -60,15 +62,32 @@ struct Connection<'a> {
     board: &'a Board,
     client: Client,
     socket: &'a OwnedFd,
-    buffers: Vec<Option<Region>>,
+    /// It has been used as the card's own file, and not as the main one.
+    is_card_file: bool,
 }
 
-/// Until the program closes the file. Then all that it held is given up, as the driver does.
+/// Until the program closes the file.
 pub(super) fn serve(board: &Board, client: Client, socket: &OwnedFd) {
-    let mut connection = Connection { board, client, socket, buffers: Vec::new() };
+    let mut connection = Connection { board, client, socket, is_card_file: false };
     while connection.serve_one().is_ok() {}
-    board.interrupts.lock().retain(|(owner, ..)| *owner != client);
-    board.access.update(|held| held.retain(|(owner, _)| *owner != client));
+    // Like the real driver, it then drops the interrupts and buffers of every program.
+    if connection.is_card_file {
+        if std::mem::take(&mut *board.interrupts.lock()).iter().any(|(owner, ..)| *owner != client)
+        {
+            (board.report)(
+                "a second program has opened and closed the card, which takes the first one's interrupts and DMA buffers, as on a real card",
+            );
+        }
+        board.buffers.lock().fill(None);
+    }
+    board.access.lock().retain(|(owner, _)| *owner != client);
+    board.clients.update(|clients| clients.retain(|(other, _)| *other != client));
+}
+
+fn has_gone(socket: &OwnedFd) -> bool {
+    let mut socket = [PollFd::new(socket, PollFlags::empty())];
+    poll(&mut socket, Some(&Timespec::default())).is_ok()
+        && socket[0].revents().contains(PollFlags::HUP)
 }
 
 impl Connection<'_> {
@@ -89,14 +108,25 @@ impl Connection<'_> {
         match u32::from_ne_bytes(code) {
             // A command is written with no handshake. So the answer to the next give, of any
             // thread or program, is held back until this one's command has been taken.
-            GIVE_BUFFER if self.buffer(payload.long(0)).is_ok() => {
+            GIVE_BUFFER if self.board.buffer(payload.long(0)).is_some() => {
                 let _engine = self.board.dma_engine.lock();
                 self.send(Ok(None), &payload.0[..size])?;
-                dma::serve_command(self.board, self.client, &self.buffers, || self.has_gone());
+                dma::serve_command(self.board, || has_gone(self.socket));
                 Ok(())
             }
-            MAP => self
-                .send(self.region(payload.long(0), payload.long(1)).map(Some), &payload.0[..size]),
+            MAP => {
+                self.is_card_file = true;
+                let page = payload.long(0) / 4096;
+                let buffer = self.board.buffer(page.wrapping_sub(FIRST_BUFFER_PAGE));
+                let spaces = [&self.board.status, &self.board.pe_space, &self.board.platform_space];
+                let region = spaces.get(page as usize).copied().or(buffer.as_deref());
+                let region = region
+                    .filter(|region| payload.long(1) <= region.len().next_multiple_of(4096) as u64);
+                self.send(
+                    region.map(|region| Some(region.fd())).ok_or(Errno::INVAL),
+                    &payload.0[..size],
+                )
+            }
             request => {
                 let result = self.answer(request, &mut payload, passed);
                 self.send(result.map(|()| None), &payload.0[..size])
@@ -111,6 +141,11 @@ impl Connection<'_> {
         passed: Option<OwnedFd>,
     ) -> Result<(), Errno> {
         let (board, client) = (self.board, self.client);
+        // In the kernel, a file is released before `close` returns. Here that takes a moment.
+        drop(board.clients.when(|clients| {
+            clients.iter().all(|(other, socket)| *other == client || !has_gone(socket))
+                || has_gone(self.socket)
+        }));
         match request {
             VERSION => {
                 payload.put(0, concat!("pqcha ", env!("CARGO_PKG_VERSION"), "\0").as_bytes())
@@ -122,77 +157,58 @@ impl Connection<'_> {
                 payload.put(20, b"pcie");
             }
             TAKE_ACCESS | DROP_ACCESS if payload.word(0) != 0 => return Err(Errno::NXIO),
-            TAKE_ACCESS => return self.take_access(payload.word(1)),
+            TAKE_ACCESS if payload.word(1) > SHARED => return Err(Errno::INVAL),
+            TAKE_ACCESS => return self.take(payload.word(1)).ok_or(Errno::BUSY),
+            LOCK => return self.take(LOCKED).ok_or(Errno::WOULDBLOCK),
             DROP_ACCESS => board.access.update(|held| {
                 let index = held.iter().position(|&entry| entry == (client, payload.word(1)));
                 index.map(|index| held.swap_remove(index)).ok_or(Errno::NODEV).map(drop)
             })?,
             BIND_INTERRUPT => {
                 let (number, mut bound) = (payload.word(0), board.interrupts.lock());
-                bound.retain(|(owner, other, _)| (*owner, *other) != (client, number));
+                self.is_card_file = true;
+                if bound.iter().any(|(_, other, _)| *other == number) {
+                    return Err(Errno::FAULT);
+                }
                 bound.push((client, number, passed.ok_or(Errno::BADF)?));
             }
             NEW_BUFFER => {
-                let id =
-                    self.buffers.iter().position(Option::is_none).unwrap_or(self.buffers.len());
-                let fits = id < MOST_BUFFERS && (1..=LARGEST_BUFFER).contains(&payload.long(0));
-                let buffer = fits
-                    .then(|| Region::new(payload.long(0) as usize).ok())
-                    .flatten()
-                    .ok_or(Errno::NOMEM)?;
-                self.buffers.resize_with(self.buffers.len().max(id + 1), || None);
-                self.buffers[id] = Some(buffer);
+                let (bytes, mut buffers) = (payload.long(0), board.buffers.lock());
+                self.is_card_file = true;
+                let id = buffers.iter().position(Option::is_none).ok_or(Errno::MFILE)?;
+                let buffer =
+                    (1..=LARGEST_BUFFER).contains(&bytes).then(|| Region::new(bytes as usize).ok());
+                buffers[id] = Some(Arc::new(buffer.flatten().ok_or(Errno::NOMEM)?));
                 payload.put(
                     16,
                     [id as u64, dma::bus_address(id)].map(u64::to_ne_bytes).as_flattened(),
                 );
             }
-            FREE_BUFFER | GIVE_BUFFER => {
-                self.buffer(payload.long(0))?;
-                self.buffers[payload.long(0) as usize] = None;
-            }
+            FREE_BUFFER => drop(
+                board
+                    .buffers
+                    .lock()
+                    .get_mut(payload.long(0) as usize)
+                    .and_then(Option::take)
+                    .ok_or(Errno::INVAL)?,
+            ),
+            GIVE_BUFFER => return Err(Errno::INVAL),
             BAR_ADDRESS => payload.put(8, &0u64.to_ne_bytes()),
             _ => return Err(Errno::NOTTY),
         }
         Ok(())
     }
 
-    fn take_access(&self, mode: u32) -> Result<(), Errno> {
+    /// `None` if another holds what conflicts with `mode`.
+    fn take(&self, mode: u32) -> Option<()> {
         let conflicts = |other| {
-            mode != MONITOR && (other == EXCLUSIVE || (other == SHARED && mode == EXCLUSIVE))
+            matches!(
+                (mode, other),
+                (EXCLUSIVE | SHARED, EXCLUSIVE) | (EXCLUSIVE, SHARED) | (LOCKED, LOCKED)
+            )
         };
-        // A program that has just ended may not have been seen to hang up yet.
-        let soon = std::time::Instant::now() + std::time::Duration::from_millis(250);
-        let free = self
-            .board
-            .access
-            .when_before(soon, |held| !held.iter().any(|&(_, other)| conflicts(other)));
-        match free {
-            _ if mode > SHARED => Err(Errno::INVAL),
-            Some(mut held) => {
-                held.push((self.client, mode));
-                Ok(())
-            }
-            None => Err(Errno::BUSY),
-        }
-    }
-
-    fn buffer(&self, id: u64) -> Result<&Region, Errno> {
-        self.buffers.get(id as usize).and_then(Option::as_ref).ok_or(Errno::INVAL)
-    }
-
-    fn region(&self, offset: u64, length: u64) -> Result<BorrowedFd<'_>, Errno> {
-        let region = match offset / 4096 {
-            0 => &self.board.status,
-            1 => &self.board.pe_space,
-            2 => &self.board.platform_space,
-            page => self.buffer(page.wrapping_sub(FIRST_BUFFER_PAGE))?,
-        };
-        if length <= region.len().next_multiple_of(4096) as u64 {
-            Ok(region.fd())
-        } else {
-            Err(Errno::INVAL)
-        }
+        let mut held = self.board.access.lock();
+        (!held.iter().any(|&(_, other)| conflicts(other))).then(|| held.push((self.client, mode)))
     }
 
     fn send(
@@ -209,11 +225,5 @@ impl Connection<'_> {
         }
         let parts = [IoSlice::new(&code), IoSlice::new(payload)];
         retry_on_intr(|| sendmsg(self.socket, &parts, &mut control, SendFlags::NOSIGNAL)).map(drop)
-    }
-
-    fn has_gone(&self) -> bool {
-        let mut socket = [PollFd::new(self.socket, PollFlags::empty())];
-        poll(&mut socket, Some(&Timespec::default())).is_ok()
-            && socket[0].revents().contains(PollFlags::HUP)
     }
 }

@@ -127,12 +127,15 @@ fn accept(board: &Arc<Board>, listener: &OwnedFd) {
             rustix::io::retry_on_intr(|| net::accept_with(listener, SocketFlags::CLOEXEC));
         let shared = Arc::clone(board);
         let serve = |socket| {
+            let socket = Arc::new(socket);
+            board.clients.lock().push((client, Arc::clone(&socket)));
             thread::Builder::new().spawn(move || connection::serve(&shared, client, &socket))
         };
         match accepted.map_err(io::Error::from).and_then(serve) {
             _ if board.is_off() => return,
             Ok(_) => {}
             Err(error) => {
+                board.clients.update(|clients| clients.retain(|(other, _)| *other != client));
                 // Those who are waiting get an error, and not a hang.
                 let _ = net::shutdown(listener, net::Shutdown::Both);
                 return (board.report)(&format!("the driver takes no more programs: {error}"));

@@ -17,6 +17,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -24,6 +25,7 @@
 #include <unistd.h>
 
 #define MAP_REQUEST    0u /* ours: the payload is an offset and a length */
+#define LOCK_REQUEST   1u /* ours too */
 #define BIND_INTERRUPT 0xc0086414u
 #define TAKE_BUFFER    0xc0086443u
 
@@ -151,6 +153,15 @@ int ioctl(int fd, unsigned long request, ...) {
     }
     int passed = code == BIND_INTERRUPT && payload != NULL ? ((const int32_t *)payload)[1] : -1;
     return ask(fd, code, payload, _IOC_SIZE(code), &passed);
+}
+
+/* Every open is a socket of its own, so the card keeps the lock, until the file is closed. */
+int flock(int fd, int operation) {
+    int none = -1;
+    if (operation != (LOCK_EX | LOCK_NB) || !is_driver(fd)) {
+        return NEXT(flock)(fd, operation);
+    }
+    return ask(fd, LOCK_REQUEST, &operation, sizeof operation, &none);
 }
 
 void *mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset) {

@@ -61,6 +61,6 @@ fn step(board: &Board, index: usize, pe: &mut Pe, running: bool) -> Result<bool,
     word(pe::RETURN_VALUE + 4).store((value >> 32) as u32, Release);
     word(pe::INTERRUPT_STATUS).store(1, Release);
     pe.write(pe::INTERRUPT_STATUS, 1)?;
-    board.raise(FIRST_PE_INTERRUPT + index as u32, None);
+    board.raise(FIRST_PE_INTERRUPT + index as u32);
     Ok(false)
 }

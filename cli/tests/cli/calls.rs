@@ -136,17 +136,41 @@ fn secrets_are_private_and_a_secret_key_replaces_no_file() {
 
     let before = ["pk", "sk"].map(|name| fs::read(sandbox.path(name)).unwrap());
     std::os::unix::fs::symlink("elsewhere", sandbox.path("link")).unwrap();
-    for sk in ["sk", "link"] {
+    for (pk, sk) in [("new", "sk"), ("new", "link"), ("pk", "new")] {
         sandbox
-            .run(&format!("keygen kyber512 --pk pk --sk {sk}"))
+            .run(&format!("keygen kyber512 --pk {pk} --sk {sk}"))
             .exits(2)
-            .says("a secret key is not written over a file");
+            .says("a key is not written over a file");
     }
+    for outputs in ["--ct ct --ss sk", "--ct sk"] {
+        sandbox
+            .run(&format!("encaps kyber512 --pk pk {outputs}"))
+            .exits(2)
+            .says("has the length and mode of a secret key");
+    }
+    sandbox.run("keygen kyber512 --pk /dev/full --sk new").exits(2).says("No space left");
+    let (gone, writer) = std::io::pipe().unwrap();
+    drop(gone);
+    Ran::from(sandbox.command("keygen kyber512 --pk new --sk -").stdout(writer))
+        .exits(2)
+        .says("Broken pipe");
     sandbox.run("keygen kyber512 --pk nowhere/pk --sk new").exits(2).says("cannot be written");
     sandbox.run("keygen kyber512 --pk new --sk ./new").exits(2).says("two outputs");
     sandbox.run("decaps kyber512 --sk sk --ct ct --ss sk").exits(2).says("is an input of this run");
     assert_eq!(["pk", "sk"].map(|name| fs::read(sandbox.path(name)).unwrap()), before);
     assert_eq!(sandbox.list(), ["ct", "link", "pk", "sk", "ss"]);
+}
+
+#[test]
+fn a_file_that_the_shell_made_for_a_secret_becomes_private() {
+    let sandbox = Sandbox::new();
+    Ran::from(
+        sandbox
+            .command("keygen kyber512 --pk pk --sk -")
+            .stdout(File::create(sandbox.path("sk")).unwrap()),
+    )
+    .exits(0);
+    assert_eq!((mode(&sandbox, "sk"), sandbox.read("sk").len()), (0o600, 2 * 1632 + 1));
 }
 
 #[test]
@@ -223,6 +247,13 @@ fn single_calls_run_on_a_card(library: &Path) {
         .exits(3)
         .says("no PE `kyber2_keygen`")
         .says("load a bitstream");
+
+    let pipeline = "$0 sign ml-dsa-87 --sk sk pk --device tapasco | $0 verify ml-dsa-87 --pk pk pk --signature - --device tapasco";
+    Ran::from(
+        with_library(&sandbox, library, "exec -- sh -c")
+            .args([pipeline, env!("CARGO_BIN_EXE_pqcha")]),
+    )
+    .exits(0);
 }
 
 on_every_library!(single_calls_run_on_a_card);

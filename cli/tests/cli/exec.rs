@@ -43,6 +43,17 @@ fn a_signal_is_passed_on_and_nothing_is_left() {
 }
 
 #[test]
+fn a_signal_that_is_ignored_stays_ignored() {
+    let script = "trap '' HUP; exec $0 exec -- sh -c 'kill -HUP $$; echo alive'";
+    assert_eq!(
+        Ran::from(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_pqcha")]))
+            .exits(0)
+            .out,
+        "alive\n"
+    );
+}
+
+#[test]
 fn what_cannot_be_served_or_run_is_named() {
     let sandbox = Sandbox::new();
     sandbox.run("exec -- no-such-program").exits(3).says("no-such-program cannot be run");

@@ -108,23 +108,33 @@ fn no_driver_and_no_card_say_what_to_do(library: &Path) {
         .says(&format!("libtapasco   {}", library.display()));
 }
 
-fn a_busy_card_is_named_and_is_free_once_its_user_is_killed(library: &Path) {
+fn a_busy_card_is_named_and_its_user_is_not_disturbed(library: &Path) {
     let sandbox = Sandbox::new();
     // `kat -` has the card by the time that it reads its input, and a pipe holds less than is written to it.
-    let script = "mkfifo pipe; $0 kat - --device tapasco < pipe > /dev/null & exec 3> pipe; cat >&3; \
-                  $0 kat --device tapasco --limit 1; echo busy: $?; $0 status --device tapasco; \
-                  kill -KILL $!; wait; $0 kat --device tapasco --scheme kyber512";
+    let script = "mkfifo pipe; $0 kat - --device tapasco --vectors-only < pipe & exec 3> pipe; cat >&3; \
+                  $0 kat --device tapasco; echo kat: $?; $0 status --device tapasco; echo status: $?; \
+                  exec 3>&-; wait $! && $0 status --device tapasco";
     let mut command = with_library(&sandbox, library, "exec -- sh -c");
     let ((reader, mut writer), text) = (std::io::pipe().unwrap(), sandbox.generate("kyber512"));
     std::thread::spawn(move || writer.write_all(text.as_bytes()));
     let ran =
         Ran::from(command.args([script, env!("CARGO_BIN_EXE_pqcha")]).stdin(Stdio::from(reader)))
             .exits(0);
-    ran.says("card 0 is busy")
-        .says("another program has it")
-        .says("busy: 3")
-        .says("36 of 36")
-        .says("records: 100 passed");
+    assert!(!ran.err.contains("pqcha exec:"), "{}", ran.err);
+    let ran =
+        ran.says("card 0 is busy").says("another program has it").says("kat: 3").says("status: 3");
+    ran.says("records: 100 passed").says("36 of 36");
+}
+
+fn programs_that_start_together_run_or_find_the_card_busy(library: &Path) {
+    let sandbox = Sandbox::new();
+    let script = "for i in 1 2 3 4; do for j in 1 2 3 4 5 6; do \
+                  $0 keygen kyber512 --device tapasco --pk pk$i$j --sk sk$i$j; done & done; wait";
+    let mut command = with_library(&sandbox, library, "exec --pe kyber512 -- sh -c");
+    let ran = Ran::from(command.args([script, env!("CARGO_BIN_EXE_pqcha")]));
+    let [done, busy] = ["keygen on tapasco", "is busy: Device or resource busy"]
+        .map(|text| ran.err.matches(text).count());
+    assert!(done > 0 && done + busy == 24 && !ran.err.contains("pqcha exec:"), "{}", ran.err);
 }
 
 on_every_library!(
@@ -135,7 +145,8 @@ on_every_library!(
     a_pe_under_another_id_is_found_by_a_mapping,
     status_lists_a_card_of_128_pes,
     no_driver_and_no_card_say_what_to_do,
-    a_busy_card_is_named_and_is_free_once_its_user_is_killed,
+    a_busy_card_is_named_and_its_user_is_not_disturbed,
+    programs_that_start_together_run_or_find_the_card_busy,
 );
 
 #[test]
@@ -153,12 +164,35 @@ fn a_card_of_another_vendor_is_physical_and_has_its_clock() {
     );
 }
 
+/// It shows that the two tests above could fail: a program that does not ask first does harm.
+#[test]
+fn a_second_program_that_opens_the_card_file_takes_the_first_ones_interrupts() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rude.c", "void *tapasco_tlkm_new(void), *tapasco_tlkm_device_alloc(void *, unsigned);\n\
+        int main(void) { void *driver = tapasco_tlkm_new(); tapasco_tlkm_device_alloc(driver, 0); }\n");
+    Ran::from(
+        std::process::Command::new("cc")
+            .arg(sandbox.path("rude.c"))
+            .arg(&*DOUBLE)
+            .arg("-o")
+            .arg(sandbox.path("rude")),
+    )
+    .exits(0);
+    let script = "mkfifo pipe; $0 kat - --device tapasco < pipe & exec 3> pipe; \
+                  head -c 200000 /dev/zero | tr '\\0' ' ' >&3; ./rude; $0 status; kill -KILL $!";
+    let ran = Ran::from(
+        with_library(&sandbox, &DOUBLE, "exec -- sh -c")
+            .args([script, env!("CARGO_BIN_EXE_pqcha")]),
+    );
+    ran.says("pqcha exec: a second program has opened and closed the card");
+}
+
 #[test]
 fn no_permission_says_what_to_do() {
     let ran = Ran::from(
         with_library(&Sandbox::new(), &DOUBLE, "kat --device tapasco").env("DOUBLE_ERRNO", "13"),
     );
-    ran.exits(3).says("may not be opened by this user").says("99-tapasco.rules");
+    ran.exits(3).says("may not be opened by this user").says("sudo chown");
 }
 
 #[test]

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use std::{ptr, thread};
 
 use super::abi::{Abi, Handle, Owned};
+use super::turn::Turn;
 use crate::{Device, DeviceInfo, Error, Instance, PeInfo, RegisterWrite, spec};
 
 /// A job is polled without pause for this long, as libtapasco does. After that a pause costs at
@@ -34,6 +35,8 @@ struct Shared {
     memory: Owned,
     device: Mutex<Owned>,
     _driver: Owned,
+    /// Held while the card is closed.
+    turn: Option<Turn>,
 }
 
 /// A card behind libtapasco. [`Library::open`](super::Library::open) gives one.
@@ -68,6 +71,7 @@ impl Card {
                 memory,
                 device: device.into(),
                 _driver: driver,
+                turn: None,
             }),
             info,
         })
@@ -203,6 +207,7 @@ impl Device for Card {
 
 impl Drop for Shared {
     fn drop(&mut self) {
+        self.turn = Turn::take().ok().flatten();
         for job in lock(&self.idle).drain().flat_map(|(_, jobs)| jobs) {
             // SAFETY: the job is idle, so this does not block, and it is not used again.
             unsafe { (self.abi.job_release)(job.0, ptr::null_mut(), true) };
@@ -283,11 +288,14 @@ impl Instance for Held {
 }
 
 impl Drop for Held {
-    /// A running job is leaked: every way to end it in the library waits for its interrupt.
+    /// A running job is leaked: every way to end it in the library waits for its interrupt. It keeps
+    /// the card's file open, so the card stays ours too, until the process ends.
     fn drop(&mut self) {
         if self.started.is_none() {
             lock(&self.shared.idle).entry(self.id).or_default().push(Job(self.job.0));
             self.shared.freed.notify_all();
+        } else {
+            std::mem::forget(Arc::clone(&self.shared));
         }
     }
 }

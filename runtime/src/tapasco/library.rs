@@ -8,20 +8,11 @@ use std::ptr;
 use super::abi::{Abi, Owned, RawInfo};
 use super::card::Card;
 use super::locate::locate;
+use super::turn::Turn;
 use crate::{DeviceInfo, Error};
 
 /// The vendor id of the card that `pqcha exec` serves: "pqch". No real one has more than 16 bits.
 pub const EMULATED_VENDOR: u32 = 0x7071_6368;
-
-/// How a card is opened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Access {
-    /// To run PEs. Only one program can have it.
-    Exclusive,
-    /// To see which PEs the card holds.
-    Monitor,
-}
 
 /// A card that the driver knows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +31,6 @@ pub struct CardInfo {
 /// libtapasco, of release 2024.1 or later. Once loaded, it stays in the process.
 pub struct Library {
     abi: Abi,
-    path: PathBuf,
     release: &'static str,
 }
 
@@ -51,14 +41,14 @@ impl Library {
         Self::load(&locate()?)
     }
 
-    /// Loads a shared object. A static archive is first linked into one, in the user's cache folder.
-    pub fn load(path: &Path) -> Result<Self, Error> {
-        Abi::load(path).map(|(abi, release)| Self { abi, path: path.into(), release })
+    /// The file that [`find`](Self::find) loads.
+    pub fn locate() -> Result<PathBuf, Error> {
+        locate()
     }
 
-    /// Where it was found.
-    pub fn path(&self) -> &Path {
-        &self.path
+    /// Loads a shared object. A static archive is first linked into one, in the user's cache folder.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Abi::load(path).map(|(abi, release)| Self { abi, release })
     }
 
     /// Its release, as far as its symbols tell.
@@ -71,8 +61,8 @@ impl Library {
         self.list(&self.driver()?)
     }
 
-    /// Opens card `index`.
-    pub fn open(&self, index: u32, access: Access) -> Result<Card, Error> {
+    /// Opens card `index`, for this program alone. A card that is in use is left untouched.
+    pub fn open(&self, index: u32) -> Result<Card, Error> {
         let (abi, driver) = (self.abi, self.driver()?);
         let cards = self.list(&driver)?;
         let card = cards.iter().find(|card| card.index == index).ok_or_else(|| match cards.len() {
@@ -80,13 +70,19 @@ impl Library {
             count => Error::Device(format!("there is no card {index}: the driver has {count}, numbered from 0\n  `pqcha status` lists them")),
         })?;
         let what = format!("card {index}");
-        // SAFETY: `driver` is live, and the result is a new device or null.
-        let device = unsafe {
-            Owned::new((abi.tlkm_device_alloc)(driver.handle, index), abi.tlkm_device_destroy)
+        let refused = |error: std::io::Error| advise(&what, &error.to_string());
+        let allocate = || {
+            // SAFETY: `driver` is live, and the result is a new device or null.
+            unsafe {
+                Owned::new((abi.tlkm_device_alloc)(driver.handle, index), abi.tlkm_device_destroy)
+            }
         };
-        let device = device.ok_or_else(|| advise(&what, &abi.last_error()))?;
-        // SAFETY: `device` is live and not shared yet. Mode 0 is exclusive; a new device is a monitor.
-        if access == Access::Exclusive && unsafe { (abi.device_access)(device.handle, 0) } < 0 {
+        let turn = Turn::take().map_err(refused)?;
+        let device =
+            turn.as_ref().map_or_else(|| Ok(allocate()), |turn| turn.with_card(index, allocate));
+        let device = device.map_err(refused)?.ok_or_else(|| advise(&what, &abi.last_error()))?;
+        // SAFETY: `device` is live and not shared yet. Mode 0 is exclusive.
+        if unsafe { (abi.device_access)(device.handle, 0) } < 0 {
             return Err(advise(&what, &abi.last_error()));
         }
 
@@ -131,12 +127,13 @@ impl Library {
 /// The library tells its errors only as text, which ends in that of the system's.
 fn advise(what: &str, cause: &str) -> Error {
     let says = |words: [&str; 2]| words.iter().any(|word| cause.contains(word));
-    let (state, advice) = if says(["EBUSY", "os error 16)"]) {
+    let (state, advice) = if says(["EBUSY", "os error 16)"]) || says(["EMFILE", "register eventfd"])
+    {
         ("is busy", "another program has it; wait for that to end (`fuser /dev/tlkm` names it)")
     } else if says(["os error 13)", "os error 1)"]) {
         (
             "may not be opened by this user",
-            "get read and write access to /dev/tlkm*: TaPaSCo's 99-tapasco.rules sets their owner and group",
+            "/dev/tlkm* belong to whoever loaded the driver: `sudo chown $USER /dev/tlkm*`, or give them to a group with a udev rule",
         )
     } else if says(["os error 2)", "os error 6)"]) {
         (

@@ -3,10 +3,10 @@
 //! ```no_run
 //! use std::sync::Arc;
 //!
-//! use pqcha_runtime::tapasco::{Access, Library};
+//! use pqcha_runtime::tapasco::Library;
 //! use pqcha_runtime::{Executor, Options};
 //!
-//! let card = Library::find()?.open(0, Access::Exclusive)?;
+//! let card = Library::find()?.open(0)?;
 //! let executor = Executor::new(Arc::new(card), Options::default());
 //! # Ok::<(), pqcha_runtime::Error>(())
 //! ```
@@ -16,6 +16,7 @@ mod card;
 mod library;
 mod link;
 mod locate;
+mod turn;
 
 pub use card::Card;
-pub use library::{Access, CardInfo, EMULATED_VENDOR, Library};
+pub use library::{CardInfo, EMULATED_VENDOR, Library};
