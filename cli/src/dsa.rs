@@ -28,12 +28,16 @@ pub struct Message {
     context: Option<String>,
 
     /// The context, as hex
-    #[arg(long, value_name = "HEX", conflicts_with = "context", value_parser = |text: &str| hex::decode(text).map(Bytes::from))]
+    #[arg(long, value_name = "HEX", conflicts_with = "context", value_parser = from_hex)]
     context_hex: Option<Bytes>,
 
     /// HashML-DSA with this function, such as SHA2-512 or SHAKE-256
     #[arg(long, value_name = "HASH", value_parser = pre_hash)]
     pre_hash: Option<PreHash>,
+}
+
+fn from_hex(text: &str) -> Result<Bytes, hex::FromHexError> {
+    hex::decode(text).map(Bytes::from)
 }
 
 fn pre_hash(name: &str) -> Result<PreHash, String> {

@@ -12,7 +12,8 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Vector files, folders of them, or `-` [default: the twelve official sets, generated and checked by their digests]
+    /// Vector files, folders of them, or `-` [default: the twelve official sets, generated and
+    /// checked by their digests]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 

@@ -13,15 +13,12 @@ use crate::exit::Exit;
 /// A signal to a whole process group can arrive twice: directly, and passed on by a parent.
 const ECHO: Duration = Duration::from_millis(250);
 
-/// The signals that end a command, but for those that it was started to ignore, as by `nohup`.
+/// The signals that end a command. Under `nohup`, a hang-up stays ignored.
 pub fn ending() -> impl Iterator<Item = c_int> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    [SIGHUP, SIGINT, SIGTERM]
-        .into_iter()
-        .filter(move |signal| mask.unwrap_or(0) >> (signal - 1) & 1 == 0)
+    let mask = |line: &str| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok();
+    let hears_hangup = status.lines().find_map(mask).unwrap_or(0) >> (SIGHUP - 1) & 1 == 0;
+    [SIGINT, SIGTERM].into_iter().chain(hears_hangup.then_some(SIGHUP))
 }
 
 /// The first signal lets the command free the device and remove unfinished files. A second ends it.

@@ -1,6 +1,7 @@
 //! `pqcha status`.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use pqcha_devices::{DeviceName, Found, Mapping, Survey};
 use pqcha_kat::printable;
@@ -93,7 +94,7 @@ fn to_text(survey: &Survey, tools: &[Tool]) -> String {
     let programs = tools
         .iter()
         .map(|tool| (tool.name, tool.path.as_ref().map(|path| (path, tool.version.as_deref()))));
-    let line = |(name, found): (&str, Option<(&std::path::PathBuf, Option<&str>)>)| {
+    let line = |(name, found): (&str, Option<(&PathBuf, Option<&str>)>)| {
         let found = found.map(|(path, version)| {
             format!("{} ({})", path.display(), version.unwrap_or("version unknown"))
         });
@@ -131,7 +132,10 @@ fn device_json((name, found): &(DeviceName, Result<Found, Error>)) -> Value {
 }
 
 fn to_json(survey: &Survey, tools: &[Tool]) -> Value {
-    let tool = |name: &str, path: Option<&std::path::PathBuf>, version: Option<&str>| json!({"name": name, "path": path.map(|path| path.display().to_string()), "version": version});
+    let tool = |name: &str, path: Option<&PathBuf>, version: Option<&str>| {
+        let path = path.map(|path| path.display().to_string());
+        json!({"name": name, "path": path, "version": version})
+    };
     let library = tool(
         "libtapasco",
         survey.library.as_ref().map(|l| &l.0),

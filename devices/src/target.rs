@@ -111,5 +111,6 @@ impl Target {
     }
 
     /// What a user can do about [`Error::MissingPe`].
-    pub const WHEN_MISSING: &str = "load a bitstream with the PE, or give its id with --map; `pqcha status` lists the PEs, and `kat` and `bench` take --op";
+    pub const WHEN_MISSING: &str = "load a bitstream with the PE, or give its id with --map; \
+        `pqcha status` lists the PEs, and `kat` and `bench` take --op";
 }

@@ -71,8 +71,9 @@ impl std::error::Error for FileError {}
 /// `text` with escapes for every character that a terminal would obey or XML would refuse.
 pub fn printable(text: &str) -> String {
     let active = |c: char| {
-        let direction = matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        c.is_control() || direction || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        let invisible = matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+        let direction = matches!(c, '\u{61c}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        c.is_control() || invisible || direction
     };
     text.chars()
         .map(|c| if active(c) { c.escape_default().to_string() } else { c.to_string() })

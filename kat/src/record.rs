@@ -179,7 +179,8 @@ impl Step {
     }
 }
 
-/// `bytes` with `new` in place of `old` at its end. With another end it gets one byte more, so that it matches nothing.
+/// `bytes` with `new` in place of `old` at its end. With another end it gets one byte more,
+/// so that it matches nothing.
 fn replace_end(bytes: &[u8], old: &[u8], new: &[u8]) -> Bytes {
     match bytes.strip_suffix(old) {
         Some(start) => Bytes::concat(&[start, new]),

@@ -106,7 +106,10 @@ impl Suite {
             .skips
             .iter()
             .map(|((op, why), calls)| json!({"op": op.name(), "reason": why, "calls": calls}));
-        let mut suite = json!({"file": self.file, "scheme": self.scheme.name(), "kind": self.kind.name(), "format": self.format});
+        let mut suite = json!({
+            "file": self.file, "scheme": self.scheme.name(), "kind": self.kind.name(),
+            "format": self.format,
+        });
         merge(&mut suite, tally(self.records));
         merge(
             &mut suite,

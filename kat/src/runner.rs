@@ -15,7 +15,8 @@ use crate::limits;
 use crate::record::{Pending, Record, Records, Step};
 use crate::summary::{Blame, Fault, Kind, Suite, Tally};
 
-const UNSTEADY: &str = "the call is right when it is repeated: state is left from an earlier one, or the fault comes and goes";
+const UNSTEADY: &str = "the call is right when it is repeated: \
+                        state is left from an earlier one, or the fault comes and goes";
 
 /// A record that has run.
 pub(crate) struct Checked {
@@ -56,8 +57,8 @@ impl<'a> Runner<'a> {
         Self { target, cancel, retired: Mutex::default() }
     }
 
-    /// Runs the `wanted` calls of `records` up to the first problem, and adds a suite for each scheme in them to `suites`.
-    /// `each` sees every record in order.
+    /// Runs the `wanted` calls of `records` up to the first problem, and adds a suite for each
+    /// scheme in them to `suites`. `each` sees every record in order.
     pub fn run(
         &self,
         source: (&str, Kind),

@@ -112,7 +112,10 @@ impl RecordTrace {
             json!({"op": call.op.name(), "refused": call.refused, "values": values.collect::<serde_json::Value>()})
         });
         let calls: Vec<_> = calls.collect();
-        let trace = json!({"schema": 1, "file": self.file, "scheme": self.scheme.name(), "record": self.record, "calls": calls});
+        let trace = json!({
+            "schema": 1, "file": self.file, "scheme": self.scheme.name(), "record": self.record,
+            "calls": calls,
+        });
         let mut output = Output::create(path, &self.inputs)?;
         output.write(|out| writeln!(out, "{trace}")).and_then(|()| output.finish())
     }

@@ -75,7 +75,8 @@ pub(super) fn serve(board: &Board, client: Client, socket: &OwnedFd) {
         if std::mem::take(&mut *board.interrupts.lock()).iter().any(|(owner, ..)| *owner != client)
         {
             (board.report)(
-                "a second program has opened and closed the card, which takes the first one's interrupts and DMA buffers, as on a real card",
+                "a second program has opened and closed the card, which takes the first one's \
+                 interrupts and DMA buffers, as on a real card",
             );
         }
         board.buffers.lock().fill(None);

@@ -43,7 +43,7 @@ fn a_signal_is_passed_on_and_nothing_is_left() {
 }
 
 #[test]
-fn a_signal_that_is_ignored_stays_ignored() {
+fn an_ignored_hangup_stays_ignored() {
     let script = "trap '' HUP; exec $0 exec -- sh -c 'kill -HUP $$; echo alive'";
     assert_eq!(
         Ran::from(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_pqcha")]))

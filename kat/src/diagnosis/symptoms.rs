@@ -90,7 +90,8 @@ fn decapsulation(inquiry: &Inquiry<'_>, ct: &[u8], trace: &Trace) -> Option<Stri
     let ss = inquiry.output("ss")?;
     match first_difference(ct, bytes(trace, "c_prime")?) {
         Some(byte) if bytes(trace, "K_prime") == Some(&ss) => Some(format!(
-            "gives the real secret for an invalid ciphertext: it has no implicit rejection, or its comparison misses byte {byte}"
+            "gives the real secret for an invalid ciphertext: it has no implicit rejection, \
+             or its comparison misses byte {byte}"
         )),
         Some(_) => {
             Some("gives neither the real nor the rejection secret for an invalid ciphertext".into())
@@ -114,7 +115,8 @@ fn signature(
         Model::default().perform(inquiry.scheme, &verify) == Ok(Reply::Opened { m: message.into() })
     };
     if opens(sm.clone(), framing) {
-        return Some("has a valid but randomised signature: it used other randomness, or passed over an attempt".into());
+        let why = "it used other randomness, or passed over an attempt";
+        return Some(format!("has a valid but randomised signature: {why}"));
     }
     if sm
         .strip_prefix(message)

@@ -65,10 +65,10 @@ impl Library {
     pub fn open(&self, index: u32) -> Result<Card, Error> {
         let (abi, driver) = (self.abi, self.driver()?);
         let cards = self.list(&driver)?;
-        let card = cards.iter().find(|card| card.index == index).ok_or_else(|| match cards.len() {
-            0 => Error::Device("the TaPaSCo driver has found no card\n  load a bitstream with `tapasco-load-bitstream FILE --reload-driver`".into()),
-            count => Error::Device(format!("there is no card {index}: the driver has {count}, numbered from 0\n  `pqcha status` lists them")),
-        })?;
+        let card = cards
+            .iter()
+            .find(|card| card.index == index)
+            .ok_or_else(|| no_card(index, cards.len()))?;
         let what = format!("card {index}");
         let refused = |error: std::io::Error| advise(&what, &error.to_string());
         let allocate = || {
@@ -124,26 +124,35 @@ impl Library {
     }
 }
 
+const LOAD: &str =
+    "load a bitstream and the driver with `tapasco-load-bitstream FILE --reload-driver`";
+
+fn no_card(index: u32, count: usize) -> Error {
+    Error::Device(match count {
+        0 => format!("the TaPaSCo driver has found no card\n  {LOAD}"),
+        _ => format!(
+            "there is no card {index}: the driver has {count}, numbered from 0\n  \
+             `pqcha status` lists them"
+        ),
+    })
+}
+
 /// The library tells its errors only as text, which ends in that of the system's.
 fn advise(what: &str, cause: &str) -> Error {
-    let says = |words: [&str; 2]| words.iter().any(|word| cause.contains(word));
-    let (state, advice) = if says(["EBUSY", "os error 16)"]) || says(["EMFILE", "register eventfd"])
-    {
+    let says = |words: &[&str]| words.iter().any(|word| cause.contains(word));
+    let (state, advice) = if says(&["EBUSY", "os error 16)", "EMFILE", "register eventfd"]) {
         ("is busy", "another program has it; wait for that to end (`fuser /dev/tlkm` names it)")
-    } else if says(["os error 13)", "os error 1)"]) {
-        (
-            "may not be opened by this user",
-            "/dev/tlkm* belong to whoever loaded the driver: `sudo chown $USER /dev/tlkm*`, or give them to a group with a udev rule",
-        )
-    } else if says(["os error 2)", "os error 6)"]) {
-        (
-            "is not there",
-            "load a bitstream and the driver with `tapasco-load-bitstream FILE --reload-driver`; without a card, put `pqcha exec --` before this command",
-        )
+    } else if says(&["os error 13)", "os error 1)"]) {
+        let advice = "/dev/tlkm* belong to whoever loaded the driver: \
+                      `sudo chown $USER /dev/tlkm*`, or give them to a group with a udev rule";
+        ("may not be opened by this user", advice)
+    } else if says(&["os error 2)", "os error 6)"]) {
+        let without = "without a card, put `pqcha exec --` before this command";
+        ("is not there", &*format!("{LOAD}; {without}"))
     } else {
         (
             "cannot be opened",
-            "is a TaPaSCo bitstream loaded, and is the driver of the same release as the library?",
+            "is a TaPaSCo bitstream loaded, with the driver of the library's release?",
         )
     };
     Error::Device(format!("{what} {state}: {cause}\n  {advice}"))

@@ -90,7 +90,8 @@ fn link(archive: &Path, symbols: &[&str], output: &Path) -> Result<(), Error> {
         Err(error) => format!("`{compiler}` does not start: {error}"),
     };
     Err(Error::Device(format!(
-        "{} is an archive, and linking it failed: {why}\n  it takes a C compiler (`cc`, or $CC) and an archive built for this machine",
+        "{} is an archive, and linking it failed: {why}\n  \
+         it takes a C compiler (`cc`, or $CC) and an archive built for this machine",
         archive.display()
     )))
 }

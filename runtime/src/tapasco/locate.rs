@@ -24,22 +24,32 @@ fn in_folder(folder: &Path) -> Option<PathBuf> {
 pub(super) fn locate() -> Result<PathBuf, Error> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     if let Some(path) = variable(VARIABLE) {
-        return path.is_file().then(|| path.clone()).or_else(|| in_folder(&path)).ok_or_else(|| {
-            Error::Device(format!(
-                "{VARIABLE} is {}, but no libtapasco is there\n  set it to libtapasco.a, libtapasco.so or their folder",
-                path.display()
-            ))
-        });
+        return path.is_file().then(|| path.clone()).or_else(|| in_folder(&path)).ok_or_else(
+            || {
+                Error::Device(format!(
+                    "{VARIABLE} is {}, but no libtapasco is there\n  \
+                 set it to libtapasco.a, libtapasco.so or their folder",
+                    path.display()
+                ))
+            },
+        );
     }
     let workspace = variable("TAPASCO_WORK_DIR");
     let multiarch = PathBuf::from(format!("/usr/lib/{}-linux-gnu", env::consts::ARCH));
     let own =
         workspace.iter().flat_map(|workspace| IN_WORKSPACE.map(|folder| workspace.join(folder)));
-    own.chain(IN_SYSTEM.map(PathBuf::from)).chain([multiarch]).find_map(|folder| in_folder(&folder)).ok_or_else(|| {
-        let (place, advice) = match workspace {
-            Some(workspace) => (format!("in the workspace {} or ", workspace.display()), "run `tapasco-build-libs` there"),
-            None => (String::new(), "source `tapasco-setup.sh` of a workspace in which `tapasco-build-libs` has run"),
-        };
-        Error::Device(format!("libtapasco was not found {place}on the system\n  {advice}, or set {VARIABLE} to the library"))
-    })
+    let mut folders = own.chain(IN_SYSTEM.map(PathBuf::from)).chain([multiarch]);
+    folders.find_map(|folder| in_folder(&folder)).ok_or_else(|| not_found(workspace.as_deref()))
+}
+
+fn not_found(workspace: Option<&Path>) -> Error {
+    let place = workspace.map(|folder| format!("in the workspace {} or ", folder.display()));
+    let advice = match workspace {
+        Some(_) => "run `tapasco-build-libs` there",
+        None => "source `tapasco-setup.sh` of a workspace in which `tapasco-build-libs` has run",
+    };
+    Error::Device(format!(
+        "libtapasco was not found {}on the system\n  {advice}, or set {VARIABLE} to the library",
+        place.unwrap_or_default()
+    ))
 }
