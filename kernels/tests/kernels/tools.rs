@@ -48,7 +48,7 @@ pub fn cc() -> Command {
 }
 
 /// The first of `programs` that succeeds with `probe`. If none does, it reports that `what` is
-/// skipped, past the test harness's capture of output.
+/// skipped, past the test harness's capture of output. In CI that is an error.
 pub fn find(programs: &[&'static str], probe: &[&str], what: &str) -> Option<&'static str> {
     let works = |program: &&str| {
         let output = Command::new(program).args(probe).stdin(Stdio::null()).output();
@@ -56,6 +56,8 @@ pub fn find(programs: &[&'static str], probe: &[&str], what: &str) -> Option<&'s
     };
     let found = programs.iter().copied().find(works);
     if found.is_none() {
+        let in_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
+        assert!(!in_ci, "CI cannot skip {what}: install {}", programs[0]);
         let notice = format!("skipped: {what}, for want of {}\n", programs[0]);
         io::stderr().write_all(notice.as_bytes()).unwrap();
     }
