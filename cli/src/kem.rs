@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pqcha_kat::Privacy;
+use pqcha_kat::{Output, Privacy};
 use pqcha_runtime::{Family, Request};
 
 use crate::call::{CallArgs, FormatArgs};
@@ -54,6 +54,12 @@ pub struct Decaps {
 }
 
 pub fn encaps(args: &Encaps) -> Result<Exit, Stop> {
+    if Output::is_stdout(&args.ct) && Output::is_stdout(&args.shared.ss) {
+        return Err(Stop::usage(
+            "two outputs would both go to standard output\n  \
+             that is where --ss goes by default: name a file for --ss or --ct",
+        ));
+    }
     let mut call = args.shared.call.begin(Some(Family::Kem))?;
     let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
     let request = Request::Encaps { pk, coins: call.randomness(args.coins.as_deref(), 32)? };

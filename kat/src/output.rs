@@ -136,12 +136,7 @@ impl Output {
         let mut seen = HashSet::new();
         paths.find(|path| !seen.insert(Self::resolve(path))).map_or(Ok(()), |path| {
             let problem = Problem::new("two outputs of this run would both go here");
-            let hint = if Self::is_stdout(path) {
-                "standard output takes one, and is where --ss goes by default"
-            } else {
-                "give them different names"
-            };
-            Err(problem.hint(hint).in_file(path.display()))
+            Err(problem.hint("give them different names").in_file(path.display()))
         })
     }
 
