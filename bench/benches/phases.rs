@@ -34,7 +34,7 @@ fn phases(criterion: &mut Criterion) {
     let executor = target.executor().expect("PQCHA_DEVICE names a card");
     let source = if executor.device().info().physical { "measured" } else { "emulated" };
 
-    for (scheme, op) in Scheme::ALL.iter().flat_map(|&s| s.family().ops().map(|op| (s, op))) {
+    for (scheme, op) in Scheme::calls() {
         let mut group = criterion.benchmark_group(format!("{scheme} {op}"));
         group.sampling_mode(criterion::SamplingMode::Flat);
         let workload = LazyCell::new(|| Workload::new(scheme, op, 0, INPUTS).expect("inputs"));

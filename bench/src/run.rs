@@ -45,12 +45,10 @@ impl Settings {
                 "the number of samples must be from 1 to {MOST_SAMPLES}"
             )));
         }
-        let schemes = Scheme::ALL
-            .iter()
-            .filter(|scheme| self.schemes.is_empty() || self.schemes.contains(scheme));
-        let cases = schemes.flat_map(|&scheme| scheme.family().ops().map(|op| (scheme, op)));
-        let cases: Vec<_> =
-            cases.filter(|(_, op)| self.ops.is_empty() || self.ops.contains(op)).collect();
+        let cases: Vec<_> = Scheme::calls()
+            .filter(|(scheme, _)| self.schemes.is_empty() || self.schemes.contains(scheme))
+            .filter(|(_, op)| self.ops.is_empty() || self.ops.contains(op))
+            .collect();
         if cases.is_empty() {
             return Err(BenchError::Usage(
                 "none of these schemes has one of these operations".into(),

@@ -86,9 +86,7 @@ impl Survey {
 fn look_at(target: Target, mappings: &[Mapping]) -> Result<Found, Error> {
     let target = mappings.iter().try_fold(target, Target::map)?;
     let (mut calls, mut used_ids) = (Vec::new(), Vec::new());
-    for (scheme, op) in
-        Scheme::ALL.iter().flat_map(|&scheme| scheme.family().ops().map(|op| (scheme, op)))
-    {
+    for (scheme, op) in Scheme::calls() {
         if target.instances(scheme, op)? > 0 {
             calls.push((scheme, op));
             used_ids.extend(

@@ -48,9 +48,7 @@ impl Plan {
 
     /// Every operation of every scheme that is asked for, in the order of [`Scheme::ALL`].
     pub(crate) fn calls(&self) -> Vec<(Scheme, Op)> {
-        let all =
-            Scheme::ALL.iter().flat_map(|&scheme| scheme.family().ops().map(|op| (scheme, op)));
-        all.filter(|&(scheme, op)| self.has_scheme(scheme) && self.has_op(op)).collect()
+        Scheme::calls().filter(|&(scheme, op)| self.has_scheme(scheme) && self.has_op(op)).collect()
     }
 }
 

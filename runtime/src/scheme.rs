@@ -79,6 +79,11 @@ schemes! {
 }
 
 impl Scheme {
+    /// Every operation of every scheme, in the order of [`ALL`](Self::ALL).
+    pub fn calls() -> impl Iterator<Item = (Self, Op)> {
+        Self::ALL.iter().flat_map(|&scheme| scheme.family().ops().map(|op| (scheme, op)))
+    }
+
     /// The name on the command line and in JSON.
     pub const fn name(self) -> &'static str {
         self.row().name

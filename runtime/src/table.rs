@@ -11,10 +11,8 @@ use crate::{Family, Op, Refusal, Scheme};
 
 /// The 36 PEs that pqcha's kernels implement.
 pub fn builtin_pes() -> &'static [PeSpec] {
-    static TABLE: LazyLock<Vec<PeSpec>> = LazyLock::new(|| {
-        let of = |&scheme: &Scheme| scheme.family().ops().map(|op| pe(scheme, op));
-        Scheme::ALL.iter().flat_map(of).collect()
-    });
+    static TABLE: LazyLock<Vec<PeSpec>> =
+        LazyLock::new(|| Scheme::calls().map(|(scheme, op)| pe(scheme, op)).collect());
     &TABLE
 }
 

@@ -37,12 +37,18 @@ impl Trace {
         self.values.as_deref().unwrap_or_default()
     }
 
+    /// The byte string called `name`.
+    pub fn byte_string(&self, name: &str) -> Option<&[u8]> {
+        if let Value::Bytes(bytes) = self.get(name)? { Some(bytes) } else { None }
+    }
+
     /// The number called `name`.
     pub fn number(&self, name: &str) -> Option<u64> {
-        self.values().iter().find_map(|(recorded, value)| match value {
-            Value::Number(number) if recorded == name => Some(*number),
-            _ => None,
-        })
+        if let Value::Number(number) = self.get(name)? { Some(*number) } else { None }
+    }
+
+    fn get(&self, name: &str) -> Option<&Value> {
+        self.values().iter().find(|(recorded, _)| recorded == name).map(|(_, value)| value)
     }
 
     /// Puts `attempt<n>_` before the following names, or nothing.

@@ -1,7 +1,7 @@
 //! What a wrong answer shows by itself, when no known mistake reproduces it.
 
 use pqcha_runtime::{Backend, Bytes, Framing, Refusal, Reply, Request};
-use pqcha_software::{Model, Trace, Value};
+use pqcha_software::{Model, Trace};
 
 use super::inquiry::{Inquiry, Suspect};
 use super::mistakes::wrong_framings;
@@ -54,16 +54,9 @@ fn wrong_key(inquiry: &Inquiry<'_>) -> Option<&'static str> {
     (right.field(name)? != &keygen.expects(name)[..]).then_some(name)
 }
 
-fn bytes<'a>(trace: &'a Trace, name: &str) -> Option<&'a [u8]> {
-    trace.values().iter().find_map(|(recorded, value)| match value {
-        Value::Bytes(bytes) if recorded == name => Some(&bytes[..]),
-        _ => None,
-    })
-}
-
 /// Why the model refuses `sm`.
 fn flaw(inquiry: &Inquiry<'_>, sm: &[u8], trace: &Trace) -> &'static str {
-    match bytes(trace, "c_tilde_prime") {
+    match trace.byte_string("c_tilde_prime") {
         None if sm.len() < inquiry.scheme.output_bytes() => "that is too short",
         None => "with malformed hints (FIPS 204, Algorithm 21)",
         Some(again) if sm.starts_with(again) => {
@@ -88,15 +81,15 @@ fn encapsulation(inquiry: &Inquiry<'_>) -> Option<String> {
 
 fn decapsulation(inquiry: &Inquiry<'_>, ct: &[u8], trace: &Trace) -> Option<String> {
     let ss = inquiry.output("ss")?;
-    match first_difference(ct, bytes(trace, "c_prime")?) {
-        Some(byte) if bytes(trace, "K_prime") == Some(&ss) => Some(format!(
+    match first_difference(ct, trace.byte_string("c_prime")?) {
+        Some(byte) if trace.byte_string("K_prime") == Some(&ss) => Some(format!(
             "gives the real secret for an invalid ciphertext: it has no implicit rejection, \
              or its comparison misses byte {byte}"
         )),
         Some(_) => {
             Some("gives neither the real nor the rejection secret for an invalid ciphertext".into())
         }
-        None if bytes(trace, "K_bar") == Some(&ss) => {
+        None if trace.byte_string("K_bar") == Some(&ss) => {
             Some("gives the rejection secret for a valid ciphertext".into())
         }
         None => None,

@@ -7,7 +7,7 @@ use pqcha_card::{Builder, Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_devices::Target;
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Options, Request, Scheme, builtin_pes};
-use pqcha_software::{Model, Trace, Value};
+use pqcha_software::{Model, Trace};
 
 /// One job, as a twist sees it.
 pub struct Job<'a> {
@@ -95,10 +95,7 @@ impl Job<'_> {
 }
 
 pub fn traced(trace: &Trace, name: &str) -> Option<Vec<u8>> {
-    trace.values().iter().find_map(|(recorded, value)| match value {
-        Value::Bytes(bytes) if recorded == name => Some(bytes.clone()),
-        _ => None,
-    })
+    trace.byte_string(name).map(Vec::from)
 }
 
 /// The built-in PEs, with `name` twisted.
