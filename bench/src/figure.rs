@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Where a figure came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Source {
@@ -15,6 +15,8 @@ pub enum Source {
     Emulated,
     /// Taken from a paper.
     Published,
+    /// A synthesis tool's figure.
+    Estimated,
 }
 
 impl fmt::Display for Source {
@@ -23,12 +25,13 @@ impl fmt::Display for Source {
             Self::Measured => "measured",
             Self::Emulated => "emulated",
             Self::Published => "published",
+            Self::Estimated => "estimated",
         })
     }
 }
 
 /// A number with its source.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Figure {
     /// The median, where there are samples.
@@ -41,7 +44,7 @@ pub struct Figure {
 }
 
 /// The distribution of a figure's samples. Percentiles are interpolated between neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spread {
     /// The 5th percentile.
@@ -55,7 +58,8 @@ pub struct Spread {
 }
 
 impl Figure {
-    pub(crate) fn single(value: f64, source: Source) -> Self {
+    /// A figure without samples.
+    pub fn single(value: f64, source: Source) -> Self {
         Self { value, source, spread: None }
     }
 

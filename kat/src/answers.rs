@@ -4,11 +4,10 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use pqcha_files::{FileError, Output};
 use pqcha_runtime::Bytes;
 use serde_json::{Value, json};
 
-use crate::error::FileError;
-use crate::output::Output;
 use crate::record::{Form, VectorSet, View, refusal_of};
 use crate::runner::Checked;
 

@@ -6,10 +6,10 @@ use std::io::{self, BufRead, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use pqcha_files::decode;
 use pqcha_runtime::Cancel;
 use tempfile::NamedTempFile;
 
-use crate::decode::decode;
 use crate::error::Problem;
 use crate::limits;
 use crate::pipe::Pipe;

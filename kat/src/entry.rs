@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use pqcha_files::excerpt;
 use pqcha_runtime::{Bytes, Scheme};
 
-use crate::error::{Problem, excerpt};
+use crate::error::Problem;
 use crate::limits;
 use crate::record::Form;
 

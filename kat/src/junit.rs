@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
+use pqcha_files::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::error::printable;
 use crate::summary::{Suite, Summary, Verdict};
 
 pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {

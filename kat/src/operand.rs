@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+use pqcha_files::{FileError, decode};
 use pqcha_runtime::{Bytes, Cancel};
 
-use crate::decode::decode;
-use crate::error::{FileError, Problem};
+use crate::error::Problem;
 use crate::pipe::Pipe;
 
 /// Far more than the longest key takes as spaced hex in UTF-32.

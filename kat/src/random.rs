@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pqcha_files::{FileError, Output, cannot_write};
 use pqcha_runtime::{Bytes, Family, Framing, Request, Scheme};
 use pqcha_software::{Model, Seeded};
 
 use crate::beyond::flipped;
-use crate::error::{FileError, Problem};
+use crate::error::Problem;
 use crate::harness::{DsaInputs, KemCoins};
-use crate::output::{Output, cannot_write};
 use crate::record::{Form, Pending, Record, Records, Step};
 use crate::text::own_record;
 

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use pqcha_devices::Target;
+use pqcha_files::printable;
 use pqcha_runtime::Error;
 use serde_json::{Value, json};
 
-use crate::error::printable;
 use crate::summary::{Blame, Failure, Kind, Suite, Summary, Tally};
 
 /// Failures that a terminal shows for each operation of a suite.

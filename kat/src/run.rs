@@ -6,11 +6,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use pqcha_devices::Target;
+use pqcha_files::{FileError, Output, cannot_write, names_folder};
 use pqcha_runtime::{Op, Scheme};
 
 use crate::answers::Answers;
-use crate::error::{FileError, Problem};
-use crate::output::{Output, cannot_write, names_folder};
+use crate::error::Problem;
 use crate::plan::Plan;
 use crate::record::Records;
 use crate::runner::{Checked, Runner};

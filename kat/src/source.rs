@@ -5,13 +5,13 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pqcha_files::{FileError, Output};
 use pqcha_runtime::{Cancel, Op, Scheme};
 use walkdir::WalkDir;
 
 use crate::acvp::{self, Kind, Outline, Tests};
 use crate::content::Content;
-use crate::error::{FileError, Problem};
-use crate::output::Output;
+use crate::error::Problem;
 use crate::plan::{Plan, Wishes};
 use crate::record::Records;
 use crate::{official, text};

@@ -4,13 +4,13 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use pqcha_files::{FileError, Output, cannot_write};
 use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
 use pqcha_software::{Model, Value};
 use serde_json::json;
 
 use crate::beyond;
-use crate::error::{FileError, Problem};
-use crate::output::{Output, cannot_write};
+use crate::error::Problem;
 use crate::plan::Plan;
 use crate::record::{Record, Records, refusal_of};
 use crate::source::Sources;

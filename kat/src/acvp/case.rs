@@ -1,12 +1,13 @@
 //! One ACVP test as a call and its expected answer. Both schemas end up here: a test has inherited
 //! the members of its group, where the older one keeps some keys.
 
+use pqcha_files::excerpt;
 use pqcha_runtime::{Bytes, Framing, Refusal, Request, Scheme};
 use pqcha_software::{Model, PreHash};
 
 use super::outline::Task;
 use crate::entry::Entry;
-use crate::error::{Problem, excerpt};
+use crate::error::Problem;
 use crate::limits;
 use crate::record::{Step, View, Wanted};
 

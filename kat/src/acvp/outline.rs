@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use pqcha_files::excerpt;
 use pqcha_runtime::{Family, Scheme};
 use serde_json::Value;
 
 use super::walk::{Event, Walker};
 use crate::content::Text;
 use crate::entry::Entry;
-use crate::error::{Problem, excerpt};
+use crate::error::Problem;
 use crate::limits;
 use crate::record::VectorSet;
 

@@ -6,10 +6,11 @@
 use std::io::{BufRead, Read};
 use std::ops::Range;
 
+use pqcha_files::excerpt;
 use pqcha_runtime::Scheme;
 
 use crate::entry::{Entry, Field};
-use crate::error::{Problem, excerpt};
+use crate::error::Problem;
 use crate::limits;
 
 /// What holding a line costs beyond its text, so that endless empty lines reach the limit too.

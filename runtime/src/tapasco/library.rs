@@ -137,15 +137,23 @@ fn no_card(index: u32, count: usize) -> Error {
     })
 }
 
+const BUSY: &str = "is busy";
+const FORBIDDEN: &str = "may not be opened by this user";
+
+/// Whether `error`, from opening a card, leaves it possible that someone else is using that card.
+pub fn may_be_in_use(error: &Error) -> bool {
+    [BUSY, FORBIDDEN].iter().any(|state| error.to_string().contains(&format!(" {state}: ")))
+}
+
 /// The library tells its errors only as text, which ends in that of the system's.
 fn advise(what: &str, cause: &str) -> Error {
     let says = |words: &[&str]| words.iter().any(|word| cause.contains(word));
     let (state, advice) = if says(&["EBUSY", "os error 16)", "EMFILE", "register eventfd"]) {
-        ("is busy", "another program has it; wait for that to end (`fuser /dev/tlkm` names it)")
+        (BUSY, "another program has it; wait for that to end (`fuser /dev/tlkm` names it)")
     } else if says(&["os error 13)", "os error 1)"]) {
         let advice = "/dev/tlkm* belong to whoever loaded the driver: \
                       `sudo chown $USER /dev/tlkm*`, or give them to a group with a udev rule";
-        ("may not be opened by this user", advice)
+        (FORBIDDEN, advice)
     } else if says(&["os error 2)", "os error 6)"]) {
         let without = "without a card, put `pqcha exec --` before this command";
         ("is not there", &*format!("{LOAD}; {without}"))

@@ -19,4 +19,6 @@ mod locate;
 mod turn;
 
 pub use card::Card;
+#[doc(hidden)]
+pub use library::may_be_in_use;
 pub use library::{CardInfo, EMULATED_VENDOR, Library};

@@ -9,7 +9,7 @@ use pqcha_runtime::Scheme;
 use same_file::Handle;
 use tempfile::TempPath;
 
-use crate::error::{FileError, Problem};
+use crate::error::{FileError, cannot_write};
 
 /// Who may read an output, and whether it may replace a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,11 +81,9 @@ impl Output {
         if privacy.is_key() && fs::symlink_metadata(path).is_ok() {
             return Err(exists(path));
         } else if existing.as_ref().is_some_and(resembles_secret_key) {
-            let problem =
-                Problem::new("has the length and mode of a secret key, and is not overwritten");
-            return Err(problem
-                .hint("remove it first, or give the output another name")
-                .in_file(path.display()));
+            let cause = "has the length and mode of a secret key, and is not overwritten";
+            return Err(FileError::new(path.display(), cause)
+                .advise("remove it first, or give the output another name"));
         }
 
         // Through a symbolic link, it is the target that gets replaced.
@@ -135,13 +133,14 @@ impl Output {
     pub fn check_distinct<'a>(mut paths: impl Iterator<Item = &'a Path>) -> Result<(), FileError> {
         let mut seen = HashSet::new();
         paths.find(|path| !seen.insert(Self::resolve(path))).map_or(Ok(()), |path| {
-            let problem = Problem::new("two outputs of this run would both go here");
-            Err(problem.hint("give them different names").in_file(path.display()))
+            let cause = "two outputs of this run would both go here";
+            Err(FileError::new(path.display(), cause).advise("give them different names"))
         })
     }
 
     /// Fails if `path` is one of `inputs`, under any name.
-    pub(crate) fn check(path: &Path, inputs: &[PathBuf]) -> Result<(), FileError> {
+    #[doc(hidden)]
+    pub fn check(path: &Path, inputs: &[PathBuf]) -> Result<(), FileError> {
         let is_it = |input: &PathBuf| match input == Path::new("-") {
             true => Handle::stdin()
                 .ok()
@@ -149,8 +148,10 @@ impl Output {
             false => input.is_file() && same_file::is_same_file(input, path).unwrap_or(false),
         };
         if path.is_file() && inputs.iter().any(is_it) {
-            let problem = Problem::new("is an input of this run, and is not overwritten");
-            return Err(problem.hint("give the output another name").in_file(path.display()));
+            let cause = "is an input of this run, and is not overwritten";
+            return Err(
+                FileError::new(path.display(), cause).advise("give the output another name")
+            );
         }
         Ok(())
     }
@@ -215,15 +216,21 @@ fn keep_stdout_private() -> io::Result<()> {
 }
 
 fn exists(path: &Path) -> FileError {
-    let problem = Problem::new("exists, and a key is not written over a file");
-    problem.hint("remove it first, or give the key another name").in_file(path.display())
+    FileError::new(path.display(), "exists, and a key is not written over a file")
+        .advise("remove it first, or give the key another name")
 }
 
 /// A folder, or a name that ends like one.
-pub(crate) fn names_folder(path: &Path) -> bool {
+pub fn names_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
-pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> FileError {
-    Problem::new(format!("cannot be written: {error}")).in_file(path.display())
+/// Writes `content` to `path` in one step, and makes the folders above it.
+pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), FileError> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
+    }
+    let mut output = Output::create(path, &[])?;
+    output.write(|out| out.write_all(content))?;
+    output.finish()
 }

@@ -23,7 +23,7 @@ struct Decoder<R> {
 }
 
 /// Wraps `input` in a decoder. Archives are refused by name, as the likeliest wrong input.
-pub(crate) fn decode(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {
+pub fn decode(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {
     let mut head = Vec::new();
     input.by_ref().take(4).read_to_end(&mut head)?;
     let archive = |kind| Err(io::Error::other(format!("it is a {kind} archive; unpack it first")));
