@@ -1,5 +1,5 @@
 //! Compiles each PE for the host from its `kernel.json`, so that the host runs the sources and
-//! flags that TaPaSCo would synthesise, and writes the table that `src/table.rs` includes.
+//! flags that TaPaSCo would synthesise, and writes the tables that `src/` includes.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -8,8 +8,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, thread};
 
 use serde::Deserialize;
+use walkdir::WalkDir;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+/// The folders whose files the crate carries as text.
+const EMBEDDED: [&str; 3] = ["hls", "pe", "tb"];
 
 /// What the host build needs of a `kernel.json`.
 #[derive(Deserialize)]
@@ -41,8 +45,9 @@ enum Passing {
 }
 
 fn main() -> Result<()> {
-    println!("cargo::rerun-if-changed=hls");
-    println!("cargo::rerun-if-changed=pe");
+    for folder in EMBEDDED {
+        println!("cargo::rerun-if-changed={folder}");
+    }
     if env::var("CARGO_CFG_TARGET_ENDIAN")? != "little" {
         return Err("the PEs' ports carry little-endian words, and this target's are not".into());
     }
@@ -50,6 +55,7 @@ fn main() -> Result<()> {
     let kernels = read_descriptions(Path::new("pe"))?;
     cc::Build::new().objects(compile_all(&kernels, &out)?).try_compile("pqcha_kernels")?;
     fs::write(out.join("table.rs"), table(&kernels)?)?;
+    fs::write(out.join("sources.rs"), sources()?)?;
     Ok(())
 }
 
@@ -117,6 +123,19 @@ fn table(kernels: &[Description]) -> Result<String> {
             }
         }
         text.push_str("),\n");
+    }
+    Ok(text + "]\n")
+}
+
+/// An array expression with the name and text of each source. An editor's leftovers are not sources.
+fn sources() -> Result<String> {
+    let mut text = String::from("[\n");
+    for entry in EMBEDDED.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()) {
+        let path = entry?.into_path();
+        let kind = path.extension().and_then(|kind| kind.to_str());
+        if path.is_file() && matches!(kind, Some("c" | "h" | "json")) {
+            writeln!(text, "    ({path:?}, include_str!({:?})),", std::path::absolute(&path)?)?;
+        }
     }
     Ok(text + "]\n")
 }

@@ -4,13 +4,14 @@ use pqcha_bench::BenchError;
 use pqcha_devices::Target;
 use pqcha_kat::{FileError, Verdict};
 use pqcha_runtime::Error;
+use pqcha_toolflow::sweep::SweepError;
 
 pub const HELP: &str = "\
 Exit codes:
   0    at least one check ran, and none failed
   1    a well-formed record disagrees, a signature is invalid, or a key is refused
   2    bad usage, or a file that cannot be read or is of an unsupported revision
-  3    the device failed: missing, hung or out of memory
+  3    the device or an outside tool failed: missing, hung or out of memory
   130  interrupted";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +20,7 @@ pub enum Exit {
     Disagreement = 1,
     BadInput = 2,
     DeviceFailed = 3,
+    Unfinished = 4,
     Interrupted = 130,
 }
 
@@ -80,5 +82,16 @@ impl From<BenchError> for Stop {
             BenchError::WrongResult { .. } => Self(Exit::Disagreement, error.to_string()),
             _ => Self(Exit::DeviceFailed, error.to_string()),
         }
+    }
+}
+
+impl From<SweepError> for Stop {
+    fn from(error: SweepError) -> Self {
+        let exit = match error {
+            SweepError::File(_) => Exit::BadInput,
+            SweepError::Interrupted => Exit::Interrupted,
+            _ => Exit::DeviceFailed,
+        };
+        Self(exit, error.to_string())
     }
 }

@@ -7,6 +7,7 @@ mod dsa;
 #[cfg(target_os = "linux")]
 mod exec;
 mod exit;
+mod export;
 mod generate;
 mod kat;
 mod kem;
@@ -14,9 +15,11 @@ mod keygen;
 mod selection;
 mod signals;
 mod status;
+mod sweep;
 mod terminal;
 mod trace;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -57,6 +60,13 @@ enum Command {
     /// Run any TaPaSCo host program against the virtual card
     #[cfg(target_os = "linux")]
     Exec(exec::Args),
+    /// Write a TaPaSCo workspace with the kernels and job files
+    Export(export::Args),
+    /// Build many designs with TaPaSCo, here or on Slurm, and list their clocks and areas
+    #[command(after_help = sweep::EXITS)]
+    Sweep(sweep::Args),
+    #[command(name = pqcha_toolflow::sweep::WORKER, hide = true)]
+    SweepWorker { folder: PathBuf, array: usize },
     #[command(name = bench::WORKER, hide = true)]
     BenchWorker { job: String },
 }
@@ -78,6 +88,9 @@ fn main() -> ExitCode {
             Ok(of_program) => return of_program,
             Err(stop) => Err(stop),
         },
+        Command::Export(args) => export::run(&args),
+        Command::Sweep(args) => sweep::run(&args),
+        Command::SweepWorker { folder, array } => sweep::work(&folder, array),
         Command::BenchWorker { job } => bench::serve(&job),
     };
     let exit = result.unwrap_or_else(|Stop(exit, message)| {

@@ -13,5 +13,7 @@ mod public_files;
 mod reports;
 mod sandbox;
 mod status;
+#[cfg(target_os = "linux")]
+mod sweep;
 mod tapasco;
 mod trace;

@@ -1,0 +1,59 @@
+//! The last step of a sweep, on the virtual card behind libtapasco's double.
+
+use serde_json::json;
+
+use super::lab::{Lab, Toolflow, column};
+use crate::libraries::{DOUBLE, with_library};
+use crate::sandbox::Ran;
+
+fn lab(compositions: &str, more: &str) -> Lab {
+    let text = format!(
+        "platforms = ['vc709', 'AU280']\ncompositions = {compositions}\nclocks = [100, 300]\n\
+         [card]\nplatform = 'vc709'\nsamples = 5\n{more}"
+    );
+    Lab::with(&Toolflow::double(), &text)
+}
+
+/// A sweep on a machine whose card has `pes`, whatever is loaded.
+fn sweep(lab: &Lab, pes: &str, options: &str) -> Ran {
+    let arguments = format!("exec {pes} -- PQCHA sweep s.toml {options}");
+    Ran::from(lab.set_up(&mut with_library(&lab.sandbox, &DOUBLE, &arguments)))
+}
+
+fn loads(lab: &Lab) -> Vec<String> {
+    lab.calls().into_iter().filter(|call| call.starts_with("load")).collect()
+}
+
+#[test]
+fn each_bitstream_that_closes_is_loaded_checked_and_timed() {
+    let lab = lab("['kyber2_enc']", "");
+    lab.sweep("--no-card").exits(1);
+    assert_eq!(loads(&lab), [""; 0]);
+
+    let result = sweep(&lab, "--pe kyber2_enc:1", "--json").exits(1).json();
+    assert_eq!(column(&result, "/card/status"), json!(["ok", null, null, null]));
+    assert_eq!(loads(&lab), ["load kyber2_enc_1 at 100 MHz"]);
+    let card = &result["points"][0]["card"];
+    assert!(card["passed"].as_u64() >= Some(100) && card["failed"] == 0, "{card}");
+    assert_eq!(card["times"][0]["wait_ns"]["source"], "emulated");
+    lab.sweep("--collect").exits(1).says("kyber512 encaps");
+}
+
+#[test]
+fn a_load_that_fails_silently_is_never_a_pass() {
+    let lab = lab("['kyber2_enc']", "");
+    lab.rules("load *: no-cable");
+    sweep(&lab, "--pe kyber2_enc:1", "").exits(3).says("not loaded: programming failed");
+    lab.rules("");
+    sweep(&lab, "--pe kyber2_enc:2", "--retry").exits(3).says("holds another design");
+    sweep(&lab, "--pe kyber2_enc:1", "--retry").exits(1);
+}
+
+#[test]
+fn wrong_answers_on_the_card_are_a_result() {
+    let lab = lab("['kyber2_enc']", "");
+    let result = sweep(&lab, "--pe mlkem512_enc:1@2022", "--json").exits(1).json();
+    let card = &result["points"][0]["card"];
+    assert_eq!((&card["status"], &card["times"]), (&json!("wrong"), &json!([])));
+    assert!(card["cause"].as_str().unwrap().contains("first `ct` of encaps"), "{card}");
+}

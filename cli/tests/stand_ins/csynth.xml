@@ -1,0 +1,14 @@
+<profile>
+  <ReportVersion><Version>0.0</Version></ReportVersion>
+  <UserAssignments><TargetClockPeriod>$period</TargetClockPeriod></UserAssignments>
+  <PerformanceEstimates>
+    <SummaryOfTimingAnalysis><EstimatedClockPeriod>3.25</EstimatedClockPeriod></SummaryOfTimingAnalysis>
+    <SummaryOfOverallLatency>
+      <Best-caseLatency>1000</Best-caseLatency>
+      <Worst-caseLatency>undef</Worst-caseLatency>
+    </SummaryOfOverallLatency>
+  </PerformanceEstimates>
+  <AreaEstimates>
+    <Resources><BRAM_18K>3</BRAM_18K><DSP>4</DSP><FF>2500</FF><LUT>1500</LUT></Resources>
+  </AreaEstimates>
+</profile>

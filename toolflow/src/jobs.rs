@@ -1,0 +1,101 @@
+//! The files of `tapasco-jobs/`, made from the table of PEs.
+
+use pqcha_runtime::{Op, Scheme, builtin_pes};
+use serde_json::{Value, json};
+
+/// Each card, and a clock below the lowest that PQC-HA's Table 1 has for it.
+const CARDS: [(&str, u32); 2] = [("vc709", 150), ("AU280", 250)];
+
+/// TaPaSCo's limit for both cards.
+pub(crate) const TOP_MHZ: u32 = 450;
+
+pub(crate) const ARCHITECTURE: &str = "axi4mm";
+
+/// The names of the built-in PEs whose call is `wanted`.
+pub(crate) fn pes(wanted: impl Fn(Scheme, Op) -> bool) -> Vec<&'static str> {
+    let all = Scheme::calls().zip(builtin_pes());
+    all.filter(|((scheme, op), _)| wanted(*scheme, *op)).map(|(_, pe)| &*pe.name).collect()
+}
+
+/// Each file's path and text. The sweep files take their kernels from `kernels`, or else from pqcha.
+pub fn files(kernels: Option<&str>) -> Vec<(String, String)> {
+    let all = pes(|_, _| true);
+    let papers = pes(|scheme, op| !scheme.is_fips() && op != Op::Keygen);
+    let mut files = Vec::new();
+    for (card, mhz) in CARDS {
+        let job = |mut job: Value| {
+            (job["Architectures"], job["Platforms"]) = (json!([ARCHITECTURE]), json!([card]));
+            job
+        };
+        let compose = |pes: &[&str]| {
+            job(json!({"Job": "Compose", "Composition": composition(pes), "Design Frequency": mhz}))
+        };
+        let explore = |pe: &&str| {
+            job(json!({
+                "Job": "DesignSpaceExploration",
+                "Initial Composition": composition(&[pe]),
+                "Initial Frequency": TOP_MHZ,
+                "Dimensions": {"Frequency": true, "Utilization": false, "Alternatives": false},
+                "Heuristic": "Job Throughput",
+                // TaPaSCo's default is one less than the cores, which may be 0, or exhaust the memory.
+                "Batch Size": 4,
+            }))
+        };
+        let of_scheme = |&scheme: &Scheme| compose(&pes(|other, _| other == scheme));
+        // No "Skip Evaluation": TaPaSCo reads it the wrong way round, and skips without it.
+        let hls = job(json!({"Job": "HighLevelSynthesis", "Kernels": all}));
+        for (name, jobs) in [
+            ("hls", vec![hls]),
+            ("each-pe", all.iter().map(|pe| compose(&[pe])).collect()),
+            ("each-scheme", Scheme::ALL.iter().map(of_scheme).collect()),
+            ("explore", papers.iter().map(explore).collect()),
+        ] {
+            let lines: Vec<_> = jobs.iter().map(|job| format!("  {job}")).collect();
+            files.push((format!("{card}/{name}.json"), format!("[\n{}\n]\n", lines.join(",\n"))));
+        }
+    }
+    files.extend(sweeps(kernels, &papers));
+    files
+}
+
+fn composition(pes: &[&str]) -> Value {
+    json!({"Composition": pes.iter().map(|pe| json!({"Kernel": pe, "Count": 1})).collect::<Value>()})
+}
+
+fn sweeps(kernels: Option<&str>, papers: &[&str]) -> [(String, String); 2] {
+    let kernels = kernels.map(|path| format!("kernels = [{path:?}]\n")).unwrap_or_default();
+    let quoted =
+        |pes: &[&str]| pes.iter().map(|pe| format!("{pe:?},")).collect::<Vec<_>>().join(" ");
+    let papers: String = papers.chunks(2).map(|pair| format!("  {}\n", quoted(pair))).collect();
+    let [(vc709, mhz), (au280, _)] = CARDS;
+    let first = format!(
+        r#"# One bitstream with the three PEs of ML-KEM-768.
+schema = 1
+{kernels}platforms = ["{vc709}"]
+compositions = ["ml-kem-768"]
+clocks = [{mhz}]
+
+# On the machine with the card, this loads the bitstream and runs kat and bench.
+# [card]
+# platform = "{vc709}"
+"#
+    );
+    let table = format!(
+        r#"# PQC-HA's Table 1: each of its twelve PEs alone, at the highest clock that closes timing.
+schema = 1
+{kernels}platforms = ["{vc709}", "{au280}"]
+compositions = [
+{papers}]
+clocks = {{ min = 100, max = {TOP_MHZ}, step = 5 }}
+timeout = "12h"
+
+# For `pqcha sweep --slurm`. A search is one job, and composes several times.
+[slurm]
+# partition = "long"
+# account = "my-project"
+memory = "32G"
+time = "3d"
+"#
+    );
+    [("first.toml".into(), first), ("table1.toml".into(), table)]
+}

@@ -1,0 +1,80 @@
+//! HLS kernels, ours or a user's, each as a closed set of sources that can be copied and hashed.
+
+mod description;
+mod sources;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use description::Described;
+pub(crate) use description::Description;
+use pqcha_files::{FileError, cannot_read};
+use sources::Origin;
+
+use crate::digest::{digest, sha256};
+
+/// A kernel with every file that it reads.
+pub(crate) struct Kernel {
+    /// Its paths count from the folder that `files` are put in.
+    pub description: Description,
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// It changes with anything that HLS sees, and not with where the sources lie.
+    pub digest: String,
+}
+
+/// The kernels that can be named. A user's kernel hides ours of the same name.
+pub(crate) struct Catalog(BTreeMap<String, Described>);
+
+impl Catalog {
+    pub fn built_in() -> Result<Self, FileError> {
+        let paths = pqcha_kernels::SOURCES.iter().map(|(path, _)| Path::new("/").join(path));
+        let described = |path: PathBuf| {
+            Described::read(Origin::BuiltIn, &path).map(|it| (it.description.name.clone(), it))
+        };
+        paths
+            .filter(|path| path.ends_with("kernel.json"))
+            .map(described)
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+
+    /// The `kernel.json` files that `path` stands for: itself, the one in it, or those one level down.
+    pub fn find(path: &Path) -> io::Result<Vec<PathBuf>> {
+        if fs::metadata(path)?.is_file() {
+            return Ok(vec![path.into()]);
+        }
+        let folders = fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path()));
+        let folders = folders.chain([Ok(path.into())]).collect::<io::Result<Vec<_>>>()?;
+        let mut found: Vec<_> =
+            folders.iter().map(|it| it.join("kernel.json")).filter(|it| it.is_file()).collect();
+        found.sort();
+        Ok(found)
+    }
+
+    pub fn add(&mut self, path: &Path) -> Result<(), FileError> {
+        let absolute = std::path::absolute(path).map_err(|error| cannot_read(path, &error))?;
+        let described = Described::read(Origin::Disk, &absolute)?;
+        let name = described.description.name.clone();
+        let is_another = |old: &&Described| old.origin == Origin::Disk && old.path != absolute;
+        if let Some(old) = self.0.get(&name).filter(is_another) {
+            let cause = format!("`{name}` is also the name of {}", old.path.display());
+            return Err(described.error(&name, cause));
+        }
+        self.0.insert(name, described);
+        Ok(())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// Reads the sources of the kernel `name`, if there is one.
+    pub fn load(&self, name: &str) -> Option<Result<Kernel, FileError>> {
+        Some(self.0.get(name)?.gather().map(|(description, files)| {
+            let contents: Vec<_> =
+                files.iter().map(|(path, bytes)| (path, sha256(bytes))).collect();
+            Kernel { digest: digest(&(&description, contents)), description, files }
+        }))
+    }
+}

@@ -1,0 +1,23 @@
+//! Why a sweep as a whole cannot go on. A point that fails is a result, and no error.
+
+use pqcha_files::FileError;
+
+/// The end of a run.
+#[derive(Debug, thiserror::Error)]
+pub enum SweepError {
+    /// The sweep file, a kernel or the folder cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// Each line names a program or setting that is missing.
+    #[error("the sweep cannot start:\n  {}", .0.join("\n  "))]
+    Missing(Vec<String>),
+    /// Another run has the sweep's folder.
+    #[error("{0}")]
+    Busy(String),
+    /// One of Slurm's commands has failed.
+    #[error("{0}")]
+    Slurm(String),
+    /// A signal has come.
+    #[error("interrupted; the same command goes on from here")]
+    Interrupted,
+}

@@ -1,0 +1,17 @@
+//! Runs a sweep's tasks, here or on Slurm, and remembers how they ended. It knows no tool of any flow.
+
+mod error;
+pub(crate) mod local;
+mod lock;
+mod process;
+pub(crate) mod slurm;
+mod store;
+mod task;
+mod workplace;
+
+pub use error::SweepError;
+pub(crate) use process::Invocation;
+pub(crate) use store::{Store, load, save};
+pub use task::Event;
+pub(crate) use task::{Halt, Kind, Task};
+pub(crate) use workplace::{Ended, Flow, Workplace, end_leftovers, perform};

@@ -1,0 +1,213 @@
+//! The sweep's folder, which is all its memory. `docs/sweeps.md` has the layout.
+//!
+//! Each file is replaced in one step, and a task's files are written by whoever has its lock. So a run
+//! may be killed anywhere, and many machines may share the folder.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::error::SweepError;
+use super::lock::Lock;
+use super::task::{Kind, Task};
+use crate::findings::{Outcome, Status};
+
+/// The version of every JSON file in the folder.
+const SCHEMA: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    schema: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+pub(crate) fn save(path: &Path, content: &impl Serialize) -> Result<(), FileError> {
+    let text = format!("{:#}\n", serde_json::json!(Versioned { schema: SCHEMA, content }));
+    match fs::read(path).is_ok_and(|there| there == text.as_bytes()) {
+        true => Ok(()),
+        false => write_whole(path, text.as_bytes()),
+    }
+}
+
+/// `None` if there is no such file.
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, FileError> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(|error| cannot_read(path, &error))?,
+    };
+    let damaged = |error: serde_json::Error| {
+        FileError::new(path.display(), format!("is damaged: {error}"))
+            .advise("remove it, and the next run does that step again")
+    };
+    let Versioned::<serde_json::Value> { schema, content } =
+        serde_json::from_slice(&bytes).map_err(damaged)?;
+    if schema != SCHEMA {
+        let cause = format!("has schema {schema}, and this pqcha reads {SCHEMA}");
+        return Err(FileError::new(path.display(), cause).advise("install a newer pqcha"));
+    }
+    serde_json::from_value(content).map(Some).map_err(damaged)
+}
+
+#[derive(Serialize, Deserialize)]
+struct Plan {
+    tasks: Vec<String>,
+}
+
+pub(crate) struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    /// The store in `folder`, which need not exist yet.
+    pub fn at(folder: &Path) -> Result<Self, FileError> {
+        let absolute = std::path::absolute(folder).map_err(|error| cannot_read(folder, &error))?;
+        let resolved = absolute.ancestors().find_map(|existing| {
+            let rest = absolute.strip_prefix(existing).ok()?;
+            Some(fs::canonicalize(existing).ok()?.components().chain(rest.components()).collect())
+        });
+        Ok(Self { folder: resolved.unwrap_or(absolute) })
+    }
+
+    /// Absolute, and without symbolic links.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn path(&self, within: impl AsRef<Path>) -> PathBuf {
+        self.folder.join(within)
+    }
+
+    pub fn is_begun(&self) -> bool {
+        self.path("plan.json").exists()
+    }
+
+    /// The right to start tasks and to change the plan. It makes the folder, and leaves alone one that
+    /// holds something else.
+    pub fn lock(&self) -> Result<Lock, SweepError> {
+        let is_used = fs::read_dir(&self.folder).is_ok_and(|mut entries| entries.next().is_some());
+        if is_used && !self.is_begun() && !self.path("sweep.lock").exists() {
+            let error = FileError::new(self.folder.display(), "is not empty, and holds no sweep");
+            return Err(error.advise("name another with `folder` in the sweep file").into());
+        }
+        fs::create_dir_all(&self.folder).map_err(|error| cannot_write(&self.folder, &error))?;
+        Lock::take(&self.path("sweep.lock"), Duration::from_secs(2))?.ok_or_else(|| {
+            let holder = Lock::holder(&self.path("sweep.lock")).unwrap_or("another process".into());
+            SweepError::Busy(format!(
+                "this sweep is being run by {holder}\n  --collect shows how far it is; Ctrl-C or \
+                 `kill` stops it, and nothing finished is lost"
+            ))
+        })
+    }
+
+    /// The same right, if nobody has it and the folder can be written.
+    pub fn try_lock(&self) -> Option<Lock> {
+        Lock::take(&self.path("sweep.lock"), Duration::ZERO).ok().flatten()
+    }
+
+    pub fn is_locked(&self) -> bool {
+        Lock::holder(&self.path("sweep.lock")).is_some()
+    }
+
+    /// Makes `tasks` the plan. The folders of earlier plans stay, and serve again if theirs returns.
+    pub fn adopt(&self, tasks: &[Task]) -> Result<(), FileError> {
+        for task in tasks {
+            for (path, content) in &task.files {
+                let path = self.path(&task.name).join(path);
+                if fs::read(&path).ok().as_ref() != Some(content) {
+                    write_whole(&path, content)?;
+                }
+            }
+            save(&self.path(&task.name).join("task.json"), task)?;
+        }
+        let tasks = tasks.iter().map(|task| task.name.clone()).collect();
+        save(&self.path("plan.json"), &Plan { tasks })
+    }
+
+    /// The plan that was adopted last.
+    pub fn tasks(&self) -> Result<Vec<Task>, FileError> {
+        let plan: Plan = load(&self.path("plan.json"))?.ok_or_else(|| {
+            FileError::new(self.folder.display(), "this sweep has not been started")
+        })?;
+        plan.tasks.iter().map(|name| self.task(name)).collect()
+    }
+
+    pub fn task(&self, name: &str) -> Result<Task, FileError> {
+        let path = self.path(name).join("task.json");
+        load(&path)?.ok_or_else(|| {
+            FileError::new(path.display(), "is gone").advise("run the sweep, which makes it again")
+        })
+    }
+
+    /// How the task ended, if it has.
+    pub fn outcome(&self, name: &str) -> Result<Option<Outcome>, FileError> {
+        load(&self.path(name).join("result.json"))
+    }
+
+    pub fn record(&self, name: &str, outcome: &Outcome) -> Result<(), FileError> {
+        save(&self.path(name).join("result.json"), outcome)
+    }
+
+    fn retired(&self, name: &str, round: usize) -> PathBuf {
+        self.path(name).join(format!("result.{}.json", round + 1))
+    }
+
+    /// How often the task has been given another try.
+    pub fn round(&self, name: &str) -> usize {
+        (0..).take_while(|&round| self.retired(name, round).exists()).count()
+    }
+
+    /// Sets the task's result aside if it says `failed` or `timeout`, so that the task runs again.
+    pub fn retry(&self, name: &str) -> Result<(), FileError> {
+        if self.outcome(name)?.is_some_and(|outcome| outcome.status.is_mishap()) {
+            let retired = self.retired(name, self.round(name));
+            fs::rename(self.path(name).join("result.json"), &retired)
+                .map_err(|error| cannot_write(&retired, &error))?;
+        }
+        Ok(())
+    }
+
+    /// Where the task stands. `None` for a trial that will not be, because its point is not `ok`.
+    /// With `retry`, it is where the task will stand after [`retry`](Self::retry).
+    pub fn standing(&self, task: &Task, retry: bool) -> Result<Option<Outcome>, FileError> {
+        let outcome = |name| {
+            Ok::<_, FileError>(self.outcome(name)?.filter(|it| !(retry && it.status.is_mishap())))
+        };
+        if let Some(outcome) = outcome(&task.name)? {
+            return Ok(Some(outcome));
+        }
+        for name in &task.needs {
+            if task.kind == Kind::Trial {
+                // Its point may itself be waiting in vain.
+                let point = self.task(name).ok().map(|point| self.standing(&point, retry));
+                let status = point.transpose()?.flatten().map(|outcome| outcome.status);
+                if status.is_some_and(|status| status.is_final() && status != Status::Ok) {
+                    return Ok(None);
+                }
+            } else if let Some(need) = outcome(name)?.filter(|need| need.status != Status::Ok) {
+                let cause = need.cause.unwrap_or_default();
+                let cause = Some(format!("{}: {cause}", self.task(name)?.title));
+                return Ok(Some(Outcome { cause, see: need.see, ..Outcome::new(need.status) }));
+            }
+        }
+        let holder = Lock::holder(&self.path(&task.name).join("task.lock"));
+        Ok(Some(Outcome::new(if holder.is_some() { Status::Running } else { Status::Pending })))
+    }
+
+    /// Those of `tasks` that have yet to run.
+    pub fn left<'a>(&self, tasks: &'a [Task], retry: bool) -> Result<Vec<&'a Task>, FileError> {
+        let mut left = Vec::new();
+        for task in tasks {
+            if self.standing(task, retry)?.is_some_and(|outcome| !outcome.status.is_final()) {
+                left.push(task);
+            }
+        }
+        let needed: Vec<_> = left.iter().copied().flat_map(|task| &task.needs).collect();
+        left.retain(|task| task.kind != Kind::Shared || needed.contains(&&task.name));
+        Ok(left)
+    }
+}

@@ -1,0 +1,256 @@
+//! Design-space sweeps: what `pqcha sweep` can do with a sweep file. Only this module knows both the
+//! flows and the scheduling.
+
+mod results;
+mod table;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use pqcha_files::{FileError, cannot_read, write_whole};
+use pqcha_runtime::Cancel;
+pub use results::Results;
+
+use crate::findings::Outcome;
+pub use crate::findings::Status;
+pub use crate::schedule::slurm::WORKER;
+use crate::schedule::slurm::{STARTED, Slurm};
+pub use crate::schedule::{Event, SweepError};
+use crate::schedule::{Flow, Kind, Store, Task, end_leftovers, local, perform};
+use crate::sweep_file::{FlowName, SweepFile};
+use crate::tapasco::{self, Tapasco};
+
+/// How a sweep is run this time. Nothing here changes a result.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// How many tasks run at once on this machine, if not as in the file.
+    pub jobs: Option<u32>,
+    /// Run again what has failed or timed out.
+    pub retry: bool,
+    pub no_card: bool,
+    pub cancel: Cancel,
+}
+
+pub struct Sweep<'a> {
+    file: SweepFile,
+    store: Store,
+    options: Options,
+    tell: &'a dyn Fn(Event),
+}
+
+impl<'a> Sweep<'a> {
+    pub fn open(path: &Path, options: Options, tell: &'a dyn Fn(Event)) -> Result<Self, FileError> {
+        let file = SweepFile::read(path)?;
+        Ok(Self { store: Store::at(&file.folder())?, file, options, tell })
+    }
+
+    fn flow(&self) -> &'static dyn Flow {
+        match self.file.keys.flow {
+            FlowName::Tapasco => &Tapasco,
+        }
+    }
+
+    fn plan(&self) -> Result<Vec<Task>, FileError> {
+        let mut tasks = match self.file.keys.flow {
+            FlowName::Tapasco => tapasco::plan(&self.file, self.store.folder())?,
+        };
+        // A trial that has run stays in the results.
+        let has_run = |task: &Task| self.store.outcome(&task.name).is_ok_and(|it| it.is_some());
+        tasks.retain(|task| task.kind != Kind::Trial || !self.options.no_card || has_run(task));
+        Ok(tasks)
+    }
+
+    /// Those of `tasks` that this run would do.
+    fn due<'t>(&self, tasks: &'t [Task], on_slurm: bool) -> Result<Vec<&'t Task>, FileError> {
+        let mut left = self.store.left(tasks, self.options.retry)?;
+        left.retain(|task| task.kind != Kind::Trial || !(on_slurm || self.options.no_card));
+        Ok(left)
+    }
+
+    fn missing(&self, due: &[&Task], on_slurm: bool) -> Result<(), SweepError> {
+        let mut missing = self.flow().missing(due);
+        missing.extend(Slurm::missing().filter(|_| on_slurm && !due.is_empty()));
+        if missing.is_empty() { Ok(()) } else { Err(SweepError::Missing(missing)) }
+    }
+
+    fn note(&self, text: impl Into<String>) {
+        (self.tell)(Event::Note(text.into()));
+    }
+
+    /// The commands for what is left, as a shell would take them. Nothing is written.
+    pub fn dry_run(&self, on_slurm: bool) -> Result<String, SweepError> {
+        let tasks = self.plan()?;
+        let due = self.due(&tasks, on_slurm)?;
+        let mut lines = vec![format!("# {} of {} steps are left", due.len(), tasks.len())];
+        for task in &due {
+            lines.push(format!("\n# {}", task.title));
+            lines.extend(self.flow().commands(task, &self.store)?);
+        }
+        if on_slurm && !due.is_empty() {
+            lines.push("\n# Each step above is one job of these arrays".into());
+            lines.extend(Slurm(&self.store).commands(&self.file.slurm_request(), &due));
+        }
+        if let Err(missing) = self.missing(&due, on_slurm) {
+            self.note(format!("note: as things are, {missing}"));
+        }
+        Ok(lines.join("\n") + "\n")
+    }
+
+    /// Runs what is left on this machine.
+    pub fn run(&self) -> Result<Results, SweepError> {
+        let tasks = self.plan()?;
+        if !self.store.is_begun() {
+            self.missing(&self.due(&tasks, false)?, false)?;
+        }
+        let _lock = self.store.lock()?;
+        if !Slurm(&self.store).jobs(true)?.is_empty() {
+            let advice = "--collect shows how far it is, and --cancel stops it";
+            return Err(SweepError::Busy(format!("this sweep has jobs on Slurm\n  {advice}")));
+        }
+        let due = self.begin(&tasks, false)?;
+        let jobs = self.options.jobs.or(self.file.keys.jobs.map(|it| it.0)).unwrap_or(1);
+        let ran = local::run(
+            &self.store,
+            self.flow(),
+            &due,
+            jobs as usize,
+            &self.options.cancel,
+            self.tell,
+        );
+        let results = self.results(&tasks, true);
+        ran.and(results)
+    }
+
+    /// With the lock: makes `tasks` the plan, if they can run, and gives those that have to.
+    fn begin<'t>(&self, tasks: &'t [Task], on_slurm: bool) -> Result<Vec<&'t Task>, SweepError> {
+        let due = self.due(tasks, on_slurm)?;
+        self.missing(&due, on_slurm)?;
+        end_leftovers(&self.store);
+        self.store.adopt(tasks)?;
+        if self.options.retry {
+            let is_retried = |task: &&Task| task.kind != Kind::Trial || due.contains(task);
+            tasks.iter().filter(is_retried).try_for_each(|task| self.store.retry(&task.name))?;
+        }
+        Ok(due)
+    }
+
+    /// Sends what is left to Slurm, but for what is in its queue already.
+    pub fn submit(&self) -> Result<Results, SweepError> {
+        let tasks = self.plan()?;
+        if !self.store.is_begun() {
+            self.missing(&self.due(&tasks, true)?, true)?;
+        }
+        let _lock = self.store.lock()?;
+        let slurm = Slurm(&self.store);
+        let jobs = slurm.jobs(true)?;
+        let outdated =
+            jobs.keys().filter(|name| tasks.iter().all(|task| task.name != **name)).count();
+        if outdated > 0 {
+            self.note(format!("note: {outdated} jobs in the queue are for an earlier form of this sweep; --cancel ends all"));
+        }
+        let due = self.begin(&tasks, true)?;
+        let program =
+            env::current_exe().map_err(|error| cannot_read(Path::new("pqcha"), &error))?;
+        slurm.submit(&self.file.slurm_request(), &due, jobs, &program, &|id, array| {
+            self.note(format!("submitted array {id}, of size {}", array.len()));
+        })?;
+        self.results(&tasks, true)
+    }
+
+    /// The results so far. With `wait`, those when Slurm has no job of the sweep left.
+    pub fn collect(&self, wait: bool) -> Result<Results, SweepError> {
+        let tasks = self.store.tasks()?;
+        let names = |tasks: &[Task]| -> Vec<String> {
+            tasks.iter().filter(|it| it.kind != Kind::Trial).map(|it| it.name.clone()).collect()
+        };
+        if self.plan().is_ok_and(|now| names(&now) != names(&tasks)) {
+            self.note(
+                "note: the sweep file or its sources have changed since these points were started",
+            );
+        }
+        let mut pause = Duration::from_millis(500);
+        loop {
+            let lock = self.store.try_lock();
+            let results = self.results(&tasks, lock.is_some())?;
+            drop(lock);
+            if !wait || !results.is_under_way {
+                return Ok(results);
+            }
+            (self.tell)(Event::Progress(results.tally()));
+            // A cluster's controller is shared, so a long wait asks it seldom.
+            pause = pause.mul_f64(1.2).min(Duration::from_secs(60));
+            let until = Instant::now() + pause;
+            while Instant::now() < until {
+                if self.options.cancel.is_cancelled() {
+                    self.note("note: the jobs go on; --cancel ends them");
+                    return Err(SweepError::Interrupted);
+                }
+                thread::sleep(Duration::from_millis(100));
+            }
+        }
+    }
+
+    /// Ends the sweep's jobs on Slurm, and what a killed run has left running here.
+    pub fn cancel(&self) -> Result<(), SweepError> {
+        self.store.tasks()?;
+        let _lock = self.store.lock()?;
+        let slurm = Slurm(&self.store);
+        let mut jobs = slurm.jobs(true)?;
+        let count = jobs.len();
+        slurm.cancel(&jobs)?;
+        // Slurm gives a job 30 seconds to end, by default.
+        let until = Instant::now() + Duration::from_secs(45);
+        while !jobs.is_empty() && Instant::now() < until && !self.options.cancel.is_cancelled() {
+            thread::sleep(Duration::from_millis(500));
+            jobs = slurm.jobs(true)?;
+        }
+        end_leftovers(&self.store);
+        self.note(format!(
+            "jobs cancelled: {count}. What has finished is kept, and another run does the rest"
+        ));
+        Ok(())
+    }
+
+    /// With the lock, the results are also saved in the folder.
+    fn results(&self, tasks: &[Task], has_lock: bool) -> Result<Results, SweepError> {
+        let jobs = Slurm(&self.store).jobs(has_lock)?;
+        let standing = |task: &Task| -> Result<Option<Outcome>, FileError> {
+            let stored = self.store.standing(task, false)?;
+            let is_open = stored.as_ref().is_some_and(|outcome| !outcome.status.is_final());
+            Ok(jobs.get(&task.name).filter(|_| is_open).map(|job| job.outcome.clone()).or(stored))
+        };
+        let is_under_way = !jobs.is_empty() || (!has_lock && self.store.is_locked());
+        let results = Results::gather(self.store.folder(), tasks, is_under_way, standing)?;
+        if has_lock {
+            write_whole(&self.store.path("results.json"), results.to_json().as_bytes())?;
+            write_whole(&self.store.path("results.csv"), results.to_csv().as_bytes())?;
+        }
+        Ok(results)
+    }
+}
+
+/// What a Slurm job does: its task of array `number` of the sweep in `folder`.
+pub fn work(
+    folder: &Path,
+    number: usize,
+    cancel: &Cancel,
+    log: &dyn Fn(&str),
+) -> Result<(), SweepError> {
+    log(STARTED);
+    let store = Store::at(folder)?;
+    let task = store.task(&Slurm(&store).task_of_job(number)?)?;
+    let flow: &dyn Flow = &Tapasco;
+    if store.standing(&task, false)?.is_some_and(|outcome| outcome.status.is_final()) {
+        return Ok(());
+    }
+    let missing = flow.missing(&[&task]);
+    if !missing.is_empty() {
+        let cause = format!("on the job's node, {}", missing.join("; "));
+        return Ok(store.record(&task.name, &Outcome::because(Status::Failed, cause))?);
+    }
+    log(&task.title);
+    let outcome = perform(&store, flow, &task, cancel, log)?;
+    outcome.iter().for_each(|outcome| log(&outcome.status.to_string()));
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! Loads a point's bitstream, and runs `kat` and `bench` on it.
+//!
+//! Both run as processes of their own, so that nothing holds the driver when the next load removes it.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use pqcha_devices::{DeviceName, Survey};
+use pqcha_files::{FileError, cannot_read};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::call::{Limits, shortened};
+use crate::findings::{Instances, Outcome, Status, Trial};
+use crate::schedule::{Ended, Halt, Invocation, Workplace};
+
+/// `tapasco-load-bitstream` exits 0 whatever happens. It prints this once the FPGA is programmed.
+const PROGRAMMED: &str = "bitstream programmed successfully";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Card {
+    pub device: String,
+    pub adapter: Option<String>,
+    pub samples: Option<u32>,
+    pub map: Vec<String>,
+    pub pes: Vec<Instances>,
+    pub limits: Limits,
+}
+
+impl Card {
+    fn load(&self, bitstream: &Path, folder: &Path) -> Invocation {
+        let mut arguments = vec![bitstream.display().to_string(), "--reload-driver".into()];
+        arguments.extend(self.adapter.iter().flat_map(|name| ["--adapter".into(), name.clone()]));
+        Invocation::new("tapasco-load-bitstream", arguments, folder)
+    }
+
+    fn pqcha(&self, command: &str, folder: &Path) -> Invocation {
+        let mut arguments =
+            vec![command.into(), format!("--device={}", self.device), "--json".into()];
+        arguments.extend(self.map.iter().map(|mapping| format!("--map={mapping}")));
+        arguments.extend(
+            self.samples.filter(|_| command == "bench").map(|it| format!("--samples={it}")),
+        );
+        Invocation::new(env::current_exe().unwrap_or("pqcha".into()), arguments, folder)
+    }
+
+    pub fn commands(&self, folder: &Path) -> Vec<String> {
+        let folder = folder.join("run");
+        let saved = |command| format!("{} > {command}.json", self.pqcha(command, &folder));
+        vec![self.load(Path::new("BITSTREAM"), &folder).to_string(), saved("kat"), saved("bench")]
+    }
+
+    pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
+        let built = workplace.needs.first().and_then(|point| point.implementation.as_ref());
+        let (mhz, bitstream) = built
+            .and_then(|built| Some((built.mhz, workplace.store.path(built.bitstream.as_ref()?))))
+            .ok_or_else(|| Outcome::because(Status::Failed, "the point has no bitstream"))?;
+        fs::metadata(&bitstream).map_err(|error| cannot_read(&bitstream, &error))?;
+        spare_other_users()?;
+        let folder = workplace.fresh_folder("run")?;
+        let call = |what: &str, invocation, output: Option<&Path>| {
+            workplace.doing(what);
+            let ended = workplace.run(&invocation, self.limits.time(), output)?;
+            match ended.status {
+                Some(_) => Ok(ended),
+                None => Err(Halt::from(self.limits.timed_out(what).see(workplace.log()))),
+            }
+        };
+        let failed = |cause: String| Outcome::because(Status::Failed, cause).see(workplace.log());
+
+        let loaded = call("loading", self.load(&bitstream, &folder), None)?;
+        if !loaded.said.contains(PROGRAMMED) {
+            let last =
+                loaded.said.lines().rfind(|it| !it.trim().is_empty() && !it.starts_with("Use --"));
+            return Ok(failed(format!(
+                "the bitstream was not loaded: {}",
+                shortened(last.unwrap_or_default())
+            )));
+        }
+        self.check_design(mhz).map_err(|cause| failed(format!("after loading, {cause}")))?;
+
+        let mut trial = Trial::default();
+        for command in ["kat", "bench"] {
+            let file = folder.join(format!("{command}.json"));
+            let ended = call(command, self.pqcha(command, &folder), Some(&file))?;
+            let result = read(&file).unwrap_or_default();
+            trial.files.push(workplace.relative(&file));
+            let count = |key: &str| {
+                result[key].as_u64().unwrap_or(0) + result["checks"][key].as_u64().unwrap_or(0)
+            };
+            (trial.passed, trial.failed) =
+                (trial.passed + count("passed"), trial.failed + count("failed"));
+            let mut outcome = match ended.status.and_then(|status| status.code()) {
+                Some(0) => {
+                    trial.times = times(&result, &file)?;
+                    continue;
+                }
+                Some(1) if command == "kat" => wrong(&result, &trial, workplace.relative(&file)),
+                code => {
+                    let status = if code == Some(1) { Status::Wrong } else { Status::Failed };
+                    Outcome { status, ..failed(format!("{command}: {}", complaint(&ended))) }
+                }
+            };
+            outcome.trial = Some(trial);
+            return Ok(outcome);
+        }
+        Ok(Outcome { trial: Some(trial), ..Outcome::new(Status::Ok) })
+    }
+
+    /// With several cards or adapters, another card than ours may have been programmed.
+    fn check_design(&self, mhz: u32) -> Result<(), String> {
+        let name: DeviceName = self.device.parse().map_err(|error| format!("{error}"))?;
+        let found = Survey::take(Some(name), &[]).devices.pop().ok_or("there is no card")?.1;
+        let found = found.map_err(|error| error.to_string().replace("\n  ", "; "))?;
+        let mut there: Vec<_> = found.pes.iter().map(|pe| (pe.id, pe.instances as u32)).collect();
+        let mut wanted: Vec<_> = self.pes.iter().map(|pe| (pe.id, pe.count)).collect();
+        there.sort_unstable();
+        wanted.sort_unstable();
+        let clock = found.info.and_then(|info| info.clock_mhz);
+        if there == wanted && clock.is_none_or(|clock| (clock - f64::from(mhz)).abs() < 1.0) {
+            return Ok(());
+        }
+        let pes: Vec<_> =
+            found.pes.iter().map(|pe| format!("{} x{}", pe.name, pe.instances)).collect();
+        let clock = clock.map(|clock| format!(" at {clock} MHz")).unwrap_or_default();
+        Err(format!("{name} holds another design: {}{clock}", pes.join(", ")))
+    }
+}
+
+/// A load removes the driver, and every TaPaSCo card of the machine from its bus.
+fn spare_other_users() -> Result<(), Halt> {
+    #[cfg(unix)]
+    for (_, found) in Survey::take(None, &[]).devices {
+        if let Some(error) = found.err().filter(pqcha_runtime::tapasco::may_be_in_use) {
+            let reason = error.to_string().replace("\n  ", "; ");
+            return Err(
+                Outcome::because(Status::Pending, format!("nothing was loaded: {reason}")).into()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn read(file: &Path) -> Option<Value> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
+/// `bench` has times, and `kat` none.
+fn times(result: &Value, file: &Path) -> Result<Vec<crate::findings::Time>, FileError> {
+    let listed = result.get("results").map(|times| serde_json::from_value(times.clone()));
+    listed
+        .unwrap_or(Ok(Vec::new()))
+        .map_err(|error| FileError::new(file.display(), error.to_string()))
+}
+
+fn wrong(result: &Value, trial: &Trial, file: PathBuf) -> Outcome {
+    let first = &result["failures"][0];
+    let place = first["op"].as_str().zip(first["field"].as_str());
+    let place = place.map(|(op, field)| format!(", first `{field}` of {op}")).unwrap_or_default();
+    let cause = format!(
+        "{} of {} records and checks fail{place}",
+        trial.failed,
+        trial.failed + trial.passed
+    );
+    Outcome::because(Status::Wrong, cause).see(file.display())
+}
+
+fn complaint(ended: &Ended) -> String {
+    let error = ended.said.lines().find_map(|line| line.strip_prefix("error: "));
+    error.map_or_else(|| ended.status.map(|it| it.to_string()).unwrap_or_default(), shortened)
+}

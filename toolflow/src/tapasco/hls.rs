@@ -1,0 +1,73 @@
+//! `tapasco hls` for one kernel and platform.
+
+use std::path::Path;
+
+use pqcha_files::write_whole;
+use serde::{Deserialize, Serialize};
+
+use super::call::{Limits, core_folder, failure, workspace};
+use crate::findings::{Outcome, Status, Synthesis, estimated};
+use crate::jobs::ARCHITECTURE;
+use crate::kernel::Description;
+use crate::reports::HlsEstimate;
+use crate::schedule::{Halt, Invocation, Workplace};
+
+/// The folder of the task's copy of the sources.
+pub(super) const SOURCES: &str = "sources";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Hls {
+    pub platform: String,
+    pub kernel: Description,
+    pub digest: String,
+    pub limits: Limits,
+}
+
+impl Hls {
+    fn call(&self, workspace: &Path) -> Invocation {
+        // TaPaSCo's own limit is a day. It counts milliseconds in 32 bits, so ours cannot always be given.
+        let limit = self.limits.seconds.saturating_add(60).min(2_000_000).to_string();
+        let job = ["--hlsTimeOut", &limit, "hls", &self.kernel.name].map(str::to_owned);
+        self.limits.tapasco(&job, &self.platform, workspace)
+    }
+
+    pub fn commands(&self, folder: &Path) -> Vec<String> {
+        vec![self.call(&folder.join("run")).to_string()]
+    }
+
+    pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
+        let (workspace, name) = (workspace(workplace, "run")?, &self.kernel.name);
+        let kernel = serde_json::json!(self.kernel.placed(&workplace.folder().join(SOURCES)));
+        let description = workspace.join("kernel").join(name).join("kernel.json");
+        write_whole(&description, format!("{kernel:#}\n").as_bytes())?;
+
+        let ended = workplace.run(&self.call(&workspace), self.limits.time(), None)?;
+        let folder = core_folder(&workspace, name, &self.platform);
+        let (core, project) = (folder.join("ipcore"), folder.join("hls"));
+        let log = project.join(format!("{ARCHITECTURE}.log"));
+        match ended.status {
+            None => {
+                return Ok(self.limits.timed_out("HLS").see(workplace.relative(&log).display()));
+            }
+            Some(status) if status.success() && core.join("core.json").is_file() => {}
+            Some(_) => return Ok(failure(workplace, &ended, &log, "a core")),
+        }
+
+        let reports = project.join(ARCHITECTURE).join("solution/syn/report");
+        let of_top = reports.join(format!("{}_csynth.xml", self.kernel.top_function));
+        let report = Some(of_top).filter(|it| it.is_file()).unwrap_or(reports.join("csynth.xml"));
+        let estimate = HlsEstimate::read(&report)?;
+        let synthesis = Synthesis {
+            pe: name.clone(),
+            sources: self.digest.clone(),
+            tool: format!("HLS {}", estimate.version),
+            target_period_ns: estimate.target_period_ns,
+            period_ns: estimated(estimate.period_ns),
+            best_cycles: estimate.best_cycles.map(estimated),
+            worst_cycles: estimate.worst_cycles.map(estimated),
+            area: estimate.used.into(),
+            core: workplace.relative(&core),
+        };
+        Ok(Outcome { synthesis: Some(synthesis), ..Outcome::new(Status::Ok) })
+    }
+}

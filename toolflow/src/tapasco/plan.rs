@@ -1,0 +1,361 @@
+//! From a sweep file to its tasks. Every mistake that can be known beforehand is found here.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::ops::Range;
+use std::path::Path;
+
+use pqcha_devices::{DeviceName, Mapping};
+use pqcha_files::FileError;
+use pqcha_files::settings::{Spanned, suggestion};
+use pqcha_runtime::Scheme;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::call::Limits;
+use super::card::Card;
+use super::compose::{Compose, project_name};
+use super::hls::{Hls, SOURCES};
+use super::install::Platform;
+use crate::digest::digest;
+use crate::findings::{Design, Instances};
+use crate::jobs;
+use crate::kernel::{Catalog, Kernel};
+use crate::schedule::{Kind, Task};
+use crate::sweep_file::{CardKeys, Clocks, Composition, Positive, Search, SweepFile};
+use crate::words::{WHY, name_objection, objection, path_objection};
+
+/// A task's recipe.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Step {
+    Hls(Hls),
+    Compose(Compose),
+    Card(Card),
+}
+
+/// The lowest clock that TaPaSCo lists for a platform.
+const LOWEST_MHZ: u32 = 50;
+
+struct Planner<'a> {
+    file: &'a SweepFile,
+    catalog: Catalog,
+    kernels: BTreeMap<String, Kernel>,
+    limits: Limits,
+    tasks: Vec<Task>,
+}
+
+/// The tasks of `file`, each after those that it needs. `folder` is where they will run.
+pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, FileError> {
+    let keys = &file.keys;
+    let seconds = keys.timeout.map_or(24 * 3600, |span| span.0.as_secs());
+    let limits = Limits { seconds, threads: file.threads() };
+    let mut planner = Planner {
+        file,
+        catalog: catalog(file)?,
+        kernels: BTreeMap::new(),
+        limits,
+        tasks: Vec::new(),
+    };
+    let counts =
+        keys.counts.as_ref().map(|list| list.0.iter().map(|count| count.get_ref().0).collect());
+    let counts: Vec<u32> = counts.unwrap_or(vec![1]);
+
+    for name in &keys.platforms.0 {
+        let platform = platform(file, name)?;
+        let clocks = clocks(file, &platform)?;
+        for composition in &keys.compositions.0 {
+            let pes = planner.resolve(composition)?;
+            for count in &counts {
+                let times = |pe: &Instances| Instances {
+                    count: pe.count.saturating_mul(*count),
+                    ..pe.clone()
+                };
+                let pes: Vec<_> = pes.iter().map(times).collect();
+                planner.check_size(&platform, &pes, composition.span())?;
+                clocks.iter().for_each(|clocks| planner.add_point(&platform.name, &pes, clocks));
+            }
+        }
+    }
+    if let Some(card) = &keys.card {
+        planner.add_trials(card)?;
+    }
+    if let Some(objection) = path_objection(folder) {
+        let cause = format!("the sweep's folder, {}, {objection}", folder.display());
+        let mut error = file.text.error(keys.folder.as_ref().map_or(0..0, Spanned::span), cause);
+        error.line = error.line.filter(|_| keys.folder.is_some());
+        return Err(error.advise(format!("{WHY}: name a plainer one with `folder`")));
+    }
+    Ok(planner.tasks)
+}
+
+fn catalog(file: &SweepFile) -> Result<Catalog, FileError> {
+    let mut catalog = Catalog::built_in()?;
+    for named in &file.keys.kernels {
+        let path = file.text.resolve(named.get_ref());
+        let wrong =
+            |cause: &str| file.text.error(named.span(), format!("{} {cause}", path.display()));
+        let found =
+            Catalog::find(&path).map_err(|error| wrong(&format!("cannot be read: {error}")))?;
+        if found.is_empty() {
+            return Err(wrong("has no kernel.json, in it or one folder down"));
+        }
+        found.iter().try_for_each(|path| catalog.add(path))?;
+    }
+    Ok(catalog)
+}
+
+fn platform(file: &SweepFile, named: &Spanned<String>) -> Result<Platform, FileError> {
+    let name = match &*named.get_ref().to_lowercase() {
+        "vc709" => "vc709",
+        "u280" | "au280" => "AU280",
+        _ => named.get_ref(),
+    };
+    let wrong = |cause: String| file.text.error(named.span(), cause);
+    if let Some(objection) = name_objection(name, "_-") {
+        return Err(wrong(format!("the platform `{name}` {objection}")));
+    }
+    let Some(installed) = Platform::installed() else { return Ok(Platform::with_defaults(name)) };
+    installed.iter().find(|it| it.name.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+        let names: Vec<_> = installed.iter().map(|platform| &*platform.name).collect();
+        wrong(format!("TaPaSCo has no platform `{name}`"))
+            .advise(format!("it has {}", names.join(", ")))
+    })
+}
+
+/// For each point, the clocks that it may try.
+fn clocks(file: &SweepFile, platform: &Platform) -> Result<Vec<Vec<u32>>, FileError> {
+    let (name, most) = (&platform.name, platform.maximum_frequency);
+    let checked = |clock: &Spanned<Positive>| match clock.get_ref().0 {
+        mhz if (LOWEST_MHZ..=most).contains(&mhz) => Ok(mhz),
+        mhz => {
+            let cause = format!(
+                "{mhz} MHz is outside the {LOWEST_MHZ} to {most} MHz that TaPaSCo has for {name}"
+            );
+            Err(file.text.error(clock.span(), cause))
+        }
+    };
+    match file.keys.clocks.get_ref() {
+        Clocks::Each(list) => list.iter().map(|clock| Ok(vec![checked(clock)?])).collect(),
+        Clocks::Highest(Search { min, max, step }) => {
+            let (low, high) = (checked(min)?, checked(max)?);
+            if low > high {
+                return Err(file
+                    .text
+                    .error(min.span(), format!("`min` is above `max`: {low} > {high}")));
+            }
+            Ok(vec![
+                (low..high).step_by(step.map_or(5, |it| it.0 as usize)).chain([high]).collect(),
+            ])
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// The PEs that a composition names, with their sources loaded.
+    fn resolve(&mut self, composition: &Spanned<Composition>) -> Result<Vec<Instances>, FileError> {
+        let wrong = |cause: String| self.file.text.error(composition.span(), cause);
+        let mut pes: Vec<Instances> = Vec::new();
+        for (named, count) in &composition.get_ref().0 {
+            let names = match named.parse::<Scheme>() {
+                Ok(scheme) if self.catalog.names().all(|it| it != named) => {
+                    jobs::pes(|it, _| it == scheme)
+                }
+                _ => vec![named.as_str()],
+            };
+            for name in names {
+                let kernel = match self.kernels.entry(name.into()) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(place) => {
+                        place.insert(self.catalog.load(name).ok_or_else(|| {
+                            let known = self
+                                .catalog
+                                .names()
+                                .chain(Scheme::ALL.iter().map(|it| -> &str { it.name() }));
+                            let otherwise = "`pqcha status` lists ours, and `kernels` adds yours";
+                            wrong(format!("`{name}` is no PE and no scheme"))
+                                .advise(suggestion(name, known).unwrap_or(otherwise.into()))
+                        })??)
+                    }
+                };
+                let id = kernel.description.id;
+                match pes.iter().find(|pe| pe.id == id) {
+                    Some(pe) if pe.name == name => {
+                        return Err(wrong(format!("`{name}` is in this composition twice")));
+                    }
+                    Some(pe) => {
+                        return Err(wrong(format!(
+                            "`{}` and `{name}` both have the id {id}",
+                            pe.name
+                        )));
+                    }
+                    None => pes.push(Instances { name: name.into(), id, count: *count }),
+                }
+            }
+        }
+        Ok(pes)
+    }
+
+    fn check_size(
+        &self,
+        platform: &Platform,
+        pes: &[Instances],
+        span: Range<usize>,
+    ) -> Result<(), FileError> {
+        let (count, most) =
+            (pes.iter().map(|pe| u64::from(pe.count)).sum::<u64>(), platform.slot_count);
+        let cause = if count > most.into() {
+            format!(
+                "with `counts`, this makes {count} PEs, and {} has room for {most}",
+                platform.name
+            )
+        } else if project_name(&platform.name, pes, LOWEST_MHZ).len() + ".bit.bin".len() > 255 {
+            "TaPaSCo names its files after all kernels of a composition, and these are too many for a file's name".into()
+        } else {
+            return Ok(());
+        };
+        Err(self.file.text.error(span, cause))
+    }
+
+    /// Adds a task, unless it is there already, and gives its name.
+    fn add(
+        &mut self,
+        name: String,
+        title: String,
+        kind: Kind,
+        needs: Vec<String>,
+        step: Step,
+    ) -> String {
+        if self.tasks.iter().all(|task| task.name != name) {
+            let files = match &step {
+                Step::Hls(hls) => self.kernels[&hls.kernel.name].files.clone(),
+                _ => BTreeMap::new(),
+            };
+            let files = files
+                .into_iter()
+                .map(|(path, bytes)| (Path::new(SOURCES).join(path), bytes))
+                .collect();
+            self.tasks.push(Task {
+                name: name.clone(),
+                title,
+                kind,
+                needs,
+                recipe: json!(step),
+                files,
+            });
+        }
+        name
+    }
+
+    fn add_hls(&mut self, platform: &str, pe: &str) -> String {
+        let Kernel { description, digest, .. } = &self.kernels[pe];
+        let name = format!("hls/{platform}-{pe}-{digest}");
+        let (kernel, digest) = (description.clone(), digest.clone());
+        let step =
+            Step::Hls(Hls { platform: platform.into(), kernel, digest, limits: self.limits });
+        self.add(name, format!("HLS of {pe} for {platform}"), Kind::Shared, Vec::new(), step)
+    }
+
+    fn add_point(&mut self, platform: &str, pes: &[Instances], clocks: &[u32]) {
+        let needs: Vec<_> = pes.iter().map(|pe| self.add_hls(platform, &pe.name)).collect();
+        let keys = &self.file.keys;
+        let clock = match clocks {
+            [low, .., high] => format!("{low}..{high}"),
+            _ => clocks[0].to_string(),
+        };
+        let design = describe(pes);
+        let stem: String = design.replace(" + ", "+").replace(' ', "_").chars().take(60).collect();
+        let inputs = digest(&(&needs, pes, clocks, keys.effort));
+        let name = format!("points/{platform}-{stem}-{}MHz-{inputs}", clock.replace("..", "to"));
+        let step = Step::Compose(Compose {
+            platform: platform.into(),
+            pes: pes.into(),
+            clocks: clocks.into(),
+            effort: keys.effort,
+            keep_projects: keys.keep_projects,
+            limits: self.limits,
+        });
+        let title = format!("{design} on {platform} at {clock} MHz");
+        let design = Design { platform: platform.into(), design, pes: pes.into(), clock };
+        self.add(name, title, Kind::Point(design), needs, step);
+    }
+
+    fn add_trials(&mut self, keys: &CardKeys) -> Result<(), FileError> {
+        let (file, platform) = (self.file, platform(self.file, &keys.platform)?.name);
+        let wrong = |value: &Spanned<String>, cause: &str| {
+            file.text.error(value.span(), format!("`{}` {cause}", value.get_ref()))
+        };
+        if let Some(device) = &keys.device
+            && !matches!(device.get_ref().parse(), Ok(DeviceName::Tapasco(_)))
+        {
+            return Err(wrong(device, "is no card like \"tapasco\" or \"tapasco:1\""));
+        }
+        if let Some(adapter) = &keys.adapter
+            && let Some(objection) = objection(adapter.get_ref(), "/:._-")
+        {
+            return Err(wrong(adapter, &objection).advise(WHY));
+        }
+        for mapping in &keys.map {
+            mapping
+                .get_ref()
+                .parse::<Mapping>()
+                .map_err(|error| wrong(mapping, &format!("is wrong: {error}")))?;
+        }
+
+        let on_card = |task: &Task| match &task.kind {
+            Kind::Point(it) if it.platform == platform => {
+                Some((task.name.clone(), task.title.clone(), it.pes.clone()))
+            }
+            _ => None,
+        };
+        let points: Vec<_> = self.tasks.iter().filter_map(on_card).collect();
+        if points.is_empty() {
+            return Err(wrong(&keys.platform, "is not among `platforms`"));
+        }
+        for (point, title, pes) in points {
+            let is_there = |mapping: &&String| {
+                let to = mapping.split_once('=').map_or("", |(_, to)| to);
+                pes.iter().any(|pe| pe.name == to || pe.id.to_string() == to)
+            };
+            let card = Card {
+                device: keys.device.as_ref().map_or("tapasco", |it| it.get_ref()).into(),
+                adapter: keys.adapter.as_ref().map(|it| it.get_ref().clone()),
+                samples: keys.samples.map(|it| it.0),
+                map: keys.map.iter().map(Spanned::get_ref).filter(is_there).cloned().collect(),
+                pes,
+                limits: self.limits,
+            };
+            let inputs = digest(&(&card.device, card.samples, &card.map));
+            let name = format!("{}-{inputs}", point.replacen("points/", "card/", 1));
+            self.add(
+                name,
+                format!("card test of {title}"),
+                Kind::Trial,
+                vec![point],
+                Step::Card(card),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// All PEs of a scheme, in equal numbers, go by the scheme's name.
+fn describe(pes: &[Instances]) -> String {
+    let (mut parts, mut rest) = (Vec::new(), pes);
+    while let Some(first) = rest.first() {
+        let whole = Scheme::ALL.iter().find_map(|&scheme| {
+            let names = jobs::pes(|it, _| it == scheme);
+            let matches =
+                |(pe, name): (&Instances, &&str)| pe.name == *name && pe.count == first.count;
+            rest.get(..names.len())?
+                .iter()
+                .zip(&names)
+                .all(matches)
+                .then_some((scheme.name(), names.len()))
+        });
+        let (name, length) = whole.unwrap_or((&first.name, 1));
+        parts.push(format!("{name} x{}", first.count));
+        rest = &rest[length..];
+    }
+    parts.join(" + ")
+}
