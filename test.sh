@@ -39,7 +39,7 @@ else
   skip "the format of the C code (no clang-format, and no conda to get it)"
 fi
 if provide shellcheck shellcheck; then
-  step shellcheck test.sh .ci/run ./*/*.sh kat/fuzz/run.sh
+  step shellcheck -x -P SCRIPTDIR test.sh .ci/run ./*/*.sh kat/fuzz/run.sh
 else
   skip "the shell scripts' lint (no shellcheck, and no conda to get it)"
 fi

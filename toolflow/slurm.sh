@@ -29,7 +29,8 @@ stop() {
     until_true 20 is_empty || true
   fi
   for pid in ${daemons[@]+"${daemons[@]}"}; do
-    kill "$pid" 2> /dev/null && wait "$pid" || true
+    kill "$pid" 2> /dev/null || true
+    wait "$pid" || true
   done
   rm -rf "$folder"
 }

@@ -34,7 +34,7 @@ proc rule {call} {
 
 # Notes the call, and gives its action. `hang` lasts while the rule does.
 proc begin {call log} {
-  spill $log "stand-in: $call\n"
+  spill $log "stand-in: $call\n" a
   spill $::env(STAND_INS)/pids "[pid]\n" a
   spill $::env(STAND_INS)/calls "$call\n" a
   while {[rule $call] eq "hang"} { after 100 }

@@ -51,6 +51,9 @@ fn every_point_gets_its_figures_and_negative_slack_fails(toolflow: &Toolflow) {
         .says("from pe/lane_reg/C to pe/state_reg/D")
         .says("estimated");
     assert_eq!(lab.calls().len(), 2);
+    let result = lab.sweep("--collect --json").json();
+    let log = format!("s.sweep/{}/log", result["points"][1]["folder"].as_str().unwrap());
+    assert!(lab.sandbox.read(&log).ends_with("exit status: 0\n"), "TaPaSCo calls this a success");
     let csv = lab.sweep("--csv").exits(1).out;
     assert_eq!(csv, lab.sandbox.read("s.sweep/results.csv"));
     assert!(

@@ -45,7 +45,7 @@ fn a_mistake_in_the_file_gets_its_line_and_cause() {
         (changed("[100]", "{ min = 300, max = 200 }"), ":3:", "`min` is above `max`"),
         (changed("[100]", "{ min = 100, max = 200, by = 5 }"), ":3:", "unknown key `by`"),
         (changed("clocks = [100]", ""), ": ", "missing key `clocks`"),
-        (changed("']\nclocks", "]\nclocks"), ":2:", "string"),
+        (changed("'kyber2_enc'", "kyber2_enc"), ":2:", "quoted"),
     ] {
         lab.sandbox.write("s.toml", text);
         starts_nothing(&lab, &mut lab.command(""), 2).says(&format!("s.toml{place}")).says(cause);
