@@ -74,6 +74,11 @@ impl Settings {
             let mut quoted = cause.split('`').skip(1).step_by(2);
             let unknown = quoted.next().filter(|_| cause.starts_with("unknown"));
             error.hint = unknown.and_then(|word| suggestion(word, quoted));
+            let line =
+                self.text.lines().nth(error.line.unwrap_or(1) as usize - 1).unwrap_or_default();
+            if line.contains(['\u{a0}', '\u{201c}', '\u{201d}']) {
+                error.hint = Some("the line has a no-break space or curly quotes".into());
+            }
             error
         })
     }

@@ -189,6 +189,13 @@ impl Outcome {
         Self { cause: Some(cause.into()), ..Self::new(status) }
     }
 
+    /// Another try may end otherwise: it is a mishap, or a search that met one above its answer.
+    pub fn is_worth_retrying(&self) -> bool {
+        let mhz = self.implementation.as_ref().map_or(0, |built| built.mhz);
+        self.status.is_mishap()
+            || self.attempts.iter().any(|it| it.status.is_mishap() && it.mhz > mhz)
+    }
+
     pub fn see(self, place: impl fmt::Display) -> Self {
         Self { see: Some(place.to_string()), ..self }
     }

@@ -10,6 +10,7 @@ use std::{fs, io};
 use description::Described;
 pub(crate) use description::Description;
 use pqcha_files::{FileError, cannot_read};
+use serde_json::Value;
 use sources::Origin;
 
 use crate::digest::{digest, sha256};
@@ -24,13 +25,13 @@ pub(crate) struct Kernel {
 }
 
 /// The kernels that can be named. A user's kernel hides ours of the same name.
-pub(crate) struct Catalog(BTreeMap<String, Described>);
+pub(crate) struct Catalog(BTreeMap<String, Result<Described, FileError>>);
 
 impl Catalog {
     pub fn built_in() -> Result<Self, FileError> {
         let paths = pqcha_kernels::SOURCES.iter().map(|(path, _)| Path::new("/").join(path));
         let described = |path: PathBuf| {
-            Described::read(Origin::BuiltIn, &path).map(|it| (it.description.name.clone(), it))
+            Described::read(Origin::BuiltIn, &path).map(|it| (it.description.name.clone(), Ok(it)))
         };
         paths
             .filter(|path| path.ends_with("kernel.json"))
@@ -54,14 +55,24 @@ impl Catalog {
 
     pub fn add(&mut self, path: &Path) -> Result<(), FileError> {
         let absolute = std::path::absolute(path).map_err(|error| cannot_read(path, &error))?;
-        let described = Described::read(Origin::Disk, &absolute)?;
+        let described = match Described::read(Origin::Disk, &absolute) {
+            Ok(described) => described,
+            // An unfinished kernel stops only the sweeps that name it.
+            Err(error) => {
+                let json =
+                    fs::read(path).ok().and_then(|it| serde_json::from_slice::<Value>(&it).ok());
+                let name = json.as_ref().and_then(|it| it["Name"].as_str()).ok_or(error.clone())?;
+                self.0.insert(name.into(), Err(error));
+                return Ok(());
+            }
+        };
         let name = described.description.name.clone();
         let is_another = |old: &&Described| old.origin == Origin::Disk && old.path != absolute;
-        if let Some(old) = self.0.get(&name).filter(is_another) {
+        if let Some(old) = self.0.get(&name).and_then(|it| it.as_ref().ok()).filter(is_another) {
             let cause = format!("`{name}` is also the name of {}", old.path.display());
             return Err(described.error(&name, cause));
         }
-        self.0.insert(name, described);
+        self.0.insert(name, Ok(described));
         Ok(())
     }
 
@@ -71,7 +82,8 @@ impl Catalog {
 
     /// Reads the sources of the kernel `name`, if there is one.
     pub fn load(&self, name: &str) -> Option<Result<Kernel, FileError>> {
-        Some(self.0.get(name)?.gather().map(|(description, files)| {
+        let described = self.0.get(name)?.as_ref().map_err(FileError::clone);
+        Some(described.and_then(Described::gather).map(|(description, files)| {
             let contents: Vec<_> =
                 files.iter().map(|(path, bytes)| (path, sha256(bytes))).collect();
             Kernel { digest: digest(&(&description, contents)), description, files }

@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use pqcha_files::FileError;
+use walkdir::WalkDir;
 
 /// Where files come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,7 +71,7 @@ impl Closure {
                     let name = rest.split(['"', '>']).next().unwrap_or_default();
                     folders.iter().map(|folder| folder.join(name)).collect()
                 }
-                // A macro names the header, so it may be any.
+                // A macro names the header, so it may be any, here or two folders down.
                 None => folders.iter().flat_map(|folder| self.headers(folder)).collect(),
             };
             for candidate in candidates {
@@ -88,12 +89,12 @@ impl Closure {
 
     /// Our own kernels name every header outright.
     fn headers(&self, folder: &Path) -> Vec<PathBuf> {
-        let entries = (self.origin == Origin::Disk).then(|| fs::read_dir(folder).ok()).flatten();
+        let walk = (self.origin == Origin::Disk).then(|| WalkDir::new(folder).max_depth(3));
         let is_header = |path: &PathBuf| {
             path.extension()
                 .is_some_and(|it| ["h", "hh", "hpp", "inc"].iter().any(|kind| it == *kind))
         };
-        entries.into_iter().flatten().flatten().map(|it| it.path()).filter(is_header).collect()
+        walk.into_iter().flatten().flatten().map(|it| it.into_path()).filter(is_header).collect()
     }
 
     /// The deepest folder that holds every file and every folder of headers.

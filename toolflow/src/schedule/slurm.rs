@@ -48,6 +48,7 @@ struct Array {
 /// A job in the queue.
 pub(crate) struct Job {
     array_id: String,
+    index: usize,
     pub outcome: Outcome,
 }
 
@@ -200,10 +201,20 @@ impl Slurm<'_> {
         &self,
         request: &Request,
         tasks: &[&Task],
-        jobs: HashMap<String, Job>,
+        mut jobs: HashMap<String, Job>,
         program: &Path,
         tell: &dyn Fn(&str, &[&Task]),
     ) -> Result<(), SweepError> {
+        // A job in the queue would not wait for a need that is submitted only now.
+        for task in tasks {
+            let is_new =
+                |need: &String| !jobs.contains_key(need) && tasks.iter().any(|it| it.name == *need);
+            if task.needs.iter().any(is_new)
+                && let Some(Job { array_id, index, .. }) = jobs.remove(&task.name)
+            {
+                ask(&Invocation::new("scancel", [format!("{array_id}_{index}")], self.0.folder()))?;
+            }
+        }
         let mut ids: HashMap<_, _> =
             jobs.into_iter().map(|(name, job)| (name, job.array_id)).collect();
         let new: Vec<_> =
@@ -250,7 +261,7 @@ fn job(row: &str, index: usize) -> Job {
         "PENDING" => Outcome::because(Status::Queued, format!("job {id}_{index} waits: {reason}")),
         _ => Outcome::because(Status::Running, format!("job {id}_{index}")),
     };
-    Job { array_id: id.into(), outcome }
+    Job { array_id: id.into(), index, outcome }
 }
 
 /// What the log of a job without a result says.

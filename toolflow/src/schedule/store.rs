@@ -161,23 +161,53 @@ impl Store {
         (0..).take_while(|&round| self.retired(name, round).exists()).count()
     }
 
-    /// Sets the task's result aside if it says `failed` or `timeout`, so that the task runs again.
-    pub fn retry(&self, name: &str) -> Result<(), FileError> {
-        if self.outcome(name)?.is_some_and(|outcome| outcome.status.is_mishap()) {
-            let retired = self.retired(name, self.round(name));
-            fs::rename(self.path(name).join("result.json"), &retired)
-                .map_err(|error| cannot_write(&retired, &error))?;
+    /// Keeps what an unfinished task has found so far.
+    pub fn record_interim(&self, name: &str, outcome: &Outcome) -> Result<(), FileError> {
+        save(&self.path(name).join("interim.json"), outcome)
+    }
+
+    /// `outcome`, with the best that the task had found if it says nothing of that itself.
+    pub fn with_interim(&self, name: &str, outcome: Outcome) -> Result<Outcome, FileError> {
+        let interim = load::<Outcome>(&self.path(name).join("interim.json"))?;
+        Ok(match interim.filter(|_| outcome.attempts.is_empty()) {
+            Some(Outcome { status, implementation, attempts, .. }) => {
+                let implementation = implementation.filter(|_| status == Status::Ok);
+                Outcome { implementation, attempts, ..outcome }
+            }
+            None => outcome,
+        })
+    }
+
+    /// Whether `--retry` sets the task's result aside. A point's trial goes with it.
+    pub fn is_retried(&self, task: &Task) -> Result<bool, FileError> {
+        let point = task.needs.iter().filter(|_| task.kind == Kind::Trial);
+        for name in [&task.name].into_iter().chain(point) {
+            if self.outcome(name)?.is_some_and(|outcome| outcome.is_worth_retrying()) {
+                return Ok(true);
+            }
         }
-        Ok(())
+        Ok(false)
+    }
+
+    /// Sets the task's result aside, so that it runs again.
+    pub fn retry(&self, name: &str) -> Result<(), FileError> {
+        let (result, retired) =
+            (self.path(name).join("result.json"), self.retired(name, self.round(name)));
+        match result.exists() {
+            true => fs::rename(result, &retired).map_err(|error| cannot_write(&retired, &error)),
+            false => Ok(()),
+        }
     }
 
     /// Where the task stands. `None` for a trial that will not be, because its point is not `ok`.
     /// With `retry`, it is where the task will stand after [`retry`](Self::retry).
     pub fn standing(&self, task: &Task, retry: bool) -> Result<Option<Outcome>, FileError> {
         let outcome = |name| {
-            Ok::<_, FileError>(self.outcome(name)?.filter(|it| !(retry && it.status.is_mishap())))
+            Ok::<_, FileError>(self.outcome(name)?.filter(|it| !(retry && it.is_worth_retrying())))
         };
-        if let Some(outcome) = outcome(&task.name)? {
+        if let Some(outcome) = self.outcome(&task.name)?
+            && !(retry && self.is_retried(task)?)
+        {
             return Ok(Some(outcome));
         }
         for name in &task.needs {

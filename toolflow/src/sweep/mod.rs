@@ -128,9 +128,14 @@ impl<'a> Sweep<'a> {
         self.missing(&due, on_slurm)?;
         end_leftovers(&self.store);
         self.store.adopt(tasks)?;
-        if self.options.retry {
-            let is_retried = |task: &&Task| task.kind != Kind::Trial || due.contains(task);
-            tasks.iter().filter(is_retried).try_for_each(|task| self.store.retry(&task.name))?;
+        // Trials first: whether one is retried depends on its point's result.
+        for task in tasks.iter().rev().filter(|_| self.options.retry) {
+            let has_failed =
+                self.store.outcome(&task.name)?.is_some_and(|it| it.status.is_mishap());
+            let is_left_out = task.kind == Kind::Trial && has_failed && !due.contains(&task);
+            if self.store.is_retried(task)? && !is_left_out {
+                self.store.retry(&task.name)?;
+            }
         }
         Ok(due)
     }
@@ -218,7 +223,11 @@ impl<'a> Sweep<'a> {
         let standing = |task: &Task| -> Result<Option<Outcome>, FileError> {
             let stored = self.store.standing(task, false)?;
             let is_open = stored.as_ref().is_some_and(|outcome| !outcome.status.is_final());
-            Ok(jobs.get(&task.name).filter(|_| is_open).map(|job| job.outcome.clone()).or(stored))
+            let queued = jobs.get(&task.name).filter(|_| is_open).map(|job| job.outcome.clone());
+            queued
+                .or(stored)
+                .map(|outcome| self.store.with_interim(&task.name, outcome))
+                .transpose()
         };
         let is_under_way = !jobs.is_empty() || (!has_lock && self.store.is_locked());
         let results = Results::gather(self.store.folder(), tasks, is_under_way, standing)?;

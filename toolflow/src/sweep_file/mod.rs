@@ -109,10 +109,14 @@ impl SweepFile {
         let it = &self.keys.slurm;
         let mut options = vec![
             format!("--cpus-per-task={}", self.threads()),
-            // What TaPaSCo itself asks for a design on either card.
-            format!("--mem={}", it.memory.as_ref().map_or("32G", |memory| &memory.0)),
             format!("--time={}", it.time.as_ref().map_or("1-00:00:00", |time| &time.0)),
         ];
+        if it.memory.is_some()
+            || !it.options.iter().flatten().any(|it| it.0.starts_with("--mem-per-"))
+        {
+            // The default is what TaPaSCo itself asks for a design on either card.
+            options.push(format!("--mem={}", it.memory.as_ref().map_or("32G", |memory| &memory.0)));
+        }
         options.extend(it.partition.iter().map(|name| format!("--partition={}", name.0)));
         options.extend(it.account.iter().map(|name| format!("--account={}", name.0)));
         options.extend(it.options.iter().flatten().map(|option| option.0.clone()));

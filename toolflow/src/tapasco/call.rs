@@ -11,6 +11,9 @@ use crate::findings::{Outcome, Status};
 use crate::jobs::ARCHITECTURE;
 use crate::schedule::{Ended, Invocation, Workplace};
 
+/// Vivado's project, in the folder of a composition.
+pub(super) const PROJECT: &str = "microarch";
+
 /// The settings of a call that do not change its result.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Limits {
@@ -53,7 +56,7 @@ pub(super) fn core_folder(workspace: &Path, kernel: &str, platform: &str) -> Pat
 }
 
 /// The first error in the vendor's `log`; the later ones follow from it.
-pub(super) fn vendor_error(workplace: &Workplace, log: &Path) -> Option<Outcome> {
+fn vendor_error(workplace: &Workplace, log: &Path) -> Option<Outcome> {
     let bytes = fs::read(log).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     let (line, error) = (1..).zip(text.lines()).find(|(_, line)| line.starts_with("ERROR:"))?;
@@ -63,7 +66,13 @@ pub(super) fn vendor_error(workplace: &Workplace, log: &Path) -> Option<Outcome>
 
 /// Why a call of TaPaSCo has not made `product`: in the vendor's words, or else in TaPaSCo's.
 pub(super) fn failure(workplace: &Workplace, ended: &Ended, log: &Path, product: &str) -> Outcome {
-    vendor_error(workplace, log).unwrap_or_else(|| {
+    // Each run of a project has a log of its own, to which the main one only points.
+    let runs = fs::read_dir(log.with_file_name(PROJECT).join(format!("{PROJECT}.runs")));
+    let mut logs: Vec<_> =
+        runs.into_iter().flatten().flatten().map(|it| it.path().join("runme.log")).collect();
+    logs.sort();
+    logs.push(log.into());
+    logs.iter().find_map(|log| vendor_error(workplace, log)).unwrap_or_else(|| {
         let logged =
             ended.said.lines().find_map(|line| line.split_once("ERROR")?.1.split_once("] "));
         let crashed =

@@ -6,7 +6,7 @@ use std::path::Path;
 use pqcha_files::{FileError, cannot_read, write_whole};
 use serde::{Deserialize, Serialize};
 
-use super::call::{Limits, core_folder, failure, workspace};
+use super::call::{Limits, PROJECT, core_folder, failure, workspace};
 use super::search::{self, Tried};
 use crate::findings::{Attempt, Implementation, Instances, Outcome, Status, estimated};
 use crate::jobs::ARCHITECTURE;
@@ -61,11 +61,10 @@ impl Compose {
     fn call(&self, mhz: u32, workspace: &Path) -> Invocation {
         let pes: Vec<_> = self.pes.iter().map(|pe| format!("{} x {}", pe.name, pe.count)).collect();
         let effort = serde_json::json!(self.effort);
-        let options = format!(
-            "@ {mhz} MHz --effortLevel {} --deleteProjects {}",
-            effort.as_str().unwrap_or_default(),
-            !self.keep_projects
-        );
+        // Left to itself, TaPaSCo deletes a project only if it has succeeded, and so keeps a failure's logs.
+        let keep = if self.keep_projects { " --deleteProjects false" } else { "" };
+        let options =
+            format!("@ {mhz} MHz --effortLevel {}{keep}", effort.as_str().unwrap_or_default());
         let mut job = vec!["compose".to_owned(), format!("[{}]", pes.join(", "))];
         job.extend(options.split(' ').map(str::to_owned));
         self.limits.tapasco(&job, &self.platform, workspace)
@@ -99,6 +98,7 @@ impl Compose {
                 break;
             }
             save(&path, &journal)?;
+            workplace.store.record_interim(workplace.name, &self.conclusion(&journal.entries))?;
         }
         Ok(self.conclusion(&journal.entries))
     }
@@ -113,6 +113,9 @@ impl Compose {
         };
         let mut outcome =
             Outcome { attempts: entries.iter().map(Entry::attempt).collect(), ..outcome.clone() };
+        if let Some(best) = best {
+            outcome.implementation.clone_from(&best.outcome.implementation);
+        }
         if self.clocks.len() > 1 {
             let cause = outcome.cause.take().unwrap_or_default();
             let unknown = with(Status::Timeout).map(|it| it.mhz).filter(|other| other > mhz).min();
@@ -166,8 +169,17 @@ impl Compose {
         let shown = |path: &Path| workplace.relative(path).display().to_string();
         if ended.status.is_none() {
             return Ok(self.limits.timed_out("compose").see(shown(&log)));
+        } else if ended.said.contains("Vivado timeout for") {
+            let cause = "TaPaSCo ended Vivado, as it does after 24 hours whatever `timeout` says";
+            return Ok(Outcome::because(Status::Timeout, cause).see(shown(&log)));
         } else if !report.exists() {
-            return Ok(failure(workplace, &ended, &log, "a timing report"));
+            let mut outcome = failure(workplace, &ended, &log, "a timing report");
+            // At a lower clock the router has fewer conflicts to settle.
+            let is_unroutable = outcome.cause.as_ref().is_some_and(|it| it.contains("[Route 35-"));
+            if is_unroutable && self.clocks.len() > 1 {
+                outcome.status = Status::Timing;
+            }
+            return Ok(outcome);
         }
 
         // From here on TaPaSCo's exit code is no guide: it is 0 down to a slack of -0.3 ns, and for any
@@ -176,6 +188,14 @@ impl Compose {
         let area = |name| Utilization::read(&folder.join(name)).map(|report| report.used.into());
         let bitstream =
             ["bit", "pdi", "bit.bin", "tar"].map(named).into_iter().find(|it| it.is_file());
+        let bitstream = bitstream.filter(|it| {
+            fs::metadata(it).is_ok_and(|it| it.len() > 0)
+                && !ended.said.contains("non-zero exit code")
+        });
+        if !timing.is_met() && !self.keep_projects {
+            // A project that is left costs only space.
+            let _ = fs::remove_dir_all(folder.join(PROJECT));
+        }
         let implementation = Implementation {
             mhz,
             wns_ns: estimated(timing.setup),

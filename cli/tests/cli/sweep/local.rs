@@ -12,6 +12,7 @@ use crate::sandbox::Ran;
 on_every_toolflow!([
     every_point_gets_its_figures_and_negative_slack_fails,
     a_search_finds_the_highest_clock_that_closes,
+    a_search_keeps_its_best_clock_through_mishaps,
     a_killed_sweep_repeats_no_finished_step,
     a_failed_point_is_recorded_and_the_rest_go_on,
     a_point_that_times_out_leaves_nothing_running,
@@ -82,6 +83,27 @@ fn a_search_finds_the_highest_clock_that_closes(toolflow: &Toolflow) {
 
     lab.sandbox.write("s.toml", format!("{ONE_PE}clocks = {{ min = 300, max = 450 }}"));
     lab.sweep("").exits(1).says("no clock closes; at 300 MHz: setup slack -0.767 ns");
+}
+
+fn a_search_keeps_its_best_clock_through_mishaps(toolflow: &Toolflow) {
+    let lab = Lab::with(toolflow, &format!("{ONE_PE}clocks = {{ min = 235, max = 245 }}"));
+    lab.rules("compose * 245: unroutable\ncompose * 240: hang");
+    let mut first = lab.run_until("", "compose vc709 kyber2_enc_1 240");
+    let point = lab.sweep("--collect --json").exits(4).json()["points"][0].take();
+    assert_eq!((&point["mhz"], &point["attempts"][0]["status"]), (&json!(235), &json!("timing")));
+    lab.rules("compose * 240: fail");
+    assert_eq!(first.wait().unwrap().code(), Some(3));
+    assert_eq!(column(&lab.sweep("--collect --json").says("licence").json(), "/mhz"), json!([235]));
+
+    let text = lab.sandbox.read("s.toml");
+    lab.sandbox.write("s.toml", format!("{text}\ntimeout = '2s'"));
+    lab.rules("compose * 240: hang");
+    lab.sweep("--retry").exits(0).says("240 MHz timed out, and might close too");
+    lab.sandbox.write("s.toml", text);
+    lab.rules("");
+    lab.calls();
+    assert_eq!(column(&lab.sweep("--retry --json").exits(0).json(), "/mhz"), json!([240]));
+    assert_eq!(lab.calls(), ["compose vc709 kyber2_enc_1 240"]);
 }
 
 fn a_killed_sweep_repeats_no_finished_step(toolflow: &Toolflow) {
@@ -168,19 +190,20 @@ fn a_changed_header_is_synthesised_again(toolflow: &Toolflow) {
     });
     write("adder/kernel.json", &kernel.to_string());
     write("adder/adder.c", "#include \"outer.h\"\nint adder(int a) { return a + STEP; }\n");
-    write("include/outer.h", "#include \"inner.h\"\n");
-    write("include/inner.h", "#define STEP 1\n");
+    write("include/outer.h", "#define INNER \"sets/inner.h\"\n#include INNER\n");
+    write("unfinished/kernel.json", r#"{"Name": "unfinished"}"#);
+    write("include/sets/inner.h", "#define STEP 1\n");
     lab.sweep("").exits(0);
     assert_eq!(lab.calls().len(), 4);
 
-    write("include/unused.h", "");
+    write("notes/unused.h", "");
     lab.sweep("").exits(0);
     assert_eq!(lab.calls(), [""; 0]);
-    write("include/inner.h", "#define STEP 2\n");
+    write("include/sets/inner.h", "#define STEP 2\n");
     lab.sweep("--collect").exits(0).says("have changed since");
     lab.sweep("").exits(0);
     assert_eq!(lab.calls(), ["hls vc709 adder", "compose vc709 adder_1 100"]);
-    write("include/inner.h", "#define STEP 1\n");
+    write("include/sets/inner.h", "#define STEP 1\n");
     lab.sweep("").exits(0);
     assert_eq!(lab.calls(), [""; 0]);
 }

@@ -13,6 +13,7 @@ on_every_toolflow!(
     [
         slurm_gives_the_results_of_a_local_run,
         a_cancelled_sweep_resumes_where_it_was,
+        a_retry_reaches_points_that_are_still_queued,
         a_job_past_its_time_limit_is_a_timeout,
         a_refusal_by_slurm_is_shown_and_loses_nothing,
     ]
@@ -71,6 +72,21 @@ fn a_cancelled_sweep_resumes_where_it_was(toolflow: &Toolflow) {
     assert_eq!(lab.calls().len(), 3);
     lab.sweep("--slurm --wait").exits(0).says("3 ok");
     assert_eq!(lab.calls(), ["compose vc709 kyber2_enc_1 150", "compose vc709 kyber2_enc_1 200"]);
+}
+
+fn a_retry_reaches_points_that_are_still_queued(toolflow: &Toolflow) {
+    let text = "platforms = ['vc709']\ncompositions = ['kyber2_enc', 'kyber2_dec']\nclocks = [100]\n\
+                [slurm]\noptions = ['--mem-per-cpu=1G']";
+    let lab = lab(toolflow, text);
+    lab.rules("hls * kyber2_enc: fail\nhls *: hang");
+    lab.sweep("--slurm").exits(0);
+    eventually(|| lab.sweep("--collect").out.contains("1 failed"));
+    lab.rules("hls *: hang");
+    lab.sweep("--slurm --retry").exits(0);
+    lab.rules("hls * kyber2_enc: hang");
+    eventually(|| lab.sweep("--collect").out.contains("1 ok"));
+    lab.rules("");
+    lab.sweep("--collect --wait").exits(0).says("2 ok");
 }
 
 fn a_job_past_its_time_limit_is_a_timeout(toolflow: &Toolflow) {
