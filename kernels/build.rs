@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// The folders whose files the crate carries as text.
-const EMBEDDED: [&str; 3] = ["hls", "pe", "tb"];
+const EMBEDDED: [&str; 4] = ["hls", "pe", "rtl", "tb"];
 
 /// What the host build needs of a `kernel.json`.
 #[derive(Deserialize)]
@@ -133,7 +133,7 @@ fn sources() -> Result<String> {
     for entry in EMBEDDED.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()) {
         let path = entry?.into_path();
         let kind = path.extension().and_then(|kind| kind.to_str());
-        if path.is_file() && matches!(kind, Some("c" | "h" | "json")) {
+        if path.is_file() && matches!(kind, Some("c" | "h" | "json" | "sv" | "toml")) {
             writeln!(text, "    ({path:?}, include_str!({:?})),", std::path::absolute(&path)?)?;
         }
     }

@@ -17,6 +17,8 @@ pub enum Source {
     Published,
     /// A synthesis tool's figure.
     Estimated,
+    /// Cycles, counted in a simulation.
+    Simulated,
 }
 
 impl fmt::Display for Source {
@@ -26,6 +28,7 @@ impl fmt::Display for Source {
             Self::Emulated => "emulated",
             Self::Published => "published",
             Self::Estimated => "estimated",
+            Self::Simulated => "simulated",
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The results of a benchmark. The field names are the keys of its JSON.
 
+use pqcha_devices::Conditions;
 use pqcha_runtime::BusCounts;
 use serde::Serialize;
 
@@ -16,6 +17,9 @@ pub struct Report {
     /// The PEs' clock, if the device has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock_mhz: Option<f64>,
+    /// The memory that a simulation had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) simulation: Option<Conditions>,
     /// What was left out, in words.
     pub notes: Vec<String>,
     /// The version of pqcha.
@@ -55,6 +59,12 @@ pub struct Measurement {
     pub release_ns: Figure,
     /// The three phases of each call together.
     pub total_ns: Figure,
+    /// From the start to the interrupt, if the device counts them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cycles: Option<Figure>,
+    /// Those of them in which the PE waited for the memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory_wait_cycles: Option<Figure>,
     /// Overwriting secrets in device memory, which is in no phase. Absent if the call has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clearing_ns: Option<Figure>,

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use pqcha_devices::Target;
-use pqcha_runtime::{Cancel, Cost, Error, Executor, Op, Scheme};
+use pqcha_runtime::{Cancel, Cost, Cycles, Error, Executor, Op, Scheme};
 
 use crate::{BenchError, BusPerOp, Figure, Measurement, Report, SoftwareTime, Source, Workload};
 use crate::{host, phases, published, software};
@@ -72,11 +72,24 @@ pub fn run(
     };
     let executor = target.executor().ok_or_else(no_pes)?;
     let (mut cases, &Settings { seed, samples, .. }) = (settings.cases()?, settings);
+    cases.retain(|&(scheme, op)| target.describes(scheme, op));
+    if cases.is_empty() {
+        let advice = "`pqcha kat` and `pqcha core run` give the cycles of other functions";
+        return Err(BenchError::Usage(format!(
+            "{}, and no NIST call that was asked for\n  {advice}",
+            target.offer()
+        )));
+    }
     let lacking = if settings.schemes.is_empty() { target.keep_held(&mut cases)? } else { None };
     let mut costs = Vec::new();
     for &(scheme, op) in &cases {
         progress(&format!("{scheme} {op}"));
-        costs.push(phases::sample(executor, scheme, &Workload::new(scheme, op, seed, samples)?)?);
+        costs.push(phases::sample(
+            executor,
+            scheme,
+            &Workload::new(scheme, op, seed, samples)?,
+            target.conditions().is_some(),
+        )?);
     }
     let mut announce = |what: &str| {
         progress(what);
@@ -95,6 +108,7 @@ pub fn run(
         device: target.name(),
         version: env!("CARGO_PKG_VERSION"),
         clock_mhz: executor.device().info().clock_mhz,
+        simulation: target.conditions(),
         notes: lacking.into_iter().collect(),
         cpu: host::cpu(),
         seed,
@@ -116,6 +130,12 @@ fn measurement(
         Figure::of(costs.iter().map(|cost| time(cost).as_nanos() as f64), source)
             .ok_or_else(no_samples)
     };
+    let cycles = |part: fn(Cycles) -> u64| {
+        Figure::of(
+            costs.iter().filter_map(|cost| Some(part(cost.cycles?) as f64)),
+            Source::Simulated,
+        )
+    };
     let total_ns = phase(|cost| cost.start + cost.wait + cost.release)?;
     let fastest = baselines.first().ok_or_else(no_samples)?;
     let per_op = BusPerOp::mean(&costs.iter().map(|cost| cost.bus).collect::<Vec<_>>());
@@ -127,6 +147,8 @@ fn measurement(
         wait_ns: phase(|cost| cost.wait)?,
         release_ns: phase(|cost| cost.release)?,
         total_ns,
+        cycles: cycles(|it| it.total),
+        memory_wait_cycles: cycles(|it| it.waiting),
         clearing_ns: Some(phase(|cost| cost.clearing)?).filter(|_| per_op.clearing_transfers > 0.0),
         software_ns: fastest.ns,
         software: format!("{} {}", fastest.library, fastest.code),

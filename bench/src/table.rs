@@ -79,6 +79,17 @@ impl Measurement {
         if let Some(Figure { value, source, .. }) = self.speedup {
             writeln!(f, "  speed-up over {}: {value:.3} ({source})", self.software)?;
         }
+        if let Some((cycles, waiting)) = self.cycles.zip(self.memory_wait_cycles) {
+            let range = cycles
+                .spread
+                .map(|it| format!(" (p5-p95 {:.0}-{:.0})", it.p5, it.p95))
+                .unwrap_or_default();
+            writeln!(
+                f,
+                "  cycles: {}{range}, of which {} waiting on memory ({})",
+                cycles.value, waiting.value, cycles.source
+            )?;
+        }
         let bus = self.per_op;
         writeln!(
             f,
@@ -99,9 +110,10 @@ impl Measurement {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let clock = self.clock_mhz.map(|mhz| format!(" at {mhz} MHz")).unwrap_or_default();
+        let memory = self.simulation.map(|it| format!(" ({it})")).unwrap_or_default();
         writeln!(
             f,
-            "device: {}{clock}; host: {}; medians of {} warm calls; seed {}",
+            "device: {}{clock}{memory}; host: {}; medians of {} warm calls; seed {}",
             self.device, self.cpu, self.samples, self.seed
         )?;
         for result in &self.results {

@@ -1,15 +1,20 @@
-//! The card as a [`Device`]: it does to its PEs' registers what libtapasco does on a real one.
+//! The card as a [`Device`]: its memory, and a pool of instances for each PE.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use pqcha_runtime::{Device, DeviceInfo, Error, Instance, PeInfo, RegisterWrite, builtin_pes};
+use pqcha_runtime::{
+    Cycles, Device, DeviceInfo, Error, Extent, Instance, PeInfo, RegisterWrite, builtin_pes,
+};
 
 use crate::allocator::Allocator;
-use crate::pe::{self, Pe};
+use crate::pe::Pe;
+use crate::rtl::{Conditions, Core, Simulated};
 use crate::sync::Watched;
 use crate::{HostedKernel, Logic, Memory};
+
+const MEMORY_BYTES: usize = 1 << 30;
 
 /// The composition of a [`Card`].
 pub struct Builder {
@@ -43,13 +48,17 @@ impl Builder {
 
     /// Powers the card up.
     pub fn build(self) -> Card {
-        let allocator = Watched::new(Allocator::new(self.memory_bytes as u64));
+        let allocator = Arc::new(Watched::new(Allocator::new(self.memory_bytes as u64)));
         let (memory, pes) = self.into_parts();
-        let pool = |(id, free): (u32, Vec<Pe>)| {
-            let info = PeInfo::new(free.first()?.name(), id, free.len());
-            Some((id, Pool { info, free: Arc::new(Watched::new(free)) }))
+        let pool = |(id, pes): (u32, Vec<Pe>)| {
+            Some((id, Pool::new(id, pes.first()?.name().to_owned(), pes)))
         };
-        Card { allocator, pools: pes.into_iter().filter_map(pool).collect(), memory }
+        Card {
+            name: "virtual",
+            allocator,
+            pools: pes.into_iter().filter_map(pool).collect(),
+            memory,
+        }
     }
 
     /// The memory, and the instances by id.
@@ -69,22 +78,60 @@ impl Builder {
     }
 }
 
+type Free = Arc<Watched<Vec<Box<dyn Instance>>>>;
+
 struct Pool {
     info: PeInfo,
-    free: Arc<Watched<Vec<Pe>>>,
+    free: Free,
 }
 
-/// The device called `virtual`.
+impl Pool {
+    fn new<I: Instance + 'static>(
+        id: u32,
+        name: String,
+        instances: impl IntoIterator<Item = I>,
+    ) -> Self {
+        let free: Vec<_> =
+            instances.into_iter().map(|it| Box::new(it) as Box<dyn Instance>).collect();
+        Self { info: PeInfo::new(name, id, free.len()), free: Arc::new(Watched::new(free)) }
+    }
+}
+
+/// The device called `virtual`, or with Verilated cores `rtl`.
 pub struct Card {
+    name: &'static str,
     memory: Arc<Memory>,
-    allocator: Watched<Allocator>,
+    allocator: Arc<Watched<Allocator>>,
     pools: BTreeMap<u32, Pool>,
 }
 
 impl Card {
     /// A card with no PEs yet.
     pub fn builder() -> Builder {
-        Builder { memory_bytes: 1 << 30, pes: BTreeMap::new() }
+        Builder { memory_bytes: MEMORY_BYTES, pes: BTreeMap::new() }
+    }
+
+    /// A card with `instances` of each core, whose ids must differ.
+    #[doc(hidden)]
+    pub fn simulated(cores: &[Arc<Core>], conditions: Conditions, instances: usize) -> Self {
+        let scratch = cores.iter().filter_map(|core| core.manifest.scratch);
+        let lowest = scratch.map(|it| u64::from(it.at) + u64::from(it.bytes)).max().unwrap_or(0);
+        let capacity = lowest + MEMORY_BYTES as u64;
+        let memory = Arc::new(Memory::new(capacity as usize));
+        let allocator = Arc::new(Watched::new(Allocator::paged(capacity, lowest)));
+        let pool = |core: &Arc<Core>| {
+            let instance = |_| {
+                Simulated::new(
+                    Arc::clone(core),
+                    conditions,
+                    Arc::clone(&memory),
+                    Arc::clone(&allocator),
+                )
+            };
+            let pe = &core.manifest.pe;
+            (pe.id, Pool::new(pe.id, pe.name.clone(), (0..instances).map(instance)))
+        };
+        Self { name: "rtl", pools: cores.iter().map(pool).collect(), memory, allocator }
     }
 
     /// Bytes of device memory that are allocated now.
@@ -106,7 +153,7 @@ impl Card {
 
 impl Device for Card {
     fn info(&self) -> DeviceInfo {
-        DeviceInfo::new("virtual", false)
+        DeviceInfo::new(self.name, false)
     }
 
     fn inventory(&self) -> Result<Vec<PeInfo>, Error> {
@@ -143,23 +190,21 @@ impl Device for Card {
         let pool = self.pools.get(&id);
         let pool = pool.ok_or_else(|| Error::Device(format!("the card has no PE with id {id}")))?;
         let free = pool.free.when_before(deadline, |free| !free.is_empty());
-        let Some(mut pe) = free.and_then(|mut free| free.pop()) else { return Ok(None) };
-        pe.write(pe::GLOBAL_INTERRUPT_ENABLE, 1)?;
-        pe.write(pe::INTERRUPT_ENABLE, 1)?;
+        let Some(pe) = free.and_then(|mut free| free.pop()) else { return Ok(None) };
         Ok(Some(Box::new(Held { pe: Some(pe), running: false, pool: Arc::clone(&pool.free) })))
     }
 }
 
 struct Held {
     /// `None` only while it is dropped.
-    pe: Option<Pe>,
+    pe: Option<Box<dyn Instance>>,
     running: bool,
-    pool: Arc<Watched<Vec<Pe>>>,
+    pool: Free,
 }
 
 impl Held {
     /// The PE, if a job is under way exactly when `running` says so.
-    fn pe(&mut self, running: bool) -> Result<&mut Pe, Error> {
+    fn pe(&mut self, running: bool) -> Result<&mut Box<dyn Instance>, Error> {
         let state = if self.running { "is still running" } else { "was not started" };
         let pe = self.pe.as_mut().filter(|_| self.running == running);
         pe.ok_or_else(|| Error::Device(format!("the PE {state}")))
@@ -167,26 +212,28 @@ impl Held {
 }
 
 impl Instance for Held {
+    fn declare(&mut self, buffers: &dyn Fn() -> Vec<Extent>) {
+        self.pe.iter_mut().for_each(|pe| pe.declare(buffers));
+    }
+
     fn start(&mut self, arguments: &[RegisterWrite]) -> Result<(), Error> {
-        let pe = self.pe(false)?;
-        arguments.iter().try_for_each(|write| pe.write(write.register, write.value))?;
-        pe.write(pe::CONTROL, 1)?;
+        self.pe(false)?.start(arguments)?;
         self.running = true;
         Ok(())
     }
 
     fn wait(&mut self, deadline: Instant) -> Result<bool, Error> {
-        let pe = self.pe(true)?;
-        let ended = pe.await_interrupt(deadline)?;
-        if ended {
-            pe.write(pe::INTERRUPT_STATUS, 1)?;
-            self.running = false;
-        }
-        Ok(ended)
+        let ended = self.pe(true)?.wait(deadline);
+        self.running = !matches!(ended, Ok(true) | Err(Error::Hardware(_)));
+        ended
     }
 
     fn return_value(&mut self) -> Result<u64, Error> {
-        self.pe(false)?.read(pe::RETURN_VALUE)
+        self.pe(false)?.return_value()
+    }
+
+    fn cycles(&self) -> Option<Cycles> {
+        self.pe.as_ref()?.cycles()
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each instance of a PE has its own control registers, interrupt line and thread. It sees nothing
 //! of the host: data reaches it by a transfer into [`Memory`] and an address in a register.
 //! [`Card::builder`] composes a card from pqcha's kernels, compiled for the host, and any other [`Logic`].
+//! With Verilated cores in their place, it is the device `rtl`.
 
 mod allocator;
 mod card;
@@ -12,6 +13,8 @@ mod hosted;
 mod logic;
 mod memory;
 mod pe;
+#[doc(hidden)]
+pub mod rtl;
 mod sync;
 
 pub use card::{Builder, Card};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
 
-use pqcha_runtime::{Error, spec};
+use pqcha_runtime::{Error, Instance, RegisterWrite, spec};
 
 use crate::sync::Watched;
 use crate::{Ending, Logic, Memory};
@@ -59,7 +59,7 @@ impl Pe {
     pub fn write(&mut self, offset: u32, value: u64) -> Result<(), Error> {
         let bit = value & 1 == 1;
         match offset {
-            CONTROL if bit => return self.start(),
+            CONTROL if bit => return self.launch(),
             CONTROL => {}
             GLOBAL_INTERRUPT_ENABLE => self.registers.update(|r| r.global_interrupt_enable = bit),
             INTERRUPT_ENABLE => self.registers.lock().interrupt_enable = bit,
@@ -96,7 +96,7 @@ impl Pe {
     }
 
     /// A start while the PE is busy is lost, as in hardware.
-    fn start(&mut self) -> Result<(), Error> {
+    fn launch(&mut self) -> Result<(), Error> {
         if let Some((logic, memory)) = self.idle.take() {
             let registers = Arc::clone(&self.registers);
             let spawned = thread::Builder::new()
@@ -113,6 +113,30 @@ impl Pe {
             }
         });
         Ok(())
+    }
+}
+
+/// What libtapasco does to the registers.
+impl Instance for Pe {
+    fn start(&mut self, arguments: &[RegisterWrite]) -> Result<(), Error> {
+        if self.idle.is_some() {
+            self.write(GLOBAL_INTERRUPT_ENABLE, 1)?;
+            self.write(INTERRUPT_ENABLE, 1)?;
+        }
+        arguments.iter().try_for_each(|write| self.write(write.register, write.value))?;
+        self.write(CONTROL, 1)
+    }
+
+    fn wait(&mut self, deadline: Instant) -> Result<bool, Error> {
+        let ended = self.await_interrupt(deadline)?;
+        if ended {
+            self.write(INTERRUPT_STATUS, 1)?;
+        }
+        Ok(ended)
+    }
+
+    fn return_value(&mut self) -> Result<u64, Error> {
+        self.read(RETURN_VALUE)
     }
 }
 

@@ -10,6 +10,8 @@ use crate::terminal;
 /// The hidden command with which `bench` times the software in processes of its own.
 pub const WORKER: &str = "bench-worker";
 
+const SIMULATED_SAMPLES: usize = 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -18,9 +20,9 @@ pub struct Args {
     #[command(flatten)]
     device: DeviceArgs,
 
-    /// Timed calls of each PE
-    #[arg(long, value_name = "N", default_value_t = Settings::default().samples)]
-    samples: usize,
+    /// Timed calls of each PE [default: 300; 20 on rtl]
+    #[arg(long, value_name = "N")]
+    samples: Option<usize>,
 
     /// What the keys and messages are made from
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
@@ -35,7 +37,8 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     let (target, cancel) = args.device.open(false)?;
     let mut settings = Settings::default();
     (settings.schemes, settings.ops, settings.cancel) = (args.only.schemes, args.only.ops, cancel);
-    (settings.samples, settings.seed) = (args.samples, args.seed);
+    let usual = if target.conditions().is_some() { SIMULATED_SAMPLES } else { settings.samples };
+    (settings.samples, settings.seed) = (args.samples.unwrap_or(usual), args.seed);
     settings.worker =
         std::env::current_exe().ok().map(|program| vec![program.into(), WORKER.into()]);
 

@@ -104,7 +104,7 @@ impl Call<'_> {
 
     /// The scheme, the operation and the device.
     pub fn title(&self, request: &Request) -> String {
-        format!("{} {} on {}", self.scheme, request.op(), self.device.device)
+        format!("{} {} on {}", self.scheme, request.op(), self.device.name())
     }
 
     /// Makes the call, and writes each of its `fields` to its path. If one cannot be written, no file is left.

@@ -1,42 +1,147 @@
 //! The options that choose and open a device.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use pqcha_devices::{DeviceName, Mapping, Target};
+use pqcha_devices::{Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
+use pqcha_kat::printable;
 use pqcha_runtime::{Cancel, Options};
 
 use crate::exit::Stop;
 use crate::signals::cancel_on_interrupt;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct DeviceArgs {
-    /// `virtual`: the HLS kernels on the virtual card; `tapasco[:N]`: card N; `software`: the reference model
-    #[arg(long, value_name = "D", default_value_t)]
-    pub device: DeviceName,
+    /// A core's manifest, a folder with a core.toml, or one of our cores; may be repeated
+    #[arg(long = "core", value_name = "MANIFEST", conflicts_with = "mappings")]
+    cores: Vec<PathBuf>,
 
     /// Take the card's PE with this id or name for one of ours, as in kyber2_enc=77; may be repeated
     #[arg(long = "map", value_name = "PE=ID|NAME")]
     mappings: Vec<Mapping>,
 
-    /// Seconds that a PE may take for one call before it counts as hung
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    deadline: Duration,
+    #[command(flatten)]
+    card: CardArgs,
 }
+
+#[derive(clap::Args)]
+pub struct CardArgs {
+    /// `virtual`: the HLS kernels on the virtual card; `rtl`: Verilog under Verilator; `tapasco[:N]`: card N;
+    /// `software`: the reference model [default: virtual; rtl for a core]
+    #[arg(long, value_name = "D")]
+    device: Option<DeviceName>,
+
+    /// Seconds that a PE may take for one call before it counts as hung [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    deadline: Option<Duration>,
+
+    #[command(flatten)]
+    simulation: SimulationArgs,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+struct SimulationArgs {
+    /// Cycles from a read's address to its first beat, and from a write's end to its response [default: 32]
+    #[arg(long, value_name = "CYCLES", help_heading = RTL)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    latency: Option<u32>,
+
+    /// Stall every channel at random, and put each buffer across a 4 KiB boundary
+    #[arg(long, value_name = "SEED", help_heading = RTL)]
+    stalls: Option<u64>,
+
+    /// What registers hold before the reset: zeros, ones or random[:SEED] [default: zeros]
+    #[arg(long, value_name = "BITS", help_heading = RTL)]
+    power_up: Option<PowerUp>,
+
+    /// Cycles that one call may take [default: the manifest's, or 20000000]
+    #[arg(long, value_name = "N", help_heading = RTL, value_parser = clap::value_parser!(u64).range(1..))]
+    max_cycles: Option<u64>,
+
+    /// Set a parameter of the top module; may be repeated
+    #[arg(long = "parameter", value_name = "NAME=VALUE", help_heading = RTL, value_parser = assignment)]
+    parameters: Vec<(String, String)>,
+
+    /// Write every signal to this VCD file
+    #[arg(long, value_name = "FILE", help_heading = RTL, value_parser = waveform)]
+    waveform: Option<PathBuf>,
+}
+
+const RTL: &str = "On the rtl device";
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    parts.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+}
+
+/// With this ending, a slip cannot overwrite a source or a vector file.
+fn waveform(text: &str) -> Result<PathBuf, &'static str> {
+    text.ends_with(".vcd").then(|| text.into()).ok_or("expected a name that ends in .vcd")
+}
+
 impl DeviceArgs {
+    pub fn name(&self) -> DeviceName {
+        self.card.name(&self.cores)
+    }
+
+    pub fn has_waveform(&self) -> bool {
+        self.card.simulation.waveform.is_some()
+    }
+
     /// The target, and the flag that Ctrl-C sets.
     pub fn open(&self, guard: bool) -> Result<(Target, Cancel), Stop> {
-        let cancel = cancel_on_interrupt();
-        let mut options = Options::default();
-        (options.deadline, options.guard, options.cancel) = (self.deadline, guard, cancel.clone());
-        Ok((
-            self.mappings.iter().try_fold(Target::open(self.device, options)?, Target::map)?,
-            cancel,
-        ))
+        let (target, cancel) = self.card.open(&self.cores, guard)?;
+        Ok((self.mappings.iter().try_fold(target, Target::map)?, cancel))
+    }
+}
+
+impl CardArgs {
+    fn name(&self, cores: &[PathBuf]) -> DeviceName {
+        self.device.unwrap_or(if cores.is_empty() { DeviceName::Virtual } else { DeviceName::Rtl })
+    }
+
+    pub fn open(&self, cores: &[PathBuf], guard: bool) -> Result<(Target, Cancel), Stop> {
+        let (name, it) = (self.name(cores), &self.simulation);
+        if name == DeviceName::Rtl && self.deadline.is_some() {
+            return Err(Stop::usage(
+                "the deadline of the rtl device is in cycles: give --max-cycles",
+            ));
+        } else if name != DeviceName::Rtl && *it != SimulationArgs::default() {
+            return Err(Stop::usage(format!(
+                "--latency, --stalls, --power-up, --max-cycles, --parameter and --waveform need the \
+                 device `rtl`, not `{name}`"
+            )));
+        }
+        let usual = Conditions::default();
+        let setup = Setup {
+            cores: cores.into(),
+            parameters: it.parameters.clone(),
+            conditions: Conditions {
+                latency: it.latency.unwrap_or(usual.latency),
+                stalls: it.stalls,
+                power_up: it.power_up.unwrap_or(usual.power_up),
+                max_cycles: it.max_cycles,
+                ..usual
+            },
+            waveform: it.waveform.clone(),
+            tell: Some(Arc::new(|note| terminal::log(&format!("note: {}\n", printable(note))))),
+        };
+        let (cancel, mut options) = (cancel_on_interrupt(), Options::default());
+        options.deadline = self.deadline.unwrap_or(options.deadline);
+        (options.guard, options.cancel) = (guard, cancel.clone());
+        let target = setup.open(name, options);
+        // Ctrl-C ends Verilator and the compiler too, which is no failure of theirs.
+        if cancel.is_cancelled() {
+            Err(pqcha_runtime::Error::Cancelled.into())
+        } else {
+            Ok((target?, cancel))
+        }
     }
 }

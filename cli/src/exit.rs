@@ -1,7 +1,7 @@
 //! Exit codes, and which error gives which.
 
 use pqcha_bench::BenchError;
-use pqcha_devices::Target;
+use pqcha_devices::{OpenError, Target};
 use pqcha_kat::{FileError, Verdict};
 use pqcha_runtime::Error;
 use pqcha_toolflow::sweep::SweepError;
@@ -11,7 +11,7 @@ Exit codes:
   0    at least one check ran, and none failed
   1    a well-formed record disagrees, a signature is invalid, or a key is refused
   2    bad usage, or a file that cannot be read or is of an unsupported revision
-  3    the device or an outside tool failed: missing, hung or out of memory
+  3    the device or an outside tool failed: missing, hung, out of memory, or a fault in simulation
   130  interrupted";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,6 +71,15 @@ impl From<Error> for Stop {
             _ => Exit::DeviceFailed,
         };
         Self(exit, error.to_string())
+    }
+}
+
+impl From<OpenError> for Stop {
+    fn from(error: OpenError) -> Self {
+        match error {
+            OpenError::Input(message) => Self::usage(message),
+            OpenError::Device(error) => error.into(),
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use pqcha_kat::{Output, Plan, Verdict, printable};
+use pqcha_devices::{HASHES, hash_named};
+use pqcha_kat::{Kind, Output, Plan, Verdict, printable};
 use pqcha_runtime::Error;
 
 use crate::device::DeviceArgs;
@@ -26,6 +27,14 @@ pub struct Args {
     /// Only the first N records of each file and scheme
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     limit: Option<u64>,
+
+    /// Only this hash function, such as sha3-256 or shake128; may be repeated
+    #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = hash_function)]
+    functions: Vec<String>,
+
+    /// Only the record with this number; `checks:N` is one of the checks beyond the vectors
+    #[arg(long, value_name = "N", value_parser = record, conflicts_with_all = ["random", "output"])]
+    record: Option<(Kind, u64)>,
 
     /// Leave out the checks beyond the vectors
     #[arg(long)]
@@ -60,7 +69,21 @@ pub struct Args {
     junit: Option<PathBuf>,
 }
 
+fn hash_function(text: &str) -> Result<String, String> {
+    let unknown = || format!("expected one of {}", HASHES.map(|it| it.0).join(", "));
+    hash_named(text).map(|it| it.0.into()).ok_or_else(unknown)
+}
+
+fn record(text: &str) -> Result<(Kind, u64), &'static str> {
+    let (kind, number) =
+        text.strip_prefix("checks:").map_or((Kind::Vectors, text), |it| (Kind::Checks, it));
+    number.parse().map(|number| (kind, number)).map_err(|_| "expected a number, or checks:NUMBER")
+}
+
 pub fn run(args: Args) -> Result<Exit, Stop> {
+    if args.device.has_waveform() && args.record.is_none() {
+        return Err(Stop::usage("a waveform is of one record: choose it with --record"));
+    }
     if args.json
         && [&args.output, &args.junit].into_iter().flatten().any(|path| Output::is_stdout(path))
     {
@@ -75,6 +98,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     (plan.vectors_only, plan.answers, plan.cancel) = (args.vectors_only, args.output, cancel);
     (plan.random, plan.seed, plan.failed_cases) =
         (args.random.unwrap_or(0), args.seed, args.save_failures.unwrap_or_default());
+    (plan.functions, plan.record) = (args.functions, args.record);
     (plan.hedged, plan.junit, plan.respond_on_stdout) = (args.hedged, args.junit, !args.json);
 
     let summary = {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod call;
+mod core;
 mod device;
 mod dsa;
 #[cfg(target_os = "linux")]
@@ -60,6 +61,9 @@ enum Command {
     /// Run any TaPaSCo host program against the virtual card
     #[cfg(target_os = "linux")]
     Exec(exec::Args),
+    /// Draft a manifest for a Verilog core, or call one of its functions
+    #[command(subcommand)]
+    Core(core::Command),
     /// Write a TaPaSCo workspace with the kernels and job files
     Export(export::Args),
     /// Build many designs with TaPaSCo, here or on Slurm, and list their clocks and areas
@@ -88,6 +92,7 @@ fn main() -> ExitCode {
             Ok(of_program) => return of_program,
             Err(stop) => Err(stop),
         },
+        Command::Core(command) => core::run(command),
         Command::Export(args) => export::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::SweepWorker { folder, array } => sweep::work(&folder, array),

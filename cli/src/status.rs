@@ -44,6 +44,7 @@ fn kind(found: &Found) -> &'static str {
     match &found.info {
         None => "the reference model",
         Some(info) if info.physical => "a physical card",
+        Some(info) if info.name == DeviceName::Rtl.to_string() => "simulated",
         Some(_) => "emulated",
     }
 }
@@ -77,7 +78,13 @@ fn device_text(name: DeviceName, found: &Result<Found, Error>) -> String {
         text += line.trim_end();
         text += "\n";
     }
-    for pe in found.pes.iter().filter(|pe| !found.used_ids.contains(&pe.id)) {
+    for pe in &found.pes {
+        if let Some((_, functions)) = found.others.iter().find(|it| it.0 == pe.id) {
+            let _ = writeln!(text, "  {:<12} {}", pe.name, functions.join(", "));
+            continue;
+        } else if found.used_ids.contains(&pe.id) {
+            continue;
+        }
         let _ = writeln!(
             text,
             "  not ours: {} x{}, id {}; --map can use it",
@@ -127,6 +134,7 @@ fn device_json((name, found): &(DeviceName, Result<Found, Error>)) -> Value {
         "physical": found.info.as_ref().is_some_and(|info| info.physical),
         "clock_mhz": found.info.as_ref().and_then(|info| info.clock_mhz),
         "operations": Scheme::ALL.iter().filter_map(operations).collect::<Value>(),
+        "functions": found.others.iter().flat_map(|it| &it.1).collect::<Vec<_>>(),
         "pes": pes.collect::<Value>(),
     })
 }

@@ -6,6 +6,7 @@
 mod composition;
 mod mapping;
 mod name;
+mod open;
 mod survey;
 mod target;
 
@@ -13,5 +14,13 @@ mod target;
 pub use composition::{Composition, Placement};
 pub use mapping::Mapping;
 pub use name::{BadName, DeviceName};
+#[doc(hidden)]
+pub use open::{OpenError, Setup};
+#[doc(hidden)]
+pub use pqcha_card::rtl::{Conditions, PowerUp};
+#[doc(hidden)]
+pub use pqcha_cores::hashes::{HASHES, find as hash_named};
 pub use survey::{Found, Survey};
+#[doc(hidden)]
+pub use target::Probe;
 pub use target::Target;

@@ -17,6 +17,8 @@ pub enum DeviceName {
     Software,
     /// The card with this number, through libtapasco.
     Tapasco(u32),
+    /// Verilog cores under Verilator, on the virtual card.
+    Rtl,
 }
 
 /// A text that names no device, PE, mapping or placement.
@@ -31,6 +33,7 @@ impl FromStr for DeviceName {
         match text.to_ascii_lowercase().as_str() {
             "virtual" => Some(Self::Virtual),
             "software" => Some(Self::Software),
+            "rtl" => Some(Self::Rtl),
             "tapasco" => Some(Self::Tapasco(0)),
             other => other
                 .strip_prefix("tapasco:")
@@ -38,7 +41,7 @@ impl FromStr for DeviceName {
                 .map(Self::Tapasco),
         }
         .ok_or_else(|| {
-            BadName(format!("{text:?} is not one of virtual, software, tapasco, tapasco:N"))
+            BadName(format!("{text:?} is not one of virtual, rtl, software, tapasco, tapasco:N"))
         })
     }
 }
@@ -48,6 +51,7 @@ impl fmt::Display for DeviceName {
         match self {
             Self::Virtual => f.write_str("virtual"),
             Self::Software => f.write_str("software"),
+            Self::Rtl => f.write_str("rtl"),
             Self::Tapasco(0) => f.write_str("tapasco"),
             Self::Tapasco(index) => write!(f, "tapasco:{index}"),
         }

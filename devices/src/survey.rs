@@ -20,6 +20,8 @@ pub struct Found {
     pub calls: Vec<(Scheme, Op)>,
     /// The ids of the PEs that give them.
     pub used_ids: Vec<u32>,
+    /// The id of each of our cores that offers more than NIST calls, and the names of those functions.
+    pub others: Vec<(u32, Vec<String>)>,
 }
 
 /// Every device, and the library behind the cards.
@@ -48,6 +50,10 @@ impl Survey {
         }
         #[cfg(unix)]
         survey.add_cards(only, mappings);
+        if only.is_none_or(|only| only == DeviceName::Rtl) {
+            let target = Target::open(DeviceName::Rtl, Options::default());
+            survey.devices.push((DeviceName::Rtl, target.and_then(|target| look_at(target, &[]))));
+        }
         survey
     }
 
@@ -96,5 +102,21 @@ fn look_at(target: Target, mappings: &[Mapping]) -> Result<Found, Error> {
     }
     let device = target.executor().map(|executor| executor.device());
     let pes = device.map_or(Ok(Vec::new()), |device| device.inventory())?;
-    Ok(Found { info: device.map(|device| device.info()), pes, calls, used_ids })
+    let others =
+        target.executor().into_iter().flat_map(|executor| executor.pes()).filter_map(|pe| {
+            let names: Vec<_> = pe
+                .functions
+                .iter()
+                .filter(|it| it.scheme.is_none())
+                .map(|it| it.name.clone())
+                .collect();
+            (!names.is_empty()).then_some((pe.id, names))
+        });
+    Ok(Found {
+        info: device.map(|device| device.info()),
+        pes,
+        calls,
+        used_ids,
+        others: others.collect(),
+    })
 }

@@ -1,45 +1,100 @@
 //! An open device, or the reference model.
 
 use std::sync::Arc;
-use std::thread::available_parallelism;
 
-use pqcha_card::Card;
-#[cfg(unix)]
-use pqcha_runtime::tapasco::Library;
+use pqcha_card::rtl::Conditions;
+use pqcha_cores::manifest::title;
+use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Backend, Device, Error, Executor, Op, Options, Scheme};
 use pqcha_software::Model;
 
 use crate::{DeviceName, Mapping};
 
+/// Under which conditions a simulation runs a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Probe {
+    /// Those that the user has set.
+    #[default]
+    Plain,
+    /// With no stalls, so that cycles can be compared.
+    Calm,
+    /// Also with stalls and from other power-ups. A difference is an [`Error::Hardware`].
+    CrossChecked,
+}
+
+pub(crate) struct Simulation {
+    pub conditions: Conditions,
+    /// The calm executor and the one that cross-checks. A waveform must show every call, and has neither.
+    pub others: Option<[Executor; 2]>,
+}
+
 /// Something to run NIST calls on: a device with its executor, or the reference model.
 pub struct Target {
     executor: Option<Executor>,
     model: Model,
+    /// Its PEs are those of manifests, and not the 36.
+    has_cores: bool,
+    simulation: Option<Simulation>,
+}
+
+#[doc(hidden)]
+impl Target {
+    pub(crate) fn of(executor: Option<Executor>) -> Self {
+        Self { executor, model: Model::default(), has_cores: false, simulation: None }
+    }
+
+    pub(crate) fn with_cores(self, pes: Vec<PeSpec>) -> Self {
+        Self { has_cores: true, ..Self::of(self.executor.map(|executor| executor.with_pes(pes))) }
+    }
+
+    pub(crate) fn simulated(executor: Executor, simulation: Simulation) -> Self {
+        Self { has_cores: true, simulation: Some(simulation), ..Self::of(Some(executor)) }
+    }
+
+    pub fn has_cores(&self) -> bool {
+        self.has_cores
+    }
+
+    /// Those of a simulation.
+    pub fn conditions(&self) -> Option<Conditions> {
+        Some(self.simulation.as_ref()?.conditions)
+    }
+
+    /// Where `probe` cannot be had, it is the usual one.
+    pub fn executor_for(&self, probe: Probe) -> Option<&Executor> {
+        match (self.simulation.as_ref().and_then(|it| it.others.as_ref()), probe) {
+            (Some([calm, _]), Probe::Calm) => Some(calm),
+            (Some([_, checking]), Probe::CrossChecked) => Some(checking),
+            _ => self.executor(),
+        }
+    }
+
+    fn functions(&self) -> impl Iterator<Item = (&PeSpec, &Function)> {
+        let pes = self.executor.iter().flat_map(Executor::pes);
+        pes.flat_map(|pe| pe.functions.iter().map(move |function| (pe, function)))
+    }
+
+    /// The function that is called `name`, such as `shake128` or `ml-kem-768.encaps`.
+    pub fn function(&self, name: &str) -> Option<(&PeSpec, &Function)> {
+        self.functions().find(|(_, function)| title(function) == name)
+    }
+
+    /// Whether some PE is described for the call, be it on the device or not.
+    pub fn describes(&self, scheme: Scheme, op: Op) -> bool {
+        self.executor.as_ref().is_none_or(|executor| executor.find(scheme, op).is_ok())
+    }
+
+    /// Its functions, as a sentence.
+    pub fn offer(&self) -> String {
+        let titles: Vec<_> = self.functions().map(|(_, function)| title(function)).collect();
+        format!("the device offers {}", titles.join(", "))
+    }
 }
 
 impl Target {
-    /// Opens the device. It never falls back to another one.
-    pub fn open(name: DeviceName, options: Options) -> Result<Self, Error> {
-        Ok(match name {
-            DeviceName::Virtual => {
-                let instances = available_parallelism().map_or(2, |cores| cores.get().max(2));
-                Self::new(Arc::new(Card::builder().builtin(instances).build()), options)
-            }
-            DeviceName::Software => Self { executor: None, model: Model::default() },
-            #[cfg(unix)]
-            DeviceName::Tapasco(index) => {
-                Self::new(Arc::new(Library::find()?.open(index)?), options)
-            }
-            #[cfg(not(unix))]
-            DeviceName::Tapasco(_) => {
-                return Err(Error::Device("TaPaSCo runs only on Linux".into()));
-            }
-        })
-    }
-
     /// A target for a device of the caller's own, which holds the built-in PEs or some of them.
     pub fn new(device: Arc<dyn Device>, options: Options) -> Self {
-        Self { executor: Some(Executor::new(device, options)), model: Model::default() }
+        Self::of(Some(Executor::new(device, options)))
     }
 
     /// Looks for one PE under another id or name.

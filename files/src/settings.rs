@@ -92,7 +92,7 @@ impl Settings {
 }
 
 /// serde names Rust's types, and a reader knows TOML's.
-fn plain(cause: &str) -> String {
+pub fn plain(cause: &str) -> String {
     let words = [
         ("unknown variant", "unknown value"),
         ("expected a sequence", "expected a list in [ ]"),

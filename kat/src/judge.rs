@@ -1,17 +1,41 @@
 //! Holds what a target answered against what a step wants, and finds who is to blame.
 
-use pqcha_runtime::{Backend, Error, Refusal, Reply, Scheme};
+use pqcha_runtime::{Backend, Breach, Error, Op, Refusal, Reply, Scheme};
 use pqcha_software::Model;
 
 use crate::record::{Mismatch, Record, Step, refusal_of};
 use crate::summary::{Blame, Failure};
 
 /// What came of one call.
-pub(crate) enum Outcome {
+pub(crate) enum Outcome<O = Op> {
     Passed,
-    Failed(Box<Failure>),
+    Failed(Box<Failure<O>>),
     Skipped(String),
     Fault(Error),
+}
+
+impl<O> Outcome<O> {
+    /// `failure` makes one from a field, an offset and a message.
+    pub fn of_error(error: &Error, failure: impl FnOnce(&str, i64, String) -> Failure<O>) -> Self {
+        match error {
+            Error::Misbehaved { argument, offset, .. } => {
+                Self::Failed(Box::new(failure(argument, *offset, error.to_string())))
+            }
+            Error::Unsupported(_) | Error::SetAside { .. } | Error::Cancelled => {
+                Self::Skipped(error.to_string())
+            }
+            _ => Self::Fault(error.clone()),
+        }
+    }
+}
+
+/// The field of a failure that is about time.
+pub(crate) const CYCLES: &str = "cycles";
+
+/// Each further try would cost a whole deadline.
+pub(crate) fn is_costly(error: &Error) -> bool {
+    matches!(error, Error::Hung { .. })
+        || matches!(error, Error::Hardware(fault) if fault.breach == Breach::Deadline)
 }
 
 /// One step, and where it stands.
@@ -26,25 +50,30 @@ impl Case<'_> {
     pub fn judge(&self, result: &Result<Reply, Error>) -> Outcome {
         match result {
             Ok(reply) => match self.step.mismatch(reply) {
-                Some(mismatch) => self.explain(reply, mismatch),
+                Some(mismatch) => Outcome::Failed(Box::new(self.explain(reply, mismatch))),
                 None => Outcome::Passed,
             },
-            Err(error @ Error::Misbehaved { argument, offset, .. }) => {
-                self.failure(argument, *offset, error.to_string(), Blame::Pe)
-            }
-            Err(error @ (Error::Unsupported(_) | Error::SetAside { .. } | Error::Cancelled)) => {
-                Outcome::Skipped(error.to_string())
-            }
-            Err(error) => Outcome::Fault(error.clone()),
+            Err(error) => Outcome::of_error(error, |field, offset, message| {
+                self.failure(field, offset, message, Blame::Pe)
+            }),
         }
     }
 
-    fn explain(&self, reply: &Reply, mismatch: Mismatch<'_>) -> Outcome {
-        let blame = match Model::default().perform(self.scheme, &self.step.request) {
-            Ok(right) if right == *reply => Blame::File,
-            Ok(right) if self.step.mismatch(&right).is_none() => Blame::Pe,
-            _ => Blame::Both,
-        };
+    /// For a step that had to take `valid` cycles, and took `altered`.
+    pub fn leak(&self, valid: u64, altered: u64) -> Outcome {
+        let message = format!(
+            "it takes {valid} cycles for a valid ciphertext and {altered} for an altered one, under one key"
+        );
+        let mut failure = self.failure(CYCLES, 0, message, Blame::Pe);
+        failure.diagnosis.push("its time can show whether a ciphertext was rejected, which implicit rejection must hide".into());
+        Outcome::Failed(Box::new(failure))
+    }
+
+    fn explain(&self, reply: &Reply, mismatch: Mismatch<'_>) -> Failure {
+        let right = Model::default().perform(self.scheme, &self.step.request);
+        let blame = right.map_or(Blame::Both, |right| {
+            Blame::of(right == *reply, self.step.mismatch(&right).is_none())
+        });
         match mismatch {
             Mismatch::Verdict => {
                 let (expected, got) = (verdict(self.step.refusal), verdict(refusal_of(reply)));
@@ -61,8 +90,8 @@ impl Case<'_> {
         }
     }
 
-    fn failure(&self, field: &str, offset: i64, message: String, blame: Blame) -> Outcome {
-        Outcome::Failed(Box::new(Failure {
+    fn failure(&self, field: &str, offset: i64, message: String, blame: Blame) -> Failure {
+        Failure {
             record: self.record.id,
             line: self.record.line,
             op: self.step.request.op(),
@@ -74,7 +103,7 @@ impl Case<'_> {
             title: self.record.title.clone(),
             part: None,
             diagnosis: Vec::new(),
-        }))
+        }
     }
 }
 
@@ -87,7 +116,7 @@ fn verdict(refusal: Option<Refusal>) -> &'static str {
 }
 
 /// The byte at `offset`. More of a secret key or shared secret has no place in a log.
-fn byte_at(bytes: &[u8], offset: usize) -> String {
+pub(crate) fn byte_at(bytes: &[u8], offset: usize) -> String {
     bytes.get(offset).map_or_else(
         || format!("the end, after {} bytes", bytes.len()),
         |byte| format!("{byte:02X}"),

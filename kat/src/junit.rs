@@ -5,11 +5,13 @@ use std::io::{self, Write};
 use pqcha_files::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::summary::{Suite, Summary, Verdict};
+use crate::summary::{Suite, Summary, Verdict, in_order};
 
 pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let mut report = Report::new(printable(&format!("pqcha kat on {}", summary.device)));
-    report.add_test_suites(summary.suites.iter().map(|suite| test_suite(suite, &summary.device)));
+    report.add_test_suites(
+        summary.all_suites().iter().map(|suite| test_suite(suite, &summary.device)),
+    );
 
     // A CI system must not show green for a run that exits 2.
     let error = |name: &str, text: &str| {
@@ -29,7 +31,7 @@ pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }
 
-fn test_suite(suite: &Suite, device: &str) -> TestSuite {
+fn test_suite(suite: &Suite<String, String>, device: &str) -> TestSuite {
     let mut tests = TestSuite::new(printable(&format!("{}: {}", suite.file, suite.scheme)));
     tests.add_properties([
         ("device", &*printable(device)),
@@ -37,9 +39,11 @@ fn test_suite(suite: &Suite, device: &str) -> TestSuite {
         ("format", &suite.format),
     ]);
     let class = format!("{}.{}", suite.scheme, suite.file);
-    for (op, calls) in suite.calls.iter().filter(|(_, calls)| calls.passed > 0 && calls.failed == 0)
+    for (op, calls) in in_order(&suite.calls)
+        .into_iter()
+        .filter(|(_, calls)| calls.passed > 0 && calls.failed == 0)
     {
-        let mut passed = case(&class, op.name(), TestCaseStatus::success());
+        let mut passed = case(&class, op, TestCaseStatus::success());
         passed.set_assertions(calls.passed as usize);
         tests.add_test_case(passed);
     }

@@ -18,12 +18,15 @@
 mod acvp;
 mod answers;
 mod beyond;
+mod cavp;
 mod content;
+mod cycles;
 mod diagnosis;
 mod drbg;
 mod entry;
 mod error;
 mod generate;
+mod given;
 mod harness;
 mod judge;
 mod junit;
@@ -39,10 +42,13 @@ mod run;
 mod runner;
 mod source;
 mod summary;
+mod tally;
 mod text;
 mod trace;
 
 pub use generate::Generator;
+#[doc(hidden)]
+pub use given::Given;
 pub use operand::Operand;
 pub use plan::Plan;
 pub use pqcha_files::{FileError, Output, Privacy, printable};

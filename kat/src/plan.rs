@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use pqcha_runtime::{Cancel, Op, Scheme};
 
+use crate::summary::Kind;
+
 /// The settings of [`run`](crate::run()). The default runs the twelve official sets.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -15,6 +17,10 @@ pub struct Plan {
     pub schemes: Vec<Scheme>,
     /// Only these operations; with none, all.
     pub ops: Vec<Op>,
+    /// Only these hash functions, such as `sha3-256`. With none, all, unless schemes or operations are named.
+    pub functions: Vec<String>,
+    /// Only the records of this kind with this number.
+    pub record: Option<(Kind, u64)>,
     /// Only the first records of each file and scheme.
     pub limit: Option<u64>,
     /// Leaves out the checks that go beyond the vectors.
@@ -39,7 +45,24 @@ pub struct Plan {
 
 impl Plan {
     pub(crate) fn has_scheme(&self, scheme: Scheme) -> bool {
-        self.schemes.is_empty() || self.schemes.contains(&scheme)
+        (self.schemes.is_empty() && self.functions.is_empty()) || self.schemes.contains(&scheme)
+    }
+
+    /// Nothing is asked for by name.
+    pub(crate) fn is_open(&self) -> bool {
+        self.functions.is_empty() && self.schemes.is_empty() && self.ops.is_empty()
+    }
+
+    pub(crate) fn has_function(&self, function: &str) -> bool {
+        self.is_open() || self.functions.iter().any(|it| it == function)
+    }
+
+    pub(crate) fn has_kind(&self, kind: Kind) -> bool {
+        self.record.is_none_or(|(wanted, _)| wanted == kind)
+    }
+
+    pub(crate) fn has_record(&self, kind: Kind, id: u64) -> bool {
+        self.record.is_none_or(|wanted| wanted == (kind, id))
     }
 
     pub(crate) fn has_op(&self, op: Op) -> bool {

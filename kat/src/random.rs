@@ -19,13 +19,7 @@ const LONGEST_MESSAGE: usize = 500;
 /// `count` cases. Each runs all three operations, and the last again on a damaged input.
 pub(crate) fn records(scheme: Scheme, seed: u64, count: u64) -> Records {
     Box::new((0..count).map(move |id| {
-        let build = Box::new(move || {
-            let random = &mut Seeded::new(seed, &format!("random {scheme} {id}"));
-            match scheme.family() {
-                Family::Kem => kem(scheme, id, random),
-                Family::Dsa => dsa(scheme, id, random),
-            }
-        });
+        let build = Box::new(move || case(scheme, seed, id));
         Ok(Pending {
             scheme,
             format: format!("seed {seed}"),
@@ -34,6 +28,14 @@ pub(crate) fn records(scheme: Scheme, seed: u64, count: u64) -> Records {
             build,
         })
     }))
+}
+
+pub(crate) fn case(scheme: Scheme, seed: u64, id: u64) -> Result<Record, Problem> {
+    let random = &mut Seeded::new(seed, &format!("random {scheme} {id}"));
+    match scheme.family() {
+        Family::Kem => kem(scheme, id, random),
+        Family::Dsa => dsa(scheme, id, random),
+    }
 }
 
 fn kem(scheme: Scheme, id: u64, random: &mut Seeded) -> Result<Record, Problem> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pqcha_devices::Probe;
 use pqcha_runtime::{Backend, Bytes, Refusal, Reply, Request, Scheme};
 
 use crate::error::Problem;
@@ -19,6 +20,8 @@ pub(crate) struct Record {
     pub title: Option<String>,
     /// What NIST's generator started from, if the randomness comes from there.
     pub seed: Option<[u8; 48]>,
+    /// With `Calm`, every step from the second on must take the same cycles.
+    pub probe: Probe,
 }
 
 /// What it takes to write a record again, with a PE's answers in it.

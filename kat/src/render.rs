@@ -7,7 +7,8 @@ use pqcha_files::printable;
 use pqcha_runtime::Error;
 use serde_json::{Value, json};
 
-use crate::summary::{Blame, Failure, Kind, Suite, Summary, Tally};
+use crate::judge::CYCLES;
+use crate::summary::{Blame, Failure, Kind, Suite, Summary, Tally, in_order};
 
 /// Failures that a terminal shows for each operation of a suite.
 const SHOWN: usize = 3;
@@ -38,9 +39,9 @@ impl Blame {
     }
 }
 
-impl Failure {
+impl Failure<String> {
     /// The place and the difference, and on further lines who is to blame.
-    pub(crate) fn report(&self, suite: &Suite) -> Vec<String> {
+    pub(crate) fn report(&self, suite: &Suite<String, String>) -> Vec<String> {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         let pe = self.pe.as_ref().map_or("the device".into(), |pe| format!("`{pe}`"));
         let blame = match self.blame {
@@ -51,14 +52,15 @@ impl Failure {
             Blame::Both => format!("the file and {pe} both differ from the reference model"),
         };
         let title = self.title.as_ref().map(|title| format!(" ({title})")).unwrap_or_default();
-        let (file, record, scheme) = (&suite.file, self.record, suite.scheme);
+        let (file, record, scheme) = (&suite.file, self.record, &suite.scheme);
         let head =
             format!("{file}{line}: record {record}{title}, {scheme} {}: {}", self.op, self.message);
-        [head, blame].iter().chain(&self.diagnosis).map(|line| printable(line)).collect()
+        let blame = Some(blame).filter(|_| self.field != CYCLES);
+        [head].iter().chain(&blame).chain(&self.diagnosis).map(|line| printable(line)).collect()
     }
 }
 
-impl Suite {
+impl Suite<String, String> {
     fn write_row(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Tally { passed, failed, skipped } = self.records;
         let state = match () {
@@ -67,14 +69,14 @@ impl Suite {
             () if passed == 0 => "skip",
             () => "ok",
         };
-        let (scheme, file, format) = (self.scheme, printable(&self.file), &self.format);
+        let (scheme, file, format) = (&self.scheme, printable(&self.file), &self.format);
         writeln!(f, "{state:<6}{scheme:<12}{passed:>7}{failed:>7}{skipped:>8}  {file} ({format})")
     }
 
     fn write_details(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (file, scheme) = (printable(&self.file), self.scheme);
-        for (&op, calls) in &self.calls {
-            for failure in self.failures.iter().filter(|failure| failure.op == op).take(SHOWN) {
+        let (file, scheme) = (printable(&self.file), &self.scheme);
+        for (op, calls) in in_order(&self.calls) {
+            for failure in self.failures.iter().filter(|failure| failure.op == *op).take(SHOWN) {
                 writeln!(f, "\nFAIL {}", failure.report(self).join("\n  "))?;
             }
             if calls.failed > SHOWN as u64 {
@@ -87,7 +89,8 @@ impl Suite {
             }
         }
         for fault in &self.faults {
-            let (record, op, error) = (fault.record, fault.op, printable(&fault.error.to_string()));
+            let (record, op, error) =
+                (fault.record, &fault.op, printable(&fault.error.to_string()));
             writeln!(f, "\nFAULT {file}: record {record}, {scheme} {op}: {error}")?;
             if matches!(fault.error, Error::MissingPe { .. }) {
                 writeln!(f, "  {}", Target::WHEN_MISSING)?;
@@ -101,13 +104,14 @@ impl Suite {
     }
 
     fn to_json(&self) -> Value {
-        let calls = self.calls.iter().map(|(op, &calls)| (op.to_string(), tally(calls)));
+        let calls =
+            in_order(&self.calls).into_iter().map(|(op, &calls)| (op.to_string(), tally(calls)));
         let skips = self
             .skips
             .iter()
-            .map(|((op, why), calls)| json!({"op": op.name(), "reason": why, "calls": calls}));
+            .map(|((op, why), calls)| json!({"op": op, "reason": why, "calls": calls}));
         let mut suite = json!({
-            "file": self.file, "scheme": self.scheme.name(), "kind": self.kind.name(),
+            "file": self.file, "scheme": self.scheme, "kind": self.kind.name(),
             "format": self.format,
         });
         merge(&mut suite, tally(self.records));
@@ -121,8 +125,8 @@ impl Suite {
     fn failures_json(&self) -> impl Iterator<Item = Value> {
         self.failures.iter().map(|failure| {
             json!({
-                "file": self.file, "record": failure.record, "op": failure.op.name(), "field": failure.field,
-                "offset": failure.offset, "line": failure.line, "scheme": self.scheme.name(), "pe": failure.pe,
+                "file": self.file, "record": failure.record, "op": failure.op, "field": failure.field,
+                "offset": failure.offset, "line": failure.line, "scheme": self.scheme, "pe": failure.pe,
                 "kind": self.kind.name(), "title": failure.title, "blame": failure.blame.name(),
                 "message": failure.message, "part": failure.part, "diagnosis": failure.diagnosis,
             })
@@ -131,10 +135,17 @@ impl Suite {
 
     fn faults_json(&self) -> impl Iterator<Item = Value> {
         self.faults.iter().map(|fault| {
-            json!({
-                "file": self.file, "record": fault.record, "op": fault.op.name(), "scheme": self.scheme.name(),
-                "calls": fault.calls, "message": fault.error.to_string(),
-            })
+            let mut json = json!({
+                "file": self.file, "record": fault.record, "op": fault.op, "scheme": self.scheme,
+                "calls": fault.calls, "message": fault.error.to_string(), "kind": self.kind.name(),
+            });
+            if let Error::Hardware(it) = &fault.error {
+                merge(
+                    &mut json,
+                    json!({"fault": it.breach.name(), "port": it.port, "cycle": it.cycle}),
+                );
+            }
+            json
         })
     }
 }
@@ -142,12 +153,15 @@ impl Suite {
 /// [`Summary::errors`] are left out: they belong on standard error.
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "device: {}", printable(&self.device))?;
-        if !self.suites.is_empty() {
+        let conditions = self.conditions.map(|it| format!(" ({it})")).unwrap_or_default();
+        writeln!(f, "device: {}{conditions}", printable(&self.device))?;
+        let suites = self.all_suites();
+        if !suites.is_empty() {
             writeln!(f, "\n      scheme       passed failed skipped  source")?;
         }
-        self.suites.iter().try_for_each(|suite| suite.write_row(f))?;
-        self.suites.iter().try_for_each(|suite| suite.write_details(f))?;
+        suites.iter().try_for_each(|suite| suite.write_row(f))?;
+        self.write_cycles(f)?;
+        suites.iter().try_for_each(|suite| suite.write_details(f))?;
         writeln!(f)?;
         self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", printable(note)))?;
         for (kind, label) in
@@ -169,18 +183,22 @@ impl Summary {
         });
         let mut result = json!({"schema": 1, "device": self.device});
         merge(&mut result, tally(self.count(Kind::Vectors)));
+        let suites = self.all_suites();
         let lists = json!({
-            "failures": self.suites.iter().flat_map(Suite::failures_json).collect::<Value>(),
+            "failures": suites.iter().flat_map(Suite::failures_json).collect::<Value>(),
             "checks": tally(self.count(Kind::Checks)),
             "random": tally(self.count(Kind::Random)),
-            "faults": self.suites.iter().flat_map(Suite::faults_json).collect::<Value>(),
+            "faults": suites.iter().flat_map(Suite::faults_json).collect::<Value>(),
             "errors": errors.collect::<Value>(),
             "device_error": self.device_error.as_ref().map(Error::to_string),
             "interrupted": self.interrupted,
             "notes": self.notes,
-            "suites": self.suites.iter().map(Suite::to_json).collect::<Value>(),
+            "suites": suites.iter().map(Suite::to_json).collect::<Value>(),
         });
         merge(&mut result, lists);
+        if let Some(conditions) = self.conditions {
+            merge(&mut result, json!({"simulation": conditions, "cycles": self.cycles_json()}));
+        }
         format!("{result:#}\n")
     }
 }

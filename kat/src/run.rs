@@ -5,34 +5,67 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use pqcha_devices::Target;
+use pqcha_devices::{HASHES, Target};
 use pqcha_files::{FileError, Output, cannot_write, names_folder};
-use pqcha_runtime::{Op, Scheme};
+use pqcha_runtime::{Error, Op, Scheme};
 
 use crate::answers::Answers;
+use crate::cavp::{Cases, HashRunner, generated};
 use crate::error::Problem;
 use crate::plan::Plan;
 use crate::record::Records;
 use crate::runner::{Checked, Runner};
-use crate::source::{Source, Sources};
-use crate::summary::{Kind, Summary};
+use crate::source::{Opened, Source, Sources};
+use crate::summary::{Kind, Summary, Verdict};
 use crate::{beyond, junit, limits, random};
+
+/// What stands for the file of a random case.
+const RANDOM: &str = "random cases";
 
 /// Runs `plan` on `target`, which should be open with guard bytes. `progress` hears the name of the
 /// current source and its records so far.
 pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) -> Summary {
     let (mut calls, mut summary) =
         (plan.calls(), Summary { device: target.name(), ..Summary::default() });
-    if plan.files.is_empty() && plan.schemes.is_empty() {
+    (summary.conditions, summary.single) = (target.conditions(), plan.record.map(|it| it.0));
+    let hashes = HashRunner { target, plan };
+    // The model could only be held against itself.
+    let is_offered = |name: &&str| hashes.runs(name) && target.executor().is_some();
+    let functions: Vec<_> = HASHES.iter().map(|it| it.0).filter(is_offered).collect();
+    if target.has_cores() {
+        calls.retain(|&(scheme, op)| target.describes(scheme, op));
+        let offer = target.offer();
+        match calls.is_empty() && functions.is_empty() && plan.files.is_empty() {
+            true if plan.is_open() => summary.notes.push(format!(
+                "{offer}, for which pqcha has no vectors; `pqcha core run` makes a call"
+            )),
+            true => {
+                summary.device_error =
+                    Some(Error::Device(format!("{offer}, and nothing that was asked for")))
+            }
+            false if calls.len() % 3 != 0 && plan.ops.is_empty() => {
+                summary.notes.push(format!("{offer}, so the other operations were not run"))
+            }
+            false => {}
+        }
+    } else if plan.files.is_empty() && plan.schemes.is_empty() {
         match target.keep_held(&mut calls) {
             Ok(note) => summary.notes.extend(note),
             Err(error) => summary.device_error = Some(error),
         }
     }
-    let Sources { sources, inputs, errors, ignored } = Sources::gather(plan, &calls);
+    let Sources { sources, inputs, errors, ignored } = Sources::gather(plan, &calls, &functions);
     summary.errors = errors;
-    let mut run =
-        Run { plan, calls, runner: Runner::new(target, &plan.cancel), inputs, summary, progress };
+    let mut run = Run {
+        plan,
+        calls,
+        runner: Runner::new(target, plan),
+        hashes,
+        functions,
+        inputs,
+        summary,
+        progress,
+    };
     run.note_ignored(&ignored);
 
     // A bad output is found before the work, not after it, and the report says so too.
@@ -43,6 +76,13 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     }
 
     let mut summary = run.summary;
+    if summary.conditions.is_some()
+        && plan.record.is_none()
+        && matches!(summary.verdict(), Verdict::Failed | Verdict::DeviceFailed)
+        && summary.device_error.is_none()
+    {
+        summary.notes.push("`--record N --waveform FILE` shows one record's signals; a check is `--record checks:N`".into());
+    }
     summary.interrupted = plan.cancel.is_cancelled();
     if summary.interrupted {
         // A file that was left in the middle is not at fault.
@@ -59,6 +99,9 @@ struct Run<'a> {
     /// What is to run, wherever a record has it.
     calls: Vec<(Scheme, Op)>,
     runner: Runner<'a>,
+    hashes: HashRunner<'a>,
+    /// The hash functions that are to run.
+    functions: Vec<&'static str>,
     inputs: Vec<PathBuf>,
     summary: Summary,
     progress: &'a mut dyn FnMut(&str, u64),
@@ -72,13 +115,17 @@ impl Run<'_> {
         target: &Target,
     ) {
         let plan = self.plan;
-        for (source, destination) in
-            sources.iter().zip(destinations).take_while(|_| !plan.cancel.is_cancelled())
+        for (source, destination) in sources
+            .iter()
+            .zip(destinations)
+            .take_while(|_| !plan.cancel.is_cancelled() && plan.has_kind(Kind::Vectors))
         {
             let result = self.vectors(source, destination, sources.len() == 1);
             self.summary.errors.extend(result.err());
         }
-        self.note_untested();
+        if plan.has_kind(Kind::Vectors) {
+            self.note_untested();
+        }
         if target.executor().is_some() {
             self.generated();
         } else if !plan.vectors_only || plan.random > 0 {
@@ -153,8 +200,19 @@ impl Run<'_> {
         is_alone: bool,
     ) -> Result<(), FileError> {
         let (plan, name) = (self.plan, source.name.as_str());
-        let mut records =
-            select(source.open(plan).map_err(|problem| problem.in_file(name))?, plan).peekable();
+        let mut records = match source.open(plan).map_err(|problem| problem.in_file(name))? {
+            Opened::Records(records) => select(records, plan).peekable(),
+            Opened::Hashes(cases, format) => {
+                self.summary.notes.extend(destination.map(|_| {
+                    format!("no answers are written for {name}, which is of a hash function")
+                }));
+                let before = self.summary.hash_suites.len();
+                let result = self.stream_hashes((name, Kind::Vectors), format, cases);
+                return self
+                    .conclude(source, result, self.summary.hash_suites.len() > before)
+                    .map(drop);
+            }
+        };
         if destination.is_none() && matches!(records.peek(), Some(Ok(first)) if first.is_request) {
             if is_alone && plan.respond_on_stdout && !self.summary.took_stdout {
                 (destination, self.summary.took_stdout) = (Some("-".into()), true);
@@ -172,21 +230,40 @@ impl Run<'_> {
         let before = self.summary.suites.len();
         let mut add =
             |checked: &Checked| answers.iter_mut().for_each(|answers| answers.add(checked));
-        let problem =
-            match self.stream((name, Kind::Vectors), &calls, Box::new(records), &mut add) {
-                Ok(()) if plan.cancel.is_cancelled() => return Ok(()),
-                Ok(()) if self.summary.suites.len() > before => {
-                    return answers.map_or(Ok(()), Answers::finish);
-                }
-                Ok(()) => Problem::new("holds no record for the schemes and operations asked for")
-                    .foreign(),
-                Err(problem) => problem,
-            };
-        if problem.is_foreign && !source.is_named && self.summary.suites.len() == before {
-            self.summary.notes.push(format!("passed over {name}: {}", problem.cause));
-            return Ok(());
+        let result = self.stream((name, Kind::Vectors), &calls, Box::new(records), &mut add);
+        let is_whole = self.conclude(source, result, self.summary.suites.len() > before)?;
+        answers.filter(|_| is_whole).map_or(Ok(()), Answers::finish)
+    }
+
+    /// Whether `source` has run to its end. A file in a folder that is not for this run gets a note.
+    fn conclude(
+        &mut self,
+        source: &Source,
+        result: Result<(), Problem>,
+        has_run: bool,
+    ) -> Result<bool, FileError> {
+        let problem = match (result, self.plan.record) {
+            (Ok(()), _) if has_run || self.plan.cancel.is_cancelled() => {
+                return Ok(!self.plan.cancel.is_cancelled());
+            }
+            (Ok(()), Some((_, id))) => {
+                Problem::new(format!("has no record {id} for this run")).foreign()
+            }
+            (Ok(()), None) if self.hashes.target.has_cores() => {
+                Problem::new("holds no record for this run")
+                    .hint(self.hashes.target.offer())
+                    .foreign()
+            }
+            (Ok(()), None) => {
+                Problem::new("holds no record for the schemes and operations asked for").foreign()
+            }
+            (Err(problem), _) => problem,
+        };
+        if problem.is_foreign && !source.is_named && !has_run {
+            self.summary.notes.push(format!("passed over {}: {}", source.name, problem.cause));
+            return Ok(false);
         }
-        Err(problem.in_file(name))
+        Err(problem.in_file(&source.name))
     }
 
     /// The checks and the random cases, for the PEs that the vectors were for.
@@ -199,11 +276,27 @@ impl Run<'_> {
                 .or_default()
                 .extend(suite.calls.keys().map(|&op| (suite.scheme, op)));
         }
-        for (&scheme, calls) in
-            tested.iter().filter(|_| !plan.vectors_only && !plan.cancel.is_cancelled())
-        {
+        let mut functions = self.functions.clone();
+        if plan.has_kind(Kind::Vectors) {
+            functions
+                .retain(|name| self.summary.hash_suites.iter().any(|suite| suite.scheme == *name));
+        } else {
+            self.calls.iter().for_each(|&call| tested.entry(call.0).or_default().push(call));
+        }
+        let (is_simulated, seed) = (self.summary.conditions.is_some(), plan.seed.unwrap_or(0));
+        let is_checking =
+            || !plan.vectors_only && plan.has_kind(Kind::Checks) && !plan.cancel.is_cancelled();
+        for &function in functions.iter().filter(|_| is_checking()) {
+            self.generated_hashes(
+                (beyond::NAME, Kind::Checks),
+                seed,
+                generated::checks(function, seed, is_simulated),
+            );
+        }
+        for (&scheme, calls) in tested.iter().filter(|_| is_checking()) {
             let name = beyond::NAME;
-            let records = beyond::records(scheme, plan.seed.unwrap_or(0));
+            let case = is_simulated.then(|| random::case(scheme, seed, 0));
+            let records = case.transpose().and_then(|case| beyond::records(scheme, seed, case));
             let result = records
                 .and_then(|records| self.stream((name, Kind::Checks), calls, records, &mut |_| ()));
             self.summary.errors.extend(result.err().map(|problem| problem.in_file(name)));
@@ -211,10 +304,33 @@ impl Run<'_> {
         // 32 bits are easy to type again, and exact in every reader of JSON.
         let seed = plan.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
         tested.iter().for_each(|(&scheme, calls)| self.random(scheme, calls, seed));
+        for function in functions {
+            self.generated_hashes(
+                (RANDOM, Kind::Random),
+                seed,
+                generated::random(function, seed, plan.random),
+            );
+        }
+    }
+
+    fn generated_hashes(&mut self, source: (&str, Kind), seed: u64, cases: Cases) {
+        let result = self.stream_hashes(source, &format!("seed {seed}"), cases);
+        self.summary.errors.extend(result.err().map(|problem| problem.in_file(source.0)));
+    }
+
+    fn stream_hashes(
+        &mut self,
+        source: (&str, Kind),
+        format: &str,
+        cases: Cases,
+    ) -> Result<(), Problem> {
+        self.hashes.run(source, format, cases, &mut self.summary.hash_suites, &mut |done| {
+            (self.progress)(source.0, done)
+        })
     }
 
     fn random(&mut self, scheme: Scheme, calls: &[(Scheme, Op)], seed: u64) {
-        let (plan, name, inputs) = (self.plan, "random cases", self.inputs.clone());
+        let (plan, name, inputs) = (self.plan, RANDOM, self.inputs.clone());
         let (mut saved, mut unsaved) = (Vec::new(), 0);
         let mut save = |checked: &Checked| match checked.went_wrong() {
             true if saved.len() < limits::SAVED_CASES => {

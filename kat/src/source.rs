@@ -10,6 +10,7 @@ use pqcha_runtime::{Cancel, Op, Scheme};
 use walkdir::WalkDir;
 
 use crate::acvp::{self, Kind, Outline, Tests};
+use crate::cavp::{self, Cases};
 use crate::content::Content;
 use crate::error::Problem;
 use crate::plan::{Plan, Wishes};
@@ -23,8 +24,21 @@ const VECTOR_ENDINGS: [&str; 5] = ["rsp", "req", "kat", "vec", "json"];
 #[derive(Clone)]
 enum Origin {
     Official(Scheme),
+    /// A hash function, for which there is no official file to generate.
+    Modelled(&'static str),
     Text(Arc<Content>),
-    Acvp { content: Arc<Content>, outline: Arc<Outline>, results: Option<Box<Source>> },
+    Acvp {
+        content: Arc<Content>,
+        outline: Arc<Outline>,
+        results: Option<Box<Source>>,
+    },
+}
+
+/// What a source holds.
+pub(crate) enum Opened {
+    Records(Records),
+    /// With the kind of file.
+    Hashes(Cases, &'static str),
 }
 
 #[derive(Clone)]
@@ -66,25 +80,37 @@ impl Source {
         Ok(Self { name: path.display().to_string(), path: path.into(), relative, is_named, origin })
     }
 
-    fn official(scheme: Scheme) -> Self {
-        let path = PathBuf::from(format!("{scheme}.rsp"));
+    fn generated(what: &str, subject: &str, origin: Origin) -> Self {
+        let path = PathBuf::from(format!("{subject}.rsp"));
         Self {
-            name: format!("official {scheme}"),
+            name: format!("{what} {subject}"),
             relative: path.clone(),
             path,
             is_named: true,
-            origin: Origin::Official(scheme),
+            origin,
         }
     }
 
-    pub fn open(&self, plan: &Plan) -> Result<Records, Problem> {
+    pub fn open(&self, plan: &Plan) -> Result<Opened, Problem> {
         let wishes = |schemes| Wishes { schemes, overrides: self.is_named, hedged: plan.hedged };
-        Ok(match &self.origin {
+        Ok(Opened::Records(match &self.origin {
+            Origin::Modelled(function) => {
+                return Ok(Opened::Hashes(
+                    cavp::generated::every_length(function),
+                    "the model's answers",
+                ));
+            }
             Origin::Official(scheme) => text::records(
                 Content::Memory(official::file(*scheme)?.into()).open()?,
                 wishes(vec![*scheme]),
             ),
-            Origin::Text(content) => text::records(content.open()?, wishes(plan.schemes.clone())),
+            Origin::Text(content) => {
+                let mut text = content.open()?;
+                if cavp::file::resembles(text.fill_buf()?) {
+                    return Ok(Opened::Hashes(cavp::file::cases(text), "CAVP"));
+                }
+                text::records(text, wishes(plan.schemes.clone()))
+            }
             Origin::Acvp { outline, .. } if outline.kind == Kind::Results => {
                 let problem = Problem::new("these are ACVP results without their inputs");
                 return Err(
@@ -100,7 +126,7 @@ impl Source {
                 };
                 acvp::records(Tests::new(content.open()?, Arc::clone(outline), None), results)
             }
-        })
+        }))
     }
 
     /// The path of its answers, where several sources write to one folder.
@@ -126,12 +152,17 @@ impl Source {
 }
 
 impl Sources {
-    /// Without files, the official sets of the schemes in `calls`.
-    pub fn gather(plan: &Plan, calls: &[(Scheme, Op)]) -> Self {
+    /// Without files, the official sets of the schemes in `calls`, and cases for `functions`.
+    pub fn gather(plan: &Plan, calls: &[(Scheme, Op)], functions: &[&'static str]) -> Self {
         let mut all = Self::default();
         if plan.files.is_empty() {
+            all.sources.extend(calls.chunk_by(|a, b| a.0 == b.0).map(|it| {
+                Source::generated("official", it[0].0.name(), Origin::Official(it[0].0))
+            }));
             all.sources.extend(
-                calls.chunk_by(|a, b| a.0 == b.0).map(|of_scheme| Source::official(of_scheme[0].0)),
+                functions
+                    .iter()
+                    .map(|it| Source::generated("every length of", it, Origin::Modelled(it))),
             );
         }
         for path in &plan.files {
@@ -252,8 +283,11 @@ pub fn decode_all(files: &[&[u8]], plan: &Plan) -> Result<usize, FileError> {
         all.sources.push(source.map_err(|problem| problem.in_file(index))?);
     }
     all.pair();
-    let count = |source: &Source| {
-        source.open(plan)?.map(|pending| (pending?.build)().map(|_| 1)).sum::<Result<usize, _>>()
+    let count = |source: &Source| match source.open(plan)? {
+        Opened::Records(records) => {
+            records.map(|pending| (pending?.build)().map(|_| 1)).sum::<Result<usize, _>>()
+        }
+        Opened::Hashes(cases, _) => cases.map(|case| case.map(|_| 1)).sum(),
     };
     all.sources
         .iter()

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Add;
 
-use pqcha_runtime::{Op, Scheme};
+use pqcha_devices::Conditions;
+use pqcha_runtime::{Cycles, Op, Scheme};
 
 use crate::FileError;
 
@@ -61,16 +62,27 @@ pub enum Blame {
     Both,
 }
 
+impl Blame {
+    /// From whether the model agrees with the PE, and with the file.
+    pub(crate) fn of(with_pe: bool, with_file: bool) -> Self {
+        match (with_pe, with_file) {
+            (true, _) => Self::File,
+            (_, true) => Self::Pe,
+            _ => Self::Both,
+        }
+    }
+}
+
 /// One call that did not give the expected answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Failure {
+pub struct Failure<O = Op> {
     /// The file's own `count` or `tcId`.
     pub record: u64,
     /// Where the record starts.
     pub line: Option<u64>,
     /// The operation.
-    pub op: Op,
+    pub op: O,
     /// The PE that ran it; none on the reference model.
     pub pe: Option<String>,
     /// The first field that differs, or `return` if a refusal was wrong or missing.
@@ -92,11 +104,11 @@ pub struct Failure {
 /// Calls of one operation that the device failed to complete for one reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Fault {
+pub struct Fault<O = Op> {
     /// The first record that it hit.
     pub record: u64,
     /// The operation.
-    pub op: Op,
+    pub op: O,
     /// What happened to that record.
     pub error: pqcha_runtime::Error,
     /// How many calls it hit.
@@ -118,30 +130,32 @@ pub enum Kind {
 /// The records of one scheme from one source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Suite {
+pub struct Suite<S = Scheme, O = Op> {
     /// The file as the user named it, or what stands for one.
     pub file: String,
     /// Where its records come from.
     pub kind: Kind,
     /// The scheme whose PEs ran.
-    pub scheme: Scheme,
+    pub scheme: S,
     /// The dialect of the file, or the seed of generated records.
     pub format: String,
     /// Its records.
     pub records: Tally,
     /// Its calls, by operation.
-    pub calls: BTreeMap<Op, Tally>,
+    pub calls: BTreeMap<O, Tally>,
     /// The first 1,000 failures.
-    pub failures: Vec<Failure>,
+    pub failures: Vec<Failure<O>>,
     /// Why calls were skipped, and how many for each operation and reason.
-    pub skips: BTreeMap<(Op, String), u64>,
+    pub skips: BTreeMap<(O, String), u64>,
     /// What the device failed to do. These calls count as skipped too.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<Fault<O>>,
+    /// Of each call that passed, if the device counts them.
+    pub cycles: BTreeMap<O, Vec<Cycles>>,
 }
 
-impl Suite {
-    pub(crate) fn new((file, kind): (&str, Kind), scheme: Scheme, format: String) -> Self {
-        let (records, calls, failures, skips, faults) = Default::default();
+impl<S, O> Suite<S, O> {
+    pub(crate) fn new((file, kind): (&str, Kind), scheme: S, format: String) -> Self {
+        let (records, calls, failures, skips, faults, cycles) = Default::default();
         Self {
             file: file.to_owned(),
             kind,
@@ -152,8 +166,72 @@ impl Suite {
             failures,
             skips,
             faults,
+            cycles,
         }
     }
+}
+
+impl Suite {
+    fn by_names(&self) -> Suite<String, String> {
+        let failure = |it: &Failure| {
+            let Failure {
+                record,
+                line,
+                op,
+                pe,
+                field,
+                offset,
+                message,
+                blame,
+                title,
+                part,
+                diagnosis,
+            } = it.clone();
+            Failure {
+                record,
+                line,
+                op: op.to_string(),
+                pe,
+                field,
+                offset,
+                message,
+                blame,
+                title,
+                part,
+                diagnosis,
+            }
+        };
+        let fault = |it: &Fault| Fault {
+            record: it.record,
+            op: it.op.to_string(),
+            error: it.error.clone(),
+            calls: it.calls,
+        };
+        Suite {
+            records: self.records,
+            calls: self.calls.iter().map(|(op, calls)| (op.to_string(), *calls)).collect(),
+            failures: self.failures.iter().map(failure).collect(),
+            skips: self
+                .skips
+                .iter()
+                .map(|((op, why), calls)| ((op.to_string(), why.clone()), *calls))
+                .collect(),
+            faults: self.faults.iter().map(fault).collect(),
+            cycles: self
+                .cycles
+                .iter()
+                .map(|(op, cycles)| (op.to_string(), cycles.clone()))
+                .collect(),
+            ..Suite::new((&self.file, self.kind), self.scheme.to_string(), self.format.clone())
+        }
+    }
+}
+
+/// The entries of `map`, with the operations in the order in which a record has them.
+pub(crate) fn in_order<T>(map: &BTreeMap<String, T>) -> Vec<(&String, &T)> {
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_by_key(|(op, _)| op.parse::<Op>().ok());
+    entries
 }
 
 /// The result of [`run`](crate::run()). It prints as the report for a terminal.
@@ -164,6 +242,8 @@ pub struct Summary {
     pub device: String,
     /// One for each source and scheme.
     pub suites: Vec<Suite>,
+    /// The same for hash functions. Each has its name, such as `sha3-256`, for a scheme.
+    pub hash_suites: Vec<Suite<String, String>>,
     /// Files that could not be used, or only in part.
     pub errors: Vec<FileError>,
     /// Why the device could run nothing at all.
@@ -174,28 +254,37 @@ pub struct Summary {
     pub interrupted: bool,
     /// Answers went to standard output, so the summary must go elsewhere.
     pub took_stdout: bool,
+    pub(crate) conditions: Option<Conditions>,
+    /// The kind of the one record that was asked for.
+    pub(crate) single: Option<Kind>,
 }
 
 impl Summary {
     /// The records of all suites of `kind`.
     pub fn count(&self, kind: Kind) -> Tally {
-        let suites = self.suites.iter().filter(|suite| suite.kind == kind);
-        suites.map(|suite| suite.records).fold(Tally::default(), Tally::add)
+        let schemes = self.suites.iter().map(|suite| (suite.kind, suite.records));
+        let all = schemes.chain(self.hash_suites.iter().map(|suite| (suite.kind, suite.records)));
+        all.filter(|it| it.0 == kind).map(|it| it.1).fold(Tally::default(), Tally::add)
+    }
+
+    /// Those of schemes and of hash functions, in one form.
+    pub(crate) fn all_suites(&self) -> Vec<Suite<String, String>> {
+        self.suites.iter().map(Suite::by_names).chain(self.hash_suites.clone()).collect()
     }
 
     /// How the run ended.
     pub fn verdict(&self) -> Verdict {
+        let suites = self.all_suites();
         if self.interrupted {
             Verdict::Interrupted
-        } else if self.device_error.is_some()
-            || self.suites.iter().any(|suite| !suite.faults.is_empty())
+        } else if self.device_error.is_some() || suites.iter().any(|suite| !suite.faults.is_empty())
         {
             Verdict::DeviceFailed
         } else if !self.errors.is_empty() {
             Verdict::BadInput
-        } else if self.suites.iter().any(|suite| suite.records.failed > 0) {
+        } else if suites.iter().any(|suite| suite.records.failed > 0) {
             Verdict::Failed
-        } else if self.count(Kind::Vectors).passed == 0 {
+        } else if self.count(self.single.unwrap_or(Kind::Vectors)).passed == 0 {
             Verdict::BadInput
         } else {
             Verdict::Passed

@@ -9,11 +9,11 @@ use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
 use pqcha_software::{Model, Value};
 use serde_json::json;
 
-use crate::beyond;
 use crate::error::Problem;
 use crate::plan::Plan;
 use crate::record::{Record, Records, refusal_of};
-use crate::source::Sources;
+use crate::source::{Opened, Sources};
+use crate::{beyond, random};
 
 /// How each hex file starts.
 const HEX_MARK: &str = "// pqcha trace: ";
@@ -40,11 +40,13 @@ impl RecordTrace {
     /// Traces the record with the `count` or `tcId` `id`, or else the first, among those that `plan`
     /// would run. Its files, schemes and operations count.
     pub fn of_vectors(plan: &Plan, id: Option<u64>) -> Result<Self, FileError> {
-        let Sources { sources, inputs, errors, .. } = Sources::gather(plan, &plan.calls());
+        let Sources { sources, inputs, errors, .. } = Sources::gather(plan, &plan.calls(), &[]);
         errors.into_iter().next().map_or(Ok(()), Err)?;
         for source in &sources {
-            let found =
-                source.open(plan).and_then(|records| Self::find(&source.name, records, plan, id));
+            let found = source.open(plan).and_then(|opened| match opened {
+                Opened::Records(records) => Self::find(&source.name, records, plan, id),
+                Opened::Hashes(..) => Ok(None),
+            });
             if let Some(trace) = found.map_err(|problem| problem.in_file(&source.name))? {
                 return Ok(Self { inputs, ..trace });
             }
@@ -55,7 +57,9 @@ impl RecordTrace {
 
     /// Traces one of the checks beyond the vectors, with the seed and operations of `plan`.
     pub fn of_check(plan: &Plan, scheme: Scheme, id: u64) -> Result<Self, FileError> {
-        let records = beyond::records(scheme, plan.seed.unwrap_or(0));
+        let seed = plan.seed.unwrap_or(0);
+        let records = random::case(scheme, seed, 0)
+            .and_then(|case| beyond::records(scheme, seed, Some(case)));
         let found = records.and_then(|records| Self::find(beyond::NAME, records, plan, Some(id)));
         found
             .and_then(|trace| trace.ok_or_else(|| not_found(Some(id))))

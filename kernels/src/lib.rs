@@ -20,6 +20,7 @@ mod table;
 
 pub use table::{Argument, Kernel, all};
 
-/// Each file of the kernels, as its path in this crate's folder and its text. For `pqcha export`.
+/// Each file of the kernels, as its path in this crate's folder and its text. For `pqcha export`
+/// and the `rtl` device.
 #[doc(hidden)]
 pub static SOURCES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::{Bytes, Refusal};
+use crate::{Bytes, Cycles, Refusal};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Value<'a> {
@@ -67,6 +67,8 @@ pub struct Completed {
     pub refusal: Option<Refusal>,
     /// The outputs by name, each cut to the length that the PE reported for it.
     pub outputs: Vec<(String, Bytes)>,
+    /// The return register.
+    pub value: u64,
     /// What the call took.
     pub cost: Cost,
 }
@@ -95,6 +97,8 @@ pub struct Cost {
     pub clearing: Duration,
     /// What was asked of the device.
     pub bus: BusCounts,
+    /// Only a simulation counts them.
+    pub cycles: Option<Cycles>,
 }
 
 /// Operations asked of a [`Device`](crate::Device).

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::Error;
+use crate::{Cycles, Error, Extent};
 
 /// What a device says of itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,11 +93,16 @@ pub trait Device: Send + Sync {
 /// Nothing can cancel a running PE. An instance that is dropped between `start` and the interrupt
 /// is never handed out again, and dropping it does not wait.
 pub trait Instance: Send {
+    /// Offers the buffers of the next job. Only a device that checks accesses asks for them.
+    fn declare(&mut self, _buffers: &dyn Fn() -> Vec<Extent>) {}
+
     /// Writes the arguments and then the start bit. A device may insist on TaPaSCo's registers,
     /// in order: see [`spec::register`](crate::spec::register).
     fn start(&mut self, arguments: &[RegisterWrite]) -> Result<(), Error>;
 
     /// Waits for the interrupt and acknowledges it. False if `deadline` came first.
+    ///
+    /// After [`Error::Hardware`] the job is over, and the instance can be started again.
     fn wait(&mut self, deadline: Instant) -> Result<bool, Error>;
 
     /// Like [`wait`](Self::wait), without blocking.
@@ -107,4 +112,9 @@ pub trait Instance: Send {
 
     /// Reads the return register of the job that has just ended.
     fn return_value(&mut self) -> Result<u64, Error>;
+
+    /// The cycles of the job that has just ended, if the device counts them.
+    fn cycles(&self) -> Option<Cycles> {
+        None
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::HardwareFault;
+
 /// An input that a correct PE turns down. It is an answer, not a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -77,6 +79,9 @@ pub enum Error {
     /// `offset` counts from the buffer's first byte, and is negative before it.
     #[error("`{pe}` {what} `{argument}`, at byte {offset}")]
     Misbehaved { pe: String, what: Misconduct, argument: String, offset: i64 },
+
+    #[error("{0}")]
+    Hardware(Box<HardwareFault>),
 
     #[error("device memory is exhausted: {requested} more bytes do not fit")]
     OutOfMemory { requested: usize },

@@ -110,8 +110,12 @@ impl Executor {
         job.start(&mut *instance)?;
         let began = Instant::now();
         if let Err(error) = self.await_interrupt(pe, &mut *instance, began) {
-            job.set_aside();
-            *self.hung().entry(pe.id).or_default() += 1;
+            if matches!(error, Error::Hardware(_)) {
+                *held = Some(instance);
+            } else {
+                job.set_aside();
+                *self.hung().entry(pe.id).or_default() += 1;
+            }
             return Err(error);
         }
         job.cost.wait = began.elapsed();

@@ -1,25 +1,59 @@
 //! The buffers of one call, from allocation to release. Each is allocated and moved on its own.
 
+use std::ops::Deref;
 use std::time::Instant;
 
 use crate::call::Value;
 use crate::guard::{self, Rules};
-use crate::spec::{Argument, Function, Kind, Meaning, PeSpec, Size};
-use crate::{Bytes, Call, Completed, Cost, Device, Error, Instance, Refusal, RegisterWrite};
+use crate::spec::{Argument, ByteOrder, Function, Kind, Meaning, PeSpec, Size};
+use crate::{
+    Bytes, Call, Completed, Cost, Device, Error, Extent, Instance, Refusal, RegisterWrite,
+};
 
 /// One buffer that the job allocates.
 struct Slot<'a> {
     argument: &'a Argument,
     /// The argument's place among the register writes.
     index: usize,
-    /// The content of an input; `None` for an output.
-    data: Option<&'a [u8]>,
+    /// The content of an input, in the PE's byte order; `None` for an output.
+    data: Option<Input<'a>>,
+    /// As the call sees it.
+    length: usize,
+    order: ByteOrder,
+    /// In device memory.
     size: usize,
     room: usize,
     secret: bool,
     address: Option<u64>,
     /// An output on its way back; with guard bytes, the whole allocation in both directions.
     host: Bytes,
+}
+
+enum Input<'a> {
+    AsGiven(&'a [u8]),
+    Swapped(Bytes),
+}
+
+impl<'a> Input<'a> {
+    fn new(data: &'a [u8], order: ByteOrder) -> Self {
+        if order == ByteOrder::Little {
+            return Self::AsGiven(data);
+        }
+        let mut swapped = Bytes::concat(&[data, &vec![0; order.padded(data.len()) - data.len()]]);
+        order.swap(&mut swapped);
+        Self::Swapped(swapped)
+    }
+}
+
+impl Deref for Input<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::AsGiven(data) => data,
+            Self::Swapped(data) => data,
+        }
+    }
 }
 
 /// Dropping a job clears and frees what it still holds, unless it was [set aside](Self::set_aside).
@@ -31,6 +65,8 @@ pub(crate) struct Job<'a> {
     margin: usize,
     slots: Vec<Slot<'a>>,
     registers: Vec<RegisterWrite>,
+    /// Each buffer's place among the register writes, its size and its room.
+    buffers: Vec<(usize, usize, usize)>,
     pub cost: Cost,
 }
 
@@ -57,15 +93,24 @@ impl<'a> Job<'a> {
         };
 
         let margin = if guarded { guard::WIDTH } else { 0 };
-        let (slots, registers, cost) = Default::default();
-        let mut job = Self { device, pe, function, margin, slots, registers, cost };
+        let (slots, registers, buffers, cost) = Default::default();
+        let mut job = Self { device, pe, function, margin, slots, registers, buffers, cost };
         for (index, argument) in function.arguments.iter().enumerate() {
             let name = argument.name.as_str();
             let wrong = || invalid(name, "is missing, or of the wrong kind");
             let is_input = matches!(argument.kind, Kind::Input(_));
             let value = match (argument.kind.buffer(), call.get(name)) {
                 (None, _) => scalar(name).ok_or_else(wrong)?,
-                (Some(_), Some(Value::OnCard(address))) => address,
+                (Some(buffer), Some(Value::OnCard(address))) => {
+                    let bytes =
+                        |size: &Size| size.resolve(scalar).map_or(0, |it| buffer.order.padded(it));
+                    job.buffers.push((
+                        index,
+                        bytes(&buffer.size),
+                        buffer.room.as_ref().map_or(0, bytes),
+                    ));
+                    address
+                }
                 (Some(buffer), given) => {
                     let data = match given {
                         Some(Value::Host(data)) if is_input => Some(data),
@@ -81,10 +126,16 @@ impl<'a> Job<'a> {
                         return Err(Error::Length { of, argument, expected: size, actual });
                     }
                     let (secret, address, host) = (buffer.secret, None, Bytes::default());
+                    let (order, length) = (buffer.order, size);
+                    let (data, size) =
+                        (data.map(|data| Input::new(data, order)), order.padded(size));
+                    job.buffers.push((index, size, room));
                     job.slots.push(Slot {
                         argument,
                         index,
                         data,
+                        length,
+                        order,
                         size,
                         room,
                         secret,
@@ -111,10 +162,13 @@ impl<'a> Job<'a> {
             self.registers[slot.index].value = address + self.margin as u64;
 
             let outgoing = if self.margin > 0 {
-                slot.host = guard::image(slot.data.unwrap_or_default(), slot.size.max(slot.room));
+                slot.host = guard::image(
+                    slot.data.as_deref().unwrap_or_default(),
+                    slot.size.max(slot.room),
+                );
                 &slot.host
             } else {
-                slot.data.unwrap_or_default()
+                slot.data.as_deref().unwrap_or_default()
             };
             if !outgoing.is_empty() {
                 self.device.copy_in(address, outgoing)?;
@@ -122,17 +176,36 @@ impl<'a> Job<'a> {
                 bus.bytes += outgoing.len() as u64;
             }
         }
+        instance.declare(&|| self.extents());
         instance.start(&self.registers)?;
-        bus.register_writes += self.registers.len() as u64 + 1;
+        self.cost.bus.register_writes += self.registers.len() as u64 + 1;
         self.cost.start = began.elapsed();
         Ok(())
+    }
+
+    fn extents(&self) -> Vec<Extent> {
+        let extent = |&(index, size, room): &(usize, usize, usize)| {
+            let Argument { name, register, kind } = &self.function.arguments[index];
+            let result = if matches!(kind, Kind::Input(_)) { 0 } else { size };
+            Extent {
+                name: name.clone(),
+                register: Some(*register),
+                address: self.registers[index].value,
+                readable: size.max(room),
+                writable: result.max(room),
+                result,
+            }
+        };
+        self.buffers.iter().map(extent).collect()
     }
 
     /// The release phase: read the return value, copy out, free.
     pub fn release(mut self, instance: &mut dyn Instance) -> Result<Completed, Error> {
         let began = Instant::now();
+        let value = instance.return_value()?;
+        self.cost.cycles = instance.cycles();
         // A kernel returns a C `int`, and the rest of the register is undefined.
-        let refusal = self.meaning(instance.return_value()? as i32)?;
+        let refusal = self.meaning(value as i32)?;
         for slot in &mut self.slots {
             if self.margin == 0 && slot.data.is_none() && refusal.is_none() {
                 slot.host = Bytes::zeroed(slot.size);
@@ -151,7 +224,7 @@ impl<'a> Job<'a> {
             self.strip_guards(refusal.is_none(), &lengths)?;
         }
         let outputs = if refusal.is_none() { self.outputs(&lengths)? } else { Vec::new() };
-        Ok(Completed { refusal, outputs, cost: self.cost })
+        Ok(Completed { refusal, outputs, value, cost: self.cost })
     }
 
     /// Leaves the buffers allocated for good: a PE that still runs may write to them at any time.
@@ -167,6 +240,7 @@ impl<'a> Job<'a> {
             Some((_, Meaning::Failed(why))) => {
                 Err(Error::Failed { pe: pe(), value, meaning: why.clone() })
             }
+            None if self.function.returns.is_empty() => Ok(None),
             None => Err(Error::UnknownReturn { pe: pe(), value }),
         }
     }
@@ -206,7 +280,7 @@ impl<'a> Job<'a> {
             let reported = lengths.iter().find(|(name, _)| *name == slot.argument.name);
             let filled =
                 reported.map_or(slot.size, |&(_, length)| length.min(slot.size as u64) as usize);
-            let rules = match slot.data {
+            let rules = match slot.data.as_deref() {
                 Some(data) => Rules { data, may_write: slot.room, must_write: 0 },
                 None if done => Rules { data: &[], may_write: slot.size, must_write: filled },
                 None => Rules { data: &[], may_write: slot.size.max(slot.room), must_write: 0 },
@@ -224,7 +298,11 @@ impl<'a> Job<'a> {
         let slots =
             self.slots.iter_mut().filter(|slot| matches!(slot.argument.kind, Kind::Output(_)));
         let mut outputs: Vec<_> = slots
-            .map(|slot| (slot.argument.name.clone(), std::mem::take(&mut slot.host)))
+            .map(|slot| {
+                slot.order.swap(&mut slot.host);
+                slot.host.truncate(slot.length);
+                (slot.argument.name.clone(), std::mem::take(&mut slot.host))
+            })
             .collect();
         for &(name, length) in lengths {
             let Some((_, output)) = outputs.iter_mut().find(|(n, _)| n == name) else { continue };

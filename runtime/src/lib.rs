@@ -34,6 +34,7 @@ mod job;
 mod nist;
 mod request;
 mod scheme;
+mod simulation;
 pub mod spec;
 mod table;
 #[cfg(unix)]
@@ -47,5 +48,6 @@ pub use error::{Error, Misconduct, Refusal};
 pub use executor::{Cancel, Executor, Options};
 pub use request::{Backend, Framing, Reply, Request};
 pub use scheme::{Family, Op, Scheme, UnknownName};
+pub use simulation::{Breach, Cycles, Extent, HardwareFault};
 pub use table::builtin_pes;
 pub use typed::*;

@@ -35,8 +35,22 @@ impl Executor {
         Ok((pe, function, call))
     }
 
+    /// Like [`Backend::perform_all`], with what each call took.
+    pub fn measure_all(
+        &self,
+        scheme: Scheme,
+        requests: &[&Request],
+    ) -> Vec<Result<(Reply, Cost), Error>> {
+        let runs = requests.chunk_by(|a, b| a.op() == b.op());
+        runs.flat_map(|run| self.measure_run(scheme, run)).collect()
+    }
+
     /// `requests` are all of one operation.
-    fn perform_run(&self, scheme: Scheme, requests: &[&Request]) -> Vec<Result<Reply, Error>> {
+    fn measure_run(
+        &self,
+        scheme: Scheme,
+        requests: &[&Request],
+    ) -> Vec<Result<(Reply, Cost), Error>> {
         let prepared: Vec<_> =
             requests.iter().map(|request| self.prepare(scheme, request)).collect();
         let calls: Vec<_> = prepared.iter().flatten().map(|(_, _, call)| call.clone()).collect();
@@ -44,7 +58,10 @@ impl Executor {
             Some((pe, function, _)) => self.run(pe, function, &calls),
             None => Vec::new(),
         };
-        let mut answer = |pe, request: &Request| reply(pe, request.op(), &mut results.remove(0)?);
+        let mut answer = |pe, request: &Request| {
+            let mut completed = results.remove(0)?;
+            Ok((reply(pe, request.op(), &mut completed)?, completed.cost))
+        };
         prepared
             .into_iter()
             .zip(requests)
@@ -59,8 +76,7 @@ impl Backend for Executor {
     }
 
     fn perform_all(&self, scheme: Scheme, requests: &[&Request]) -> Vec<Result<Reply, Error>> {
-        let runs = requests.chunk_by(|a, b| a.op() == b.op());
-        runs.flat_map(|run| self.perform_run(scheme, run)).collect()
+        self.measure_all(scheme, requests).into_iter().map(|it| Ok(it?.0)).collect()
     }
 }
 

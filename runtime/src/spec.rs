@@ -1,5 +1,7 @@
 //! A PE's interface as data. The [`Executor`](crate::Executor) needs nothing else to call it.
 
+use std::num::NonZeroU8;
+
 use crate::{Refusal, Scheme};
 
 /// The offset at which TaPaSCo puts argument `index`.
@@ -36,7 +38,8 @@ pub struct Function {
     pub scheme: Option<Scheme>,
     /// The arguments, in the order in which they are written.
     pub arguments: Vec<Argument>,
-    /// What the low 32 bits of the return register mean. Any other value is an error.
+    /// What the low 32 bits of the return register mean. Any other value is an error, unless the list
+    /// is empty: then the register is no status.
     pub returns: Vec<(i32, Meaning)>,
 }
 
@@ -54,6 +57,12 @@ impl Function {
             arguments: arguments.into_iter().enumerate().map(place).collect(),
             returns: vec![(0, Meaning::Done)],
         }
+    }
+
+    /// Adds an argument at any register.
+    pub fn with(mut self, name: &str, register: u32, kind: Kind) -> Self {
+        self.arguments.push(Argument { name: name.to_owned(), register, kind });
+        self
     }
 
     /// The argument called `name`.
@@ -126,12 +135,46 @@ pub struct Buffer {
     pub room: Option<Size>,
     /// Whether the device memory is cleared before it is given back.
     pub secret: bool,
+    /// How the PE wants its bytes.
+    pub order: ByteOrder,
+}
+
+/// How a buffer's bytes lie in device memory. Calls give and get them in the standards' order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ByteOrder {
+    /// As they are.
+    #[default]
+    Little,
+    /// Reversed within each word of this many bytes. Zeros fill the last word.
+    Big(NonZeroU8),
+    /// Reversed as a whole.
+    Reversed,
+}
+
+impl ByteOrder {
+    /// How much device memory `bytes` take.
+    pub(crate) fn padded(self, bytes: usize) -> usize {
+        match self {
+            Self::Big(word) => bytes.next_multiple_of(word.get().into()),
+            _ => bytes,
+        }
+    }
+
+    /// Turns padded `bytes` from one order into the other, either way.
+    pub(crate) fn swap(self, bytes: &mut [u8]) {
+        match self {
+            Self::Little => {}
+            Self::Big(word) => bytes.chunks_mut(word.get().into()).for_each(<[u8]>::reverse),
+            Self::Reversed => bytes.reverse(),
+        }
+    }
 }
 
 impl Buffer {
     /// A public buffer with no scratch.
     pub const fn new(size: Size) -> Self {
-        Self { size, room: None, secret: false }
+        Self { size, room: None, secret: false, order: ByteOrder::Little }
     }
 
     /// Sets [`secret`](Self::secret).
@@ -145,28 +188,42 @@ impl Buffer {
     }
 }
 
-/// A number of bytes: a constant, or a scalar argument plus a constant.
+/// A number of bytes: a constant, or a multiple of a scalar argument plus a constant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Size {
     scalar: Option<String>,
+    factor: u32,
     constant: i64,
 }
 
 impl Size {
     /// Always `bytes`.
     pub const fn fixed(bytes: usize) -> Self {
-        Self { scalar: None, constant: bytes as i64 }
+        Self { scalar: None, factor: 1, constant: bytes as i64 }
     }
 
     /// The value of the argument `scalar`, plus `constant`, and at least 0.
     pub fn of(scalar: &str, constant: i64) -> Self {
-        Self { scalar: Some(scalar.to_owned()), constant }
+        Self::times(1, scalar, constant)
+    }
+
+    /// Like [`of`](Self::of), for a scalar that counts in units of `factor` bytes.
+    pub fn times(factor: u32, scalar: &str, constant: i64) -> Self {
+        Self { scalar: Some(scalar.to_owned()), factor, constant }
+    }
+
+    /// The scalar that it depends on, if any, and the value of that for which it is `bytes`, if any.
+    pub fn solve(&self, bytes: usize) -> Option<(&str, Option<u64>)> {
+        let multiple = u64::try_from(bytes as i128 - i128::from(self.constant)).ok();
+        let exact = multiple.filter(|it| it.checked_rem(self.factor.into()) == Some(0));
+        Some((self.scalar.as_deref()?, exact.map(|it| it / u64::from(self.factor))))
     }
 
     /// The size in a call whose scalars `value_of` knows. `None` if it lacks one, or on overflow.
     pub fn resolve(&self, value_of: impl FnOnce(&str) -> Option<u64>) -> Option<usize> {
         let scalar = self.scalar.as_deref().map_or(Some(0), value_of)?;
-        let bytes = (i128::from(scalar) + i128::from(self.constant)).max(0);
+        let bytes =
+            (i128::from(scalar) * i128::from(self.factor) + i128::from(self.constant)).max(0);
         // Half the address space is more than any card has, and leaves sums of sizes in range.
         isize::try_from(bytes).ok().map(isize::unsigned_abs)
     }

@@ -148,7 +148,14 @@ pub(crate) fn records(mut tests: Tests, results: Option<Tests>) -> Records {
         let build = Box::new(move || {
             let steps = vec![Case { test: &test, scheme, is_prompt }.step(task)?];
             let title = test.text("reason").map(|reason| reason.chars().take(80).collect());
-            Ok(Record { id: test.id(), line: Some(test.line()), steps, form, title, seed: None })
+            Ok(Record {
+                id: test.id(),
+                line: Some(test.line()),
+                steps,
+                form,
+                title,
+                ..Record::default()
+            })
         });
         Ok(Some(Pending { scheme, format: format.into(), weight, is_request: is_prompt, build }))
     };

@@ -23,6 +23,10 @@ impl List {
         Self { scheme, random: Seeded::new(seed, &format!("checks {scheme}")), checks: Vec::new() }
     }
 
+    pub fn len(&self) -> u64 {
+        self.checks.len() as u64
+    }
+
     pub fn bytes(&mut self, len: usize) -> Bytes {
         self.random.bytes(len).into()
     }

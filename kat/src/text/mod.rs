@@ -20,7 +20,7 @@ use crate::plan::Wishes;
 use crate::record::{Form, Pending, Record, Records};
 pub(crate) use explicit::own_record;
 use layout::{Layout, Reading};
-use split::Splitter;
+pub(crate) use split::Splitter;
 
 /// In the order of preference, where a record has the fields of several.
 const LAYOUTS: [&Layout; 7] = [
@@ -183,7 +183,7 @@ fn record(layout: &Layout, reading: &Reading, entry: Entry) -> Result<Record, Pr
     if let (Form::Text(lines), true) = (&mut form, lacks_header) {
         lines.splice(..0, header(reading.scheme).lines().map(|line| (line.to_owned(), None)));
     }
-    Ok(Record { id, line, steps, form, title: None, seed })
+    Ok(Record { id, line, steps, form, seed, ..Record::default() })
 }
 
 impl Iterator for Reader {

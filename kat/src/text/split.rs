@@ -26,7 +26,7 @@ enum Line {
     Field(&'static str, Range<usize>),
 }
 
-pub(super) struct Splitter {
+pub(crate) struct Splitter {
     input: Box<dyn BufRead + Send>,
     known: fn(&str) -> Option<&'static str>,
     number: u64,

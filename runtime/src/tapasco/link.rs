@@ -56,7 +56,7 @@ pub(super) fn loadable(library: &Path, symbols: &[&str]) -> Result<SharedObject,
 }
 
 /// The cache folder, if there can be one. Code is loaded from it, so nobody else may write to it.
-fn cache() -> Option<PathBuf> {
+pub fn cache() -> Option<PathBuf> {
     let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let folder = variable("XDG_CACHE_HOME")
         .or_else(|| Some(variable("HOME")?.join(".cache")))?

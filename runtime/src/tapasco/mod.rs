@@ -22,3 +22,5 @@ pub use card::Card;
 #[doc(hidden)]
 pub use library::may_be_in_use;
 pub use library::{CardInfo, EMULATED_VENDOR, Library};
+#[doc(hidden)]
+pub use link::cache;

@@ -1,0 +1,87 @@
+//! Runs a job on new instances under other conditions. A sound core gives the same result on all.
+
+use pqcha_runtime::Breach;
+
+use super::conditions::{Conditions, PowerUp};
+use super::simulation::{Job, Run, Setting, Simulation};
+use super::{Fault, fault};
+
+const STALL_SEEDS: [u64; 3] = [1, 2, 3];
+const POWER_UPS: [PowerUp; 2] = [PowerUp::Ones, PowerUp::Random(1)];
+
+pub(super) fn cross_check(
+    setting: Setting,
+    conditions: Conditions,
+    job: &Job,
+) -> Result<(), Fault> {
+    let calm = conditions.calm();
+    let reference = Simulation::new(setting, calm, None).run(job.clone())?;
+    // Far more than stalls can add, and no wait for the whole deadline when one makes it hang.
+    let calm = Conditions { max_cycles: Some(100_000 + 40 * reference.cycles.total), ..calm };
+
+    for seed in STALL_SEEDS {
+        compare(setting, Conditions { stalls: Some(seed), ..calm }, job, &reference).map_err(
+            |mut fault| {
+                fault.message = match fault.breach {
+                    Breach::Stalls => format!(
+                        "the result depends on stalls: with --stalls {seed}, {}",
+                        fault.message
+                    ),
+                    _ => format!("with --stalls {seed}, {}", fault.message),
+                };
+                fault
+            },
+        )?;
+    }
+    for power_up in POWER_UPS {
+        compare(setting, Conditions { power_up, ..calm }, job, &reference).map_err(
+            |mut fault| {
+                fault.breach = Breach::PowerUp;
+                fault.message = format!(
+                    "a register lacks its reset: with --power-up {power_up}, {}",
+                    fault.message
+                );
+                fault
+            },
+        )?;
+    }
+    Ok(())
+}
+
+fn compare(
+    setting: Setting,
+    conditions: Conditions,
+    job: &Job,
+    reference: &Run,
+) -> Result<(), Fault> {
+    let (mut simulation, mut job) = (Simulation::new(setting, conditions, None), job.clone());
+    job.buffers.keep_log();
+    let run = simulation.run(job)?;
+    let [ours, theirs] = [&run, reference].map(|run| run.value as i32);
+    let (port, cycle, message) = match run.buffers.difference(&reference.buffers) {
+        _ if ours != theirs && !setting.manifest.control.return_varies => {
+            let port = &setting.library.built.wiring.control.name;
+            (
+                port.as_str(),
+                None,
+                format!(
+                    "it returns {ours} in place of {theirs} (a timer needs `return_varies = true`)"
+                ),
+            )
+        }
+        Some(it) => match it.writer {
+            Some((port, cycle)) => (
+                simulation.writer(port),
+                Some(cycle),
+                format!("it writes another byte {} of `{}`", it.offset, it.name),
+            ),
+            None => ("", None, format!("it does not write byte {} of `{}`", it.offset, it.name)),
+        },
+        None => return Ok(()),
+    };
+    let mut fault = fault(Breach::Stalls, port, message);
+    let since_start =
+        cycle.zip(simulation.started).map(|(cycle, started)| cycle.saturating_sub(started));
+    fault.cycle = since_start.or(Some(run.cycles.total));
+    Err(fault)
+}

@@ -1,0 +1,37 @@
+//! PEs as Verilated RTL. The card drives each one's control port, and is the memory behind its masters.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `instance`, `cross_check` | An instance's thread; the same job under other conditions |
+//! | `simulation`, `deadlock` | The clock, and one job from its arguments to its interrupt |
+//! | `control`, `reads`, `writes` | The ports, cycle by cycle |
+//! | `burst`, `buffers`, `stalls` | AXI's addresses; the job's memory; when to hold a transfer up |
+//! | `model` | The Verilated library and its pins |
+
+mod buffers;
+mod burst;
+mod conditions;
+mod control;
+mod core;
+mod cross_check;
+mod deadlock;
+mod instance;
+mod model;
+mod reads;
+mod simulation;
+mod stalls;
+mod writes;
+
+pub use conditions::{Conditions, PowerUp};
+pub(crate) use instance::Simulated;
+use pqcha_runtime::{Breach, HardwareFault};
+
+pub use self::core::{Core, Tell};
+
+/// Boxed, so that the result of every cycle is one word.
+type Fault = Box<HardwareFault>;
+
+#[cold]
+fn fault(breach: Breach, port: &str, message: impl Into<String>) -> Fault {
+    Box::new(HardwareFault::new(breach, Some(port).filter(|it| !it.is_empty()), message))
+}

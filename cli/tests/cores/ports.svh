@@ -1,0 +1,18 @@
+// The ports of the test cores, for parameters ControlWidth and DataWidth.
+input logic clk_i, rst_ni,
+output logic irq_o,
+input logic cfg_aw_valid_i, cfg_w_valid_i, cfg_b_ready_i, cfg_ar_valid_i, cfg_r_ready_i,
+output logic cfg_aw_ready_o, cfg_w_ready_o, cfg_b_valid_o, cfg_ar_ready_o, cfg_r_valid_o,
+input logic [11:0] cfg_aw_addr_i, cfg_ar_addr_i,
+input logic [ControlWidth-1:0] cfg_w_data_i,
+input logic [ControlWidth/8-1:0] cfg_w_strb_i,
+output logic [ControlWidth-1:0] cfg_r_data_o,
+output logic mem_aw_valid_o, mem_w_valid_o, mem_w_last_o, mem_b_ready_o, mem_ar_valid_o, mem_r_ready_o,
+input logic mem_aw_ready_i, mem_w_ready_i, mem_b_valid_i, mem_ar_ready_i, mem_r_valid_i, mem_r_last_i,
+output logic [63:0] mem_aw_addr_o, mem_ar_addr_o,
+output logic [7:0] mem_aw_len_o, mem_ar_len_o,
+output logic [2:0] mem_aw_size_o, mem_ar_size_o,
+output logic [1:0] mem_ar_burst_o,
+output logic [DataWidth-1:0] mem_w_data_o,
+output logic [DataWidth/8-1:0] mem_w_strb_o,
+input logic [DataWidth-1:0] mem_r_data_i

@@ -1,0 +1,198 @@
+//! Drafts a manifest from a folder of Verilog, an IP zip or a Vitis `.xo`. It needs no tool.
+
+mod archive;
+mod exported;
+mod functions;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use exported::Exported;
+use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
+use serde_json::json;
+
+use crate::sources::{Source, VERILOG, files_below, in_order};
+
+pub struct Draft {
+    pub top: String,
+    /// Where an archive has gone.
+    pub unpacked: Option<PathBuf>,
+    /// What only the user can fill in.
+    pub to_do: Option<&'static str>,
+}
+
+/// Writes a new manifest to `output`. An archive is unpacked beside it. Nothing that exists is replaced.
+pub fn init(path: &Path, output: &Path, top: Option<&str>) -> Result<Draft, FileError> {
+    let must_be_new =
+        |path: &Path| match path.symlink_metadata() {
+            Ok(_) => Err(FileError::new(path.display(), "exists already")
+                .advise("name another place with -o")),
+            Err(_) => Ok(()),
+        };
+    must_be_new(output)?;
+    let is_folder = fs::metadata(path).map_err(|error| cannot_read(path, &error))?.is_dir();
+    let home = output.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(home).map_err(|error| cannot_write(home, &error))?;
+    let whole = |path: &Path| fs::canonicalize(path).map_err(|error| cannot_read(path, &error));
+    if is_folder {
+        let (folder, home) = (whole(path)?, whole(home)?);
+        let (text, draft) = describe(
+            path,
+            &folder,
+            &pathdiff::diff_paths(&folder, home).unwrap_or(folder.clone()),
+            top,
+        )?;
+        return write_whole(output, text.as_bytes()).map(|()| draft);
+    }
+
+    let name = Path::new(path.file_stem().unwrap_or_default());
+    let folder = home.join(name);
+    must_be_new(&folder)?;
+    let work = tempfile::tempdir_in(home).map_err(|error| cannot_write(home, &error))?;
+    let inner = work.path().join("core");
+    archive::unpack(path, &inner)?;
+    let (text, draft) = describe(path, &inner, name, top)?;
+    fs::rename(inner, &folder).map_err(|error| cannot_write(&folder, &error))?;
+    write_whole(output, text.as_bytes()).map(|()| Draft { unpacked: Some(folder), ..draft })
+}
+
+/// The manifest of what the user calls `given`, which lies in `folder`, and which it reaches as `route`.
+fn describe(
+    given: &Path,
+    folder: &Path,
+    route: &Path,
+    top: Option<&str>,
+) -> Result<(String, Draft), FileError> {
+    let mut sources = Vec::<Source>::new();
+    let mut found = files_below(folder, &VERILOG);
+    found.sort_by_key(|path| path.components().count());
+    for path in found {
+        // A tool's folder has the same modules several times: for synthesis, for simulation, as a stub.
+        let source = Source::read(&path)?;
+        let is_copy = |it: &Source| {
+            it.modules
+                .iter()
+                .chain(&it.packages)
+                .any(|name| source.modules.contains(name) || source.packages.contains(name))
+        };
+        if !sources.iter().any(is_copy) {
+            sources.push(source);
+        }
+    }
+    if sources.is_empty() {
+        let advice = match () {
+            () if !files_below(folder, &[".vhd", ".vhdl"]).is_empty() => {
+                "it has VHDL, which Verilator cannot read"
+            }
+            () if given.extension().is_some_and(|it| it == "xo") => {
+                "an .xo for sw_emu has only C: build it for hw or hw_emu"
+            }
+            () => "pqcha looks for .v and .sv files",
+        };
+        return Err(FileError::new(given.display(), "holds no Verilog").advise(advice));
+    }
+
+    let mut exported = Exported::read(folder)?;
+    let declares =
+        |name: &str| sources.iter().position(|it| it.modules.iter().any(|module| module == name));
+    let top = match top.or(exported.top.as_deref().filter(|it| declares(it).is_some())) {
+        Some(top) => top.to_owned(),
+        None => guess_top(&sources)
+            .map_err(|cause| FileError::new(given.display(), cause).advise("name it with --top"))?,
+    };
+    let root = declares(&top)
+        .ok_or_else(|| FileError::new(given.display(), format!("has no module `{top}`")))?;
+    let has_masters =
+        sources[root].words.iter().any(|it| it.to_ascii_lowercase().ends_with("arlen"));
+    let needed = needed(&sources, root);
+    let sources = in_order(
+        sources
+            .into_iter()
+            .enumerate()
+            .filter(|it| needed.contains(&it.0))
+            .map(|it| it.1)
+            .collect(),
+    );
+    exported.add_comments(&sources);
+
+    let quoted = |path: &Path| {
+        let path: PathBuf =
+            route.join(path.strip_prefix(folder).unwrap_or(path)).components().collect();
+        json!(if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy() })
+    };
+    let name = exported
+        .name
+        .clone()
+        .filter(|it| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+        .unwrap_or(top.clone());
+    let mut lines = vec![
+        "schema = 1".into(),
+        format!("name = {}", json!(name)),
+        format!("top = {}", json!(top)),
+    ];
+    lines.push("# id = 1    # for the tapasco device: as given to `tapasco import`".into());
+    lines.push("sources = [".into());
+    lines.extend(sources.iter().map(|source| format!("  {},", quoted(&source.path))));
+    lines.push("]".into());
+    // Headers and ROM files are found beside the sources without this.
+    let others = files_below(folder, &[".vh", ".svh", ".dat", ".mem", ".hex"]);
+    let is_apart = |it: &&Path| sources.iter().all(|source| source.path.parent() != Some(it));
+    let include: BTreeSet<_> = others
+        .iter()
+        .flat_map(|it| it.ancestors().skip(1).take(2))
+        .filter(|it| it.starts_with(folder))
+        .filter(is_apart)
+        .collect();
+    if others.iter().filter_map(|it| it.parent()).any(|it| is_apart(&it)) {
+        lines.push(format!(
+            "include = {}",
+            json!(include.into_iter().map(quoted).collect::<Vec<_>>())
+        ));
+    }
+    lines.extend(exported.continues.then(|| "protocol = \"ap_ctrl_chain\"".into()));
+    match exported.registers.iter().find(|it| it.name == "ap_return") {
+        Some(register) => lines.push(format!("return = {:#x}", register.offset)),
+        None => lines.extend((!exported.registers.is_empty()).then(|| "return = false".into())),
+    }
+    let (functions, to_do) = functions::draft(&name, &exported, has_masters);
+    Ok((format!("{}\n\n{functions}", lines.join("\n")), Draft { top, unpacked: None, to_do }))
+}
+
+/// The module with an AXI port that no other but a test bench uses.
+fn guess_top(sources: &[Source]) -> Result<String, String> {
+    let is_bench = |name: &str| {
+        name.to_ascii_lowercase()
+            .split('_')
+            .any(|it| ["tb", "test", "testbench", "autotb"].contains(&it))
+    };
+    let designs = || sources.iter().filter(|it| !it.modules.iter().any(|name| is_bench(name)));
+    let is_valid = |word: &String| word.to_ascii_lowercase().replace('_', "").contains("awvalid");
+    let with_axi = designs().filter(|it| it.words.iter().any(is_valid));
+    let unused = with_axi
+        .flat_map(|it| &it.modules)
+        .filter(|name| designs().all(|it| !it.words.contains(*name)));
+    match &unused.map(String::as_str).collect::<Vec<_>>()[..] {
+        [top] => Ok((*top).into()),
+        [] => Err("has no top module with an AXI port".into()),
+        several => {
+            Err(format!("has several modules that could be the top: {}", several.join(", ")))
+        }
+    }
+}
+
+/// The places of the sources that the one at `root` leads to, and of those that hold only macros.
+fn needed(sources: &[Source], root: usize) -> BTreeSet<usize> {
+    let is_macros = |it: &Source| {
+        it.modules.is_empty() && it.packages.is_empty() && it.words.contains("define")
+    };
+    let mut open: Vec<_> =
+        (0..sources.len()).filter(|&at| at == root || is_macros(&sources[at])).collect();
+    let mut needed = BTreeSet::new();
+    while let Some(at) = open.pop() {
+        if needed.insert(at) {
+            open.extend((0..sources.len()).filter(|&other| sources[at].uses(&sources[other])));
+        }
+    }
+    needed
+}

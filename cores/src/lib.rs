@@ -1,0 +1,17 @@
+//! Verilog cores, ours or a user's: their manifests, their ports, and their builds with Verilator.
+//!
+//! The interface to cores is the manifest, which `docs/manifests.md` describes. What pqcha's other
+//! crates call here is hidden, and may change with any release.
+
+mod built_in;
+#[doc(hidden)]
+pub mod draft;
+#[doc(hidden)]
+pub mod hashes;
+#[doc(hidden)]
+pub mod manifest;
+mod sources;
+#[doc(hidden)]
+pub mod verilator;
+#[doc(hidden)]
+pub mod wiring;

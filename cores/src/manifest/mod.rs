@@ -1,0 +1,206 @@
+//! A core's manifest: its sources, its control port, and which register holds what in each function.
+
+mod design;
+mod function;
+mod keys;
+mod register;
+mod tapasco;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::Path;
+
+pub(crate) use design::Design;
+use function::Reader;
+pub use keys::Scratch;
+use keys::{Keys, Protocol};
+pub(crate) use keys::{Level, PortKeys};
+use pqcha_files::FileError;
+use pqcha_files::settings::Settings;
+use pqcha_runtime::spec::{ByteOrder, Function, PeSpec};
+use toml::Value;
+
+use crate::built_in;
+
+/// What a folder's manifest is called.
+pub const FILE_NAME: &str = "core.toml";
+
+/// Where TaPaSCo reads the return value.
+const RETURN: u32 = 0x10;
+
+#[derive(Clone)]
+pub struct Manifest {
+    /// Its id is 0 if the manifest gives none.
+    pub pe: PeSpec,
+    pub control: Control,
+    /// Bytes beyond each buffer's end that the core may read.
+    pub overread: u32,
+    pub scratch: Option<Scratch>,
+    pub max_cycles: Option<u64>,
+    /// Where each function is written.
+    places: Vec<Range<usize>>,
+    /// Parameters from the command line.
+    overrides: Vec<(String, String)>,
+    is_built_in: bool,
+    keys: Keys,
+    text: Settings,
+}
+
+/// How the control port is driven.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Control {
+    /// Each job ends with a write of `ap_continue`.
+    pub continues: bool,
+    /// The end of a job is read from `ap_done`, and not from an interrupt.
+    pub polls: bool,
+    pub return_register: Option<u32>,
+    /// It may differ between runs with the same inputs, as a timer's does.
+    pub return_varies: bool,
+    /// The registers that take 32 bits, not 64.
+    pub narrow: BTreeSet<u32>,
+}
+
+/// What `pqcha core run` and messages call a function: `shake128`, or `ml-kem-768.encaps`.
+pub fn title(function: &Function) -> String {
+    function.scheme.map_or(function.name.clone(), |scheme| format!("{scheme}.{}", function.name))
+}
+
+impl Manifest {
+    pub fn built_in() -> Result<Vec<Self>, FileError> {
+        let parse = |(path, text): (&str, &str)| {
+            let manifest = Self::parse(Settings::new(Path::new(path), text.into()))?;
+            Ok(Self { is_built_in: true, ..manifest })
+        };
+        built_in::manifests().map(parse).collect()
+    }
+
+    /// What `--core` names: a manifest, a folder with one, or one of our cores.
+    pub fn find(path: &Path) -> Result<Self, FileError> {
+        let file = if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
+        let ours = Self::built_in()?;
+        if let Some(named) = ours.iter().find(|it| Path::new(&it.pe.name) == path && !file.exists())
+        {
+            return Ok(named.clone());
+        }
+        let is_design = |ending: &str| ["v", "sv", "zip", "xo"].contains(&ending);
+        if path.extension().and_then(|it| it.to_str()).is_some_and(is_design)
+            || path.is_dir() && !file.exists()
+        {
+            let error =
+                FileError::new(path.display(), format!("is no manifest, and has no {FILE_NAME}"));
+            return Err(error.advise("`pqcha core init` drafts one"));
+        }
+        Self::parse(Settings::read(&file)?)
+    }
+
+    pub(crate) fn parse(text: Settings) -> Result<Self, FileError> {
+        let keys: Keys = text.parse(1)?;
+        for name in keys.name.iter().chain(&keys.top) {
+            let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-$".contains(c);
+            if !name.get_ref().chars().all(is_plain) || !name.get_ref().starts_with(|c| c != '-') {
+                return Err(text.error(
+                    name.span(),
+                    format!("`{name}` is no name of letters, digits and `_`"),
+                ));
+            }
+        }
+        if let Some(id) = keys.id.as_ref().filter(|id| *id.get_ref() == 0) {
+            return Err(text.error(id.span(), "TaPaSCo's ids start at 1"));
+        }
+        if let Some(cycles) = keys.max_cycles.as_ref().filter(|it| *it.get_ref() == 0) {
+            return Err(text.error(cycles.span(), "must be 1 or more"));
+        }
+        let order = match &keys.byte_order {
+            Some(order) => {
+                register::byte_order(order.get_ref()).map_err(|it| text.error(order.span(), it))?
+            }
+            None => ByteOrder::Little,
+        };
+        let return_register = return_register(&text, &keys)?;
+        let mut reader = Reader::new(&text, order, return_register);
+        for (scheme, ops) in &keys.scheme {
+            ops.iter().try_for_each(|(op, registers)| reader.add_nist(scheme, op, registers))?;
+        }
+        keys.function.iter().try_for_each(|(name, registers)| reader.add(name, registers))?;
+        let (functions, places, narrow) = reader.finish()?;
+
+        let name = keys.name.as_ref().or(keys.top.as_ref()).map_or("core", |name| name.get_ref());
+        Ok(Self {
+            pe: PeSpec::new(name, keys.id.as_ref().map_or(0, |id| *id.get_ref()), functions),
+            control: Control {
+                continues: keys
+                    .protocol
+                    .as_ref()
+                    .is_some_and(|it| *it.get_ref() == Protocol::ApCtrlChain),
+                polls: keys.poll.as_ref().is_some_and(|poll| *poll.get_ref()),
+                return_register,
+                return_varies: keys.return_varies,
+                narrow,
+            },
+            overread: keys.overread,
+            scratch: keys.scratch.as_ref().map(|scratch| *scratch.get_ref()),
+            max_cycles: keys.max_cycles.as_ref().map(|cycles| *cycles.get_ref()),
+            places,
+            overrides: Vec::new(),
+            is_built_in: false,
+            keys,
+            text,
+        })
+    }
+
+    /// Gives a parameter of the top module another value than the manifest does.
+    pub fn set_parameter(&mut self, name: &str, value: &str) {
+        self.overrides.push((name.into(), value.into()));
+    }
+
+    /// The title and the function that `name` stands for, whatever its case, `-` and `_`.
+    pub fn function_named(&self, name: &str) -> Result<(String, &Function), String> {
+        let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_'], "");
+        let titled = || self.pe.functions.iter().map(|function| (title(function), function));
+        titled()
+            .find(|it| it.0 == name)
+            .or_else(|| titled().find(|it| plain(&it.0) == plain(name)))
+            .ok_or_else(|| {
+                let titles: Vec<_> = titled().map(|it| it.0).collect();
+                format!("{} has no function `{name}`\n  it has {}", self.pe.name, titles.join(", "))
+            })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.text.path()
+    }
+
+    /// An error about the function with this index.
+    pub fn error_in(&self, function: usize, cause: String) -> FileError {
+        self.text.error(self.places[function].clone(), cause)
+    }
+
+    /// An error at `span`, or else about the top module.
+    pub(crate) fn error(&self, span: Option<Range<usize>>, cause: impl Into<String>) -> FileError {
+        match span.or(self.keys.top.as_ref().map(|top| top.span())) {
+            Some(span) => self.text.error(span, cause),
+            None => FileError::new(self.path().display(), cause),
+        }
+    }
+
+    pub(crate) fn ports(&self) -> &PortKeys {
+        &self.keys.ports
+    }
+}
+
+/// By default it is TaPaSCo's, unless an argument lies there, as in kernels for XRT.
+fn return_register(text: &Settings, keys: &Keys) -> Result<Option<u32>, FileError> {
+    let Some(given) = &keys.return_register else {
+        let tables =
+            keys.scheme.values().flat_map(|ops| ops.values()).chain(keys.function.values());
+        let mut offsets =
+            tables.flat_map(|it| it.keys()).filter_map(|key| register::offset(key.get_ref()).ok());
+        return Ok((!offsets.any(|offset| offset < RETURN + 8)).then_some(RETURN));
+    };
+    match given.get_ref() {
+        Value::Boolean(false) => Ok(None),
+        Value::Integer(offset) => register::offset(&offset.to_string()).map(Some),
+        _ => Err("`return` is a register such as 0x10, or false".into()),
+    }
+    .map_err(|cause| text.error(given.span(), cause))
+}

@@ -1,0 +1,160 @@
+// The C interface of a Verilated core. All else in its library is hidden, so cores never meet.
+// `ports.inc` lists the top module's ports.
+
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "Vcore.h"
+#include "Vcore__Syms.h"
+#include "Vcore___024root.h"
+#include "verilated.h"
+#if VM_TRACE
+#include "verilated_vcd_c.h"
+#endif
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace {
+
+struct Model {
+    VerilatedContext context;
+    std::unique_ptr<Vcore> core;
+#if VM_TRACE
+    VerilatedVcdC waveform;
+#endif
+    // Where ROM files are sought, one folder a line.
+    std::string folders;
+    std::string error;
+    // Until the reset has acted, registers hold anything, and assertions mean nothing.
+    bool is_resetting = true;
+};
+
+thread_local Model *current = nullptr;
+
+void enter(Model *model) {
+    if (current != model) {
+        current = model;
+        Verilated::threadContextp(&model->context);
+    }
+}
+
+void fail(const char *file, int line, const std::string &what) {
+    if (current->error.empty()) {
+        current->error = what + " at " + (file ? file : "?") + ":" + std::to_string(line);
+    }
+}
+
+} // namespace
+
+// Verilator's own versions of these end the process.
+void vl_finish(const char *file, int line, const char *) { fail(file, line, "$finish"); }
+
+void vl_stop(const char *file, int line, const char *) {
+    if (!current->is_resetting) {
+        fail(file, line, "an assertion, $error or $stop");
+    }
+}
+
+void vl_fatal(const char *file, int line, const char *, const char *message) {
+    fail(file, line, message);
+    throw std::runtime_error(message);
+}
+
+void vl_warn(const char *file, int line, const char *, const char *message) {
+    if (std::strstr(message, "not found")) {
+        current->error = std::string("no ROM file ") + file + " beside the manifest or the sources";
+    } else {
+        std::fprintf(stderr, "%s:%d: %s\n", file ? file : "?", line, message);
+    }
+}
+
+// $readmemh would look in the working directory. This takes the place of fopen in this library alone:
+// it tries the name, and then its last part, in each of the core's folders.
+extern "C" FILE *__real_fopen(const char *path, const char *mode);
+
+extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
+    if (mode[0] != 'r' || !current) {
+        return __real_fopen(path, mode);
+    }
+    const char *slash = std::strrchr(path, '/');
+    for (const char *name : {path, slash ? slash + 1 : path}) {
+        std::istringstream folders(current->folders);
+        for (std::string folder; std::getline(folders, folder);) {
+            const std::string whole = name[0] == '/' ? name : folder + "/" + name;
+            if (FILE *file = __real_fopen(whole.c_str(), mode)) {
+                return file;
+            }
+        }
+    }
+    return nullptr;
+}
+
+// `power_up` is 0 for zeros, 1 for ones and 2 for random bits. `ports` gets each port's address.
+EXPORT void *pqcha_create(int power_up, int seed, const char *folders, const char *waveform,
+                          void **ports) {
+    Model *model = new Model;
+    enter(model);
+    model->folders = folders;
+    model->context.threads(1);
+    model->context.randReset(power_up);
+    model->context.randSeed(seed);
+    model->context.assertOn(false);
+    model->context.traceEverOn(waveform != nullptr);
+    model->core.reset(new Vcore(&model->context, "core"));
+#define PORT(name) *ports++ = &model->core->name;
+#include "ports.inc"
+#if VM_TRACE
+    if (waveform) {
+        model->core->trace(&model->waveform, 99);
+        model->waveform.open(waveform);
+    }
+#endif
+    return model;
+}
+
+EXPORT void pqcha_end_reset(Model *model) {
+    model->is_resetting = false;
+    model->context.assertOn(true);
+}
+
+// Half a cycle of 1 ns. Gives null, or why the simulation cannot go on.
+EXPORT const char *pqcha_evaluate(Model *model) {
+    enter(model);
+    try {
+        model->context.timeInc(500);
+        model->core->eval();
+#if VM_TRACE
+        model->waveform.dump(model->context.time());
+#endif
+    } catch (const std::exception &error) {
+        fail(nullptr, 0, error.what());
+    }
+    return model->error.empty() ? nullptr : model->error.c_str();
+}
+
+// Every register, memory and wire of the core lies in one object.
+EXPORT const void *pqcha_state(Model *model, size_t *bytes) {
+    *bytes = sizeof(Vcore__Syms);
+    return model->core->rootp->vlSymsp;
+}
+
+EXPORT void pqcha_flush(Model *model) {
+    enter(model);
+#if VM_TRACE
+    model->waveform.flush();
+#endif
+}
+
+EXPORT void pqcha_destroy(Model *model) {
+    enter(model);
+#if VM_TRACE
+    model->waveform.close();
+#endif
+    model->core.reset();
+    delete model;
+    current = nullptr;
+}

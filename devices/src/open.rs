@@ -1,0 +1,166 @@
+//! Opens a device, with our PEs or with the cores that `--core` names.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pqcha_card::Card;
+use pqcha_card::rtl::{Conditions, Core, Tell};
+use pqcha_cores::manifest::{Manifest, title};
+use pqcha_cores::verilator::{BuildError, Tools};
+use pqcha_files::{FileError, cannot_write};
+#[cfg(unix)]
+use pqcha_runtime::tapasco::Library;
+use pqcha_runtime::{Error, Executor, Options};
+
+use crate::target::Simulation;
+use crate::{DeviceName, Target};
+
+/// What a device holds beyond its name, and how a simulation of it is run.
+#[doc(hidden)]
+#[derive(Clone, Default)]
+pub struct Setup {
+    /// Manifests, folders with one, or names of our cores. With none, `rtl` holds all of ours.
+    pub cores: Vec<PathBuf>,
+    /// Names and values, for the top module of every core.
+    pub parameters: Vec<(String, String)>,
+    pub conditions: Conditions,
+    pub waveform: Option<PathBuf>,
+    pub tell: Option<Tell>,
+}
+
+#[doc(hidden)]
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    /// A manifest, its Verilog or an option is wrong.
+    #[error("{0}")]
+    Input(String),
+    #[error(transparent)]
+    Device(#[from] Error),
+}
+
+impl From<FileError> for OpenError {
+    fn from(error: FileError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<BuildError> for OpenError {
+    fn from(error: BuildError) -> Self {
+        match error {
+            BuildError::Tool(cause) => Error::Device(cause).into(),
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}
+
+/// One instance of each PE for each core of the host.
+fn instances() -> usize {
+    std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2))
+}
+
+impl Target {
+    /// Opens the device. It never falls back to another one.
+    pub fn open(name: DeviceName, options: Options) -> Result<Self, Error> {
+        Ok(match name {
+            DeviceName::Virtual => {
+                Self::new(Arc::new(Card::builder().builtin(instances()).build()), options)
+            }
+            DeviceName::Software => Self::of(None),
+            DeviceName::Rtl => Setup::default()
+                .simulate(options)
+                .map_err(|error| Error::Device(error.to_string()))?,
+            #[cfg(unix)]
+            DeviceName::Tapasco(index) => {
+                Self::new(Arc::new(Library::find()?.open(index)?), options)
+            }
+            #[cfg(not(unix))]
+            DeviceName::Tapasco(_) => {
+                return Err(Error::Device("TaPaSCo runs only on Linux".into()));
+            }
+        })
+    }
+}
+
+impl Setup {
+    /// No two of them offer the same function.
+    pub fn manifests(&self) -> Result<Vec<Manifest>, FileError> {
+        let mut manifests = match self.cores.is_empty() {
+            true => Manifest::built_in()?,
+            false => {
+                self.cores.iter().map(|path| Manifest::find(path)).collect::<Result<_, _>>()?
+            }
+        };
+        for (at, manifest) in manifests.iter().enumerate() {
+            for (index, function) in manifest.pe.functions.iter().enumerate() {
+                let offers = |other: &&Manifest| {
+                    other.pe.functions.iter().any(|it| title(it) == title(function))
+                };
+                if let Some(other) = manifests[..at].iter().find(offers) {
+                    return Err(manifest.error_in(
+                        index,
+                        format!("{} is also in {}", title(function), other.path().display()),
+                    ));
+                }
+            }
+        }
+        for manifest in &mut manifests {
+            self.parameters.iter().for_each(|(name, value)| manifest.set_parameter(name, value));
+        }
+        Ok(manifests)
+    }
+
+    /// Like [`Target::open`]. A core that is named is built at once, and any other at its first job.
+    pub fn open(&self, name: DeviceName, options: Options) -> Result<Target, OpenError> {
+        match name {
+            DeviceName::Rtl => self.simulate(options),
+            _ if self.cores.is_empty() => Ok(Target::open(name, options)?),
+            DeviceName::Tapasco(_) => {
+                let pes = self
+                    .manifests()?
+                    .iter()
+                    .map(Manifest::for_tapasco)
+                    .collect::<Result<_, _>>()?;
+                Ok(Target::open(name, options)?.with_cores(pes))
+            }
+            _ => Err(OpenError::Input(format!(
+                "the device `{name}` cannot run a core: --core needs `rtl` or `tapasco`"
+            ))),
+        }
+    }
+
+    fn simulate(&self, mut options: Options) -> Result<Target, OpenError> {
+        let mut manifests = self.manifests()?;
+        // Here an id only has to tell the cores apart.
+        for at in 0..manifests.len() {
+            while manifests[at].pe.id == 0
+                || manifests[..at].iter().any(|it| it.pe.id == manifests[at].pe.id)
+            {
+                manifests[at].pe.id = manifests[at].pe.id.wrapping_add(1);
+            }
+        }
+        let tools = Tools::find().map_err(Error::Device)?;
+        let pes: Vec<_> = manifests.iter().map(|manifest| manifest.pe.clone()).collect();
+        let tell = self.tell.clone().unwrap_or_else(|| Arc::new(|_| ()));
+        let cores = Core::all(manifests, tools, self.waveform.clone(), &tell);
+        if !self.cores.is_empty() || !self.parameters.is_empty() {
+            cores.iter().try_for_each(|core| core.prepare())?;
+        }
+        if let Some(path) = &self.waveform {
+            File::create(path).map_err(|error| cannot_write(path, &error))?;
+        }
+
+        // Deadlines are in cycles, and the card keeps them.
+        options.deadline = Duration::MAX;
+        let is_traced = self.waveform.is_some();
+        let executor = |conditions| {
+            let card = Card::simulated(&cores, conditions, if is_traced { 1 } else { instances() });
+            Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone())
+        };
+        let (conditions, calm) = (self.conditions, self.conditions.calm());
+        let others =
+            (!is_traced).then(|| [calm, Conditions { cross_check: true, ..calm }].map(executor));
+        Ok(Target::simulated(executor(conditions), Simulation { conditions, others }))
+    }
+}

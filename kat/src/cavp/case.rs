@@ -1,0 +1,91 @@
+//! One test of a hash function, and the model that it is held against.
+
+use pqcha_devices::Probe;
+use sha3::Digest;
+use shake::{ExtendableOutput, Update};
+
+use crate::error::Problem;
+
+#[derive(Clone, Default)]
+pub(crate) struct Case {
+    pub id: u64,
+    pub line: Option<u64>,
+    pub title: Option<String>,
+    /// A name of [`pqcha_devices::HASHES`].
+    pub function: &'static str,
+    pub message: Vec<u8>,
+    pub expected: Vec<u8>,
+    /// The file's name for the expected value.
+    pub label: &'static str,
+    pub chain: Chain,
+    /// Why no PE can be asked this, if none can.
+    pub inexpressible: Option<&'static str>,
+    pub probe: Probe,
+}
+
+pub(crate) type Cases = Box<dyn Iterator<Item = Result<Case, Problem>>>;
+
+/// How the calls of a case follow each other (NIST's SHA3VS, 6.2.3 and 6.3.3).
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Chain {
+    #[default]
+    Single,
+    /// Each of a thousand digests is the next message.
+    Digests,
+    /// Each of a thousand outputs gives the next message, and the next length between these bytes.
+    Outputs { least: usize, most: usize, first: usize },
+}
+
+const LINKS: usize = 1000;
+
+impl Case {
+    /// The value that stands against `expected`, if `hash` takes a message and the output's length.
+    pub fn answer<E>(
+        &self,
+        mut hash: impl FnMut(&[u8], usize) -> Result<Vec<u8>, E>,
+    ) -> Result<Vec<u8>, E> {
+        let (mut value, length) = (self.message.clone(), self.expected.len());
+        match self.chain {
+            Chain::Single => hash(&value, length),
+            Chain::Digests => (0..LINKS).try_fold(value, |message, _| hash(&message, length)),
+            Chain::Outputs { least, most, first: mut length } => {
+                for _ in 0..LINKS {
+                    value.resize(16, 0);
+                    value = hash(&value, length)?;
+                    length = next_length(&value, least, most);
+                }
+                Ok(value)
+            }
+        }
+    }
+
+    pub fn modelled(&self) -> Vec<u8> {
+        let Ok(value) = self.answer::<std::convert::Infallible>(|message, length| {
+            Ok(model(self.function, message, length))
+        });
+        value
+    }
+}
+
+pub(super) fn next_length(output: &[u8], least: usize, most: usize) -> usize {
+    least
+        + usize::from(output.last_chunk().map_or(0, |&bytes| u16::from_be_bytes(bytes)))
+            % (most - least + 1)
+}
+
+/// RustCrypto's. `length` counts only for SHAKE.
+pub(super) fn model(function: &str, message: &[u8], length: usize) -> Vec<u8> {
+    fn squeeze(sponge: impl Update + ExtendableOutput, message: &[u8], length: usize) -> Vec<u8> {
+        let mut output = vec![0; length];
+        sponge.chain(message).finalize_xof_into(&mut output);
+        output
+    }
+    match function {
+        "sha3-224" => sha3::Sha3_224::digest(message).to_vec(),
+        "sha3-256" => sha3::Sha3_256::digest(message).to_vec(),
+        "sha3-384" => sha3::Sha3_384::digest(message).to_vec(),
+        "sha3-512" => sha3::Sha3_512::digest(message).to_vec(),
+        "shake128" => squeeze(shake::Shake128::default(), message, length),
+        _ => squeeze(shake::Shake256::default(), message, length),
+    }
+}
