@@ -76,7 +76,9 @@ fn init(args: &Init) -> Result<Exit, Stop> {
     let unpacked = draft.unpacked.map(|it| format!(", which is unpacked in {}", it.display()));
     let next = draft
         .to_do
-        .map_or(format!("Next: pqcha kat --core {file}"), |it| format!("Before use, {it}."));
+        .map_or("`pqcha kat --core` and `pqcha core run` take it as it is.".into(), |it| {
+            format!("Before use, {it}.")
+        });
     let done = format!("{file} is drafted for {}{}.", draft.top, unpacked.unwrap_or_default());
     terminal::print(&format!("{}\n{}\n", printable(&done), printable(&next)))?;
     Ok(Exit::Success)

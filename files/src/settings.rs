@@ -64,7 +64,7 @@ impl Settings {
 
     fn deserialize<T: DeserializeOwned>(&self) -> Result<T, FileError> {
         toml::from_str(&self.text).map_err(|failure| {
-            let cause = failure.message().trim().replace('\n', ": ").replace(" field `", " key `");
+            let cause = failure.message().trim().replace('\n', ": ");
             let span = failure.span().unwrap_or_default();
             let mut error = self.error(span.clone(), plain(&cause));
             if cause.starts_with("missing") && span.start == 0 {
@@ -94,6 +94,7 @@ impl Settings {
 /// serde names Rust's types, and a reader knows TOML's.
 pub fn plain(cause: &str) -> String {
     let words = [
+        (" field `", " key `"),
         ("unknown variant", "unknown value"),
         ("expected a sequence", "expected a list in [ ]"),
         ("invalid type: sequence", "invalid type: a list"),

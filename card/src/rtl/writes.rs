@@ -106,7 +106,14 @@ impl Writes {
     #[inline]
     pub fn drive(&mut self, now: u64, buffers: &mut Buffers) {
         self.addresses.drive(self.bursts.len() + self.responses.len() < OUTSTANDING);
-        self.ready.drive(self.beats.len() < EARLY_BEATS && !self.data_stall.holds());
+        // Like an interconnect, a memory that stalls takes no data before its address. The masters of
+        // Vivado HLS 2019 deadlock if it does.
+        let has_room = if self.data_stall.is_on() {
+            !self.bursts.is_empty()
+        } else {
+            self.beats.len() < EARLY_BEATS
+        };
+        self.ready.drive(has_room && !self.data_stall.holds());
         if let Some(response) =
             self.responses.front().filter(|it| it.due <= now && !self.is_answering)
         {

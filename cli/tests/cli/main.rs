@@ -11,6 +11,7 @@ mod kat;
 mod libraries;
 mod public_files;
 mod reports;
+mod rtl;
 mod sandbox;
 mod status;
 #[cfg(target_os = "linux")]

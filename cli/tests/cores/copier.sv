@@ -1,4 +1,4 @@
-/// Copies n bytes from a to b through our reader and writer, and returns n times 2^32 + 1.
+/// Copies n bytes from a to b through our reader and writer, and returns n in both halves of the register.
 module copier #(
     parameter int ControlWidth = 32,
     parameter int DataWidth = 64

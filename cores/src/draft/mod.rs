@@ -47,7 +47,7 @@ pub fn init(path: &Path, output: &Path, top: Option<&str>) -> Result<Draft, File
     }
 
     let name = Path::new(path.file_stem().unwrap_or_default());
-    let folder = home.join(name);
+    let folder = output.with_file_name(name);
     must_be_new(&folder)?;
     let work = tempfile::tempdir_in(home).map_err(|error| cannot_write(home, &error))?;
     let inner = work.path().join("core");

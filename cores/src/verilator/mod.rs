@@ -6,6 +6,7 @@
 
 mod cache;
 mod compile;
+mod power_up;
 mod tools;
 
 use std::ffi::OsString;
@@ -56,7 +57,14 @@ pub fn build(
     let arguments = arguments(&design, traced);
     let sources = contents(&design.folder, &design.files);
     let texts: Vec<_> = arguments.iter().map(|it| it.to_string_lossy()).collect();
-    let key = digest(&(&tools.version, texts, &sources, compile::SHIM, compile::FLAGS));
+    let key = digest(&(
+        &tools.version,
+        texts,
+        &sources,
+        compile::SHIM,
+        compile::FLAGS,
+        env!("CARGO_PKG_VERSION"),
+    ));
     let list = cache.join(format!("{key}.json"));
     let place = |others: &[PathBuf]| {
         cache.join(format!("{}-{}", design.top, digest(&(&key, contents(&design.folder, others)))))
@@ -90,6 +98,7 @@ pub fn build(
                     "a source has changed during the build: run again".into(),
                 ));
             }
+            power_up::mend(work.path()).map_err(unwritable)?;
             let library = work.path().join(LIBRARY);
             compile::compile(tools, &cache, work.path(), traced, &library)
                 .map_err(BuildError::Tool)?;

@@ -124,7 +124,8 @@ impl Reader {
             return Err(Problem::at(
                 first.line(),
                 "these are no records of Kyber, Dilithium, ML-KEM or ML-DSA",
-            ));
+            )
+            .foreign());
         }
         layout.required.iter().try_for_each(|key| first.require(key).map(drop))?;
         let wanted = (WITNESSES - 1).saturating_sub(self.ahead.len());

@@ -1,0 +1,138 @@
+//! The card's memory and control port, and our AXI blocks, on sound cores.
+
+use std::time::{Duration, Instant};
+
+use pqcha_devices::{DeviceName, Setup};
+use pqcha_runtime::{Options, RegisterWrite};
+
+use super::bench::{Bench, pattern};
+
+#[test]
+#[ignore = "needs Verilator"]
+fn every_bus_width_copies_any_length_with_and_without_stalls() {
+    let bench = Bench::new();
+    for (data, control) in [(8, 32), (16, 64), (32, 32), (128, 64), (512, 32)] {
+        for length in [0, 1, 63, 64, 65, 1000, 9001] {
+            bench.0.write("a", pattern(length));
+            let widths = format!("--parameter DataWidth={data} --parameter ControlWidth={control}");
+            let ran =
+                bench.run(&format!("core run copier.toml copy a=@a --json {widths}")).exits(0);
+            assert_eq!(ran.output("b"), pattern(length), "{widths}");
+            assert_eq!(ran.json()["return"], length as u64 * 0x1_0000_0001);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn narrow_unaligned_wrapping_and_fixed_bursts_carry_the_right_bytes() {
+    let (bench, a) = (Bench::new(), pattern(16));
+    let moved = |shape: &str| {
+        let call = format!("core run breakable.toml move a={} --json {shape}", hex::encode(&a));
+        bench.run(&call).exits(0).output("b")
+    };
+    assert_eq!(moved("beats=16 size=0 kind=1 offset=0"), a);
+    assert_eq!(moved("beats=7 size=1 kind=1 offset=3")[3..], a[3..]);
+    assert_eq!(moved("beats=3 size=2 kind=1 offset=5")[5..], a[5..]);
+    assert_ne!(moved("beats=3 size=2 kind=1 offset=5")[4], a[4]);
+    assert_eq!(moved("beats=4 size=2 kind=0 offset=0"), a[..4].repeat(4));
+    assert_eq!(moved("beats=2 size=2 kind=2 offset=4")[4..12], [&a[4..8], &a[..4]].concat());
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn cycles_are_those_that_the_cores_states_add_up_to() {
+    let bench = Bench::new();
+    for (latency, beats) in [(1, 1), (32, 4), (100, 16)] {
+        let a = hex::encode(pattern(4 * beats as usize));
+        let call = format!(
+            "core run breakable.toml move a={a} beats={beats} size=2 kind=1 offset=0 --json"
+        );
+        let ran = bench.run(&format!("{call} --latency {latency}")).exits(0);
+        // The start pulse, Ask, the read from its address to its last beat, Tell, the write, its answer,
+        // and the status register.
+        assert_eq!(ran.cycles(), 1 + 1 + (latency + beats - 1) + 1 + beats + latency + 1);
+        assert_eq!(ran.json()["memory_wait_cycles"]["value"], 2 * (latency - 1));
+    }
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn several_outstanding_reads_hide_the_latency() {
+    let bench = Bench::new();
+    bench.0.write("a", pattern(8000));
+    let run = |more| {
+        bench.run(&format!("core run copier.toml copy a=@a --json --once {more}")).exits(0).cycles()
+    };
+    assert!((1000..1100).contains(&run("")), "{}", run(""));
+    let stalled = ["--stalls 1", "--stalls 1", "--stalls 2"].map(run);
+    assert!(
+        stalled[0] > 1200 && stalled[0] == stalled[1] && stalled[0] != stalled[2],
+        "{stalled:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn byte_orders_are_turned_on_the_way_in_and_out() {
+    let bench = Bench::new();
+    let manifest = bench.0.read("copier.toml");
+    let copied = |a: &str, b: &str, bytes: &str| {
+        let text = manifest.replace("\"a\",", &format!("\"a\", byte_order = \"{a}\","));
+        bench
+            .0
+            .write("copier.toml", text.replace("\"b\",", &format!("\"b\", byte_order = \"{b}\",")));
+        hex::encode(
+            bench.run(&format!("core run copier.toml copy a={bytes} --json")).exits(0).output("b"),
+        )
+    };
+    assert_eq!(copied("big32", "little", "0102030405060708"), "0403020108070605");
+    assert_eq!(copied("little", "big64", "0102030405060708"), "0807060504030201");
+    assert_eq!(copied("reversed", "little", "010203"), "030201");
+    assert_eq!(copied("big32", "little", "010203040506"), "040302010000");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_build_serves_until_a_source_a_header_or_a_parameter_changes() {
+    let bench = Bench::new();
+    // No other test has this content.
+    let mark = format!("// {}\n", bench.0.path("").display());
+    let add = |file: &str| bench.0.write(file, bench.0.read(file) + &mark);
+    let builds = |more| {
+        bench
+            .run(&format!("core run copier.toml copy a=00 {more}"))
+            .exits(0)
+            .err
+            .contains("building")
+    };
+    add("copier.sv");
+    assert_eq!([builds(""), builds("--latency 3")], [true, false]);
+    add("control.svh");
+    assert_eq!([builds(""), builds("--parameter DataWidth=32"), builds("")], [true, true, false]);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_host_of_its_own_drives_it_through_the_device_trait() {
+    let bench = Bench::new();
+    let setup = Setup { cores: vec![bench.0.path("copier.toml")], ..Setup::default() };
+    let target = setup.open(DeviceName::Rtl, Options::default()).unwrap();
+    let (device, late) =
+        (target.executor().unwrap().device(), Instant::now() + Duration::from_secs(60));
+    let [a, b] = [100, 100].map(|bytes| device.allocate(bytes).unwrap());
+    device.copy_in(a, &pattern(100)).unwrap();
+    let mut pe = device.acquire(1, late).unwrap().unwrap();
+    let mut copy = |n| {
+        pe.start(
+            &[(0x20, a), (0x30, b), (0x40, n)]
+                .map(|(register, value)| RegisterWrite::new(register, value)),
+        )?;
+        pe.wait(late)
+    };
+    assert!(copy(200).unwrap_err().to_string().contains("which has 100"));
+    assert_eq!(copy(100), Ok(true));
+    let mut copied = [0; 100];
+    device.copy_out(b, &mut copied).unwrap();
+    assert_eq!(copied[..], pattern(100));
+}

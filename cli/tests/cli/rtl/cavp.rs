@@ -1,0 +1,60 @@
+//! Files of hash functions, on the model. The digests are the examples that NIST publishes for FIPS 202.
+
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+
+const SHA3: &str = "#  \"SHA3-256 ShortMsg\" information\r\n\r\n[L = 256]\r\n\r\nLen = 0\r\nMsg = 00\r\n\
+    MD = a7ffc6f8bf1ed76651c14756a061d662f580ff4de43b49fa82d80a4b80f8434a\r\n\r\nLen = 24\r\nMsg = 616263\r\n\
+    MD = 3a985da74fe225b2045c172d6bd390bd855f086e3e9d525b46bfe24511431532\r\n";
+
+const SHAKE: &str = "[Outputlen = 64]\n\nLen = 0\nMsg = 00\nOutput = 46b9dd2b0ba88d13\n";
+
+fn run(text: &str) -> crate::sandbox::Ran {
+    Sandbox::new().kat(text, "--device software --json")
+}
+
+#[test]
+fn the_function_is_known_by_the_content() {
+    let result = run(&format!("{}{SHAKE}", SHA3.replace("SHA3-256", "SHA3-512"))).exits(0).json();
+    let suite = |at: usize| {
+        (result["suites"][at]["scheme"].clone(), result["suites"][at]["passed"].clone())
+    };
+    assert_eq!(
+        [suite(0), suite(1)],
+        [(json!("sha3-256"), json!(2)), (json!("shake256"), json!(1))]
+    );
+}
+
+#[test]
+fn a_wrong_digest_is_blamed_on_the_file() {
+    let ran = run(&SHA3.replace("a7ffc6", "a7ffc7")).exits(1);
+    let failure = &ran.json()["failures"][0];
+    assert_eq!(ran.counts(), [1, 1, 0]);
+    assert_eq!(
+        json!([failure["line"], failure["field"], failure["offset"], failure["blame"]]),
+        json!([5, "MD", 2, "file"])
+    );
+}
+
+#[test]
+fn a_damaged_file_names_its_line() {
+    run(&SHA3[..SHA3.len() - 6])
+        .exits(2)
+        .says("file.rsp:11: `md` of record 1 has 30 bytes")
+        .says("cut short");
+    run(&SHA3.replace("616263", "6162")).exits(2).says("file.rsp:10:").says("`Len` is 24 bits");
+    run(&SHAKE.replace("8d13", "")).exits(2).says("file.rsp:5:");
+    run("[L = 20]\nLen = 0\nMsg = 00\nMD = da39a3ee5e6b4b0d3255bfef95601890afd80709\n")
+        .exits(2)
+        .says("no records of SHA-3");
+}
+
+#[test]
+fn what_cannot_run_is_said() {
+    assert_eq!(
+        run(&SHA3.replace("Len = 24", "Len = 23")).exits(0).says("whole number of bytes").counts(),
+        [1, 0, 1]
+    );
+    Sandbox::new().kat(SHA3, "").exits(2).says("no PE for sha3-256").says("--device rtl");
+}

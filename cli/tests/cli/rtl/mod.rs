@@ -1,0 +1,11 @@
+//! The `rtl` device and manifests. The tests that need Verilator are ignored unless they are asked for.
+
+mod bench;
+mod bus;
+mod cavp;
+mod faults;
+mod init;
+mod kernel;
+mod manifests;
+mod outside_cores;
+mod sha3;
