@@ -19,14 +19,25 @@ skip() {
   skipped+=("$1")
 }
 
-# provide PROGRAM PACKAGE: finds PROGRAM, or installs PACKAGE from conda-forge under the target folder.
+# provide PROGRAM PACKAGE [TEST]: finds PROGRAM, or installs PACKAGE from conda-forge under the target
+# folder. With TEST, a PROGRAM that fails it counts as missing.
 provide() {
   local prefix=$target/tools/$1 manager
-  PATH=$PATH:$prefix/bin
-  command -v "$1" > /dev/null && return
-  manager=$(command -v micromamba || command -v mamba || command -v conda) || return
-  "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge "$2" >&2
+  command -v "$1" > /dev/null && ${3:-true} && return
+  if [ ! -x "$prefix/bin/$1" ]; then
+    manager=$(command -v micromamba || command -v mamba || command -v conda) || return
+    "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge "$2" >&2 || return
+  fi
+  PATH=$prefix/bin:$PATH
+  ${3:-true}
 }
+
+has_verilator() {
+  [[ $(verilator --version 2> /dev/null) =~ Verilator\ ([0-9]+)\.([0-9]+) ]] &&
+    ((BASH_REMATCH[1] * 1000 + 10#${BASH_REMATCH[2]} >= 5034))
+}
+
+has_yosys() { yosys -H 2> /dev/null | grep read_slang > /dev/null; }
 
 if ! { cargo fmt --version && cargo clippy --version; } > /dev/null 2>&1; then
   step rustup component add rustfmt clippy
@@ -34,7 +45,7 @@ fi
 
 step cargo fmt --all --check
 if provide clang-format clang-format; then
-  step find kernels card cli -name '*.[ch]' -exec clang-format --dry-run -Werror {} +
+  step find kernels card cores cli -regex '.*\.[ch]p*' -exec clang-format --dry-run -Werror {} +
 else
   skip "the format of the C code (no clang-format, and no conda to get it)"
 fi
@@ -54,7 +65,7 @@ else
 fi
 step cargo run --locked --example key_exchange
 if [ -n "${PQCHA_VECTORS:-}" ]; then
-  step cargo test --locked --workspace --test cli -- --ignored public_files
+  step cargo test --locked --workspace --test cli -- --ignored public_files::
 else
   skip "the public vector files (PQCHA_VECTORS is not set)"
 fi
@@ -62,6 +73,14 @@ if [ -n "${PQCHA_REPORTS:-}" ]; then
   step cargo test --locked --workspace --test reports -- --ignored old_reports
 else
   skip "the vendor's sample reports (PQCHA_REPORTS is not set)"
+fi
+if provide verilator verilator has_verilator && provide yosys yosys has_yosys; then
+  step kernels/lint-rtl.sh
+  left_out=(--skip outside_cores)
+  [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
+  step cargo test --locked --workspace --test cli -- --ignored rtl:: "${left_out[@]}"
+else
+  skip "the RTL's lint and tests (no recent Verilator and Yosys, and no conda to get them)"
 fi
 # These tests mostly wait.
 with_slurm=(toolflow/slurm.sh cargo test --locked --workspace --test cli -- --ignored --test-threads=4)
@@ -76,6 +95,11 @@ if [ -n "${PQCHA_TEST_TAPASCO:-}" ]; then
   step "${with_slurm[@]}" on_real_tapasco
 else
   skipped+=("TaPaSCo's real toolflow (PQCHA_TEST_TAPASCO is not set)")
+fi
+if [ -n "${PQCHA_TEST_CORES:-}" ]; then
+  step cargo test --locked --workspace --test cli -- --ignored outside_cores
+else
+  skipped+=("cores that others wrote (PQCHA_TEST_CORES is not set)")
 fi
 if [ -n "${PQCHA_TEST_REPORTS_2025:-}" ]; then
   step cargo test --locked --workspace --test reports -- --ignored reports_of_2025

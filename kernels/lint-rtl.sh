@@ -17,5 +17,14 @@ lint breakable -I$tests axi/control_registers.sv $tests/breakable.sv
 # Vitis's name for the interrupt is a word of some C++ compilers.
 lint xrt_kernel -Wno-SYMRSVDWORD $tests/xrt_kernel.v
 
+# The C++ between a core and the card. Verilator's own headers are not ours to lint.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+verilator --cc --quiet --trace --prefix Vcore --Mdir "$work" axi/burst_splitter.sv
+echo 'PORT(clk_i)' > "$work/ports.inc"
+root=$(verilator --getenv VERILATOR_ROOT)
+c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_TRACE=1 \
+  -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../cores/src/verilator/shim.cpp
+
 # A second front end, which also finds latches, loops and signals with two drivers.
 yosys -q -p "read_slang --top sha3_pe ${sha3[*]}; proc; check -assert; select -assert-none t:\$dlatch"

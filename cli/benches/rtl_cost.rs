@@ -1,34 +1,38 @@
 //! What the `rtl` device adds to Verilator's own work, and how soon a cached core starts.
 //!
-//! A profiling timer samples the program counter of whichever thread is running. A sample in the core's
-//! library is the core's. Every other is the card's: the bus models, the executor, the C library and the
-//! kernel's share of waking threads.
+//! A profiling timer samples the stack of whichever thread is running. A sample with the core's library
+//! on it is the core's. Every other is the card's: the bus models, the executor, and the kernel's work in
+//! waking threads.
 #![allow(unsafe_code, clippy::unwrap_used)]
 
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod profile {
     use std::ffi::{CStr, c_int, c_void};
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     use std::{mem, ptr};
 
-    static PLACES: [AtomicUsize; 1 << 16] = [const { AtomicUsize::new(0) }; 1 << 16];
+    /// Enough to lead from the C library back to the core that has called it.
+    const FRAMES: usize = 8;
+
+    static STACKS: [[AtomicUsize; FRAMES]; 1 << 14] =
+        [const { [const { AtomicUsize::new(0) }; FRAMES] }; 1 << 14];
     static TAKEN: AtomicUsize = AtomicUsize::new(0);
 
-    extern "C" fn sample(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
-        // SAFETY: with SA_SIGINFO, the third argument is the interrupted context.
-        let counter = unsafe {
-            (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs[libc::REG_RIP as usize]
-        };
-        PLACES[TAKEN.fetch_add(1, Relaxed) % PLACES.len()].store(counter as usize, Relaxed);
+    extern "C" fn sample(_: c_int) {
+        let mut frames = [ptr::null_mut(); FRAMES];
+        // SAFETY: `frames` has the room that is stated. The first call, which may allocate, is not in a handler.
+        unsafe { libc::backtrace(frames.as_mut_ptr(), FRAMES as c_int) };
+        let stack = &STACKS[TAKEN.fetch_add(1, Relaxed) % STACKS.len()];
+        stack.iter().zip(frames).for_each(|(place, frame)| place.store(frame as usize, Relaxed));
     }
 
     fn set_timer(microseconds: i64) {
         let period = libc::timeval { tv_sec: 0, tv_usec: microseconds };
-        // SAFETY: both structures are whole, and the handler touches only atomics.
+        // SAFETY: both structures are whole, and the handler takes no lock.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
             (action.sa_sigaction, action.sa_flags) =
-                (sample as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART);
+                (sample as *const () as usize, libc::SA_RESTART);
             libc::sigaction(libc::SIGPROF, &action, ptr::null_mut());
             libc::setitimer(
                 libc::ITIMER_PROF,
@@ -38,7 +42,7 @@ mod profile {
         }
     }
 
-    fn is_in_core(place: &&AtomicUsize) -> bool {
+    fn is_in_core(place: &AtomicUsize) -> bool {
         // SAFETY: `dladdr` takes any address, and gives a name that lives as long as its library.
         unsafe {
             let mut info: libc::Dl_info = mem::zeroed();
@@ -49,16 +53,17 @@ mod profile {
 
     /// The samples of `work` outside the core, and all of them.
     pub fn samples(work: impl FnOnce()) -> (usize, usize) {
+        sample(0);
         TAKEN.store(0, Relaxed);
         set_timer(1000);
         work();
         set_timer(0);
-        let all = &PLACES[..TAKEN.load(Relaxed).min(PLACES.len())];
-        (all.len() - all.iter().filter(is_in_core).count(), all.len())
+        let all = &STACKS[..TAKEN.load(Relaxed).min(STACKS.len())];
+        (all.iter().filter(|stack| !stack.iter().any(is_in_core)).count(), all.len())
     }
 }
 
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn main() {
     use std::process::Command;
     use std::time::{Duration, Instant};
@@ -118,7 +123,7 @@ fn main() {
     }
 }
 
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 fn main() {
-    println!("this benchmark needs Linux on x86-64");
+    println!("this benchmark needs Linux with glibc");
 }

@@ -51,7 +51,9 @@ void fail(const char *file, int line, const std::string &what) {
 } // namespace
 
 // Verilator's own versions of these end the process.
-void vl_finish(const char *file, int line, const char *) { fail(file, line, "$finish"); }
+void vl_finish(const char *file, int line, const char *) {
+    fail(file, line, "$finish");
+}
 
 void vl_stop(const char *file, int line, const char *) {
     if (!current->is_resetting) {
@@ -72,8 +74,8 @@ void vl_warn(const char *file, int line, const char *, const char *message) {
     }
 }
 
-// $readmemh would look in the working directory. This takes the place of fopen in this library alone:
-// it tries the name, and then its last part, in each of the core's folders.
+// $readmemh would look in the working directory. This takes the place of fopen in this library
+// alone: it tries the name, and then its last part, in each of the core's folders.
 extern "C" FILE *__real_fopen(const char *path, const char *mode);
 
 extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {

@@ -58,3 +58,16 @@ fn what_cannot_run_is_said() {
     );
     Sandbox::new().kat(SHA3, "").exits(2).says("no PE for sha3-256").says("--device rtl");
 }
+
+/// The values are from Python's hashlib.
+#[test]
+fn a_monte_carlo_record_is_a_chain_of_a_thousand_calls() {
+    let sha3 = "Seed = 000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f\n\
+        COUNT = 0\nMD = 31e7e4baf824fe7f6337913f5442f33accf166a182500fd7e254e9b9e8244a04\n\
+        COUNT = 1\nMD = 64f2d4eef3e4e907c789b58ba62f6ac414cbfefe0a7ec991c01aeb09feb8f348\n";
+    let shake = "[Minimum Output Length (bits) = 128]\n[Maximum Output Length (bits) = 192]\n\
+        Msg = 00000000000000000000000000000000\n\
+        COUNT = 0\nOutputlen = 160\nOutput = 518fcf3a8730f7be6d8d2660620c800d3b6d514a\n\
+        COUNT = 1\nOutputlen = 152\nOutput = 51b86dccc03fc5db57b502f20d720b413916b9\n";
+    assert_eq!([sha3, shake].map(|text| run(text).exits(0).counts()), [[2, 0, 0]; 2]);
+}
