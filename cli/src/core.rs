@@ -74,11 +74,11 @@ fn init(args: &Init) -> Result<Exit, Stop> {
     let draft = pqcha_cores::draft::init(&args.path, &args.output, args.top.as_deref())?;
     let file = args.output.display();
     let unpacked = draft.unpacked.map(|it| format!(", which is unpacked in {}", it.display()));
-    let next = draft
-        .to_do
-        .map_or("`pqcha kat --core` and `pqcha core run` take it as it is.".into(), |it| {
-            format!("Before use, {it}.")
-        });
+    let next =
+        draft.to_do.map_or("It has no blanks to fill.".into(), |it| format!("Before use, {it}."));
+    if draft.has_streams {
+        terminal::log("warning: it seems to have AXI4-Stream ports, which pqcha cannot feed\n");
+    }
     let done = format!("{file} is drafted for {}{}.", draft.top, unpacked.unwrap_or_default());
     terminal::print(&format!("{}\n{}\n", printable(&done), printable(&next)))?;
     Ok(Exit::Success)

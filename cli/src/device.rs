@@ -52,7 +52,7 @@ struct SimulationArgs {
     #[arg(long, value_name = "SEED", help_heading = RTL)]
     stalls: Option<u64>,
 
-    /// What registers hold before the reset: zeros, ones or random[:SEED] [default: zeros]
+    /// What registers hold before the reset: zeros, ones, random or random:SEED [default: zeros]
     #[arg(long, value_name = "BITS", help_heading = RTL)]
     power_up: Option<PowerUp>,
 

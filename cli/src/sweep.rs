@@ -55,7 +55,7 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     jobs: Option<u32>,
 
-    /// Leave out the file's [card] step
+    /// Leave out the file's `[card]` step
     #[arg(long)]
     no_card: bool,
 

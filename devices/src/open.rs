@@ -148,7 +148,14 @@ impl Setup {
             cores.iter().try_for_each(|core| core.prepare())?;
         }
         if let Some(path) = &self.waveform {
-            File::create(path).map_err(|error| cannot_write(path, &error))?;
+            let is_new = !path.exists();
+            File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .map_err(|error| cannot_write(path, &error))?;
+            // It was only a trial: a run that makes no call leaves things as they were.
+            let _ = is_new.then(|| std::fs::remove_file(path));
         }
 
         // Deadlines are in cycles, and the card keeps them.
@@ -159,8 +166,9 @@ impl Setup {
             Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone())
         };
         let (conditions, calm) = (self.conditions, self.conditions.calm());
-        let others =
-            (!is_traced).then(|| [calm, Conditions { cross_check: true, ..calm }].map(executor));
+        // A waveform of a cross-checked call shows it under the user's conditions.
+        let checked = Conditions { cross_check: true, ..if is_traced { conditions } else { calm } };
+        let others = [calm, checked].map(executor);
         Ok(Target::simulated(executor(conditions), Simulation { conditions, others }))
     }
 }

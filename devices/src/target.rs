@@ -24,8 +24,8 @@ pub enum Probe {
 
 pub(crate) struct Simulation {
     pub conditions: Conditions,
-    /// The calm executor and the one that cross-checks. A waveform must show every call, and has neither.
-    pub others: Option<[Executor; 2]>,
+    /// The calm executor and the one that cross-checks.
+    pub others: [Executor; 2],
 }
 
 /// Something to run NIST calls on: a device with its executor, or the reference model.
@@ -62,7 +62,7 @@ impl Target {
 
     /// Where `probe` cannot be had, it is the usual one.
     pub fn executor_for(&self, probe: Probe) -> Option<&Executor> {
-        match (self.simulation.as_ref().and_then(|it| it.others.as_ref()), probe) {
+        match (self.simulation.as_ref().map(|it| &it.others), probe) {
             (Some([calm, _]), Probe::Calm) => Some(calm),
             (Some([_, checking]), Probe::CrossChecked) => Some(checking),
             _ => self.executor(),

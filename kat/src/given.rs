@@ -28,7 +28,9 @@ impl Given {
         cancel: &Cancel,
     ) -> Result<Self, String> {
         let mut given = Self::default();
-        let is_open = |kind: &Kind| matches!(kind, Kind::Input(_) | Kind::Output(_) | Kind::Scalar);
+        let is_open = |kind: &Kind| {
+            matches!(kind, Kind::Input(_) | Kind::Output(_) | Kind::InOut(_) | Kind::Scalar)
+        };
         let open = || function.arguments.iter().filter(|it| is_open(&it.kind));
         for (at, (name, value)) in values.iter().enumerate() {
             let alias =

@@ -83,6 +83,11 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     {
         summary.notes.push("`--record N --waveform FILE` shows one record's signals; a check is `--record checks:N`".into());
     }
+    if let Some((Kind::Checks, id)) =
+        plan.record.filter(|_| summary.count(Kind::Checks).total() == 0)
+    {
+        summary.notes.push(format!("there is no check {id} for this run"));
+    }
     summary.interrupted = plan.cancel.is_cancelled();
     if summary.interrupted {
         // A file that was left in the middle is not at fault.

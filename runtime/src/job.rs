@@ -98,7 +98,7 @@ impl<'a> Job<'a> {
         for (index, argument) in function.arguments.iter().enumerate() {
             let name = argument.name.as_str();
             let wrong = || invalid(name, "is missing, or of the wrong kind");
-            let is_input = matches!(argument.kind, Kind::Input(_));
+            let is_input = matches!(argument.kind, Kind::Input(_) | Kind::InOut(_));
             let value = match (argument.kind.buffer(), call.get(name)) {
                 (None, _) => scalar(name).ok_or_else(wrong)?,
                 (Some(buffer), Some(Value::OnCard(address))) => {
@@ -207,7 +207,7 @@ impl<'a> Job<'a> {
         // A kernel returns a C `int`, and the rest of the register is undefined.
         let refusal = self.meaning(value as i32)?;
         for slot in &mut self.slots {
-            if self.margin == 0 && slot.data.is_none() && refusal.is_none() {
+            if self.margin == 0 && slot.is_written() && refusal.is_none() {
                 slot.host = Bytes::zeroed(slot.size);
             }
             if let Some(address) = slot.address.filter(|_| !slot.host.is_empty()) {
@@ -281,6 +281,9 @@ impl<'a> Job<'a> {
             let filled =
                 reported.map_or(slot.size, |&(_, length)| length.min(slot.size as u64) as usize);
             let rules = match slot.data.as_deref() {
+                Some(data) if slot.is_written() => {
+                    Rules { data, may_write: slot.size.max(slot.room), must_write: 0 }
+                }
                 Some(data) => Rules { data, may_write: slot.room, must_write: 0 },
                 None if done => Rules { data: &[], may_write: slot.size, must_write: filled },
                 None => Rules { data: &[], may_write: slot.size.max(slot.room), must_write: 0 },
@@ -295,8 +298,10 @@ impl<'a> Job<'a> {
     }
 
     fn outputs(&mut self, lengths: &[(&str, u64)]) -> Result<Vec<(String, Bytes)>, Error> {
-        let slots =
-            self.slots.iter_mut().filter(|slot| matches!(slot.argument.kind, Kind::Output(_)));
+        let slots = self
+            .slots
+            .iter_mut()
+            .filter(|slot| matches!(slot.argument.kind, Kind::Output(_) | Kind::InOut(_)));
         let mut outputs: Vec<_> = slots
             .map(|slot| {
                 slot.order.swap(&mut slot.host);
@@ -318,6 +323,10 @@ impl<'a> Job<'a> {
 }
 
 impl Slot<'_> {
+    fn is_written(&self) -> bool {
+        !matches!(self.argument.kind, Kind::Input(_))
+    }
+
     /// Bytes to allocate. An empty buffer still needs an address, and libtapasco refuses length 0.
     fn extent(&self, margin: usize) -> usize {
         (self.size.max(self.room) + 2 * margin).max(1)

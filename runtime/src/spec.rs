@@ -103,6 +103,8 @@ pub enum Kind {
     Input(Buffer),
     /// The address of a buffer that the PE writes.
     Output(Buffer),
+    /// The address of a buffer that the PE reads and then overwrites.
+    InOut(Buffer),
     /// The address of 8 bytes, to which the PE writes how much of the named output it filled.
     LengthOf(String),
     /// A number from the call.
@@ -118,7 +120,7 @@ impl Kind {
     pub fn buffer(&self) -> Option<&Buffer> {
         static LENGTH: Buffer = Buffer::new(Size::fixed(8));
         match self {
-            Self::Input(buffer) | Self::Output(buffer) => Some(buffer),
+            Self::Input(buffer) | Self::Output(buffer) | Self::InOut(buffer) => Some(buffer),
             Self::LengthOf(_) => Some(&LENGTH),
             Self::Scalar | Self::Constant(_) | Self::Count => None,
         }

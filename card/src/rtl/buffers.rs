@@ -12,8 +12,8 @@ use crate::Memory;
 
 const PAGE: u64 = 4096;
 
-/// As far before a page's end as TaPaSCo's allocator can put a buffer.
-const STRADDLE: u64 = 64;
+/// That of TaPaSCo's allocator.
+const ALIGNMENT: u64 = 64;
 
 /// The origin of scratch memory, which the host never sees.
 const NOWHERE: u64 = u64::MAX;
@@ -133,22 +133,36 @@ impl Buffers {
         }
     }
 
-    /// Moves each buffer to just before the end of a page, if all their registers are known.
-    pub fn straddle(&mut self, arguments: &mut [RegisterWrite]) {
-        let Some(first) =
-            self.windows.first().filter(|_| self.buffers.iter().all(|it| it.register.is_some()))
-        else {
-            return;
+    /// Decides where the core sees each buffer: with `straddle` just before the end of a page, and close
+    /// together if that is out of the reach of `bits` address bits. False if they cannot be reached.
+    pub fn lay_out(&mut self, arguments: &mut [RegisterWrite], straddle: bool, bits: u32) -> bool {
+        let fits = |windows: &[Window]| {
+            windows
+                .iter()
+                .all(|it| u128::from(it.address) + it.bytes.len() as u128 <= 1 << bits.min(64))
         };
-        let mut free = first.origin;
-        for window in &mut self.windows {
-            window.address = (free + PAGE).next_multiple_of(PAGE) - STRADDLE;
-            free = window.address + window.bytes.len() as u64;
+        if self.buffers.iter().any(|it| it.register.is_none()) {
+            return fits(&self.windows);
+        }
+        let place = |windows: &mut [Window], mut free: u64, next: fn(u64) -> u64| {
+            for window in windows {
+                window.address = next(free);
+                free = window.address + window.bytes.len() as u64;
+            }
+        };
+        if let Some(first) = self.windows.first().map(|it| it.origin).filter(|_| straddle) {
+            place(&mut self.windows, first, |free| {
+                (free + PAGE).next_multiple_of(PAGE) - ALIGNMENT
+            });
+        }
+        if !fits(&self.windows) {
+            place(&mut self.windows, 0, |free| (free + ALIGNMENT).next_multiple_of(ALIGNMENT));
         }
         for write in arguments {
             let buffer = self.buffers.iter().find(|it| it.register == Some(write.register));
             write.value = buffer.map_or(write.value, |it| self.start(it));
         }
+        fits(&self.windows)
     }
 
     /// A number that depends on the inputs, and not on where they lie.

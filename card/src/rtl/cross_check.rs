@@ -15,7 +15,9 @@ pub(super) fn cross_check(
     job: &Job,
 ) -> Result<(), Fault> {
     let calm = conditions.calm();
-    let reference = Simulation::new(setting, calm, None).run(job.clone())?;
+    let mut first = Simulation::new(setting, calm, None);
+    let reference = first.run(job.clone())?;
+    first.linger()?;
     // Far more than stalls can add, and no wait for the whole deadline when one makes it hang.
     let calm = Conditions { max_cycles: Some(100_000 + 40 * reference.cycles.total), ..calm };
 
@@ -38,7 +40,7 @@ pub(super) fn cross_check(
             |mut fault| {
                 fault.breach = Breach::PowerUp;
                 fault.message = format!(
-                    "a register lacks its reset: with --power-up {power_up}, {}",
+                    "a register or memory lacks a reset: with --power-up {power_up}, {}",
                     fault.message
                 );
                 fault
@@ -57,7 +59,10 @@ fn compare(
     let (mut simulation, mut job) = (Simulation::new(setting, conditions, None), job.clone());
     job.buffers.keep_log();
     let run = simulation.run(job)?;
-    let [ours, theirs] = [&run, reference].map(|run| run.value as i32);
+    // Of a status only the low half counts.
+    let is_status = setting.manifest.pe.functions.iter().any(|it| !it.returns.is_empty());
+    let [ours, theirs] = [&run, reference]
+        .map(|run| if is_status { i64::from(run.value as i32) } else { run.value as i64 });
     let (port, cycle, message) = match run.buffers.difference(&reference.buffers) {
         _ if ours != theirs && !setting.manifest.control.return_varies => {
             let port = &setting.library.built.wiring.control.name;

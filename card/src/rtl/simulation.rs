@@ -1,5 +1,6 @@
 //! One instance under its clock, and a job on it from the arguments to the acknowledged interrupt.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,6 +29,8 @@ const RESET_CYCLES: u32 = 16;
 
 /// How long the control port may take for a transfer, and the interrupt to fall.
 const PATIENCE: u64 = 100_000;
+
+const LINGER: u32 = 2000;
 
 const MAX_CYCLES: u64 = 20_000_000;
 
@@ -118,6 +121,15 @@ impl<'a> Simulation<'a> {
         run
     }
 
+    /// Lets the clock run on after a job, for a core that has interrupted long before it was done.
+    pub fn linger(&mut self) -> Result<(), Fault> {
+        let (idled, started) = ((0..LINGER).try_for_each(|_| self.tick().map(drop)), self.started);
+        idled.map_err(|mut fault| {
+            fault.cycle = started.map(|started| self.now - started);
+            fault
+        })
+    }
+
     /// The name of the master with this place among those that write.
     pub fn writer(&self, index: usize) -> &str {
         &self.writes[index].port
@@ -128,8 +140,25 @@ impl<'a> Simulation<'a> {
         // The stalls depend on the job alone, so that one record can be run again by itself.
         let mut random =
             self.conditions.stalls.map(|seed| Random(Random(seed).draw() ^ buffers.fingerprint()));
-        if random.is_some() {
-            buffers.straddle(&mut arguments);
+        let built = &self.setting.library.built;
+        let addresses = built
+            .wiring
+            .masters
+            .iter()
+            .flat_map(|bus| ["araddr", "awaddr"].map(|it| bus.signals.get(it)));
+        let narrowest =
+            addresses.flatten().map(|&port| &built.ports[port]).min_by_key(|port| port.bits);
+        if !buffers.lay_out(
+            &mut arguments,
+            random.is_some(),
+            narrowest.map_or(64, |port| port.bits),
+        ) {
+            let (port, bits) = narrowest.map_or(("", 64), |port| (&port.name, port.bits));
+            return Err(fault(
+                Breach::Access,
+                port,
+                format!("the job's buffers do not fit {bits} address bits"),
+            ));
         }
         buffers.filler = if random.is_some() { 0x5a } else { 0xa5 };
         buffers.extend(manifest);
@@ -226,6 +255,7 @@ impl<'a> Simulation<'a> {
     fn finish(&mut self) -> Result<u64, Fault> {
         let control = &self.setting.manifest.control;
         self.tick_until(|it| !it.control.is_busy())?;
+        self.check_response("the start")?;
         let value = match control.return_register.filter(|&register| self.control.reaches(register))
         {
             Some(register) if control.narrow.contains(&register) => {
@@ -235,6 +265,9 @@ impl<'a> Simulation<'a> {
             Some(register) => self.read(register)? as u32 as u64 | self.read(register + 4)? << 32,
             None => 0,
         };
+        self.check_response(
+            "the read of the return register (if it has none, set `return = false`)",
+        )?;
         if control.continues {
             self.write(CONTROL, AP_CONTINUE, 4)?;
         }
@@ -265,15 +298,21 @@ impl<'a> Simulation<'a> {
         };
         for &(offset, value, bytes) in pieces {
             self.write(offset, value, bytes)?;
-            if self.control.answer.0 >= 2 {
-                let message = format!(
-                    "it refuses the write to register {offset:#x} with BRESP {}",
-                    self.control.answer.0
-                );
-                return Err(fault(Breach::Handshake, &self.control.port, message));
-            }
+            self.check_response(format_args!("the write to register {offset:#x}"))?;
         }
         Ok(())
+    }
+
+    /// That of the last transfer, which was `what`.
+    fn check_response(&self, what: impl Display) -> Result<(), Fault> {
+        match self.control.answer.0 {
+            0 | 1 => Ok(()),
+            code => Err(fault(
+                Breach::Handshake,
+                &self.control.port,
+                format!("it refuses {what} with the response {code}"),
+            )),
+        }
     }
 
     fn write(&mut self, offset: u32, value: u64, bytes: u32) -> Result<(), Fault> {

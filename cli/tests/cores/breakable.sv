@@ -31,7 +31,7 @@ module breakable #(
   assign mem_r_ready_o = state_q == Read && !(Fault == "deadlock" && beat_q == 2);
   assign taking = Fault == "hasty" && beat_q != 0 ? state_q == Read : mem_r_valid_i && mem_r_ready_o;
 
-  assign mem_aw_valid_o = state_q == Tell;
+  assign mem_aw_valid_o = state_q == Tell && (Fault != "late" || cycles_q > 300);
   assign mem_aw_addr_o = (Fault == "input" ? a : b) + offset + (Fault == "overrun" ? 4 : 0);
   assign mem_w_valid_o = state_q == Write;
   assign mem_w_data_o = words_q[beat_q] ^ mask_q ^ 32'(Fault == "unsteady" && wiggle_q);
@@ -39,11 +39,14 @@ module breakable #(
   assign lane = 2'(((offset >> size) + 64'(beat_q)) << size);
   assign mem_w_strb_o = 4'((1 << (1 << size)) - 1) << lane & (beat_q == 0 ? 4'hf << offset[1:0] : 4'hf);
   assign mem_b_ready_o = 1'b1;
-  assign done = state_q == Answer && (mem_b_valid_i || Fault == "early") && Fault != "spinning";
+  assign done = state_q == Answer && (mem_b_valid_i || Fault == "early") && Fault != "spinning"
+      || Fault == "late" && state_q == Tell && cycles_q == 1;
+
+  initial if (Fault == "parameter") $fatal(1, "this core takes no such parameter");
 
   always_ff @(posedge clk_i) begin
     wiggle_q <= Fault inside {"withdrawn", "unsteady"} && state_q != Idle && !wiggle_q;
-    if (Fault == "spinning") cycles_q <= cycles_q + 1;
+    if (Fault == "spinning" || Fault == "late" && state_q == Tell) cycles_q <= cycles_q + 1;
     case (state_q)
       Idle: if (start) state_q <= Ask;
       Ask: if (mem_ar_valid_o && mem_ar_ready_i) state_q <= Read;

@@ -20,6 +20,8 @@ pub struct Draft {
     pub unpacked: Option<PathBuf>,
     /// What only the user can fill in.
     pub to_do: Option<&'static str>,
+    /// The top module has AXI4-Stream ports, which the card leaves unconnected.
+    pub has_streams: bool,
 }
 
 /// Writes a new manifest to `output`. An archive is unpacked beside it. Nothing that exists is replaced.
@@ -66,7 +68,10 @@ fn describe(
 ) -> Result<(String, Draft), FileError> {
     let mut sources = Vec::<Source>::new();
     let mut found = files_below(folder, &VERILOG);
-    found.sort_by_key(|path| path.components().count());
+    let is_shell = |path: &PathBuf| {
+        ["_stub.v", "_bb.v", "_netlist.v"].iter().any(|it| path.to_string_lossy().ends_with(it))
+    };
+    found.sort_by_key(|path| (is_shell(path), path.components().count()));
     for path in found {
         // A tool's folder has the same modules several times: for synthesis, for simulation, as a stub.
         let source = Source::read(&path)?;
@@ -105,6 +110,8 @@ fn describe(
         .ok_or_else(|| FileError::new(given.display(), format!("has no module `{top}`")))?;
     let has_masters =
         sources[root].words.iter().any(|it| it.to_ascii_lowercase().ends_with("arlen"));
+    let has_streams =
+        sources[root].words.iter().any(|it| it.to_ascii_lowercase().ends_with("_tvalid"));
     let needed = needed(&sources, root);
     let sources = in_order(
         sources
@@ -156,7 +163,10 @@ fn describe(
         None => lines.extend((!exported.registers.is_empty()).then(|| "return = false".into())),
     }
     let (functions, to_do) = functions::draft(&name, &exported, has_masters);
-    Ok((format!("{}\n\n{functions}", lines.join("\n")), Draft { top, unpacked: None, to_do }))
+    Ok((
+        format!("{}\n\n{functions}", lines.join("\n")),
+        Draft { top, unpacked: None, to_do, has_streams },
+    ))
 }
 
 /// The module with an AXI port that no other but a test bench uses.

@@ -145,6 +145,9 @@ impl<'a> Reader<'a> {
                 standard_argument(name, standard)?
             }
             (Some(name), None) => (name.into(), Kind::Scalar),
+            (None, None) if entry.inout.is_some() => {
+                (entry.inout.clone().unwrap_or_default(), Kind::InOut(own()?))
+            }
             _ => match (&entry.input, &entry.output, entry.constant) {
                 (_, _, Some(constant)) => (format!("{offset:#x}"), Kind::Constant(constant as u64)),
                 (Some(name), ..) if standard.is_none() => (name.clone(), Kind::Input(own()?)),
@@ -161,7 +164,7 @@ impl<'a> Reader<'a> {
             },
         };
         match &mut kind {
-            Kind::Input(buffer) | Kind::Output(buffer) => {
+            Kind::Input(buffer) | Kind::Output(buffer) | Kind::InOut(buffer) => {
                 buffer.order =
                     entry.byte_order.as_deref().map_or(Ok(self.order), register::byte_order)?;
                 buffer.room =

@@ -14,6 +14,7 @@ pub(super) struct Entry {
     pub name: Option<String>,
     pub input: Option<String>,
     pub output: Option<String>,
+    pub inout: Option<String>,
     pub constant: Option<i64>,
     pub bytes: Option<Value>,
     pub room: Option<Value>,
@@ -32,14 +33,15 @@ impl Entry {
             }
             _ => return Err("a register holds a \"name\", a whole number or a table in { }".into()),
         };
-        let names = [&entry.name, &entry.input, &entry.output].into_iter().flatten();
+        let names = [&entry.name, &entry.input, &entry.output, &entry.inout].into_iter().flatten();
         let is_plain = |name: &String| !name.is_empty() && name.chars().all(is_of_name);
         if let Some(name) = names.clone().find(|name| !is_plain(name)) {
             return Err(format!("`{name}` is no name of letters, digits and `_`"));
         }
         if names.count() + entry.constant.iter().count() != 1 {
             return Err(
-                "a register has just one of `name`, `input`, `output` and `constant`".into()
+                "a register has just one of `name`, `input`, `output`, `inout` and `constant`"
+                    .into(),
             );
         }
         match entry.bits {

@@ -9,6 +9,7 @@ mod compile;
 mod power_up;
 mod tools;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -172,9 +173,22 @@ fn verilate(
         .filter_map(|line| line.rsplit('"').nth(1));
     let is_named = |path: &Path| design.files.iter().any(|file| *file == Path::new(".").join(path));
     let is_verilators = |path: &Path| {
-        path.file_name().is_some_and(|it| it.to_string_lossy().starts_with("verilat"))
+        let is_its_folder =
+            path.parent().is_some_and(|it| it.ends_with("include") || it.ends_with("bin"));
+        path.is_absolute()
+            && is_its_folder
+            && path.to_string_lossy().rsplit('/').next().is_some_and(|it| it.starts_with("verilat"))
     };
-    Ok((ports, paths.map(PathBuf::from).filter(|it| !is_named(it) && !is_verilators(it)).collect()))
+    // A file of the same name in another folder may come to hide the one that was read.
+    let mut others = BTreeSet::new();
+    for path in paths.map(Path::new).filter(|it| !is_named(it) && !is_verilators(it)) {
+        let whole = Path::new(".").join(path);
+        let names =
+            design.search.iter().filter_map(|it| whole.strip_prefix(Path::new(".").join(it)).ok());
+        others.extend(names.flat_map(|name| design.search.iter().map(move |it| it.join(name))));
+        others.insert(path.to_owned());
+    }
+    Ok((ports, others.into_iter().collect()))
 }
 
 fn blame(manifest: &Manifest, design: &Design, said: &str) -> BuildError {

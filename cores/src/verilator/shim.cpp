@@ -29,8 +29,10 @@ struct Model {
     // Where ROM files are sought, one folder a line.
     std::string folders;
     std::string error;
-    // Until the reset has acted, registers hold anything, and assertions mean nothing.
+    // Until the reset has acted, registers hold anything, and a stop means nothing. Only the first
+    // evaluation from zeros counts, for `initial` blocks that refuse a parameter.
     bool is_resetting = true;
+    bool is_first = true;
 };
 
 thread_local Model *current = nullptr;
@@ -56,8 +58,8 @@ void vl_finish(const char *file, int line, const char *) {
 }
 
 void vl_stop(const char *file, int line, const char *) {
-    if (!current->is_resetting) {
-        fail(file, line, "an assertion, $error or $stop");
+    if (!current->is_resetting || (current->is_first && current->context.randReset() == 0)) {
+        fail(file, line, "an assertion, $error, $fatal or $stop");
     }
 }
 
@@ -129,6 +131,7 @@ EXPORT const char *pqcha_evaluate(Model *model) {
     try {
         model->context.timeInc(500);
         model->core->eval();
+        model->is_first = false;
 #if VM_TRACE
         model->waveform.dump(model->context.time());
 #endif

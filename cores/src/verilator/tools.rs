@@ -39,10 +39,10 @@ impl Tools {
             ));
         }
         let given = env::var("CXX").ok().filter(|it| !it.trim().is_empty());
-        let found = || ["c++", "g++", "clang++"].into_iter().find(|it| which::which(it).is_ok());
+        let found = ["c++", "g++", "clang++"].into_iter().find(|it| which::which(it).is_ok());
         let compiler = given
             .as_deref()
-            .or_else(|| found())
+            .or(found)
             .ok_or("the `rtl` device needs a C++ compiler: install g++, or set CXX")?;
         Ok(Self {
             verilator,

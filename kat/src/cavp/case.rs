@@ -2,7 +2,7 @@
 
 use pqcha_devices::Probe;
 use sha3::Digest;
-use shake::{ExtendableOutput, Update};
+use shake::ExtendableOutput;
 
 use crate::error::Problem;
 
@@ -75,7 +75,7 @@ pub(super) fn next_length(output: &[u8], least: usize, most: usize) -> usize {
 
 /// RustCrypto's. `length` counts only for SHAKE.
 pub(super) fn model(function: &str, message: &[u8], length: usize) -> Vec<u8> {
-    fn squeeze(sponge: impl Update + ExtendableOutput, message: &[u8], length: usize) -> Vec<u8> {
+    fn squeeze(sponge: impl ExtendableOutput, message: &[u8], length: usize) -> Vec<u8> {
         let mut output = vec![0; length];
         sponge.chain(message).finalize_xof_into(&mut output);
         output

@@ -94,6 +94,29 @@ fn byte_orders_are_turned_on_the_way_in_and_out() {
 
 #[test]
 #[ignore = "needs Verilator"]
+fn buffers_are_put_where_few_address_bits_reach_them() {
+    let bench = Bench::new();
+    bench.edit("ports.svh", "[63:0] mem_aw_addr_o", "[11:0] mem_aw_addr_o");
+    bench.edit("copier.sv", "module", "// With 12 address bits.\nmodule");
+    bench.0.write("a", pattern(1900));
+    assert_eq!(
+        bench.run("core run copier.toml copy a=@a --json").exits(0).output("b"),
+        pattern(1900)
+    );
+    bench.0.write("a", pattern(2100));
+    bench.run("core run copier.toml copy a=@a").exits(3).says("do not fit 12 address bits");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_buffer_can_be_both_input_and_output() {
+    let bench = Bench::new();
+    bench.edit("copier.toml", r#"output = "b", bytes = "n""#, r#"inout = "b", bytes = 4"#);
+    bench.run("core run copier.toml copy a=0102 b=aabbccdd").exits(0).says("b = 0102ccdd");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
 fn a_build_serves_until_a_source_a_header_or_a_parameter_changes() {
     let bench = Bench::new();
     // No other test has this content.
@@ -108,7 +131,9 @@ fn a_build_serves_until_a_source_a_header_or_a_parameter_changes() {
     };
     add("copier.sv");
     assert_eq!([builds(""), builds("--latency 3")], [true, false]);
-    add("control.svh");
+    bench.0.write("rtl/axi/control.svh", bench.0.read("control.svh"));
+    assert!(builds(""), "a header hides the one that was read");
+    add("rtl/axi/control.svh");
     assert_eq!([builds(""), builds("--parameter DataWidth=32"), builds("")], [true, true, false]);
 }
 

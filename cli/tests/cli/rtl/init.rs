@@ -37,7 +37,7 @@ fn an_xo_gives_its_offsets_its_protocol_and_its_scheme() {
         .run("core init k.xo -o new/core.toml")
         .exits(0)
         .says("unpacked in new/k")
-        .says("as it is");
+        .says("no blanks");
     let text = bench.0.read("new/core.toml");
     assert!(
         text.ends_with("[scheme.ml-kem-512.decaps]\n0x10 = \"ss\"\n0x1c = \"ct\"\n0x28 = \"sk\"\n"),
@@ -76,6 +76,7 @@ fn an_ip_zip_gives_its_top_and_its_registers() {
     );
     let verilog = [
         ("a.v", "module a(awvalid); endmodule"),
+        ("a_stub.v", "module b; endmodule"),
         ("b.v", "module b(awvalid, arlen); c /* a */ c(); endmodule"),
         ("c.v", "module c; endmodule"),
     ];
