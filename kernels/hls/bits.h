@@ -21,8 +21,8 @@ static inline void gearbox_start(gearbox *box) {
     box->next = 0;
 }
 
-/* Returns the next field. `width` is in [1, 24]. No word is read before a bit of it is due. */
-static inline uint32_t take_bits(gearbox *box, const uint64_t words[], unsigned width) {
+/* Returns the next field. `width` is in [1, 63]. No word is read before a bit of it is due. */
+static inline uint64_t take_wide(gearbox *box, const uint64_t words[], unsigned width) {
     HLS_INLINE
     uint64_t field = box->held;
     if (box->count < width) {
@@ -33,17 +33,23 @@ static inline uint32_t take_bits(gearbox *box, const uint64_t words[], unsigned 
         box->held >>= width;
     }
     box->count = (box->count - width) & 63;
-    return (uint32_t)field & ((UINT32_C(1) << width) - 1);
+    return field & ((UINT64_C(1) << width) - 1);
 }
 
-/* Appends a field below 2^width. `width` is in [1, 24]. A word is stored when it is full, and
- * 256 fields of any width end on a word. */
-static inline void put_bits(gearbox *box, uint64_t words[], uint32_t field, unsigned width) {
+/* The same, for a `width` of at most 32. */
+static inline uint32_t take_bits(gearbox *box, const uint64_t words[], unsigned width) {
     HLS_INLINE
-    box->held |= (uint64_t)field << box->count;
+    return (uint32_t)take_wide(box, words, width);
+}
+
+/* Appends a field below 2^width. `width` is in [0, 64]. A word is stored when it is full, and
+ * 256 fields of any width end on a word. */
+static inline void put_bits(gearbox *box, uint64_t words[], uint64_t field, unsigned width) {
+    HLS_INLINE
+    box->held |= field << box->count;
     if (box->count + width >= 64) {
         words[box->next++] = box->held;
-        box->held = (uint64_t)field >> (64 - box->count);
+        box->held = field >> 1 >> (63 - box->count);
     }
     box->count = (box->count + width) & 63;
 }

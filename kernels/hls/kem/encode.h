@@ -1,53 +1,75 @@
-/* Polynomials to words and back (FIPS 203, 4.2.1), a coefficient a cycle. */
+/* Polynomials to words and back (FIPS 203, 4.2.1), a quad at a time. */
 #ifndef PQCHA_KEM_ENCODE_H
 #define PQCHA_KEM_ENCODE_H
 
 #include <stdbool.h>
 
 #include "../bits.h"
-#include "field.h"
+#include "quad.h"
 
 /* FIPS 203, Algorithm 5: ByteEncode_12. */
-static inline void encode_exact(const coefficient f[N], uint64_t words[]) {
+static inline void encode_exact(const quad f[QUADS], uint64_t words[]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < QUADS; i++) {
         HLS_PIPELINE
-        put_bits(&box, words, f[i], 12);
+        uint64_t fields = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 4; at++) {
+            fields |= (uint64_t)lane(f[i], at) << 12 * at;
+        }
+        put_bits(&box, words, fields, 4 * 12);
     }
 }
 
 /* FIPS 203, Algorithm 6: ByteDecode_12, which reduces a field in [q, 4096). */
-static inline void decode_exact(const uint64_t words[], coefficient f[N]) {
+static inline void decode_exact(const uint64_t words[], quad f[QUADS]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < QUADS; i++) {
         HLS_PIPELINE
-        f[i] = reduce_once(take_bits(&box, words, 12));
+        const uint64_t fields = take_wide(&box, words, 4 * 12);
+        quad four = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 4; at++) {
+            four |= in_lane(reduce_once(field_of(fields, at, 12)), at);
+        }
+        f[i] = four;
     }
 }
 
 /* ByteEncode_d(Compress_d(f)), for d in [1, 11]. */
-static inline void encode_compressed(const coefficient f[N], unsigned d, uint64_t words[]) {
+static inline void encode_compressed(const quad f[QUADS], unsigned d, uint64_t words[]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < QUADS; i++) {
         HLS_PIPELINE
-        put_bits(&box, words, compress(f[i], d), d);
+        uint64_t fields = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 4; at++) {
+            fields |= (uint64_t)compress(lane(f[i], at), d) << d * at;
+        }
+        put_bits(&box, words, fields, 4 * d);
     }
 }
 
 /* Decompress_d(ByteDecode_d(words)), for d in [1, 11]. */
-static inline void decode_compressed(const uint64_t words[], unsigned d, coefficient f[N]) {
+static inline void decode_compressed(const uint64_t words[], unsigned d, quad f[QUADS]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < QUADS; i++) {
         HLS_PIPELINE
-        f[i] = decompress(take_bits(&box, words, d), d);
+        const uint64_t fields = take_wide(&box, words, 4 * d);
+        quad four = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 4; at++) {
+            four |= in_lane(decompress(field_of(fields, at, d), d), at);
+        }
+        f[i] = four;
     }
 }
 
@@ -57,9 +79,13 @@ static inline bool passes_modulus_check(const uint64_t public_key[PK_WORDS]) {
     gearbox box;
     gearbox_start(&box);
     bool reduced = true;
-    for (unsigned i = 0; i < KEM_K * N; i++) {
+    for (unsigned i = 0; i < KEM_K * QUADS; i++) {
         HLS_PIPELINE
-        reduced &= take_bits(&box, public_key, 12) < Q;
+        const uint64_t fields = take_wide(&box, public_key, 4 * 12);
+        HLS_UNROLL
+        for (unsigned at = 0; at < 4; at++) {
+            reduced &= field_of(fields, at, 12) < Q;
+        }
     }
     return reduced;
 }

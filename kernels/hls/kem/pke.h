@@ -14,10 +14,7 @@ static inline bool pke_generate(sponge *hash, const uint64_t d[SEED_WORDS],
                                 uint64_t public_key[PK_WORDS], uint64_t secret_key[VECTOR_WORDS]) {
     HLS_INLINE
     uint64_t sigma[SEED_WORDS];
-    coefficient s_hat[KEM_K][N], t_hat[N], term[N];
-    HLS_BANKS(s_hat, 2, 2)
-    HLS_BANKS(t_hat, 2, 1)
-    HLS_BANKS(term, 2, 1)
+    quad s_hat[KEM_K][QUADS], t_hat[QUADS], term[QUADS];
 
     derive_key_seeds(hash, d, &public_key[PK_RHO], sigma);
     for (unsigned i = 0; i < KEM_K; i++) {
@@ -47,11 +44,7 @@ static inline bool pke_encrypt(sponge *hash, const uint64_t public_key[PK_WORDS]
                                const uint64_t noise_seed[SEED_WORDS],
                                uint64_t ciphertext[CT_WORDS]) {
     HLS_INLINE
-    coefficient y_hat[KEM_K][N], sum_hat[N], row[N], term[N];
-    HLS_BANKS(y_hat, 2, 2)
-    HLS_BANKS(sum_hat, 2, 1)
-    HLS_BANKS(row, 2, 1)
-    HLS_BANKS(term, 2, 1)
+    quad y_hat[KEM_K][QUADS], sum_hat[QUADS], row[QUADS], term[QUADS];
 
     for (unsigned i = 0; i < KEM_K; i++) {
         sample_noise(hash, noise_seed, i, ETA1, term);
@@ -85,11 +78,7 @@ static inline bool pke_encrypt(sponge *hash, const uint64_t public_key[PK_WORDS]
 static inline void pke_decrypt(const uint64_t secret_key[VECTOR_WORDS],
                                const uint64_t ciphertext[CT_WORDS], uint64_t message[SEED_WORDS]) {
     HLS_INLINE
-    coefficient u_hat[N], sum_hat[N], w[N], term[N];
-    HLS_BANKS(u_hat, 2, 1)
-    HLS_BANKS(sum_hat, 2, 1)
-    HLS_BANKS(w, 2, 1)
-    HLS_BANKS(term, 2, 1)
+    quad u_hat[QUADS], sum_hat[QUADS], w[QUADS], term[QUADS];
 
     for (unsigned i = 0; i < KEM_K; i++) {
         decode_compressed(&ciphertext[i * POLY_WORDS(DU)], DU, term);
