@@ -60,8 +60,8 @@ step env RUSTDOCFLAGS=-Dwarnings cargo doc --locked --workspace --no-deps
 if provide tclsh tk; then
   step cargo test --locked --workspace
 else
-  skip "the sweeps (their stand-ins need tclsh, and there is no conda to get it)"
-  step cargo test --locked --workspace -- --skip sweep::
+  skip "sweeps and syntheses (their stand-ins need tclsh, and there is no conda to get it)"
+  step cargo test --locked --workspace -- --skip sweep:: --skip hls::
 fi
 step cargo run --locked --example key_exchange
 if [ -n "${PQCHA_VECTORS:-}" ]; then
@@ -76,7 +76,7 @@ else
 fi
 if provide verilator verilator has_verilator && provide yosys yosys has_yosys; then
   step kernels/lint-rtl.sh
-  left_out=(--skip outside_cores)
+  left_out=(--skip outside_cores --skip real_bambu)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   step cargo test --locked --workspace --test cli -- --ignored rtl:: "${left_out[@]}"
 else
@@ -96,6 +96,12 @@ if [ -n "${PQCHA_TEST_TAPASCO:-}" ]; then
 else
   skipped+=("TaPaSCo's real toolflow (PQCHA_TEST_TAPASCO is not set)")
 fi
+if command -v bambu > /dev/null; then
+  step cargo test --locked --workspace --test cli -- --ignored real_bambu
+else
+  skipped+=("the real Bambu (it is not on the PATH)")
+fi
+skipped+=("the kernels as hardware (kernels/hardware.sh runs them, with Bambu)")
 if [ -n "${PQCHA_TEST_CORES:-}" ]; then
   step cargo test --locked --workspace --test cli -- --ignored outside_cores
 else

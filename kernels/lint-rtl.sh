@@ -11,6 +11,7 @@ for width in 32 64; do
   lint sha3_pe -GControlWidth=$width "${sha3[@]}"
 done
 for width in 8 64 512; do
+  lint port_buffer -GWidth=$((width > 64 ? 32 : width)) axi/port_buffer.sv
   lint copier -GDataWidth=$width -I$tests axi/*.sv $tests/copier.sv
 done
 lint breakable -I$tests axi/control_registers.sv $tests/breakable.sv

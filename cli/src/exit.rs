@@ -4,6 +4,7 @@ use pqcha_bench::BenchError;
 use pqcha_devices::{OpenError, Target};
 use pqcha_kat::{FileError, Verdict};
 use pqcha_runtime::Error;
+use pqcha_toolflow::hls::HlsError;
 use pqcha_toolflow::sweep::SweepError;
 
 pub const HELP: &str = "\
@@ -91,6 +92,17 @@ impl From<BenchError> for Stop {
             BenchError::WrongResult { .. } => Self(Exit::Disagreement, error.to_string()),
             _ => Self(Exit::DeviceFailed, error.to_string()),
         }
+    }
+}
+
+impl From<HlsError> for Stop {
+    fn from(error: HlsError) -> Self {
+        let exit = match error {
+            HlsError::File(_) => Exit::BadInput,
+            HlsError::Tool(_) => Exit::DeviceFailed,
+            HlsError::Interrupted => Exit::Interrupted,
+        };
+        Self(exit, error.to_string())
     }
 }
 

@@ -10,6 +10,7 @@ mod exec;
 mod exit;
 mod export;
 mod generate;
+mod hls;
 mod kat;
 mod kem;
 mod keygen;
@@ -64,6 +65,8 @@ enum Command {
     /// Draft a manifest for a Verilog core, or call one of its functions
     #[command(subcommand)]
     Core(core::Command),
+    /// Synthesise HLS kernels into Verilog cores, with Bambu or Vitis
+    Hls(hls::Args),
     /// Write a TaPaSCo workspace with the kernels and job files
     Export(export::Args),
     /// Build many designs with TaPaSCo, here or on Slurm, and list their clocks and areas
@@ -93,6 +96,7 @@ fn main() -> ExitCode {
             Err(stop) => Err(stop),
         },
         Command::Core(command) => core::run(command),
+        Command::Hls(args) => hls::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::SweepWorker { folder, array } => sweep::work(&folder, array),

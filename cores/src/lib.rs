@@ -15,3 +15,6 @@ mod sources;
 pub mod verilator;
 #[doc(hidden)]
 pub mod wiring;
+
+#[doc(hidden)]
+pub use verilator::cache_folder;

@@ -4,7 +4,6 @@
  *   HLS_INLINE                dissolve the function into its callers
  *   HLS_MODULE                keep it as a module that its callers share
  *   HLS_ONE_INSTANCE(f)       build the module f once, however many calls there are
- *   HLS_PORT(p)               the argument p is an AXI master (for Vitis, TaPaSCo says so)
  *   HLS_REGISTERS(a)          hold the array a in flip-flops
  *   HLS_BANKS(a, n, d)        deal dimension d of the array a out to n RAMs in turn
  * In a loop's body:
@@ -25,17 +24,15 @@
 #define HLS_INLINE HLS_PRAGMA(HLS INLINE)
 #define HLS_MODULE HLS_PRAGMA(HLS INLINE off)
 #define HLS_ONE_INSTANCE(f)
-#define HLS_PORT(p) HLS_PRAGMA(HLS INTERFACE port = p mode = m_axi offset = direct bundle = p)
 #define HLS_REGISTERS(a)
 #define HLS_BANKS(a, n, d)
 #define HLS_PIPELINE
 #define HLS_TRIPS(least, most)
 #define HOST_OPAQUE
 #elif defined(__SYNTHESIS__) || defined(__VITIS_HLS__)
-#define HLS_INLINE          HLS_PRAGMA(HLS INLINE)
-#define HLS_MODULE          HLS_PRAGMA(HLS INLINE off)
-#define HLS_ONE_INSTANCE(f) HLS_PRAGMA(HLS ALLOCATION function instances = f limit = 1)
-#define HLS_PORT(p)
+#define HLS_INLINE             HLS_PRAGMA(HLS INLINE)
+#define HLS_MODULE             HLS_PRAGMA(HLS INLINE off)
+#define HLS_ONE_INSTANCE(f)    HLS_PRAGMA(HLS ALLOCATION function instances = f limit = 1)
 #define HLS_REGISTERS(a)       HLS_PRAGMA(HLS ARRAY_PARTITION variable = a complete)
 #define HLS_BANKS(a, n, d)     HLS_PRAGMA(HLS ARRAY_PARTITION variable = a cyclic factor = n dim = d)
 #define HLS_PIPELINE           HLS_PRAGMA(HLS PIPELINE II = 1)
@@ -45,7 +42,6 @@
 #define HLS_INLINE
 #define HLS_MODULE
 #define HLS_ONE_INSTANCE(f)
-#define HLS_PORT(p)
 #define HLS_REGISTERS(a)
 #define HLS_BANKS(a, n, d)
 #define HLS_PIPELINE

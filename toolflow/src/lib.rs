@@ -1,13 +1,15 @@
-//! The outside tools of a post-quantum hardware project: TaPaSCo's toolflow, the vendor's programs
-//! behind it, and Slurm.
+//! The outside tools of a post-quantum hardware project: HLS compilers, TaPaSCo's toolflow, the
+//! vendor's programs behind it, and Slurm.
 //!
-//! The interface to sweeps and exports is the `pqcha` command. What it calls here is hidden, and may
+//! The interface to syntheses, sweeps and exports is the `pqcha` command. What it calls here is hidden, and may
 //! change with any release.
 
 mod digest;
 #[doc(hidden)]
 pub mod export;
 mod findings;
+#[doc(hidden)]
+pub mod hls;
 #[doc(hidden)]
 pub mod jobs;
 mod kernel;

@@ -41,14 +41,19 @@ pub struct Tool {
 pub fn tools() -> Vec<Tool> {
     let find = |(name, argument): (&'static str, Option<&str>)| {
         let path = which::which(name).ok();
-        let said =
-            path.as_ref().zip(argument).and_then(|(path, argument)| ask(path, argument).ok());
-        Tool { name, path, version: said.as_deref().and_then(version_line) }
+        let version =
+            path.as_ref().zip(argument).and_then(|(path, argument)| version(path, argument));
+        Tool { name, path, version }
     };
     thread::scope(|scope| {
         let searches = TOOLS.map(|tool| scope.spawn(move || find(tool)));
         searches.into_iter().filter_map(|search| search.join().ok()).collect()
     })
+}
+
+/// The line in which `program` states its version when it is given `argument`.
+pub(crate) fn version(program: &Path, argument: &str) -> Option<String> {
+    version_line(&ask(program, argument).ok()?)
 }
 
 /// What `program` prints. It runs in a folder of its own, because vendor tools leave logs behind.

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use exported::Exported;
+use exported::{Exported, Register};
 use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
 use serde_json::json;
 
@@ -57,6 +57,38 @@ pub fn init(path: &Path, output: &Path, top: Option<&str>) -> Result<Draft, File
     let (text, draft) = describe(path, &inner, name, top)?;
     fs::rename(inner, &folder).map_err(|error| cannot_write(&folder, &error))?;
     write_whole(output, text.as_bytes()).map(|()| Draft { unpacked: Some(folder), ..draft })
+}
+
+/// The functions of a manifest for the kernel `name`, from each argument's name and whether it is a pointer;
+/// and what only the user can fill in.
+pub fn at_tapascos_offsets(
+    name: &str,
+    arguments: &[(&str, bool)],
+) -> (String, Option<&'static str>) {
+    let register = |(index, &(name, is_pointer)): (usize, &(&str, bool))| Register {
+        name: name.into(),
+        offset: pqcha_runtime::spec::register(index),
+        bits: 64,
+        is_pointer: Some(is_pointer),
+        is_const: false,
+    };
+    let registers = arguments.iter().enumerate().map(register).collect();
+    functions::draft(
+        name,
+        &Exported { registers, origin: "TaPaSCo's map".into(), ..Exported::default() },
+        true,
+    )
+}
+
+/// The name and the offset of each register in Vitis's Verilog in `folder`, and whether it has `ap_continue`.
+pub fn exported_registers(folder: &Path) -> Result<(Vec<(String, u32)>, bool), FileError> {
+    let sources = files_below(folder, &VERILOG).into_iter().map(|path| Source::read(&path));
+    let mut exported = Exported::default();
+    exported.add_comments(&sources.collect::<Result<Vec<_>, _>>()?);
+    Ok((
+        exported.registers.into_iter().map(|it| (it.name, it.offset)).collect(),
+        exported.continues,
+    ))
 }
 
 /// The manifest of what the user calls `given`, which lies in `folder`, and which it reaches as `route`.

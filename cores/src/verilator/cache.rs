@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-/// It holds code that is run, so it must be the user's alone.
-pub(super) fn folder() -> Result<PathBuf, String> {
+/// The cache's folder `name`. It holds code that is run, so it must be the user's alone.
+#[doc(hidden)]
+pub fn cache_folder(name: &str) -> Result<PathBuf, String> {
     #[cfg(unix)]
-    if let Some(folder) = pqcha_runtime::tapasco::cache().map(|it| it.join("rtl"))
+    if let Some(folder) = pqcha_runtime::tapasco::cache().map(|it| it.join(name))
         && fs::create_dir_all(&folder).is_ok()
     {
         return Ok(folder);

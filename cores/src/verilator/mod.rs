@@ -15,6 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use cache::cache_folder;
 use cache::{contents, digest, lock};
 use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
 pub use tools::Tools;
@@ -53,7 +54,7 @@ pub fn build(
     traced: bool,
     tell: &dyn Fn(&str),
 ) -> Result<Built, BuildError> {
-    let cache = cache::folder().map_err(BuildError::Tool)?;
+    let cache = cache_folder("rtl").map_err(BuildError::Tool)?;
     let design = manifest.design(&cache)?;
     let arguments = arguments(&design, traced);
     let sources = contents(&design.folder, &design.files);

@@ -68,9 +68,6 @@ static bool generate(sponge *hash, const uint64_t xi[SEED_WORDS], uint64_t publi
 
 /* coins is the seed xi. */
 int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins) {
-    HLS_PORT(pk)
-    HLS_PORT(sk)
-    HLS_PORT(coins)
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;
     HLS_REGISTERS(hash.lanes)

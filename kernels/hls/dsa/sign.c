@@ -16,14 +16,6 @@ int PE_NAME(PARAMETERS);
 /* FIPS 204, Algorithm 7: ML-DSA.Sign_internal. sm becomes signature || m. On an error *smlen is 0
  * and sm is not written. */
 int PE_NAME(PARAMETERS) {
-    HLS_PORT(sm)
-    HLS_PORT(smlen)
-    HLS_PORT(m)
-    HLS_PORT(sk)
-#if FIPS
-    HLS_PORT(prefix)
-    HLS_PORT(rnd)
-#endif
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;
     HLS_REGISTERS(hash.lanes)

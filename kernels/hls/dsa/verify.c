@@ -16,13 +16,6 @@ int PE_NAME(PARAMETERS);
 /* FIPS 204, Algorithm 8: ML-DSA.Verify_internal, of sm = signature || message. The message is
  * copied to m only after it has verified. Otherwise *mlen is 0 and m is not written. */
 int PE_NAME(PARAMETERS) {
-    HLS_PORT(m)
-    HLS_PORT(mlen)
-    HLS_PORT(sm)
-    HLS_PORT(pk)
-#if FIPS
-    HLS_PORT(prefix)
-#endif
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;
     HLS_REGISTERS(hash.lanes)

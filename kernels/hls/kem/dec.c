@@ -18,9 +18,6 @@ static void replace_if(uint64_t mask, uint64_t secret[SEED_WORDS],
 /* FIPS 203, Algorithm 18: ML-KEM.Decaps_internal, after the hash check of 7.3.
  * Round 3 checks nothing, falls back on z itself, and hashes the ciphertext into either secret. */
 int PE_NAME(uint64_t *ss, const uint64_t *ct, const uint64_t *sk) {
-    HLS_PORT(ss)
-    HLS_PORT(ct)
-    HLS_PORT(sk)
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;
     HLS_REGISTERS(hash.lanes)

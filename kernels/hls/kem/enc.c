@@ -8,10 +8,6 @@ int PE_NAME(uint64_t *ct, uint64_t *ss, const uint64_t *pk, const uint64_t *buf)
 /* FIPS 203, Algorithm 17: ML-KEM.Encaps_internal, after the check of 7.2. buf is m.
  * Round 3 checks nothing, takes m = H(buf), and hashes the ciphertext into the secret. */
 int PE_NAME(uint64_t *ct, uint64_t *ss, const uint64_t *pk, const uint64_t *buf) {
-    HLS_PORT(ct)
-    HLS_PORT(ss)
-    HLS_PORT(pk)
-    HLS_PORT(buf)
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;
     HLS_REGISTERS(hash.lanes)

@@ -23,12 +23,12 @@ pub(crate) struct Description {
     pub id: u32,
     version: String,
     pub top_function: String,
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     #[serde(default)]
     compiler_flags: Vec<String>,
     arguments: Vec<Parameter>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    other_directives: Option<PathBuf>,
+    pub other_directives: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +49,16 @@ enum Passing {
 }
 
 impl Description {
+    /// Each argument's name, and whether it is a pointer.
+    pub fn arguments(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.arguments.iter().map(|it| (&*it.name, it.passing == Passing::Reference))
+    }
+
+    /// The compiler's flags, a word at a time.
+    pub fn flags(&self) -> impl Iterator<Item = &str> {
+        self.compiler_flags.iter().flat_map(|flag| flag.split_whitespace())
+    }
+
     /// The same kernel, with its sources in `folder`.
     pub fn placed(&self, folder: &Path) -> Self {
         let in_folder = |flag: &String| flag.replace(SOURCES, &format!("{}/", folder.display()));

@@ -24,6 +24,14 @@ pub(crate) struct Kernel {
     pub digest: String,
 }
 
+impl Kernel {
+    fn gather(described: &Described) -> Result<Self, FileError> {
+        let (description, files) = described.gather()?;
+        let contents: Vec<_> = files.iter().map(|(path, bytes)| (path, sha256(bytes))).collect();
+        Ok(Self { digest: digest(&(&description, contents)), description, files })
+    }
+}
+
 /// The kernels that can be named. A user's kernel hides ours of the same name.
 pub(crate) struct Catalog(BTreeMap<String, Result<Described, FileError>>);
 
@@ -76,6 +84,12 @@ impl Catalog {
         Ok(())
     }
 
+    /// The kernel that the `kernel.json` at `path` describes.
+    pub fn single(path: &Path) -> Result<Kernel, FileError> {
+        let absolute = std::path::absolute(path).map_err(|error| cannot_read(path, &error))?;
+        Kernel::gather(&Described::read(Origin::Disk, &absolute)?)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
@@ -83,10 +97,6 @@ impl Catalog {
     /// Reads the sources of the kernel `name`, if there is one.
     pub fn load(&self, name: &str) -> Option<Result<Kernel, FileError>> {
         let described = self.0.get(name)?.as_ref().map_err(FileError::clone);
-        Some(described.and_then(Described::gather).map(|(description, files)| {
-            let contents: Vec<_> =
-                files.iter().map(|(path, bytes)| (path, sha256(bytes))).collect();
-            Kernel { digest: digest(&(&description, contents)), description, files }
-        }))
+        Some(described.and_then(Kernel::gather))
     }
 }

@@ -10,7 +10,8 @@ mod task;
 mod workplace;
 
 pub use error::SweepError;
-pub(crate) use process::Invocation;
+pub(crate) use lock::Lock;
+pub(crate) use process::{Invocation, end_marked, mark};
 pub(crate) use store::{Store, load, save};
 pub use task::Event;
 pub(crate) use task::{Halt, Kind, Task};

@@ -39,9 +39,14 @@ impl Invocation {
     /// The command, as a part of the task in the folder `task`.
     pub(super) fn marked(&self, task: &Path) -> Command {
         let mut command = self.command();
-        command.env(MARK, task);
+        mark(&mut command, task);
         command
     }
+}
+
+/// Makes `command` a part of the task in the folder `task`.
+pub(crate) fn mark(command: &mut Command, task: &Path) {
+    command.env(MARK, task);
 }
 
 /// The line that does the same in a shell.
@@ -63,7 +68,7 @@ impl fmt::Display for Invocation {
 /// Ends every process on this machine that was started for the task in the folder `task`. They get
 /// five seconds to give back their licences.
 #[cfg(target_os = "linux")]
-pub(super) fn end_marked(task: &Path) {
+pub(crate) fn end_marked(task: &Path) {
     use std::os::unix::ffi::OsStrExt;
     use std::time::Duration;
     use std::{fs, thread};
@@ -98,4 +103,4 @@ pub(super) fn end_marked(task: &Path) {
 
 /// The vendor's tools run only on Linux.
 #[cfg(not(target_os = "linux"))]
-pub(super) fn end_marked(_: &Path) {}
+pub(crate) fn end_marked(_: &Path) {}

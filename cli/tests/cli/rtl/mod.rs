@@ -4,6 +4,7 @@ mod bench;
 mod bus;
 mod cavp;
 mod faults;
+mod hls;
 mod init;
 mod kernel;
 mod manifests;

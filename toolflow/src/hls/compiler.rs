@@ -1,0 +1,130 @@
+//! What is the same for every HLS compiler: finding it, running it, and reading its complaints.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use pqcha_files::{FileError, cannot_write, printable};
+use pqcha_runtime::Cancel;
+use wait_timeout::ChildExt;
+
+use crate::schedule::{end_marked, mark};
+
+/// What a compiler prints, in the folder where it works.
+pub(super) const LOG: &str = "log";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Board {
+    Vc709,
+    Au280,
+}
+
+/// What is asked of a compiler besides the kernel.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub board: Board,
+    pub mhz: u32,
+}
+
+impl Aim {
+    pub(super) fn period_ns(self) -> String {
+        format!("{:.3}", 1000.0 / f64::from(self.mhz))
+    }
+}
+
+/// Why a kernel has not become hardware.
+#[derive(Debug, thiserror::Error)]
+pub enum HlsError {
+    /// A kernel's files, or the folder for the result, cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The compiler is missing, or has failed.
+    #[error("{0}")]
+    Tool(String),
+    /// A signal has come.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// A compiler on the PATH.
+pub(super) struct Program {
+    pub path: PathBuf,
+    pub version: String,
+}
+
+impl Program {
+    pub fn find(name: &str, asking: &str) -> Option<Self> {
+        let path = std::path::absolute(which::which(name).ok()?).ok()?;
+        let version =
+            crate::tools::version(&path, asking).unwrap_or(format!("{name}, version unknown"));
+        Some(Self { path, version })
+    }
+}
+
+/// Runs `command` in `folder`. `doing` hears how long it has taken and what it has last said.
+pub(super) fn run(
+    mut command: Command,
+    folder: &Path,
+    cancel: &Cancel,
+    doing: &dyn Fn(&str),
+) -> Result<(), HlsError> {
+    let (path, program) = (
+        folder.join(LOG),
+        Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string(),
+    );
+    let unwritable = |error| cannot_write(&path, &error);
+    let log = File::create(&path).map_err(unwritable)?;
+    mark(&mut command, folder);
+    command
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .stdout(log.try_clone().map_err(unwritable)?)
+        .stderr(log);
+    let failed = |error| HlsError::Tool(format!("{program} cannot be run: {error}"));
+    let (mut child, began) = (command.spawn().map_err(failed)?, Instant::now());
+    let status = loop {
+        let status = child.wait_timeout(Duration::from_millis(500)).map_err(failed)?;
+        if cancel.is_cancelled() {
+            end_marked(folder);
+            child.kill().and(child.wait()).map_err(failed)?;
+            return Err(HlsError::Interrupted);
+        } else if let Some(status) = status {
+            break status;
+        }
+        let said = read_log(folder);
+        let last: String = said
+            .lines()
+            .rfind(|it| it.contains(char::is_alphabetic))
+            .unwrap_or_default()
+            .trim()
+            .chars()
+            .take(60)
+            .collect();
+        doing(&format!("{} s: {}", began.elapsed().as_secs(), printable(&last)));
+    };
+    if status.success() {
+        Ok(())
+    } else {
+        Err(complaint(folder, &format!("{program} has failed ({status})")))
+    }
+}
+
+pub(super) fn read_log(folder: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(folder.join(LOG)).unwrap_or_default()).into_owned()
+}
+
+/// `what`, and the first error in the log, from which the later ones follow; or else its last line.
+pub(super) fn complaint(folder: &Path, what: &str) -> HlsError {
+    let log = read_log(folder);
+    let lines = || (1..).zip(log.lines().map(str::trim)).filter(|it| !it.1.is_empty());
+    let is_error =
+        |it: &(u32, &str)| ["error:", "error ->", "ERROR:"].iter().any(|mark| it.1.contains(mark));
+    let (number, line) =
+        lines().find(is_error).or(lines().last()).unwrap_or((1, "it printed nothing"));
+    HlsError::Tool(format!(
+        "{what}\n  {}:{number}: {}",
+        folder.join(LOG).display(),
+        printable(line)
+    ))
+}
