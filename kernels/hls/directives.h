@@ -50,7 +50,7 @@
 #endif
 
 /* Both HLS compilers are built on clang. The host unrolls too: Keccak is slow without it. */
-#if defined(__clang__)
+#if defined(__clang__) || defined(__BAMBU__)
 #define HLS_UNROLL HLS_PRAGMA(clang loop unroll(full))
 #elif defined(__GNUC__) && __GNUC__ >= 8
 #define HLS_UNROLL HLS_PRAGMA(GCC unroll 25)

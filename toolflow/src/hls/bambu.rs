@@ -7,7 +7,7 @@ use std::process::Command;
 use pqcha_files::cannot_read;
 
 use super::compiler::{Aim, Board, HlsError, Program, complaint, read_log};
-use super::interface::declare_masters;
+use super::prepare::prepare;
 use super::product::{Estimate, Product};
 use super::wrapper::{self, BLOCKS, OVERREAD};
 use crate::findings::estimated;
@@ -39,10 +39,11 @@ pub(super) fn command(
     aim: Aim,
     folder: &Path,
 ) -> Result<Command, HlsError> {
-    declare_masters(kernel, folder).map_err(HlsError::Tool)?;
+    let files = prepare(kernel, folder).map_err(HlsError::Tool)?;
     let mut command = Command::new(&program.path);
     command.args(options(aim)).arg(format!("--top-fname={}", kernel.top_function));
-    command.args(kernel.flags()).args(&kernel.files);
+    // The preprocessor has had the others.
+    command.args(kernel.flags().filter(|flag| flag.starts_with("-std="))).args(files);
     Ok(command)
 }
 

@@ -4,7 +4,7 @@
 
 mod bambu;
 mod compiler;
-mod interface;
+mod prepare;
 mod product;
 mod vitis;
 mod wrapper;
