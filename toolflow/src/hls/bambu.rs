@@ -71,25 +71,32 @@ pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, Hl
         }
     }
     let settings = vec![format!("overread = {OVERREAD}")];
-    Ok(Product { top: module, files, settings, estimate: estimate(&read_log(folder), top) })
+    Ok(Product { top: module, files, settings, estimate: estimate(&read_log(folder)) })
 }
 
-/// Bambu reports each function after those that it calls, and counts them in.
-fn estimate(log: &str, top: &str) -> Estimate {
-    let number = |line: &str| line.rsplit(' ').next()?.parse::<f64>().ok();
-    let of_top = |label: &str| {
-        let mut section = log.lines().skip_while(|line| {
-            !line.contains(&format!("Module binding information for function {top}:"))
-        });
-        section.find(|line| line.contains(label)).and_then(number).map(estimated)
+/// The sums over all functions, each counted once. For a function with shared memories Bambu may print
+/// the largest `double` as its area, and then there is no sum.
+fn estimate(log: &str) -> Estimate {
+    let number = |line: &str| line.rsplit(' ').next()?.parse().ok().filter(|it: &f64| *it < 1e9);
+    let sum = |label: &str| {
+        let figures = log.lines().filter(|line| line.contains(label)).map(number);
+        figures.reduce(|a, b| Some(a? + b?)).flatten().map(estimated)
     };
-    let flip_flops =
-        log.lines().filter(|line| line.contains("Total number of flip-flops in function"));
-    let ff = flip_flops.map(number).reduce(|a, b| Some(a? + b?)).flatten().map(estimated);
-    Estimate {
-        lut: of_top("Total estimated area:"),
-        dsp: of_top("Estimated number of DSPs:"),
-        ff,
-        bram36: None,
+    let [lut, ff, dsp] =
+        ["Total estimated area:", "Total number of flip-flops in", "Estimated number of DSPs:"]
+            .map(sum);
+    Estimate { lut, ff, dsp, bram36: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_area_that_bambu_could_not_work_out_is_absent() {
+        let log = "Total estimated area: 35\nEstimated number of DSPs: 10\n\
+                   Total estimated area: 1.7976931348623157e+308\nEstimated number of DSPs: 4\n";
+        let Estimate { lut, ff, dsp, .. } = estimate(log);
+        assert_eq!((lut, ff, dsp), (None, None, Some(estimated(14.0))));
     }
 }

@@ -183,8 +183,11 @@ impl Synthesis<'_> {
         write_whole(&work.join(DONE), b"")?;
 
         let (folder, board) = (self.output.join(name), format!("{:?}", aim.board).to_lowercase());
-        let (record, note) =
-            product.write(&placed, (&program.version, &board, aim.mhz), &folder)?;
+        let (record, note) = product.write(
+            &placed,
+            (program.version.trim_start_matches("Version: "), &board, aim.mhz),
+            &folder,
+        )?;
         note.into_iter().for_each(|note| (self.tell)(Event::Note(format!("note: {note}"))));
         Ok(Made { record, folder, cached })
     }
