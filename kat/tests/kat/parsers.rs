@@ -226,7 +226,7 @@ fn ambiguous_text_names_the_line_and_the_cause() {
             .starts_with("0:14: the record that ends here has no field")
     );
     assert_eq!(
-        error(&run_file("Len = 8\nMsg = 00\n\nLen = 8\nMsg = 01\n")),
+        error(&run_file("Key = 8\nCT = 00\n\nKey = 8\nCT = 01\n")),
         "0:2: these are no records of Kyber, Dilithium, ML-KEM or ML-DSA"
     );
     assert!(

@@ -88,10 +88,7 @@ fn each_compiler_gets_the_directives_that_it_takes() {
         assert!(vitis.contains("ALLOCATION function instances = keccak_permute limit = 1"));
 
         let bambu = preprocess(pe, &["-D__BAMBU__", "-D__SYNTHESIS__"]);
-        assert!(!bambu.contains("PIPELINE"));
-        for argument in &pe.arguments {
-            let is_master = bambu.contains(&format!("port = {} mode = m_axi", argument.name));
-            assert_eq!(is_master, argument.passing == "by reference", "{}", argument.name);
-        }
+        assert!(!bambu.contains("PIPELINE") && !bambu.contains("INTERFACE"));
+        assert!(bambu.contains("#pragma HLS INLINE off") && bambu.contains("unroll(full)"));
     });
 }
