@@ -12,6 +12,9 @@ pub(super) struct Tried {
     pub slack: Option<f64>,
 }
 
+/// After this many tries the slack has misled, and the search halves what is open.
+const TRUSTED: usize = 5;
+
 /// The next of the ascending `clocks` to try, after `tried`; `None` when the search is over.
 ///
 /// It begins at the top, and goes where the last slack points. Vivado stops optimising once a design
@@ -25,7 +28,9 @@ pub(super) fn next(clocks: &[u32], tried: &[Tried]) -> Option<u32> {
     let top = open.len().checked_sub(1)?;
     let Some(last) = tried.last() else { return Some(open[top]) };
     let middle = top / 2;
-    let Some(slack) = last.slack else { return Some(open[middle]) };
+    let Some(slack) = last.slack.filter(|_| tried.len() < TRUSTED) else {
+        return Some(open[middle]);
+    };
 
     let reachable = 1000.0 / (1000.0 / f64::from(last.mhz) - slack).max(f64::MIN_POSITIVE);
     let pointed = open.iter().rposition(|&mhz| f64::from(mhz) <= reachable).unwrap_or(0);
@@ -82,7 +87,7 @@ mod tests {
                 Tried { mhz, closed, slack: size.map(|size| if closed { size } else { -size }) }
             });
             assert_eq!(found, (limit >= 100).then_some((limit / 5 * 5).min(450)));
-            assert!(tries <= 20, "{tries} tries for {limit} MHz at {size:?}");
+            assert!(tries <= 12, "{tries} tries for {limit} MHz at {size:?}");
         }
     }
 
