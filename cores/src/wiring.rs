@@ -95,7 +95,7 @@ fn reset_level(name: &str) -> Option<bool> {
     }
 }
 
-fn is_interrupt(name: &str) -> bool {
+pub(crate) fn is_interrupt(name: &str) -> bool {
     let words = words(name);
     words.iter().any(|it| {
         ["interrupt", "irq", "intr", "int"].contains(&it.trim_end_matches(char::is_numeric))

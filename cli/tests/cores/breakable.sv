@@ -57,7 +57,7 @@ module breakable #(
         beat_q <= is_last ? '0 : beat_q + 1;
         if (is_last) state_q <= Tell;
       end
-      Tell: if (mem_aw_ready_i) state_q <= Write;
+      Tell: if (mem_aw_valid_o && mem_aw_ready_i) state_q <= Write;
       Write:
       if (mem_w_ready_i) begin
         beat_q <= is_last ? '0 : beat_q + 1;

@@ -13,6 +13,7 @@ use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
 use serde_json::json;
 
 use crate::sources::{Source, VERILOG, files_below, in_order};
+use crate::wiring::is_interrupt;
 
 pub struct Draft {
     pub top: String,
@@ -210,8 +211,14 @@ fn guess_top(sources: &[Source]) -> Result<String, String> {
     };
     let designs = || sources.iter().filter(|it| !it.modules.iter().any(|name| is_bench(name)));
     let is_valid = |word: &String| word.to_ascii_lowercase().replace('_', "").contains("awvalid");
-    let with_axi = designs().filter(|it| it.words.iter().any(is_valid));
+    let mut with_axi: Vec<_> = designs().filter(|it| it.words.iter().any(is_valid)).collect();
+    // A spare building block has no interrupt.
+    let interrupts = |it: &&Source| it.words.iter().any(|word| word != "int" && is_interrupt(word));
+    if with_axi.iter().any(interrupts) {
+        with_axi.retain(interrupts);
+    }
     let unused = with_axi
+        .into_iter()
         .flat_map(|it| &it.modules)
         .filter(|name| designs().all(|it| !it.words.contains(*name)));
     match &unused.map(String::as_str).collect::<Vec<_>>()[..] {

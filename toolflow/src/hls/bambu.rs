@@ -80,7 +80,7 @@ fn estimate(log: &str) -> Estimate {
     let number = |line: &str| line.rsplit(' ').next()?.parse().ok().filter(|it: &f64| *it < 1e9);
     let sum = |label: &str| {
         let figures = log.lines().filter(|line| line.contains(label)).map(number);
-        figures.reduce(|a, b| Some(a? + b?)).flatten().map(estimated)
+        figures.reduce(|a, b| Some(a? + b?)).flatten().map(|sum| estimated(sum.round()))
     };
     let [lut, ff, dsp] =
         ["Total estimated area:", "Total number of flip-flops in", "Estimated number of DSPs:"]
