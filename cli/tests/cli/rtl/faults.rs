@@ -29,7 +29,6 @@ caught! {
     a_write_beyond_a_buffer_is_caught: "overrun" => "port mem, cycle 42: it writes bytes 16 to 19 of `b`, which has 16";
     a_write_to_an_input_is_caught: "input" => "port mem, cycle 39: it writes bytes 0 to 3 of `a`, which is an input";
     an_early_interrupt_is_caught: "early" => "port mem, cycle 44: the job ends before its last write is answered";
-    a_write_long_after_the_interrupt_is_caught: "late" => "port mem, cycle 339: it writes while no job is running";
     an_initial_block_can_refuse_a_parameter: "parameter" => "before the start: the simulation stops";
     a_result_that_depends_on_stalls_is_caught: "hasty" => "port mem, cycle ", "the result depends on stalls", "of `b`";
     a_register_without_reset_is_caught: "unreset" => "port mem, cycle 39: a register or memory lacks a reset: with --power-up ones";
@@ -48,6 +47,14 @@ fn a_burst_across_4_kib_is_caught() {
         .says("port mem, cycle ")
         .says("AR burst of 32 beats")
         .says("crosses a 4 KiB boundary");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_write_long_after_the_interrupt_is_caught() {
+    moved("late", 16, "").exits(1).says("left unwritten `b`");
+    // Guard bytes cannot tell that of so few.
+    moved("late", 4, "").exits(3).says("port mem, cycle 336: it writes while no job is running");
 }
 
 #[test]
