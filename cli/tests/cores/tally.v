@@ -17,7 +17,7 @@ module tally(clock, reset, start_port, bytes, total, n, done_port, return_port, 
   input start_port;
   input [63:0] bytes;
   input [63:0] total;
-  input [31:0] n;
+  input [31:0] \n ;
   output done_port;
   output [31:0] return_port;
   output m_axi_bytes_arvalid;

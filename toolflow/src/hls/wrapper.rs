@@ -104,7 +104,11 @@ fn ports(verilog: &str, top: &str) -> Option<Ports> {
         let high = rest
             .split_once('[')
             .map_or(Some(0), |it| it.1.split(':').next()?.trim().parse().ok())?;
-        Some((rest.rsplit([' ', ']']).next()?.to_owned(), (direction == "input", high + 1)))
+        // A name that is a word of Verilog is escaped, as in `\buf `.
+        Some((
+            rest.trim_end().rsplit([' ', ']', '\\']).next()?.to_owned(),
+            (direction == "input", high + 1),
+        ))
     };
     Some(body.filter_map(port).collect::<Ports>()).filter(|ports| !ports.is_empty())
 }
@@ -190,7 +194,8 @@ pub(super) fn wrap(kernel: &Description, verilog: &str) -> Result<String, String
     let control: Vec<_> = control
         .map(|&(is_input, _, name)| format!("      .{name}_{}(s_axi_{name}),", direction(is_input)))
         .collect();
-    let pins: Vec<_> = it.pins.iter().map(|(pin, wire)| format!("      .{pin}({wire})")).collect();
+    let pins: Vec<_> =
+        it.pins.iter().map(|(pin, wire)| format!("      .\\{pin} ({wire})")).collect();
     let all = |signal: &str, join: &str| {
         it.buffers.iter().map(|name| format!(" {join} {name}_{signal}")).collect::<String>()
     };
