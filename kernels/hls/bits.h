@@ -4,6 +4,7 @@
 #ifndef PQCHA_BITS_H
 #define PQCHA_BITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "directives.h"
@@ -22,7 +23,7 @@ static inline void gearbox_start(gearbox *box) {
 }
 
 /* Returns the next field. `width` is in [1, 63]. No word is read before a bit of it is due. */
-static inline uint64_t take_wide(gearbox *box, const uint64_t words[], unsigned width) {
+static inline uint64_t take_bits(gearbox *box, const uint64_t words[], unsigned width) {
     HLS_INLINE
     uint64_t field = box->held;
     if (box->count < width) {
@@ -36,22 +37,30 @@ static inline uint64_t take_wide(gearbox *box, const uint64_t words[], unsigned 
     return field & ((UINT64_C(1) << width) - 1);
 }
 
-/* The same, for a `width` of at most 32. */
-static inline uint32_t take_bits(gearbox *box, const uint64_t words[], unsigned width) {
+/* Field `index` of several that lie close together. `width` is below 32. */
+static inline uint32_t field_of(uint64_t fields, unsigned index, unsigned width) {
     HLS_INLINE
-    return (uint32_t)take_wide(box, words, width);
+    return (uint32_t)(fields >> width * index) & ((UINT32_C(1) << width) - 1);
 }
 
-/* Appends a field below 2^width. `width` is in [0, 64]. A word is stored when it is full, and
- * 256 fields of any width end on a word. */
+/* Appends a field below 2^width. `width` is in [0, 64]. True if that completes `word`, which the
+ * caller then counts in `next`. */
+static inline bool fill_word(gearbox *box, uint64_t field, unsigned width, uint64_t *word) {
+    HLS_INLINE
+    const bool is_full = box->count + width >= 64;
+    *word = box->held | field << box->count;
+    box->held = is_full ? field >> 1 >> (63 - box->count) : *word;
+    box->count = (box->count + width) & 63;
+    return is_full;
+}
+
+/* The same, and stores each full word. 256 fields of any width end on a word. */
 static inline void put_bits(gearbox *box, uint64_t words[], uint64_t field, unsigned width) {
     HLS_INLINE
-    box->held |= field << box->count;
-    if (box->count + width >= 64) {
-        words[box->next++] = box->held;
-        box->held = field >> 1 >> (63 - box->count);
+    uint64_t word;
+    if (fill_word(box, field, width, &word)) {
+        words[box->next++] = word;
     }
-    box->count = (box->count + width) & 63;
 }
 
 /* Copies between two local arrays. */

@@ -1,37 +1,60 @@
-/* Polynomials and hints to words or bytes, and back (FIPS 204, 7.1), a coefficient a cycle. */
+/* Polynomials and hints to words or bytes, and back (FIPS 204, 7.1), a pair at a time. */
 #ifndef PQCHA_DSA_ENCODE_H
 #define PQCHA_DSA_ENCODE_H
 
 #include <stdbool.h>
 
 #include "../bits.h"
-#include "field.h"
+#include "pair.h"
 
 /* A row of hints is held as one bit for each coefficient. */
 #define HINT_ROW_WORDS POLY_WORDS(1)
 
-/* FIPS 204, Algorithm 17: BitPack. Each coefficient is in (top - 2^width, top]. */
-static inline void encode_signed(const coefficient f[N], uint32_t top, unsigned width,
+/* The bound of a caller that does not ask about the norm. */
+#define ANY_NORM ((Q - 1) / 2)
+
+/* FIPS 204, Algorithm 17: BitPack, of coefficients in (top - 2^width, top]. Returns whether the
+ * infinity norm of f is below `bound`, and looks at every coefficient regardless. */
+static inline bool encode_signed(const pair f[PAIRS], uint32_t top, unsigned width, uint32_t bound,
                                  uint64_t words[]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    uint32_t reached = 0;
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        put_bits(&box, words, field_subtract(top, f[i]), width);
+        uint64_t fields = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 2; at++) {
+            const coefficient value = lane(f[i], at);
+            reached |= reaches(value, bound);
+            fields |= (uint64_t)field_of(field_subtract(top, value), 0, width) << width * at;
+        }
+        put_bits(&box, words, fields, 2 * width);
     }
+    return reached == 0;
 }
 
-/* FIPS 204, Algorithm 19: BitUnpack. Each coefficient is in (top - 2^width, top]. */
-static inline void decode_signed(const uint64_t words[], uint32_t top, unsigned width,
-                                 coefficient f[N]) {
+/* FIPS 204, Algorithm 19: BitUnpack, with the same result about the norm. */
+static inline bool decode_signed(const uint64_t words[], uint32_t top, unsigned width,
+                                 uint32_t bound, pair f[PAIRS]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    uint32_t reached = 0;
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        f[i] = field_subtract(top, take_bits(&box, words, width));
+        const uint64_t fields = take_bits(&box, words, 2 * width);
+        pair two = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 2; at++) {
+            const coefficient value = field_subtract(top, field_of(fields, at, width));
+            reached |= reaches(value, bound);
+            two |= in_lane(value, at);
+        }
+        f[i] = two;
     }
+    return reached == 0;
 }
 
 /* FIPS 204, Algorithm 20: HintBitPack, of at most omega hints. It runs only on an accepted

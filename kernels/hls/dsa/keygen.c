@@ -9,19 +9,25 @@
 int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins);
 
 /* FIPS 204, Algorithm 6, lines 5 and 6: splits t = product + s2, and encodes both parts. */
-static void encode_split(const coefficient product[N], const coefficient s2[N], uint64_t t1_words[],
+static void encode_split(const pair product[PAIRS], const pair s2[PAIRS], uint64_t t1_words[],
                          uint64_t t0_words[]) {
     HLS_MODULE
     gearbox t1_box, t0_box;
     gearbox_start(&t1_box);
     gearbox_start(&t0_box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        const coefficient t = field_add(product[i], s2[i]);
-        const uint32_t t1 = power2round_high(t);
-        put_bits(&t1_box, t1_words, t1, T1_BITS);
-        /* BitPack stores 2^(d - 1) - t0, where t0 = t - t1 2^d. */
-        put_bits(&t0_box, t0_words, (1 << (T0_BITS - 1)) + (t1 << DROPPED_BITS) - t, T0_BITS);
+        uint32_t highs = 0, lows = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 2; at++) {
+            const coefficient t = field_add(lane(product[i], at), lane(s2[i], at));
+            const uint32_t t1 = power2round_high(t);
+            highs |= t1 << T1_BITS * at;
+            /* BitPack stores 2^(d - 1) - t0, where t0 = t - t1 2^d. */
+            lows |= ((1 << (T0_BITS - 1)) + (t1 << DROPPED_BITS) - t) << T0_BITS * at;
+        }
+        put_bits(&t1_box, t1_words, highs, 2 * T1_BITS);
+        put_bits(&t0_box, t0_words, lows, 2 * T0_BITS);
     }
 }
 
@@ -31,7 +37,7 @@ static bool generate(sponge *hash, const uint64_t xi[SEED_WORDS], uint64_t publi
                      uint64_t secret_key[SK_WORDS]) {
     HLS_INLINE
     uint64_t secret_seed[LONG_SEED_WORDS];
-    coefficient s1_hat[COLUMNS][N], product[N], term[N];
+    pair s1_hat[COLUMNS][PAIRS], product[PAIRS], term[PAIRS];
 
     /* (rho, rho', K) = H(xi || k || l). Dilithium 3.1 has H(xi). */
     shake_seed(hash, SHAKE256_RATE, xi, SEED_WORDS, FIPS ? ROWS | COLUMNS << 8 : 0, FIPS ? 2 : 0);
@@ -44,21 +50,19 @@ static bool generate(sponge *hash, const uint64_t xi[SEED_WORDS], uint64_t publi
         if (!sample_secret(hash, secret_seed, j, s1_hat[j])) {
             return false;
         }
-        encode_signed(s1_hat[j], ETA, S_BITS, &secret_key[SK_S1 + j * POLY_WORDS(S_BITS)]);
+        encode_signed(s1_hat[j], ETA, S_BITS, ANY_NORM,
+                      &secret_key[SK_S1 + j * POLY_WORDS(S_BITS)]);
         ntt(s1_hat[j]);
     }
     for (unsigned i = 0; i < ROWS; i++) {
-        for (unsigned j = 0; j < COLUMNS; j++) {
-            if (!sample_matrix_entry(hash, public_key, i, j, term)) {
-                return false;
-            }
-            multiply_add(product, term, s1_hat[j], j == 0);
+        if (!multiply_matrix_row(hash, public_key, i, s1_hat, product, true)) {
+            return false;
         }
         inverse_ntt(product);
         if (!sample_secret(hash, secret_seed, COLUMNS + i, term)) {
             return false;
         }
-        encode_signed(term, ETA, S_BITS, &secret_key[SK_S2 + i * POLY_WORDS(S_BITS)]);
+        encode_signed(term, ETA, S_BITS, ANY_NORM, &secret_key[SK_S2 + i * POLY_WORDS(S_BITS)]);
         encode_split(product, term, &public_key[PK_T1 + i * POLY_WORDS(T1_BITS)],
                      &secret_key[SK_T0 + i * POLY_WORDS(T0_BITS)]);
     }

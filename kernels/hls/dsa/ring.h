@@ -1,85 +1,123 @@
-/* Polynomials: the NTT and the arithmetic around it (FIPS 204, 7.5 and 7.6).
+/* Polynomials: the NTT and products (FIPS 204, 7.5 and 7.6).
  *
  * The layers have constant geometry: coefficient j meets coefficient j + 128, and the results go to
  * places 2j and 2j + 1 of another buffer. That rotates the 8-bit index by one place, so all layers
- * share one addressing and the eighth restores the standard's order. A butterfly a cycle needs two
- * reads of one RAM and two writes to the other.
+ * share one addressing and the eighth restores the standard's order. They go two at a time:
+ * coefficients j, j + 64, j + 128 and j + 192 become 4j to 4j + 3.
  */
 #ifndef PQCHA_DSA_RING_H
 #define PQCHA_DSA_RING_H
 
 #include <stdbool.h>
 
-#include "field.h"
+#include "pair.h"
 #include "zetas.h"
 
-/* Layer 0 to 7 of Algorithm 41. The low `layer` bits of j number the standard's block. */
-static inline void forward_layer(const coefficient from[N], coefficient to[N], unsigned layer) {
+/* Algorithm 41, lines 12 to 14. */
+static inline void butterfly(coefficient *upper, coefficient *lower, coefficient zeta) {
+    HLS_INLINE
+    const coefficient product = field_multiply(zeta, *lower);
+    *lower = field_subtract(*upper, product);
+    *upper = field_add(*upper, product);
+}
+
+/* Algorithm 42, lines 12 to 15. Halving here replaces its last pass. */
+static inline void inverse_butterfly(coefficient *upper, coefficient *lower, coefficient zeta) {
+    HLS_INLINE
+    const coefficient difference = field_subtract(*lower, *upper);
+    *upper = field_halve(field_add(*upper, *lower));
+    *lower = field_multiply(zeta, field_halve(difference));
+}
+
+/* The layer with 1, 4, 16 or 64 `blocks`, and the next. The low bits of a coefficient's index
+ * number the standard's block. */
+static inline void forward_layers(const pair from[PAIRS], pair to[PAIRS], unsigned blocks) {
     HLS_MODULE
-    const unsigned blocks = 1u << layer;
-    for (unsigned j = 0; j < N / 2; j++) {
+    for (unsigned j = 0; j < PAIRS / 4; j++) {
         HLS_PIPELINE
-        const coefficient zeta = ZETAS[blocks + (j & (blocks - 1))];
-        const coefficient upper = from[j];
-        const coefficient lower = field_multiply(zeta, from[j + N / 2]);
-        to[2 * j] = field_add(upper, lower);
-        to[2 * j + 1] = field_subtract(upper, lower);
+        const pair p0 = from[j], p1 = from[j + 32], p2 = from[j + 64], p3 = from[j + 96];
+        HLS_UNROLL
+        for (unsigned at = 0; at < 2; at++) {
+            const unsigned k = blocks + ((2 * j + at) & (blocks - 1));
+            coefficient x0 = lane(p0, at), x1 = lane(p1, at), x2 = lane(p2, at), x3 = lane(p3, at);
+            butterfly(&x0, &x2, ZETAS[k]);
+            butterfly(&x1, &x3, ZETAS[k]);
+            butterfly(&x0, &x1, ZETAS[2 * k]);
+            butterfly(&x2, &x3, ZETAS[2 * k + 1]);
+            to[4 * j + 2 * at] = in_lane(x0, 0) | in_lane(x1, 1);
+            to[4 * j + 2 * at + 1] = in_lane(x2, 0) | in_lane(x3, 1);
+        }
     }
 }
 
-/* Undoes forward_layer. Halving in each layer replaces the last pass of Algorithm 42. */
-static inline void inverse_layer(const coefficient from[N], coefficient to[N], unsigned layer) {
+/* Undoes forward_layers. */
+static inline void inverse_layers(const pair from[PAIRS], pair to[PAIRS], unsigned blocks) {
     HLS_MODULE
-    const unsigned blocks = 1u << layer;
-    for (unsigned j = 0; j < N / 2; j++) {
+    for (unsigned j = 0; j < PAIRS / 4; j++) {
         HLS_PIPELINE
-        const coefficient zeta = ZETAS[2 * blocks - 1 - (j & (blocks - 1))];
-        const coefficient upper = from[2 * j];
-        const coefficient lower = from[2 * j + 1];
-        to[j] = field_halve(field_add(upper, lower));
-        to[j + N / 2] = field_multiply(zeta, field_halve(field_subtract(lower, upper)));
+        pair p0 = 0, p1 = 0, p2 = 0, p3 = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 2; at++) {
+            const unsigned k = 2 * blocks - 1 - ((2 * j + at) & (blocks - 1));
+            const pair first = from[4 * j + 2 * at], second = from[4 * j + 2 * at + 1];
+            coefficient x0 = lane(first, 0), x1 = lane(first, 1);
+            coefficient x2 = lane(second, 0), x3 = lane(second, 1);
+            inverse_butterfly(&x0, &x1, ZETAS[2 * k + 1]);
+            inverse_butterfly(&x2, &x3, ZETAS[2 * k]);
+            inverse_butterfly(&x0, &x2, ZETAS[k]);
+            inverse_butterfly(&x1, &x3, ZETAS[k]);
+            p0 |= in_lane(x0, at);
+            p1 |= in_lane(x1, at);
+            p2 |= in_lane(x2, at);
+            p3 |= in_lane(x3, at);
+        }
+        to[j] = p0;
+        to[j + 32] = p1;
+        to[j + 64] = p2;
+        to[j + 96] = p3;
     }
 }
 
 /* FIPS 204, Algorithm 41: NTT, in place. */
-static inline void ntt(coefficient f[N]) {
+static inline void ntt(pair f[PAIRS]) {
     HLS_MODULE
-    coefficient other[N];
-    for (unsigned layer = 0; layer < 8; layer += 2) {
-        forward_layer(f, other, layer);
-        forward_layer(other, f, layer + 1);
-    }
+    pair other[PAIRS];
+    forward_layers(f, other, 1);
+    forward_layers(other, f, 4);
+    forward_layers(f, other, 16);
+    forward_layers(other, f, 64);
 }
 
 /* FIPS 204, Algorithm 42: the inverse NTT, in place. */
-static inline void inverse_ntt(coefficient f[N]) {
+static inline void inverse_ntt(pair f[PAIRS]) {
     HLS_MODULE
-    coefficient other[N];
-    for (unsigned layer = 8; layer > 0; layer -= 2) {
-        inverse_layer(f, other, layer - 1);
-        inverse_layer(other, f, layer - 2);
-    }
+    pair other[PAIRS];
+    inverse_layers(f, other, 64);
+    inverse_layers(other, f, 16);
+    inverse_layers(f, other, 4);
+    inverse_layers(other, f, 1);
 }
 
-/* FIPS 204, Algorithms 44 and 45: sum += a * b in the NTT domain, or sum = a * b if `fresh`. */
-static inline void multiply_add(coefficient sum[N], const coefficient a[N], const coefficient b[N],
+/* sum + a * b. */
+static inline pair multiply_pairs(pair sum, pair a, pair b) {
+    HLS_INLINE
+    return in_lane(field_multiply_add(lane(a, 0), lane(b, 0), lane(sum, 0)), 0) |
+           in_lane(field_multiply_add(lane(a, 1), lane(b, 1), lane(sum, 1)), 1);
+}
+
+/* FIPS 204, Algorithms 44 and 45: sum += a * b in the NTT domain, or sum = a * b if `fresh`. Two
+ * pairs a step use both ports of each RAM. */
+static inline void multiply_add(pair sum[PAIRS], const pair a[PAIRS], const pair b[PAIRS],
                                 bool fresh) {
     HLS_MODULE
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i += 2) {
         HLS_PIPELINE
-        sum[i] = field_multiply_add(a[i], b[i], fresh ? 0 : sum[i]);
+        const pair old = sum[i], next = sum[i + 1];
+        const pair first = multiply_pairs(fresh ? 0 : old, a[i], b[i]);
+        const pair second = multiply_pairs(fresh ? 0 : next, a[i + 1], b[i + 1]);
+        sum[i] = first;
+        sum[i + 1] = second;
     }
-}
-
-/* Whether the infinity norm of f is below `bound`. It looks at every coefficient regardless. */
-static inline bool norm_is_below(const coefficient f[N], uint32_t bound) {
-    HLS_MODULE
-    uint32_t reached = 0;
-    for (unsigned i = 0; i < N; i++) {
-        HLS_PIPELINE
-        reached |= reaches(f[i], bound);
-    }
-    return reached == 0;
 }
 
 #endif

@@ -5,93 +5,158 @@
 
 #include "../keccak/sponge.h"
 #include "encode.h"
+#include "ring.h"
 
-/* FIPS 204, Algorithm 14: CoeffFromThreeBytes, over a SHAKE128 block. Appends to the `count`
- * coefficients of f and returns the new count, at most N. The next candidate overwrites a rejected
- * one. */
-static inline unsigned accept_uniform(const uint64_t lanes[KECCAK_LANES], coefficient f[N],
-                                      unsigned count) {
-    HLS_MODULE
-    gearbox box;
-    gearbox_start(&box);
-    for (unsigned i = 0; i < SHAKE128_RATE * 64 / 24 && count < N; i++) {
-        HLS_PIPELINE
-        HLS_TRIPS(1, 56)
-        const uint32_t candidate = take_bits(&box, lanes, 24) & COEFFICIENT_MASK;
-        f[count] = candidate;
-        count += is_below(candidate, Q);
+/* Two candidates have 48 bits. */
+#define UNIFORM_STEPS (SHAKE128_RATE * 64 / 48)
+
+/* FIPS 204, Algorithm 14: CoeffFromThreeBytes, twice. Those that are accepted go into `out`. True
+ * if that completes the pair `two`. */
+static inline bool accept_uniform(uint64_t fields, gearbox *out, pair *two) {
+    HLS_INLINE
+    pair accepted = 0;
+    unsigned count = 0;
+    HLS_UNROLL
+    for (unsigned at = 2; at > 0; at--) {
+        const uint32_t candidate = field_of(fields, at - 1, 24) & COEFFICIENT_MASK;
+        accepted = candidate < Q ? accepted << 32 | candidate : accepted;
+        count += candidate < Q;
     }
-    return count;
+    return fill_word(out, accepted, 32 * count, two);
+}
+
+/* Goes on filling a from a SHAKE128 block, from where `progress` stands. */
+static inline void store_uniform(const uint64_t lanes[KECCAK_LANES], pair a[PAIRS],
+                                 gearbox *progress) {
+    HLS_MODULE
+    gearbox in, out = *progress;
+    gearbox_start(&in);
+    for (unsigned step = 0; step < UNIFORM_STEPS && out.next < PAIRS; step++) {
+        HLS_PIPELINE
+        HLS_TRIPS(1, 28)
+        pair two;
+        if (accept_uniform(take_bits(&in, lanes, 48), &out, &two)) {
+            a[out.next++] = two;
+        }
+    }
+    *progress = out;
+}
+
+/* The same, but a goes straight into sum += a * b, or into sum = a * b if `fresh`. */
+static inline void multiply_uniform(const uint64_t lanes[KECCAK_LANES], pair sum[PAIRS],
+                                    const pair b[PAIRS], bool fresh, gearbox *progress) {
+    HLS_MODULE
+    gearbox in, out = *progress;
+    gearbox_start(&in);
+    for (unsigned step = 0; step < UNIFORM_STEPS && out.next < PAIRS; step++) {
+        HLS_PIPELINE
+        HLS_TRIPS(1, 28)
+        const pair old = sum[out.next], factor = b[out.next];
+        pair two;
+        if (accept_uniform(take_bits(&in, lanes, 48), &out, &two)) {
+            sum[out.next++] = multiply_pairs(fresh ? 0 : old, two, factor);
+        }
+    }
+    *progress = out;
 }
 
 /* FIPS 204, Algorithms 30 and 32: RejNTTPoly(rho || column || row), an entry of ExpandA. */
 static inline bool sample_matrix_entry(sponge *hash, const uint64_t rho[SEED_WORDS], unsigned row,
-                                       unsigned column, coefficient a_hat[N]) {
+                                       unsigned column, pair a_hat[PAIRS]) {
     HLS_INLINE
     shake_seed(hash, SHAKE128_RATE, rho, SEED_WORDS, column | row << 8, 2);
-    unsigned count = 0;
-    for (unsigned block = 0; block < MAX_MATRIX_BLOCKS && count < N; block++) {
+    gearbox progress;
+    gearbox_start(&progress);
+    for (unsigned block = 0; block < MAX_MATRIX_BLOCKS && progress.next < PAIRS; block++) {
         HLS_TRIPS(5, 6)
         sponge_next_block(hash);
-        count = accept_uniform(hash->lanes, a_hat, count);
+        store_uniform(hash->lanes, a_hat, &progress);
     }
-    return count == N;
+    return progress.next == PAIRS;
+}
+
+/* Adds a row of ExpandA times the vector b to sum, or to zero if `fresh`, and stores no entry. */
+static inline bool multiply_matrix_row(sponge *hash, const uint64_t rho[SEED_WORDS], unsigned row,
+                                       pair b[COLUMNS][PAIRS], pair sum[PAIRS], bool fresh) {
+    HLS_INLINE
+    for (unsigned column = 0; column < COLUMNS; column++) {
+        shake_seed(hash, SHAKE128_RATE, rho, SEED_WORDS, column | row << 8, 2);
+        gearbox progress;
+        gearbox_start(&progress);
+        for (unsigned block = 0; block < MAX_MATRIX_BLOCKS && progress.next < PAIRS; block++) {
+            HLS_TRIPS(5, 6)
+            sponge_next_block(hash);
+            multiply_uniform(hash->lanes, sum, b[column], fresh && column == 0, &progress);
+        }
+        if (progress.next < PAIRS) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* FIPS 204, Algorithm 15: CoeffFromHalfByte, over a SHAKE256 block, in the manner of
- * accept_uniform. Which candidates are rejected says nothing about those that are kept. */
-static inline unsigned accept_small(const uint64_t lanes[KECCAK_LANES], coefficient f[N],
-                                    unsigned count) {
+ * store_uniform. Which candidates are rejected says nothing about those that are kept. */
+static inline void store_small(const uint64_t lanes[KECCAK_LANES], pair f[PAIRS],
+                               gearbox *progress) {
     HLS_MODULE
-    gearbox box;
-    gearbox_start(&box);
-    for (unsigned i = 0; i < SHAKE256_RATE * 64 / 4 && count < N; i++) {
+    gearbox in, out = *progress;
+    gearbox_start(&in);
+    for (unsigned step = 0; step < 8 * SHAKE256_RATE && out.next < PAIRS; step++) {
         HLS_PIPELINE
-        HLS_TRIPS(1, 272)
-        const uint32_t nibble = take_bits(&box, lanes, 4);
+        HLS_TRIPS(1, 136)
+        const uint64_t byte = take_bits(&in, lanes, 8);
+        pair accepted = 0;
+        unsigned count = 0;
+        HLS_UNROLL
+        for (unsigned at = 2; at > 0; at--) {
+            const uint32_t nibble = field_of(byte, at - 1, 4);
 #if ETA == 2
-        const uint32_t fives = nibble * 13 >> 6; /* floor(nibble / 5), for a nibble below 15 */
-        f[count] = field_subtract(ETA, nibble - 5 * fives);
-        count += is_below(nibble, 15);
+            const uint32_t fives = nibble * 13 >> 6; /* floor(nibble / 5), for a nibble below 15 */
+            const uint32_t is_kept = is_below(nibble, 15), offset = nibble - 5 * fives;
 #else
-        f[count] = field_subtract(ETA, nibble);
-        count += is_below(nibble, 9);
+            const uint32_t is_kept = is_below(nibble, 9), offset = nibble;
 #endif
+            accepted = is_kept ? accepted << 32 | field_subtract(ETA, offset) : accepted;
+            count += is_kept;
+        }
+        put_bits(&out, f, accepted, 32 * count);
     }
-    return count;
+    *progress = out;
 }
 
 /* FIPS 204, Algorithms 31 and 33: RejBoundedPoly(rho' || index), an entry of s1 || s2. */
 static inline bool sample_secret(sponge *hash, const uint64_t seed[LONG_SEED_WORDS], unsigned index,
-                                 coefficient s[N]) {
+                                 pair s[PAIRS]) {
     HLS_INLINE
     shake_seed(hash, SHAKE256_RATE, seed, LONG_SEED_WORDS, index, 2);
-    unsigned count = 0;
-    for (unsigned block = 0; block < MAX_SECRET_BLOCKS && count < N; block++) {
+    gearbox progress;
+    gearbox_start(&progress);
+    for (unsigned block = 0; block < MAX_SECRET_BLOCKS && progress.next < PAIRS; block++) {
         HLS_TRIPS(1, 4)
         sponge_next_block(hash);
-        count = accept_small(hash->lanes, s, count);
+        store_small(hash->lanes, s, &progress);
     }
-    return count == N;
+    return progress.next == PAIRS;
 }
 
 /* FIPS 204, Algorithm 34: an entry of ExpandMask, in (-gamma1, gamma1]. `index` is below 2^16. */
 static inline void sample_mask(sponge *hash, const uint64_t seed[LONG_SEED_WORDS], unsigned index,
-                               coefficient y[N]) {
+                               pair y[PAIRS]) {
     HLS_INLINE
     uint64_t stream[POLY_WORDS(Z_BITS)];
     shake_seed(hash, SHAKE256_RATE, seed, LONG_SEED_WORDS, index, 2);
     sponge_squeeze(hash, stream, POLY_WORDS(Z_BITS));
-    decode_signed(stream, GAMMA1, Z_BITS, y);
+    decode_signed(stream, GAMMA1, Z_BITS, ANY_NORM, y);
 }
 
 /* FIPS 204, Algorithm 29: SampleInBall. Its time depends on the challenge hash, which is the
  * output of a hash and, for the accepted attempt, public. Each step reads what the last may have
  * written, so the loop is not pipelined. */
 static inline bool sample_challenge(sponge *hash, const uint64_t seed[CHALLENGE_WORDS],
-                                    coefficient c[N]) {
+                                    pair c[PAIRS]) {
     HLS_INLINE
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
         c[i] = 0;
     }
@@ -109,8 +174,8 @@ static inline bool sample_challenge(sponge *hash, const uint64_t seed[CHALLENGE_
         const unsigned j = (unsigned)(hash->lanes[at >> 3] >> 8 * (at & 7)) & 0xff;
         at++;
         if (j <= i) {
-            c[i++] = c[j];
-            c[j] = 1 + ((Q - 2) & (0 - (uint32_t)(signs & 1)));
+            set_coefficient(c, i++, lane(c[j >> 1], j & 1));
+            set_coefficient(c, j, 1 + ((Q - 2) & (0 - (uint32_t)(signs & 1))));
             signs >>= 1;
         }
     }

@@ -14,18 +14,17 @@
 
 /* Lines 1 to 4: the transforms of s1, s2 and t0. False if s1 or s2 leaves [-eta, eta], which their
  * encoding allows (see Algorithm 25) and under which a signature would leak the key. */
-static inline bool expand_secrets(const uint64_t key[SK_WORDS],
-                                  coefficient s_hat[COLUMNS + ROWS][N],
-                                  coefficient t0_hat[ROWS][N]) {
+static inline bool expand_secrets(const uint64_t key[SK_WORDS], pair s_hat[COLUMNS + ROWS][PAIRS],
+                                  pair t0_hat[ROWS][PAIRS]) {
     HLS_INLINE
     bool in_range = true;
     for (unsigned i = 0; i < COLUMNS + ROWS; i++) {
-        decode_signed(&key[SK_S1 + i * POLY_WORDS(S_BITS)], ETA, S_BITS, s_hat[i]);
-        in_range &= norm_is_below(s_hat[i], ETA + 1);
+        in_range &=
+            decode_signed(&key[SK_S1 + i * POLY_WORDS(S_BITS)], ETA, S_BITS, ETA + 1, s_hat[i]);
         ntt(s_hat[i]);
     }
     for (unsigned i = 0; i < ROWS; i++) {
-        decode_signed(&key[SK_T0 + i * POLY_WORDS(T0_BITS)], 1 << (T0_BITS - 1), T0_BITS,
+        decode_signed(&key[SK_T0 + i * POLY_WORDS(T0_BITS)], 1 << (T0_BITS - 1), T0_BITS, ANY_NORM,
                       t0_hat[i]);
         ntt(t0_hat[i]);
     }
@@ -34,7 +33,7 @@ static inline bool expand_secrets(const uint64_t key[SK_WORDS],
 
 /* Line 5: ExpandA. False if a loop bound is reached. */
 static inline bool expand_matrix(sponge *hash, const uint64_t rho[SEED_WORDS],
-                                 coefficient a_hat[ROWS][COLUMNS][N]) {
+                                 pair a_hat[ROWS][COLUMNS][PAIRS]) {
     HLS_INLINE
     for (unsigned i = 0; i < ROWS; i++) {
         for (unsigned j = 0; j < COLUMNS; j++) {
@@ -47,20 +46,21 @@ static inline bool expand_matrix(sponge *hash, const uint64_t rho[SEED_WORDS],
 }
 
 /* Line 13 and Algorithm 28: a row of w1Encode(HighBits(w)). */
-static inline void encode_high_bits(const coefficient w[N], uint64_t words[]) {
+static inline void encode_high_bits(const pair w[PAIRS], uint64_t words[]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        put_bits(&box, words, high_bits(w[i]), W1_BITS);
+        const uint32_t highs = high_bits(lane(w[i], 0)) | high_bits(lane(w[i], 1)) << W1_BITS;
+        put_bits(&box, words, highs, 2 * W1_BITS);
     }
 }
 
 /* Lines 11 to 15: the mask y, the commitment w = A y and its hash c~. */
-static inline void commit(sponge *hash, coefficient a_hat[ROWS][COLUMNS][N],
+static inline void commit(sponge *hash, pair a_hat[ROWS][COLUMNS][PAIRS],
                           const uint64_t mu[MU_WORDS], const uint64_t mask_seed[LONG_SEED_WORDS],
-                          unsigned kappa, coefficient y_hat[COLUMNS][N], coefficient w[ROWS][N],
+                          unsigned kappa, pair y_hat[COLUMNS][PAIRS], pair w[ROWS][PAIRS],
                           uint64_t challenge_hash[CHALLENGE_WORDS]) {
     HLS_INLINE
     uint64_t w1[W1_WORDS];
@@ -80,58 +80,70 @@ static inline void commit(sponge *hash, coefficient a_hat[ROWS][COLUMNS][N],
 
 /* Lines 18, 20 and 23: encodes z = y + c s1, or returns false if it is too large. The sum is taken
  * in the NTT domain, in place of y_hat, so y itself need not be kept. */
-static inline bool respond(const coefficient c_hat[N], coefficient s_hat[COLUMNS + ROWS][N],
-                           coefficient y_hat[COLUMNS][N], uint64_t z_words[]) {
+static inline bool respond(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS][PAIRS],
+                           pair y_hat[COLUMNS][PAIRS], uint64_t z_words[]) {
     HLS_INLINE
     for (unsigned j = 0; j < COLUMNS; j++) {
         multiply_add(y_hat[j], c_hat, s_hat[j], false);
         inverse_ntt(y_hat[j]);
-        if (!norm_is_below(y_hat[j], GAMMA1 - BETA)) {
+        if (!encode_signed(y_hat[j], GAMMA1, Z_BITS, GAMMA1 - BETA,
+                           &z_words[j * POLY_WORDS(Z_BITS)])) {
             return false;
         }
-        encode_signed(y_hat[j], GAMMA1, Z_BITS, &z_words[j * POLY_WORDS(Z_BITS)]);
     }
     return true;
 }
 
 /* Lines 21 and 23: w -= c s2. False if the low bits of the difference are too large. */
-static inline bool subtract_and_check(coefficient w[N], const coefficient cs2[N]) {
+static inline bool subtract_and_check(pair w[PAIRS], const pair cs2[PAIRS]) {
     HLS_MODULE
     uint32_t reached = 0;
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        const coefficient r = field_subtract(w[i], cs2[i]);
-        reached |= reaches(low_bits(r, high_bits(r)), GAMMA2 - BETA);
-        w[i] = r;
+        pair differences = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 2; at++) {
+            const coefficient r = field_subtract(lane(w[i], at), lane(cs2[i], at));
+            reached |= reaches(low_bits(r, high_bits(r)), GAMMA2 - BETA);
+            differences |= in_lane(r, at);
+        }
+        w[i] = differences;
     }
     return reached == 0;
 }
 
 /* Line 26 and Algorithm 39: a row of MakeHint(-c t0, r + c t0), where r = w - c s2. Returns the
  * number of hints, or more than omega if c t0 is too large (line 28): both reject the attempt. */
-static inline unsigned make_hints(const coefficient r[N], const coefficient ct0[N],
+static inline unsigned make_hints(const pair r[PAIRS], const pair ct0[PAIRS],
                                   uint64_t hints[HINT_ROW_WORDS]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
     unsigned count = 0;
     uint32_t reached = 0;
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        const uint32_t hint = is_below(0, high_bits(r[i]) ^ high_bits(field_add(r[i], ct0[i])));
-        put_bits(&box, hints, hint, 1);
-        count += hint;
-        reached |= reaches(ct0[i], GAMMA2);
+        uint32_t both = 0;
+        HLS_UNROLL
+        for (unsigned at = 0; at < 2; at++) {
+            const coefficient before = lane(r[i], at), change = lane(ct0[i], at);
+            const uint32_t hint =
+                is_below(0, high_bits(before) ^ high_bits(field_add(before, change)));
+            both |= hint << at;
+            count += hint;
+            reached |= reaches(change, GAMMA2);
+        }
+        put_bits(&box, hints, both, 2);
     }
     return count + reached * (OMEGA + 1);
 }
 
 /* Lines 19 to 28, apart from z: the hints, or false if the attempt is rejected. w is lost. */
-static inline bool find_hints(const coefficient c_hat[N], coefficient s_hat[COLUMNS + ROWS][N],
-                              coefficient t0_hat[ROWS][N], coefficient w[ROWS][N],
+static inline bool find_hints(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS][PAIRS],
+                              pair t0_hat[ROWS][PAIRS], pair w[ROWS][PAIRS],
                               uint64_t hints[ROWS][HINT_ROW_WORDS]) {
     HLS_INLINE
-    coefficient product[N];
+    pair product[PAIRS];
     for (unsigned i = 0; i < ROWS; i++) {
         multiply_add(product, c_hat, s_hat[COLUMNS + i], true);
         inverse_ntt(product);
@@ -154,9 +166,9 @@ static inline int sign_mu(sponge *hash, const uint64_t key[SK_WORDS], const uint
                           const uint64_t mask_seed[LONG_SEED_WORDS], uint64_t body[BODY_WORDS],
                           uint8_t hint_bytes[HINT_BYTES]) {
     HLS_INLINE
-    coefficient a_hat[ROWS][COLUMNS][N];
-    coefficient s_hat[COLUMNS + ROWS][N]; /* s1, then s2 */
-    coefficient t0_hat[ROWS][N], y_hat[COLUMNS][N], w[ROWS][N], c_hat[N];
+    pair a_hat[ROWS][COLUMNS][PAIRS];
+    pair s_hat[COLUMNS + ROWS][PAIRS]; /* s1, then s2 */
+    pair t0_hat[ROWS][PAIRS], y_hat[COLUMNS][PAIRS], w[ROWS][PAIRS], c_hat[PAIRS];
     uint64_t hints[ROWS][HINT_ROW_WORDS];
 
     if (!expand_secrets(key, s_hat, t0_hat)) {

@@ -10,26 +10,31 @@
 #include "sample.h"
 
 /* Algorithm 18, for line 9: a row of -t1 2^d. t1 2^d is at most q - 1. */
-static inline void decode_negated_t1(const uint64_t words[], coefficient f[N]) {
+static inline void decode_negated_t1(const uint64_t words[], pair f[PAIRS]) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        f[i] = field_subtract(0, take_bits(&box, words, T1_BITS) << DROPPED_BITS);
+        const uint64_t fields = take_bits(&box, words, 2 * T1_BITS);
+        f[i] = in_lane(field_subtract(0, field_of(fields, 0, T1_BITS) << DROPPED_BITS), 0) |
+               in_lane(field_subtract(0, field_of(fields, 1, T1_BITS) << DROPPED_BITS), 1);
     }
 }
 
 /* Line 10 and Algorithm 28: a row of w1Encode(UseHint(h, w)). */
-static inline void encode_hinted(const coefficient w[N], const uint64_t hints[HINT_ROW_WORDS],
+static inline void encode_hinted(const pair w[PAIRS], const uint64_t hints[HINT_ROW_WORDS],
                                  uint64_t words[]) {
     HLS_MODULE
     gearbox hint_box, w1_box;
     gearbox_start(&hint_box);
     gearbox_start(&w1_box);
-    for (unsigned i = 0; i < N; i++) {
+    for (unsigned i = 0; i < PAIRS; i++) {
         HLS_PIPELINE
-        put_bits(&w1_box, words, use_hint(take_bits(&hint_box, hints, 1), w[i]), W1_BITS);
+        const uint64_t both = take_bits(&hint_box, hints, 2);
+        const uint32_t first = use_hint(field_of(both, 0, 1), lane(w[i], 0));
+        const uint32_t second = use_hint(field_of(both, 1, 1), lane(w[i], 1));
+        put_bits(&w1_box, words, first | second << W1_BITS, 2 * W1_BITS);
     }
 }
 
@@ -37,15 +42,15 @@ static inline void encode_hinted(const coefficient w[N], const uint64_t hints[HI
 static inline int verify_mu(sponge *hash, const uint64_t key[PK_WORDS], const uint64_t mu[MU_WORDS],
                             const uint64_t body[BODY_WORDS], const uint8_t hint_bytes[HINT_BYTES]) {
     HLS_INLINE
-    coefficient z_hat[COLUMNS][N], c_hat[N], w[N], term[N];
+    pair z_hat[COLUMNS][PAIRS], c_hat[PAIRS], w[PAIRS], term[PAIRS];
     uint64_t hints[ROWS][HINT_ROW_WORDS], w1[W1_WORDS], challenge_hash[CHALLENGE_WORDS];
 
     if (!decode_hints(hint_bytes, hints)) {
         return PE_REFUSED_SIGNATURE;
     }
     for (unsigned j = 0; j < COLUMNS; j++) {
-        decode_signed(&body[BODY_Z + j * POLY_WORDS(Z_BITS)], GAMMA1, Z_BITS, z_hat[j]);
-        if (!norm_is_below(z_hat[j], GAMMA1 - BETA)) {
+        if (!decode_signed(&body[BODY_Z + j * POLY_WORDS(Z_BITS)], GAMMA1, Z_BITS, GAMMA1 - BETA,
+                           z_hat[j])) {
             return PE_REFUSED_SIGNATURE;
         }
         ntt(z_hat[j]);
@@ -59,11 +64,8 @@ static inline int verify_mu(sponge *hash, const uint64_t key[PK_WORDS], const ui
         decode_negated_t1(&key[PK_T1 + i * POLY_WORDS(T1_BITS)], term);
         ntt(term);
         multiply_add(w, term, c_hat, true);
-        for (unsigned j = 0; j < COLUMNS; j++) {
-            if (!sample_matrix_entry(hash, key, i, j, term)) {
-                return PE_LOOP_BOUND;
-            }
-            multiply_add(w, term, z_hat[j], false);
+        if (!multiply_matrix_row(hash, key, i, z_hat, w, false)) {
+            return PE_LOOP_BOUND;
         }
         inverse_ntt(w);
         encode_hinted(w, hints[i], &w1[i * POLY_WORDS(W1_BITS)]);

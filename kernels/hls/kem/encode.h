@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "../bits.h"
-#include "quad.h"
+#include "ring.h"
 
 /* FIPS 203, Algorithm 5: ByteEncode_12. */
 static inline void encode_exact(const quad f[QUADS], uint64_t words[]) {
@@ -20,23 +20,6 @@ static inline void encode_exact(const quad f[QUADS], uint64_t words[]) {
             fields |= (uint64_t)lane(f[i], at) << 12 * at;
         }
         put_bits(&box, words, fields, 4 * 12);
-    }
-}
-
-/* FIPS 203, Algorithm 6: ByteDecode_12, which reduces a field in [q, 4096). */
-static inline void decode_exact(const uint64_t words[], quad f[QUADS]) {
-    HLS_MODULE
-    gearbox box;
-    gearbox_start(&box);
-    for (unsigned i = 0; i < QUADS; i++) {
-        HLS_PIPELINE
-        const uint64_t fields = take_wide(&box, words, 4 * 12);
-        quad four = 0;
-        HLS_UNROLL
-        for (unsigned at = 0; at < 4; at++) {
-            four |= in_lane(reduce_once(field_of(fields, at, 12)), at);
-        }
-        f[i] = four;
     }
 }
 
@@ -56,20 +39,26 @@ static inline void encode_compressed(const quad f[QUADS], unsigned d, uint64_t w
     }
 }
 
-/* Decompress_d(ByteDecode_d(words)), for d in [1, 11]. */
-static inline void decode_compressed(const uint64_t words[], unsigned d, quad f[QUADS]) {
+/* What decode_compressed does with the polynomial g that it decodes. */
+typedef enum { F_IS_G, F_PLUS_G, G_MINUS_F } combination;
+
+/* g = Decompress_d(ByteDecode_d(words)), for d in [1, 11]. The result replaces f. */
+static inline void decode_compressed(const uint64_t words[], unsigned d, quad f[QUADS],
+                                     combination result) {
     HLS_MODULE
     gearbox box;
     gearbox_start(&box);
     for (unsigned i = 0; i < QUADS; i++) {
         HLS_PIPELINE
-        const uint64_t fields = take_wide(&box, words, 4 * d);
+        const quad old = f[i];
+        const uint64_t fields = take_bits(&box, words, 4 * d);
         quad four = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 4; at++) {
             four |= in_lane(decompress(field_of(fields, at, d), d), at);
         }
-        f[i] = four;
+        f[i] = result == G_MINUS_F ? subtract_quads(four, old)
+                                   : add_quads(four, result == F_PLUS_G ? old : 0);
     }
 }
 
@@ -81,7 +70,7 @@ static inline bool passes_modulus_check(const uint64_t public_key[PK_WORDS]) {
     bool reduced = true;
     for (unsigned i = 0; i < KEM_K * QUADS; i++) {
         HLS_PIPELINE
-        const uint64_t fields = take_wide(&box, public_key, 4 * 12);
+        const uint64_t fields = take_bits(&box, public_key, 4 * 12);
         HLS_UNROLL
         for (unsigned at = 0; at < 4; at++) {
             reduced &= field_of(fields, at, 12) < Q;

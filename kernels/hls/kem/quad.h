@@ -16,16 +16,21 @@ static inline coefficient lane(quad four, unsigned index) {
     return (coefficient)(four >> 16 * index & 0xfff);
 }
 
+/* Coefficients 0 and 1, or 2 and 3. */
+static inline uint32_t half_of(quad four, unsigned half) {
+    HLS_INLINE
+    return (uint32_t)(four >> 32 * half);
+}
+
+static inline quad from_halves(uint32_t low, uint32_t high) {
+    HLS_INLINE
+    return (quad)high << 32 | low;
+}
+
 /* The quad with `value` as coefficient `index`, and zeros beside it. */
 static inline quad in_lane(coefficient value, unsigned index) {
     HLS_INLINE
     return (quad)value << 16 * index;
-}
-
-/* Field `index` of several that lie close together. */
-static inline uint32_t field_of(uint64_t fields, unsigned index, unsigned width) {
-    HLS_INLINE
-    return (uint32_t)(fields >> width * index) & ((UINT32_C(1) << width) - 1);
 }
 
 #endif

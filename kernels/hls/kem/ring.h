@@ -1,137 +1,157 @@
-/* Polynomials: the NTT and the arithmetic around it (FIPS 203, 4.3).
+/* Polynomials: the NTT, sums and differences (FIPS 203, 4.3).
  *
- * Even and odd coefficients never meet in this NTT, so it works on pairs. The layers have constant
- * geometry: pair j meets pair j + 64, and the results go to pairs 2j and 2j + 1 of another buffer.
- * That rotates the 7-bit index of a pair by one place, so all layers share one addressing and the
- * seventh restores the standard's order. Four butterflies read two quads and write two.
+ * Even and odd coefficients never meet in this NTT, so it works on pairs, the halves of a quad. The
+ * layers have constant geometry: pair j meets pair j + 64, and the results go to pairs 2j and
+ * 2j + 1 of another buffer. That rotates the 7-bit index of a pair by one place, so all layers
+ * share one addressing and the seventh restores the standard's order. Layers 0 to 5 go two at a
+ * time: pairs j, j + 32, j + 64 and j + 96 become pairs 4j to 4j + 3.
  */
 #ifndef PQCHA_KEM_RING_H
 #define PQCHA_KEM_RING_H
 
-#include <stdbool.h>
-
 #include "quad.h"
 #include "zetas.h"
 
-/* The butterflies of the pairs in half 0 or 1 of two quads. */
-static inline quad forward_pair(quad uppers, quad lowers, unsigned half, coefficient zeta) {
+/* Algorithm 9, lines 8 to 10, on two pairs. */
+static inline void butterflies(uint32_t *upper, uint32_t *lower, coefficient zeta) {
     HLS_INLINE
-    quad both = 0;
+    quad sums = 0, differences = 0;
     HLS_UNROLL
-    for (unsigned i = 0; i < 2; i++) {
-        const coefficient upper = lane(uppers, 2 * half + i);
-        const coefficient lower = field_multiply(zeta, lane(lowers, 2 * half + i));
-        both |= in_lane(field_add(upper, lower), i) | in_lane(field_subtract(upper, lower), 2 + i);
+    for (unsigned at = 0; at < 2; at++) {
+        const coefficient product = field_multiply(zeta, lane(*lower, at));
+        sums |= in_lane(field_add(lane(*upper, at), product), at);
+        differences |= in_lane(field_subtract(lane(*upper, at), product), at);
     }
-    return both;
+    *upper = half_of(sums, 0);
+    *lower = half_of(differences, 0);
 }
 
-/* Layer 0 to 6 of Algorithm 9. The low `layer` bits of a pair's index number the standard's block.
- */
-static inline void forward_layer(const quad from[QUADS], quad to[QUADS], unsigned layer) {
+/* Algorithm 10, lines 8 to 10, on two pairs. Halving here replaces its last pass. */
+static inline void inverse_butterflies(uint32_t *upper, uint32_t *lower, coefficient zeta) {
+    HLS_INLINE
+    quad sums = 0, products = 0;
+    HLS_UNROLL
+    for (unsigned at = 0; at < 2; at++) {
+        const coefficient a = lane(*upper, at), b = lane(*lower, at);
+        sums |= in_lane(field_halve(field_add(a, b)), at);
+        products |= in_lane(field_multiply(zeta, field_halve(field_subtract(b, a))), at);
+    }
+    *upper = half_of(sums, 0);
+    *lower = half_of(products, 0);
+}
+
+/* The layer with 1, 4 or 16 `blocks`, and the next. The low bits of a pair's index number the
+ * standard's block. */
+static inline void forward_layers(const quad from[QUADS], quad to[QUADS], unsigned blocks) {
     HLS_MODULE
-    const unsigned blocks = 1u << layer;
+    for (unsigned j = 0; j < QUADS / 4; j++) {
+        HLS_PIPELINE
+        const quad q0 = from[j], q1 = from[j + 16], q2 = from[j + 32], q3 = from[j + 48];
+        HLS_UNROLL
+        for (unsigned half = 0; half < 2; half++) {
+            const unsigned k = blocks + ((2 * j + half) & (blocks - 1));
+            uint32_t x0 = half_of(q0, half), x1 = half_of(q1, half);
+            uint32_t x2 = half_of(q2, half), x3 = half_of(q3, half);
+            butterflies(&x0, &x2, ZETAS[k]);
+            butterflies(&x1, &x3, ZETAS[k]);
+            butterflies(&x0, &x1, ZETAS[2 * k]);
+            butterflies(&x2, &x3, ZETAS[2 * k + 1]);
+            to[4 * j + 2 * half] = from_halves(x0, x1);
+            to[4 * j + 2 * half + 1] = from_halves(x2, x3);
+        }
+    }
+}
+
+/* Undoes forward_layers. */
+static inline void inverse_layers(const quad from[QUADS], quad to[QUADS], unsigned blocks) {
+    HLS_MODULE
+    for (unsigned j = 0; j < QUADS / 4; j++) {
+        HLS_PIPELINE
+        quad q0 = 0, q1 = 0, q2 = 0, q3 = 0;
+        HLS_UNROLL
+        for (unsigned half = 0; half < 2; half++) {
+            const unsigned k = 2 * blocks - 1 - ((2 * j + half) & (blocks - 1));
+            const quad first = from[4 * j + 2 * half], second = from[4 * j + 2 * half + 1];
+            uint32_t x0 = half_of(first, 0), x1 = half_of(first, 1);
+            uint32_t x2 = half_of(second, 0), x3 = half_of(second, 1);
+            inverse_butterflies(&x0, &x1, ZETAS[2 * k + 1]);
+            inverse_butterflies(&x2, &x3, ZETAS[2 * k]);
+            inverse_butterflies(&x0, &x2, ZETAS[k]);
+            inverse_butterflies(&x1, &x3, ZETAS[k]);
+            q0 |= (quad)x0 << 32 * half;
+            q1 |= (quad)x1 << 32 * half;
+            q2 |= (quad)x2 << 32 * half;
+            q3 |= (quad)x3 << 32 * half;
+        }
+        to[j] = q0;
+        to[j + 16] = q1;
+        to[j + 32] = q2;
+        to[j + 48] = q3;
+    }
+}
+
+/* FIPS 203, Algorithm 9: NTT, in place. */
+static inline void ntt(quad f[QUADS]) {
+    HLS_MODULE
+    quad other[QUADS];
+    forward_layers(f, other, 1);
+    forward_layers(other, f, 4);
+    forward_layers(f, other, 16);
     for (unsigned j = 0; j < QUADS / 2; j++) {
         HLS_PIPELINE
-        const quad uppers = from[j], lowers = from[j + QUADS / 2];
-        const coefficient first = ZETAS[blocks + (2 * j & (blocks - 1))];
-        const coefficient second = ZETAS[blocks + ((2 * j + 1) & (blocks - 1))];
-        to[2 * j] = forward_pair(uppers, lowers, 0, first);
-        to[2 * j + 1] = forward_pair(uppers, lowers, 1, second);
+        const quad uppers = other[j], lowers = other[j + QUADS / 2];
+        HLS_UNROLL
+        for (unsigned half = 0; half < 2; half++) {
+            uint32_t upper = half_of(uppers, half), lower = half_of(lowers, half);
+            butterflies(&upper, &lower, ZETAS[64 + 2 * j + half]);
+            f[2 * j + half] = from_halves(upper, lower);
+        }
     }
 }
 
-/* Undoes forward_layer. Halving in each layer replaces the last pass of Algorithm 10. */
-static inline void inverse_layer(const quad from[QUADS], quad to[QUADS], unsigned layer) {
+/* FIPS 203, Algorithm 10: the inverse NTT, in place. */
+static inline void inverse_ntt(quad f[QUADS]) {
     HLS_MODULE
-    const unsigned blocks = 1u << layer;
+    quad other[QUADS];
     for (unsigned j = 0; j < QUADS / 2; j++) {
         HLS_PIPELINE
         quad uppers = 0, lowers = 0;
         HLS_UNROLL
-        for (unsigned i = 0; i < 4; i++) {
-            const unsigned pair = 2 * j + i / 2;
-            const coefficient zeta = ZETAS[2 * blocks - 1 - (pair & (blocks - 1))];
-            const coefficient upper = lane(from[pair], i % 2), lower = lane(from[pair], 2 + i % 2);
-            uppers |= in_lane(field_halve(field_add(upper, lower)), i);
-            lowers |= in_lane(field_multiply(zeta, field_halve(field_subtract(lower, upper))), i);
+        for (unsigned half = 0; half < 2; half++) {
+            const quad both = f[2 * j + half];
+            uint32_t upper = half_of(both, 0), lower = half_of(both, 1);
+            inverse_butterflies(&upper, &lower, ZETAS[127 - 2 * j - half]);
+            uppers |= (quad)upper << 32 * half;
+            lowers |= (quad)lower << 32 * half;
         }
-        to[j] = uppers;
-        to[j + QUADS / 2] = lowers;
+        other[j] = uppers;
+        other[j + QUADS / 2] = lowers;
     }
+    inverse_layers(other, f, 16);
+    inverse_layers(f, other, 4);
+    inverse_layers(other, f, 1);
 }
 
-/* FIPS 203, Algorithm 9: NTT. f is the other half of the ping-pong, and is lost. */
-static inline void ntt(quad f[QUADS], quad f_hat[QUADS]) {
+/* a + b. */
+static inline quad add_quads(quad a, quad b) {
     HLS_INLINE
-    for (unsigned layer = 0; layer < 6; layer += 2) {
-        forward_layer(f, f_hat, layer);
-        forward_layer(f_hat, f, layer + 1);
+    quad sums = 0;
+    HLS_UNROLL
+    for (unsigned at = 0; at < 4; at++) {
+        sums |= in_lane(field_add(lane(a, at), lane(b, at)), at);
     }
-    forward_layer(f, f_hat, 6);
+    return sums;
 }
 
-/* FIPS 203, Algorithm 10: the inverse NTT. f_hat is lost. */
-static inline void inverse_ntt(quad f_hat[QUADS], quad f[QUADS]) {
+/* a - b. */
+static inline quad subtract_quads(quad a, quad b) {
     HLS_INLINE
-    for (unsigned layer = 6; layer > 0; layer -= 2) {
-        inverse_layer(f_hat, f, layer);
-        inverse_layer(f, f_hat, layer - 1);
+    quad differences = 0;
+    HLS_UNROLL
+    for (unsigned at = 0; at < 4; at++) {
+        differences |= in_lane(field_subtract(lane(a, at), lane(b, at)), at);
     }
-    inverse_layer(f_hat, f, 0);
-}
-
-/* FIPS 203, Algorithms 11 and 12: sum += a * b in the NTT domain, or sum = a * b if `fresh`.
- * The moduli of quad i's two pairs are X^2 - gamma and X^2 + gamma, with gamma = ZETAS[64 + i].
- * Each argument of reduce is at most 2(q - 1)^2 + q - 1. */
-static inline void multiply_add(quad sum[QUADS], const quad a[QUADS], const quad b[QUADS],
-                                bool fresh) {
-    HLS_MODULE
-    for (unsigned i = 0; i < QUADS; i++) {
-        HLS_PIPELINE
-        const quad old = fresh ? 0 : sum[i];
-        quad result = 0;
-        HLS_UNROLL
-        for (unsigned at = 0; at < 4; at += 2) {
-            const coefficient gamma = at == 0 ? ZETAS[64 + i] : (coefficient)(Q - ZETAS[64 + i]);
-            const coefficient a0 = lane(a[i], at), a1 = lane(a[i], at + 1);
-            const coefficient b0 = lane(b[i], at), b1 = lane(b[i], at + 1);
-            const uint32_t even =
-                wide_product(a0, b0) + wide_product(field_multiply(a1, b1), gamma);
-            const uint32_t odd = wide_product(a0, b1) + wide_product(a1, b0);
-            result |= in_lane(reduce(lane(old, at) + even), at);
-            result |= in_lane(reduce(lane(old, at + 1) + odd), at + 1);
-        }
-        sum[i] = result;
-    }
-}
-
-/* f += g. */
-static inline void add_to(quad f[QUADS], const quad g[QUADS]) {
-    HLS_MODULE
-    for (unsigned i = 0; i < QUADS; i++) {
-        HLS_PIPELINE
-        quad sums = 0;
-        HLS_UNROLL
-        for (unsigned at = 0; at < 4; at++) {
-            sums |= in_lane(field_add(lane(f[i], at), lane(g[i], at)), at);
-        }
-        f[i] = sums;
-    }
-}
-
-/* f -= g. */
-static inline void subtract_from(quad f[QUADS], const quad g[QUADS]) {
-    HLS_MODULE
-    for (unsigned i = 0; i < QUADS; i++) {
-        HLS_PIPELINE
-        quad differences = 0;
-        HLS_UNROLL
-        for (unsigned at = 0; at < 4; at++) {
-            differences |= in_lane(field_subtract(lane(f[i], at), lane(g[i], at)), at);
-        }
-        f[i] = differences;
-    }
+    return differences;
 }
 
 #endif

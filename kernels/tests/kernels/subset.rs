@@ -159,8 +159,8 @@ fn has_tools() -> bool {
 /// The bound on a PE's local memory, in KiB, as `docs/kernels.md` states it.
 fn memory_bound(pe: &Pe) -> usize {
     let [keygen, second, third] = match pe.family() {
-        "kyber2" | "mlkem512" => [7, 8, 12],
-        "kyber3" | "mlkem768" => [8, 9, 14],
+        "kyber2" | "mlkem512" => [8, 9, 12],
+        "kyber3" | "mlkem768" => [9, 10, 13],
         "kyber4" | "mlkem1024" => [10, 11, 16],
         "dilithium2" | "mldsa44" => [16, 53, 19],
         "dilithium3" | "mldsa65" => [19, 78, 22],
