@@ -74,23 +74,30 @@ pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, Hl
     Ok(Product { top: module, files, settings, estimate: estimate(&read_log(folder)) })
 }
 
-/// The sums over all functions, each counted once. For a function with shared memories Bambu may print
-/// the largest `double` as its area, and then there is no sum.
+/// A function's area includes those that it calls, and the top comes last; flip-flops and DSPs are each
+/// function's own. For very wide multiplexers Bambu prints the largest `double`, and then there is no area.
 fn estimate(log: &str) -> Estimate {
     let number = |line: &str| line.rsplit(' ').next()?.parse().ok().filter(|it: &f64| *it < 1e9);
-    let sum = |label: &str| {
-        let figures = log.lines().filter(|line| line.contains(label)).map(number);
-        figures.reduce(|a, b| Some(a? + b?)).flatten().map(|sum| estimated(sum.round()))
-    };
-    let [lut, ff, dsp] =
-        ["Total estimated area:", "Total number of flip-flops in", "Estimated number of DSPs:"]
-            .map(sum);
+    let figures = |label| log.lines().filter(move |line| line.contains::<&str>(label)).map(number);
+    let sum = |label| figures(label).reduce(|a, b| Some(a? + b?));
+    let [lut, ff, dsp] = [
+        figures("Total estimated area:").next_back(),
+        sum("Total number of flip-flops in"),
+        sum("Estimated number of DSPs:"),
+    ]
+    .map(|it| it.flatten().map(|it| estimated(it.round())));
     Estimate { lut, ff, dsp, bram36: None }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_area_is_the_tops_which_holds_the_others() {
+        let log = "Total estimated area: 35\nTotal estimated area: 120.4\n";
+        assert_eq!(estimate(log).lut, Some(estimated(120.0)));
+    }
 
     #[test]
     fn an_area_that_bambu_could_not_work_out_is_absent() {
