@@ -1,18 +1,21 @@
-//! Criterion benches of each phase of each PE, and of each baseline.
+//! Criterion benches of each PE in each way to call, and of each baseline.
 //!
 //! `PQCHA_DEVICE` names the device; the default is `virtual`. A filter picks benches by name:
-//! `cargo bench -p pqcha-bench -- ml-kem-768`.
+//! `cargo bench --bench phases -- ml-kem-768`.
 
 use std::cell::LazyCell;
-use std::time::Duration;
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use pqcha_bench::Workload;
+use pqcha_bench::{Keys, Workload};
 use pqcha_devices::{DeviceName, Target};
-use pqcha_runtime::{Cost, Options, Scheme};
+use pqcha_runtime::{Calling, Cost, Options, Pipeline, Scheme, Transfer};
 use pqcha_software::baseline::Baseline;
 
-const INPUTS: usize = 200;
+const INPUTS: usize = 256;
+
+const BATCH: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 type Phase = fn(&Cost) -> Duration;
 
@@ -37,21 +40,41 @@ fn phases(criterion: &mut Criterion) {
     for (scheme, op) in Scheme::calls() {
         let mut group = criterion.benchmark_group(format!("{scheme} {op}"));
         group.sampling_mode(criterion::SamplingMode::Flat);
-        let workload = LazyCell::new(|| Workload::new(scheme, op, 0, INPUTS).expect("inputs"));
-        for (phase, time) in PHASES {
-            let pass = || {
-                let calls = workload
-                    .requests()
-                    .iter()
-                    .map(|r| executor.measure(scheme, r).expect("the PE answers"));
-                let (replies, costs): (Vec<_>, Vec<_>) = calls.unzip();
-                workload.check_exactly(&replies).expect("the PE is right");
-                costs.iter().map(time).sum()
-            };
-            group.bench_function(format!("{phase} on {} ({source})", target.name()), |bencher| {
-                bencher.iter_custom(|iterations| in_passes(iterations, pass));
+        let workload =
+            LazyCell::new(|| Workload::new(scheme, op, 0, INPUTS, Keys::Changing).expect("inputs"));
+        let mut add = |name: String, pass: &dyn Fn() -> Duration| {
+            group.bench_function(name, |bencher| {
+                bencher.iter_custom(|count| in_passes(count, pass))
             });
+        };
+        let on = format!("on {} ({source})", target.name());
+        let [mut separate, packed, mut batched] = [Calling::default(); 3];
+        (separate.transfer, batched.batch) = (Transfer::Separate, BATCH);
+        for executor in [separate, packed, batched].map(|way| executor.with_calling(way)) {
+            for (phase, time) in PHASES {
+                add(format!("{}: {phase} {on}", executor.calling()), &|| {
+                    let calls = executor.measure_all(scheme, &Vec::from_iter(workload.requests()));
+                    let (replies, costs): (Vec<_>, Vec<_>) =
+                        calls.into_iter().map(|call| call.expect("the PE answers")).unzip();
+                    workload.check_exactly(&replies).expect("the PE is right");
+                    costs.iter().map(time).sum()
+                });
+            }
         }
+        let pipeline = LazyCell::new(|| {
+            Pipeline::new(&executor.with_calling(batched), scheme, op).expect("the card has the PE")
+        });
+        add(format!("{batched}: pipelined {on}"), &|| {
+            let (pipeline, requests) = (&*pipeline, workload.requests().to_vec());
+            let (mut replies, began) = (Vec::with_capacity(INPUTS), Instant::now());
+            let keep = |result: Result<_, _>| {
+                replies.push(result.map(|(reply, _)| reply).expect("a reply"))
+            };
+            pipeline.measure_blocking(requests, keep).expect("the pipeline runs");
+            let elapsed = began.elapsed();
+            workload.check_exactly(&replies).expect("the PE is right");
+            elapsed
+        });
         for baseline in Baseline::all(scheme) {
             let pass = || {
                 let pass =
@@ -59,12 +82,7 @@ fn phases(criterion: &mut Criterion) {
                 workload.check_baseline(&pass.replies).expect("the baseline is right");
                 pass.elapsed
             };
-            group.bench_function(
-                format!("{} {} (measured)", baseline.name(), baseline.code()),
-                |bencher| {
-                    bencher.iter_custom(|iterations| in_passes(iterations, pass));
-                },
-            );
+            add(format!("{} {} (measured)", baseline.name(), baseline.code()), &pass);
         }
         group.finish();
     }
@@ -72,7 +90,7 @@ fn phases(criterion: &mut Criterion) {
 
 criterion_group! {
     name = benches;
-    // There are 162 benches, so each is short unless the command line says otherwise.
+    // There are 414 benches, so each is short unless the command line says otherwise.
     config = Criterion::default()
         .sample_size(10)
         .nresamples(5000)

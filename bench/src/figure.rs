@@ -19,6 +19,8 @@ pub enum Source {
     Estimated,
     /// Cycles, counted in a simulation.
     Simulated,
+    /// The link model, with its assumptions.
+    Modelled,
 }
 
 impl fmt::Display for Source {
@@ -29,6 +31,7 @@ impl fmt::Display for Source {
             Self::Published => "published",
             Self::Estimated => "estimated",
             Self::Simulated => "simulated",
+            Self::Modelled => "modelled",
         })
     }
 }
@@ -60,6 +63,38 @@ pub struct Spread {
     pub n: usize,
 }
 
+/// How a time varies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Distribution {
+    /// Where the samples came from.
+    pub source: Source,
+    /// Pairs of a percentage and the nanoseconds that this share of the samples stays within.
+    pub ns: Vec<(u8, f64)>,
+}
+
+impl Distribution {
+    pub(crate) fn of(samples: impl IntoIterator<Item = f64>, source: Source) -> Self {
+        let sorted = sorted(samples);
+        let point = |percent| Some((percent, percentile(&sorted, percent)?.round()));
+        let percents = [0, 1, 5, 10, 25, 50, 75, 90, 95, 99, 100];
+        Self { source, ns: percents.into_iter().filter_map(point).collect() }
+    }
+}
+
+fn sorted(samples: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let mut sorted: Vec<f64> = samples.into_iter().collect();
+    sorted.sort_by(f64::total_cmp);
+    sorted
+}
+
+fn percentile(sorted: &[f64], percent: u8) -> Option<f64> {
+    let last = sorted.len().checked_sub(1)?;
+    let place = usize::from(percent) * last;
+    let (index, part) = (place / 100, (place % 100) as f64 / 100.0);
+    Some(sorted[index] + part * (sorted[last.min(index + 1)] - sorted[index]))
+}
+
 impl Figure {
     /// A figure without samples.
     pub fn single(value: f64, source: Source) -> Self {
@@ -68,19 +103,15 @@ impl Figure {
 
     /// `None` without samples.
     pub(crate) fn of(samples: impl IntoIterator<Item = f64>, source: Source) -> Option<Self> {
-        let mut sorted: Vec<f64> = samples.into_iter().collect();
-        sorted.sort_by(f64::total_cmp);
-        let (n, last) = (sorted.len(), sorted.len().checked_sub(1)?);
-        let percentile = |percent: usize| {
-            let (index, part) = (percent * last / 100, (percent * last % 100) as f64 / 100.0);
-            sorted[index] + part * (sorted[last.min(index + 1)] - sorted[index])
-        };
+        let sorted = sorted(samples);
+        let (n, at) = (sorted.len(), |percent| percentile(&sorted, percent));
         let mean = sorted.iter().sum::<f64>() / n as f64;
-        let spread = Some(Spread { p5: percentile(5), p95: percentile(95), mean, n });
-        Some(Self { value: percentile(50), source, spread })
+        let spread = Some(Spread { p5: at(5)?, p95: at(95)?, mean, n });
+        Some(Self { value: at(50)?, source, spread })
     }
 
-    pub(crate) fn mean(&self) -> f64 {
+    /// The mean of its samples, or else its value.
+    pub fn mean(&self) -> f64 {
         self.spread.map_or(self.value, |spread| spread.mean)
     }
 }

@@ -2,7 +2,7 @@
 
 use pqcha_runtime::{Op, Scheme};
 use pqcha_software::Revision;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Figure, Source};
 
@@ -46,13 +46,13 @@ const TABLE: [Row; 24] = [
 ];
 
 /// The paper's times for one PE on one card: means of 1,000 calls, each the first of its process.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Published {
     /// `vc709` or `au280`.
-    pub platform: &'static str,
+    pub platform: String,
     /// What the paper ran. For a FIPS set it is the round-3 scheme of the same level.
-    pub scheme: &'static str,
+    pub scheme: String,
     /// The PE's clock.
     pub mhz: u32,
     /// The start phase.
@@ -67,10 +67,10 @@ pub struct Published {
     /// All three.
     pub total_ns: Figure,
     /// The paper and the table.
-    pub reference: &'static str,
+    pub reference: String,
     /// A reason to doubt the row.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub caveat: Option<&'static str>,
+    pub caveat: Option<String>,
 }
 
 /// One for each card; none for key generation, which the paper leaves out.
@@ -83,7 +83,8 @@ pub(crate) fn beside(scheme: Scheme, op: Op) -> Vec<Published> {
     rows.map(|(platform, scheme, _, mhz, phases, total, caveat)| {
         let [start_ns, wait_ns, release_ns] =
             phases.map_or([None; 3], |phases| phases.map(|us| Some(figure(us))));
-        let (scheme, total_ns, reference) = (scheme.name(), figure(total), REFERENCE);
+        let (scheme, total_ns, reference) = (scheme.to_string(), figure(total), REFERENCE.into());
+        let (platform, caveat) = (platform.into(), caveat.map(Into::into));
         Published {
             platform,
             scheme,
@@ -97,6 +98,12 @@ pub(crate) fn beside(scheme: Scheme, op: Op) -> Vec<Published> {
         }
     })
     .collect()
+}
+
+/// The start, wait and release of one card's rows in microseconds, unless they are lost or in doubt.
+pub(crate) fn sound_rows(platform: &str) -> Vec<(Scheme, Op, [f64; 3])> {
+    let rows = TABLE.into_iter().filter(|row| row.0 == platform && row.6 != DOUBTFUL);
+    rows.filter_map(|row| Some((row.1, row.2, row.4?))).collect()
 }
 
 #[cfg(test)]

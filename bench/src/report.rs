@@ -1,13 +1,14 @@
 //! The results of a benchmark. The field names are the keys of its JSON.
 
 use pqcha_devices::Conditions;
-use pqcha_runtime::BusCounts;
-use serde::Serialize;
+use pqcha_runtime::Scheme;
+use pqcha_software::baseline::Baseline;
+use serde::{Deserialize, Serialize};
 
-use crate::{Figure, Published};
+use crate::{BusPerOp, Distribution, Figure, Host, Link, Method, Projected, Published, Scaling};
 
 /// A whole run. It prints as tables.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The version of this format.
@@ -23,42 +24,85 @@ pub struct Report {
     /// What was left out, in words.
     pub notes: Vec<String>,
     /// The version of pqcha.
-    pub version: &'static str,
-    /// The host's processor.
-    pub cpu: String,
-    /// What the inputs were made from.
-    pub seed: u64,
-    /// Timed calls of each PE.
-    pub samples: usize,
-    /// One for each scheme and operation.
+    pub version: String,
+    /// The commit that it was built from, if it was built in a checkout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// The machine.
+    pub host: Host,
+    /// What all results share.
+    pub settings: Method,
+    /// The clock of the projections.
+    pub projected_mhz: f64,
+    /// One for each scheme, operation and way to call.
     pub results: Vec<Measurement>,
+    /// One for each scheme and operation, unless the calls are cold.
+    pub scaling: Vec<Scaling>,
+    /// What the projections are for.
+    pub link: Link,
 }
 
 impl Report {
+    /// The newest [`schema`](Self::schema).
+    pub const SCHEMA: u32 = 1;
+
     /// The result for scripts. `docs/bench.md` lists the keys.
     pub fn to_json(&self) -> String {
         format!("{:#}\n", serde_json::json!(self))
     }
+
+    /// The results, in runs of one scheme and operation.
+    pub fn cases(&self) -> impl Iterator<Item = &[Measurement]> {
+        self.results.chunk_by(|a, b| (&a.scheme, &a.op) == (&b.scheme, &b.op))
+    }
+
+    /// That of a result's scheme and operation.
+    pub fn scaling_of(&self, result: &Measurement) -> Option<&Scaling> {
+        self.scaling.iter().find(|it| (&it.scheme, &it.op) == (&result.scheme, &result.op))
+    }
+
+    /// `vc709 at an assumed 200 MHz`, and what else the projections take for granted.
+    pub fn assumptions(&self) -> String {
+        let assumed = if self.clock_mhz == Some(self.projected_mhz) { "" } else { "an assumed " };
+        let cycles = self.settings.cycles.map(|it| format!(", with an assumed {it} cycles"));
+        let count =
+            if self.settings.assume_count { ", with an assumed count argument" } else { "" };
+        let (link, mhz) = (self.link.name(), self.projected_mhz);
+        format!("{link} at {assumed}{mhz} MHz{}{count}", cycles.unwrap_or_default())
+    }
 }
 
-/// One operation of one scheme. All figures are for one call.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// One operation of one scheme, in one way to call. All figures are for one call, but for the latency.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Measurement {
     /// The scheme's name.
-    pub scheme: &'static str,
+    pub scheme: String,
     /// The operation's name.
-    pub op: &'static str,
+    pub op: String,
     /// The PE's name.
     pub pe: String,
+    /// `separate` or `packed`.
+    pub transfer: String,
+    /// Calls in a batch.
+    pub batch: usize,
+    /// Instances that the throughput is for.
+    pub pes: usize,
+    /// Timed calls.
+    pub calls: usize,
     /// Allocate, copy in, write the arguments, start.
     pub start_ns: Figure,
     /// From the start to the interrupt.
     pub wait_ns: Figure,
     /// Read the return value, copy out, free.
     pub release_ns: Figure,
-    /// The three phases of each call together.
+    /// The three phases together.
     pub total_ns: Figure,
+    /// The three phases of a whole batch.
+    pub latency_percentiles: Distribution,
+    /// Through the pipeline. Cold calls and simulations have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ops_per_s: Option<Figure>,
     /// From the start to the interrupt, if the device counts them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cycles: Option<Figure>,
@@ -72,69 +116,57 @@ pub struct Measurement {
     pub software_ns: Figure,
     /// Its library and code path.
     pub software: String,
+    /// Its throughput with a thread on every core. Cold calls have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub software_all_cores_ops_per_s: Option<Figure>,
+    /// The PE expands one key for a whole batch, which software does for every call.
+    pub no_software_equal: bool,
     /// Software time over the mean total. Only a physical card has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub speedup: Option<Figure>,
     /// Bus operations, counted.
     pub per_op: BusPerOp,
+    /// What the link model makes of them.
+    pub projected: Projected,
     /// Every library, the fastest first.
     pub baselines: Vec<SoftwareTime>,
     /// The paper's figures for this call.
     pub published: Vec<Published>,
 }
 
-/// One library's time for one call.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct SoftwareTime {
-    /// The library.
-    pub library: &'static str,
-    /// The code that ran: `AVX2`, `NEON` or `portable C`.
-    pub code: &'static str,
-    /// Each sample is the mean of one pass over many inputs.
-    pub ns: Figure,
-}
-
-/// The mean of each field of [`BusCounts`] over the timed calls.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "`BusCounts` explains them")]
-pub struct BusPerOp {
-    #[serde(serialize_with = "count")]
-    pub allocations: f64,
-    #[serde(serialize_with = "count")]
-    pub dma_transfers: f64,
-    #[serde(serialize_with = "count")]
-    pub register_writes: f64,
-    #[serde(serialize_with = "count")]
-    pub interrupts: f64,
-    #[serde(serialize_with = "count")]
-    pub bytes: f64,
-    #[serde(serialize_with = "count")]
-    pub clearing_transfers: f64,
-}
-
-impl BusPerOp {
-    pub(crate) fn mean(calls: &[BusCounts]) -> Self {
-        let mean = |field: fn(&BusCounts) -> u64| {
-            calls.iter().map(field).sum::<u64>() as f64 / calls.len() as f64
-        };
-        Self {
-            allocations: mean(|bus| bus.allocations),
-            dma_transfers: mean(|bus| bus.dma_transfers),
-            register_writes: mean(|bus| bus.register_writes),
-            interrupts: mean(|bus| bus.interrupts),
-            bytes: mean(|bus| bus.bytes),
-            clearing_transfers: mean(|bus| bus.clearing_transfers),
-        }
+impl Measurement {
+    /// `packed, batch 256, 2 PEs`; a batch or a count of 1 is left out.
+    pub fn way(&self) -> String {
+        let batch = (self.batch > 1).then(|| format!(", batch {}", self.batch));
+        let pes = (self.pes > 1).then(|| format!(", {} PEs", self.pes));
+        [Some(self.transfer.clone()), batch, pes].into_iter().flatten().collect()
     }
 }
 
-/// A whole number is written as `4`, not `4.0`.
-fn count<S: serde::Serializer>(&mean: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    if mean.fract() == 0.0 {
-        serializer.serialize_u64(mean as u64)
-    } else {
-        serializer.serialize_f64(mean)
+/// One library's time for one call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SoftwareTime {
+    /// The library.
+    pub library: String,
+    /// The code that ran: `AVX2`, `NEON` or `portable C`.
+    pub code: String,
+    /// A warm sample is the mean of one pass over many inputs.
+    pub ns: Figure,
+}
+
+impl SoftwareTime {
+    /// From a figure for each baseline of `scheme`; the fastest comes first.
+    pub(crate) fn ranked(
+        scheme: Scheme,
+        figures: impl IntoIterator<Item = Option<Figure>>,
+    ) -> Vec<Self> {
+        let time = |(baseline, ns): (&Baseline, Option<Figure>)| {
+            Some(Self { library: baseline.name().into(), code: baseline.code().into(), ns: ns? })
+        };
+        let mut times: Vec<_> =
+            Baseline::all(scheme).iter().zip(figures).filter_map(time).collect();
+        times.sort_by(|a, b| a.ns.value.total_cmp(&b.ns.value));
+        times
     }
 }

@@ -1,160 +1,188 @@
 //! One benchmark: the PEs first, so that a broken device fails at once, and then the software.
 
-use std::ffi::OsString;
-use std::time::Duration;
-
 use pqcha_devices::Target;
-use pqcha_runtime::{Cancel, Cost, Cycles, Error, Executor, Op, Scheme};
+use pqcha_runtime::{Error, Executor};
+use pqcha_software::baseline::Baseline;
 
-use crate::{BenchError, BusPerOp, Figure, Measurement, Report, SoftwareTime, Source, Workload};
-use crate::{host, phases, published, software};
+use crate::case::{Case, executor, source};
+use crate::measurement::{Findings, Timed};
+use crate::projection::Model;
+use crate::settings::pes;
+use crate::software::{all_cores, one_core};
+use crate::worker::Inputs;
+use crate::{BenchError, Figure, Host, Report, Settings, SoftwareTime, Source, Workload};
+use crate::{cold, phases, throughput};
 
-/// All inputs and results of one operation are in memory together, some 10 KB for each.
-const MOST_SAMPLES: usize = 100_000;
+/// Calls before the first that counts. They start the PE's thread and fill the caches.
+const WARM_UP: usize = 20;
 
-/// The settings of [`run`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Only these schemes; with none, all that the device holds.
-    pub schemes: Vec<Scheme>,
-    /// Only these operations; with none, all.
-    pub ops: Vec<Op>,
-    /// Timed calls of each PE. The default is 300.
-    pub samples: usize,
-    /// What the inputs are made from.
-    pub seed: u64,
-    /// A command that hands its last argument to [`serve_worker`](crate::serve_worker). With it
-    /// the software is timed in several processes; without it, in this one.
-    pub worker: Option<Vec<OsString>>,
-    /// Ends the run early. Give it the executor's flag, so that both stop together.
-    pub cancel: Cancel,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (schemes, ops, worker, cancel) = Default::default();
-        Self { schemes, ops, samples: 300, seed: 0, worker, cancel }
-    }
-}
-
-impl Settings {
-    fn cases(&self) -> Result<Vec<(Scheme, Op)>, BenchError> {
-        if !(1..=MOST_SAMPLES).contains(&self.samples) {
-            return Err(BenchError::Usage(format!(
-                "the number of samples must be from 1 to {MOST_SAMPLES}"
-            )));
-        }
-        let cases: Vec<_> = Scheme::calls()
-            .filter(|(scheme, _)| self.schemes.is_empty() || self.schemes.contains(scheme))
-            .filter(|(_, op)| self.ops.is_empty() || self.ops.contains(op))
-            .collect();
-        if cases.is_empty() {
-            return Err(BenchError::Usage(
-                "none of these schemes has one of these operations".into(),
-            ));
-        }
-        Ok(cases)
-    }
-}
+const ASSUMED_MHZ: f64 = 200.0;
 
 /// Times `target`, which should be open without guard bytes. `progress` hears what is under way.
+///
+/// The target is closed before cold calls, whose processes need the card for themselves.
 pub fn run(
-    target: &Target,
+    target: Target,
     settings: &Settings,
     progress: &mut dyn FnMut(&str),
 ) -> Result<Report, BenchError> {
-    let no_pes = || {
-        BenchError::Usage(format!(
-            "`{}` has no PEs to time: choose a card with --device",
-            target.name()
-        ))
-    };
-    let executor = target.executor().ok_or_else(no_pes)?;
-    let (mut cases, &Settings { seed, samples, .. }) = (settings.cases()?, settings);
-    cases.retain(|&(scheme, op)| target.describes(scheme, op));
-    if cases.is_empty() {
+    let (cases, mut notes) = cases(&target, settings)?;
+    let (info, simulation) = (executor(&target)?.device().info(), target.conditions());
+    let (method, link) = (&settings.method, &settings.link);
+    let mut run = Run { settings, is_simulated: simulation.is_some(), progress };
+    let target = Some(target).filter(|_| !method.cold);
+    let executor = target.as_ref().and_then(Target::executor);
+    let timed =
+        cases.iter().map(|case| run.on_pe(executor, case)).collect::<Result<Vec<_>, _>>()?;
+    drop(target);
+    let software = run.in_software(&cases);
+    if settings.cancel.is_cancelled() {
+        return Err(Error::Cancelled.into());
+    }
+
+    let mhz = method.mhz.or(info.clock_mhz).unwrap_or(ASSUMED_MHZ);
+    let (model, source) = (Model { link, mhz, cold: method.cold }, source(&info));
+    let (mut results, mut scaling) = (Vec::new(), Vec::new());
+    for ((case, ways), (baselines, all_cores)) in cases.iter().zip(&timed).zip(software?) {
+        let inputs = Workload::new(case.scheme, case.op, method.seed, 2, method.keys())?;
+        let (requests, baselines) = (inputs.requests(), &baselines[..]);
+        let findings =
+            Findings { case, method, model, source, requests, ways, baselines, all_cores };
+        for timed in ways {
+            results.push(findings.measurement(timed)?);
+        }
+        scaling.extend((!method.cold).then(|| findings.scaling()).transpose()?);
+    }
+    if link.origins(method.cold).iter().any(|it| it.source == Source::Emulated) {
+        notes.push(
+            "the link is that of a virtual card, so no projection says anything about PCIe".into(),
+        );
+    }
+    Ok(Report {
+        schema: Report::SCHEMA,
+        device: info.name,
+        clock_mhz: info.clock_mhz,
+        simulation,
+        notes,
+        version: env!("CARGO_PKG_VERSION").into(),
+        commit: settings.commit.clone(),
+        host: Host::this(),
+        settings: *method,
+        projected_mhz: mhz,
+        results,
+        scaling,
+        link: link.clone(),
+    })
+}
+
+/// Those that the settings ask for and the target has, and a note on the rest.
+fn cases(target: &Target, settings: &Settings) -> Result<(Vec<Case>, Vec<String>), BenchError> {
+    let (executor, mut calls) = (executor(target)?, settings.calls()?);
+    calls.retain(|&(scheme, op)| target.describes(scheme, op));
+    if calls.is_empty() {
         let advice = "`pqcha kat` and `pqcha core run` give the cycles of other functions";
         return Err(BenchError::Usage(format!(
             "{}, and no NIST call that was asked for\n  {advice}",
             target.offer()
         )));
     }
-    let lacking = if settings.schemes.is_empty() { target.keep_held(&mut cases)? } else { None };
-    let mut costs = Vec::new();
-    for &(scheme, op) in &cases {
-        progress(&format!("{scheme} {op}"));
-        costs.push(phases::sample(
-            executor,
-            scheme,
-            &Workload::new(scheme, op, seed, samples)?,
-            target.conditions().is_some(),
-        )?);
+    let lacking = if settings.schemes.is_empty() { target.keep_held(&mut calls)? } else { None };
+    // A simulation's throughput is only projected, for any number.
+    let most = settings.ways.iter().map(pes).max().filter(|_| target.conditions().is_none());
+    if let Some(fewer) = most.and_then(|most| target.fewer_instances(&calls, most)) {
+        return Err(BenchError::Usage(fewer));
     }
-    let mut announce = |what: &str| {
-        progress(what);
-        !settings.cancel.is_cancelled()
-    };
-    let times =
-        software::sample(&cases, (seed, samples), settings.worker.as_deref(), &mut announce);
-    if settings.cancel.is_cancelled() {
-        return Err(Error::Cancelled.into());
-    }
-    let measured = cases.into_iter().zip(costs).zip(times?);
-    let results =
-        measured.map(|((case, costs), baselines)| measurement(executor, case, &costs, baselines));
-    Ok(Report {
-        schema: 1,
-        device: target.name(),
-        version: env!("CARGO_PKG_VERSION"),
-        clock_mhz: executor.device().info().clock_mhz,
-        simulation: target.conditions(),
-        notes: lacking.into_iter().collect(),
-        cpu: host::cpu(),
-        seed,
-        samples,
-        results: results.collect::<Result<_, _>>()?,
-    })
+    let cases = calls.into_iter().map(|call| Case::find(executor, call));
+    Ok((cases.collect::<Result<_, _>>()?, lacking.into_iter().collect()))
 }
 
-fn measurement(
-    executor: &Executor,
-    (scheme, op): (Scheme, Op),
-    costs: &[Cost],
-    baselines: Vec<SoftwareTime>,
-) -> Result<Measurement, BenchError> {
-    let physical = executor.device().info().physical;
-    let source = if physical { Source::Measured } else { Source::Emulated };
-    let no_samples = || BenchError::Software(format!("{scheme} {op} has no samples"));
-    let phase = |time: fn(&Cost) -> Duration| {
-        Figure::of(costs.iter().map(|cost| time(cost).as_nanos() as f64), source)
-            .ok_or_else(no_samples)
-    };
-    let cycles = |part: fn(Cycles) -> u64| {
-        Figure::of(
-            costs.iter().filter_map(|cost| Some(part(cost.cycles?) as f64)),
-            Source::Simulated,
-        )
-    };
-    let total_ns = phase(|cost| cost.start + cost.wait + cost.release)?;
-    let fastest = baselines.first().ok_or_else(no_samples)?;
-    let per_op = BusPerOp::mean(&costs.iter().map(|cost| cost.bus).collect::<Vec<_>>());
-    Ok(Measurement {
-        scheme: scheme.name(),
-        op: op.name(),
-        pe: executor.find(scheme, op)?.0.name.clone(),
-        start_ns: phase(|cost| cost.start)?,
-        wait_ns: phase(|cost| cost.wait)?,
-        release_ns: phase(|cost| cost.release)?,
-        total_ns,
-        cycles: cycles(|it| it.total),
-        memory_wait_cycles: cycles(|it| it.waiting),
-        clearing_ns: Some(phase(|cost| cost.clearing)?).filter(|_| per_op.clearing_transfers > 0.0),
-        software_ns: fastest.ns,
-        software: format!("{} {}", fastest.library, fastest.code),
-        speedup: physical.then(|| Figure::single(fastest.ns.value / total_ns.mean(), source)),
-        per_op,
-        baselines,
-        published: published::beside(scheme, op),
-    })
+struct Run<'a> {
+    settings: &'a Settings,
+    is_simulated: bool,
+    progress: &'a mut dyn FnMut(&str),
+}
+
+/// Every baseline's time, the fastest first, and that one's throughput on all cores.
+type Software = (Vec<SoftwareTime>, Option<Figure>);
+
+impl Run<'_> {
+    fn calls(&self, batch: usize) -> usize {
+        self.settings.method.calls(batch, self.is_simulated)
+    }
+
+    /// Without an executor, the calls are cold.
+    fn on_pe(
+        &mut self,
+        executor: Option<&Executor>,
+        case: &Case,
+    ) -> Result<Vec<Timed>, BenchError> {
+        let (Settings { ways, method, .. }, &Case { scheme, op, .. }) = (self.settings, case);
+        // A simulation is slow and counts cycles, so one batch warms it.
+        let least = if self.is_simulated { 1 } else { WARM_UP };
+        let most = |calls: &dyn Fn(usize) -> usize| {
+            executor.and(ways.iter().map(|way| calls(way.batch())).max()).unwrap_or(0)
+        };
+        let inputs = |seed, count| Workload::new(scheme, op, seed, count, method.keys());
+        let workload = inputs(method.seed, most(&|batch| self.calls(batch)))?;
+        // Other keys, so that the first timed call does not find its own on the card.
+        let seed = method.seed ^ u64::from(!method.same_key);
+        let warm_up = inputs(seed, most(&|batch| least.next_multiple_of(batch)))?;
+
+        let mut all: Vec<Timed> = Vec::new();
+        for &(mut way) in ways {
+            way.instances = way.instances.or(Some(std::num::NonZeroUsize::MIN));
+            (self.progress)(&format!("{scheme} {op}, {way}"));
+            let calls = self.calls(way.batch());
+            let Some(executor) = executor.map(|it| it.with_calling(way)) else {
+                let samples = cold::on_pe(self.settings, (scheme, op), way.transfer, calls)?;
+                all.push(Timed { way, samples, rates: Vec::new() });
+                continue;
+            };
+            // The phases are those of one instance, whatever the number.
+            let is_alike =
+                |it: &&Timed| (it.way.transfer, it.way.batch) == (way.transfer, way.batch);
+            let warm_up = &warm_up.requests()[..least.next_multiple_of(way.batch())];
+            let samples = match all.iter().find(is_alike) {
+                Some(alike) => alike.samples.clone(),
+                None => phases::sample(&executor, (&workload, calls), warm_up)?,
+            };
+            let rates = if self.is_simulated {
+                Vec::new()
+            } else {
+                throughput::sample(&executor, op, (&workload, calls))?
+            };
+            all.push(Timed { way, samples, rates });
+        }
+        Ok(all)
+    }
+
+    fn in_software(&mut self, cases: &[Case]) -> Result<Vec<Software>, BenchError> {
+        let (settings, count) = (self.settings, self.calls(1));
+        let (method, worker) = (&settings.method, settings.worker.as_deref());
+        let calls = cases.iter().map(|case| (case.scheme, case.op));
+        let mut announce = |what: &str| {
+            (self.progress)(what);
+            !settings.cancel.is_cancelled()
+        };
+        if method.cold {
+            let time = |(scheme, op)| {
+                announce(&format!("{scheme} {op} in software"));
+                Ok((cold::in_software(settings, (scheme, op), count)?, None))
+            };
+            return calls.map(time).collect();
+        }
+        let inputs: Vec<_> =
+            calls.map(|call| Inputs::new(call, method.seed, count, method.keys())).collect();
+        let times = one_core::sample(&inputs, worker, &mut announce)?;
+        if !announce("software on all cores") {
+            return Err(Error::Cancelled.into());
+        }
+        let fastest = cases.iter().zip(&times).map(|(case, times)| {
+            let is_it = |it: &Baseline| times.first().is_some_and(|best| best.library == it.name());
+            Baseline::all(case.scheme).iter().position(is_it).unwrap_or(0)
+        });
+        let rates =
+            all_cores::sample(&inputs.into_iter().zip(fastest).collect::<Vec<_>>(), worker)?;
+        Ok(times.into_iter().zip(rates.into_iter().map(Some)).collect())
+    }
 }

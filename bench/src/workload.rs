@@ -1,8 +1,11 @@
 //! The inputs of a benchmark. They follow from a seed, so every contender gets the same ones.
 
-use pqcha_runtime::{Backend, Bytes, Framing, Op, Reply, Request, Scheme};
+use std::sync::OnceLock;
+
+use pqcha_runtime::{Backend, Bytes, Error, Framing, Op, Reply, Request, Scheme};
 use pqcha_software::{Model, Seeded, baseline};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::BenchError;
 
@@ -15,16 +18,36 @@ const MESSAGE_BYTES: usize = 59;
 /// Different ciphertexts or signatures. More would change nothing but the time to make them.
 const DISTINCT_TO_OPEN: usize = 4 * KEYS;
 
-/// Requests of one operation, over varied keys, messages and randomness.
+/// Which keys the requests of a [`Workload`] have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Keys {
+    /// Each has another than the one before it.
+    Changing,
+    /// All have one.
+    Same,
+}
+
+/// Requests of one operation, over varied messages and randomness.
 pub struct Workload {
     scheme: Scheme,
     keys: Vec<(Bytes, Bytes)>,
     requests: Vec<Request>,
+    /// The model's replies to the distinct requests, which come first.
+    expected: OnceLock<Vec<Result<Reply, Error>>>,
+    distinct: usize,
 }
 
 impl Workload {
     /// `count` requests. ML-DSA signs hedged, as its baselines do.
-    pub fn new(scheme: Scheme, op: Op, seed: u64, count: usize) -> Result<Self, BenchError> {
+    pub fn new(
+        scheme: Scheme,
+        op: Op,
+        seed: u64,
+        count: usize,
+        keys: Keys,
+    ) -> Result<Self, BenchError> {
+        let pairs = if keys == Keys::Same { 1 } else { KEYS.min(count) };
         let model = |request: Request| Model::default().perform(scheme, &request);
         let field = |reply: &Reply, name| Bytes::from(reply.field(name).unwrap_or_default());
         let random = |what: &str, index: usize, len: usize| {
@@ -34,10 +57,10 @@ impl Workload {
             |index| Request::Keygen { seed: random("key", index, scheme.family().seed_bytes()) };
         let pair =
             |index| model(keygen(index)).map(|keys| (field(&keys, "pk"), field(&keys, "sk")));
-        let keys = (0..KEYS).into_par_iter().map(pair).collect::<Result<Vec<_>, _>>()?;
+        let keys = (0..pairs).into_par_iter().map(pair).collect::<Result<Vec<_>, _>>()?;
 
         let request = |index: usize| {
-            let ((pk, sk), framing) = (keys[index % KEYS].clone(), Framing::standard(scheme));
+            let ((pk, sk), framing) = (keys[index % pairs].clone(), Framing::standard(scheme));
             let encaps = |pk| Request::Encaps { pk, coins: random("coins", index, 32) };
             let sign = |sk, framing| {
                 let rnd = scheme.is_fips().then(|| random("rnd", index, 32));
@@ -59,7 +82,12 @@ impl Workload {
         let distinct =
             if matches!(op, Op::Decaps | Op::Verify) { count.min(DISTINCT_TO_OPEN) } else { count };
         let requests = (0..distinct).into_par_iter().map(request).collect::<Result<Vec<_>, _>>()?;
-        Ok(Self { scheme, requests: requests.into_iter().cycle().take(count).collect(), keys })
+        let requests = requests.into_iter().cycle().take(count).collect();
+        Ok(Self { scheme, keys, requests, expected: OnceLock::new(), distinct })
+    }
+
+    pub(crate) fn scheme(&self) -> Scheme {
+        self.scheme
     }
 
     /// The requests.
@@ -67,25 +95,27 @@ impl Workload {
         &self.requests
     }
 
-    /// Checks a PE's replies to the first requests: they must equal the model's.
+    /// Checks a PE's replies to the first requests, or to all of them over and over: they must equal
+    /// the model's.
     pub fn check_exactly(&self, replies: &[Reply]) -> Result<(), BenchError> {
-        let wrong =
-            |(request, reply)| Model::default().perform(self.scheme, request).as_ref() != Ok(reply);
-        match self.requests.par_iter().zip(replies).position_first(wrong) {
-            Some(input) => Err(BenchError::WrongResult {
-                scheme: self.scheme,
-                op: self.requests[input].op(),
-                input,
-            }),
-            None => Ok(()),
-        }
+        let expected = self.expected.get_or_init(|| {
+            let model = |request| Model::default().perform(self.scheme, request);
+            self.requests[..self.distinct].par_iter().map(model).collect()
+        });
+        let inputs = (0..self.requests.len()).cycle().zip(replies);
+        let mut wrong =
+            inputs.filter(|(at, reply)| expected[at % self.distinct].as_ref() != Ok(reply));
+        wrong.next().map_or(Ok(()), |(input, _)| {
+            let (scheme, op) = (self.scheme, self.requests[input].op());
+            Err(BenchError::WrongResult { scheme, op, input })
+        })
     }
 
     /// Checks a baseline's replies to the first requests, for which it drew its own randomness.
     pub fn check_baseline(&self, replies: &[Reply]) -> Result<(), BenchError> {
         self.requests.par_iter().zip(replies).enumerate().try_for_each(
             |(index, (request, reply))| {
-                let (pk, sk) = &self.keys[index % KEYS];
+                let (pk, sk) = &self.keys[index % self.keys.len()];
                 Ok(baseline::check(self.scheme, (pk, sk), request, reply)?)
             },
         )

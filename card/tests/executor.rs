@@ -1,4 +1,4 @@
-//! The executor and the card together, on small PEs made for each test.
+//! The executor and the card together, on small PEs made for each test, with separate transfers.
 #![allow(clippy::unwrap_used)]
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -49,6 +49,7 @@ impl Rig {
     ) -> Self {
         let card = Arc::new(Card::builder().memory(4096).pe(7, "copy", instances).build());
         let mut options = Options::default();
+        options.calling.transfer = Transfer::Separate;
         set(&mut options);
         Self { executor: Executor::new(card.clone(), options), card }
     }
@@ -65,18 +66,6 @@ impl Rig {
     fn error(&self, data: &[u8]) -> String {
         self.copy(data).unwrap_err().to_string()
     }
-}
-
-#[test]
-fn an_encapsulation_takes_the_papers_four_allocations_and_transfers() {
-    let executor = Executor::new(Arc::new(Card::builder().builtin(1).build()), Options::default());
-    let request = Request::Encaps { pk: Bytes::zeroed(1184), coins: Bytes::zeroed(32) };
-    let bus = executor.measure(Scheme::Kyber768, &request).unwrap().1.bus;
-    assert_eq!((bus.allocations, bus.dma_transfers, bus.interrupts), (4, 4, 1));
-    assert_eq!(
-        (bus.bytes, bus.register_writes, bus.clearing_transfers),
-        (1184 + 32 + 1088 + 32, 5, 2)
-    );
 }
 
 #[test]

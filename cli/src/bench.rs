@@ -1,56 +1,141 @@
 //! `pqcha bench`.
 
-use pqcha_bench::Settings;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use pqcha_bench::{Link, Settings};
+use pqcha_devices::Target;
+use pqcha_kat::{Output, printable};
+use pqcha_runtime::{Calling, Cancel};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
 use crate::selection::Selection;
-use crate::terminal;
+use crate::{calling, terminal};
 
-/// The hidden command with which `bench` times the software in processes of its own.
+/// The hidden command with which `bench` times calls in processes of its own.
 pub const WORKER: &str = "bench-worker";
 
-const SIMULATED_SAMPLES: usize = 20;
+const MODEL: &str = "The link model";
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     only: Selection,
 
-    #[command(flatten)]
-    device: DeviceArgs,
-
-    /// Timed calls of each PE [default: 300; 20 on rtl]
+    /// Timed calls of each PE in each way [default: 300, or 8 batches; 100 if cold; 20 on rtl]
     #[arg(long, value_name = "N")]
     samples: Option<usize>,
 
     /// What the keys and messages are made from
-    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
+
+    /// Time the first call of a new process, on the PE and in software, as PQC-HA does
+    #[arg(long, conflicts_with_all = ["same_key", "assume_count"])]
+    cold: bool,
 
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+
+    /// Also write the JSON to this file, for `pqcha report`
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    device: DeviceArgs,
+
+    #[command(flatten)]
+    calling: calling::Several,
+
+    /// Give all calls one key, which then stays on the card
+    #[arg(long, help_heading = calling::HEADING)]
+    same_key: bool,
+
+    /// What to project onto: vc709, au280, or a file from --calibrate or tapasco-benchmark
+    #[arg(long, value_name = "CARD|FILE", default_value = "vc709", help_heading = MODEL)]
+    link: PathBuf,
+
+    /// The clock to project for [default: the card's, or 200]
+    #[arg(long, value_name = "F", help_heading = MODEL)]
+    mhz: Option<f64>,
+
+    /// The cycles of one call to project for [default: those that rtl counts]
+    #[arg(long, value_name = "N", help_heading = MODEL)]
+    cycles: Option<u64>,
+
+    /// Project as if the PE had a count argument, and so took one start for a batch
+    #[arg(long, help_heading = MODEL)]
+    assume_count: bool,
+
+    /// Time no call, but measure the device's link, as JSON for --link
+    #[arg(long, help_heading = MODEL, conflicts_with_all = [
+        "schemes", "ops", "samples", "seed", "cold", "transfer", "batch", "pes", "same_key", "mhz",
+        "cycles", "assume_count",
+    ])]
+    calibrate: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit, Stop> {
-    let (target, cancel) = args.device.open(false)?;
-    let mut settings = Settings::default();
-    (settings.schemes, settings.ops, settings.cancel) = (args.only.schemes, args.only.ops, cancel);
-    let usual = if target.conditions().is_some() { SIMULATED_SAMPLES } else { settings.samples };
-    (settings.samples, settings.seed) = (args.samples.unwrap_or(usual), args.seed);
-    settings.worker =
-        std::env::current_exe().ok().map(|program| vec![program.into(), WORKER.into()]);
+impl Args {
+    /// A virtual card gets as many instances as any way uses.
+    fn open(&self) -> Result<(Target, Cancel), Stop> {
+        let mut most = Calling::default();
+        most.instances = self.calling.ways()?.iter().filter_map(|way| way.instances).max();
+        self.device.open(false, most)
+    }
 
-    let report = {
-        let spinner = terminal::progress();
-        pqcha_bench::run(&target, &settings, &mut |what| spinner.set_message(what.to_owned()))?
+    fn settings(&self) -> Result<Settings, Stop> {
+        let mut settings = Settings::default();
+        (settings.schemes, settings.ops) = (self.only.schemes.clone(), self.only.ops.clone());
+        (settings.ways, settings.link) = (self.calling.ways()?, Link::find(&self.link)?);
+        let method = &mut settings.method;
+        (method.samples, method.seed, method.cold) = (self.samples, self.seed, self.cold);
+        (method.same_key, method.assume_count) = (self.same_key, self.assume_count);
+        (method.mhz, method.cycles) = (self.mhz, self.cycles);
+        settings.commit = option_env!("PQCHA_COMMIT").map(Into::into);
+        settings.worker = worker();
+        Ok(settings)
+    }
+}
+
+/// This program with the same options, so that it opens the same device.
+fn worker() -> Option<Vec<OsString>> {
+    let command = [std::env::current_exe().ok()?.into(), WORKER.into()];
+    Some(command.into_iter().chain(std::env::args_os().skip(2)).collect())
+}
+
+pub fn run(args: &Args) -> Result<Exit, Stop> {
+    let mut settings = args.settings()?;
+    let inputs: Vec<_> = args.device.files().iter().chain([&args.link]).cloned().collect();
+    let file = args.output.as_deref().filter(|path| !Output::is_stdout(path));
+    let file = file.map(|path| Output::create(path, &inputs)).transpose()?;
+    let prints_json = args.json || (file.is_none() && (args.output.is_some() || args.calibrate));
+    let (target, cancel) = args.open()?;
+    settings.cancel = cancel;
+
+    let spinner = terminal::progress();
+    let progress = &mut |what: &str| spinner.set_message(what.to_owned());
+    let (json, text, notes) = if args.calibrate {
+        let (link, notes) = pqcha_bench::calibrate(target, &settings, progress)?;
+        (link.to_json(), link.to_string(), notes)
+    } else {
+        let report = pqcha_bench::run(target, &settings, progress)?;
+        (report.to_json(), report.to_string(), Vec::new())
     };
-    terminal::print(&if args.json { report.to_json() } else { report.to_string() })?;
+    drop(spinner);
+    notes.iter().for_each(|note| terminal::log(&format!("note: {}\n", printable(note))));
+    // Whichever of the two fails, the other has the result.
+    let printed = terminal::print(if prints_json { &json } else { &text });
+    if let Some(mut file) = file {
+        file.write(|out| out.write_all(json.as_bytes()))?;
+        file.finish()?;
+    }
+    printed?;
     Ok(Exit::Success)
 }
 
-pub fn serve(job: &str) -> Result<Exit, Stop> {
-    terminal::print(&pqcha_bench::serve_worker(job)?)?;
+pub fn serve(args: &Args, job: &str) -> Result<Exit, Stop> {
+    terminal::print(&pqcha_bench::serve_worker(job, || args.open().map(|it| it.0))?)?;
     Ok(Exit::Success)
 }

@@ -99,7 +99,12 @@ impl Call<'_> {
 
     /// The device is open only meanwhile, so that commands in a pipeline can take turns on one card.
     pub fn perform(&self, request: &Request) -> Result<Reply, Stop> {
-        Ok(self.device.open(false)?.0.backend().perform(self.scheme, request)?)
+        Ok(self
+            .device
+            .open(false, Default::default())?
+            .0
+            .backend()
+            .perform(self.scheme, request)?)
     }
 
     /// The scheme, the operation and the device.

@@ -99,7 +99,7 @@ fn call(args: &Run) -> Result<Exit, Stop> {
     };
     let files = given.outputs.iter().map(begin).collect::<Result<Vec<_>, _>>()?;
 
-    let (target, _) = args.card.open(slice::from_ref(&args.core), true)?;
+    let (target, _) = args.card.open(slice::from_ref(&args.core), true, Default::default())?;
     let found = target.executor().zip(target.function(&title));
     let (executor, (pe, function)) =
         found.ok_or_else(|| Stop::usage("the manifest has changed: run again"))?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pqcha_devices::{Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
 use pqcha_kat::printable;
-use pqcha_runtime::{Cancel, Options};
+use pqcha_runtime::{Calling, Cancel, Options};
 
 use crate::exit::Stop;
 use crate::signals::cancel_on_interrupt;
@@ -91,13 +91,18 @@ impl DeviceArgs {
         self.card.name(&self.cores)
     }
 
+    /// The manifests that are named.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.cores
+    }
+
     pub fn has_waveform(&self) -> bool {
         self.card.simulation.waveform.is_some()
     }
 
     /// The target, and the flag that Ctrl-C sets.
-    pub fn open(&self, guard: bool) -> Result<(Target, Cancel), Stop> {
-        let (target, cancel) = self.card.open(&self.cores, guard)?;
+    pub fn open(&self, guard: bool, calling: Calling) -> Result<(Target, Cancel), Stop> {
+        let (target, cancel) = self.card.open(&self.cores, guard, calling)?;
         Ok((self.mappings.iter().try_fold(target, Target::map)?, cancel))
     }
 }
@@ -107,7 +112,12 @@ impl CardArgs {
         self.device.unwrap_or(if cores.is_empty() { DeviceName::Virtual } else { DeviceName::Rtl })
     }
 
-    pub fn open(&self, cores: &[PathBuf], guard: bool) -> Result<(Target, Cancel), Stop> {
+    pub fn open(
+        &self,
+        cores: &[PathBuf],
+        guard: bool,
+        calling: Calling,
+    ) -> Result<(Target, Cancel), Stop> {
         let (name, it) = (self.name(cores), &self.simulation);
         if name == DeviceName::Rtl && self.deadline.is_some() {
             return Err(Stop::usage(
@@ -135,7 +145,7 @@ impl CardArgs {
         };
         let (cancel, mut options) = (cancel_on_interrupt(), Options::default());
         options.deadline = self.deadline.unwrap_or(options.deadline);
-        (options.guard, options.cancel) = (guard, cancel.clone());
+        (options.guard, options.calling, options.cancel) = (guard, calling, cancel.clone());
         let target = setup.open(name, options);
         // Ctrl-C ends Verilator and the compiler too, which is no failure of theirs.
         if cancel.is_cancelled() {

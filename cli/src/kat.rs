@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::{HASHES, hash_named};
+use pqcha_devices::{DeviceName, HASHES, hash_named};
 use pqcha_kat::{Kind, Output, Plan, Verdict, printable};
 use pqcha_runtime::Error;
 
+use crate::calling;
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
 use crate::selection::Selection;
@@ -23,6 +24,9 @@ pub struct Args {
 
     #[command(flatten)]
     device: DeviceArgs,
+
+    #[command(flatten)]
+    calling: calling::One,
 
     /// Only the first N records of each file and scheme
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -91,7 +95,10 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
             "--json needs standard output for itself; name a file for the other output",
         ));
     }
-    let (target, cancel) = args.device.open(true)?;
+    if args.calling.is_given() && args.device.name() == DeviceName::Software {
+        return Err(Stop::usage("--transfer, --batch and --pes need a card, not `software`"));
+    }
+    let (target, cancel) = args.device.open(true, args.calling.way()?)?;
     let mut plan = Plan::default();
     (plan.files, plan.schemes, plan.ops, plan.limit) =
         (args.files, args.only.schemes, args.only.ops, args.limit);

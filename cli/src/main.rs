@@ -2,6 +2,7 @@
 
 mod bench;
 mod call;
+mod calling;
 mod core;
 mod device;
 mod dsa;
@@ -75,14 +76,18 @@ enum Command {
     #[command(name = pqcha_toolflow::sweep::WORKER, hide = true)]
     SweepWorker { folder: PathBuf, array: usize },
     #[command(name = bench::WORKER, hide = true)]
-    BenchWorker { job: String },
+    BenchWorker {
+        #[command(flatten)]
+        args: bench::Args,
+        job: String,
+    },
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Kat(args) => kat::run(args),
         Command::Generate(args) => generate::run(args),
-        Command::Bench(args) => bench::run(args),
+        Command::Bench(args) => bench::run(&args),
         Command::Trace(args) => trace::run(args),
         Command::Status(args) => status::run(&args),
         Command::Keygen(args) => keygen::run(&args),
@@ -100,7 +105,7 @@ fn main() -> ExitCode {
         Command::Export(args) => export::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::SweepWorker { folder, array } => sweep::work(&folder, array),
-        Command::BenchWorker { job } => bench::serve(&job),
+        Command::BenchWorker { args, job } => bench::serve(&args, &job),
     };
     let exit = result.unwrap_or_else(|Stop(exit, message)| {
         terminal::error(&message);

@@ -1,6 +1,7 @@
 //! Opens a device, with our PEs or with the cores that `--core` names.
 
 use std::fs::File;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,9 +56,10 @@ impl From<BuildError> for OpenError {
     }
 }
 
-/// One instance of each PE for each core of the host.
-fn instances() -> usize {
-    std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2))
+/// One instance of each PE for each core of the host, or as many as are to be used.
+fn instances(options: &Options) -> usize {
+    let cores = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2));
+    cores.max(options.calling.instances.map_or(0, usize::from))
 }
 
 impl Target {
@@ -65,7 +67,7 @@ impl Target {
     pub fn open(name: DeviceName, options: Options) -> Result<Self, Error> {
         Ok(match name {
             DeviceName::Virtual => {
-                Self::new(Arc::new(Card::builder().builtin(instances()).build()), options)
+                Self::new(Arc::new(Card::builder().builtin(instances(&options)).build()), options)
             }
             DeviceName::Software => Self::of(None),
             DeviceName::Rtl => Setup::default()
@@ -162,13 +164,20 @@ impl Setup {
         options.deadline = Duration::MAX;
         let is_traced = self.waveform.is_some();
         let executor = |conditions| {
-            let card = Card::simulated(&cores, conditions, if is_traced { 1 } else { instances() });
+            let card = Card::simulated(
+                &cores,
+                conditions,
+                if is_traced { 1 } else { instances(&options) },
+            );
             Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone())
         };
         let (conditions, calm) = (self.conditions, self.conditions.calm());
         // A waveform of a cross-checked call shows it under the user's conditions.
         let checked = Conditions { cross_check: true, ..if is_traced { conditions } else { calm } };
-        let others = [calm, checked].map(executor);
+        // Their cycles are compared, so each call is a start of its own, at the same addresses.
+        let mut singly = options.calling;
+        singly.batch = NonZeroUsize::MIN;
+        let others = [calm, checked].map(|it| executor(it).with_calling(singly));
         Ok(Target::simulated(executor(conditions), Simulation { conditions, others }))
     }
 }

@@ -43,7 +43,7 @@ impl Target {
         Self { executor, model: Model::default(), has_cores: false, simulation: None }
     }
 
-    pub(crate) fn with_cores(self, pes: Vec<PeSpec>) -> Self {
+    pub fn with_cores(self, pes: Vec<PeSpec>) -> Self {
         Self { has_cores: true, ..Self::of(self.executor.map(|executor| executor.with_pes(pes))) }
     }
 
@@ -82,6 +82,27 @@ impl Target {
     /// Whether some PE is described for the call, be it on the device or not.
     pub fn describes(&self, scheme: Scheme, op: Op) -> bool {
         self.executor.as_ref().is_none_or(|executor| executor.find(scheme, op).is_ok())
+    }
+
+    /// Clears and frees the device memory that its executors have kept.
+    pub fn give_back(&self) -> Result<(), Error> {
+        let others = self.simulation.iter().flat_map(|it| &it.others);
+        self.executor
+            .iter()
+            .chain(others)
+            .map(|it| it.give_back().map(drop))
+            .fold(Ok(()), Result::and)
+    }
+
+    /// Names the first PE for `calls` of which the device has some instances, but fewer than `wanted`.
+    pub fn fewer_instances(&self, calls: &[(Scheme, Op)], wanted: usize) -> Option<String> {
+        let executor = self.executor.as_ref()?;
+
+        calls.iter().find_map(|&(scheme, op)| {
+            let held = self.instances(scheme, op).ok().filter(|held| (1..wanted).contains(held))?;
+            let pe = &executor.find(scheme, op).ok()?.0.name;
+            Some(format!("--pes asks for {wanted} instances, and the device has {held} of `{pe}`"))
+        })
     }
 
     /// Its functions, as a sentence.

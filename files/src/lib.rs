@@ -1,10 +1,12 @@
 //! Users' files, for pqcha's other crates: errors that name file and line, text in any encoding,
-//! settings in TOML, and outputs that appear whole.
+//! settings in TOML, results in JSON, and outputs that appear whole.
 //!
 //! Programs should use what `pqcha-kat` re-exports. The rest may change with any release.
 
 mod decode;
 mod error;
+#[doc(hidden)]
+pub mod json;
 mod output;
 #[doc(hidden)]
 pub mod settings;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use pqcha_devices::Target;
 use pqcha_files::printable;
-use pqcha_runtime::Error;
+use pqcha_runtime::{Calling, Error};
 use serde_json::{Value, json};
 
 use crate::judge::CYCLES;
@@ -154,7 +154,9 @@ impl Suite<String, String> {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let conditions = self.conditions.map(|it| format!(" ({it})")).unwrap_or_default();
-        writeln!(f, "device: {}{conditions}", printable(&self.device))?;
+        let calling = self.calling.filter(|&it| it != Calling::default());
+        let calling = calling.map(|it| format!("; {it}")).unwrap_or_default();
+        writeln!(f, "device: {}{conditions}{calling}", printable(&self.device))?;
         let suites = self.all_suites();
         if !suites.is_empty() {
             writeln!(f, "\n      scheme       passed failed skipped  source")?;
@@ -196,6 +198,12 @@ impl Summary {
             "suites": suites.iter().map(Suite::to_json).collect::<Value>(),
         });
         merge(&mut result, lists);
+        if let Some(it) = self.calling {
+            merge(
+                &mut result,
+                json!({"transfer": it.transfer.to_string(), "batch": it.batch(), "pes": it.instances}),
+            );
+        }
         if let Some(conditions) = self.conditions {
             merge(&mut result, json!({"simulation": conditions, "cycles": self.cycles_json()}));
         }

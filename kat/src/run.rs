@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use pqcha_devices::{HASHES, Target};
 use pqcha_files::{FileError, Output, cannot_write, names_folder};
-use pqcha_runtime::{Error, Op, Scheme};
+use pqcha_runtime::{Error, Executor, Op, Scheme};
 
 use crate::answers::Answers;
 use crate::cavp::{Cases, HashRunner, generated};
@@ -28,10 +28,13 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     let (mut calls, mut summary) =
         (plan.calls(), Summary { device: target.name(), ..Summary::default() });
     (summary.conditions, summary.single) = (target.conditions(), plan.record.map(|it| it.0));
+    summary.calling = target.executor().map(Executor::calling);
     let hashes = HashRunner { target, plan };
     // The model could only be held against itself.
     let is_offered = |name: &&str| hashes.runs(name) && target.executor().is_some();
     let functions: Vec<_> = HASHES.iter().map(|it| it.0).filter(is_offered).collect();
+    let pes = summary.calling.and_then(|it| it.instances);
+    summary.notes.extend(pes.and_then(|pes| target.fewer_instances(&calls, pes.get())));
     if target.has_cores() {
         calls.retain(|&(scheme, op)| target.describes(scheme, op));
         let offer = target.offer();
@@ -76,6 +79,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     }
 
     let mut summary = run.summary;
+    summary.device_error = summary.device_error.or(target.give_back().err());
     if summary.conditions.is_some()
         && plan.record.is_none()
         && matches!(summary.verdict(), Verdict::Failed | Verdict::DeviceFailed)

@@ -1,11 +1,11 @@
 //! Runs a stream of records on all cores, a bounded chunk at a time, and counts in their order.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pqcha_devices::{Probe, Target};
 use pqcha_runtime::spec::Meaning;
-use pqcha_runtime::{Cycles, Error, Op, Reply, Scheme};
+use pqcha_runtime::{Cost, Cycles, Error, Op, Pipeline, Reply, Scheme};
 use rayon::prelude::*;
 
 use crate::diagnosis::diagnose;
@@ -21,6 +21,16 @@ const UNSTEADY: &str = "the call is right when it is repeated: \
 
 /// What a call gave, and its cycles if the device counts them.
 type Answer = (Result<Reply, Error>, Option<Cycles>);
+
+/// A record that is about to run.
+struct Due<'a> {
+    scheme: Scheme,
+    format: String,
+    wanted: &'a [(Scheme, Op)],
+    record: Record,
+    /// For each run of steps of one operation, what a pipeline has already given.
+    answers: Vec<Option<Answer>>,
+}
 
 /// A record that has run.
 pub(crate) struct Checked {
@@ -73,18 +83,24 @@ impl<'a> Runner<'a> {
     ) -> Result<(), Problem> {
         let before = suites.len();
         while !self.plan.cancel.is_cancelled() {
-            let chunk = next_chunk(&mut records);
+            let chunk = next_chunk(
+                &mut records,
+                self.target.executor().map_or(1, |it| it.calling().batch()),
+            );
             if chunk.is_empty() {
                 break;
             }
-            let check = |pending: Result<Pending, Problem>| {
+            let build = |pending: Result<Pending, Problem>| {
                 let Pending { scheme, format, build, .. } = pending?;
                 let record = build()?;
                 let wanted = if self.plan.has_record(source.1, record.id) { wanted } else { &[] };
-                Ok((format, self.check(scheme, wanted, record)))
+                Ok(Due { scheme, format, wanted, record, answers: Vec::new() })
             };
-            let results: Vec<Result<_, Problem>> =
-                chunk.into_par_iter().with_max_len(1).map(check).collect();
+            let mut due: Vec<_> = chunk.into_par_iter().with_max_len(1).map(build).collect();
+            self.stream(&mut due);
+            let check =
+                |due: Result<Due, Problem>| due.map(|it| (it.format.clone(), self.check(it)));
+            let results: Vec<_> = due.into_par_iter().with_max_len(1).map(check).collect();
             for result in results {
                 let (format, checked) = result?;
                 each(&checked);
@@ -106,17 +122,60 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn check(&self, scheme: Scheme, wanted: &[(Scheme, Op)], record: Record) -> Checked {
-        let mut calls = Vec::new();
+    /// With batches or a number of instances, streams the calls of `due` through a pipeline for each PE. Calls
+    /// that must follow each other on one instance, or need other conditions, are left.
+    fn stream(&self, due: &mut [Result<Due, Problem>]) {
+        let Some(executor) = self.target.executor().filter(|it| it.calling().is_pipelined()) else {
+            return;
+        };
+        let mut queues = BTreeMap::<_, Vec<_>>::new();
+        for Due { scheme, wanted, record, answers, .. } in due.iter_mut().flatten() {
+            let is_plain = record.probe == Probe::Plain || self.target.conditions().is_none();
+            let groups = record.steps.chunk_by(|a, b| a.request.op() == b.request.op());
+            answers.resize(groups.clone().count(), None);
+            for (steps, answer) in groups.zip(answers) {
+                let call = (*scheme, steps[0].request.op());
+                if let [step] = steps
+                    && is_plain
+                    && wanted.contains(&call)
+                    && self.objection(*scheme, &[step]).is_none()
+                {
+                    queues.entry(call).or_default().push((&step.request, answer));
+                }
+            }
+        }
+        for ((scheme, op), queue) in queues {
+            let (requests, mut answers): (Vec<_>, Vec<_>) = queue.into_iter().unzip();
+            let mut done = 0;
+            let ended = Pipeline::new(executor, scheme, op).and_then(|pipeline| {
+                pipeline.measure_blocking(requests.into_iter().cloned(), |result| {
+                    *answers[done] = Some(self.answer((scheme, op), Probe::Plain, result));
+                    done += 1;
+                })?;
+                pipeline.close_blocking()
+            });
+            if let Err(error) = ended {
+                // If only the clearing of secrets has failed, the last call answers for it.
+                let from = done.min(answers.len() - 1);
+                answers.drain(from..).for_each(|it| *it = Some((Err(error.clone()), None)));
+            }
+        }
+    }
+
+    fn check(&self, Due { scheme, wanted, record, answers, .. }: Due) -> Checked {
+        let (mut calls, mut streamed) = (Vec::new(), answers.into_iter());
         for steps in record.steps.chunk_by(|a, b| a.request.op() == b.request.op()) {
-            let op = steps[0].request.op();
+            let (op, streamed) = (steps[0].request.op(), streamed.next().flatten());
             if !wanted.contains(&(scheme, op)) {
                 calls.extend(steps.iter().map(|_| None));
                 continue;
             }
             let pe = self.target.executor().and_then(|executor| executor.find(scheme, op).ok());
             let pe = pe.map(|(pe, _)| pe.name.as_str());
-            let answers = self.perform(scheme, record.probe, &steps.iter().collect::<Vec<_>>());
+            let answers = match streamed {
+                Some(answer) => vec![answer],
+                None => self.perform(scheme, record.probe, &steps.iter().collect::<Vec<_>>()),
+            };
             let valid =
                 answers.get(1).and_then(|answer| answer.1).filter(|_| record.probe == Probe::Calm);
             for (index, (step, answer)) in steps.iter().zip(answers).enumerate() {
@@ -171,11 +230,7 @@ impl<'a> Runner<'a> {
     /// Steps of one operation, on one PE instance.
     fn perform(&self, scheme: Scheme, probe: Probe, steps: &[&Step]) -> Vec<Answer> {
         let op = steps[0].request.op();
-        let retired = || self.retired.lock().unwrap_or_else(PoisonError::into_inner);
-        let objection = retired().get(&(scheme, op)).cloned();
-        if let Some(why) =
-            objection.or_else(|| steps.iter().find_map(|step| self.objection(scheme, step)))
-        {
+        if let Some(why) = self.objection(scheme, steps) {
             return vec![(Err(Error::Unsupported(why)), None); steps.len()];
         }
         let requests: Vec<_> = steps.iter().map(|step| &step.request).collect();
@@ -188,28 +243,43 @@ impl<'a> Runner<'a> {
                 .map(|it| (it, None))
                 .collect();
         };
-        let answer = |result: Result<(Reply, pqcha_runtime::Cost), Error>| {
-            let why = match &result {
-                Err(Error::Hung { pe, .. }) => {
-                    Some(format!("`{pe}` has hung, and is not used again"))
-                }
-                Err(Error::Busy { pe, .. }) => {
-                    Some(format!("`{pe}` stayed busy, and is not tried again"))
-                }
-                Err(error) if is_costly(error) && probe == Probe::Plain => {
-                    Some("the core has used up its cycles, and is not tried again".into())
-                }
-                _ => None,
-            };
-            why.into_iter().for_each(|why| drop(retired().insert((scheme, op), why)));
-            let cycles = result.as_ref().ok().and_then(|(_, cost)| cost.cycles);
-            (result.map(|(reply, _)| reply), cycles)
-        };
-        executor.measure_all(scheme, &requests).into_iter().map(answer).collect()
+        let results = executor.measure_all(scheme, &requests);
+        results.into_iter().map(|result| self.answer((scheme, op), probe, result)).collect()
     }
 
-    /// Why the target cannot be asked `step`.
-    fn objection(&self, scheme: Scheme, step: &Step) -> Option<String> {
+    /// Retires the operation if `result` shows that another try would cost as much.
+    fn answer(
+        &self,
+        call: (Scheme, Op),
+        probe: Probe,
+        result: Result<(Reply, Cost), Error>,
+    ) -> Answer {
+        let why = match &result {
+            Err(Error::Hung { pe, .. }) => Some(format!("`{pe}` has hung, and is not used again")),
+            Err(Error::Busy { pe, .. }) => {
+                Some(format!("`{pe}` stayed busy, and is not tried again"))
+            }
+            Err(error) if is_costly(error) && probe == Probe::Plain => {
+                Some("the core has used up its cycles, and is not tried again".into())
+            }
+            _ => None,
+        };
+        why.into_iter().for_each(|why| drop(self.retired().insert(call, why)));
+        let cycles = result.as_ref().ok().and_then(|(_, cost)| cost.cycles);
+        (result.map(|(reply, _)| reply), cycles)
+    }
+
+    fn retired(&self) -> MutexGuard<'_, HashMap<(Scheme, Op), String>> {
+        self.retired.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Why the target cannot be asked `steps`, which are of one operation.
+    fn objection(&self, scheme: Scheme, steps: &[&Step]) -> Option<String> {
+        let retired = self.retired().get(&(scheme, steps[0].request.op())).cloned();
+        retired.or_else(|| steps.iter().find_map(|step| self.cannot_express(scheme, step)))
+    }
+
+    fn cannot_express(&self, scheme: Scheme, step: &Step) -> Option<String> {
         step.inexpressible.clone().or_else(|| {
             let refusal = Meaning::Refused(step.refusal.filter(|_| self.target.has_cores())?);
             let (pe, function) = self.target.executor()?.find(scheme, step.request.op()).ok()?;
@@ -220,10 +290,10 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// Enough records to keep every core busy. It ends with the first problem.
-fn next_chunk(records: &mut Records) -> Vec<Result<Pending, Problem>> {
+/// Enough records to keep every core busy, and to fill batches. It ends with the first problem.
+fn next_chunk(records: &mut Records, batch: usize) -> Vec<Result<Pending, Problem>> {
     let (mut chunk, mut weight) = (Vec::new(), 0);
-    while weight < limits::CHUNK && chunk.len() < 64 * rayon::current_num_threads() {
+    while weight < limits::CHUNK && chunk.len() < batch.max(64) * rayon::current_num_threads() {
         let Some(next) = records.next() else { break };
         weight += next.as_ref().map_or(limits::CHUNK, |pending| pending.weight);
         chunk.push(next);

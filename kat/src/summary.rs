@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Add;
 
 use pqcha_devices::Conditions;
-use pqcha_runtime::{Cycles, Op, Scheme};
+use pqcha_runtime::{Calling, Cycles, Op, Scheme};
 
 use crate::FileError;
 
@@ -255,6 +255,8 @@ pub struct Summary {
     /// Answers went to standard output, so the summary must go elsewhere.
     pub took_stdout: bool,
     pub(crate) conditions: Option<Conditions>,
+    /// How the PEs were called. The model has none.
+    pub(crate) calling: Option<Calling>,
     /// The kind of the one record that was asked for.
     pub(crate) single: Option<Kind>,
 }

@@ -71,9 +71,14 @@ impl Drop for Bytes {
 
 impl PartialEq for Bytes {
     fn eq(&self, other: &Self) -> bool {
-        let difference = self.iter().zip(other.iter()).fold(0, |bits, (a, b)| bits | (a ^ b));
-        self.len() == other.len() && std::hint::black_box(difference) == 0
+        same_bytes(self, other)
     }
+}
+
+/// Compares without an early exit.
+pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    let difference = a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a ^ b));
+    a.len() == b.len() && std::hint::black_box(difference) == 0
 }
 
 impl fmt::Debug for Bytes {

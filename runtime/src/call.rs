@@ -1,6 +1,7 @@
 //! What goes into the executor and what comes out of it.
 
 use std::fmt;
+use std::ops::AddAssign;
 use std::time::Duration;
 
 use crate::{Bytes, Cycles, Refusal};
@@ -84,6 +85,9 @@ impl Completed {
 /// Host time and bus operations of one call, in the phases of the PQC-HA paper.
 ///
 /// Waiting for a free instance is in no phase. With guard bytes on, their transfers are included.
+///
+/// The calls of a batch have equal parts of its times and cycles. Its transfers are counted for the first
+/// call, and each start for the first call that it stands for. So sums over a batch are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cost {
@@ -105,16 +109,33 @@ pub struct Cost {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BusCounts {
-    /// Buffers allocated, each of which is freed again.
+    /// Allocations of device memory.
     pub allocations: u64,
     /// Copies in and out.
     pub dma_transfers: u64,
+    /// Those of `dma_transfers` that go to the card.
+    pub transfers_in: u64,
     /// The arguments and the start bit.
     pub register_writes: u64,
     /// Interrupts waited for.
     pub interrupts: u64,
     /// Bytes in `dma_transfers`.
     pub bytes: u64,
+    /// Bytes in `transfers_in`.
+    pub bytes_in: u64,
     /// Copies that overwrite secrets. They are in no other count.
     pub clearing_transfers: u64,
+}
+
+impl AddAssign for BusCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.allocations += other.allocations;
+        self.dma_transfers += other.dma_transfers;
+        self.transfers_in += other.transfers_in;
+        self.register_writes += other.register_writes;
+        self.interrupts += other.interrupts;
+        self.bytes += other.bytes;
+        self.bytes_in += other.bytes_in;
+        self.clearing_transfers += other.clearing_transfers;
+    }
 }

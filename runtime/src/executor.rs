@@ -1,77 +1,51 @@
-//! The one place that takes PE instances, waits for them, and sets hung ones aside.
+//! Runs calls of any function: cuts them into batches, and sees each call to an end.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
 
-use crate::job::Job;
+use crate::batch::Batch;
+use crate::instances::{Instances, Lease};
+use crate::plan::Plan;
 use crate::spec::{Function, PeSpec};
-use crate::{Call, Completed, Device, Error, Instance, builtin_pes};
-
-/// How long a wait goes on before it looks at [`Cancel`] and at hung instances again.
-const SLICE: Duration = Duration::from_millis(100);
-
-/// How long a running job may go on after [`Cancel`], so that its secrets are cleared and its memory freed.
-const GRACE: Duration = Duration::from_secs(2);
-
-/// Longer deadlines are cut to this, so that adding one to the clock cannot overflow.
-const LONGEST_DEADLINE: Duration = Duration::from_secs(365 * 24 * 3600);
-
-/// A flag that stops an [`Executor`] from any thread. Clones share it.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    /// No further job starts. A running one gets two seconds to end and give back its memory.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Whether [`cancel`](Self::cancel) was called.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-/// Settings of an [`Executor`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// How long a PE may take from start to interrupt. The default is 10 s.
-    pub deadline: Duration,
-    /// Surrounds buffers with guard bytes and prefills outputs, and reports
-    /// [`Error::Misbehaved`]. It adds transfers, so leave it off (the default) for timing.
-    pub guard: bool,
-    /// Stops the executor.
-    pub cancel: Cancel,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { deadline: Duration::from_secs(10), guard: false, cancel: Cancel::default() }
-    }
-}
+use crate::transport::{Arenas, Packed, Separate};
+use crate::trip::{Fate, Trip};
+use crate::{Call, Calling, Completed, Cost, Device, Error, Options, Transfer, builtin_pes};
 
 /// Runs calls on a device. Threads may share it, and then use several instances side by side.
+///
+/// Dropping it clears and frees the device memory that it has kept.
 pub struct Executor {
     device: Arc<dyn Device>,
-    pes: Vec<PeSpec>,
+    pes: Arc<[PeSpec]>,
     options: Options,
-    /// Instances set aside, by PE id.
-    hung: Mutex<HashMap<u32, usize>>,
+    instances: Arc<Instances>,
+    arenas: Arenas,
 }
 
 impl Executor {
     /// An executor that finds NIST calls among the [built-in PEs](builtin_pes).
-    pub fn new(device: Arc<dyn Device>, mut options: Options) -> Self {
-        options.deadline = options.deadline.min(LONGEST_DEADLINE);
-        Self { device, pes: builtin_pes().to_vec(), options, hung: Mutex::default() }
+    pub fn new(device: Arc<dyn Device>, options: Options) -> Self {
+        let (instances, arenas) = Default::default();
+        Self { device, pes: builtin_pes().into(), options, instances, arenas }
     }
 
     /// Finds NIST calls among `pes` instead.
-    pub fn with_pes(self, pes: Vec<PeSpec>) -> Self {
-        Self { pes, ..self }
+    pub fn with_pes(mut self, pes: Vec<PeSpec>) -> Self {
+        self.pes = pes.into();
+        self
+    }
+
+    /// Another executor for the same device and PEs, which calls them in another way. The two take
+    /// turns at the instances, and know of each other's hung ones.
+    pub fn with_calling(&self, calling: Calling) -> Self {
+        Self {
+            device: Arc::clone(&self.device),
+            pes: Arc::clone(&self.pes),
+            options: Options { calling, ..self.options.clone() },
+            instances: Arc::clone(&self.instances),
+            arenas: Arenas::default(),
+        }
     }
 
     /// The device.
@@ -84,91 +58,97 @@ impl Executor {
         &self.pes
     }
 
+    /// How it calls them.
+    pub fn calling(&self) -> Calling {
+        self.options.calling
+    }
+
+    /// Clears and frees the device memory that packed calls have left allocated, keys included, and
+    /// says what that took. Memory that a call is using just now stays.
+    pub fn give_back(&self) -> Result<Cost, Error> {
+        let mut cost = Cost::default();
+        self.arenas.give_back(self.device(), &mut cost).map(|()| cost)
+    }
+
     /// Runs `calls` of one function in order, on one instance of `pe`. Each has its own result.
     ///
-    /// If the instance hangs, the remaining calls go to another one.
+    /// If the instance hangs, the remaining calls go to another one. If a start for several calls
+    /// returns anything but done, each of them is run again on its own.
     pub fn run(
         &self,
         pe: &PeSpec,
         function: &Function,
         calls: &[Call<'_>],
     ) -> Vec<Result<Completed, Error>> {
-        let mut held = None;
-        calls.iter().map(|call| self.run_one(pe, function, call, &mut held)).collect()
+        let (mut results, mut lease) = (Vec::with_capacity(calls.len()), None);
+        for some in calls.chunks(self.calling().batch()) {
+            let is_last = results.len() + some.len() == calls.len();
+            results.extend(self.run_batch((pe, function), some, &mut lease, is_last));
+        }
+        results
     }
 
-    fn run_one(
-        &self,
-        pe: &PeSpec,
-        function: &Function,
-        call: &Call<'_>,
-        held: &mut Option<Box<dyn Instance>>,
-    ) -> Result<Completed, Error> {
-        let mut job = Job::plan(&*self.device, (pe, function), call, self.options.guard)?;
-        self.check_cancel()?;
-        let mut instance = held.take().map_or_else(|| self.acquire(pe), Ok)?;
-        job.start(&mut *instance)?;
+    fn run_batch<'l>(
+        &'l self,
+        of: (&'l PeSpec, &Function),
+        calls: &[Call<'_>],
+        lease: &mut Option<Lease<'l>>,
+        is_last: bool,
+    ) -> Vec<Result<Completed, Error>> {
+        let plans: Vec<_> = calls.iter().map(|call| Plan::new(of.0, of.1, call)).collect();
+        let mut results: Vec<_> =
+            plans.iter().map(|it| it.as_ref().err().cloned().map(Err)).collect();
+        let valid =
+            plans.iter().enumerate().filter_map(|(at, plan)| Some((at, plan.as_ref().ok()?)));
+        let mut queue = VecDeque::from([valid.collect::<Vec<_>>()]);
+        while let Some(group) = queue.pop_front().filter(|group| !group.is_empty()) {
+            let plans = group.iter().map(|&(_, plan)| plan).collect();
+            let fates = self.trip(of, plans, lease, is_last && queue.is_empty());
+            let fates = fates.unwrap_or_else(|error| vec![Fate::Ended(Err(error)); group.len()]);
+            let mut later = Vec::new();
+            for (call, fate) in group.into_iter().zip(fates) {
+                match fate {
+                    Fate::Ended(result) => results[call.0] = Some(result),
+                    Fate::Alone => queue.push_back(vec![call]),
+                    Fate::Later => later.push(call),
+                }
+            }
+            queue.extend(Some(later).filter(|later| !later.is_empty()));
+        }
+        results.into_iter().flatten().collect()
+    }
+
+    fn trip<'l>(
+        &'l self,
+        (pe, function): (&'l PeSpec, &Function),
+        plans: Vec<&Plan<'_>>,
+        lease: &mut Option<Lease<'l>>,
+        hands_over: bool,
+    ) -> Result<Vec<Fate>, Error> {
+        let (device, cancel) = (self.device(), &self.options.cancel);
+        let take_lease = &|| self.instances.take(device, pe, &self.options);
+        let is_separate = self.calling().transfer == Transfer::Separate;
+        cancel.check()?;
+        self.instances.count(device, pe)?;
+        // PQC-HA's runtime holds its instance from before the first transfer until after the last.
+        if is_separate && lease.is_none() {
+            *lease = Some(take_lease()?);
+        }
         let began = Instant::now();
-        if let Err(error) = self.await_interrupt(pe, &mut *instance, began) {
-            if matches!(error, Error::Hardware(_)) {
-                *held = Some(instance);
-            } else {
-                job.set_aside();
-                *self.hung().entry(pe.id).or_default() += 1;
-            }
-            return Err(error);
-        }
-        job.cost.wait = began.elapsed();
-        job.cost.bus.interrupts += 1;
-        job.release(&mut **held.insert(instance))
+        let batch = &Batch::new((pe, function), plans, self.options.guard);
+        Ok(if is_separate {
+            let transport = Separate::new(device);
+            Trip { batch, transport, lease, take_lease, hands_over: false, cancel }.make(began)
+        } else {
+            let transport = Packed::new(device, &self.arenas);
+            Trip { batch, transport, lease, take_lease, hands_over, cancel }.make(began)
+        })
     }
+}
 
-    fn acquire(&self, pe: &PeSpec) -> Result<Box<dyn Instance>, Error> {
-        let instances = self.device.instances(pe.id)?;
-        if instances == 0 {
-            return Err(Error::MissingPe { pe: pe.name.clone(), id: pe.id });
-        }
-        // Longer than a job may take, so that a hung holder is reported as hung and not as busy.
-        let waited = 2 * self.options.deadline + SLICE;
-        let deadline = Instant::now() + waited;
-        loop {
-            if self.hung().get(&pe.id).is_some_and(|&hung| hung >= instances) {
-                return Err(Error::SetAside { pe: pe.name.clone() });
-            }
-            if Instant::now() >= deadline {
-                return Err(Error::Busy { pe: pe.name.clone(), waited });
-            }
-            if let Some(instance) = self.device.acquire(pe.id, Instant::now() + SLICE)? {
-                return Ok(instance);
-            }
-            self.check_cancel()?;
-        }
-    }
-
-    fn await_interrupt(
-        &self,
-        pe: &PeSpec,
-        instance: &mut dyn Instance,
-        began: Instant,
-    ) -> Result<(), Error> {
-        let mut deadline = began + self.options.deadline;
-        while !instance.wait(deadline.min(Instant::now() + SLICE))? {
-            if self.options.cancel.is_cancelled() {
-                deadline = deadline.min(Instant::now() + GRACE);
-            }
-            if Instant::now() >= deadline {
-                self.check_cancel()?;
-                return Err(Error::Hung { pe: pe.name.clone(), deadline: self.options.deadline });
-            }
-        }
-        Ok(())
-    }
-
-    fn check_cancel(&self) -> Result<(), Error> {
-        if self.options.cancel.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
-    }
-
-    fn hung(&self) -> MutexGuard<'_, HashMap<u32, usize>> {
-        self.hung.lock().unwrap_or_else(PoisonError::into_inner)
+impl Drop for Executor {
+    fn drop(&mut self) {
+        // Whoever wants to hear of an error calls `give_back`.
+        let _ = self.give_back();
     }
 }

@@ -5,8 +5,8 @@
 //! | Layer | Types | Job |
 //! |---|---|---|
 //! | Typed calls | [`Kem`], [`Dsa`], [`ML_KEM_768`], ... | Sizes as const generics: a wrong key does not compile |
-//! | Requests | [`Request`], [`Reply`], [`Backend`] | The same calls, for a [`Scheme`] chosen at run time |
-//! | The executor | [`Executor`], [`Call`], [`spec`] | Transfers, deadlines, timing and guard bytes for any PE |
+//! | Requests | [`Request`], [`Reply`], [`Backend`], [`Pipeline`] | The same calls, for a [`Scheme`] chosen at run time, singly or as a stream |
+//! | The executor | [`Executor`], [`Call`], [`spec`] | Transfers, batches, deadlines, timing and guard bytes for any PE |
 //! | The card | [`Device`], [`Instance`] | Memory and PE instances, at libtapasco's level |
 //!
 //! No PE has a source of randomness, so every call takes the bytes that it needs.
@@ -24,14 +24,19 @@
 //!
 //! [`tapasco`] opens real cards. `pqcha-devices` opens the virtual one too, and has an example that runs.
 
+mod answer;
+mod batch;
 mod bytes;
 mod call;
 mod device;
 mod error;
 mod executor;
 mod guard;
-mod job;
+mod instances;
 mod nist;
+mod options;
+mod pipeline;
+mod plan;
 mod request;
 mod scheme;
 mod simulation;
@@ -39,13 +44,17 @@ pub mod spec;
 mod table;
 #[cfg(unix)]
 pub mod tapasco;
+mod transport;
+mod trip;
 mod typed;
 
 pub use bytes::{Bytes, Secret};
 pub use call::{BusCounts, Call, Completed, Cost};
 pub use device::{Device, DeviceInfo, Instance, PeInfo, RegisterWrite};
 pub use error::{Error, Misconduct, Refusal};
-pub use executor::{Cancel, Executor, Options};
+pub use executor::Executor;
+pub use options::{Calling, Cancel, Options, Transfer};
+pub use pipeline::Pipeline;
 pub use request::{Backend, Framing, Reply, Request};
 pub use scheme::{Family, Op, Scheme, UnknownName};
 pub use simulation::{Breach, Cycles, Extent, HardwareFault};

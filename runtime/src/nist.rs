@@ -17,7 +17,7 @@ impl Executor {
 
     /// Like [`Backend::perform`], with what the call took.
     pub fn measure(&self, scheme: Scheme, request: &Request) -> Result<(Reply, Cost), Error> {
-        let (pe, function, call) = self.prepare(scheme, request)?;
+        let (pe, function, call) = self.prepare(scheme, request.op(), request)?;
         let mut completed = self.run(pe, function, slice::from_ref(&call)).remove(0)?;
         Ok((reply(pe, request.op(), &mut completed)?, completed.cost))
     }
@@ -25,10 +25,17 @@ impl Executor {
     fn prepare<'a>(
         &self,
         scheme: Scheme,
+        op: Op,
         request: &'a Request,
     ) -> Result<(&PeSpec, &Function, Call<'a>), Error> {
+        if request.op() != op {
+            return Err(Error::InvalidCall(format!(
+                "a request for `{}` among `{op}`",
+                request.op()
+            )));
+        }
         request.check(scheme)?;
-        let (pe, function) = self.find(scheme, request.op())?;
+        let (pe, function) = self.find(scheme, op)?;
         let call = call(function, request).map_err(|what| {
             Error::Unsupported(format!("`{}` has no argument for {what}", pe.name))
         })?;
@@ -42,31 +49,33 @@ impl Executor {
         requests: &[&Request],
     ) -> Vec<Result<(Reply, Cost), Error>> {
         let runs = requests.chunk_by(|a, b| a.op() == b.op());
-        runs.flat_map(|run| self.measure_run(scheme, run)).collect()
+        runs.flat_map(|run| self.measure_run(scheme, run[0].op(), run)).collect()
     }
 
-    /// `requests` are all of one operation.
-    fn measure_run(
+    /// A request for anything but `op` fails.
+    pub(crate) fn measure_run(
         &self,
         scheme: Scheme,
+        op: Op,
         requests: &[&Request],
     ) -> Vec<Result<(Reply, Cost), Error>> {
-        let prepared: Vec<_> =
-            requests.iter().map(|request| self.prepare(scheme, request)).collect();
-        let calls: Vec<_> = prepared.iter().flatten().map(|(_, _, call)| call.clone()).collect();
-        let mut results = match prepared.iter().flatten().next() {
-            Some((pe, function, _)) => self.run(pe, function, &calls),
-            None => Vec::new(),
+        let (mut calls, mut of) = (Vec::with_capacity(requests.len()), None);
+        let mut admit = |request| {
+            let (pe, function, call) = self.prepare(scheme, op, request)?;
+            calls.push(call);
+            Ok(of.insert((pe, function)).0)
         };
-        let mut answer = |pe, request: &Request| {
-            let mut completed = results.remove(0)?;
-            Ok((reply(pe, request.op(), &mut completed)?, completed.cost))
+        let admitted: Vec<Result<_, Error>> =
+            requests.iter().map(|request| admit(request)).collect();
+        let results = of.map(|(pe, function)| self.run(pe, function, &calls));
+        let mut results = results.into_iter().flatten();
+        let answer = |pe| match pe {
+            Ok(pe) => {
+                Some(results.next()?.and_then(|mut it| Ok((reply(pe, op, &mut it)?, it.cost))))
+            }
+            Err(error) => Some(Err(error)),
         };
-        prepared
-            .into_iter()
-            .zip(requests)
-            .map(|(ready, request)| answer(ready?.0, request))
-            .collect()
+        admitted.into_iter().filter_map(answer).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! A PE's interface as data. The [`Executor`](crate::Executor) needs nothing else to call it.
 
-use std::num::NonZeroU8;
+use std::num::{NonZeroU8, NonZeroU16};
 
 use crate::{Refusal, Scheme};
 
@@ -41,6 +41,9 @@ pub struct Function {
     /// What the low 32 bits of the return register mean. Any other value is an error, unless the list
     /// is empty: then the register is no status.
     pub returns: Vec<(i32, Meaning)>,
+    /// With a [count](Kind::Count), each buffer is an array. Its items lie this many bytes apart, or the
+    /// least multiple of it that holds one with its room. The default is 64.
+    pub alignment: NonZeroU16,
 }
 
 impl Function {
@@ -56,6 +59,7 @@ impl Function {
             scheme: None,
             arguments: arguments.into_iter().enumerate().map(place).collect(),
             returns: vec![(0, Meaning::Done)],
+            alignment: const { NonZeroU16::new(64).unwrap() },
         }
     }
 
@@ -63,6 +67,11 @@ impl Function {
     pub fn with(mut self, name: &str, register: u32, kind: Kind) -> Self {
         self.arguments.push(Argument { name: name.to_owned(), register, kind });
         self
+    }
+
+    /// Whether one start can stand for many calls.
+    pub fn has_count(&self) -> bool {
+        self.arguments.iter().any(|argument| argument.kind == Kind::Count)
     }
 
     /// The argument called `name`.
@@ -113,16 +122,23 @@ pub enum Kind {
     Constant(u64),
     /// How many operations one start stands for. The executor fills it in.
     Count,
+    /// The address of 4 bytes for each of those operations, with no gaps, to which the PE writes their own
+    /// return values. They count only if the return register says done.
+    Statuses,
+    /// 1 if all of those operations have the same [key](Buffer::key), whose array then has one item; else 0.
+    SameKey,
 }
 
 impl Kind {
     /// The buffer that the register points to, if it holds an address.
     pub fn buffer(&self) -> Option<&Buffer> {
         static LENGTH: Buffer = Buffer::new(Size::fixed(8));
+        static STATUS: Buffer = Buffer::new(Size::fixed(4));
         match self {
             Self::Input(buffer) | Self::Output(buffer) | Self::InOut(buffer) => Some(buffer),
             Self::LengthOf(_) => Some(&LENGTH),
-            Self::Scalar | Self::Constant(_) | Self::Count => None,
+            Self::Statuses => Some(&STATUS),
+            Self::Scalar | Self::Constant(_) | Self::Count | Self::SameKey => None,
         }
     }
 }
@@ -137,6 +153,8 @@ pub struct Buffer {
     pub room: Option<Size>,
     /// Whether the device memory is cleared before it is given back.
     pub secret: bool,
+    /// An input that is often the same as in the call before. Packed calls then leave it on the card.
+    pub key: bool,
     /// How the PE wants its bytes.
     pub order: ByteOrder,
 }
@@ -176,12 +194,17 @@ impl ByteOrder {
 impl Buffer {
     /// A public buffer with no scratch.
     pub const fn new(size: Size) -> Self {
-        Self { size, room: None, secret: false, order: ByteOrder::Little }
+        Self { size, room: None, secret: false, key: false, order: ByteOrder::Little }
     }
 
     /// Sets [`secret`](Self::secret).
     pub fn secret(self) -> Self {
         Self { secret: true, ..self }
+    }
+
+    /// Sets [`key`](Self::key).
+    pub fn key(self) -> Self {
+        Self { key: true, ..self }
     }
 
     /// Sets [`room`](Self::room).

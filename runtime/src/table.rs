@@ -56,19 +56,19 @@ fn arguments(scheme: Scheme, op: Op) -> Vec<(&'static str, Kind)> {
         Op::Encaps => vec![
             ("ct", Output(ct)),
             ("ss", Output(fixed(32).secret())),
-            ("pk", Input(pk)),
+            ("pk", Input(pk.key())),
             // PQC-HA's PE works in this buffer, and takes 64 bytes of it.
             ("buf", Input(fixed(32).secret().with_room(Size::fixed(64)))),
         ],
         Op::Decaps => {
-            vec![("ss", Output(fixed(32).secret())), ("ct", Input(ct)), ("sk", Input(sk))]
+            vec![("ss", Output(fixed(32).secret())), ("ct", Input(ct)), ("sk", Input(sk.key()))]
         }
         Op::Sign => vec![
             ("sm", Output(sized("mlen", signature))),
             ("smlen", LengthOf("sm".into())),
             ("m", Input(sized("mlen", 0))),
             ("mlen", Scalar),
-            ("sk", Input(sk)),
+            ("sk", Input(sk.key())),
         ],
         Op::Verify => vec![
             // PQC-HA's PE clears `smlen` bytes of `m` when it refuses.
@@ -76,7 +76,7 @@ fn arguments(scheme: Scheme, op: Op) -> Vec<(&'static str, Kind)> {
             ("mlen", LengthOf("m".into())),
             ("sm", Input(sized("smlen", 0))),
             ("smlen", Scalar),
-            ("pk", Input(pk)),
+            ("pk", Input(pk.key())),
         ],
     };
     if scheme.is_fips() && matches!(op, Op::Sign | Op::Verify) {

@@ -188,13 +188,15 @@ impl Buffers {
 
     /// The window of a read, each of whose beats must carry a byte of one buffer.
     pub fn readable(&self, [lowest, highest]: [Range<u64>; 2]) -> Result<usize, String> {
-        let holds = |it: &&Buffer| {
-            lowest.end > self.start(it)
-                && highest.start < self.start(it) + it.readable + self.overread
+        let holding = |overread| {
+            self.buffers.iter().find(|it| {
+                lowest.end > self.start(it)
+                    && highest.start < self.start(it) + it.readable + overread
+            })
         };
-        self.buffers
-            .iter()
-            .find(holds)
+        // Packed buffers lie so close that one's overread covers the next.
+        holding(0)
+            .or_else(|| holding(self.overread))
             .map(|it| it.window)
             .ok_or_else(|| self.place(lowest.start..highest.end, |it| it.readable))
     }

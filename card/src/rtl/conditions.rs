@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// As JSON, it has what a cycle count depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conditions {
     /// Cycles from a read's address to its first beat, and from a write's last beat to its response.
     pub latency: u32,
@@ -53,8 +53,9 @@ impl fmt::Display for Conditions {
 }
 
 /// What registers and memories hold before the reset, unless the Verilog gives them a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PowerUp {
+    #[default]
     Zeros,
     Ones,
     Random(u16),

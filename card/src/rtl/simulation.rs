@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use pqcha_cores::manifest::Manifest;
+use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Breach, Cycles, RegisterWrite};
 
 use super::buffers::Buffers;
@@ -175,7 +176,7 @@ impl<'a> Simulation<'a> {
         if self.interrupting {
             return Err(self.interrupt_fault("the interrupt is high, and no job has been started"));
         }
-        let cycles = self.execute()?;
+        let cycles = self.execute(calls(manifest, &arguments))?;
         self.is_running = false;
         let value = self.finish()?;
         Ok(Run { value, cycles, buffers: std::mem::take(&mut self.buffers) })
@@ -205,9 +206,13 @@ impl<'a> Simulation<'a> {
     }
 
     /// From the start to the interrupt.
-    fn execute(&mut self) -> Result<Cycles, Fault> {
-        let limit =
-            self.conditions.max_cycles.or(self.setting.manifest.max_cycles).unwrap_or(MAX_CYCLES);
+    fn execute(&mut self, calls: u64) -> Result<Cycles, Fault> {
+        let limit = self
+            .conditions
+            .max_cycles
+            .or(self.setting.manifest.max_cycles)
+            .unwrap_or(MAX_CYCLES)
+            .saturating_mul(calls);
         self.control.begin_write(CONTROL, AP_START, 4);
         self.tick_until(|it| it.control.is_delivered())?;
         self.started = Some(self.now - 1);
@@ -403,4 +408,15 @@ impl<'a> Simulation<'a> {
         fault.cycle = Some(cycle);
         fault
     }
+}
+
+/// How many calls a start stands for, by the count of a function that has just these registers.
+fn calls(manifest: &Manifest, writes: &[RegisterWrite]) -> u64 {
+    let count = |function: &Function| {
+        let mut pairs = function.arguments.iter().zip(writes);
+        let fits = function.arguments.len() == writes.len()
+            && pairs.clone().all(|(argument, write)| argument.register == write.register);
+        pairs.find(|(argument, _)| fits && argument.kind == Kind::Count).map(|it| it.1.value)
+    };
+    manifest.pe.functions.iter().find_map(count).unwrap_or(1).max(1)
 }

@@ -1,11 +1,11 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
 #[test]
 fn the_json_has_the_promised_keys_and_labels() {
     let report = Sandbox::new()
-        .run("bench --scheme kyber768 --op encaps --samples 7 --json")
+        .run("bench --scheme kyber768 --op encaps --transfer separate --samples 7 --json")
         .exits(0)
         .json();
     assert_eq!((&report["schema"], &report["device"]), (&json!(1), &json!("virtual")));
@@ -25,6 +25,64 @@ fn the_json_has_the_promised_keys_and_labels() {
     assert!(result.get("cycles").is_none() && result.get("speedup").is_none());
 }
 
+const QUICK: &str = "bench --scheme ml-kem-768 --op encaps --samples 3";
+
+#[test]
+fn the_ways_stand_side_by_side_in_a_file_that_says_how_it_was_made() {
+    let sandbox = Sandbox::new();
+    let ways = "--transfer separate,packed --batch 1,256 --cycles 2000 --seed 5";
+    sandbox.run(&format!("{QUICK} {ways} -o r.json")).exits(0).says("packed, batch 256");
+    let report: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
+    let of = |it: &Value| {
+        let bus = &it["per_op"];
+        json!([it["transfer"], it["batch"], bus["dma_transfers"], bus["allocations"]])
+    };
+    assert_eq!(
+        report["results"].as_array().unwrap().iter().map(of).collect::<Value>(),
+        json!([["separate", 1, 4, 4], ["packed", 1, 2, 0], ["packed", 256, 2.0 / 256.0, 0]])
+    );
+    let result = &report["results"][2];
+    for key in ["overhead_ns", "transfer_ns", "ops_per_s"] {
+        assert_eq!(result["projected"][key]["source"], "modelled");
+    }
+    assert_eq!(result["ops_per_s"]["source"], "emulated");
+    assert_eq!(result["software_all_cores_ops_per_s"]["source"], "measured");
+    assert_eq!(
+        (&report["settings"]["seed"], &report["settings"]["cycles"]),
+        (&json!(5), &json!(2000))
+    );
+    assert_eq!(report["host"]["cores"], std::thread::available_parallelism().unwrap().get());
+    assert_eq!(report["commit"].as_str(), option_env!("PQCHA_COMMIT"));
+}
+
+#[test]
+fn cold_calls_are_each_the_first_of_a_process() {
+    let report = Sandbox::new().run(&format!("{QUICK} --cold --json")).exits(0).json();
+    let result = &report["results"][0];
+    // Only a first packed call allocates.
+    assert_eq!(
+        (&report["settings"]["cold"], &result["per_op"]["allocations"]),
+        (&json!(true), &json!(1))
+    );
+    assert_eq!((&result["software_ns"]["n"], &result["total_ns"]["n"]), (&json!(3), &json!(3)));
+    // The paper's two transfers each way take 58 to 93 us on this card.
+    let transfers = result["projected"]["transfer_ns"]["value"].as_f64().unwrap();
+    assert!((29_000.0..46_500.0).contains(&transfers), "{transfers}");
+    assert!(result.get("ops_per_s").is_none() && result["projected"].get("ops_per_s").is_none());
+}
+
+#[test]
+fn a_calibration_loads_in_place_of_our_link_and_is_never_overwritten_by_a_result() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("bench --calibrate -o link.json")
+        .exits(0)
+        .says("no physical card")
+        .says("Counter PE");
+    sandbox.run(&format!("{QUICK} --link link.json")).exits(0).says("that of a virtual card");
+    sandbox.run(&format!("{QUICK} --link link.json -o link.json")).exits(2).says("is an input");
+}
+
 #[test]
 fn the_table_shows_the_papers_phases_and_names_the_software() {
     let ran = Sandbox::new().run("bench --scheme ml-dsa-44 --op sign --samples 5").exits(0);
@@ -40,6 +98,13 @@ fn nothing_to_time_exits_2() {
     let sandbox = Sandbox::new();
     sandbox.run("bench --scheme kyber512 --op sign").exits(2).says("none of these schemes");
     sandbox.run("bench --samples 0").exits(2).says("from 1 to");
+    sandbox.run("bench --transfer separate --batch 4").exits(2).says("--batch needs `packed`");
+    sandbox.run("bench --batch 0").exits(2).says("from 1 to 16384");
+    sandbox.run("bench --cold --pes 2").exits(2).says("no batch and one PE");
+    sandbox.run("bench --mhz nan").exits(2).says("the clock is in MHz");
+    sandbox.run("bench --cycles 0").exits(2).says("at least one cycle");
+    sandbox.run("bench --link vc707").exits(2).says("a link is vc709, au280, or a file");
+    sandbox.run("bench --calibrate --batch 4").exits(2).says("cannot be used with");
     sandbox.run("bench --device software").exits(2).says("has no PEs to time");
     sandbox.run("bench --device fpga").exits(2).says("is not one of virtual");
 }

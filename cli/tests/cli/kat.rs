@@ -164,3 +164,24 @@ fn an_unreadable_input_leaves_an_older_output_as_it_was() {
     sandbox.kat(&sandbox.generate("kyber512 --count 9")[..30_000], "-o answers.rsp").exits(2);
     assert_eq!((sandbox.read("answers.rsp").as_str(), sandbox.list().len()), ("older", 2));
 }
+
+#[test]
+fn the_vectors_and_checks_pass_in_every_way_to_call() {
+    let sandbox = Sandbox::new();
+    let run = |way: &str| {
+        sandbox.run(&format!("kat --scheme ml-kem-512 --scheme dilithium2 --limit 20 --json {way}"))
+    };
+    let checks = run("").exits(0).json()["checks"].take();
+    for (way, said) in [
+        ("--transfer separate", r#"["separate",1,null]"#),
+        ("--transfer separate --pes 2", r#"["separate",1,2]"#),
+        ("--batch 7", r#"["packed",7,null]"#),
+        ("--batch 256 --pes 3", r#"["packed",256,3]"#),
+    ] {
+        let ran = run(way).exits(0);
+        let json = ran.json();
+        assert_eq!((ran.counts(), &json["checks"]), ([40, 0, 0], &checks));
+        assert_eq!(format!("[{},{},{}]", json["transfer"], json["batch"], json["pes"]), said);
+    }
+    run("--device software --batch 2").exits(2).says("need a card");
+}

@@ -69,14 +69,16 @@ impl<'a> Reader<'a> {
         let text = self.text;
         let mut function = Function::new(standard.map_or(name.get_ref(), |it| &it.name), []);
         function.scheme = standard.and_then(|it| it.scheme);
-        let has_status = standard.filter(|_| self.return_register.is_some());
+        let has_statuses =
+            table.values().flat_map(Entry::parse).any(|it| it.name.as_deref() == Some("statuses"));
+        let has_status = standard.filter(|_| self.return_register.is_some() || has_statuses);
         function.returns = has_status.map(|it| it.returns.clone()).unwrap_or_default();
 
         let mut lines = Vec::new();
         for (key, value) in table {
             let wrong = |cause: String| text.error(key.span(), cause);
             match key.get_ref().as_str() {
-                "returns" if self.return_register.is_none() => {
+                "returns" if self.return_register.is_none() && !has_statuses => {
                     return Err(wrong(
                         "the core has no return register: name one with `return`".into(),
                     ));
@@ -100,6 +102,7 @@ impl<'a> Reader<'a> {
             } else if function.argument(&name).is_some() {
                 return Err(wrong(format!("`{name}` is in two registers")));
             }
+            function.alignment = entry.align.unwrap_or(function.alignment);
             function = function.with(&name, *offset, kind);
             self.registers.push((*offset, entry.bits, span.clone()));
         }
@@ -141,6 +144,8 @@ impl<'a> Reader<'a> {
         };
         let (name, mut kind) = match (entry.name.as_deref(), standard) {
             (Some("count"), _) => ("count".into(), Kind::Count),
+            (Some("statuses"), _) => ("statuses".into(), Kind::Statuses),
+            (Some("same_key"), _) => ("same_key".into(), Kind::SameKey),
             (Some(name), Some(standard)) if entry.bytes.is_none() => {
                 standard_argument(name, standard)?
             }
@@ -225,8 +230,12 @@ fn standard_argument(name: &str, standard: &Function) -> Result<(String, Kind), 
     // PQC-HA calls the randomness of an encapsulation `buf`.
     let known = standard.argument(name).or(standard.argument("buf").filter(|_| name == "coins"));
     known.map(|it| (it.name.clone(), it.kind.clone())).ok_or_else(|| {
-        let names: Vec<_> =
-            standard.arguments.iter().map(|it| &*it.name).chain(["count"]).collect();
+        let names: Vec<_> = standard
+            .arguments
+            .iter()
+            .map(|it| &*it.name)
+            .chain(["count", "statuses", "same_key"])
+            .collect();
         let close =
             suggestion(name, names.iter().copied()).map(|it| format!("; {it}")).unwrap_or_default();
         format!("{} has no `{name}`, only {}{close}", title(standard), names.join(", "))

@@ -1,6 +1,6 @@
 //! One line of a function: a register, and what it holds.
 
-use std::num::NonZeroU8;
+use std::num::{NonZeroU8, NonZeroU16};
 
 use pqcha_files::settings::plain;
 use pqcha_runtime::spec::{ByteOrder, Size};
@@ -21,6 +21,7 @@ pub(super) struct Entry {
     pub bits: Option<u32>,
     pub byte_order: Option<String>,
     pub secret: Option<bool>,
+    pub align: Option<NonZeroU16>,
 }
 
 impl Entry {
@@ -43,6 +44,9 @@ impl Entry {
                 "a register has just one of `name`, `input`, `output`, `inout` and `constant`"
                     .into(),
             );
+        }
+        if entry.align.is_some() && entry.name.as_deref() != Some("count") {
+            return Err("`align` belongs to the register that holds \"count\"".into());
         }
         match entry.bits {
             None | Some(32 | 64) => Ok(entry),

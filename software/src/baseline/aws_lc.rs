@@ -8,25 +8,21 @@ use aws_lc_rs::kem::{self, DecapsulationKey, EncapsulationKey};
 use aws_lc_rs::signature::{self, KeyPair, ParsedPublicKey, PqdsaKeyPair, PqdsaSigningAlgorithm};
 use pqcha_runtime::{Bytes, Op, Refusal, Reply, Request, Scheme};
 
-use super::{Pass, timed};
+use super::{Pass, Run, timed};
 
-pub(super) fn time(scheme: Scheme, op: Op, requests: &[Request]) -> Option<Pass> {
+pub(super) fn time(scheme: Scheme, op: Op, run: Run<'_>) -> Option<Pass> {
     match scheme {
-        Scheme::MlKem512 => time_kem(&kem::ML_KEM_512, op, requests),
-        Scheme::MlKem768 => time_kem(&kem::ML_KEM_768, op, requests),
-        Scheme::MlKem1024 => time_kem(&kem::ML_KEM_1024, op, requests),
-        Scheme::MlDsa44 => time_dsa(&signature::ML_DSA_44_SIGNING, op, requests),
-        Scheme::MlDsa65 => time_dsa(&signature::ML_DSA_65_SIGNING, op, requests),
-        Scheme::MlDsa87 => time_dsa(&signature::ML_DSA_87_SIGNING, op, requests),
+        Scheme::MlKem512 => time_kem(&kem::ML_KEM_512, op, run),
+        Scheme::MlKem768 => time_kem(&kem::ML_KEM_768, op, run),
+        Scheme::MlKem1024 => time_kem(&kem::ML_KEM_1024, op, run),
+        Scheme::MlDsa44 => time_dsa(&signature::ML_DSA_44_SIGNING, op, run),
+        Scheme::MlDsa65 => time_dsa(&signature::ML_DSA_65_SIGNING, op, run),
+        Scheme::MlDsa87 => time_dsa(&signature::ML_DSA_87_SIGNING, op, run),
         _ => None,
     }
 }
 
-fn time_kem<'a>(
-    algorithm: &'static kem::Algorithm,
-    op: Op,
-    requests: &'a [Request],
-) -> Option<Pass> {
+fn time_kem<'a>(algorithm: &'static kem::Algorithm, op: Op, run: Run<'a>) -> Option<Pass> {
     match op {
         Op::Keygen => {
             let finish = |_: &(), key: Option<DecapsulationKey>| {
@@ -37,14 +33,14 @@ fn time_kem<'a>(
                     sk: key.key_bytes().ok()?.as_ref().into(),
                 })
             };
-            timed(requests, |_| Some(()), |()| DecapsulationKey::generate(algorithm).ok(), finish)
+            timed(run, |_| Some(()), |()| DecapsulationKey::generate(algorithm).ok(), finish)
         }
         Op::Encaps => {
             let prepare = |request: &Request| match request {
                 Request::Encaps { pk, .. } => EncapsulationKey::new(algorithm, pk).ok(),
                 _ => None,
             };
-            timed(requests, prepare, EncapsulationKey::encapsulate, |_, result| {
+            timed(run, prepare, EncapsulationKey::encapsulate, |_, result| {
                 let (ct, ss) = result.ok()?;
                 Some(Reply::Encapsulated { ct: ct.as_ref().into(), ss: ss.as_ref().into() })
             })
@@ -57,18 +53,14 @@ fn time_kem<'a>(
                 _ => None,
             };
             let call = |(key, ct): &(DecapsulationKey, &[u8])| key.decapsulate((*ct).into());
-            timed(requests, prepare, call, |_, ss| {
+            timed(run, prepare, call, |_, ss| {
                 Some(Reply::Decapsulated { ss: ss.ok()?.as_ref().into() })
             })
         }
     }
 }
 
-fn time_dsa<'a>(
-    algorithm: &'static PqdsaSigningAlgorithm,
-    op: Op,
-    requests: &'a [Request],
-) -> Option<Pass> {
+fn time_dsa<'a>(algorithm: &'static PqdsaSigningAlgorithm, op: Op, run: Run<'a>) -> Option<Pass> {
     match op {
         Op::Keygen => {
             let finish = |_: &(), pair: Option<PqdsaKeyPair>| {
@@ -76,7 +68,7 @@ fn time_dsa<'a>(
                 let sk = pair.private_key().as_raw_bytes().ok()?;
                 Some(Reply::Keys { pk: pair.public_key().as_ref().into(), sk: sk.as_ref().into() })
             };
-            timed(requests, |_| Some(()), |()| PqdsaKeyPair::generate(algorithm).ok(), finish)
+            timed(run, |_| Some(()), |()| PqdsaKeyPair::generate(algorithm).ok(), finish)
         }
         Op::Sign => {
             let prepare = |request: &'a Request| match request {
@@ -89,7 +81,7 @@ fn time_dsa<'a>(
                 let mut signature = vec![0; algorithm.signature_len()];
                 pair.sign(message, &mut signature).ok().map(|_| signature)
             };
-            timed(requests, prepare, call, |(_, message), signature| {
+            timed(run, prepare, call, |(_, message), signature| {
                 Some(Reply::Signed { sm: Bytes::concat(&[&signature?, message]) })
             })
         }
@@ -105,7 +97,7 @@ fn time_dsa<'a>(
             let call = |(key, (signature, m)): &(ParsedPublicKey, (&[u8], &[u8]))| {
                 key.verify_sig(m, signature)
             };
-            timed(requests, prepare, call, |&(_, (_, m)), verdict| {
+            timed(run, prepare, call, |&(_, (_, m)), verdict| {
                 Some(
                     verdict.map_or(Reply::Refused(Refusal::Signature), |()| Reply::Opened {
                         m: m.into(),

@@ -73,6 +73,16 @@ impl Baseline {
     /// Each call goes from packed keys to packed results, as a PE's does. Signatures have the
     /// [standard framing](Framing::standard).
     pub fn time(self, scheme: Scheme, requests: &[Request]) -> Result<Pass, BaselineError> {
+        self.run(scheme, Run { requests, is_warm: true })
+    }
+
+    /// Like [`time`](Self::time), with no call before the clock starts.
+    pub fn time_cold(self, scheme: Scheme, requests: &[Request]) -> Result<Pass, BaselineError> {
+        self.run(scheme, Run { requests, is_warm: false })
+    }
+
+    fn run(self, scheme: Scheme, run: Run<'_>) -> Result<Pass, BaselineError> {
+        let requests = run.requests;
         let fits = |request: &Request| {
             let framed = match request {
                 Request::Sign { framing, .. } | Request::Verify { framing, .. } => {
@@ -84,8 +94,8 @@ impl Baseline {
         };
         let pass =
             requests.first().filter(|_| requests.iter().all(fits)).and_then(|first| match self {
-                Self::PqClean => pqclean::time(scheme, first.op(), requests),
-                Self::AwsLc => aws_lc::time(scheme, first.op(), requests),
+                Self::PqClean => pqclean::time(scheme, first.op(), run),
+                Self::AwsLc => aws_lc::time(scheme, first.op(), run),
             });
         pass.ok_or_else(|| {
             BaselineError(format!("{} cannot run these {scheme} requests", self.name()))
@@ -93,22 +103,29 @@ impl Baseline {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    requests: &'a [Request],
+    is_warm: bool,
+}
+
 /// Times `call` alone. `prepare` and `finish` convert to and from the library's types, off the clock.
 fn timed<'a, In, Out>(
-    requests: &'a [Request],
+    Run { requests, is_warm }: Run<'a>,
     prepare: impl Fn(&'a Request) -> Option<In>,
     call: impl Fn(&In) -> Out,
     finish: impl Fn(&In, Out) -> Option<Reply>,
 ) -> Option<Pass> {
     let inputs: Vec<In> = requests.iter().map(prepare).collect::<Option<_>>()?;
     // Filling every slot first keeps page faults off the clock.
-    let mut outputs: Vec<Out> = inputs.iter().map(&call).collect();
+    let mut outputs: Vec<Option<Out>> =
+        inputs.iter().map(|input| is_warm.then(|| call(input))).collect();
     let began = Instant::now();
     for (input, output) in inputs.iter().zip(&mut outputs) {
-        *output = call(std::hint::black_box(input));
+        *output = Some(call(std::hint::black_box(input)));
     }
     let elapsed = began.elapsed();
-    let replies = inputs.iter().zip(outputs).map(|(input, output)| finish(input, output));
+    let replies = inputs.iter().zip(outputs).map(|(input, output)| finish(input, output?));
     Some(Pass { elapsed, replies: replies.collect::<Option<_>>()? })
 }
 

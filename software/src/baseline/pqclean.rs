@@ -3,17 +3,17 @@
 use pqcha_runtime::{Op, Refusal, Reply, Request, Scheme};
 use pqcrypto_traits::{kem, sign};
 
-use super::{Pass, timed};
+use super::{Pass, Run, timed};
 
-pub(super) fn time(scheme: Scheme, op: Op, requests: &[Request]) -> Option<Pass> {
+pub(super) fn time(scheme: Scheme, op: Op, run: Run<'_>) -> Option<Pass> {
     macro_rules! kem {
         ($library:ident :: $set:ident) => {{
             use kem::{PublicKey as _, SecretKey as _};
             use $library::$set::{decapsulate, encapsulate, keypair};
             match op {
-                Op::Keygen => keygen(requests, keypair, |(pk, sk)| (pk.as_bytes(), sk.as_bytes())),
-                Op::Encaps => encaps(requests, encapsulate),
-                _ => decaps(requests, decapsulate),
+                Op::Keygen => keygen(run, keypair, |(pk, sk)| (pk.as_bytes(), sk.as_bytes())),
+                Op::Encaps => encaps(run, encapsulate),
+                _ => decaps(run, decapsulate),
             }
         }};
     }
@@ -22,11 +22,9 @@ pub(super) fn time(scheme: Scheme, op: Op, requests: &[Request]) -> Option<Pass>
             use sign::{PublicKey as _, SecretKey as _};
             use $library::$set;
             match op {
-                Op::Keygen => {
-                    keygen(requests, $set::keypair, |(pk, sk)| (pk.as_bytes(), sk.as_bytes()))
-                }
-                Op::Sign => signing(requests, $set::sign),
-                _ => opening(requests, $set::open),
+                Op::Keygen => keygen(run, $set::keypair, |(pk, sk)| (pk.as_bytes(), sk.as_bytes())),
+                Op::Sign => signing(run, $set::sign),
+                _ => opening(run, $set::open),
             }
         }};
     }
@@ -48,7 +46,7 @@ pub(super) fn time(scheme: Scheme, op: Op, requests: &[Request]) -> Option<Pass>
 }
 
 fn keygen<Pair>(
-    requests: &[Request],
+    run: Run<'_>,
     keypair: impl Fn() -> Pair,
     packed: fn(&Pair) -> (&[u8], &[u8]),
 ) -> Option<Pass> {
@@ -56,24 +54,24 @@ fn keygen<Pair>(
         let (pk, sk) = packed(&pair);
         Some(Reply::Keys { pk: pk.into(), sk: sk.into() })
     };
-    timed(requests, |_| Some(()), |()| keypair(), finish)
+    timed(run, |_| Some(()), |()| keypair(), finish)
 }
 
 fn encaps<Pk: kem::PublicKey + Clone, Ss: kem::SharedSecret, Ct: kem::Ciphertext>(
-    requests: &[Request],
+    run: Run<'_>,
     encapsulate: impl Fn(&Pk) -> (Ss, Ct),
 ) -> Option<Pass> {
     let prepare = |request: &Request| match request {
         Request::Encaps { pk, .. } => Pk::from_bytes(pk).ok(),
         _ => None,
     };
-    timed(requests, prepare, encapsulate, |_, (ss, ct)| {
+    timed(run, prepare, encapsulate, |_, (ss, ct)| {
         Some(Reply::Encapsulated { ct: ct.as_bytes().into(), ss: ss.as_bytes().into() })
     })
 }
 
 fn decaps<Ct: kem::Ciphertext + Copy, Sk: kem::SecretKey + Clone, Ss: kem::SharedSecret>(
-    requests: &[Request],
+    run: Run<'_>,
     decapsulate: impl Fn(&Ct, &Sk) -> Ss,
 ) -> Option<Pass> {
     let prepare = |request: &Request| match request {
@@ -81,11 +79,11 @@ fn decaps<Ct: kem::Ciphertext + Copy, Sk: kem::SecretKey + Clone, Ss: kem::Share
         _ => None,
     };
     let finish = |_: &_, ss: Ss| Some(Reply::Decapsulated { ss: ss.as_bytes().into() });
-    timed(requests, prepare, |(ct, sk)| decapsulate(ct, sk), finish)
+    timed(run, prepare, |(ct, sk)| decapsulate(ct, sk), finish)
 }
 
 fn signing<'a, Sk: sign::SecretKey, Sm: sign::SignedMessage>(
-    requests: &'a [Request],
+    run: Run<'a>,
     sign: impl Fn(&[u8], &Sk) -> Sm,
 ) -> Option<Pass> {
     let prepare = |request: &'a Request| match request {
@@ -93,11 +91,11 @@ fn signing<'a, Sk: sign::SecretKey, Sm: sign::SignedMessage>(
         _ => None,
     };
     let finish = |_: &_, sm: Sm| Some(Reply::Signed { sm: sm.as_bytes().into() });
-    timed(requests, prepare, |(message, sk)| sign(message, sk), finish)
+    timed(run, prepare, |(message, sk)| sign(message, sk), finish)
 }
 
 fn opening<Sm: sign::SignedMessage, Pk: sign::PublicKey, E>(
-    requests: &[Request],
+    run: Run<'_>,
     open: impl Fn(&Sm, &Pk) -> Result<Vec<u8>, E>,
 ) -> Option<Pass> {
     let prepare = |request: &Request| match request {
@@ -107,5 +105,5 @@ fn opening<Sm: sign::SignedMessage, Pk: sign::PublicKey, E>(
     let finish = |_: &_, opened: Result<Vec<u8>, E>| {
         Some(opened.map_or(Reply::Refused(Refusal::Signature), |m| Reply::Opened { m: m.into() }))
     };
-    timed(requests, prepare, |(sm, pk)| open(sm, pk), finish)
+    timed(run, prepare, |(sm, pk)| open(sm, pk), finish)
 }

@@ -1,0 +1,115 @@
+//! Whether the card beats the CPU, in a sentence.
+
+use crate::scaling::MOST_PES;
+use crate::{Measurement, Report, Scaling, ScalingPoint, Source};
+use crate::{counted, microseconds, significant};
+
+impl Report {
+    /// The answer for one of its [`cases`](Self::cases).
+    pub fn answer(&self, case: &[Measurement]) -> String {
+        let Some(first) = case.first() else { return String::new() };
+        let verdict = match self.scaling_of(first) {
+            None => self.cold(case),
+            Some(_)
+                if first.total_ns.source == Source::Measured && self.settings.cycles.is_none() =>
+            {
+                self.measured(case)
+            }
+            Some(scaling) => self.modelled(first, scaling),
+        };
+        format!("{} {} {verdict}.", first.scheme, first.op)
+    }
+
+    fn all_cores(&self) -> String {
+        format!("all {}", counted(self.host.cores, "core"))
+    }
+
+    fn cold(&self, case: &[Measurement]) -> String {
+        let way = |it: &Measurement| {
+            let (ns, what) = match it.projected.latency_ns {
+                _ if it.total_ns.source == Source::Measured => (it.total_ns, ""),
+                Some(latency) => (latency, ""),
+                None => (it.projected.overhead_ns, "over "),
+            };
+            format!("{what}{} us {} ({})", microseconds(ns.value), it.transfer, ns.source)
+        };
+        let (ways, first) = (case.iter().map(way).collect::<Vec<_>>(), &case[0]);
+        let is_measured = first.total_ns.source == Source::Measured;
+        format!(
+            "on {} takes {} as a cold call, against {} us in cold {} (measured)",
+            if is_measured { self.device.clone() } else { self.assumptions() },
+            ways.join(" or "),
+            microseconds(first.software_ns.value),
+            first.software,
+        )
+    }
+
+    /// Among the ways that were timed.
+    fn measured(&self, case: &[Measurement]) -> String {
+        let rate = |it: &Measurement| it.ops_per_s.map_or(0.0, |rate| rate.value);
+        let (first, best) = (&case[0], case.iter().map(rate).fold(0.0, f64::max));
+        let reach = format!("on {} reaches {} a second", self.device, significant(best));
+        if first.no_software_equal {
+            return format!("{reach} under one key, which has no software equal (measured)");
+        }
+        let passing = |software: f64| {
+            let ahead = case.iter().filter(|it| rate(it) > software);
+            ahead.min_by_key(|it| (it.pes, it.batch)).map(|it| from(it.batch, Some(it.pes)))
+        };
+        let all = first.software_all_cores_ops_per_s.and_then(|it| passing(it.value));
+        let one = passing(1e9 / first.software_ns.value);
+        format!("{reach}, and {} (measured)", self.contest(first, [one, all], "in any timed way"))
+    }
+
+    fn modelled(&self, first: &Measurement, scaling: &Scaling) -> String {
+        let best = |points: &[ScalingPoint], pes| {
+            let rates = points.iter().filter(|it| it.pes == pes).map(|it| it.ops_per_s.value);
+            rates.fold(0.0, f64::max)
+        };
+        let (ceiling, alone) = (best(&scaling.ceiling, None), best(&scaling.points, Some(1)));
+        let (card, allowed) = (self.assumptions(), significant(ceiling));
+        // The point with the fewest PEs, since those cost area and a batch only latency.
+        let last = |front: &[ScalingPoint]| front.last().map(|it| from(it.batch, it.pes));
+        match &scaling.break_even {
+            None => format!(
+                "on {card} reaches {} a second for each PE under one key, which has no software \
+                 equal; the link allows {allowed} (modelled)",
+                significant(alone)
+            ),
+            Some(even) if scaling.points.is_empty() => format!(
+                "has no cycle count; on {}, link and host allow {allowed} a second, a ceiling that {} \
+                 (modelled)",
+                self.link.name(),
+                self.contest(
+                    first,
+                    [last(&even.one_core), last(&even.all_cores)],
+                    "at any batch size"
+                ),
+            ),
+            Some(even) => format!(
+                "on {card} {} (modelled)",
+                self.contest(
+                    first,
+                    [last(&even.one_core), last(&even.all_cores)],
+                    &format!("at any batch size with up to {MOST_PES} PEs")
+                ),
+            ),
+        }
+    }
+
+    /// From where the card beats one core, and all.
+    fn contest(&self, first: &Measurement, starts: [Option<String>; 2], anywhere: &str) -> String {
+        let core = format!("one core of {} with {}", self.host.cpu, first.software);
+        match starts {
+            [None, _] => format!("does not beat {core} {anywhere}"),
+            [Some(one), _] if self.host.cores == 1 => format!("beats {core} {one}"),
+            [Some(one), None] => format!("beats {core} {one}, but never {}", self.all_cores()),
+            [Some(one), Some(all)] => format!("beats {core} {one}, and {} {all}", self.all_cores()),
+        }
+    }
+}
+
+fn from(batch: usize, pes: Option<usize>) -> String {
+    let pes = pes.map(|pes| format!(" on {}", counted(pes, "PE")));
+    format!("from a batch of {batch}{}", pes.unwrap_or_default())
+}

@@ -1,0 +1,37 @@
+//! One operation of one scheme, and the PE and device that run it.
+
+use pqcha_devices::Target;
+use pqcha_runtime::spec::{Function, Kind, PeSpec};
+use pqcha_runtime::{DeviceInfo, Error, Executor, Op, Scheme};
+
+use crate::{BenchError, Source};
+
+/// It outlives the device, which cold calls need for themselves.
+pub(crate) struct Case {
+    pub scheme: Scheme,
+    pub op: Op,
+    pub pe: PeSpec,
+    pub function: Function,
+}
+
+impl Case {
+    pub fn find(executor: &Executor, (scheme, op): (Scheme, Op)) -> Result<Self, Error> {
+        let (pe, function) = executor.find(scheme, op)?;
+        Ok(Self { scheme, op, pe: pe.clone(), function: function.clone() })
+    }
+
+    /// Whether the PE is told of a batch under one key, and so can skip work that software does.
+    pub fn keeps_key(&self) -> bool {
+        self.function.arguments.iter().any(|argument| argument.kind == Kind::SameKey)
+    }
+}
+
+pub(crate) fn executor(target: &Target) -> Result<&Executor, BenchError> {
+    let no_pes = || format!("`{}` has no PEs to time: choose a card with --device", target.name());
+    target.executor().ok_or_else(|| BenchError::Usage(no_pes()))
+}
+
+/// That of a time on the host's clock.
+pub(crate) fn source(info: &DeviceInfo) -> Source {
+    if info.physical { Source::Measured } else { Source::Emulated }
+}

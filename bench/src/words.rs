@@ -1,0 +1,36 @@
+//! Numbers for people.
+
+/// Microseconds, to three significant digits or to the tenth that the paper gives.
+pub fn microseconds(nanoseconds: f64) -> String {
+    let value = nanoseconds / 1000.0;
+    format!("{value:.*}", if value < 10.0 { 2 } else { 1 })
+}
+
+/// Three significant digits, with thousands set apart.
+pub fn significant(value: f64) -> String {
+    if !value.is_normal() || value < 0.0 {
+        return value.to_string();
+    }
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    let text = rounded.to_string();
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",") + fraction
+}
+
+/// `1 PE`, `2 PEs`.
+pub fn counted(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn three_digits_are_kept_at_any_size() {
+        let values = [0.0, 0.007_812_5, 1.0, 9.996, 123.4, 1234.0, 999_999.0];
+        let texts = ["0", "0.00781", "1", "10", "123", "1,230", "1,000,000"];
+        assert_eq!(values.map(significant), texts);
+    }
+}

@@ -1,0 +1,86 @@
+//! Cards for the tests, and a benchmark of ML-KEM-768's encapsulation on them.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Instant;
+
+use pqcha_bench::{BenchError, Report, Settings};
+use pqcha_card::{Card, Ending, HostedKernel, Logic, Memory};
+use pqcha_devices::Target;
+use pqcha_runtime::spec::Kind;
+use pqcha_runtime::{
+    Calling, Device, DeviceInfo, Error, Instance, Op, Options, Scheme, builtin_pes,
+};
+
+pub const ENCAPS: u32 = 2132;
+
+pub fn target(device: impl Device + 'static) -> Target {
+    Target::new(Arc::new(device), Options::default())
+}
+
+pub fn builtin() -> Card {
+    Card::builder().builtin(2).build()
+}
+
+/// Our kernel in a loop, with a count argument and with `same_key`.
+pub fn counting() -> Target {
+    let mut kernel = HostedKernel::new(ENCAPS).unwrap();
+    let logic = move |registers: &[u64], memory: &Memory| {
+        let &[ct, ss, pk, coins, count, same_key, ..] = registers else { unreachable!() };
+        for call in 0..count {
+            let pk = pk + 1216 * call * (1 - same_key);
+            kernel.run(&[ct + 1088 * call, ss + 64 * call, pk, coins + 64 * call], memory)?;
+        }
+        Ok(Ending::Return(0))
+    };
+    let mut pe = builtin_pes().iter().find(|pe| pe.id == ENCAPS).unwrap().clone();
+    let function = pe.functions.remove(0).with("count", 0x60, Kind::Count);
+    pe.functions.push(function.with("same_key", 0x70, Kind::SameKey));
+    target(Card::builder().pe(ENCAPS, "counting", [logic]).build()).with_cores(vec![pe])
+}
+
+pub fn way(batch: usize, pes: usize) -> Calling {
+    let mut way = Calling::default();
+    (way.batch, way.instances) = (NonZeroUsize::new(batch).unwrap(), NonZeroUsize::new(pes));
+    way
+}
+
+pub fn encapsulations(
+    target: Target,
+    set: impl FnOnce(&mut Settings),
+) -> Result<Report, BenchError> {
+    let mut settings = Settings::default();
+    (settings.schemes, settings.ops) = (vec![Scheme::MlKem768], vec![Op::Encaps]);
+    settings.method.samples = Some(30);
+    set(&mut settings);
+    pqcha_bench::run(target, &settings, &mut |_| ())
+}
+
+/// The virtual card, claiming to be hardware at 250 MHz.
+pub struct Physical(pub Card);
+
+impl Device for Physical {
+    fn info(&self) -> DeviceInfo {
+        let mut info = DeviceInfo::new("pretend", true);
+        info.clock_mhz = Some(250.0);
+        info
+    }
+    fn instances(&self, id: u32) -> Result<usize, Error> {
+        self.0.instances(id)
+    }
+    fn allocate(&self, bytes: usize) -> Result<u64, Error> {
+        self.0.allocate(bytes)
+    }
+    fn free(&self, address: u64) -> Result<(), Error> {
+        self.0.free(address)
+    }
+    fn copy_in(&self, address: u64, data: &[u8]) -> Result<(), Error> {
+        self.0.copy_in(address, data)
+    }
+    fn copy_out(&self, address: u64, data: &mut [u8]) -> Result<(), Error> {
+        self.0.copy_out(address, data)
+    }
+    fn acquire(&self, id: u32, deadline: Instant) -> Result<Option<Box<dyn Instance>>, Error> {
+        self.0.acquire(id, deadline)
+    }
+}

@@ -1,0 +1,79 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use pqcha_bench::{Link, Settings, Source, calibrate};
+use pqcha_card::{Card, Ending, Memory};
+
+use crate::cards::*;
+
+/// 10 us for 1 KiB to the card and 20 us back, and 5 us for a launch.
+const BENCHMARK: &str = r#"{
+  "Interrupt Latency": [{"Cycle Count": 1, "Avg Latency": 5.0}],
+  "Transfer Speed": [
+    {"Chunk Size": 1024, "Read": 48.828125, "Write": 97.65625},
+    {"Chunk Size": 4096, "Read": 195.3125, "Write": 390.625}
+  ]
+}"#;
+
+fn read(text: &str) -> Result<Link, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("card.benchmark");
+    std::fs::write(&path, text).unwrap();
+    Link::find(&path).map_err(|error| error.to_string().rsplit('/').next().unwrap().to_owned())
+}
+
+#[test]
+fn tapascos_benchmark_file_is_a_link_and_what_it_lacks_is_assumed() {
+    let link = read(BENCHMARK).unwrap();
+    assert!(link.origins(false)[2].reference.starts_with("assumed, from TaPaSCo's"));
+    let report = encapsulations(target(builtin()), |it| it.link = link).unwrap();
+    let projected = &report.results[0].projected;
+    assert_eq!((projected.transfer_ns.value, projected.overhead_ns.value), (30_000.0, 35_000.0));
+    assert_eq!(report.link.name(), "card");
+}
+
+#[test]
+fn the_u280_says_what_it_assumes() {
+    let link = Link::au280();
+    let is_assumed = link.origins(true).into_iter().map(|it| it.reference.starts_with("assumed"));
+    assert_eq!(is_assumed.collect::<Vec<_>>(), [false, true, true]);
+}
+
+#[test]
+fn a_bad_link_file_names_line_and_cause() {
+    let ours = Link::vc709().to_json();
+    for (text, message) in [
+        (
+            BENCHMARK.replace("97.65625", "\"fast\""),
+            "card.benchmark:4: invalid type: string \"fast\"",
+        ),
+        (BENCHMARK.replace("97.65625", "0"), "card.benchmark:3: inf ns at 1024 cannot be"),
+        (BENCHMARK.replace("4096", "1024"), "card.benchmark:3: there are two times for 1024"),
+        (BENCHMARK.replace("5.0", "-5"), "card.benchmark:2: -5000 ns at 1 cannot be"),
+        (BENCHMARK[..90].into(), "card.benchmark:4: the JSON ends too early"),
+        (ours.replace("\"schema\": 1", "\"schema\": 2"), "card.benchmark:2: schema 2 is unknown"),
+        (ours.replace("309934.0", "0"), "the starts a second must be above 0"),
+        ("{}".into(), "card.benchmark: holds no link"),
+    ] {
+        let error = read(&text).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_calibration_runs_tapascos_counter_and_reads_back() {
+    let longest = Arc::new(AtomicU64::new(0));
+    let seen = Arc::clone(&longest);
+    let counter = move |registers: &[u64], _: &Memory| {
+        longest.fetch_max(registers[0], Ordering::Relaxed);
+        Ok(Ending::Return(0))
+    };
+    let card = Physical(Card::builder().pe(14, "Counter", [counter.clone(), counter]).build());
+    let (link, notes) = calibrate(target(card), &Settings::default(), &mut |_| ()).unwrap();
+    assert_eq!((notes.len(), seen.load(Ordering::Relaxed)), (0, 1 << 22));
+    assert!(link.origins(false).iter().all(|it| it.source == Source::Measured));
+    assert!(link.origins(false)[2].reference.ends_with("with 2 Counter PEs"));
+    // Without a worker there is no new process to time.
+    assert!(link.origins(true)[0].reference.starts_with("assumed"));
+    assert_eq!(read(&link.to_json()), Ok(link));
+}
