@@ -25,20 +25,22 @@ impl Report {
     }
 
     fn cold(&self, case: &[Measurement]) -> String {
+        let (first, is_measured) = (&case[0], case[0].total_ns.source == Source::Measured);
         let way = |it: &Measurement| {
             let (ns, what) = match it.projected.latency_ns {
-                _ if it.total_ns.source == Source::Measured => (it.total_ns, ""),
+                _ if is_measured => (it.total_ns, ""),
                 Some(latency) => (latency, ""),
                 None => (it.projected.overhead_ns, "over "),
             };
-            format!("{what}{} us {} ({})", microseconds(ns.value), it.transfer, ns.source)
+            format!("{what}{} us when {}", microseconds(ns.value), it.transfer)
         };
-        let (ways, first) = (case.iter().map(way).collect::<Vec<_>>(), &case[0]);
-        let is_measured = first.total_ns.source == Source::Measured;
+        let source = match is_measured {
+            true => format!("measured on {}", self.device),
+            false => format!("modelled: {}", self.assumptions()),
+        };
         format!(
-            "on {} takes {} as a cold call, against {} us in cold {} (measured)",
-            if is_measured { self.device.clone() } else { self.assumptions() },
-            ways.join(" or "),
+            "takes {} as a cold call ({source}), against {} us in cold {} (measured)",
+            case.iter().map(way).collect::<Vec<_>>().join(" or "),
             microseconds(first.software_ns.value),
             first.software,
         )
@@ -71,15 +73,17 @@ impl Report {
         // The point with the fewest PEs, since those cost area and a batch only latency.
         let last = |front: &[ScalingPoint]| front.last().map(|it| from(it.batch, it.pes));
         match &scaling.break_even {
+            None if scaling.points.is_empty() => format!(
+                "has no cycle count, but link and host allow {allowed} a second under one key (modelled: {card})"
+            ),
             None => format!(
-                "on {card} reaches {} a second for each PE under one key, which has no software \
-                 equal; the link allows {allowed} (modelled)",
+                "reaches {} a second for each PE under one key, which has no software equal; the \
+                 link allows {allowed} (modelled: {card})",
                 significant(alone)
             ),
             Some(even) if scaling.points.is_empty() => format!(
-                "has no cycle count; on {}, link and host allow {allowed} a second, a ceiling that {} \
-                 (modelled)",
-                self.link.name(),
+                "has no cycle count, but link and host allow {allowed} a second, a ceiling that {} \
+                 (modelled: {card})",
                 self.contest(
                     first,
                     [last(&even.one_core), last(&even.all_cores)],
@@ -87,7 +91,7 @@ impl Report {
                 ),
             ),
             Some(even) => format!(
-                "on {card} {} (modelled)",
+                "{} (modelled: {card})",
                 self.contest(
                     first,
                     [last(&even.one_core), last(&even.all_cores)],

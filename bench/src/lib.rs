@@ -13,6 +13,7 @@ mod figure;
 mod host;
 mod link;
 mod measurement;
+mod merge;
 mod phases;
 mod projection;
 mod published;

@@ -61,14 +61,27 @@ impl Report {
         self.scaling.iter().find(|it| (&it.scheme, &it.op) == (&result.scheme, &result.op))
     }
 
-    /// `vc709 at an assumed 200 MHz`, and what else the projections take for granted.
+    /// The memory that a simulation had, in words.
+    pub fn simulation(&self) -> Option<String> {
+        self.simulation.map(|conditions| conditions.to_string())
+    }
+
+    /// The link and the clock of the projections, and what they take for granted.
     pub fn assumptions(&self) -> String {
-        let assumed = if self.clock_mhz == Some(self.projected_mhz) { "" } else { "an assumed " };
-        let cycles = self.settings.cycles.map(|it| format!(", with an assumed {it} cycles"));
-        let count =
-            if self.settings.assume_count { ", with an assumed count argument" } else { "" };
-        let (link, mhz) = (self.link.name(), self.projected_mhz);
-        format!("{link} at {assumed}{mhz} MHz{}{count}", cycles.unwrap_or_default())
+        let (clock, is_own) = (self.projected_mhz, self.clock_mhz == Some(self.projected_mhz));
+        let assumed = [
+            (!is_own).then(|| format!("{clock} MHz")),
+            self.settings.cycles.map(|it| format!("{it} cycles")),
+            self.settings.assume_count.then(|| "a count argument".into()),
+        ];
+        let mut text = self.link.name().to_owned();
+        text.extend(is_own.then(|| format!(" at {clock} MHz")));
+        let assumed: Vec<_> = assumed.into_iter().flatten().collect();
+        for (at, what) in assumed.iter().enumerate() {
+            let last = if at + 1 == assumed.len() { " and " } else { ", " };
+            text.extend([if at == 0 { ", assuming " } else { last }, what]);
+        }
+        text
     }
 }
 

@@ -86,8 +86,8 @@ impl Measurement {
                 .map(significant);
         writeln!(
             f,
-            "    each call: {allocations} allocations, {transfers} transfers of {:.0} bytes in all, \
-             {writes} register writes, {interrupts} interrupts",
+            "    each call: allocations {allocations}, transfers {transfers}, bytes {:.0}, register \
+             writes {writes}, interrupts {interrupts}",
             bus.bytes
         )?;
         if let Some(Figure { value, source, .. }) = self.clearing_ns {

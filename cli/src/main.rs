@@ -15,6 +15,7 @@ mod hls;
 mod kat;
 mod kem;
 mod keygen;
+mod report;
 mod selection;
 mod signals;
 mod status;
@@ -44,8 +45,10 @@ enum Command {
     Kat(kat::Args),
     /// Write a NIST response file from the reference model
     Generate(generate::Args),
-    /// Time PE start, wait and release beside AVX2 software
+    /// Time PE start, wait and release beside AVX2 software, and project them onto a card
     Bench(bench::Args),
+    /// Turn result files into one HTML page with plots
+    Report(report::Args),
     /// Print the reference model's intermediate values for a record
     Trace(trace::Args),
     /// Show the devices, their PEs, and the outside tools
@@ -88,6 +91,7 @@ fn main() -> ExitCode {
         Command::Kat(args) => kat::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Bench(args) => bench::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Trace(args) => trace::run(args),
         Command::Status(args) => status::run(&args),
         Command::Keygen(args) => keygen::run(&args),

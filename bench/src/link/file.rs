@@ -61,7 +61,8 @@ impl Link {
         }
         let advice = "a link is vc709, au280, or a file from `pqcha bench --calibrate` or from \
                       tapasco-benchmark";
-        let json = Json::read(name).map_err(|it| if it.line.is_none() { it.advise(advice) } else { it })?;
+        let json = Json::read(name)
+            .map_err(|it| if it.line.is_none() { it.advise(advice) } else { it })?;
         let link = if json.has("link") {
             json.check_schema(SCHEMA)?;
             json.parse::<Ours>()?.link

@@ -10,6 +10,7 @@ mod inputs;
 mod kat;
 mod libraries;
 mod public_files;
+mod report;
 mod reports;
 mod rtl;
 mod sandbox;

@@ -18,9 +18,27 @@ on_every_toolflow!([
     a_point_that_times_out_leaves_nothing_running,
     a_changed_header_is_synthesised_again,
     the_printed_commands_work_in_a_shell,
+    the_report_draws_its_areas_beside_the_papers,
 ]);
 
 const ONE_PE: &str = "platforms = ['vc709']\ncompositions = ['kyber2_enc']\n";
+
+fn the_report_draws_its_areas_beside_the_papers(toolflow: &Toolflow) {
+    let lab = Lab::with(
+        toolflow,
+        "platforms = ['u280']\ncompositions = ['mlkem768_enc']\nclocks = [80, 400]",
+    );
+    lab.sweep("").exits(1);
+    let ran = lab.sandbox.run("report s.sweep --files f").exits(0);
+    ran.says("Of 2 designs, 1 met timing").says("at 80 MHz in 1000 LUTs (estimated)");
+    assert!(
+        lab.sandbox
+            .read("f/area.csv")
+            .ends_with("PQC-HA kyber3_enc,ok,450,57164,48447,27,137,published\n")
+    );
+    let shown = crate::report::texts(&lab.sandbox.read("f/area.svg"), "text");
+    assert!(shown.contains(&"mlkem768_enc x1 (estimated, timing)".into()), "{shown:?}");
+}
 
 fn every_point_gets_its_figures_and_negative_slack_fails(toolflow: &Toolflow) {
     let text = "platforms = ['vc709', 'u280']\ncounts = [1, 3]\nclocks = [80, 235]\n\

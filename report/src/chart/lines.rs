@@ -1,0 +1,105 @@
+//! Lines over two logarithmic axes.
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+use pqcha_bench::significant;
+
+use super::frame::*;
+
+const HEIGHT: i32 = 400;
+
+/// Pixels for the names at the lines' ends, and between two of them.
+const NAMES: i32 = 210;
+const APART: i32 = 14;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stroke {
+    Solid,
+    Dashed,
+    /// With a dot on each point.
+    Dotted,
+}
+
+pub(crate) struct Line {
+    pub name: String,
+    pub colour: Colour,
+    pub stroke: Stroke,
+    pub points: Vec<(f64, f64)>,
+}
+
+pub(crate) struct Lines {
+    pub heading: Heading,
+    /// Across, where the steps are powers of two, and upwards.
+    pub units: [&'static str; 2],
+    pub lines: Vec<Line>,
+    /// Points that get a ring and some words.
+    pub rings: Vec<((f64, f64), String)>,
+}
+
+fn drawable(points: &[(f64, f64)]) -> impl DoubleEndedIterator<Item = (f64, f64)> + Clone {
+    points.iter().copied().filter(|&(x, y)| is_drawable(x) && is_drawable(y))
+}
+
+impl Lines {
+    /// `None` without a point.
+    pub fn to_svg(&self) -> Option<String> {
+        let rings = self.rings.iter().flat_map(|ring| drawable(std::slice::from_ref(&ring.0)));
+        let all = self.lines.iter().flat_map(|line| drawable(&line.points)).chain(rings);
+        let steps = all.clone().map(|it| it.0.log2());
+        let (first, last) =
+            (steps.clone().reduce(f64::min)?.floor(), steps.reduce(f64::max)?.ceil());
+        let ticks: Vec<_> = (first as i32..=last as i32).map(|step| 2f64.powi(step)).collect();
+        let across = ((first - 0.2).exp2()..(last + 0.2).exp2()).log_scale().with_key_points(ticks);
+        let upwards = decades(all.map(|it| it.1))?.log_scale();
+
+        self.heading.frame(HEIGHT, |body| {
+            let mut chart = ChartBuilder::on(body)
+                .margin_top(10)
+                .margin_right(NAMES)
+                .x_label_area_size(42)
+                .y_label_area_size(92)
+                .build_cartesian_2d(across, upwards)?;
+            let mut mesh = chart.configure_mesh();
+            mesh.max_light_lines(0).bold_line_style(colour::GRID).label_style(font());
+            mesh.x_labels(50).x_label_formatter(&f64::to_string).x_desc(self.units[0]);
+            mesh.y_labels(8)
+                .y_label_formatter(&|&it| significant(it))
+                .y_desc(self.units[1])
+                .draw()?;
+            for line in &self.lines {
+                let (points, style) = (drawable(&line.points), line.colour.stroke_width(2));
+                match line.stroke {
+                    Stroke::Solid => chart.draw_series(LineSeries::new(points, style))?,
+                    Stroke::Dashed => {
+                        chart.draw_series(DashedLineSeries::new(points, 7, 5, style))?
+                    }
+                    Stroke::Dotted => chart
+                        .draw_series(LineSeries::new(points, line.colour.filled()).point_size(3))?,
+                };
+            }
+
+            let origin = body.get_base_pixel();
+            let pixel = |point: (f64, f64)| {
+                let (x, y) = chart.backend_coord(&point);
+                (x - origin.0, y - origin.1)
+            };
+            for (point, words) in self.rings.iter().filter(|it| drawable(&[it.0]).count() == 1) {
+                let (x, y) = pixel(*point);
+                body.draw(&Circle::new((x, y), 6, colour::INK.stroke_width(2)))?;
+                write(body, words, &anchored(font(), HPos::Center), (x, y + 16), NAMES)?;
+            }
+            let end = |line: &Line| Some(pixel(drawable(&line.points).next_back()?).1);
+            let mut names: Vec<_> =
+                self.lines.iter().filter_map(|it| Some((end(it)?, it))).collect();
+            names.sort_by_key(|name| name.0);
+            let mut free = 0;
+            for (y, line) in names {
+                let (x, y) = (WIDTH - NAMES + 6, y.max(free));
+                body.draw(&Rectangle::new([(x, y - 2), (x + 10, y + 2)], line.colour.filled()))?;
+                write(body, &line.name, &anchored(font(), HPos::Left), (x + 15, y), NAMES)?;
+                free = y + APART;
+            }
+            Ok(())
+        })
+    }
+}

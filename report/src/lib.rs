@@ -1,0 +1,17 @@
+//! Turns the result files of `pqcha bench`, `sweep` and `kat` into one page, for the `pqcha` command.
+//!
+//! Programs should read those files. What this crate offers may change with any release.
+
+mod area;
+mod chart;
+mod checks;
+mod input;
+mod page;
+mod paper;
+mod part;
+mod run;
+mod table;
+mod throughput;
+mod times;
+
+pub use page::Page;
