@@ -9,6 +9,9 @@ use pqcha_devices::{DeviceName, Target};
 use pqcha_runtime::{Backend, Calling, Op, Options, Pipeline, Scheme, Transfer};
 use pqcha_software::Model;
 
+/// Each gives a ratio of its own.
+const RUNS: usize = 7;
+
 const OPERATIONS: usize = 1_000_000;
 
 /// No multiple of the batch, so that a result in the wrong batch is a wrong result.
@@ -28,11 +31,19 @@ fn ratio(
 ) -> Result<(), Box<dyn Error>> {
     let mut settings = Settings::default();
     (settings.schemes, settings.ops, settings.ways) = (vec![scheme], vec![op], ways.into());
-    settings.method.samples = Some(2000);
-    let target = Target::open(DeviceName::Virtual, Options::default())?;
-    let report = pqcha_bench::run(target, &settings, &mut |_| ())?;
-    let [a, b] = [0, 1].map(|at| figure(&report.results[at]));
-    println!("{scheme} {op}, {what}: {a:.0} ({}), {b:.0} ({}): x{:.2}", ways[0], ways[1], b / a);
+    settings.method.samples = Some(400);
+    let mut ratios = Vec::new();
+    for _ in 0..RUNS {
+        let target = Target::open(DeviceName::Virtual, Options::default())?;
+        let report = pqcha_bench::run(target, &settings, &mut |_| ())?;
+        ratios.push(figure(&report.results[1]) / figure(&report.results[0]));
+    }
+    ratios.sort_by(f64::total_cmp);
+    let [least, median, most] = [0, RUNS / 2, RUNS - 1].map(|at| ratios[at]);
+    let [first, second] = ways;
+    println!(
+        "{scheme} {op}, {what}, ({second}) over ({first}): {median:.2} ({least:.2} to {most:.2})"
+    );
     Ok(())
 }
 
@@ -78,7 +89,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     ratio(
         (Scheme::MlKem768, Op::Encaps),
         [way(Transfer::Separate, 1, 1), way(Transfer::Packed, 1, 1)],
-        ("ns of start and release", |it| it.start_ns.value + it.release_ns.value),
+        ("start plus release", |it| it.start_ns.value + it.release_ns.value),
     )?;
     ratio(
         (Scheme::MlDsa44, Op::Sign),

@@ -6,6 +6,7 @@ use pqcha_software::baseline::Baseline;
 use serde::de::DeserializeOwned;
 
 use crate::case::executor;
+use crate::phases::Timing;
 use crate::sample::Sample;
 use crate::worker::{Inputs, Job, delegate, failed};
 use crate::{BenchError, Figure, Keys, Settings, SoftwareTime, Source, phases};
@@ -61,7 +62,8 @@ pub(crate) fn first_on(
     let mut way = Calling::default();
     way.transfer = if separate { Transfer::Separate } else { Transfer::Packed };
     let (executor, workload) = (executor(target)?.with_calling(way), inputs.workload()?);
-    phases::sample(&executor, (&workload, 1), &[])?.pop().ok_or_else(|| failed("no call was made"))
+    let samples = phases::sample(&workload, &[Timing { executor, warm_up: &[], calls: 1 }])?;
+    samples.concat().pop().ok_or_else(|| failed("no call was made"))
 }
 
 /// Nanoseconds.

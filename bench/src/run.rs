@@ -1,11 +1,14 @@
 //! One benchmark: the PEs first, so that a broken device fails at once, and then the software.
 
+use std::num::NonZeroUsize;
+
 use pqcha_devices::Target;
-use pqcha_runtime::{Error, Executor};
+use pqcha_runtime::{Calling, Error, Executor};
 use pqcha_software::baseline::Baseline;
 
 use crate::case::{Case, executor, source};
 use crate::measurement::{Findings, Timed};
+use crate::phases::Timing;
 use crate::projection::Model;
 use crate::settings::pes;
 use crate::software::{all_cores, one_core};
@@ -32,8 +35,11 @@ pub fn run(
     let mut run = Run { settings, is_simulated: simulation.is_some(), progress };
     let target = Some(target).filter(|_| !method.cold);
     let executor = target.as_ref().and_then(Target::executor);
-    let timed =
-        cases.iter().map(|case| run.on_pe(executor, case)).collect::<Result<Vec<_>, _>>()?;
+    let time = |case| match executor {
+        Some(executor) => run.warm(executor, case),
+        None => run.cold(case),
+    };
+    let timed = cases.iter().map(time).collect::<Result<Vec<_>, _>>()?;
     drop(target);
     let software = run.in_software(&cases);
     if settings.cancel.is_cancelled() {
@@ -96,6 +102,11 @@ fn cases(target: &Target, settings: &Settings) -> Result<(Vec<Case>, Vec<String>
     Ok((cases.collect::<Result<_, _>>()?, lacking.into_iter().collect()))
 }
 
+fn with_pes(mut way: Calling, pes: usize) -> Calling {
+    way.instances = NonZeroUsize::new(pes);
+    way
+}
+
 struct Run<'a> {
     settings: &'a Settings,
     is_simulated: bool,
@@ -110,50 +121,53 @@ impl Run<'_> {
         self.settings.method.calls(batch, self.is_simulated)
     }
 
-    /// Without an executor, the calls are cold.
-    fn on_pe(
-        &mut self,
-        executor: Option<&Executor>,
-        case: &Case,
-    ) -> Result<Vec<Timed>, BenchError> {
+    fn cold(&mut self, &Case { scheme, op, .. }: &Case) -> Result<Vec<Timed>, BenchError> {
+        let (settings, calls) = (self.settings, self.calls(1));
+        let time = |&way: &Calling| {
+            (self.progress)(&format!("{scheme} {op}, {way}"));
+            let samples = cold::on_pe(settings, (scheme, op), way.transfer, calls)?;
+            Ok(Timed { way, samples, rates: Vec::new() })
+        };
+        settings.ways.iter().map(time).collect()
+    }
+
+    fn warm(&mut self, executor: &Executor, case: &Case) -> Result<Vec<Timed>, BenchError> {
         let (Settings { ways, method, .. }, &Case { scheme, op, .. }) = (self.settings, case);
+        (self.progress)(&format!("{scheme} {op}"));
         // A simulation is slow and counts cycles, so one batch warms it.
         let least = if self.is_simulated { 1 } else { WARM_UP };
-        let most = |calls: &dyn Fn(usize) -> usize| {
-            executor.and(ways.iter().map(|way| calls(way.batch())).max()).unwrap_or(0)
+        let inputs = |seed, calls: &dyn Fn(usize) -> usize| {
+            let most = ways.iter().map(|way| calls(way.batch())).max().unwrap_or(0);
+            Workload::new(scheme, op, seed, most, method.keys())
         };
-        let inputs = |seed, count| Workload::new(scheme, op, seed, count, method.keys());
-        let workload = inputs(method.seed, most(&|batch| self.calls(batch)))?;
+        let workload = inputs(method.seed, &|batch| self.calls(batch))?;
         // Other keys, so that the first timed call does not find its own on the card.
         let seed = method.seed ^ u64::from(!method.same_key);
-        let warm_up = inputs(seed, most(&|batch| least.next_multiple_of(batch)))?;
+        let warm_up = inputs(seed, &|batch| least.next_multiple_of(batch))?;
 
-        let mut all: Vec<Timed> = Vec::new();
-        for &(mut way) in ways {
-            way.instances = way.instances.or(Some(std::num::NonZeroUsize::MIN));
+        // The phases are those of one instance, whatever the number.
+        let mut timings: Vec<Timing<'_>> = Vec::new();
+        let mut timing_of = |&way: &Calling| {
+            let alone = with_pes(way, 1);
+            timings.iter().position(|it| it.executor.calling() == alone).unwrap_or_else(|| {
+                let warm_up = &warm_up.requests()[..least.next_multiple_of(way.batch())];
+                let (executor, calls) = (executor.with_calling(alone), self.calls(way.batch()));
+                timings.push(Timing { executor, warm_up, calls });
+                timings.len() - 1
+            })
+        };
+        let places: Vec<_> = ways.iter().map(&mut timing_of).collect();
+        let samples = phases::sample(&workload, &timings)?;
+        let time = |(&way, at): (&Calling, usize)| {
             (self.progress)(&format!("{scheme} {op}, {way}"));
-            let calls = self.calls(way.batch());
-            let Some(executor) = executor.map(|it| it.with_calling(way)) else {
-                let samples = cold::on_pe(self.settings, (scheme, op), way.transfer, calls)?;
-                all.push(Timed { way, samples, rates: Vec::new() });
-                continue;
+            let executor = executor.with_calling(with_pes(way, pes(&way)));
+            let rates = match self.is_simulated {
+                true => Vec::new(),
+                false => throughput::sample(&executor, op, (&workload, timings[at].calls))?,
             };
-            // The phases are those of one instance, whatever the number.
-            let is_alike =
-                |it: &&Timed| (it.way.transfer, it.way.batch) == (way.transfer, way.batch);
-            let warm_up = &warm_up.requests()[..least.next_multiple_of(way.batch())];
-            let samples = match all.iter().find(is_alike) {
-                Some(alike) => alike.samples.clone(),
-                None => phases::sample(&executor, (&workload, calls), warm_up)?,
-            };
-            let rates = if self.is_simulated {
-                Vec::new()
-            } else {
-                throughput::sample(&executor, op, (&workload, calls))?
-            };
-            all.push(Timed { way, samples, rates });
-        }
-        Ok(all)
+            Ok(Timed { way, samples: samples[at].clone(), rates })
+        };
+        ways.iter().zip(places).map(time).collect()
     }
 
     fn in_software(&mut self, cases: &[Case]) -> Result<Vec<Software>, BenchError> {

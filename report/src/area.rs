@@ -99,9 +99,13 @@ fn plot(designs: &[Design<'_>]) -> Option<String> {
         rows.push(Row::head(on_card[0].platform));
         for (design, (figures, source)) in on_card.iter().filter_map(|it| Some((it, it.figures?))) {
             let is_ok = design.status == "ok";
-let flaw = if is_ok { String::new() } else { format!(", {}", design.status) };
-let colour = match source { Source::Published => colour::GREY, _ if is_ok => colour::BLUE, _ => colour::RED };
-let cell = |value: f64| (Mark::stack([(value, colour)]), value.to_string());
+            let flaw = if is_ok { String::new() } else { format!(", {}", design.status) };
+            let colour = match source {
+                Source::Published => colour::GREY,
+                _ if is_ok => colour::BLUE,
+                _ => colour::RED,
+            };
+            let cell = |value: f64| (Mark::stack([(value, colour)]), value.to_string());
             let label = format!("{} ({source}{flaw})", design.name);
             rows.push(Row { label, cells: figures.map(cell).into() });
         }

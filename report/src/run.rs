@@ -151,7 +151,7 @@ fn projected(result: &Measurement) -> [Column; 12] {
     [
         call(&result.scheme, &result.op),
         ("Way", Cell::text(result.way())),
-("Source", Cell::text(it.overhead_ns.source)),
+        ("Source", Cell::text(it.overhead_ns.source)),
         ("Transfers, us", Cell::microseconds(it.transfer_ns)),
         ("Overhead, us", Cell::microseconds(it.overhead_ns)),
         ("With a count, us", Cell::microseconds(it.overhead_with_count_ns)),

@@ -108,7 +108,10 @@ impl Pipeline {
         mut each: impl FnMut(Result<(Reply, Cost), Error>),
     ) -> Result<(), Error> {
         let results = self.measure(stream::iter(requests));
-        block_on(results.for_each(|result| std::future::ready(each(result))))
+        block_on(results.for_each(|result| {
+            each(result);
+            std::future::ready(())
+        }))
     }
 
     /// Waits for the threads, clears and frees the device memory, and says what that took.
@@ -118,7 +121,7 @@ impl Pipeline {
         threads.recv().await;
         let (done, cleared) = oneshot::channel();
         // If there is no thread to be had, the executor is dropped here, which clears as well.
-        let _ = thread::Builder::new().spawn(move || done.send(executor.give_back()));
+        let _ = thread::Builder::new().spawn(move || drop(done.send(executor.give_back())));
         cleared.await.unwrap_or_else(|_| Err(lost()))
     }
 
