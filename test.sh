@@ -76,6 +76,7 @@ else
 fi
 if provide verilator verilator has_verilator && provide yosys yosys has_yosys; then
   step kernels/lint-rtl.sh
+  step kernels/test-rtl.sh
   left_out=(--skip outside_cores --skip real_bambu)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   step cargo test --locked --workspace --test cli -- --ignored rtl:: "${left_out[@]}"

@@ -10,6 +10,10 @@ sha3=(keccak/keccak_pkg.sv keccak/keccak_round.sv axi/*.sv sha3/*.sv)
 for width in 32 64; do
   lint sha3_pe -GControlWidth=$width "${sha3[@]}"
 done
+mapfile -t mlkem < <(grep -o '"[^"]*\.sv"' mlkem/core.toml | tr -d '"' | sed 's|^|mlkem/|')
+lint mlkem_pe "${mlkem[@]}"
+lint mlkem_pe -GButterflies=2 -GKeccakUnits=1 -GDataWidth=32 -GControlWidth=64 "${mlkem[@]}"
+lint mlkem_pe -GButterflies=16 -GKeccakUnits=2 -GDataWidth=256 "${mlkem[@]}"
 for width in 8 64 512; do
   lint port_buffer -GWidth=$((width > 64 ? 32 : width)) axi/port_buffer.sv
   lint copier -GDataWidth=$width -I$tests axi/*.sv $tests/copier.sv
@@ -28,4 +32,8 @@ c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_
   -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../cores/src/verilator/shim.cpp
 
 # A second front end, which also finds latches, loops and signals with two drivers.
-yosys -q -p "read_slang --top sha3_pe ${sha3[*]}; proc; check -assert; select -assert-none t:\$dlatch"
+for core in "sha3_pe ${sha3[*]}" "mlkem_pe ${mlkem[*]}"; do
+  yosys -q -p "read_slang --top $core; proc; check -assert; select -assert-none t:\$dlatch"
+done
+rams=../../toolflow/src/synth/timed_rams.v
+yosys -q -p "read_verilog -lib +/xilinx/cells_sim.v; read_verilog -overwrite $rams; hierarchy -check"

@@ -1,8 +1,8 @@
 //! One operation of one scheme, and the PE and device that run it.
 
-use pqcha_devices::Target;
+use pqcha_devices::{Profile, Target};
 use pqcha_runtime::spec::{Function, Kind, PeSpec};
-use pqcha_runtime::{DeviceInfo, Error, Executor, Op, Scheme};
+use pqcha_runtime::{DeviceInfo, Executor, Op, Scheme};
 
 use crate::{BenchError, Source};
 
@@ -12,12 +12,14 @@ pub(crate) struct Case {
     pub op: Op,
     pub pe: PeSpec,
     pub function: Function,
+    pub profile: Option<Profile>,
 }
 
 impl Case {
-    pub fn find(executor: &Executor, (scheme, op): (Scheme, Op)) -> Result<Self, Error> {
-        let (pe, function) = executor.find(scheme, op)?;
-        Ok(Self { scheme, op, pe: pe.clone(), function: function.clone() })
+    pub fn find(target: &Target, (scheme, op): (Scheme, Op)) -> Result<Self, BenchError> {
+        let (pe, function) = executor(target)?.find(scheme, op)?;
+        let profile = target.profile(pe).cloned();
+        Ok(Self { scheme, op, pe: pe.clone(), function: function.clone(), profile })
     }
 
     /// Whether the PE is told of a batch under one key, and so can skip work that software does.

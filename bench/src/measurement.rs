@@ -11,7 +11,7 @@ use crate::scaling::{BATCHES, Sizes};
 use crate::settings::pes;
 use crate::{
     BenchError, BreakEven, BusPerOp, Distribution, Figure, Measurement, Method, Projected, Scaling,
-    SoftwareTime, Source, published, traffic,
+    SoftwareTime, Source, Usage, published, traffic,
 };
 
 /// What one way to call gave.
@@ -94,6 +94,7 @@ impl Findings<'_> {
             ops_per_s: Figure::of(timed.rates.iter().copied(), self.source),
             cycles: timed.cycles(),
             memory_wait_cycles: Figure::of(waiting, Source::Simulated),
+            profile: self.case.profile.as_ref().map(|it| Usage::of(it, &timed.samples)),
             clearing_ns: Some(phase(|it| it.clearing)?).filter(|_| per_op.clearing_transfers > 0.0),
             software_ns: fastest.ns,
             software: format!("{} {}", fastest.library, fastest.code),

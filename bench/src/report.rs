@@ -5,7 +5,9 @@ use pqcha_runtime::Scheme;
 use pqcha_software::baseline::Baseline;
 use serde::{Deserialize, Serialize};
 
-use crate::{BusPerOp, Distribution, Figure, Host, Link, Method, Projected, Published, Scaling};
+use crate::{
+    BusPerOp, Distribution, Figure, Host, Link, Method, Projected, Published, Scaling, Usage,
+};
 
 /// A whole run. It prints as tables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +124,9 @@ pub struct Measurement {
     /// Those of them in which the PE waited for the memory.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memory_wait_cycles: Option<Figure>,
+    /// How busy the units are, for a core that tells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Usage>,
     /// Overwriting secrets in device memory, which is in no phase. Absent if the call has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clearing_ns: Option<Figure>,

@@ -83,7 +83,7 @@ pub fn run(
 
 /// Those that the settings ask for and the target has, and a note on the rest.
 fn cases(target: &Target, settings: &Settings) -> Result<(Vec<Case>, Vec<String>), BenchError> {
-    let (executor, mut calls) = (executor(target)?, settings.calls()?);
+    let mut calls = executor(target).and_then(|_| settings.calls())?;
     calls.retain(|&(scheme, op)| target.describes(scheme, op));
     if calls.is_empty() {
         let advice = "`pqcha kat` and `pqcha core run` give the cycles of other functions";
@@ -98,7 +98,7 @@ fn cases(target: &Target, settings: &Settings) -> Result<(Vec<Case>, Vec<String>
     if let Some(fewer) = most.and_then(|most| target.fewer_instances(&calls, most)) {
         return Err(BenchError::Usage(fewer));
     }
-    let cases = calls.into_iter().map(|call| Case::find(executor, call));
+    let cases = calls.into_iter().map(|call| Case::find(target, call));
     Ok((cases.collect::<Result<_, _>>()?, lacking.into_iter().collect()))
 }
 

@@ -14,6 +14,7 @@ pub(crate) struct Sample {
     pub clearing: f64,
     pub cycles: Option<f64>,
     pub memory_wait_cycles: Option<f64>,
+    pub busy: [f64; Cycles::UNITS],
     pub bus: BusPerOp,
 }
 
@@ -37,6 +38,14 @@ impl Sample {
             clearing: time(|cost| cost.clearing),
             cycles: cycles(|it| it.total),
             memory_wait_cycles: cycles(|it| it.waiting),
+            busy: std::array::from_fn(|unit| {
+                batch
+                    .iter()
+                    .filter_map(|cost| cost.cycles)
+                    .map(|it| f64::from(it.busy[unit]))
+                    .sum::<f64>()
+                    / calls
+            }),
             bus: BusPerOp {
                 allocations: count(|bus| bus.allocations),
                 dma_transfers: count(|bus| bus.dma_transfers),

@@ -106,6 +106,19 @@ impl Measurement {
                 "    cycles: {value:.0}{range}, of which {waiting:.0} waiting on memory ({source})"
             )?;
         }
+        if let Some((usage, cycles)) = self.profile.as_ref().zip(self.cycles) {
+            let floors = usage.floors.iter().map(|it| (format!("floor of {}", it.name), it));
+            for (name, it) in usage.units.iter().map(|it| (it.name.clone(), it)).chain(floors) {
+                let Figure { value, source, .. } = it.cycles;
+                let share = (value / cycles.mean()).min(1.0);
+                let (name, bar) = (printable(&name), "#".repeat((20.0 * share).round() as usize));
+                writeln!(
+                    f,
+                    "      {name:<24}{value:>8.0}{:>5.0}%  {bar:<21}{source}",
+                    100.0 * share
+                )?;
+            }
+        }
         if let Some(throughput) = self.ops_per_s {
             writeln!(f, "    pipelined: {} ({})", rate(throughput), throughput.source)?;
         }

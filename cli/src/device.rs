@@ -60,6 +60,10 @@ struct SimulationArgs {
     #[arg(long, value_name = "N", help_heading = RTL, value_parser = clap::value_parser!(u64).range(1..))]
     max_cycles: Option<u64>,
 
+    /// Take one of the manifest's sets of parameters; ours for ML-KEM has fast and small
+    #[arg(long, value_name = "NAME", help_heading = RTL)]
+    preset: Option<String>,
+
     /// Set a parameter of the top module; may be repeated
     #[arg(long = "parameter", value_name = "NAME=VALUE", help_heading = RTL, value_parser = assignment)]
     parameters: Vec<(String, String)>,
@@ -125,14 +129,15 @@ impl CardArgs {
             ));
         } else if name != DeviceName::Rtl && *it != SimulationArgs::default() {
             return Err(Stop::usage(format!(
-                "--latency, --stalls, --power-up, --max-cycles, --parameter and --waveform need the \
-                 device `rtl`, not `{name}`"
+                "--latency, --stalls, --power-up, --max-cycles, --preset, --parameter and --waveform \
+                 need the device `rtl`, not `{name}`"
             )));
         }
         let usual = Conditions::default();
         let setup = Setup {
             cores: cores.into(),
             parameters: it.parameters.clone(),
+            preset: it.preset.clone(),
             conditions: Conditions {
                 latency: it.latency.unwrap_or(usual.latency),
                 stalls: it.stalls,

@@ -4,7 +4,7 @@ use pqcha_bench::BenchError;
 use pqcha_devices::{OpenError, Target};
 use pqcha_kat::{FileError, Verdict};
 use pqcha_runtime::Error;
-use pqcha_toolflow::hls::HlsError;
+use pqcha_toolflow::ToolError;
 use pqcha_toolflow::sweep::SweepError;
 
 pub const HELP: &str = "\
@@ -95,12 +95,12 @@ impl From<BenchError> for Stop {
     }
 }
 
-impl From<HlsError> for Stop {
-    fn from(error: HlsError) -> Self {
+impl From<ToolError> for Stop {
+    fn from(error: ToolError) -> Self {
         let exit = match error {
-            HlsError::File(_) => Exit::BadInput,
-            HlsError::Tool(_) => Exit::DeviceFailed,
-            HlsError::Interrupted => Exit::Interrupted,
+            ToolError::File(_) | ToolError::Sources(_) => Exit::BadInput,
+            ToolError::Tool(_) => Exit::DeviceFailed,
+            ToolError::Interrupted => Exit::Interrupted,
         };
         Self(exit, error.to_string())
     }

@@ -20,6 +20,7 @@ mod selection;
 mod signals;
 mod status;
 mod sweep;
+mod synth;
 mod terminal;
 mod trace;
 
@@ -71,6 +72,8 @@ enum Command {
     Core(core::Command),
     /// Synthesise HLS kernels into Verilog cores, with Bambu or Vitis
     Hls(hls::Args),
+    /// Estimate a core's area and logic delay with Yosys
+    Synth(synth::Args),
     /// Write a TaPaSCo workspace with the kernels and job files
     Export(export::Args),
     /// Build many designs with TaPaSCo, here or on Slurm, and list their clocks and areas
@@ -106,6 +109,7 @@ fn main() -> ExitCode {
         },
         Command::Core(command) => core::run(command),
         Command::Hls(args) => hls::run(&args),
+        Command::Synth(args) => synth::run(args),
         Command::Export(args) => export::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::SweepWorker { folder, array } => sweep::work(&folder, array),

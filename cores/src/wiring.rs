@@ -6,7 +6,7 @@ use pqcha_files::FileError;
 use pqcha_files::settings::{Spanned, suggestion};
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::{Level, Manifest};
+use crate::manifest::{Level, Manifest, Profile};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Port {
@@ -30,6 +30,8 @@ pub struct Wiring {
     /// Each with the level at which it resets.
     pub resets: Vec<(usize, bool)>,
     pub interrupt: Option<usize>,
+    /// The output that says which units are busy.
+    pub profile: Option<usize>,
     pub control: Bus,
     pub masters: Vec<Bus>,
     pub ties: Vec<(usize, u64)>,
@@ -119,6 +121,16 @@ impl Wiring {
                     error
                 })
         };
+        let profile = |it: &Profile| match named(&it.port, false)? {
+            port if ports[port].bits as usize == it.units.len() => Ok(port),
+            port => {
+                let (bits, units) = (ports[port].bits, it.units.len());
+                let cause =
+                    format!("`{}` has {bits} bits, and the profile names {units} units", it.port);
+                Err(manifest.error(Some(it.port.span()), cause))
+            }
+        };
+        let profile = manifest.profile.as_ref().map(profile).transpose()?;
         let ties = keys.tie.iter().map(|(name, value)| Ok((named(name, true)?, *value)));
         let ties: Vec<_> = ties.collect::<Result<_, FileError>>()?;
         let all_buses = || masters.iter().chain(&slaves).chain([&control]);
@@ -172,7 +184,7 @@ impl Wiring {
         let unknown = unknown.chain(slaves.iter().map(|bus| bus.name.clone())).collect();
         let (resets, interrupt) =
             (resets.into_iter().map(level).collect(), interrupts.first().copied());
-        Ok(Self { clocks, resets, interrupt, control, masters, ties, unknown })
+        Ok(Self { profile, clocks, resets, interrupt, control, masters, ties, unknown })
     }
 }
 

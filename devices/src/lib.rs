@@ -20,6 +20,8 @@ pub use open::{OpenError, Setup};
 pub use pqcha_card::rtl::{Conditions, PowerUp};
 #[doc(hidden)]
 pub use pqcha_cores::hashes::{HASHES, find as hash_named};
+#[doc(hidden)]
+pub use pqcha_cores::manifest::Profile;
 pub use survey::{Found, Survey};
 #[doc(hidden)]
 pub use target::Probe;

@@ -26,6 +26,8 @@ pub struct Setup {
     pub cores: Vec<PathBuf>,
     /// Names and values, for the top module of every core.
     pub parameters: Vec<(String, String)>,
+    /// A named set of parameters, for the cores that have it.
+    pub preset: Option<String>,
     pub conditions: Conditions,
     pub waveform: Option<PathBuf>,
     pub tell: Option<Tell>,
@@ -107,6 +109,18 @@ impl Setup {
                 }
             }
         }
+        if let Some(name) = &self.preset
+            && manifests.iter_mut().map(|it| it.choose_preset(name)).filter(|&has| has).count() == 0
+            && let Some(last) = manifests.last()
+        {
+            let known: Vec<_> = manifests.iter().flat_map(Manifest::presets).collect();
+            let error = FileError::new(last.path().display(), format!("has no preset `{name}`"));
+            return Err(if known.is_empty() {
+                error
+            } else {
+                error.advise(format!("there are {}", known.join(", ")))
+            });
+        }
         for manifest in &mut manifests {
             self.parameters.iter().for_each(|(name, value)| manifest.set_parameter(name, value));
         }
@@ -144,6 +158,8 @@ impl Setup {
         }
         let tools = Tools::find().map_err(Error::Device)?;
         let pes: Vec<_> = manifests.iter().map(|manifest| manifest.pe.clone()).collect();
+        let profiles =
+            manifests.iter().filter_map(|it| Some((it.pe.id, it.profile.clone()?))).collect();
         let tell = self.tell.clone().unwrap_or_else(|| Arc::new(|_| ()));
         let cores = Core::all(manifests, tools, self.waveform.clone(), &tell);
         if !self.cores.is_empty() || !self.parameters.is_empty() {
@@ -178,6 +194,6 @@ impl Setup {
         let mut singly = options.calling;
         singly.batch = NonZeroUsize::MIN;
         let others = [calm, checked].map(|it| executor(it).with_calling(singly));
-        Ok(Target::simulated(executor(conditions), Simulation { conditions, others }))
+        Ok(Target::simulated(executor(conditions), Simulation { conditions, others, profiles }))
     }
 }

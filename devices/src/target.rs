@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pqcha_card::rtl::Conditions;
-use pqcha_cores::manifest::title;
+use pqcha_cores::manifest::{Profile, title};
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Backend, Device, Error, Executor, Op, Options, Scheme};
 use pqcha_software::Model;
@@ -26,6 +26,8 @@ pub(crate) struct Simulation {
     pub conditions: Conditions,
     /// The calm executor and the one that cross-checks.
     pub others: [Executor; 2],
+    /// By the ids of the cores.
+    pub profiles: Vec<(u32, Profile)>,
 }
 
 /// Something to run NIST calls on: a device with its executor, or the reference model.
@@ -58,6 +60,11 @@ impl Target {
     /// Those of a simulation.
     pub fn conditions(&self) -> Option<Conditions> {
         Some(self.simulation.as_ref()?.conditions)
+    }
+
+    /// What the counts in a simulated PE's `Cycles::busy` are of.
+    pub fn profile(&self, pe: &PeSpec) -> Option<&Profile> {
+        self.simulation.as_ref()?.profiles.iter().find(|it| it.0 == pe.id).map(|it| &it.1)
     }
 
     /// Where `probe` cannot be had, it is the usual one.

@@ -47,6 +47,9 @@ impl Json {
     pub fn check_schema(&self, newest: u32) -> Result<(), FileError> {
         match self.top.get("schema") {
             Some(it) if it.as_u64().is_some_and(|it| (1..=newest.into()).contains(&it)) => Ok(()),
+            Some(it) if !it.is_u64() => {
+                Err(self.error_at("schema", format!("`schema` is {it}, and no whole number")))
+            }
             Some(it) => {
                 let cause = format!("schema {it} is unknown: this pqcha reads up to {newest}");
                 Err(self.error_at("schema", cause).advise("install a newer pqcha"))

@@ -36,6 +36,14 @@ pub struct Cycles {
     /// Those in which the PE was ready for a transfer that the memory had not yet made, and no data
     /// moved. A PE may compute meanwhile, so it has lost at most these.
     pub waiting: u64,
+    /// Those in which each unit was busy, for a core that tells.
+    #[doc(hidden)]
+    pub busy: [u32; Cycles::UNITS],
+}
+
+impl Cycles {
+    #[doc(hidden)]
+    pub const UNITS: usize = 16;
 }
 
 /// What kind of rule a simulated PE has broken.

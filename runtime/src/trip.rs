@@ -139,7 +139,11 @@ fn share(cost: Cost, fates: &mut [Fate]) {
         own.bus += bus.take().unwrap_or_default();
         // The parts add up to the whole.
         let part = |all: u64| (all + index as u64) / u64::from(calls);
-        let cycles = |it: Cycles| Cycles { total: part(it.total), waiting: part(it.waiting) };
+        let cycles = |it: Cycles| Cycles {
+            total: part(it.total),
+            waiting: part(it.waiting),
+            busy: it.busy.map(|all| part(all.into()) as u32),
+        };
         own.cycles = own.cycles.or(cost.cycles.map(cycles));
     }
 }

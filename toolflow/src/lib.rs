@@ -1,4 +1,4 @@
-//! The outside tools of a post-quantum hardware project: HLS compilers, TaPaSCo's toolflow, the
+//! The outside tools of a post-quantum hardware project: HLS compilers, Yosys, TaPaSCo's toolflow, the
 //! vendor's programs behind it, and Slurm.
 //!
 //! The interface to syntheses, sweeps and exports is the `pqcha` command. What it calls here is hidden, and may
@@ -13,14 +13,19 @@ pub mod hls;
 #[doc(hidden)]
 pub mod jobs;
 mod kernel;
+mod program;
 #[doc(hidden)]
 pub mod reports;
 mod schedule;
 #[doc(hidden)]
 pub mod sweep;
 mod sweep_file;
+#[doc(hidden)]
+pub mod synth;
 mod tapasco;
 mod tools;
 mod words;
 
+#[doc(hidden)]
+pub use program::ToolError;
 pub use tools::{Tool, tools};

@@ -62,6 +62,7 @@ pub(super) struct Simulation<'a> {
     conditions: Conditions,
     clocks: Vec<Pin>,
     interrupt: Option<Pin>,
+    profile: Option<Pin>,
     control: Control,
     reads: Vec<Reads>,
     writes: Vec<Writes>,
@@ -95,6 +96,7 @@ impl<'a> Simulation<'a> {
             conditions,
             clocks: wiring.clocks.iter().map(|&port| model.pin(port)).collect(),
             interrupt: wiring.interrupt.map(|port| model.pin(port)),
+            profile: wiring.profile.map(|port| model.pin(port)),
             control: Control::new(&mut model, &wiring.control),
             reads: with("arvalid").map(|bus| Reads::new(&mut model, bus)).collect(),
             writes: with("awvalid")
@@ -232,6 +234,12 @@ impl<'a> Simulation<'a> {
             }
             let seen = self.tick()?;
             cycles.total += 1;
+            if let Some(bits) = self.profile.map(Pin::get) {
+                let units = cycles.busy.iter_mut().enumerate();
+                units.for_each(|(unit, busy)| {
+                    *busy = busy.saturating_add((bits >> unit & 1) as u32)
+                });
+            }
             cycles.waiting += u64::from(seen.waited && !seen.data_moved);
             if watch.is_stuck(seen.any_transfer, &self.model) {
                 let what = "deadlock: nothing moves after this cycle, and the core's state repeats";

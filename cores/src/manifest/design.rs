@@ -12,7 +12,7 @@ use crate::built_in;
 use crate::sources::{Source, VERILOG, files_below, in_order};
 
 /// All that a tool needs to elaborate a core. Paths count from `folder`.
-pub(crate) struct Design {
+pub struct Design {
     pub folder: PathBuf,
     pub top: String,
     pub files: Vec<PathBuf>,
@@ -25,11 +25,13 @@ pub(crate) struct Design {
 
 impl Manifest {
     /// Our own cores are unpacked into `cache`.
-    pub(crate) fn design(&self, cache: &Path) -> Result<Design, FileError> {
+    pub fn design(&self, cache: &Path) -> Result<Design, FileError> {
         let (keys, beside) = (&self.keys, self.text.resolve("."));
         let folder = if self.is_built_in { built_in::unpack(cache)?.join(beside) } else { beside };
         let Some(top) = keys.top.as_ref().filter(|_| !keys.sources.is_empty()) else {
-            return Err(self.error(None, "the `rtl` device needs both `top` and `sources`"));
+            return Err(
+                self.error(None, "a simulation or a synthesis needs both `top` and `sources`")
+            );
         };
         let wrong = |named: &Spanned<PathBuf>, cause: &str| {
             self.text.error(named.span(), format!("{} {cause}", named.get_ref().display()))

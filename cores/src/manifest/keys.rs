@@ -26,6 +26,9 @@ pub(super) struct Keys {
     pub defines: Table<Value>,
     #[serde(default)]
     pub parameters: Table<Value>,
+    #[serde(default)]
+    pub presets: Table<Table<Value>>,
+    pub profile: Option<ProfileKeys>,
     pub max_cycles: Option<Spanned<u64>>,
     pub byte_order: Option<Spanned<String>>,
     pub protocol: Option<Spanned<Protocol>>,
@@ -43,6 +46,15 @@ pub(super) struct Keys {
     pub scheme: Table<Table<Table<Value>>>,
     #[serde(default)]
     pub function: Table<Table<Value>>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ProfileKeys {
+    pub port: Spanned<String>,
+    pub units: Spanned<Vec<Spanned<String>>>,
+    #[serde(default)]
+    pub floors: Table<Vec<Spanned<String>>>,
 }
 
 /// Vitis's names for its two ways to start a kernel.

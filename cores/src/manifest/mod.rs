@@ -3,6 +3,7 @@
 mod design;
 mod function;
 mod keys;
+mod profile;
 mod register;
 mod tapasco;
 
@@ -10,7 +11,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
-pub(crate) use design::Design;
+pub use design::Design;
 use function::Reader;
 pub use keys::Scratch;
 use keys::{Keys, Protocol};
@@ -18,6 +19,7 @@ pub(crate) use keys::{Level, PortKeys};
 use pqcha_files::FileError;
 use pqcha_files::settings::Settings;
 use pqcha_runtime::spec::{ByteOrder, Function, PeSpec};
+pub use profile::Profile;
 use toml::Value;
 
 use crate::built_in;
@@ -37,6 +39,7 @@ pub struct Manifest {
     pub overread: u32,
     pub scratch: Option<Scratch>,
     pub max_cycles: Option<u64>,
+    pub profile: Option<Profile>,
     /// Where each function is written.
     places: Vec<Range<usize>>,
     /// Parameters from the command line.
@@ -140,6 +143,7 @@ impl Manifest {
             overread: keys.overread,
             scratch: keys.scratch.as_ref().map(|scratch| *scratch.get_ref()),
             max_cycles: keys.max_cycles.as_ref().map(|cycles| *cycles.get_ref()),
+            profile: keys.profile.as_ref().map(|it| Profile::read(&text, it)).transpose()?,
             places,
             overrides: Vec::new(),
             is_built_in: false,
@@ -151,6 +155,23 @@ impl Manifest {
     /// Gives a parameter of the top module another value than the manifest does.
     pub fn set_parameter(&mut self, name: &str, value: &str) {
         self.overrides.push((name.into(), value.into()));
+    }
+
+    /// Takes the parameters of the preset `name`, if it has one. Later calls of `set_parameter` go first.
+    pub fn choose_preset(&mut self, name: &str) -> bool {
+        let found = self.keys.presets.iter().find(|it| it.0.get_ref().eq_ignore_ascii_case(name));
+        found
+            .map(|(_, preset)| {
+                preset.iter().for_each(|(key, value)| {
+                    self.keys.parameters.remove(key);
+                    self.keys.parameters.insert(key.clone(), value.clone());
+                })
+            })
+            .is_some()
+    }
+
+    pub fn presets(&self) -> impl Iterator<Item = &str> {
+        self.keys.presets.keys().map(|name| name.get_ref().as_str())
     }
 
     /// The title and the function that `name` stands for, whatever its case, `-` and `_`.

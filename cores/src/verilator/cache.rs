@@ -19,18 +19,18 @@ pub fn cache_folder(name: &str) -> Result<PathBuf, String> {
     Err("there is no cache folder that only you can write to: set XDG_CACHE_HOME".into())
 }
 
-pub(super) fn digest(content: &impl Serialize) -> String {
+pub fn digest(content: &impl Serialize) -> String {
     hex::encode(&Sha256::digest(serde_json::json!(content).to_string())[..12])
 }
 
 /// The digest of each of `files`, or nothing for one that cannot be read.
-pub(super) fn contents(folder: &Path, files: &[PathBuf]) -> Vec<Option<String>> {
+pub fn contents(folder: &Path, files: &[PathBuf]) -> Vec<Option<String>> {
     let content = |file| fs::read(folder.join(file)).ok().map(|it| hex::encode(Sha256::digest(it)));
     files.iter().map(content).collect()
 }
 
 /// Waits for the right to make `path`. Without locks, work may be done twice.
-pub(super) fn lock(path: &Path) -> io::Result<File> {
+pub fn lock(path: &Path) -> io::Result<File> {
     let file = File::create(path.with_extension("lock"))?;
     let _ = file.lock();
     Ok(file)

@@ -15,8 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use cache::cache_folder;
-use cache::{contents, digest, lock};
+pub use cache::{cache_folder, contents, digest, lock};
 use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
 pub use tools::Tools;
 
@@ -123,8 +122,9 @@ pub fn build(
 
 fn arguments(design: &Design, traced: bool) -> Vec<OsString> {
     // Generated Verilog has delays and many warnings. The unique values let each run choose its power-up.
-    let fixed = "--cc --prefix Vcore -O3 --no-timing -Wno-fatal -Wno-lint -Wno-style --x-assign unique \
-                 --x-initial unique --assert --no-assert-case --timescale-override 1ns/1ps --top-module";
+    let fixed = "--cc --prefix Vcore -O3 --no-timing -Wno-fatal -Wno-lint -Wno-style -Werror-USERERROR \
+                 -Werror-USERFATAL --x-assign unique --x-initial unique --assert --no-assert-case \
+                 --timescale-override 1ns/1ps --top-module";
     let trace =
         "--trace --trace-structs --trace-underscore --trace-max-array 64 --trace-max-width 4096";
     let words = fixed.split(' ').chain([&*design.top]).chain(trace.split(' ').filter(|_| traced));

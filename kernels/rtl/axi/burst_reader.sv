@@ -5,6 +5,7 @@
 module burst_reader #(
     parameter int DataWidth   = 64,
     parameter int MaxBeats    = 32,
+    parameter int LengthBits  = 32,
     parameter int Outstanding = 8    // bursts; enough of them hide the memory's latency
 ) (
     input logic clk_i,
@@ -13,7 +14,7 @@ module burst_reader #(
     input  logic        transfer_valid_i,
     output logic        transfer_ready_o,
     input  logic [63:0] address_i,         // a multiple of the word's size
-    input  logic [31:0] bytes_i,
+    input  logic [LengthBits-1:0] bytes_i,
 
     output logic                 word_valid_o,
     input  logic                 word_ready_i,
@@ -35,7 +36,7 @@ module burst_reader #(
   logic [CountBits-1:0] outstanding_q;
   logic has_burst, has_room, unused_last;
 
-  burst_splitter #(.DataWidth(DataWidth), .MaxBeats(MaxBeats)) splitter (
+  burst_splitter #(.DataWidth(DataWidth), .MaxBeats(MaxBeats), .LengthBits(LengthBits)) splitter (
       .clk_i, .rst_ni,
       .valid_i(transfer_valid_i), .ready_o(transfer_ready_o), .address_i, .bytes_i,
       .valid_o(has_burst), .ready_i(arready_i && has_room),

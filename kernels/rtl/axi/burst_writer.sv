@@ -4,6 +4,7 @@
 module burst_writer #(
     parameter int DataWidth   = 64,
     parameter int MaxBeats    = 32,
+    parameter int LengthBits  = 32,
     parameter int Outstanding = 8
 ) (
     input logic clk_i,
@@ -12,7 +13,7 @@ module burst_writer #(
     input  logic        transfer_valid_i,
     output logic        transfer_ready_o,
     input  logic [63:0] address_i,         // a multiple of the word's size
-    input  logic [31:0] bytes_i,
+    input  logic [LengthBits-1:0] bytes_i,
     output logic        idle_o,            // the memory has answered every write
     output logic        error_o,           // it refuses a burst in this cycle
 
@@ -44,13 +45,13 @@ module burst_writer #(
   logic [63:0] unused_address;
 
   // AXI lets neither channel wait for the other, so each follows the bursts on its own.
-  burst_splitter #(.DataWidth(DataWidth), .MaxBeats(MaxBeats)) addresses (
+  burst_splitter #(.DataWidth(DataWidth), .MaxBeats(MaxBeats), .LengthBits(LengthBits)) addresses (
       .clk_i, .rst_ni,
       .valid_i(taking), .ready_o(addresses_ready), .address_i, .bytes_i,
       .valid_o(has_address), .ready_i(awready_i && has_room),
       .address_o(awaddr_o), .len_o(awlen_o), .last_o(unused_last)
   );
-  burst_splitter #(.DataWidth(DataWidth), .MaxBeats(MaxBeats)) data (
+  burst_splitter #(.DataWidth(DataWidth), .MaxBeats(MaxBeats), .LengthBits(LengthBits)) data (
       .clk_i, .rst_ni,
       .valid_i(taking), .ready_o(data_ready), .address_i, .bytes_i,
       .valid_o(has_burst), .ready_i(wvalid_o && wready_i && wlast_o),
@@ -71,7 +72,7 @@ module burst_writer #(
   assign error_o = bvalid_i && bresp_i != 0;
 
   always_ff @(posedge clk_i) begin
-    if (taking) last_strobes_q <= {Bytes{1'b1}} >> (-bytes_i & (Bytes - 1));
+    if (taking) last_strobes_q <= {Bytes{1'b1}} >> (-bytes_i & LengthBits'(Bytes - 1));
     if (wvalid_o && wready_i) beat_q <= wlast_o ? '0 : beat_q + 1;
     outstanding_q <= outstanding_q + CountBits'(awvalid_o && awready_i) - CountBits'(bvalid_i);
     if (!rst_ni) {beat_q, outstanding_q} <= '0;

@@ -6,12 +6,13 @@ use std::process::Command;
 
 use pqcha_files::cannot_read;
 
-use super::compiler::{Aim, Board, HlsError, Program, complaint, read_log};
+use super::aim::{Aim, Board};
 use super::prepare::prepare;
 use super::product::{Estimate, Product};
 use super::wrapper::{self, BLOCKS, OVERREAD};
 use crate::findings::estimated;
 use crate::kernel::Description;
+use crate::program::{Program, ToolError, complaint, read_log};
 
 pub(super) const MISSING: &str = "bambu is not on the PATH\n  build release 2024.10 of github.com/ferrandi/PandA-bambu \
                                   with clang 16, as its INSTALL file says, or get its AppImage and name that `bambu`";
@@ -38,8 +39,8 @@ pub(super) fn command(
     kernel: &Description,
     aim: Aim,
     folder: &Path,
-) -> Result<Command, HlsError> {
-    let files = prepare(kernel, folder).map_err(HlsError::Tool)?;
+) -> Result<Command, ToolError> {
+    let files = prepare(kernel, folder).map_err(ToolError::Tool)?;
     let mut command = Command::new(&program.path);
     command.args(options(aim)).arg(format!("--top-fname={}", kernel.top_function));
     // The preprocessor has had the others.
@@ -47,12 +48,12 @@ pub(super) fn command(
     Ok(command)
 }
 
-pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, HlsError> {
+pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, ToolError> {
     let (top, name) = (&kernel.top_function, format!("{}.v", kernel.top_function));
     let verilog = fs::read(folder.join(&name))
         .map_err(|_| complaint(folder, &format!("bambu has written no {name}")))?;
     let wrapper = wrapper::wrap(kernel, &String::from_utf8_lossy(&verilog)).map_err(|cause| {
-        HlsError::Tool(format!(
+        ToolError::Tool(format!(
             "{top} cannot be made a PE: {cause}\n  see {}",
             folder.join(&name).display()
         ))

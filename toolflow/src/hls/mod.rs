@@ -2,8 +2,9 @@
 //!
 //! A compiler works in the cache, on a copy of the sources, in a folder that is named by all that it sees.
 
+mod aim;
 mod bambu;
-mod compiler;
+
 mod prepare;
 mod product;
 mod vitis;
@@ -14,8 +15,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread;
 
-use compiler::Program;
-pub use compiler::{Aim, Board, HlsError};
+use crate::program::Program;
+use crate::program::ToolError;
+pub use aim::{Aim, Board};
 use pqcha_files::settings::suggestion;
 use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
 use pqcha_runtime::{Cancel, Scheme};
@@ -55,7 +57,7 @@ pub struct Made {
 }
 
 /// Each kernel's name, and what has become of it.
-pub type Results = Vec<(String, Result<Made, HlsError>)>;
+pub type Results = Vec<(String, Result<Made, ToolError>)>;
 
 /// The kernels that `names` stand for: ours by PE, by scheme or `all`, and others by their `kernel.json`.
 fn kernels(names: &[String]) -> Result<Vec<Kernel>, FileError> {
@@ -96,7 +98,7 @@ fn kernels(names: &[String]) -> Result<Vec<Kernel>, FileError> {
 
 impl Synthesis<'_> {
     /// One kernel that fails does not stop the others.
-    pub fn run(&self, names: &[String]) -> Result<Results, HlsError> {
+    pub fn run(&self, names: &[String]) -> Result<Results, ToolError> {
         let kernels = kernels(names)?;
         kernels
             .iter()
@@ -105,8 +107,8 @@ impl Synthesis<'_> {
             Compiler::Bambu => bambu::find().ok_or(bambu::MISSING),
             Compiler::Vitis => vitis::find().ok_or(vitis::MISSING),
         };
-        let program = program.map_err(|missing| HlsError::Tool(missing.into()))?;
-        let cache = pqcha_cores::cache_folder("hls").map_err(HlsError::Tool)?;
+        let program = program.map_err(|missing| ToolError::Tool(missing.into()))?;
+        let cache = pqcha_cores::cache_folder("hls").map_err(ToolError::Tool)?;
 
         let queue = Mutex::new(kernels.iter().enumerate());
         let work = || {
@@ -136,7 +138,7 @@ impl Synthesis<'_> {
         });
         results.sort_by_key(|result| result.0);
         match self.cancel.is_cancelled() {
-            true => Err(HlsError::Interrupted),
+            true => Err(ToolError::Interrupted),
             false => Ok(results.into_iter().map(|(_, name, made)| (name, made)).collect()),
         }
     }
@@ -147,7 +149,7 @@ impl Synthesis<'_> {
         kernel: &Kernel,
         cache: &Path,
         doing: &dyn Fn(&str),
-    ) -> Result<Made, HlsError> {
+    ) -> Result<Made, ToolError> {
         let (name, aim, is_bambu) =
             (&kernel.description.name, self.aim, self.compiler == Compiler::Bambu);
         let options = if is_bambu { bambu::options(aim) } else { vitis::options(aim) };
@@ -156,7 +158,7 @@ impl Synthesis<'_> {
         let _lock = loop {
             match Lock::take(&work.with_extension("lock"), std::time::Duration::from_millis(500))? {
                 Some(lock) => break lock,
-                None if self.cancel.is_cancelled() => return Err(HlsError::Interrupted),
+                None if self.cancel.is_cancelled() => return Err(ToolError::Interrupted),
                 None => doing("waiting for another pqcha that is at it"),
             }
         };
@@ -166,7 +168,7 @@ impl Synthesis<'_> {
         if !cached {
             (self.tell)(Event::Note(format!(
                 "synthesising {name}; the log is {}",
-                work.join(compiler::LOG).display()
+                work.join(crate::program::LOG).display()
             )));
             end_marked(&work);
             if work.exists() {
@@ -176,7 +178,12 @@ impl Synthesis<'_> {
                 write_whole(&work.join("sources").join(path), content)
             })?;
             let command = if is_bambu { bambu::command } else { vitis::command };
-            compiler::run(command(program, &placed, aim, &work)?, &work, &self.cancel, doing)?;
+            crate::program::run(
+                command(program, &placed, aim, &work)?,
+                &work,
+                &self.cancel,
+                doing,
+            )?;
         }
         let product =
             if is_bambu { bambu::product(&placed, &work) } else { vitis::product(&placed, &work) }?;

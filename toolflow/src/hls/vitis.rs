@@ -8,10 +8,11 @@ use pqcha_cores::draft;
 use pqcha_files::{cannot_read, write_whole};
 use pqcha_runtime::spec::register;
 
-use super::compiler::{Aim, Board, HlsError, Program, complaint};
+use super::aim::{Aim, Board};
 use super::product::{Estimate, Product};
 use crate::findings::estimated;
 use crate::kernel::Description;
+use crate::program::{Program, ToolError, complaint};
 use crate::reports::HlsEstimate;
 
 pub(super) const MISSING: &str = "neither vitis_hls nor vitis-run is on the PATH\n  install Vitis from AMD, \
@@ -43,7 +44,7 @@ pub(super) fn command(
     kernel: &Description,
     aim: Aim,
     folder: &Path,
-) -> Result<Command, HlsError> {
+) -> Result<Command, ToolError> {
     write_whole(&folder.join("hls.tcl"), SCRIPT.as_bytes())?;
     let mut command = Command::new(&program.path);
     let is_new = program.path.ends_with("vitis-run");
@@ -70,7 +71,7 @@ pub(super) fn command(
     Ok(command)
 }
 
-pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, HlsError> {
+pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, ToolError> {
     let (top, solution) = (&kernel.top_function, folder.join("project/solution/syn"));
     let verilog = solution.join("verilog");
     let entries =
@@ -104,7 +105,7 @@ pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, Hl
         .collect();
     if !stray.is_empty() {
         let (causes, verilog) = (stray.join("\n  "), verilog.display());
-        return Err(HlsError::Tool(format!(
+        return Err(ToolError::Tool(format!(
             "the registers that Vitis gave {top} are not TaPaSCo's\n  {causes}\n  see {verilog}"
         )));
     }

@@ -8,5 +8,7 @@ mod hls;
 mod init;
 mod kernel;
 mod manifests;
+mod mlkem;
 mod outside_cores;
 mod sha3;
+mod synth;

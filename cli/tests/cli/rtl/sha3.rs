@@ -13,7 +13,7 @@ fn it_passes_every_length_and_check_under_all_conditions() {
     let bench = Bench::new();
     for more in ["", "--stalls 7 --latency 1", "--power-up random:3 --parameter ControlWidth=64"] {
         let ran =
-            bench.run(&format!("kat --device rtl --random 20 --seed 1 --json {more}")).exits(0);
+            bench.run(&format!("kat --core sha3 --random 20 --seed 1 --json {more}")).exits(0);
         assert_eq!(ran.counts(), [814, 0, 0]);
         assert_eq!(
             (&ran.json()["checks"]["passed"], &ran.json()["random"]["passed"]),

@@ -1,4 +1,4 @@
-//! What is the same for every HLS compiler: finding it, running it, and reading its complaints.
+//! What is the same for every HLS compiler and for Yosys: finding it, running it, and reading its complaints.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -11,35 +11,19 @@ use wait_timeout::ChildExt;
 
 use crate::schedule::{end_marked, mark};
 
-/// What a compiler prints, in the folder where it works.
-pub(super) const LOG: &str = "log";
+/// What a program prints, in the folder where it works.
+pub(crate) const LOG: &str = "log";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Board {
-    Vc709,
-    Au280,
-}
-
-/// What is asked of a compiler besides the kernel.
-#[derive(Clone, Copy)]
-pub struct Aim {
-    pub board: Board,
-    pub mhz: u32,
-}
-
-impl Aim {
-    pub(super) fn period_ns(self) -> String {
-        format!("{:.3}", 1000.0 / f64::from(self.mhz))
-    }
-}
-
-/// Why a kernel has not become hardware.
+/// Why a synthesis has given no result.
 #[derive(Debug, thiserror::Error)]
-pub enum HlsError {
-    /// A kernel's files, or the folder for the result, cannot be used.
+pub enum ToolError {
+    /// The sources, or the folder for the result, cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The compiler is missing, or has failed.
+    /// The program refuses the sources.
+    #[error("{0}")]
+    Sources(String),
+    /// The program is missing, or has failed.
     #[error("{0}")]
     Tool(String),
     /// A signal has come.
@@ -47,8 +31,8 @@ pub enum HlsError {
     Interrupted,
 }
 
-/// A compiler on the PATH.
-pub(super) struct Program {
+/// A program on the PATH.
+pub(crate) struct Program {
     pub path: PathBuf,
     pub version: String,
 }
@@ -63,12 +47,12 @@ impl Program {
 }
 
 /// Runs `command` in `folder`. `doing` hears how long it has taken and what it has last said.
-pub(super) fn run(
+pub(crate) fn run(
     mut command: Command,
     folder: &Path,
     cancel: &Cancel,
     doing: &dyn Fn(&str),
-) -> Result<(), HlsError> {
+) -> Result<(), ToolError> {
     let (path, program) = (
         folder.join(LOG),
         Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string(),
@@ -81,14 +65,14 @@ pub(super) fn run(
         .stdin(Stdio::null())
         .stdout(log.try_clone().map_err(unwritable)?)
         .stderr(log);
-    let failed = |error| HlsError::Tool(format!("{program} cannot be run: {error}"));
+    let failed = |error| ToolError::Tool(format!("{program} cannot be run: {error}"));
     let (mut child, began) = (command.spawn().map_err(failed)?, Instant::now());
     let status = loop {
         let status = child.wait_timeout(Duration::from_millis(500)).map_err(failed)?;
         if cancel.is_cancelled() {
             end_marked(folder);
             child.kill().and(child.wait()).map_err(failed)?;
-            return Err(HlsError::Interrupted);
+            return Err(ToolError::Interrupted);
         } else if let Some(status) = status {
             break status;
         }
@@ -110,19 +94,21 @@ pub(super) fn run(
     }
 }
 
-pub(super) fn read_log(folder: &Path) -> String {
+pub(crate) fn read_log(folder: &Path) -> String {
     String::from_utf8_lossy(&fs::read(folder.join(LOG)).unwrap_or_default()).into_owned()
 }
 
 /// `what`, and the first error in the log, from which the later ones follow; or else its last line.
-pub(super) fn complaint(folder: &Path, what: &str) -> HlsError {
+pub(crate) fn complaint(folder: &Path, what: &str) -> ToolError {
     let log = read_log(folder);
     let lines = || (1..).zip(log.lines().map(str::trim)).filter(|it| !it.1.is_empty());
-    let is_error =
-        |it: &(u32, &str)| ["error:", "error ->", "ERROR:"].iter().any(|mark| it.1.contains(mark));
+    // Yosys's summary of a front end's errors can overtake them.
+    let is_error = |(_, line): &(u32, &str)| {
+        ["error:", "error ->", "ERROR:"].iter().any(|mark| line.contains(mark)) && !line.contains("see full log")
+    };
     let (number, line) =
         lines().find(is_error).or(lines().last()).unwrap_or((1, "it printed nothing"));
-    HlsError::Tool(format!(
+    ToolError::Tool(format!(
         "{what}\n  {}:{number}: {}",
         folder.join(LOG).display(),
         printable(line)

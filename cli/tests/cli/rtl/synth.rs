@@ -1,0 +1,78 @@
+//! `pqcha synth`, on a design whose cells can be counted by hand.
+
+use super::bench::Bench;
+use crate::sandbox::Ran;
+
+const MANIFEST: &str = r#"top = "sample"
+sources = ["my design/sample.v"]
+presets = { wide = { Bits = 20 } }
+[function.none]
+0x20 = "n"
+"#;
+
+/// A register, a block RAM of 18 Kbit, a multiplier, and a distributed RAM of 64 by 3 bits.
+const SAMPLE: &str = r#"`include "inner/length.vh"
+module sample #(parameter Bits = 10) (
+    input clk, input write, input [9:0] at, input [15:0] a, input [15:0] b, input [5:0] other,
+    output reg [Bits+`MORE-1:0] shifted, output reg [15:0] read, output [31:0] product, output [2:0] little);
+  reg [15:0] block [0:1023];
+  reg [2:0] few [0:63];
+  assign product = a * b;
+  assign little = few[other];
+  always @(posedge clk) begin
+    shifted <= {shifted, a[0]};
+    if (write) block[at] <= a; else read <= block[at];
+    if (write) few[at[5:0]] <= b[2:0];
+  end
+endmodule
+"#;
+
+fn bench() -> Bench {
+    let bench = Bench::new();
+    bench.0.write("core.toml", MANIFEST);
+    bench.0.write("my design/sample.v", SAMPLE);
+    bench.0.write("my design/inner/length.vh", "`define MORE 0\n");
+    bench
+}
+
+/// With a cache of its own.
+fn synth(bench: &Bench, more: &str) -> Ran {
+    Ran::from(
+        bench
+            .command(&format!("synth --core core.toml {more}"))
+            .env("XDG_CACHE_HOME", bench.0.path("cache")),
+    )
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn it_counts_the_cells_and_runs_again_only_when_something_has_changed() {
+    let bench = bench();
+    let result = synth(&bench, "--json").exits(0).json();
+    let figures = ["lut", "ff", "dsp", "bram36"].map(|key| result[key]["value"].as_f64().unwrap());
+    assert!((4.0..=6.0).contains(&figures[0]) && figures[1..] == [10.0, 1.0, 0.5], "{figures:?}");
+    assert_eq!(
+        (&result["schema"], &result["logic_delay_ns"]["source"]),
+        (&1.into(), &"estimated".into())
+    );
+    assert!((2.0..5.0).contains(&result["logic_delay_ns"]["value"].as_f64().unwrap()));
+
+    synth(&bench, "").exits(0).says("(from the cache)");
+    bench.0.write("my design/inner/length.vh", "`define MORE 3\n");
+    assert_eq!(synth(&bench, "--json").exits(0).json()["ff"]["value"], 13.0);
+    assert_eq!(synth(&bench, "--json --preset wide").exits(0).json()["ff"]["value"], 23.0);
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn a_mistake_in_the_verilog_names_its_file_and_line() {
+    let bench = bench();
+    bench.edit("my design/sample.v", "a * b", "a * * b");
+    synth(&bench, "").exits(2).says("my design/sample.v:7:");
+}
+
+#[test]
+fn without_yosys_it_says_how_to_get_it() {
+    let bench = bench();
+    Ran::from(bench.command("synth").env("PATH", "")).exits(3).says("conda-forge");
+}

@@ -1,0 +1,54 @@
+/// Arithmetic modulo q, and the constants of the NTT (FIPS 203, sections 2.4 and 4.3).
+package ring_pkg;
+  localparam int Q = 3329;
+
+  typedef logic [11:0] coeff_t;
+  /// Coefficients 2n and 2n + 1. They meet the same factors in every layer of the NTT.
+  typedef coeff_t [1:0] pair_t;
+
+  /// Which words of a polynomial a port moves in one cycle.
+  typedef enum int {
+    OneWord,
+    Neighbours,  // 2i and 2i + 1
+    Halves       // i of the first half, and i of the second
+  } access_e;
+
+  /// For x below 2q.
+  function automatic coeff_t canonical(logic [12:0] x);
+    logic [12:0] less = x - 13'(Q);
+    return less[12] ? x[11:0] : less[11:0];
+  endfunction
+
+  function automatic coeff_t add(coeff_t a, coeff_t b);
+    return canonical(13'(a) + 13'(b));
+  endfunction
+
+  function automatic coeff_t subtract(coeff_t a, coeff_t b);
+    logic [12:0] difference = 13'(a) - 13'(b);
+    return difference[11:0] + (difference[12] ? 12'(Q) : '0);
+  endfunction
+
+  function automatic coeff_t halve(coeff_t x);
+    return (x >> 1) + (x[0] ? 12'((Q + 1) / 2) : '0);
+  endfunction
+
+  /// Entry n is `factor` times `root` to the power BitRev7(n).
+  function automatic coeff_t [127:0] powers(int factor, int root);
+    coeff_t [127:0] entries;
+    int value = factor;
+    for (int exponent = 0; exponent < 128; exponent++) begin
+      logic [6:0] bits = 7'(exponent), reversed = {<<{bits}};
+      entries[reversed] = 12'(value);
+      value = value * root % Q;
+    end
+    return entries;
+  endfunction
+
+  localparam int Zeta = 17, InverseZeta = 1175;
+
+  localparam coeff_t [127:0] Zetas = powers(1, Zeta);
+  /// Each layer of the inverse halves its results, which makes the 1/128 of Algorithm 10.
+  localparam coeff_t [127:0] HalfInverseZetas = powers((Q + 1) / 2, InverseZeta);
+  /// Algorithm 11.
+  localparam coeff_t [127:0] Gammas = powers(Zeta, Zeta * Zeta);
+endpackage

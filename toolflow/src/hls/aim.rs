@@ -1,0 +1,20 @@
+//! The FPGA and the clock that a kernel is synthesised for.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Board {
+    Vc709,
+    Au280,
+}
+
+/// What is asked of a compiler besides the kernel.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub board: Board,
+    pub mhz: u32,
+}
+
+impl Aim {
+    pub(super) fn period_ns(self) -> String {
+        format!("{:.3}", 1000.0 / f64::from(self.mhz))
+    }
+}
