@@ -104,7 +104,8 @@ pub(crate) fn complaint(folder: &Path, what: &str) -> ToolError {
     let lines = || (1..).zip(log.lines().map(str::trim)).filter(|it| !it.1.is_empty());
     // Yosys's summary of a front end's errors can overtake them.
     let is_error = |(_, line): &(u32, &str)| {
-        ["error:", "error ->", "ERROR:"].iter().any(|mark| line.contains(mark)) && !line.contains("see full log")
+        ["error:", "error ->", "ERROR:"].iter().any(|mark| line.contains(mark))
+            && !line.contains("see full log")
     };
     let (number, line) =
         lines().find(is_error).or(lines().last()).unwrap_or((1, "it printed nothing"));

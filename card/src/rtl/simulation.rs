@@ -241,7 +241,7 @@ impl<'a> Simulation<'a> {
                 });
             }
             cycles.waiting += u64::from(seen.waited && !seen.data_moved);
-            if watch.is_stuck(seen.any_transfer, &self.model) {
+            if watch.is_stuck(seen.any_transfer, || self.model.state()) {
                 let what = "deadlock: nothing moves after this cycle, and the core's state repeats";
                 return Err(self.stuck(Breach::Deadlock, what, cycles.total + 1 - watch.quiet));
             } else if !self.interrupting

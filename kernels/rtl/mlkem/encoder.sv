@@ -68,7 +68,7 @@ module encoder
   end
 
   // After the address: the words (1), this group's coefficients (2), the addend (3), the sum (4), its
-  // compressed form (7), the group's bits (8), and a word of them (9).
+  // compressed form (8), the group's bits (9), and a word of them (10).
   logic is_final_q, negates, has_bits, ends_comparison, has_word;
   logic [3:0] summed_bits, compressed_bits, packed_bits;
   logic [2:0] uses;
@@ -78,9 +78,9 @@ module encoder
   always_ff @(posedge clk_i) is_final_q <= step.sum == Alone;
   delay #(.Cycles(2)) to_addend (.clk_i, .rst_ni, .data_i(step.sum == MinusV), .data_o(negates));
   delay #(.Bits(4), .Cycles(4)) to_sum (.clk_i, .rst_ni, .data_i(step.bits), .data_o(summed_bits));
-  delay #(.Bits(4), .Cycles(3)) to_compressed (.clk_i, .rst_ni, .data_i(summed_bits), .data_o(compressed_bits));
-  delay #(.Cycles(8)) to_bits (.clk_i, .rst_ni, .data_i(is_busy_o), .data_o(has_bits));
-  delay #(.Bits(4), .Cycles(9)) to_word (
+  delay #(.Bits(4), .Cycles(4)) to_compressed (.clk_i, .rst_ni, .data_i(summed_bits), .data_o(compressed_bits));
+  delay #(.Cycles(9)) to_bits (.clk_i, .rst_ni, .data_i(is_busy_o), .data_o(has_bits));
+  delay #(.Bits(4), .Cycles(10)) to_word (
       .clk_i, .rst_ni, .data_i({step.uses, done && step.sum == PlusMessage && step.uses == Compared}),
       .data_o({uses, ends_comparison})
   );

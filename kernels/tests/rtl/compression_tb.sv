@@ -21,7 +21,7 @@ module compression_tb
   /// The second of two fields of `d` bits, with ones on both sides.
   task automatic give(form_e kind, int d, int value);
     {form, bits, x, group} = {kind, 4'(d), 12'(value), ~(24'(~value & ((1 << d) - 1)) << d)};
-    repeat (3) @(negedge clk_i);
+    repeat (4) @(negedge clk_i);
   endtask
 
   initial begin

@@ -97,5 +97,6 @@ pub fn synthesise(
         }
     };
     let (core, parameters) = (manifest.pe.name.clone(), design.parameters.into_iter().collect());
-    Ok(Synthesised { core, estimate, tool: yosys.version, parameters, folder, cached })
+    let tool = yosys.version.split(" (").next().unwrap_or_default().into();
+    Ok(Synthesised { core, estimate, tool, parameters, folder, cached })
 }
