@@ -77,7 +77,7 @@ fi
 if provide verilator verilator has_verilator && provide yosys yosys has_yosys; then
   step kernels/lint-rtl.sh
   step kernels/test-rtl.sh
-  left_out=(--skip outside_cores --skip real_bambu)
+  left_out=(--skip outside_cores --skip real_bambu --skip on_slurm)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   step cargo test --locked --workspace --test cli -- --ignored rtl:: "${left_out[@]}"
 else
@@ -86,7 +86,9 @@ fi
 # These tests mostly wait.
 with_slurm=(toolflow/slurm.sh cargo test --locked --workspace --test cli -- --ignored --test-threads=4)
 if PATH=$PATH:/usr/sbin command -v slurmctld > /dev/null; then
-  step "${with_slurm[@]}" slurm::on_the_double
+  on_slurm=(slurm::on_the_double)
+  ! has_verilator || on_slurm+=(open::on_slurm)
+  step "${with_slurm[@]}" "${on_slurm[@]}"
 else
   skip "sweeps on Slurm (install slurm-wlm and munge)"
 fi

@@ -10,8 +10,8 @@ use crate::sample::Sample;
 use crate::scaling::{BATCHES, Sizes};
 use crate::settings::pes;
 use crate::{
-    BenchError, BreakEven, BusPerOp, Distribution, Figure, Measurement, Method, Projected, Scaling,
-    SoftwareTime, Source, Usage, published, traffic,
+    BenchError, Bottleneck, BreakEven, BusPerOp, Distribution, Figure, Link, Measurement, Method,
+    Projected, Scaling, SoftwareTime, Source, Usage, published, traffic,
 };
 
 /// What one way to call gave.
@@ -175,6 +175,20 @@ impl Findings<'_> {
             points: sizes.points(self.ways.iter().map(|it| pes(&it.way))),
             break_even,
         })
+    }
+}
+
+impl Measurement {
+    /// Its warm throughput on another link, clock and number of PEs, if it has cycles.
+    pub fn throughput_on(&self, link: &Link, mhz: f64, pes: usize) -> Option<(Figure, Bottleneck)> {
+        let parts = Model { link, mhz, cold: false }.parts(
+            &self.per_op,
+            self.batch,
+            Some(self.cycles?.mean()),
+        );
+        let (rate, bottleneck) =
+            parts.throughput(pes, self.transfer == Transfer::Separate.to_string())?;
+        Some((modelled(rate), bottleneck))
     }
 }
 

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use pqcha_cores::package::{ip_name, variants};
+use pqcha_devices::Setup;
 use pqcha_kat::printable;
 
+use crate::device::assignment;
 use crate::exit::{Exit, Stop};
 use crate::terminal;
 
@@ -13,21 +16,57 @@ pub struct Args {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
+    /// Also package this core as IP, in each of its presets; may be repeated
+    #[arg(long = "core", value_name = "MANIFEST")]
+    cores: Vec<PathBuf>,
+
+    /// Only in this preset
+    #[arg(long, value_name = "NAME", requires = "cores")]
+    preset: Option<String>,
+
+    /// Only with this parameter of the top module; may be repeated
+    #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = assignment, requires = "cores")]
+    parameters: Vec<(String, String)>,
+
     /// Replace files that differ from pqcha's
     #[arg(long)]
     force: bool,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
-    let done = pqcha_toolflow::export::export(&args.folder, args.force)?;
+    let (preset, parameters, mut more) =
+        (args.preset.clone(), args.parameters.clone(), Vec::<(String, _)>::new());
+    for core in &args.cores {
+        let setup = Setup {
+            cores: vec![core.clone()],
+            preset: preset.clone(),
+            parameters: parameters.clone(),
+            ..Setup::default()
+        };
+        for manifest in setup.manifests()? {
+            let named = if preset.is_some() || !parameters.is_empty() {
+                vec![(ip_name(&manifest, preset.as_deref()), manifest)]
+            } else {
+                variants(&manifest)
+            };
+            if let Some((name, _)) = named.iter().find(|new| more.iter().any(|it| it.0 == new.0)) {
+                return Err(Stop::usage(format!(
+                    "two cores are called `{name}`: give one another `name`"
+                )));
+            }
+            more.extend(named);
+        }
+    }
+    let done = pqcha_toolflow::export::export(&args.folder, more, args.force)?;
     if let Some(warning) = &done.warning {
         terminal::log(&format!("warning: {}\n", printable(warning)));
     }
     terminal::print(&format!(
-        "{} files written, {} unchanged. {} says how to go on.\n",
+        "{} files written, {} unchanged. {} says how to go on. The RTL cores are for\n  {}\n",
         done.written,
         done.unchanged,
-        printable(&args.folder.join("jobs/README.md").to_string_lossy())
+        printable(&args.folder.join("jobs/README.md").to_string_lossy()),
+        done.imports.join("\n  ")
     ))?;
     Ok(Exit::Success)
 }

@@ -74,9 +74,9 @@ enum Command {
     Hls(hls::Args),
     /// Estimate a core's area and logic delay with Yosys
     Synth(synth::Args),
-    /// Write a TaPaSCo workspace with the kernels and job files
+    /// Write a TaPaSCo workspace with the kernels, the RTL cores as IP, and job files
     Export(export::Args),
-    /// Build many designs with TaPaSCo, here or on Slurm, and list their clocks and areas
+    /// Take many designs through TaPaSCo or through open tools, here or on Slurm, and list the results
     #[command(after_help = sweep::EXITS)]
     Sweep(sweep::Args),
     #[command(name = pqcha_toolflow::sweep::WORKER, hide = true)]

@@ -13,7 +13,7 @@ The same command resumes a sweep that was stopped.
 
 Exit codes:
   0    every point is ok; or the jobs are submitted or cancelled
-  1    a point misses timing, or gives wrong answers on the card
+  1    a point misses timing, or gives wrong answers
   2    bad usage, or a mistake in the sweep file
   3    a tool is missing, has failed or has timed out
   4    points are left to do

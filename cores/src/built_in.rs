@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use pqcha_files::{FileError, write_whole};
 use sha2::{Digest, Sha256};
 
+use crate::port::Port;
+
 fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     pqcha_kernels::SOURCES.iter().copied().filter(|(path, _)| path.starts_with("rtl/"))
 }
@@ -13,6 +15,19 @@ fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// The path and text of each manifest.
 pub(crate) fn manifests() -> impl Iterator<Item = (&'static str, &'static str)> {
     files().filter(|(path, _)| path.ends_with("/core.toml"))
+}
+
+pub(crate) fn ports() -> impl Iterator<Item = Port> {
+    let lines =
+        files().filter(|(path, _)| path.ends_with("/ports.txt")).flat_map(|it| it.1.lines());
+    lines.filter_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
+        [direction, bits, name] => Some(Port {
+            name: name.into(),
+            bits: bits.parse().ok()?,
+            is_input: direction == "input",
+        }),
+        _ => None,
+    })
 }
 
 /// Writes all files below `cache`, unless they are there, and gives the folder that paths count from.

@@ -1,4 +1,5 @@
-//! Verilog cores, ours or a user's: their manifests, their ports, and their builds with Verilator.
+//! Verilog cores, ours or a user's: their manifests, their ports, their builds with Verilator, and
+//! their packaging as IP.
 //!
 //! The interface to cores is the manifest, which `docs/manifests.md` describes. What pqcha's other
 //! crates call here is hidden, and may change with any release.
@@ -10,6 +11,10 @@ pub mod draft;
 pub mod hashes;
 #[doc(hidden)]
 pub mod manifest;
+#[doc(hidden)]
+pub mod package;
+mod port;
+mod references;
 mod sources;
 #[doc(hidden)]
 pub mod verilator;

@@ -4,16 +4,9 @@ use std::collections::BTreeMap;
 
 use pqcha_files::FileError;
 use pqcha_files::settings::{Spanned, suggestion};
-use serde::{Deserialize, Serialize};
 
 use crate::manifest::{Level, Manifest, Profile};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Port {
-    pub name: String,
-    pub bits: u32,
-    pub is_input: bool,
-}
+pub use crate::port::Port;
 
 /// One AXI interface.
 #[derive(Clone, Debug, Default)]

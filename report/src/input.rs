@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_bench::{Figure, Report};
+use pqcha_bench::{Bottleneck, Figure, Report};
 use pqcha_files::FileError;
 use pqcha_files::json::Json;
 use serde::Deserialize;
@@ -23,6 +23,27 @@ pub(crate) struct Point {
     pub status: String,
     pub mhz: Option<f64>,
     pub area: Option<Area>,
+    pub cause: Option<String>,
+    /// Only in the `open` flow, like the next.
+    pub batch: Option<u32>,
+    pub projection: Option<Projection>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Projection {
+    pub setting: String,
+    pub scheme: String,
+    pub op: String,
+    pub mhz: f64,
+    pub area: Area,
+    pub logic_delay_ns: Figure,
+    pub cycles: Figure,
+    pub ops_per_s: Figure,
+    pub bottleneck: Bottleneck,
+    pub fits: u32,
+    pub reserve: u32,
+    pub software_ns: Figure,
+    pub software: String,
 }
 
 #[derive(Deserialize)]

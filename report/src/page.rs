@@ -8,7 +8,7 @@ use pqcha_files::{FileError, printable};
 
 use crate::input::Inputs;
 use crate::part::Section;
-use crate::{area, checks, run};
+use crate::{area, checks, pareto, run};
 
 /// What some result files say.
 pub struct Page {
@@ -29,7 +29,10 @@ impl Page {
         };
         let mut sections: Vec<_> = kats(true)
             .chain(inputs.runs.iter().map(|(name, it)| run::section(name, it)))
-            .chain(inputs.sweeps.iter().map(|(name, it)| area::section(name, it)))
+            .chain(inputs.sweeps.iter().map(|(name, it)| {
+                let is_open = it.points.iter().any(|point| point.batch.is_some());
+                if is_open { pareto::section(name, it) } else { area::section(name, it) }
+            }))
             .chain(kats(false))
             .collect();
         for section in &mut sections {

@@ -68,6 +68,7 @@ pub(crate) fn plot(run: &Report, case: &[Measurement]) -> Option<Exhibit> {
     let plot = Lines {
         heading: Heading { title, legend: Vec::new(), sources },
         units: ["operations in a batch", "operations a second"],
+        doubles: true,
         lines,
         rings: fronts.filter_map(|front| front.last()).map(ring).collect(),
     };

@@ -1,11 +1,16 @@
-//! A TaPaSCo workspace with our kernels and job files.
+//! A TaPaSCo workspace with our kernels, RTL cores as IP, and job files.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use pqcha_cores::manifest::Manifest;
+use pqcha_cores::package;
+use pqcha_cores::verilator::BuildError;
 use pqcha_files::{FileError, cannot_read, write_whole};
 
 use crate::jobs;
+use crate::program::ToolError;
 use crate::words::{WHY, path_objection};
 
 /// What an export did.
@@ -15,6 +20,8 @@ pub struct Exported {
     pub unchanged: usize,
     /// Why TaPaSCo will not work in this folder.
     pub warning: Option<String>,
+    /// The command for each zip.
+    pub imports: Vec<String>,
 }
 
 /// Each file of the workspace. TaPaSCo looks for `kernel/<name>/kernel.json`, and no deeper.
@@ -37,15 +44,40 @@ fn files() -> Vec<(PathBuf, String)> {
         .collect()
 }
 
-/// Writes the workspace into `folder`, which may be one already. If a file there differs from ours,
-/// nothing is written, unless `overwrite` is set.
-pub fn export(folder: &Path, overwrite: bool) -> Result<Exported, FileError> {
-    let all = files();
+/// Writes the workspace into `folder`, which may be one already, with `more` cores by their names as IP.
+/// If a file there differs from ours, nothing is written, unless `overwrite` is set.
+pub fn export(
+    folder: &Path,
+    more: Vec<(String, Manifest)>,
+    overwrite: bool,
+) -> Result<Exported, ToolError> {
+    let mut cores: BTreeMap<_, _> =
+        Manifest::built_in()?.iter().flat_map(package::variants).collect();
+    cores.extend(more);
+    let (mut all, mut imports): (Vec<_>, _) =
+        (files().into_iter().map(|it| (it.0, it.1.into_bytes())).collect(), Vec::new());
+    for (name, manifest) in &cores {
+        let ip = package::ip(manifest, name).map_err(|error| match error {
+            BuildError::File(error) => error.into(),
+            BuildError::Verilog(said) => ToolError::Sources(said),
+            BuildError::Tool(said) => ToolError::Tool(said),
+        })?;
+        imports.push(format!("tapasco import ip/{name}.zip as {}", ip.id));
+        all.push((Path::new("ip").join(format!("{name}.zip")), ip.zip));
+    }
+    Ok(Exported { imports, ..write(folder, &all, overwrite)? })
+}
+
+fn write(
+    folder: &Path,
+    all: &[(PathBuf, Vec<u8>)],
+    overwrite: bool,
+) -> Result<Exported, FileError> {
     let (mut to_write, mut differing) = (Vec::new(), Vec::new());
-    for (path, text) in &all {
+    for (path, text) in all {
         let path = folder.join(path);
         match fs::read(&path) {
-            Ok(there) if there == text.as_bytes() => continue,
+            Ok(there) if there == *text => continue,
             Ok(_) => differing.push(path.clone()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) if error.kind() == io::ErrorKind::NotADirectory => {
@@ -65,11 +97,16 @@ pub fn export(folder: &Path, overwrite: bool) -> Result<Exported, FileError> {
         return Err(FileError::new(first.display(), cause)
             .advise("export to a new folder, or replace them with --force"));
     }
-    to_write.iter().try_for_each(|(path, text)| write_whole(path, text.as_bytes()))?;
+    to_write.iter().try_for_each(|(path, text)| write_whole(path, text))?;
 
     let whole = fs::canonicalize(folder).map_err(|error| cannot_read(folder, &error))?;
     let warning = path_objection(&whole).map(|objection| {
         format!("the path {} {objection}, and {WHY}: move the folder before use", whole.display())
     });
-    Ok(Exported { written: to_write.len(), unchanged: all.len() - to_write.len(), warning })
+    Ok(Exported {
+        written: to_write.len(),
+        unchanged: all.len() - to_write.len(),
+        warning,
+        imports: Vec::new(),
+    })
 }

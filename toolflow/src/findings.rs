@@ -1,10 +1,11 @@
 //! What a flow finds out about a design. Every flow fills the same fields, and leaves out what it
 //! cannot tell.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use pqcha_bench::{Figure, Source};
+use pqcha_bench::{Bottleneck, Figure, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::reports::Resources;
@@ -58,6 +59,9 @@ pub(crate) struct Design {
     pub pes: Vec<Instances>,
     /// As the sweep file asks: `250`, or `100..450` for a search.
     pub clock: String,
+    /// Only a point of the `open` flow has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,6 +136,40 @@ pub(crate) struct Synthesis {
     pub core: PathBuf,
 }
 
+/// An RTL core after `tapasco import`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Imported {
+    pub pe: String,
+    /// TaPaSCo's `core.json`.
+    pub description: PathBuf,
+    pub zip: PathBuf,
+}
+
+/// A point of the `open` flow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Projection {
+    /// For people: the core and its parameters.
+    pub setting: String,
+    pub parameters: BTreeMap<String, String>,
+    pub scheme: String,
+    pub op: String,
+    /// Assumed.
+    pub mhz: u32,
+    /// Of one instance.
+    pub area: Area,
+    pub logic_delay_ns: Figure,
+    /// The mean for one operation of a batch.
+    pub cycles: Figure,
+    /// Of all instances.
+    pub ops_per_s: Figure,
+    pub bottleneck: Bottleneck,
+    /// How many instances the card has room for, with `reserve` percent of it left free.
+    pub fits: u32,
+    pub reserve: u32,
+    pub software_ns: Figure,
+    pub software: String,
+}
+
 /// What `kat` and `bench` said on a card.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Trial {
@@ -170,6 +208,13 @@ pub(crate) struct Outcome {
     pub attempts: Vec<Attempt>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trial: Option<Trial>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported: Option<Imported>,
+    /// The JSON of the `bench` or `synth` that it has run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub projection: Option<Projection>,
 }
 
 impl Outcome {
@@ -182,6 +227,9 @@ impl Outcome {
             implementation: None,
             attempts: Vec::new(),
             trial: None,
+            imported: None,
+            file: None,
+            projection: None,
         }
     }
 

@@ -1,5 +1,7 @@
 //! The files of `tapasco-jobs/`, made from the table of PEs.
 
+use pqcha_cores::manifest::Manifest;
+use pqcha_cores::package::variants;
 use pqcha_runtime::{Op, Scheme, builtin_pes};
 use serde_json::{Value, json};
 
@@ -21,6 +23,7 @@ pub(crate) fn pes(wanted: impl Fn(Scheme, Op) -> bool) -> Vec<&'static str> {
 pub fn files(kernels: Option<&str>) -> Vec<(String, String)> {
     let all = pes(|_, _| true);
     let papers = pes(|scheme, op| !scheme.is_fips() && op != Op::Keygen);
+    let cores: Vec<_> = Manifest::built_in().iter().flatten().flat_map(variants).collect();
     let mut files = Vec::new();
     for (card, mhz) in CARDS {
         let job = |mut job: Value| {
@@ -44,10 +47,17 @@ pub fn files(kernels: Option<&str>) -> Vec<(String, String)> {
         let of_scheme = |&scheme: &Scheme| compose(&pes(|other, _| other == scheme));
         // No "Skip Evaluation": TaPaSCo reads it the wrong way round, and skips without it.
         let hls = job(json!({"Job": "HighLevelSynthesis", "Kernels": all}));
+        let import = |(name, core): &(String, Manifest)| {
+            [
+                job(json!({"Job": "Import", "Zip": format!("ip/{name}.zip"), "Id": core.pe.id})),
+                compose(&[name]),
+            ]
+        };
         for (name, jobs) in [
             ("hls", vec![hls]),
             ("each-pe", all.iter().map(|pe| compose(&[pe])).collect()),
             ("each-scheme", Scheme::ALL.iter().map(of_scheme).collect()),
+            ("cores", cores.iter().flat_map(import).collect()),
             ("explore", papers.iter().map(explore).collect()),
         ] {
             let lines: Vec<_> = jobs.iter().map(|job| format!("  {job}")).collect();
@@ -62,7 +72,7 @@ fn composition(pes: &[&str]) -> Value {
     json!({"Composition": pes.iter().map(|pe| json!({"Kernel": pe, "Count": 1})).collect::<Value>()})
 }
 
-fn sweeps(kernels: Option<&str>, papers: &[&str]) -> [(String, String); 2] {
+fn sweeps(kernels: Option<&str>, papers: &[&str]) -> [(String, String); 4] {
     let kernels = kernels.map(|path| format!("kernels = [{path:?}]\n")).unwrap_or_default();
     let quoted =
         |pes: &[&str]| pes.iter().map(|pe| format!("{pe:?},")).collect::<Vec<_>>().join(" ");
@@ -97,5 +107,37 @@ memory = "32G"
 time = "3d"
 "#
     );
-    [("first.toml".into(), first), ("table1.toml".into(), table)]
+    let open = format!(
+        r#"# Nine settings of the ML-KEM core, with Verilator and Yosys alone. `pqcha report` draws the Pareto front.
+schema = 1
+flow = "open"
+core = "mlkem"
+scheme = "ml-kem-768"
+op = "encaps"
+platforms = ["{vc709}", "{au280}"]
+counts = [1, 2, 4, 8, 16]
+batches = [1, 256]
+clocks = [200]
+
+[parameters]
+Butterflies = [2, 4, 8]
+KeccakUnits = [1, 2, 3]
+"#
+    );
+    let cores = format!(
+        r#"# Bitstreams of the ML-KEM core, at the highest clock that closes timing.
+schema = 1
+platforms = ["{vc709}"]
+compositions = ["mlkem_fast", "mlkem_small", "chosen"]
+counts = [1, 10]
+clocks = {{ min = 100, max = 300 }}
+
+# Any other setting, such as the one that a sweep of the `open` flow recommends.
+[cores.chosen]
+core = "mlkem"
+parameters = {{ Butterflies = 4, KeccakUnits = 2 }}
+"#
+    );
+    [("first", first), ("table1", table), ("mlkem-open", open), ("mlkem", cores)]
+        .map(|(name, text)| (format!("{name}.toml"), text))
 }

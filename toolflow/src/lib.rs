@@ -13,6 +13,7 @@ pub mod hls;
 #[doc(hidden)]
 pub mod jobs;
 mod kernel;
+mod open;
 mod program;
 #[doc(hidden)]
 pub mod reports;

@@ -1,6 +1,7 @@
 //! Drafts a manifest from a folder of Verilog, an IP zip or a Vitis `.xo`. It needs no tool.
 
 mod archive;
+mod carried;
 mod exported;
 mod functions;
 
@@ -99,6 +100,9 @@ fn describe(
     route: &Path,
     top: Option<&str>,
 ) -> Result<(String, Draft), FileError> {
+    if let Some((text, top)) = carried::manifest(folder, route)?.filter(|_| top.is_none()) {
+        return Ok((text, Draft { top, unpacked: None, to_do: None, has_streams: false }));
+    }
     let mut sources = Vec::<Source>::new();
     let mut found = files_below(folder, &VERILOG);
     let is_shell = |path: &PathBuf| {

@@ -3,6 +3,7 @@
 mod design;
 mod function;
 mod keys;
+mod moved;
 mod profile;
 mod register;
 mod tapasco;
@@ -23,6 +24,7 @@ pub use profile::Profile;
 use toml::Value;
 
 use crate::built_in;
+use crate::port::Port;
 
 /// What a folder's manifest is called.
 pub const FILE_NAME: &str = "core.toml";
@@ -168,6 +170,17 @@ impl Manifest {
                 })
             })
             .is_some()
+    }
+
+    /// Those of one of our cores, unless a parameter beyond its presets is set.
+    pub(crate) fn known_ports(&self) -> Option<Vec<Port>> {
+        let profile = self.profile.iter().map(|it| Port {
+            name: it.port.get_ref().clone(),
+            bits: it.units.len() as u32,
+            is_input: false,
+        });
+        (self.is_built_in && self.overrides.is_empty())
+            .then(|| built_in::ports().chain(profile).collect())
     }
 
     pub fn presets(&self) -> impl Iterator<Item = &str> {

@@ -120,6 +120,14 @@ pub fn build(
     })
 }
 
+/// The ports of the top module, without a build.
+pub(crate) fn ports(tools: &Tools, manifest: &Manifest) -> Result<Vec<Port>, BuildError> {
+    let cache = cache_folder("rtl").map_err(BuildError::Tool)?;
+    let (design, work) = (manifest.design(&cache)?, tempfile::tempdir_in(&cache));
+    let work = work.map_err(|error| cannot_write(&cache, &error))?;
+    Ok(verilate(tools, manifest, &design, &arguments(&design, false), work.path())?.0)
+}
+
 fn arguments(design: &Design, traced: bool) -> Vec<OsString> {
     // Generated Verilog has delays and many warnings. The unique values let each run choose its power-up.
     let fixed = "--cc --prefix Vcore -O3 --no-timing -Wno-fatal -Wno-lint -Wno-style -Werror-USERERROR \

@@ -24,7 +24,7 @@ impl Tools {
     pub fn find() -> Result<Self, String> {
         let verilator = which::which("verilator").ok().and_then(|it| std::path::absolute(it).ok());
         let verilator = verilator.ok_or(format!(
-            "the `rtl` device needs Verilator, and there is none on the PATH\n  {GET_ONE}"
+            "Verilog cores need Verilator, and there is none on the PATH\n  {GET_ONE}"
         ))?;
         let version = run(Command::new(&verilator).arg("--version"))?.trim().to_owned();
         let number = version.split_whitespace().nth(1).and_then(|it| it.split_once('.'));

@@ -18,6 +18,10 @@ pub(crate) enum Stroke {
     Dashed,
     /// With a dot on each point.
     Dotted,
+    /// Only the dots.
+    Dots,
+    /// Only a triangle on each point.
+    Triangles,
 }
 
 pub(crate) struct Line {
@@ -29,8 +33,10 @@ pub(crate) struct Line {
 
 pub(crate) struct Lines {
     pub heading: Heading,
-    /// Across, where the steps are powers of two, and upwards.
+    /// Across, and upwards.
     pub units: [&'static str; 2],
+    /// The steps across are powers of two, and not 1, 2, 5.
+    pub doubles: bool,
     pub lines: Vec<Line>,
     /// Points that get a ring and some words.
     pub rings: Vec<((f64, f64), String)>,
@@ -48,7 +54,12 @@ impl Lines {
         let steps = all.clone().map(|it| it.0.log2());
         let (first, last) =
             (steps.clone().reduce(f64::min)?.floor(), steps.reduce(f64::max)?.ceil());
-        let ticks: Vec<_> = (first as i32..=last as i32).map(|step| 2f64.powi(step)).collect();
+        let round = (-6..15).flat_map(|decade| [1.0, 2.0, 5.0].map(|it| it * 10f64.powi(decade)));
+        let ticks: Vec<_> = match self.doubles {
+            true => (first as i32..=last as i32).map(|step| 2f64.powi(step)).collect(),
+            false => round.filter(|it| (first - 0.2..last + 0.2).contains(&it.log2())).collect(),
+        };
+        let across_label = |&it: &f64| if self.doubles { it.to_string() } else { significant(it) };
         let across = ((first - 0.2).exp2()..(last + 0.2).exp2()).log_scale().with_key_points(ticks);
         let upwards = decades(all.map(|it| it.1))?.log_scale();
 
@@ -61,7 +72,7 @@ impl Lines {
                 .build_cartesian_2d(across, upwards)?;
             let mut mesh = chart.configure_mesh();
             mesh.max_light_lines(0).bold_line_style(colour::GRID).label_style(font());
-            mesh.x_labels(50).x_label_formatter(&f64::to_string).x_desc(self.units[0]);
+            mesh.x_labels(50).x_label_formatter(&across_label).x_desc(self.units[0]);
             mesh.y_labels(8)
                 .y_label_formatter(&|&it| significant(it))
                 .y_desc(self.units[1])
@@ -73,6 +84,11 @@ impl Lines {
                     Stroke::Dashed => {
                         chart.draw_series(DashedLineSeries::new(points, 7, 5, style))?
                     }
+                    Stroke::Dots => chart
+                        .draw_series(points.map(|it| Circle::new(it, 2, line.colour.filled())))?,
+                    Stroke::Triangles => chart.draw_series(
+                        points.map(|it| TriangleMarker::new(it, 6, line.colour.filled())),
+                    )?,
                     Stroke::Dotted => chart
                         .draw_series(LineSeries::new(points, line.colour.filled()).point_size(3))?,
                 };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pqcha_files::FileError;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::findings::{Design, Outcome, Status};
@@ -33,6 +34,14 @@ pub(crate) struct Task {
     /// Copied into its folder before it is scheduled, so that later edits do not reach it.
     #[serde(skip)]
     pub files: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl Task {
+    /// Its recipe, as its flow has written it.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+        serde_json::from_value(self.recipe.clone())
+            .map_err(|error| FileError::new(format!("{}/task.json", self.name), error.to_string()))
+    }
 }
 
 /// Why a task ends early.

@@ -14,6 +14,7 @@ pub use results::Results;
 
 use crate::findings::Outcome;
 pub use crate::findings::Status;
+use crate::open::{self, Open};
 pub use crate::schedule::slurm::WORKER;
 use crate::schedule::slurm::{STARTED, Slurm};
 pub use crate::schedule::{Event, SweepError};
@@ -48,12 +49,14 @@ impl<'a> Sweep<'a> {
     fn flow(&self) -> &'static dyn Flow {
         match self.file.keys.flow {
             FlowName::Tapasco => &Tapasco,
+            FlowName::Open => &Open,
         }
     }
 
     fn plan(&self) -> Result<Vec<Task>, FileError> {
         let mut tasks = match self.file.keys.flow {
             FlowName::Tapasco => tapasco::plan(&self.file, self.store.folder())?,
+            FlowName::Open => open::plan(&self.file)?,
         };
         // A trial that has run stays in the results.
         let has_run = |task: &Task| self.store.outcome(&task.name).is_ok_and(|it| it.is_some());
@@ -249,7 +252,7 @@ pub fn work(
     log(STARTED);
     let store = Store::at(folder)?;
     let task = store.task(&Slurm(&store).task_of_job(number)?)?;
-    let flow: &dyn Flow = &Tapasco;
+    let flow: &dyn Flow = if Open::has(&task) { &Open } else { &Tapasco };
     if store.standing(&task, false)?.is_some_and(|outcome| outcome.status.is_final()) {
         return Ok(());
     }

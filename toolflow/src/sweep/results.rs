@@ -7,7 +7,9 @@ use pqcha_bench::Figure;
 use pqcha_files::FileError;
 use serde::Serialize;
 
-use crate::findings::{Area, Attempt, Design, Implementation, Outcome, Status, Synthesis, Trial};
+use crate::findings::{
+    Area, Attempt, Design, Implementation, Outcome, Projection, Status, Synthesis, Trial,
+};
 use crate::schedule::{Kind, Task};
 
 pub struct Results {
@@ -47,6 +49,8 @@ pub(super) struct Point {
     pub hls: Vec<Synthesis>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub card: Option<OnCard>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub projection: Option<Projection>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +92,7 @@ impl Results {
                     .filter_map(|it| outcomes.get(it)?.synthesis.clone())
                     .collect(),
                 card: trials.get(&task.name).map(on_card),
+                projection: outcome.projection.clone(),
             })
         };
         let points = tasks.iter().filter_map(point).collect();
@@ -140,6 +145,25 @@ impl Point {
             figures.map(|(name, value)| (format!("{prefix}{name}"), figure(value)))
         };
         let named = |(name, value): (&str, String)| (name.to_owned(), value);
+        if let Some(batch) = self.design.batch {
+            let it = self.projection.as_ref();
+            let before = [
+                ("platform", self.design.platform.clone()),
+                ("design", self.design.design.clone()),
+                ("count", text(self.design.pes.first().map(|it| it.count))),
+                ("batch", batch.to_string()),
+                ("clock", self.design.clock.clone()),
+                ("status", self.standing.status.to_string()),
+                ("simulated_cycles", figure(it.map(|it| it.cycles))),
+                ("modelled_ops_per_s", figure(it.map(|it| it.ops_per_s))),
+                ("bottleneck", text(it.map(|it| it.bottleneck))),
+                ("fits", text(it.map(|it| it.fits))),
+                ("estimated_logic_delay_ns", figure(it.map(|it| it.logic_delay_ns))),
+            ];
+            let area = area("estimated_", it.map(|it| it.area)).into_iter().take(4);
+            let cause = ("cause".into(), text(self.standing.cause.as_ref()));
+            return before.into_iter().map(named).chain(area).chain([cause]).collect();
+        }
         let before = [
             ("platform", self.design.platform.clone()),
             ("design", self.design.design.clone()),

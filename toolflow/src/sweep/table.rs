@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use pqcha_bench::Figure;
+use pqcha_bench::{Figure, significant};
 use pqcha_files::printable;
 
 use super::results::{Point, Results, Standing};
@@ -79,6 +79,62 @@ impl Results {
         Ok(())
     }
 
+    fn write_projections(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let row = |point: &Point| {
+            let it = point.projection.as_ref();
+            let figures = it.map(|it| {
+                let (cycles, rate) =
+                    (format!("{:.0}", it.cycles.value), significant(it.ops_per_s.value));
+                [
+                    it.logic_delay_ns.value.to_string(),
+                    it.fits.to_string(),
+                    cycles,
+                    rate,
+                    it.bottleneck.to_string(),
+                ]
+            });
+            let is_too_many =
+                it.is_some_and(|it| point.design.pes.iter().any(|pe| pe.count > it.fits));
+            let result = format!(
+                "{}{}",
+                point.standing.status,
+                if is_too_many { ", does not fit" } else { "" }
+            );
+            let figures = figures.unwrap_or_else(|| ["-"; 5].map(str::to_owned));
+            point
+                .name()
+                .into_iter()
+                .chain(area(it.map(|it| it.area)))
+                .chain(figures)
+                .chain([result])
+                .collect()
+        };
+        let heads = [
+            "platform",
+            "design",
+            ">MHz",
+            ">LUT",
+            ">FF",
+            ">BRAM36",
+            ">DSP",
+            ">delay ns",
+            ">fit",
+            ">cycles",
+            ">a second",
+            "bottleneck",
+            "result",
+        ];
+        table(f, &heads, &self.points.iter().map(row).collect::<Vec<_>>())?;
+        self.points.iter().find_map(|it| it.projection.as_ref()).map_or(Ok(()), |it| {
+            writeln!(
+                f,
+                "Area and delay are estimated by Yosys, for one instance; `fit` leaves {}% of the card free. Cycles \
+                 of {} {} are simulated.\nThroughput is modelled, at an assumed clock.",
+                it.reserve, it.scheme, it.op
+            )
+        })
+    }
+
     fn write_kernels(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut rows = Vec::new();
         for (point, kernel) in
@@ -145,7 +201,12 @@ impl Results {
     }
 
     fn write_causes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = BTreeSet::new();
         for point in &self.points {
+            // All points of a setting fail alike.
+            if point.design.batch.is_some() && !shown.insert(&point.standing.cause) {
+                continue;
+            }
             let card = point.card.iter().map(|card| (", on the card", &card.standing));
             for (place, Standing { status, cause, see }) in
                 [("", &point.standing)].into_iter().chain(card)
@@ -164,7 +225,11 @@ impl Results {
 
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_points(f)?;
+        if self.points.iter().any(|point| point.design.batch.is_some()) {
+            self.write_projections(f)?;
+        } else {
+            self.write_points(f)?;
+        }
         self.write_kernels(f)?;
         self.write_times(f)?;
         self.write_causes(f)?;

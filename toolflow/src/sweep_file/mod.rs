@@ -3,13 +3,17 @@
 mod axes;
 mod values;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use axes::{Clocks, Composition, Search};
+use pqcha_cores::manifest::Manifest;
+use pqcha_cores::verilator::BuildError;
 use pqcha_files::FileError;
 use pqcha_files::settings::{Settings, Spanned};
 use serde::Deserialize;
-pub(crate) use values::{List, Positive, Span};
+use serde::de::IgnoredAny;
+pub(crate) use values::{List, Parameter, Positive, Span};
 use values::{Memory, SbatchOption, SlurmName, SlurmTime};
 
 use crate::schedule::slurm::Request;
@@ -22,9 +26,13 @@ pub(crate) struct Keys {
     #[serde(default)]
     pub flow: FlowName,
     pub platforms: List<String>,
+    #[serde(default)]
     pub compositions: List<Composition>,
     pub counts: Option<List<Positive>>,
+    #[serde(default = "assumed_clock")]
     pub clocks: Spanned<Clocks>,
+    #[serde(default)]
+    pub cores: BTreeMap<String, CoreKeys>,
     #[serde(default)]
     pub kernels: Vec<Spanned<PathBuf>>,
     #[serde(default)]
@@ -38,6 +46,28 @@ pub(crate) struct Keys {
     #[serde(default)]
     slurm: SlurmKeys,
     pub card: Option<CardKeys>,
+    pub core: Option<Spanned<PathBuf>>,
+    #[serde(default)]
+    pub parameters: BTreeMap<Spanned<String>, List<Parameter>>,
+    pub batches: Option<List<Positive>>,
+    pub scheme: Option<Spanned<String>>,
+    pub op: Option<Spanned<String>>,
+    pub records: Option<Positive>,
+    pub reserve: Option<Spanned<u32>>,
+}
+
+fn assumed_clock() -> Spanned<Clocks> {
+    Spanned::new(0..0, Clocks::Each(vec![Spanned::new(0..0, Positive(200))]))
+}
+
+/// An RTL core for the `tapasco` flow.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CoreKeys {
+    pub core: Spanned<PathBuf>,
+    pub preset: Option<Spanned<String>>,
+    #[serde(default)]
+    pub parameters: BTreeMap<String, Parameter>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -45,6 +75,21 @@ pub(crate) struct Keys {
 pub(crate) enum FlowName {
     #[default]
     Tapasco,
+    Open,
+}
+
+impl FlowName {
+    /// The keys that it cannot do without, and those that only the other flow has.
+    fn keys(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Tapasco => {
+                ("compositions clocks", "core parameters batches scheme op records reserve", "open")
+            }
+            Self::Open => {
+                ("core", "compositions kernels cores effort keep_projects card", "tapasco")
+            }
+        }
+    }
 }
 
 /// TaPaSCo's effort levels.
@@ -91,7 +136,48 @@ pub(crate) struct SweepFile {
 impl SweepFile {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let text = Settings::read(path)?;
-        Ok(Self { keys: text.parse(1)?, text })
+        let (keys, given): (Keys, BTreeMap<Spanned<String>, IgnoredAny>) =
+            (text.parse(1)?, text.parse(1)?);
+        let (needed, foreign, other) = keys.flow.keys();
+        if let Some(key) = given.keys().find(|key| foreign.split(' ').any(|it| it == key.get_ref()))
+        {
+            return Err(text.error(key.span(), format!("`{key}` needs `flow = \"{other}\"`")));
+        } else if let Some(key) =
+            needed.split(' ').find(|key| given.keys().all(|it| it.get_ref() != key))
+        {
+            return Err(FileError::new(path.display(), format!("missing key `{key}`")));
+        }
+        Ok(Self { keys, text })
+    }
+
+    /// The manifest that the file names, or one of our cores.
+    pub fn core(&self, named: &Spanned<PathBuf>) -> Result<Manifest, FileError> {
+        let path = self.text.resolve(named.get_ref());
+        let ours =
+            Manifest::built_in()?.into_iter().find(|it| Path::new(&it.pe.name) == named.get_ref());
+        match ours {
+            _ if path.exists() => Manifest::find(&path),
+            Some(ours) => Ok(ours),
+            None => Err(self.text.error(
+                named.span(),
+                format!("{} does not exist, and is none of our cores", path.display()),
+            )),
+        }
+    }
+
+    /// A failure with one of its cores.
+    pub fn about(&self, error: BuildError) -> FileError {
+        match error {
+            BuildError::File(error) => error,
+            other => {
+                FileError::new(self.text.path().display(), other.to_string().replace("\n  ", "; "))
+            }
+        }
+    }
+
+    /// For each call of a tool.
+    pub fn timeout_seconds(&self) -> u64 {
+        self.keys.timeout.map_or(24 * 3600, |span| span.0.as_secs())
     }
 
     /// Where the sweep keeps its work.
@@ -114,8 +200,9 @@ impl SweepFile {
         if it.memory.is_some()
             || !it.options.iter().flatten().any(|it| it.0.starts_with("--mem-per-"))
         {
-            // The default is what TaPaSCo itself asks for a design on either card.
-            options.push(format!("--mem={}", it.memory.as_ref().map_or("32G", |memory| &memory.0)));
+            // TaPaSCo itself asks for 32 GiB for a design on either card.
+            let usual = if matches!(self.keys.flow, FlowName::Open) { "4G" } else { "32G" };
+            options.push(format!("--mem={}", it.memory.as_ref().map_or(usual, |memory| &memory.0)));
         }
         options.extend(it.partition.iter().map(|name| format!("--partition={}", name.0)));
         options.extend(it.account.iter().map(|name| format!("--account={}", name.0)));

@@ -12,6 +12,12 @@ use crate::words::objection;
 #[serde(try_from = "Vec<Option<Spanned<T>>>", bound = "T: Deserialize<'de>")]
 pub(crate) struct List<T>(pub Vec<Spanned<T>>);
 
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
 impl<T> TryFrom<Vec<Option<Spanned<T>>>> for List<T> {
     type Error = &'static str;
 
@@ -30,6 +36,23 @@ impl TryFrom<u32> for Positive {
 
     fn try_from(number: u32) -> Result<Self, Self::Error> {
         if number == 0 { Err("must be 1 or more") } else { Ok(Self(number)) }
+    }
+}
+
+/// A value of a core's parameter, as `--parameter` would have it.
+#[derive(Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub(crate) struct Parameter(pub String);
+
+impl TryFrom<serde_json::Value> for Parameter {
+    type Error = &'static str;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
+        let number = value.as_i64().or(value.as_bool().map(i64::from)).map(|it| it.to_string());
+        number
+            .or(value.as_str().map(String::from))
+            .map(Self)
+            .ok_or("a parameter is a whole number or a string")
     }
 }
 

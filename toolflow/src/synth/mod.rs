@@ -1,8 +1,8 @@
 //! A core's area and logic delay, as Yosys estimates them for Xilinx's 7 series.
 
 mod figures;
+mod links;
 mod script;
-mod sources;
 
 use std::fs;
 use std::process::Command;
@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use crate::program::{self, Program, ToolError};
 
-const MISSING: &str = "yosys is not on the PATH\n  conda-forge has a recent one: `micromamba create -n yosys -c \
+pub(crate) const MISSING: &str = "yosys is not on the PATH\n  conda-forge has a recent one: `micromamba create -n yosys -c \
                        conda-forge yosys`, and then `micromamba activate yosys`";
 
 /// The field names are keys of the JSON.
@@ -47,7 +47,7 @@ pub fn synthesise(
     let scripts = [Reader::Slang, Reader::Verilog].map(|reader| script::files(&design, reader));
     let scripts = scripts.into_iter().collect::<Result<Vec<_>, _>>().map_err(wrong)?;
     let read = || {
-        let files = sources::all(&design);
+        let files = design.all_files();
         (contents(&design.folder, &files), files)
     };
     let sources = read();
@@ -62,7 +62,7 @@ pub fn synthesise(
     let estimate = match known {
         Some(estimate) => estimate,
         None => {
-            sources::link(&design, &sources.1, &folder).map_err(unwritable)?;
+            links::link(&design, &sources.1, &folder).map_err(unwritable)?;
             let run = |files: &Vec<(&str, String)>| {
                 files.iter().try_for_each(|(name, text)| {
                     write_whole(&folder.join(name), text.as_bytes())
@@ -81,7 +81,7 @@ pub fn synthesise(
                     Err(ToolError::Tool(_)) if !log.contains("No such command") => {
                         write_whole(&folder.join(program::LOG), log.as_bytes())?;
                         let ToolError::Tool(said) = first else { return Err(first) };
-                        return Err(ToolError::Sources(sources::unlinked(&design, &said)));
+                        return Err(ToolError::Sources(links::unlinked(&design, &said)));
                     }
                     other => other?,
                 }

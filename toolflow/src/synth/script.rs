@@ -5,7 +5,7 @@ use std::path::Path;
 use pqcha_cores::manifest::Design;
 
 use super::figures::{CELLS, TIMING};
-use super::sources::folder_link;
+use super::links::folder_link;
 
 pub(super) const NAME: &str = "pqcha.ys";
 

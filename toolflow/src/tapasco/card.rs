@@ -24,6 +24,8 @@ pub(super) struct Card {
     pub samples: Option<u32>,
     pub map: Vec<String>,
     pub pes: Vec<Instances>,
+    /// The RTL cores among them, and whether each has a NIST call. Their manifests are in the task's folder.
+    pub cores: Vec<(String, bool)>,
     pub limits: Limits,
 }
 
@@ -34,10 +36,28 @@ impl Card {
         Invocation::new("tapasco-load-bitstream", arguments, folder)
     }
 
-    fn pqcha(&self, command: &str, folder: &Path) -> Invocation {
+    /// Each call of pqcha, with the name of its result: for the HLS kernels together, and for each RTL core.
+    fn calls(&self, folder: &Path) -> Vec<(String, Invocation)> {
+        let kernels = (self.pes.len() > self.cores.len()).then_some((None, true));
+        let mut calls = Vec::new();
+        for (core, is_timed) in
+            kernels.into_iter().chain(self.cores.iter().map(|it| (Some(&*it.0), it.1)))
+        {
+            for command in ["kat"].into_iter().chain(is_timed.then_some("bench")) {
+                let name = core.map_or(command.into(), |core| format!("{command}-{core}"));
+                calls.push((name, self.pqcha(command, core, folder)));
+            }
+        }
+        calls
+    }
+
+    fn pqcha(&self, command: &str, core: Option<&str>, folder: &Path) -> Invocation {
         let mut arguments =
             vec![command.into(), format!("--device={}", self.device), "--json".into()];
-        arguments.extend(self.map.iter().map(|mapping| format!("--map={mapping}")));
+        match core {
+            Some(core) => arguments.push(format!("--core=../{core}.toml")),
+            None => arguments.extend(self.map.iter().map(|mapping| format!("--map={mapping}"))),
+        }
         arguments.extend(
             self.samples.filter(|_| command == "bench").map(|it| format!("--samples={it}")),
         );
@@ -46,8 +66,9 @@ impl Card {
 
     pub fn commands(&self, folder: &Path) -> Vec<String> {
         let folder = folder.join("run");
-        let saved = |command| format!("{} > {command}.json", self.pqcha(command, &folder));
-        vec![self.load(Path::new("BITSTREAM"), &folder).to_string(), saved("kat"), saved("bench")]
+        let saved =
+            self.calls(&folder).into_iter().map(|(name, call)| format!("{call} > {name}.json"));
+        [self.load(Path::new("BITSTREAM"), &folder).to_string()].into_iter().chain(saved).collect()
     }
 
     pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
@@ -80,9 +101,9 @@ impl Card {
         self.check_design(mhz).map_err(|cause| failed(format!("after loading, {cause}")))?;
 
         let mut trial = Trial::default();
-        for command in ["kat", "bench"] {
+        for (command, invocation) in self.calls(&folder) {
             let file = folder.join(format!("{command}.json"));
-            let ended = call(command, self.pqcha(command, &folder), Some(&file))?;
+            let ended = call(&command, invocation, Some(&file))?;
             let result = read(&file).unwrap_or_default();
             trial.files.push(workplace.relative(&file));
             let count = |key: &str| {

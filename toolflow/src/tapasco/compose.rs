@@ -135,12 +135,22 @@ impl Compose {
 
     /// Copies the cores into `workspace`. With no kernel there, TaPaSCo cannot make others.
     fn bring_cores(&self, workplace: &Workplace, workspace: &Path) -> Result<(), FileError> {
-        for made in workplace.needs.iter().filter_map(|need| need.synthesis.as_ref()) {
-            let to = core_folder(workspace, &made.pe, &self.platform).join("ipcore");
-            // The zip under the kernel's own name is a link, which a move of the sweep's folder breaks.
-            let zip = (format!("{}_{ARCHITECTURE}.zip", made.pe), format!("{}.zip", made.pe));
-            for (from, name) in [("core.json".into(), "core.json".into()), zip] {
-                let from = workplace.store.path(&made.core).join(from);
+        // The zip under the kernel's own name is a link, which a move of the sweep's folder breaks.
+        let synthesised =
+            workplace.needs.iter().filter_map(|need| need.synthesis.as_ref()).map(|it| {
+                (
+                    &it.pe,
+                    it.core.join("core.json"),
+                    it.core.join(format!("{}_{ARCHITECTURE}.zip", it.pe)),
+                )
+            });
+        let imported = workplace.needs.iter().filter_map(|need| need.imported.as_ref());
+        for (pe, description, zip) in
+            synthesised.chain(imported.map(|it| (&it.pe, it.description.clone(), it.zip.clone())))
+        {
+            let to = core_folder(workspace, pe, &self.platform).join("ipcore");
+            for (from, name) in [(description, "core.json".into()), (zip, format!("{pe}.zip"))] {
+                let from = workplace.store.path(from);
                 write_whole(
                     &to.join(name),
                     &fs::read(&from).map_err(|it| cannot_read(&from, &it))?,

@@ -12,6 +12,7 @@ const SETUP: &str = "source the tapasco-setup.sh of a TaPaSCo workspace";
 /// What the tasks at hand will call.
 pub(super) struct Needs {
     pub hls: bool,
+    pub import: bool,
     pub compose: bool,
     pub card: bool,
 }
@@ -32,7 +33,7 @@ pub(super) fn missing(needs: Needs) -> Vec<String> {
             missing.push(format!("{}: {advice}", absent.join(", ")));
         }
     };
-    let builds = needs.hls || needs.compose;
+    let builds = needs.hls || needs.import || needs.compose;
     let build = format!("{SETUP}, and run tapasco-build-toolflow once");
     require(builds, &["tapasco"], &["TAPASCO_HOME", "TAPASCO_HOME_TCL"], &build);
     require(needs.compose || needs.card, &["vivado"], &[], "source Vivado's settings64.sh");

@@ -1,4 +1,5 @@
-//! The `tapasco` flow: `tapasco hls` for each kernel, `tapasco compose` for each point, and a card.
+//! The `tapasco` flow: `tapasco hls` for each kernel, `tapasco import` for each RTL core,
+//! `tapasco compose` for each point, and a card.
 //!
 //! Every call of TaPaSCo gets a new workspace. It would skip HLS wherever it finds an old core, and it
 //! watches every folder of a workspace, so two calls cannot share one.
@@ -6,7 +7,9 @@
 mod call;
 mod card;
 mod compose;
+mod cores;
 mod hls;
+mod import;
 mod install;
 mod plan;
 mod search;
@@ -20,17 +23,13 @@ use crate::schedule::{Flow, Halt, Store, Task, Workplace};
 
 pub(crate) struct Tapasco;
 
-fn step(task: &Task) -> Result<Step, FileError> {
-    serde_json::from_value(task.recipe.clone())
-        .map_err(|error| FileError::new(format!("{}/task.json", task.name), error.to_string()))
-}
-
 impl Flow for Tapasco {
     fn missing(&self, tasks: &[&Task]) -> Vec<String> {
-        let steps: Vec<_> = tasks.iter().filter_map(|task| step(task).ok()).collect();
+        let steps: Vec<Step> = tasks.iter().filter_map(|task| task.read().ok()).collect();
         let has = |kind: fn(&Step) -> bool| steps.iter().any(kind);
         install::missing(install::Needs {
             hls: has(|step| matches!(step, Step::Hls(_))),
+            import: has(|step| matches!(step, Step::Import(_))),
             compose: has(|step| matches!(step, Step::Compose(_))),
             card: has(|step| matches!(step, Step::Card(_))),
         })
@@ -38,16 +37,18 @@ impl Flow for Tapasco {
 
     fn commands(&self, task: &Task, store: &Store) -> Result<Vec<String>, FileError> {
         let folder = store.path(&task.name);
-        Ok(match step(task)? {
+        Ok(match task.read()? {
             Step::Hls(hls) => hls.commands(&folder),
+            Step::Import(import) => import.commands(&folder),
             Step::Compose(compose) => compose.commands(&folder),
             Step::Card(card) => card.commands(&folder),
         })
     }
 
     fn run(&self, task: &Task, workplace: &Workplace) -> Result<Outcome, Halt> {
-        match step(task)? {
+        match task.read()? {
             Step::Hls(hls) => hls.run(workplace),
+            Step::Import(import) => import.run(workplace),
             Step::Compose(compose) => compose.run(workplace),
             Step::Card(card) => card.run(workplace),
         }

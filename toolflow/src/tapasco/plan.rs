@@ -1,7 +1,6 @@
 //! From a sweep file to its tasks. Every mistake that can be known beforehand is found here.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::ops::Range;
 use std::path::Path;
 
@@ -15,7 +14,9 @@ use serde_json::json;
 use super::call::Limits;
 use super::card::Card;
 use super::compose::{Compose, project_name};
+use super::cores::Cores;
 use super::hls::{Hls, SOURCES};
+use super::import::{Import, ZIP};
 use super::install::Platform;
 use crate::digest::digest;
 use crate::findings::{Design, Instances};
@@ -30,6 +31,7 @@ use crate::words::{WHY, name_objection, objection, path_objection};
 #[serde(rename_all = "lowercase")]
 pub(super) enum Step {
     Hls(Hls),
+    Import(Import),
     Compose(Compose),
     Card(Card),
 }
@@ -41,6 +43,7 @@ struct Planner<'a> {
     file: &'a SweepFile,
     catalog: Catalog,
     kernels: BTreeMap<String, Kernel>,
+    cores: Cores,
     limits: Limits,
     tasks: Vec<Task>,
 }
@@ -48,12 +51,13 @@ struct Planner<'a> {
 /// The tasks of `file`, each after those that it needs. `folder` is where they will run.
 pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, FileError> {
     let keys = &file.keys;
-    let seconds = keys.timeout.map_or(24 * 3600, |span| span.0.as_secs());
+    let seconds = file.timeout_seconds();
     let limits = Limits { seconds, threads: file.threads() };
     let mut planner = Planner {
         file,
         catalog: catalog(file)?,
         kernels: BTreeMap::new(),
+        cores: Cores::of(file)?,
         limits,
         tasks: Vec::new(),
     };
@@ -154,7 +158,8 @@ fn clocks(file: &SweepFile, platform: &Platform) -> Result<Vec<Vec<u32>>, FileEr
 impl Planner<'_> {
     /// The PEs that a composition names, with their sources loaded.
     fn resolve(&mut self, composition: &Spanned<Composition>) -> Result<Vec<Instances>, FileError> {
-        let wrong = |cause: String| self.file.text.error(composition.span(), cause);
+        let file = self.file;
+        let wrong = |cause: String| file.text.error(composition.span(), cause);
         let mut pes: Vec<Instances> = Vec::new();
         for (named, count) in &composition.get_ref().0 {
             let names = match named.parse::<Scheme>() {
@@ -164,21 +169,7 @@ impl Planner<'_> {
                 _ => vec![named.as_str()],
             };
             for name in names {
-                let kernel = match self.kernels.entry(name.into()) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(place) => {
-                        place.insert(self.catalog.load(name).ok_or_else(|| {
-                            let known = self
-                                .catalog
-                                .names()
-                                .chain(Scheme::ALL.iter().map(|it| -> &str { it.name() }));
-                            let otherwise = "`pqcha status` lists ours, and `kernels` adds yours";
-                            wrong(format!("`{name}` is no PE and no scheme"))
-                                .advise(suggestion(name, known).unwrap_or(otherwise.into()))
-                        })??)
-                    }
-                };
-                let id = kernel.description.id;
+                let id = self.load(name, &wrong)?;
                 match pes.iter().find(|pe| pe.id == id) {
                     Some(pe) if pe.name == name => {
                         return Err(wrong(format!("`{name}` is in this composition twice")));
@@ -194,6 +185,26 @@ impl Planner<'_> {
             }
         }
         Ok(pes)
+    }
+
+    /// Gives the id of the kernel or the RTL core `name`. A core of the file hides a kernel, and that one of ours.
+    fn load(&mut self, name: &str, wrong: &dyn Fn(String) -> FileError) -> Result<u32, FileError> {
+        if !self.kernels.contains_key(name)
+            && !self.file.keys.cores.contains_key(name)
+            && let Some(kernel) = self.catalog.load(name)
+        {
+            self.kernels.insert(name.into(), kernel?);
+        }
+        if let Some(kernel) = self.kernels.get(name) {
+            return Ok(kernel.description.id);
+        }
+        self.cores.load(self.file, name)?.ok_or_else(|| {
+            let schemes = Scheme::ALL.iter().map(|it| -> &str { it.name() });
+            let known = self.catalog.names().chain(schemes).chain(self.cores.names());
+            let otherwise = "`pqcha status` lists ours, and `kernels` and `cores` add yours";
+            wrong(format!("`{name}` is no PE and no scheme"))
+                .advise(suggestion(name, known).unwrap_or(otherwise.into()))
+        })
     }
 
     fn check_size(
@@ -227,14 +238,25 @@ impl Planner<'_> {
         step: Step,
     ) -> String {
         if self.tasks.iter().all(|task| task.name != name) {
+            let packed = |name: &String| self.cores.packed(name);
             let files = match &step {
-                Step::Hls(hls) => self.kernels[&hls.kernel.name].files.clone(),
-                _ => BTreeMap::new(),
+                Step::Hls(hls) => {
+                    let files = self.kernels[&hls.kernel.name].files.iter();
+                    files
+                        .map(|(path, bytes)| (Path::new(SOURCES).join(path), bytes.clone()))
+                        .collect()
+                }
+                Step::Import(it) => {
+                    packed(&it.name).iter().map(|ip| (ZIP.into(), ip.zip.clone())).collect()
+                }
+                Step::Card(card) => {
+                    let cores = card.cores.iter().filter_map(|core| packed(&core.0));
+                    cores
+                        .map(|ip| (format!("{}.toml", ip.name).into(), ip.manifest.clone().into()))
+                        .collect()
+                }
+                Step::Compose(_) => BTreeMap::new(),
             };
-            let files = files
-                .into_iter()
-                .map(|(path, bytes)| (Path::new(SOURCES).join(path), bytes))
-                .collect();
             self.tasks.push(Task {
                 name: name.clone(),
                 title,
@@ -256,8 +278,35 @@ impl Planner<'_> {
         self.add(name, format!("HLS of {pe} for {platform}"), Kind::Shared, Vec::new(), step)
     }
 
+    /// `None` unless it is an RTL core.
+    fn add_import(
+        &mut self,
+        platform: &str,
+        Instances { name, id, .. }: &Instances,
+    ) -> Option<String> {
+        let task = format!("import/{platform}-{name}-{}", digest(&self.cores.packed(name)?.zip));
+        let step = Step::Import(Import {
+            platform: platform.into(),
+            name: name.clone(),
+            id: *id,
+            limits: self.limits,
+        });
+        Some(self.add(
+            task,
+            format!("import of {name} for {platform}"),
+            Kind::Shared,
+            Vec::new(),
+            step,
+        ))
+    }
+
     fn add_point(&mut self, platform: &str, pes: &[Instances], clocks: &[u32]) {
-        let needs: Vec<_> = pes.iter().map(|pe| self.add_hls(platform, &pe.name)).collect();
+        let needs: Vec<_> = pes
+            .iter()
+            .map(|pe| {
+                self.add_import(platform, pe).unwrap_or_else(|| self.add_hls(platform, &pe.name))
+            })
+            .collect();
         let keys = &self.file.keys;
         let clock = match clocks {
             [low, .., high] => format!("{low}..{high}"),
@@ -276,7 +325,8 @@ impl Planner<'_> {
             limits: self.limits,
         });
         let title = format!("{design} on {platform} at {clock} MHz");
-        let design = Design { platform: platform.into(), design, pes: pes.into(), clock };
+        let design =
+            Design { platform: platform.into(), design, pes: pes.into(), clock, batch: None };
         self.add(name, title, Kind::Point(design), needs, step);
     }
 
@@ -321,6 +371,11 @@ impl Planner<'_> {
                 device: keys.device.as_ref().map_or("tapasco", |it| it.get_ref()).into(),
                 adapter: keys.adapter.as_ref().map(|it| it.get_ref().clone()),
                 samples: keys.samples.map(|it| it.0),
+                cores: pes
+                    .iter()
+                    .filter(|pe| self.cores.packed(&pe.name).is_some())
+                    .map(|pe| (pe.name.clone(), self.cores.has_nist_calls(&pe.name)))
+                    .collect(),
                 map: keys.map.iter().map(Spanned::get_ref).filter(is_there).cloned().collect(),
                 pes,
                 limits: self.limits,

@@ -57,3 +57,19 @@ fn wrong_answers_on_the_card_are_a_result() {
     assert_eq!((&card["status"], &card["times"]), (&json!("wrong"), &json!([])));
     assert!(card["cause"].as_str().unwrap().contains("first `ct` of encaps"), "{card}");
 }
+
+#[test]
+fn an_rtl_core_is_tested_on_the_card_through_its_manifest() {
+    // The virtual card has no RTL, so one of its kernels takes the core's id, and gives wrong answers.
+    let lab = lab("['mlkem_small']", "");
+    lab.sweep("--dry-run").exits(0).says("'--core=../mlkem_small.toml' > kat-mlkem_small.json");
+    let result = sweep(&lab, "--pe mlkem512_enc:1@3002", "--json").json();
+    let card = &result["points"][0]["card"];
+    assert!(
+        card["status"] != "ok"
+            && card["files"][0].as_str().unwrap().ends_with("kat-mlkem_small.json"),
+        "{card}"
+    );
+    let tested = lab.sandbox.read(&format!("s.sweep/{}", card["files"][0].as_str().unwrap()));
+    assert!(tested.contains("official ml-kem-768"), "{tested}");
+}

@@ -80,7 +80,7 @@ mod on_real_tapasco {
     fn no_key_of_a_job_file_is_lost() {
         let lab = workspace();
         for card in ["vc709", "AU280"] {
-            for job in ["hls", "each-pe", "each-scheme", "explore"] {
+            for job in ["hls", "each-pe", "each-scheme", "cores", "explore"] {
                 let file = format!("jobs/{card}/{job}.json");
                 tapasco(&lab, &format!("--jobsFile {file} --dryRun dump.json")).exits(0);
                 let [ours, theirs] = [&*file, "dump.json"]
@@ -89,6 +89,20 @@ mod on_real_tapasco {
                 assert!(!is_within(&serde_json::json!([{"Jobs": 1}]), &theirs["Jobs"]));
             }
         }
+    }
+
+    #[test]
+    #[ignore = "needs TaPaSCo: set PQCHA_TEST_TAPASCO and TAPASCO_HOME"]
+    fn our_zips_are_imported_and_composed() {
+        let lab = workspace();
+        tapasco(&lab, "--jobsFile jobs/vc709/cores.json").exits(0);
+        assert_eq!(
+            lab.calls(),
+            ["mlkem_fast", "mlkem_small", "sha3"].map(|it| format!("compose vc709 {it}_1 150"))
+        );
+        let core = lab.sandbox.read("core/mlkem_small/axi4mm/vc709/ipcore/core.json");
+        let core: Value = serde_json::from_str(&core).unwrap();
+        assert_eq!((&core["Id"], &core["Version"]), (&3002.into(), &"1.0".into()));
     }
 
     #[test]

@@ -18,10 +18,27 @@ on_every_toolflow!([
     a_point_that_times_out_leaves_nothing_running,
     a_changed_header_is_synthesised_again,
     the_printed_commands_work_in_a_shell,
+    an_rtl_core_is_imported_once_and_composed_beside_a_kernel,
     the_report_draws_its_areas_beside_the_papers,
 ]);
 
 const ONE_PE: &str = "platforms = ['vc709']\ncompositions = ['kyber2_enc']\n";
+
+fn an_rtl_core_is_imported_once_and_composed_beside_a_kernel(toolflow: &Toolflow) {
+    let text = "platforms = ['vc709']\nclocks = [100]\ncompositions = [{ mine = 2, kyber2_enc = 1 }, 'mine', 'sha3']\n\
+                cores.mine = { core = 'mlkem', preset = 'small' }";
+    let lab = Lab::with(toolflow, text);
+    let result = lab.sweep("--json").exits(0).json();
+    assert_eq!(column(&result, "/area/lut/value"), json!([3e3, 1e3, 1e3]));
+    assert_eq!(column(&result, "/pes/0/id"), json!([3002, 3002, 3001]));
+    assert_eq!(fs::read_dir(lab.sandbox.path("s.sweep/import")).unwrap().count(), 2);
+    assert_eq!(lab.calls().iter().filter(|call| call.starts_with("hls")).count(), 1);
+
+    lab.sandbox.write("s.toml", text.replace("small", "fast"));
+    lab.sweep("--dry-run").exits(0).says("3 of 6 steps").says("ip.zip as 3002");
+    lab.sandbox.write("s.toml", text.replace("small", "tiny"));
+    lab.sweep("").exits(2).says("s.toml:4: `mlkem` has no preset `tiny`");
+}
 
 fn the_report_draws_its_areas_beside_the_papers(toolflow: &Toolflow) {
     let lab = Lab::with(

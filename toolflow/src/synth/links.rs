@@ -1,36 +1,11 @@
-//! The files that a synthesis reads, and links to them from the folder where it works.
+//! Links to a design's files, from the folder where its synthesis works.
 //!
 //! Yosys cuts its commands at spaces, and seeks ROM files where it runs. Links get round both.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use pqcha_cores::manifest::Design;
-
-/// The sources, and every file that a string in them names, such as a header or a ROM's content.
-pub(super) fn all(design: &Design) -> Vec<PathBuf> {
-    let (mut found, mut unread) = (BTreeSet::new(), design.files.clone());
-    while let Some(file) = unread.pop() {
-        let Ok(real) = fs::canonicalize(design.folder.join(&file)) else { continue };
-        if found.iter().any(|(known, _)| *known == real) {
-            continue;
-        }
-        let text = fs::read(&real).unwrap_or_default();
-        let text = String::from_utf8_lossy(&text);
-        let given = design.parameters.iter().chain(&design.defines).map(|it| it.1.as_str());
-        let strings = text.lines().chain(given).flat_map(|line| line.split('"').skip(1).step_by(2));
-        let names = strings
-            .map(Path::new)
-            .flat_map(|it| [Some(it), it.file_name().map(Path::new)])
-            .flatten();
-        let folders = design.search.iter().map(PathBuf::as_path).chain(file.parent());
-        let paths = names.flat_map(|name| folders.clone().map(move |folder| folder.join(name)));
-        unread.extend(paths.filter(|path| design.folder.join(path).is_file()));
-        found.insert((real, file));
-    }
-    found.into_iter().map(|it| it.1).collect::<BTreeSet<_>>().into_iter().collect()
-}
 
 /// The link to one of the design's folders.
 pub(super) fn folder_link(index: usize) -> String {

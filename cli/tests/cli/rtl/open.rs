@@ -1,0 +1,128 @@
+//! Sweeps of the `open` flow, with Verilator and a stand-in for Yosys.
+
+use std::path::Path;
+use std::{env, fs};
+
+use serde_json::{Value, json};
+
+use super::bench::Bench;
+use crate::report::texts;
+use crate::sandbox::Ran;
+
+const SWEEP: &str = "flow = 'open'\ncore = 'rtl/mlkem'\nscheme = 'kyber768'\nrecords = 2\nplatforms = ['vc709']\n\
+                     counts = [1, 31]\nbatches = [1, 4]\n[parameters]\nKeccakUnits = [1]\nButterflies = [2, 4]\n";
+
+/// With four butterflies, the core adds wrongly.
+fn bench(text: &str) -> Bench {
+    let bench = Bench::new();
+    bench.edit(
+        "rtl/mlkem/encoder.sv",
+        "add(x_later_q, addend_q)",
+        "add(x_later_q, Width == 4 ? 0 : addend_q)",
+    );
+    for (name, text) in [("s.toml", text), ("bin/.keep", ""), ("calls", "")] {
+        bench.0.write(name, text);
+    }
+    let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stand_ins/yosys");
+    std::os::unix::fs::symlink(stand_in, bench.0.path("bin/yosys")).unwrap();
+    bench
+}
+
+fn sweep(bench: &Bench, options: &str) -> Ran {
+    let path = format!("{}:{}", bench.0.path("bin").display(), env::var("PATH").unwrap());
+    let mut command = bench.command(&format!("sweep s.toml {options}"));
+    Ran::from(command.env("PATH", path).env("STAND_INS", bench.0.path("")))
+}
+
+fn column(result: &Value, pointer: &str) -> Value {
+    result["points"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it.pointer(pointer).cloned().unwrap_or_default())
+        .collect()
+}
+
+fn check(bench: &Bench, result: &Value) {
+    assert_eq!(
+        column(result, "/status"),
+        json!(["ok", "ok", "ok", "ok", "wrong", "wrong", "wrong", "wrong"])
+    );
+    // 70% of the VC709's 433,200 LUTs hold 30 instances of 10,000.
+    assert_eq!(column(result, "/projection/fits"), json!([30, 30, 30, 30, null, null, null, null]));
+    let [cycles, rate] = ["cycles", "ops_per_s"]
+        .map(|key| result["points"][0]["projection"][key]["value"].as_f64().unwrap());
+    // One call holds its instance for its cycles at 200 MHz, and for a launch of some 20 us.
+    assert!((1e6 / rate - cycles / 200.0 - 20.0).abs() < 1.5, "{cycles} {rate}");
+    let steps = ["simulation", "synthesis"]
+        .map(|it| fs::read_dir(bench.0.path("s.sweep").join(it)).unwrap().count());
+    assert_eq!(steps, [2, 2]);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn points_share_their_setting_and_a_wrong_one_is_never_ranked() {
+    let bench = bench(SWEEP);
+    check(&bench, &sweep(&bench, "--json -j 2").exits(1).json());
+    sweep(&bench, "")
+        .exits(1)
+        .says("ok, does not fit")
+        .says("kyber768 encaps fails in official kyber768");
+    assert!(
+        bench
+            .0
+            .read("s.sweep/results.csv")
+            .starts_with("platform,design,count,batch,clock,status,")
+    );
+
+    let ran = bench.run("report s.sweep --files f").exits(0);
+    ran.says("build 1 instance of mlkem Butterflies=2 KeccakUnits=1 and call in batches of 4");
+    assert_eq!(bench.0.read("f/front.csv").lines().count(), 2);
+    assert_eq!(bench.0.read("f/points.csv").matches(",wrong,").count(), 4);
+    assert!(
+        texts(&bench.0.read("f/pareto-vc709-200mhz.svg"), "text")
+            .contains(&"Xing and Li, TCHES 2021".into())
+    );
+
+    // Another clock needs no tool again; an edit does.
+    bench.0.write("s.toml", format!("clocks = [200, 300]\n{SWEEP}"));
+    sweep(&bench, "--dry-run").exits(0).says("# 4 of 20 steps are left");
+    sweep(&bench, "").exits(1).says("the logic alone takes 4 ns");
+    bench.edit("rtl/stream/fifo.sv", "/// A queue", "/// One queue");
+    sweep(&bench, "--dry-run").exits(0).says("# 20 of 20 steps are left");
+}
+
+#[test]
+#[ignore = "needs Verilator and toolflow/slurm.sh"]
+fn on_slurm_it_gives_the_same() {
+    assert_eq!(env::var("PQCHA_TEST_SLURM").ok(), Some(env::var("SLURM_CONF").unwrap_or_default()));
+    let bench = bench(&format!("threads = 1\n{SWEEP}[slurm]\nmemory = '1G'"));
+    check(&bench, &sweep(&bench, "--slurm --wait --json").exits(1).json());
+}
+
+#[test]
+fn a_mistake_in_the_file_names_its_line() {
+    for (from, to, message) in [
+        ("flow = 'open'", "", "s.toml:7: `batches` needs `flow = \"open\"`"),
+        ("records = 2", "effort = 'fast'", "s.toml:4: `effort` needs `flow = \"tapasco\"`"),
+        ("core = 'rtl/mlkem'", "", "s.toml: missing key `core`"),
+        ("rtl/mlkem", "nowhere", "s.toml:2: nowhere does not exist"),
+        ("rtl/mlkem", "sha3", "s.toml:3: `sha3` has no such NIST call"),
+        ("kyber768", "kyber769", "s.toml:3: "),
+        ("vc709", "zcu102", "s.toml:5: the link model has vc709 and AU280"),
+        ("31", "129", "s.toml:6: 129 is above 128"),
+        ("[2, 4]", "[2.5]", "s.toml:10: a parameter is a whole number or a string"),
+        (
+            "records = 2",
+            "clocks = { min = 100, max = 200 }",
+            "s.toml:4: the `open` flow places and routes nothing",
+        ),
+        ("records = 2", "reserve = 100", "s.toml:4: `reserve` is a percentage"),
+    ] {
+        sweep(&bench(&SWEEP.replace(from, to)), "--dry-run").exits(2).says(message);
+    }
+    Ran::from(bench(SWEEP).command("sweep s.toml").env("PATH", ""))
+        .exits(3)
+        .says("Verilator")
+        .says("yosys");
+}

@@ -1,0 +1,64 @@
+//! The `open` flow: Verilator and Yosys for each setting of a core, and the link model for each point.
+//!
+//! The tools run as `pqcha kat`, `bench` and `synth`, in processes of their own that a timeout can end.
+
+mod card;
+mod plan;
+mod project;
+mod tools;
+
+pub(crate) use plan::plan;
+use pqcha_files::FileError;
+use serde::{Deserialize, Serialize};
+
+use crate::findings::Outcome;
+use crate::schedule::{Flow, Halt, Store, Task, Workplace};
+
+/// A task's recipe.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Step {
+    Simulate(tools::Simulate),
+    Size(tools::Size),
+    Project(project::Project),
+}
+
+pub(crate) struct Open;
+
+impl Open {
+    pub fn has(task: &Task) -> bool {
+        task.read::<Step>().is_ok()
+    }
+}
+
+impl Flow for Open {
+    fn missing(&self, tasks: &[&Task]) -> Vec<String> {
+        let steps: Vec<Step> = tasks.iter().filter_map(|task| task.read().ok()).collect();
+        let verilator = steps
+            .iter()
+            .any(|it| matches!(it, Step::Simulate(_)))
+            .then(pqcha_cores::verilator::Tools::find);
+        let lacks_yosys =
+            steps.iter().any(|it| matches!(it, Step::Size(_))) && which::which("yosys").is_err();
+        let missing =
+            [verilator.and_then(Result::err), lacks_yosys.then(|| crate::synth::MISSING.into())];
+        missing.into_iter().flatten().map(|it| it.replace("\n  ", ": ")).collect()
+    }
+
+    fn commands(&self, task: &Task, store: &Store) -> Result<Vec<String>, FileError> {
+        let folder = store.path(&task.name);
+        Ok(match task.read()? {
+            Step::Simulate(it) => it.calls(&folder).map(|call| call.to_string()).into(),
+            Step::Size(it) => vec![it.call(&folder).to_string()],
+            Step::Project(_) => vec!["# the link model, within pqcha".into()],
+        })
+    }
+
+    fn run(&self, task: &Task, workplace: &Workplace) -> Result<Outcome, Halt> {
+        match task.read()? {
+            Step::Simulate(it) => it.run(workplace),
+            Step::Size(it) => it.run(workplace),
+            Step::Project(it) => it.run(workplace),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What all points of one setting share: its test with its cycles, and its area.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use pqcha_files::{FileError, cannot_read};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::findings::{Outcome, Status};
+use crate::schedule::{Ended, Halt, Invocation, Workplace};
+
+/// The folder of a task's copy of the core.
+pub(super) const CORE: &str = "core";
+
+fn pqcha(command: &str, options: &[String], folder: &Path) -> Invocation {
+    let fixed = [command.into(), format!("--core={CORE}"), "--json".to_owned()];
+    Invocation::new(
+        env::current_exe().unwrap_or("pqcha".into()),
+        fixed.iter().chain(options),
+        folder,
+    )
+}
+
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
+    let bytes = fs::read(path).map_err(|error| cannot_read(path, &error))?;
+    serde_json::from_slice(&bytes)
+        .map_err(|error| FileError::new(path.display(), format!("is damaged: {error}")))
+}
+
+/// Runs a command of ours, whose JSON goes to a file of its name.
+fn run(workplace: &Workplace, call: &Invocation, seconds: u64) -> Result<(Ended, PathBuf), Halt> {
+    let (command, limit) = (&call.arguments[0], Duration::from_secs(seconds));
+    let file = workplace.folder().join(format!("{command}.json"));
+    workplace.doing(command);
+    let ended = workplace.run(call, limit, Some(&file))?;
+    if ended.status.is_none() {
+        let cause = format!(
+            "{command} did not end within {} (`timeout`)",
+            humantime::format_duration(limit)
+        );
+        return Err(Outcome::because(Status::Timeout, cause).see(workplace.log()).into());
+    }
+    Ok((ended, file))
+}
+
+/// An outcome that names the command's file, or its error.
+fn conclude(workplace: &Workplace, (ended, file): (Ended, PathBuf)) -> Outcome {
+    let status = match ended.status.and_then(|it| it.code()) {
+        Some(0) => {
+            return Outcome { file: Some(workplace.relative(&file)), ..Outcome::new(Status::Ok) };
+        }
+        Some(1) => Status::Wrong,
+        _ => Status::Failed,
+    };
+    let said = ended.said.lines().skip_while(|line| !line.starts_with("error: ")).take(2);
+    let said = said.map(str::trim).collect::<Vec<_>>().join(" ");
+    let cause =
+        said.strip_prefix("error: ").map(String::from).or(ended.status.map(|it| it.to_string()));
+    Outcome::because(status, cause.unwrap_or_default()).see(workplace.log())
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Simulate {
+    pub scheme: String,
+    pub op: String,
+    pub records: u32,
+    pub batches: Vec<u32>,
+    pub seconds: u64,
+}
+
+impl Simulate {
+    pub fn calls(&self, folder: &Path) -> [Invocation; 2] {
+        let batches: Vec<_> = self.batches.iter().map(u32::to_string).collect();
+        let (scheme, largest) =
+            (format!("--scheme={}", self.scheme), self.batches.iter().max().unwrap_or(&1));
+        let kat =
+            [scheme.clone(), format!("--limit={}", self.records), format!("--batch={largest}")];
+        let bench = [scheme, format!("--op={}", self.op), format!("--batch={}", batches.join(","))];
+        [pqcha("kat", &kat, folder), pqcha("bench", &bench, folder)]
+    }
+
+    pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
+        let [kat, bench] = self.calls(&workplace.folder());
+        let (ended, file) = run(workplace, &kat, self.seconds)?;
+        let result: Value = read(&file).unwrap_or_default();
+        // A fault of the hardware exits 3, and is as much the core's doing as a wrong byte.
+        let first = ["failures", "faults"].into_iter().find_map(|list| result[list].get(0));
+        if let Some(first) = first {
+            let text = |key: &str| first[key].as_str().unwrap_or_default();
+            let cause = format!(
+                "{} {} fails in {}: {}",
+                text("scheme"),
+                text("op"),
+                text("file"),
+                text("message")
+            );
+            return Ok(
+                Outcome::because(Status::Wrong, cause).see(workplace.relative(&file).display())
+            );
+        }
+        match conclude(workplace, (ended, file)) {
+            tested if tested.status != Status::Ok => Ok(tested),
+            _ => Ok(conclude(workplace, run(workplace, &bench, self.seconds)?)),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Size {
+    pub seconds: u64,
+}
+
+impl Size {
+    pub fn call(&self, folder: &Path) -> Invocation {
+        pqcha("synth", &[], folder)
+    }
+
+    pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
+        Ok(conclude(workplace, run(workplace, &self.call(&workplace.folder()), self.seconds)?))
+    }
+}

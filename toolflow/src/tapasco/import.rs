@@ -1,0 +1,53 @@
+//! `tapasco import` of one RTL core, for one platform.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::call::{Limits, core_folder, failure, workspace};
+use crate::findings::{Imported, Outcome, Status};
+use crate::schedule::{Halt, Invocation, Workplace};
+
+/// The task's copy of the IP.
+pub(super) const ZIP: &str = "ip.zip";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Import {
+    pub platform: String,
+    pub name: String,
+    pub id: u32,
+    pub limits: Limits,
+}
+
+impl Import {
+    fn call(&self, folder: &Path, workspace: &Path) -> Invocation {
+        let job = [
+            "import".into(),
+            folder.join(ZIP).display().to_string(),
+            "as".into(),
+            self.id.to_string(),
+        ];
+        self.limits.tapasco(&job, &self.platform, workspace)
+    }
+
+    pub fn commands(&self, folder: &Path) -> Vec<String> {
+        vec![self.call(folder, &folder.join("run")).to_string()]
+    }
+
+    pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
+        let (folder, workspace) = (workplace.folder(), workspace(workplace, "run")?);
+        let ended = workplace.run(&self.call(&folder, &workspace), self.limits.time(), None)?;
+        let description =
+            core_folder(&workspace, &self.name, &self.platform).join("ipcore/core.json");
+        Ok(match ended.status {
+            None => self.limits.timed_out("import").see(workplace.log()),
+            Some(status) if status.success() && description.is_file() => {
+                let [description, zip] =
+                    [description, folder.join(ZIP)].map(|it| workplace.relative(&it));
+                let imported = Some(Imported { pe: self.name.clone(), description, zip });
+                Outcome { imported, ..Outcome::new(Status::Ok) }
+            }
+            Some(_) => failure(workplace, &ended, &workspace.join("import.log"), "a core"),
+        })
+    }
+}
