@@ -11,6 +11,7 @@ pe_list() {
 pe_scheme() {
     family=${1%_*}
     case $family in
+        aes256gcm) echo aes-256-gcm ;;
         kyber*) echo "kyber$((256 * ${family#kyber}))" ;;
         mlkem*) echo "ml-kem-${family#mlkem}" ;;
         mldsa*) echo "ml-dsa-${family#mldsa}" ;;

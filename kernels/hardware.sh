@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Takes PEs through Bambu and Verilator: ten official records and the checks beyond them, and then the
-# same records with random stalls. Without a name, it takes all 36, which lasts hours.
+# same records with random stalls. Without a name, it takes all 38, which lasts hours.
 #
 # Usage: hardware.sh [PE or SCHEME...]. PQCHA names the binary, and JOBS how many are synthesised at once.
 set -euo pipefail

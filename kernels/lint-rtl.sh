@@ -10,7 +10,12 @@ sha3=(keccak/keccak_pkg.sv keccak/keccak_round.sv axi/*.sv sha3/*.sv)
 for width in 32 64; do
   lint sha3_pe -GControlWidth=$width "${sha3[@]}"
 done
-mapfile -t mlkem < <(grep -o '"[^"]*\.sv"' mlkem/core.toml | tr -d '"' | sed 's|^|mlkem/|')
+sources() { grep -o '"[^"]*\.sv"' "$1/core.toml" | tr -d '"' | sed "s|^|$1/|"; }
+mapfile -t mlkem < <(sources mlkem)
+mapfile -t ring < <(sources ring)
+for width in 4 8 16; do
+  lint ring_pe -GWidth=$width "${ring[@]}"
+done
 lint mlkem_pe "${mlkem[@]}"
 lint mlkem_pe -GButterflies=2 -GKeccakUnits=1 -GDataWidth=32 -GControlWidth=64 "${mlkem[@]}"
 lint mlkem_pe -GButterflies=16 -GKeccakUnits=2 -GDataWidth=256 "${mlkem[@]}"
@@ -32,7 +37,7 @@ c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_
   -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../cores/src/verilator/shim.cpp
 
 # A second front end, which also finds latches, loops and signals with two drivers.
-for core in "sha3_pe ${sha3[*]}" "mlkem_pe ${mlkem[*]}"; do
+for core in "sha3_pe ${sha3[*]}" "mlkem_pe ${mlkem[*]}" "ring_pe ${ring[*]}"; do
   yosys -q -p "read_slang --top $core; proc; check -assert; select -assert-none t:\$dlatch"
 done
 rams=../../toolflow/src/synth/timed_rams.v

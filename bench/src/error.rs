@@ -18,6 +18,10 @@ pub enum BenchError {
     )]
     WrongResult { scheme: Scheme, op: Op, input: usize },
 
+    /// A result is wrong, or data has not come back as it was sent.
+    #[error("{0}")]
+    Disagreement(String),
+
     #[error(transparent)]
     Device(#[from] pqcha_runtime::Error),
 

@@ -11,9 +11,13 @@ mod cold;
 mod error;
 mod figure;
 mod host;
+#[doc(hidden)]
+pub mod hybrid;
 mod link;
 mod measurement;
 mod merge;
+#[doc(hidden)]
+pub mod partition;
 mod phases;
 mod profile;
 mod projection;
@@ -47,5 +51,5 @@ pub use scaling::{BreakEven, Scaling, ScalingPoint};
 pub use serve::serve_worker;
 pub use settings::{Method, Settings};
 #[doc(hidden)]
-pub use words::{counted, microseconds, significant};
+pub use words::{counted, microseconds, significant, to_json};
 pub use workload::{Keys, Workload};

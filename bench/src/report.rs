@@ -50,7 +50,7 @@ impl Report {
 
     /// The result for scripts. `docs/bench.md` lists the keys.
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", serde_json::json!(self))
+        crate::to_json(self)
     }
 
     /// The results, in runs of one scheme and operation.

@@ -28,9 +28,6 @@ impl Sample {
             let sum: Option<u64> = batch.iter().map(|cost| cost.cycles.map(part)).sum();
             sum.map(|sum| sum as f64 / calls)
         };
-        let count = |field: fn(&BusCounts) -> u64| {
-            batch.iter().map(|cost| field(&cost.bus)).sum::<u64>() as f64 / calls
-        };
         Self {
             start: time(|cost| cost.start),
             wait: time(|cost| cost.wait),
@@ -46,16 +43,7 @@ impl Sample {
                     .sum::<f64>()
                     / calls
             }),
-            bus: BusPerOp {
-                allocations: count(|bus| bus.allocations),
-                dma_transfers: count(|bus| bus.dma_transfers),
-                transfers_in: count(|bus| bus.transfers_in),
-                register_writes: count(|bus| bus.register_writes),
-                interrupts: count(|bus| bus.interrupts),
-                bytes: count(|bus| bus.bytes),
-                bytes_in: count(|bus| bus.bytes_in),
-                clearing_transfers: count(|bus| bus.clearing_transfers),
-            },
+            bus: BusPerOp::of(batch, batch.len()),
         }
     }
 
@@ -95,6 +83,23 @@ pub struct BusPerOp {
 }
 
 impl BusPerOp {
+    /// For `operations` that have taken `costs` together.
+    pub(crate) fn of<'a>(costs: impl IntoIterator<Item = &'a Cost>, operations: usize) -> Self {
+        let mut sum = BusCounts::default();
+        costs.into_iter().for_each(|cost| sum += cost.bus);
+        let each = |count: u64| count as f64 / operations as f64;
+        Self {
+            allocations: each(sum.allocations),
+            dma_transfers: each(sum.dma_transfers),
+            transfers_in: each(sum.transfers_in),
+            register_writes: each(sum.register_writes),
+            interrupts: each(sum.interrupts),
+            bytes: each(sum.bytes),
+            bytes_in: each(sum.bytes_in),
+            clearing_transfers: each(sum.clearing_transfers),
+        }
+    }
+
     pub(crate) fn mean(samples: &[Sample]) -> Self {
         let mean = |field: fn(&Self) -> f64| {
             samples.iter().map(|it| field(&it.bus)).sum::<f64>() / samples.len() as f64

@@ -1,4 +1,4 @@
-//! Numbers for people.
+//! Numbers for people, and results for scripts.
 
 /// Microseconds, to three significant digits or to the tenth that the paper gives.
 pub fn microseconds(nanoseconds: f64) -> String {
@@ -21,6 +21,11 @@ pub fn significant(value: f64) -> String {
 /// `1 PE`, `2 PEs`.
 pub fn counted(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Indented, and with a line end.
+pub fn to_json(result: &impl serde::Serialize) -> String {
+    format!("{:#}\n", serde_json::json!(result))
 }
 
 #[cfg(test)]

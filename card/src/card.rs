@@ -28,7 +28,7 @@ impl Builder {
         Self { memory_bytes: bytes, ..self }
     }
 
-    /// Adds `instances` of each of the 36 built-in PEs.
+    /// Adds `instances` of each of the built-in PEs.
     pub fn builtin(self, instances: usize) -> Self {
         let kernels = builtin_pes().iter().filter_map(|pe| Some((pe, HostedKernel::new(pe.id)?)));
         kernels.fold(self, |card, (pe, kernel)| card.pe(pe.id, &pe.name, vec![kernel; instances]))

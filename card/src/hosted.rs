@@ -44,7 +44,7 @@ impl Logic for HostedKernel {
             if address % 8 != 0 && !BYTE_PORTS.contains(&argument.name.as_str()) {
                 return Err(fault(format!("{address:#x} is not a multiple of 8")));
             }
-            let bytes = buffer.size.resolve(value_of).unwrap_or(usize::MAX);
+            let bytes = buffer.size.resolve(value_of).map_or(usize::MAX, |it| buffer.padded(it));
             let writes = !matches!(argument.kind, Kind::Input(_));
             let access = memory.access(address, bytes, writes).map_err(|e| fault(e.to_string()))?;
             if accesses.iter().any(|other| access.conflicts_with(other)) {

@@ -3,13 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use pqcha_bench::hybrid::{self, Damage};
 use pqcha_bench::{Link, Settings};
 use pqcha_devices::Target;
-use pqcha_kat::{Output, printable};
+use pqcha_kat::printable;
 use pqcha_runtime::{Calling, Cancel};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
+use crate::results::Destination;
 use crate::selection::Selection;
 use crate::{calling, terminal};
 
@@ -17,6 +19,7 @@ use crate::{calling, terminal};
 pub const WORKER: &str = "bench-worker";
 
 const MODEL: &str = "The link model";
+const HYBRID: &str = "The hybrid workload";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -75,6 +78,24 @@ pub struct Args {
         "cycles", "assume_count",
     ])]
     calibrate: bool,
+
+    /// `hybrid`: a key exchange, and then data through AES-256-GCM and back
+    #[arg(long, value_name = "W", value_parser = ["hybrid"], help_heading = HYBRID)]
+    #[arg(conflicts_with_all = ["ops", "cold", "same_key", "mhz", "cycles", "assume_count", "calibrate"])]
+    workload: Option<String>,
+
+    /// The data, or `-` [default: a file of 320 KB, and 30 frames of 640 x 480]
+    #[arg(long, value_name = "FILE", requires = "workload", help_heading = HYBRID)]
+    input: Option<PathBuf>,
+
+    /// Harm the sealed chunks on their way, which must fail: flip a bit, swap two, or cut off the last
+    #[arg(long, value_name = "HOW", value_parser = damage, requires = "workload", help_heading = HYBRID)]
+    damage: Option<Damage>,
+}
+
+fn damage(text: &str) -> Result<Damage, &'static str> {
+    let known = [("flip", Damage::Flip), ("swap", Damage::Swap), ("cut", Damage::Cut)];
+    known.into_iter().find(|it| it.0 == text).map(|it| it.1).ok_or("expected flip, swap or cut")
 }
 
 impl Args {
@@ -107,10 +128,10 @@ fn worker() -> Option<Vec<OsString>> {
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let mut settings = args.settings()?;
-    let inputs: Vec<_> = args.device.files().iter().chain([&args.link]).cloned().collect();
-    let file = args.output.as_deref().filter(|path| !Output::is_stdout(path));
-    let file = file.map(|path| Output::create(path, &inputs)).transpose()?;
-    let prints_json = args.json || (file.is_none() && (args.output.is_some() || args.calibrate));
+    let inputs: Vec<_> =
+        args.device.files().iter().chain([&args.link]).chain(&args.input).cloned().collect();
+    let prints_json = args.json || (args.calibrate && args.output.is_none());
+    let destination = Destination::new(args.output.as_deref(), prints_json, &inputs)?;
     let (target, cancel) = args.open()?;
     settings.cancel = cancel;
 
@@ -119,20 +140,16 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let (json, text, notes) = if args.calibrate {
         let (link, notes) = pqcha_bench::calibrate(target, &settings, progress)?;
         (link.to_json(), link.to_string(), notes)
+    } else if args.workload.is_some() {
+        let found = hybrid::run(&target, &settings, (args.input.as_ref(), args.damage), progress)?;
+        (pqcha_bench::to_json(&found), found.to_string(), Vec::new())
     } else {
         let report = pqcha_bench::run(target, &settings, progress)?;
         (report.to_json(), report.to_string(), Vec::new())
     };
     drop(spinner);
     notes.iter().for_each(|note| terminal::log(&format!("note: {}\n", printable(note))));
-    // Whichever of the two fails, the other has the result.
-    let printed = terminal::print(if prints_json { &json } else { &text });
-    if let Some(mut file) = file {
-        file.write(|out| out.write_all(json.as_bytes()))?;
-        file.finish()?;
-    }
-    printed?;
-    Ok(Exit::Success)
+    destination.give(&json, &text)
 }
 
 pub fn serve(args: &Args, job: &str) -> Result<Exit, Stop> {

@@ -39,6 +39,9 @@ pub struct CardArgs {
 
     #[command(flatten)]
     simulation: SimulationArgs,
+
+    #[arg(skip)]
+    beside_ours: bool,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -100,6 +103,13 @@ impl DeviceArgs {
         &self.cores
     }
 
+    /// On `rtl` by default, where our cores give what the named ones lack.
+    pub fn beside_ours(mut self) -> Self {
+        (self.card.device, self.card.beside_ours) =
+            (self.card.device.or(Some(DeviceName::Rtl)), true);
+        self
+    }
+
     pub fn has_waveform(&self) -> bool {
         self.card.simulation.waveform.is_some()
     }
@@ -136,6 +146,7 @@ impl CardArgs {
         let usual = Conditions::default();
         let setup = Setup {
             cores: cores.into(),
+            beside_ours: self.beside_ours,
             parameters: it.parameters.clone(),
             preset: it.preset.clone(),
             conditions: Conditions {

@@ -89,7 +89,9 @@ impl From<BenchError> for Stop {
         match error {
             BenchError::Device(error) => error.into(),
             BenchError::Usage(message) => Self::usage(message),
-            BenchError::WrongResult { .. } => Self(Exit::Disagreement, error.to_string()),
+            BenchError::WrongResult { .. } | BenchError::Disagreement(_) => {
+                Self(Exit::Disagreement, error.to_string())
+            }
             _ => Self(Exit::DeviceFailed, error.to_string()),
         }
     }

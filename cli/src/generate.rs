@@ -3,16 +3,17 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use pqcha_kat::{Generator, Output};
-use pqcha_runtime::{Cancel, Error, Scheme};
+use pqcha_kat::{Generator, Output, write_gcm};
+use pqcha_runtime::{Cancel, Error, Scheme, UnknownName};
 
 use crate::exit::{Exit, Stop};
 use crate::signals::cancel_on_interrupt;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// kyber512|768|1024, dilithium2|3|5, ml-kem-512|768|1024 or ml-dsa-44|65|87
-    scheme: Scheme,
+    /// kyber512|768|1024, dilithium2|3|5, ml-kem-512|768|1024, ml-dsa-44|65|87 or aes-256-gcm
+    #[arg(value_name = "SCHEME", value_parser = subject)]
+    subject: Subject,
 
     /// 48 bytes for NIST's generator [default: 00 01 .. 2F, which gives the published file]
     #[arg(long, value_name = "HEX", value_parser = entropy)]
@@ -29,6 +30,19 @@ pub struct Args {
     /// Where to write; `-` is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    Scheme(Scheme),
+    Gcm,
+}
+
+fn subject(text: &str) -> Result<Subject, UnknownName> {
+    match text.eq_ignore_ascii_case("aes-256-gcm") {
+        true => Ok(Subject::Gcm),
+        false => text.parse().map(Subject::Scheme),
+    }
 }
 
 fn entropy(text: &str) -> Result<[u8; 48], String> {
@@ -57,15 +71,27 @@ impl Write for Interruptible<'_> {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let mut generator = Generator::new(args.scheme);
-    generator.entropy = args.entropy.unwrap_or(generator.entropy);
-    (generator.count, generator.hedged) = (args.count, args.hedged);
-    if let Some(objection) = generator.objection() {
-        return Err(Stop::usage(objection));
-    }
+    let entropy = args.entropy.unwrap_or(std::array::from_fn(|index| index as u8));
+    let generator = match args.subject {
+        Subject::Scheme(scheme) => {
+            let mut generator = Generator::new(scheme);
+            (generator.entropy, generator.count, generator.hedged) =
+                (entropy, args.count, args.hedged);
+            generator.objection().map_or(Ok(Some(generator)), |it| Err(Stop::usage(it)))?
+        }
+        Subject::Gcm if args.hedged || args.count == 0 => {
+            return Err(Stop::usage(
+                "a file for aes-256-gcm has at least one record, and is not hedged",
+            ));
+        }
+        Subject::Gcm => None,
+    };
     let cancel = cancel_on_interrupt();
     let mut output = Output::create(&args.output, &[])?;
-    let written = output.write(|out| generator.write(&mut Interruptible(out, &cancel)));
+    let written = output.write(|out| match &generator {
+        Some(generator) => generator.write(&mut Interruptible(out, &cancel)),
+        None => write_gcm(&mut Interruptible(out, &cancel), &entropy, args.count),
+    });
     if cancel.is_cancelled() {
         return Err(Error::Cancelled.into());
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::{DeviceName, HASHES, hash_named};
+use pqcha_devices::{DeviceName, standard};
 use pqcha_kat::{Kind, Output, Plan, Verdict, printable};
 use pqcha_runtime::Error;
 
@@ -32,8 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     limit: Option<u64>,
 
-    /// Only this hash function, such as sha3-256 or shake128; may be repeated
-    #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = hash_function)]
+    /// Only this function of no scheme, such as sha3-256, ring or aes-256-gcm-open; may be repeated
+    #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = function)]
     functions: Vec<String>,
 
     /// Only the record with this number; `checks:N` is one of the checks beyond the vectors
@@ -73,9 +73,9 @@ pub struct Args {
     junit: Option<PathBuf>,
 }
 
-fn hash_function(text: &str) -> Result<String, String> {
-    let unknown = || format!("expected one of {}", HASHES.map(|it| it.0).join(", "));
-    hash_named(text).map(|it| it.0.into()).ok_or_else(unknown)
+fn function(text: &str) -> Result<String, String> {
+    let unknown = || format!("expected one of {}", Vec::from_iter(standard::names()).join(", "));
+    standard::find(text).map(|it| it.name).ok_or_else(unknown)
 }
 
 fn record(text: &str) -> Result<(Kind, u64), &'static str> {

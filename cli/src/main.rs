@@ -15,7 +15,9 @@ mod hls;
 mod kat;
 mod kem;
 mod keygen;
+mod partition;
 mod report;
+mod results;
 mod selection;
 mod signals;
 mod status;
@@ -48,6 +50,8 @@ enum Command {
     Generate(generate::Args),
     /// Time PE start, wait and release beside AVX2 software, and project them onto a card
     Bench(bench::Args),
+    /// Run ML-KEM in five cuts between software and hardware, and name the best for each bus
+    Partition(partition::Args),
     /// Turn result files into one HTML page with plots
     Report(report::Args),
     /// Print the reference model's intermediate values for a record
@@ -94,6 +98,7 @@ fn main() -> ExitCode {
         Command::Kat(args) => kat::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Bench(args) => bench::run(&args),
+        Command::Partition(args) => partition::run(args),
         Command::Report(args) => report::run(&args),
         Command::Trace(args) => trace::run(args),
         Command::Status(args) => status::run(&args),

@@ -10,7 +10,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The JSON of `bench`, `sweep` or `kat`, or a sweep's folder
+    /// The JSON of `bench`, `partition`, `sweep` or `kat`, or a sweep's folder
     #[arg(value_name = "RESULT", required = true)]
     results: Vec<PathBuf>,
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pqcha_devices::{DeviceName, Found, Mapping, Survey};
 use pqcha_kat::printable;
-use pqcha_runtime::{Error, Scheme, builtin_pes};
+use pqcha_runtime::{Error, Scheme};
 use pqcha_toolflow::Tool;
 use serde_json::{Value, json};
 
@@ -62,7 +62,7 @@ fn device_text(name: DeviceName, found: &Result<Found, Error>) -> String {
         "{name}: {}, {clock}, {} of {} operations\n",
         kind(found),
         found.calls.len(),
-        builtin_pes().len()
+        Scheme::calls().count()
     );
     let given: Vec<_> = found.calls.iter().zip(&found.used_ids).collect();
     for calls in given.chunk_by(|(a, _), (b, _)| a.0 == b.0) {

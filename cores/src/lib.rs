@@ -17,6 +17,8 @@ mod port;
 mod references;
 mod sources;
 #[doc(hidden)]
+pub mod standard;
+#[doc(hidden)]
 pub mod verilator;
 #[doc(hidden)]
 pub mod wiring;

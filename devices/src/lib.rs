@@ -22,6 +22,8 @@ pub use pqcha_card::rtl::{Conditions, PowerUp};
 pub use pqcha_cores::hashes::{HASHES, find as hash_named};
 #[doc(hidden)]
 pub use pqcha_cores::manifest::Profile;
+#[doc(hidden)]
+pub use pqcha_cores::standard;
 pub use survey::{Found, Survey};
 #[doc(hidden)]
 pub use target::Probe;

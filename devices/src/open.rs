@@ -24,6 +24,8 @@ use crate::{DeviceName, Target};
 pub struct Setup {
     /// Manifests, folders with one, or names of our cores. With none, `rtl` holds all of ours.
     pub cores: Vec<PathBuf>,
+    /// A simulation also holds our cores, for the functions that the named ones lack.
+    pub beside_ours: bool,
     /// Names and values, for the top module of every core.
     pub parameters: Vec<(String, String)>,
     /// A named set of parameters, for the cores that have it.
@@ -148,6 +150,9 @@ impl Setup {
 
     fn simulate(&self, mut options: Options) -> Result<Target, OpenError> {
         let mut manifests = self.manifests()?;
+        if self.beside_ours && !self.cores.is_empty() {
+            manifests.extend(Manifest::built_in()?);
+        }
         // Here an id only has to tell the cores apart.
         for at in 0..manifests.len() {
             while manifests[at].pe.id == 0

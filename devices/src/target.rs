@@ -34,7 +34,7 @@ pub(crate) struct Simulation {
 pub struct Target {
     executor: Option<Executor>,
     model: Model,
-    /// Its PEs are those of manifests, and not the 36.
+    /// Its PEs are those of manifests, and not the built-in ones.
     has_cores: bool,
     simulation: Option<Simulation>,
 }

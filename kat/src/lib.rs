@@ -46,9 +46,13 @@ mod tally;
 mod text;
 mod trace;
 
+#[doc(hidden)]
+pub use cavp::gcm::write_gcm;
 pub use generate::Generator;
 #[doc(hidden)]
 pub use given::Given;
+#[doc(hidden)]
+pub use official::{OfficialCall, official_calls};
 pub use operand::Operand;
 pub use plan::Plan;
 pub use pqcha_files::{FileError, Output, Privacy, printable};

@@ -1,10 +1,14 @@
 //! The official response files: generated when they are needed, and held against published digests.
 
-use pqcha_runtime::Scheme;
+use pqcha_files::FileError;
+use pqcha_runtime::{Reply, Request, Scheme};
 use sha2::{Digest, Sha256};
 
-use crate::Generator;
+use crate::content::Content;
 use crate::error::Problem;
+use crate::plan::Wishes;
+use crate::record::Step;
+use crate::{Generator, text};
 
 /// SHA-256 of each whole file, signed deterministically, as published in cloudflare/circl 33d33c75
 /// (`kem/kyber/kat_test.go` and `sign/dilithium/kat_test.go`).
@@ -29,6 +33,42 @@ pub(crate) fn file(scheme: Scheme) -> Result<Vec<u8>, Problem> {
     Generator::new(scheme).write(&mut text)?;
     confirm(scheme, &text)?;
     Ok(text)
+}
+
+/// One call of an official record.
+#[doc(hidden)]
+pub struct OfficialCall {
+    pub record: u64,
+    step: Step,
+}
+
+impl OfficialCall {
+    pub fn request(&self) -> &Request {
+        &self.step.request
+    }
+
+    pub fn accepts(&self, reply: &Reply) -> bool {
+        self.step.mismatch(reply).is_none()
+    }
+}
+
+/// Every call of the first `records` in the published file for `scheme`.
+#[doc(hidden)]
+pub fn official_calls(scheme: Scheme, records: usize) -> Result<Vec<OfficialCall>, FileError> {
+    let read = || {
+        let wishes = Wishes { schemes: vec![scheme], overrides: true, hedged: false };
+        let mut calls = Vec::new();
+        for pending in
+            text::records(Content::Memory(file(scheme)?.into()).open()?, wishes).take(records)
+        {
+            let record = (pending?.build)()?;
+            calls.extend(
+                record.steps.into_iter().map(|step| OfficialCall { record: record.id, step }),
+            );
+        }
+        Ok(calls)
+    };
+    read().map_err(|problem: Problem| problem.in_file(format!("official {scheme}")))
 }
 
 fn confirm(scheme: Scheme, text: &[u8]) -> Result<(), Problem> {

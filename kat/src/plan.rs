@@ -17,7 +17,7 @@ pub struct Plan {
     pub schemes: Vec<Scheme>,
     /// Only these operations; with none, all.
     pub ops: Vec<Op>,
-    /// Only these hash functions, such as `sha3-256`. With none, all, unless schemes or operations are named.
+    /// Only these functions of no scheme, such as `sha3-256`. With none, all, unless schemes or operations are named.
     pub functions: Vec<String>,
     /// Only the records of this kind with this number.
     pub record: Option<(Kind, u64)>,

@@ -5,12 +5,12 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use pqcha_devices::{HASHES, Target};
+use pqcha_devices::{Target, standard};
 use pqcha_files::{FileError, Output, cannot_write, names_folder};
 use pqcha_runtime::{Error, Executor, Op, Scheme};
 
 use crate::answers::Answers;
-use crate::cavp::{Cases, HashRunner, generated};
+use crate::cavp::{Cases, FunctionRunner, generated};
 use crate::error::Problem;
 use crate::plan::Plan;
 use crate::record::Records;
@@ -29,10 +29,12 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         (plan.calls(), Summary { device: target.name(), ..Summary::default() });
     (summary.conditions, summary.single) = (target.conditions(), plan.record.map(|it| it.0));
     summary.calling = target.executor().map(Executor::calling);
-    let hashes = HashRunner { target, plan };
+    let of_functions = FunctionRunner { target, plan };
     // The model could only be held against itself.
-    let is_offered = |name: &&str| hashes.runs(name) && target.executor().is_some();
-    let functions: Vec<_> = HASHES.iter().map(|it| it.0).filter(is_offered).collect();
+    let is_offered = |name: &&str| of_functions.runs(name) && target.executor().is_some();
+    // With nothing named, our own PEs get just the official sets.
+    let is_wanted = target.has_cores() || !plan.is_open() || !plan.files.is_empty();
+    let functions: Vec<_> = standard::names().filter(|_| is_wanted).filter(is_offered).collect();
     let pes = summary.calling.and_then(|it| it.instances);
     summary.notes.extend(pes.and_then(|pes| target.fewer_instances(&calls, pes.get())));
     if target.has_cores() {
@@ -63,7 +65,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         plan,
         calls,
         runner: Runner::new(target, plan),
-        hashes,
+        of_functions,
         functions,
         inputs,
         summary,
@@ -108,8 +110,8 @@ struct Run<'a> {
     /// What is to run, wherever a record has it.
     calls: Vec<(Scheme, Op)>,
     runner: Runner<'a>,
-    hashes: HashRunner<'a>,
-    /// The hash functions that are to run.
+    of_functions: FunctionRunner<'a>,
+    /// The functions of no scheme that are to run.
     functions: Vec<&'static str>,
     inputs: Vec<PathBuf>,
     summary: Summary,
@@ -209,19 +211,20 @@ impl Run<'_> {
         is_alone: bool,
     ) -> Result<(), FileError> {
         let (plan, name) = (self.plan, source.name.as_str());
-        let mut records = match source.open(plan).map_err(|problem| problem.in_file(name))? {
-            Opened::Records(records) => select(records, plan).peekable(),
-            Opened::Hashes(cases, format) => {
-                self.summary.notes.extend(destination.map(|_| {
-                    format!("no answers are written for {name}, which is of a hash function")
-                }));
-                let before = self.summary.hash_suites.len();
-                let result = self.stream_hashes((name, Kind::Vectors), format, cases);
-                return self
-                    .conclude(source, result, self.summary.hash_suites.len() > before)
-                    .map(drop);
-            }
-        };
+        let mut records =
+            match source.open(plan).map_err(|problem| problem.in_file(name))? {
+                Opened::Records(records) => select(records, plan).peekable(),
+                Opened::Cases(cases, format) => {
+                    self.summary.notes.extend(destination.map(|_| {
+                        format!("no answers are written for {name}, which is of no scheme")
+                    }));
+                    let before = self.summary.function_suites.len();
+                    let result = self.stream_cases((name, Kind::Vectors), format, cases);
+                    return self
+                        .conclude(source, result, self.summary.function_suites.len() > before)
+                        .map(drop);
+                }
+            };
         if destination.is_none() && matches!(records.peek(), Some(Ok(first)) if first.is_request) {
             if is_alone && plan.respond_on_stdout && !self.summary.took_stdout {
                 (destination, self.summary.took_stdout) = (Some("-".into()), true);
@@ -258,9 +261,9 @@ impl Run<'_> {
             (Ok(()), Some((_, id))) => {
                 Problem::new(format!("has no record {id} for this run")).foreign()
             }
-            (Ok(()), None) if self.hashes.target.has_cores() => {
+            (Ok(()), None) if self.of_functions.target.has_cores() => {
                 Problem::new("holds no record for this run")
-                    .hint(self.hashes.target.offer())
+                    .hint(self.of_functions.target.offer())
                     .foreign()
             }
             (Ok(()), None) => {
@@ -287,8 +290,9 @@ impl Run<'_> {
         }
         let mut functions = self.functions.clone();
         if plan.has_kind(Kind::Vectors) {
-            functions
-                .retain(|name| self.summary.hash_suites.iter().any(|suite| suite.scheme == *name));
+            functions.retain(|name| {
+                self.summary.function_suites.iter().any(|suite| suite.scheme == *name)
+            });
         } else {
             self.calls.iter().for_each(|&call| tested.entry(call.0).or_default().push(call));
         }
@@ -296,7 +300,7 @@ impl Run<'_> {
         let is_checking =
             || !plan.vectors_only && plan.has_kind(Kind::Checks) && !plan.cancel.is_cancelled();
         for &function in functions.iter().filter(|_| is_checking()) {
-            self.generated_hashes(
+            self.generated_cases(
                 (beyond::NAME, Kind::Checks),
                 seed,
                 generated::checks(function, seed, is_simulated),
@@ -314,7 +318,7 @@ impl Run<'_> {
         let seed = plan.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
         tested.iter().for_each(|(&scheme, calls)| self.random(scheme, calls, seed));
         for function in functions {
-            self.generated_hashes(
+            self.generated_cases(
                 (RANDOM, Kind::Random),
                 seed,
                 generated::random(function, seed, plan.random),
@@ -322,20 +326,24 @@ impl Run<'_> {
         }
     }
 
-    fn generated_hashes(&mut self, source: (&str, Kind), seed: u64, cases: Cases) {
-        let result = self.stream_hashes(source, &format!("seed {seed}"), cases);
+    fn generated_cases(&mut self, source: (&str, Kind), seed: u64, cases: Cases) {
+        let result = self.stream_cases(source, &format!("seed {seed}"), cases);
         self.summary.errors.extend(result.err().map(|problem| problem.in_file(source.0)));
     }
 
-    fn stream_hashes(
+    fn stream_cases(
         &mut self,
         source: (&str, Kind),
         format: &str,
         cases: Cases,
     ) -> Result<(), Problem> {
-        self.hashes.run(source, format, cases, &mut self.summary.hash_suites, &mut |done| {
-            (self.progress)(source.0, done)
-        })
+        self.of_functions.run(
+            source,
+            format,
+            cases,
+            &mut self.summary.function_suites,
+            &mut |done| (self.progress)(source.0, done),
+        )
     }
 
     fn random(&mut self, scheme: Scheme, calls: &[(Scheme, Op)], seed: u64) {

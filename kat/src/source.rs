@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pqcha_devices::hash_named;
 use pqcha_files::{FileError, Output};
 use pqcha_runtime::{Cancel, Op, Scheme};
 use walkdir::WalkDir;
@@ -24,7 +25,7 @@ const VECTOR_ENDINGS: [&str; 5] = ["rsp", "req", "kat", "vec", "json"];
 #[derive(Clone)]
 enum Origin {
     Official(Scheme),
-    /// A hash function, for which there is no official file to generate.
+    /// A function of no scheme, for which there is no official file to generate.
     Modelled(&'static str),
     Text(Arc<Content>),
     Acvp {
@@ -38,7 +39,7 @@ enum Origin {
 pub(crate) enum Opened {
     Records(Records),
     /// With the kind of file.
-    Hashes(Cases, &'static str),
+    Cases(Cases, &'static str),
 }
 
 #[derive(Clone)]
@@ -95,8 +96,8 @@ impl Source {
         let wishes = |schemes| Wishes { schemes, overrides: self.is_named, hedged: plan.hedged };
         Ok(Opened::Records(match &self.origin {
             Origin::Modelled(function) => {
-                return Ok(Opened::Hashes(
-                    cavp::generated::every_length(function),
+                return Ok(Opened::Cases(
+                    cavp::generated::vectors(function),
                     "the model's answers",
                 ));
             }
@@ -107,7 +108,9 @@ impl Source {
             Origin::Text(content) => {
                 let mut text = content.open()?;
                 if cavp::file::resembles(text.fill_buf()?) {
-                    return Ok(Opened::Hashes(cavp::file::cases(text), "CAVP"));
+                    return Ok(Opened::Cases(cavp::file::cases(text), "CAVP"));
+                } else if cavp::gcm::resembles(text.fill_buf()?) {
+                    return Ok(Opened::Cases(cavp::gcm::cases(text), "CAVP"));
                 }
                 text::records(text, wishes(plan.schemes.clone()))
             }
@@ -159,11 +162,11 @@ impl Sources {
             all.sources.extend(calls.chunk_by(|a, b| a.0 == b.0).map(|it| {
                 Source::generated("official", it[0].0.name(), Origin::Official(it[0].0))
             }));
-            all.sources.extend(
-                functions
-                    .iter()
-                    .map(|it| Source::generated("every length of", it, Origin::Modelled(it))),
-            );
+            all.sources.extend(functions.iter().map(|it| {
+                let what =
+                    if hash_named(it).is_some() { "every length of" } else { "seeded cases of" };
+                Source::generated(what, it, Origin::Modelled(it))
+            }));
         }
         for path in &plan.files {
             if path.is_dir() {
@@ -287,7 +290,7 @@ pub fn decode_all(files: &[&[u8]], plan: &Plan) -> Result<usize, FileError> {
         Opened::Records(records) => {
             records.map(|pending| (pending?.build)().map(|_| 1)).sum::<Result<usize, _>>()
         }
-        Opened::Hashes(cases, _) => cases.map(|case| case.map(|_| 1)).sum(),
+        Opened::Cases(cases, _) => cases.map(|case| case.map(|_| 1)).sum(),
     };
     all.sources
         .iter()

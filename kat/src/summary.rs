@@ -243,7 +243,7 @@ pub struct Summary {
     /// One for each source and scheme.
     pub suites: Vec<Suite>,
     /// The same for hash functions. Each has its name, such as `sha3-256`, for a scheme.
-    pub hash_suites: Vec<Suite<String, String>>,
+    pub function_suites: Vec<Suite<String, String>>,
     /// Files that could not be used, or only in part.
     pub errors: Vec<FileError>,
     /// Why the device could run nothing at all.
@@ -265,13 +265,14 @@ impl Summary {
     /// The records of all suites of `kind`.
     pub fn count(&self, kind: Kind) -> Tally {
         let schemes = self.suites.iter().map(|suite| (suite.kind, suite.records));
-        let all = schemes.chain(self.hash_suites.iter().map(|suite| (suite.kind, suite.records)));
+        let all =
+            schemes.chain(self.function_suites.iter().map(|suite| (suite.kind, suite.records)));
         all.filter(|it| it.0 == kind).map(|it| it.1).fold(Tally::default(), Tally::add)
     }
 
     /// Those of schemes and of hash functions, in one form.
     pub(crate) fn all_suites(&self) -> Vec<Suite<String, String>> {
-        self.suites.iter().map(Suite::by_names).chain(self.hash_suites.clone()).collect()
+        self.suites.iter().map(Suite::by_names).chain(self.function_suites.clone()).collect()
     }
 
     /// How the run ended.

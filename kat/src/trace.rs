@@ -45,7 +45,7 @@ impl RecordTrace {
         for source in &sources {
             let found = source.open(plan).and_then(|opened| match opened {
                 Opened::Records(records) => Self::find(&source.name, records, plan, id),
-                Opened::Hashes(..) => Ok(None),
+                Opened::Cases(..) => Ok(None),
             });
             if let Some(trace) = found.map_err(|problem| problem.in_file(&source.name))? {
                 return Ok(Self { inputs, ..trace });

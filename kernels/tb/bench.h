@@ -8,7 +8,7 @@
 #include "rsp.h"
 
 /* The return values, restated so that the bench does not take the kernels' word for them. */
-enum { DONE = 0, REFUSED_SIGNATURE = -1, REFUSED_KEY = -2, BAD_ARGUMENT = -4 };
+enum { DONE = 0, REFUSED_SIGNATURE = -1, REFUSED_TAG = -1, REFUSED_KEY = -2, BAD_ARGUMENT = -4 };
 
 /* The driver's part. check_vector runs the current record as it stands. check_beyond alters it in
  * ways whose right answer follows from the record. */

@@ -100,18 +100,24 @@ static void read_line(rsp_file *file) {
     }
     file->line++;
     line = trim(line);
-    if (*line == '\0' || *line == '#') {
+    if (*line == '\0' || *line == '#' || *line == '[') {
         return;
     }
     char *equals = strchr(line, '=');
-    if (equals == NULL) {
+    if (equals == NULL && strcmp(line, "FAIL") != 0) {
         give_up(file->path, file->line, "expected `name = value`");
     }
     if (file->used == MAX_FIELDS) {
         give_up(file->path, file->line, "a record has more than %d fields", MAX_FIELDS);
     }
-    *equals = '\0';
-    char *value = trim(equals + 1);
+    char *value = line + strlen(line);
+    if (equals != NULL) {
+        *equals = '\0';
+        value = trim(equals + 1);
+    }
+    for (char *letter = line; *letter != '\0'; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
     const field entry = {trim(line), value, strlen(value), false, file->line};
     file->fields[file->used++] = entry;
 }
@@ -120,7 +126,7 @@ bool rsp_next(rsp_file *file) {
     file->used = 0;
     while (*file->unread != '\0') {
         const char *name = file->unread + strspn(file->unread, " \t");
-        if (file->used > 0 && strncmp(name, "count", 5) == 0) {
+        if (file->used > 0 && (strncmp(name, "count", 5) == 0 || strncmp(name, "Count", 5) == 0)) {
             break;
         }
         read_line(file);
@@ -134,6 +140,14 @@ bool rsp_next(rsp_file *file) {
 
 unsigned long rsp_count(const rsp_file *file) {
     return file->count;
+}
+
+bool rsp_has(const rsp_file *file, const char *name) {
+    size_t i = 0;
+    while (i < file->used && strcmp(file->fields[i].name, name) != 0) {
+        i++;
+    }
+    return i < file->used;
 }
 
 static field *find(rsp_file *file, const char *name) {
@@ -177,4 +191,8 @@ bytes rsp_bytes(rsp_file *file, const char *name, size_t size) {
         entry->decoded = true;
     }
     return view(entry->value, size);
+}
+
+bytes rsp_any_bytes(rsp_file *file, const char *name) {
+    return rsp_bytes(file, name, find(file, name)->digits / 2);
 }

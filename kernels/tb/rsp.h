@@ -21,6 +21,12 @@ bool rsp_next(rsp_file *file);
 /* The current record's `count`. */
 unsigned long rsp_count(const rsp_file *file);
 
+/* Whether it has this field, or a line with just this word. Names are asked for in lower case. */
+bool rsp_has(const rsp_file *file, const char *name);
+
+/* A hexadecimal field of any size. */
+bytes rsp_any_bytes(rsp_file *file, const char *name);
+
 /* A decimal field of the current record. */
 size_t rsp_number(rsp_file *file, const char *name);
 

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use pqcha_bench::hybrid::Hybrid;
+use pqcha_bench::partition::Partition;
 use pqcha_bench::{Bottleneck, Figure, Report};
 use pqcha_files::FileError;
 use pqcha_files::json::Json;
@@ -85,6 +87,8 @@ pub(crate) struct Inputs {
     pub runs: Vec<(String, Report)>,
     pub sweeps: Vec<(String, Sweep)>,
     pub kats: Vec<(String, Kat)>,
+    pub partitions: Vec<(String, Partition)>,
+    pub hybrids: Vec<(String, Hybrid)>,
     pub paths: Vec<PathBuf>,
 }
 
@@ -102,11 +106,20 @@ impl Inputs {
         } else if json.has("suites") {
             json.check_schema(SCHEMA)?;
             self.kats.push((name, json.parse()?));
+        } else if json.has("partitions") {
+            json.check_schema(Partition::SCHEMA)?;
+            self.partitions.push((name, json.parse()?));
+        } else if json.has("hybrid") {
+            json.check_schema(Hybrid::SCHEMA)?;
+            self.hybrids.push((name, json.parse()?));
         } else if json.has("link") {
             return Err(FileError::new(name, "is a link, and no result")
                 .advise("give it to `pqcha bench --link`"));
         } else {
-            return Err(FileError::new(name, "is no result of `pqcha bench`, `sweep` or `kat`"));
+            return Err(FileError::new(
+                name,
+                "is no result of `pqcha bench`, `partition`, `sweep` or `kat`",
+            ));
         }
         self.paths.push(path);
         Ok(())

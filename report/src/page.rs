@@ -8,7 +8,7 @@ use pqcha_files::{FileError, printable};
 
 use crate::input::Inputs;
 use crate::part::Section;
-use crate::{area, checks, pareto, run};
+use crate::{area, checks, codesign, pareto, run};
 
 /// What some result files say.
 pub struct Page {
@@ -33,6 +33,8 @@ impl Page {
                 let is_open = it.points.iter().any(|point| point.batch.is_some());
                 if is_open { pareto::section(name, it) } else { area::section(name, it) }
             }))
+            .chain(inputs.partitions.iter().map(|(name, it)| codesign::partition(name, it)))
+            .chain(inputs.hybrids.iter().map(|(name, it)| codesign::hybrid(name, it)))
             .chain(kats(false))
             .collect();
         for section in &mut sections {

@@ -117,7 +117,7 @@ impl<'a> Contest<'a> {
                 "modelled: {}, assuming {} MHz, from simulated cycles. LUTs are estimated, by Yosys.",
                 point.platform, it.mhz
             ),
-            format!("measured: {}. The ring is {} x{count}.", it.software, it.setting),
+            format!("measured: {}. The circle is {} x{count}.", it.software, it.setting),
         ];
         let triangles = "published: the triangles. Each is one instance at its own clock, FPGA and tool, with no link.";
         sources.extend((!published.is_empty()).then(|| triangles.into()));

@@ -14,6 +14,9 @@ pub enum Refusal {
     /// Return value -2.
     #[error("the key is refused")]
     Key,
+    /// Return value -1 of an authenticated cipher.
+    #[error("the tag is refused")]
+    Tag,
 }
 
 /// Something that a PE did to a buffer, found by [`Options::guard`](crate::Options::guard).

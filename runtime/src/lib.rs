@@ -41,6 +41,7 @@ mod request;
 mod scheme;
 mod simulation;
 pub mod spec;
+mod stage;
 mod table;
 #[cfg(unix)]
 pub mod tapasco;
@@ -58,5 +59,7 @@ pub use pipeline::Pipeline;
 pub use request::{Backend, Framing, Reply, Request};
 pub use scheme::{Family, Op, Scheme, UnknownName};
 pub use simulation::{Breach, Cycles, Extent, HardwareFault};
+#[doc(hidden)]
+pub use stage::{Stage, block_on};
 pub use table::builtin_pes;
 pub use typed::*;

@@ -1,25 +1,9 @@
-//! A stream of requests over all instances of a PE.
-//!
-//! Each instance gets two threads. While one has the instance, the other fetches its last batch and
-//! sends its next, so transfers and computing overlap. tokio's channels carry batches to the threads
-//! and results back, and no task ever blocks.
-
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
+//! A stream of NIST requests over all instances of a PE.
 
 use futures_util::{Stream, StreamExt, stream};
-use tokio::sync::{mpsc, oneshot};
 
+use crate::stage::{Stage, block_on};
 use crate::{Cost, Error, Executor, Op, Reply, Request, Scheme};
-
-const THREADS_PER_INSTANCE: usize = 2;
-
-type Measured = Result<(Reply, Cost), Error>;
-
-struct Order {
-    requests: Vec<Request>,
-    reply_to: oneshot::Sender<Vec<Measured>>,
-}
 
 /// Runs one operation of one scheme asynchronously, in the executor's [`Calling`](crate::Calling).
 ///
@@ -38,41 +22,20 @@ struct Order {
 ///
 /// Dropping it, or a stream of it, waits for nothing. Batches that have not begun are dropped, the
 /// others end, and the last thread clears and frees the device memory.
-pub struct Pipeline {
-    executor: Arc<Executor>,
-    orders: mpsc::Sender<Order>,
-    /// Nothing is sent on it. It closes when every thread has ended.
-    threads: mpsc::Receiver<()>,
-    instances: usize,
-}
+pub struct Pipeline(Stage<Request, (Reply, Cost)>);
 
 impl Pipeline {
     /// Starts the threads. It needs no tokio runtime.
     pub fn new(executor: &Executor, scheme: Scheme, op: Op) -> Result<Self, Error> {
-        let (calling, (pe, _)) = (executor.calling(), executor.find(scheme, op)?);
-        let instances = match executor.device().instances(pe.id)? {
-            0 => return Err(Error::MissingPe { pe: pe.name.clone(), id: pe.id }),
-            all => calling.instances.map_or(all, |most| all.min(most.get())),
+        let work = move |executor: &Executor, requests: Vec<Request>| {
+            executor.measure_run(scheme, op, &requests.iter().collect::<Vec<_>>())
         };
-        let executor = Arc::new(executor.with_calling(calling));
-        let ((orders, queue), (alive, threads)) = (mpsc::channel(instances), mpsc::channel(1));
-        let queue = Arc::new(Mutex::new(queue));
-        for _ in 0..THREADS_PER_INSTANCE * instances {
-            let (executor, queue, alive) =
-                (Arc::clone(&executor), Arc::clone(&queue), alive.clone());
-            let work = move || {
-                serve(&executor, (scheme, op), &queue);
-                drop((executor, alive));
-            };
-            let spawned = thread::Builder::new().name(format!("{} pipeline", pe.name)).spawn(work);
-            spawned.map_err(|error| Error::Device(format!("no thread for a pipeline: {error}")))?;
-        }
-        Ok(Self { executor, orders, threads, instances })
+        Stage::new(executor, executor.find(scheme, op)?.0, work).map(Self)
     }
 
     /// How many instances it uses at once.
     pub fn instances(&self) -> usize {
-        self.instances
+        self.0.instances()
     }
 
     /// One result for each request, in their order. A bad request fails alone.
@@ -91,11 +54,7 @@ impl Pipeline {
         &self,
         requests: impl Stream<Item = Request>,
     ) -> impl Stream<Item = Result<(Reply, Cost), Error>> {
-        requests
-            .ready_chunks(self.executor.calling().batch())
-            .map(|requests| self.order(requests))
-            .buffered((THREADS_PER_INSTANCE + 1) * self.instances)
-            .flat_map(stream::iter)
+        self.0.run(requests)
     }
 
     /// [`measure`](Self::measure) for a caller that is not async: `each` gets the results in order.
@@ -116,13 +75,7 @@ impl Pipeline {
 
     /// Waits for the threads, clears and frees the device memory, and says what that took.
     pub async fn close(self) -> Result<Cost, Error> {
-        let Self { executor, orders, mut threads, .. } = self;
-        drop(orders);
-        threads.recv().await;
-        let (done, cleared) = oneshot::channel();
-        // If there is no thread to be had, the executor is dropped here, which clears as well.
-        let _ = thread::Builder::new().spawn(move || drop(done.send(executor.give_back())));
-        cleared.await.unwrap_or_else(|_| Err(lost()))
+        self.0.close().await
     }
 
     /// [`close`](Self::close) for a caller that is not async.
@@ -132,32 +85,4 @@ impl Pipeline {
     pub fn close_blocking(self) -> Result<Cost, Error> {
         block_on(self.close())?
     }
-
-    async fn order(&self, requests: Vec<Request>) -> Vec<Measured> {
-        let (count, (reply_to, reply)) = (requests.len(), oneshot::channel());
-        // An order that cannot be sent is dropped, and its `reply_to` with it.
-        drop(self.orders.send(Order { requests, reply_to }).await);
-        reply.await.unwrap_or_else(|_| vec![Err(lost()); count])
-    }
-}
-
-fn serve(executor: &Executor, (scheme, op): (Scheme, Op), queue: &Mutex<mpsc::Receiver<Order>>) {
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).blocking_recv();
-    while let Some(Order { requests, reply_to }) = next() {
-        if !reply_to.is_closed() {
-            let requests: Vec<_> = requests.iter().collect();
-            drop(reply_to.send(executor.measure_run(scheme, op, &requests)));
-        }
-    }
-}
-
-fn block_on<T>(future: impl Future<Output = T>) -> Result<T, Error> {
-    let runtime = tokio::runtime::Builder::new_current_thread().build();
-    let runtime =
-        runtime.map_err(|error| Error::Device(format!("tokio does not start: {error}")))?;
-    Ok(runtime.block_on(future))
-}
-
-fn lost() -> Error {
-    Error::Device("a thread of the pipeline has ended".into())
 }

@@ -50,12 +50,13 @@ enum Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    fn new(data: &'a [u8], order: ByteOrder) -> Self {
-        if order == ByteOrder::Little {
+    fn new(data: &'a [u8], buffer: &Buffer) -> Self {
+        let filling = buffer.padded(data.len()) - data.len();
+        if buffer.order == ByteOrder::Little && filling == 0 {
             return Self::AsGiven(data);
         }
-        let mut swapped = Bytes::concat(&[data, &vec![0; order.padded(data.len()) - data.len()]]);
-        order.swap(&mut swapped);
+        let mut swapped = Bytes::concat(&[data, &vec![0; filling]]);
+        buffer.order.swap(&mut swapped);
         Self::Swapped(swapped)
     }
 }
@@ -97,7 +98,7 @@ impl<'a> Plan<'a> {
                 (None, _) => Operand::Number(scalar(name).ok_or_else(wrong)?),
                 (Some(buffer), Some(Value::OnCard(address))) => {
                     let bytes =
-                        |size: &Size| size.resolve(scalar).map_or(0, |it| buffer.order.padded(it));
+                        |size: &Size| size.resolve(scalar).map_or(0, |it| buffer.padded(it));
                     let (size, room) = (bytes(&buffer.size), buffer.room.as_ref().map_or(0, bytes));
                     Operand::OnCard { address, size, room }
                 }
@@ -115,8 +116,8 @@ impl<'a> Plan<'a> {
                         let (of, argument) = (pe.name.clone(), name.to_owned());
                         return Err(Error::Length { of, argument, expected: length, actual });
                     }
-                    let data = data.map(|data| Input::new(data, buffer.order));
-                    let size = buffer.order.padded(length);
+                    let data = data.map(|data| Input::new(data, buffer));
+                    let size = buffer.padded(length);
                     Operand::Moved(Slot { buffer, data, length, size, room })
                 }
             });

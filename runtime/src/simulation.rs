@@ -36,6 +36,10 @@ pub struct Cycles {
     /// Those in which the PE was ready for a transfer that the memory had not yet made, and no data
     /// moved. A PE may compute meanwhile, so it has lost at most these.
     pub waiting: u64,
+    /// Those in which a read's data moved or was waited for.
+    pub loading: u64,
+    /// Those of the others in which a write's data moved, or it or its answer was waited for.
+    pub storing: u64,
     /// Those in which each unit was busy, for a core that tells.
     #[doc(hidden)]
     pub busy: [u32; Cycles::UNITS],

@@ -157,6 +157,8 @@ pub struct Buffer {
     pub key: bool,
     /// How the PE wants its bytes.
     pub order: ByteOrder,
+    /// The PE moves whole 64-bit words, so the last is filled up in device memory.
+    pub whole_words: bool,
 }
 
 /// How a buffer's bytes lie in device memory. Calls give and get them in the standards' order.
@@ -174,7 +176,7 @@ pub enum ByteOrder {
 
 impl ByteOrder {
     /// How much device memory `bytes` take.
-    pub(crate) fn padded(self, bytes: usize) -> usize {
+    fn padded(self, bytes: usize) -> usize {
         match self {
             Self::Big(word) => bytes.next_multiple_of(word.get().into()),
             _ => bytes,
@@ -194,7 +196,19 @@ impl ByteOrder {
 impl Buffer {
     /// A public buffer with no scratch.
     pub const fn new(size: Size) -> Self {
-        Self { size, room: None, secret: false, key: false, order: ByteOrder::Little }
+        Self {
+            size,
+            room: None,
+            secret: false,
+            key: false,
+            order: ByteOrder::Little,
+            whole_words: false,
+        }
+    }
+
+    /// How much device memory `bytes` of it take.
+    pub fn padded(&self, bytes: usize) -> usize {
+        self.order.padded(if self.whole_words { bytes.next_multiple_of(8) } else { bytes })
     }
 
     /// Sets [`secret`](Self::secret).

@@ -1,4 +1,4 @@
-//! The built-in PEs: one for each NIST call of each scheme. Each kernel.json is made from this table.
+//! The built-in PEs: one for each NIST call of each scheme, and two for AES-256-GCM. Each kernel.json is made from this table.
 //!
 //! Kyber's `enc` and `dec` and Dilithium's `sign` and `verify` have the names, ids and arguments of
 //! PQC-HA (Sattel et al., arXiv 2308.06621), so its bitstreams work with this runtime.
@@ -9,11 +9,45 @@ use crate::spec::Kind::{Input, LengthOf, Output, Scalar};
 use crate::spec::{Buffer, Function, Kind, Meaning, PeSpec, Size};
 use crate::{Family, Op, Refusal, Scheme};
 
-/// The 36 PEs that pqcha's kernels implement.
+/// The 38 PEs that pqcha's kernels implement. The NIST calls come first, as in [`Scheme::calls`].
 pub fn builtin_pes() -> &'static [PeSpec] {
     static TABLE: LazyLock<Vec<PeSpec>> =
-        LazyLock::new(|| Scheme::calls().map(|(scheme, op)| pe(scheme, op)).collect());
+        LazyLock::new(|| Scheme::calls().map(|(scheme, op)| pe(scheme, op)).chain(gcm()).collect());
     &TABLE
+}
+
+fn gcm() -> [PeSpec; 2] {
+    let words = |length| Buffer { whole_words: true, ..Buffer::new(Size::of(length, 0)) };
+    let (plain, cipher) = (words("len").secret(), words("len"));
+    let seal = vec![
+        ("ct", Output(cipher.clone())),
+        ("tag", Output(Buffer::new(Size::fixed(16)))),
+        ("pt", Input(plain.clone())),
+        ("len", Scalar),
+    ];
+    let open = vec![
+        ("pt", Output(plain)),
+        ("ct", Input(cipher)),
+        ("len", Scalar),
+        ("tag", Input(words("taglen"))),
+        ("taglen", Scalar),
+    ];
+    [("seal", 3011, seal), ("open", 3012, open)].map(|(name, id, own)| {
+        let shared = [
+            ("aad", Input(words("aadlen"))),
+            ("aadlen", Scalar),
+            ("iv", Input(words("ivlen"))),
+            ("ivlen", Scalar),
+            ("key", Input(Buffer::new(Size::fixed(32)).secret().key())),
+        ];
+        let mut function =
+            Function::new(&format!("aes-256-gcm-{name}"), own.into_iter().chain(shared));
+        function
+            .returns
+            .push((-4, Meaning::Failed("GCM does not allow one of the lengths".into())));
+        function.returns.extend((name == "open").then_some((-1, Meaning::Refused(Refusal::Tag))));
+        PeSpec::new(format!("aes256gcm_{name}"), id, vec![function])
+    })
 }
 
 fn pe(scheme: Scheme, op: Op) -> PeSpec {
@@ -129,8 +163,8 @@ mod tests {
     }
 
     #[test]
-    fn there_are_36_pes_with_ids_and_names_of_their_own() {
-        assert_eq!(builtin_pes().iter().map(|pe| pe.id).collect::<HashSet<_>>().len(), 36);
-        assert_eq!(builtin_pes().iter().map(|pe| &pe.name).collect::<HashSet<_>>().len(), 36);
+    fn there_are_38_pes_with_ids_and_names_of_their_own() {
+        assert_eq!(builtin_pes().iter().map(|pe| pe.id).collect::<HashSet<_>>().len(), 38);
+        assert_eq!(builtin_pes().iter().map(|pe| &pe.name).collect::<HashSet<_>>().len(), 38);
     }
 }

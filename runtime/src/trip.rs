@@ -142,6 +142,8 @@ fn share(cost: Cost, fates: &mut [Fate]) {
         let cycles = |it: Cycles| Cycles {
             total: part(it.total),
             waiting: part(it.waiting),
+            loading: part(it.loading),
+            storing: part(it.storing),
             busy: it.busy.map(|all| part(all.into()) as u32),
         };
         own.cycles = own.cycles.or(cost.cycles.map(cycles));

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use pqcha_runtime::spec::PeSpec;
+use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Family, Op, builtin_pes};
 use serde_json::json;
 
@@ -16,9 +16,11 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../kernels/pe")
 }
 
-fn kernel_json(pe: &PeSpec) -> String {
-    let function = &pe.functions[0];
-    let scheme = function.scheme.unwrap();
+/// The folder of its source, its description, and its flags beyond the name.
+fn particulars(function: &Function) -> (&'static str, String, Vec<String>) {
+    let Some(scheme) = function.scheme else {
+        return ("gcm", function.name.replace("aes-256-gcm-", "AES-256-GCM "), Vec::new());
+    };
     let (family, level) = match scheme.family() {
         Family::Kem => ("kem", "KEM_K"),
         Family::Dsa => ("dsa", "DSA_LEVEL"),
@@ -34,12 +36,16 @@ fn kernel_json(pe: &PeSpec) -> String {
         Op::Sign => "signing",
         _ => "verification",
     };
+    let flags =
+        [format!("-D{level}={}", scheme.level()), format!("-DFIPS={}", u8::from(scheme.is_fips()))];
+    (family, format!("{title} {action}"), flags.into())
+}
+
+fn kernel_json(pe: &PeSpec) -> String {
+    let function = &pe.functions[0];
+    let (family, description, mut flags) = particulars(function);
+    flags.insert(0, format!("-DPE_NAME={}", pe.name));
     let source = pe.name.rsplit('_').next().unwrap();
-    let flags = [
-        format!("-DPE_NAME={}", pe.name),
-        format!("-D{level}={}", scheme.level()),
-        format!("-DFIPS={}", u8::from(scheme.is_fips())),
-    ];
     let bench =
         ["bench", "drbg", "rsp", &format!("{family}_{source}")].map(|f| format!("../../tb/{f}.c"));
     let arguments = function.arguments.iter().map(|argument| {
@@ -51,7 +57,7 @@ fn kernel_json(pe: &PeSpec) -> String {
         "Id": pe.id,
         // PQC-HA's runtime looks its PEs up under this version.
         "Version": "0.2.0",
-        "Description": format!("{title} {action}"),
+        "Description": description,
         "TopFunction": pe.name,
         "Files": [format!("../../hls/{family}/{source}.c")],
         "CompilerFlags": flags,

@@ -7,6 +7,7 @@ mod anatomy;
 pub mod baseline;
 mod bits;
 mod dsa;
+mod gcm;
 mod hash;
 mod kem;
 mod model;
@@ -19,6 +20,10 @@ mod trace;
 
 pub use anatomy::anatomy;
 pub use dsa::Forgery;
+#[doc(hidden)]
+pub use gcm::Gcm;
+#[doc(hidden)]
+pub use kem::{Command, Form, Hashing, RingJob, Step, Units, Work};
 pub use model::Model;
 pub use part::Part;
 pub use pre_hash::PreHash;

@@ -3,7 +3,7 @@
 use pqcha_runtime::{Backend, Bytes, Error, Family, Framing, Reply, Request, Scheme};
 
 use crate::dsa::Dsa;
-use crate::kem::Kem;
+use crate::kem::{HostAlone, Kem, Units};
 use crate::{Forgery, Revision, Trace};
 
 /// The reference model. The default follows the revision of the scheme that it is asked for.
@@ -30,7 +30,18 @@ impl Model {
     /// Like [`Backend::perform`], with every intermediate value.
     pub fn trace(&self, scheme: Scheme, request: &Request) -> Result<(Reply, Trace), Error> {
         let mut trace = Trace::new(true);
-        Ok((self.answer(scheme, request, &mut trace)?, trace))
+        Ok((self.answer(scheme, request, &HostAlone, &mut trace)?, trace))
+    }
+
+    /// Like [`Backend::perform`], with parts of a KEM left to `units`.
+    #[doc(hidden)]
+    pub fn split(
+        &self,
+        scheme: Scheme,
+        request: &Request,
+        units: &dyn Units,
+    ) -> Result<Reply, Error> {
+        self.answer(scheme, request, units, &mut Trace::new(false))
     }
 
     /// The public key of a signing key, if key generation could have made that key.
@@ -55,10 +66,16 @@ impl Model {
         Some(Request::Verify { pk: pk.into(), sm: Bytes::concat(&[&signature, message]), framing })
     }
 
-    fn answer(&self, scheme: Scheme, request: &Request, trace: &mut Trace) -> Result<Reply, Error> {
+    fn answer(
+        &self,
+        scheme: Scheme,
+        request: &Request,
+        units: &dyn Units,
+        trace: &mut Trace,
+    ) -> Result<Reply, Error> {
         let revision = self.revision.unwrap_or(Revision::of(scheme));
         check(revision, scheme, request)?;
-        let kem = || Kem::new(scheme.level(), revision);
+        let kem = || Kem::with(scheme.level(), revision, units);
         let dsa = || Dsa::new(scheme.level(), revision);
         let reply = match request {
             Request::Keygen { seed } => {
@@ -88,7 +105,7 @@ impl Model {
 
 impl Backend for Model {
     fn perform(&self, scheme: Scheme, request: &Request) -> Result<Reply, Error> {
-        self.answer(scheme, request, &mut Trace::new(false))
+        self.split(scheme, request, &HostAlone)
     }
 }
 

@@ -21,7 +21,7 @@ pub(crate) fn pes(wanted: impl Fn(Scheme, Op) -> bool) -> Vec<&'static str> {
 
 /// Each file's path and text. The sweep files take their kernels from `kernels`, or else from pqcha.
 pub fn files(kernels: Option<&str>) -> Vec<(String, String)> {
-    let all = pes(|_, _| true);
+    let all: Vec<_> = builtin_pes().iter().map(|pe| &*pe.name).collect();
     let papers = pes(|scheme, op| !scheme.is_fips() && op != Op::Keygen);
     let cores: Vec<_> = Manifest::built_in().iter().flatten().flat_map(variants).collect();
     let mut files = Vec::new();

@@ -3,5 +3,21 @@
 pub(crate) mod all_cores;
 pub(crate) mod one_core;
 
+use pqcha_runtime::{Op, Scheme};
+use pqcha_software::baseline::Baseline;
+
+use crate::{BenchError, Figure, Keys, Source, Workload};
+
 /// Calls under one clock reading. Their inputs and outputs fit the second-level cache.
 const PASS: usize = 50;
+
+/// The fastest library for a call, with the code that it runs, and its time in this process.
+pub(crate) fn fastest(scheme: Scheme, op: Op) -> Result<(String, Figure), BenchError> {
+    let (workload, mut all) = (Workload::new(scheme, op, 0, 7 * PASS, Keys::Changing)?, Vec::new());
+    for &baseline in Baseline::all(scheme) {
+        let time = Figure::of(one_core::time(baseline, &workload, PASS)?, Source::Measured);
+        all.extend(time.map(|it| (format!("{} {}", baseline.name(), baseline.code()), it)));
+    }
+    let least = all.into_iter().min_by(|a, b| a.1.value.total_cmp(&b.1.value));
+    least.ok_or_else(|| BenchError::Software(format!("no library offers {scheme}")))
+}

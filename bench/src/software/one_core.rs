@@ -86,7 +86,11 @@ pub(crate) fn work(cases: &[Inputs]) -> Result<Passes, BenchError> {
     cases.iter().map(case).collect()
 }
 
-fn time(baseline: Baseline, workload: &Workload, pass: usize) -> Result<Vec<f64>, BenchError> {
+pub(super) fn time(
+    baseline: Baseline,
+    workload: &Workload,
+    pass: usize,
+) -> Result<Vec<f64>, BenchError> {
     let (mut passes, mut replies) = (Vec::new(), Vec::new());
     for requests in workload.requests().chunks_exact(pass) {
         let done = baseline.time(workload.scheme(), requests)?;

@@ -178,6 +178,14 @@ impl Buffers {
         self.buffers.iter().map(of).fold(0, u64::wrapping_add)
     }
 
+    /// What `register` points to: the result if the buffer has one, and else what may be read.
+    pub fn behind(&mut self, register: u32) -> Option<(&mut [u8], bool)> {
+        let it = self.buffers.iter().find(|it| it.register == Some(register))?;
+        let (is_result, bytes) = (it.writable > 0, &mut self.windows[it.window].bytes);
+        let length = if is_result { it.result } else { it.readable };
+        Some((&mut bytes[it.offset as usize..][..length as usize], is_result))
+    }
+
     pub fn keep_log(&mut self) {
         self.log = Some(Vec::new());
     }

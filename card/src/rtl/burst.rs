@@ -23,6 +23,9 @@ pub(super) struct Activity {
     pub data_moved: bool,
     /// The core was ready for something that the memory had not yet done.
     pub waited: bool,
+    /// Data moved or was waited for, in that direction.
+    pub reading: bool,
+    pub writing: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

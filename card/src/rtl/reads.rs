@@ -93,6 +93,7 @@ impl Reads {
         seen: &mut Activity,
     ) -> Result<(), Fault> {
         if let Some(read) = self.queue.front_mut().filter(|_| self.ready.is_high()) {
+            seen.reading = true;
             if self.is_offering {
                 (self.is_offering, seen.any_transfer, seen.data_moved) = (false, true, true);
                 self.stall.renew();

@@ -181,6 +181,9 @@ impl<'a> Simulation<'a> {
         let cycles = self.execute(calls(manifest, &arguments))?;
         self.is_running = false;
         let value = self.finish()?;
+        if value as u32 == 0 {
+            manifest.control.word_ports.iter().try_for_each(|&port| self.pass_words(port, true))?;
+        }
         Ok(Run { value, cycles, buffers: std::mem::take(&mut self.buffers) })
     }
 
@@ -240,6 +243,8 @@ impl<'a> Simulation<'a> {
                     *busy = busy.saturating_add((bits >> unit & 1) as u32)
                 });
             }
+            cycles.loading += u64::from(seen.reading);
+            cycles.storing += u64::from(seen.writing && !seen.reading);
             cycles.waiting += u64::from(seen.waited && !seen.data_moved);
             if watch.is_stuck(seen.any_transfer, || self.model.state()) {
                 let what = "deadlock: nothing moves after this cycle, and the core's state repeats";
@@ -303,6 +308,9 @@ impl<'a> Simulation<'a> {
         &mut self,
         &RegisterWrite { register, value, .. }: &RegisterWrite,
     ) -> Result<(), Fault> {
+        if self.setting.manifest.control.word_ports.contains(&register) {
+            return self.pass_words(register, false);
+        }
         let is_narrow = self.setting.manifest.control.narrow.contains(&register);
         let pieces: &[(u32, u64, u32)] = match () {
             () if is_narrow => &[(register, value as u32 as u64, 4)],
@@ -314,6 +322,23 @@ impl<'a> Simulation<'a> {
             self.check_response(format_args!("the write to register {offset:#x}"))?;
         }
         Ok(())
+    }
+
+    /// Moves the buffer of a word port through it, if that is an output just when `out` says so.
+    fn pass_words(&mut self, port: u32, out: bool) -> Result<(), Fault> {
+        let mut buffers = std::mem::take(&mut self.buffers);
+        let bytes = buffers.behind(port).filter(|it| it.1 == out).map(|it| it.0);
+        let passed = bytes.unwrap_or_default().chunks_mut(4).try_for_each(|word| {
+            if out {
+                word.copy_from_slice(&self.read(port)?.to_le_bytes()[..word.len()]);
+            } else {
+                let value = word.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
+                self.write(port, value, 4)?;
+            }
+            self.check_response(format_args!("a word at {port:#x}"))
+        });
+        self.buffers = buffers;
+        passed
     }
 
     /// That of the last transfer, which was `what`.

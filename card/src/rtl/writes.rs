@@ -139,6 +139,7 @@ impl Writes {
         seen: &mut Activity,
     ) -> Result<(), Fault> {
         if !self.responses.is_empty() && self.response_ready.is_high() {
+            seen.writing = true;
             if self.is_answering {
                 (self.is_answering, seen.any_transfer) = (false, true);
                 self.response_stall.renew();
@@ -179,11 +180,11 @@ impl Writes {
                 "the W channel changed while it waited for WREADY",
             ));
         } else if self.ready.is_high() {
-            (seen.any_transfer, seen.data_moved) = (true, true);
+            (seen.any_transfer, seen.data_moved, seen.writing) = (true, true, true);
             self.data_stall.renew();
             self.beats.push_back(beat);
         } else {
-            (self.offered, seen.waited) = (Some(beat), true);
+            (self.offered, seen.waited, seen.writing) = (Some(beat), true, true);
             self.data_stall.pass();
         }
         Ok(())

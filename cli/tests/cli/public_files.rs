@@ -116,3 +116,12 @@ fn each_look_alike_is_named() {
     kat("kat --device software", randomised).exits(0).says("10 passed");
     kat("kat --op keygen,verify", randomised).exits(0).says("10 passed");
 }
+
+#[test]
+#[ignore = "needs the public vector files: set PQCHA_VECTORS"]
+fn every_gcm_case_passes_with_its_forgeries() {
+    let files =
+        ["gcmEncryptExtIV256.rsp", "gcmDecrypt256.rsp"].map(|it| public("symmetric").join(it));
+    let ran = Ran::from(Sandbox::new().command("kat --json").args(files));
+    assert_eq!(ran.exits(0).counts(), [1750, 0, 0]);
+}

@@ -40,7 +40,7 @@ fn tools_are_listed_with_the_line_that_has_their_version() {
     assert_eq!(names, [("virtual", true), ("software", true), ("tapasco", false), ("rtl", false)]);
     assert_eq!(
         (devices[0]["pes"].as_array().unwrap().len(), &devices[0]["operations"]["ml-dsa-65"]),
-        (36, &json!(["keygen", "sign", "verify"]))
+        (38, &json!(["keygen", "sign", "verify"]))
     );
 }
 

@@ -54,6 +54,9 @@ pub(super) fn draft(
     let mut to_do = None;
     let _ = match standard.and_then(|it| Some((it.scheme?, &it.name))) {
         Some((scheme, op)) if known.is_some() => writeln!(text, "[scheme.{scheme}.{op}]"),
+        None if known.is_some() => {
+            writeln!(text, "[function.{}]", standard.map_or("", |it| &it.name))
+        }
         Some((_, op)) => {
             to_do = Some("name the scheme, such as ml-kem-768, in place of the \"?\"");
             writeln!(text, "[scheme.\"?\".{op}]")

@@ -1,6 +1,6 @@
 //! From a table of registers to a [`Function`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use pqcha_files::FileError;
@@ -12,13 +12,13 @@ use toml::Value;
 use super::keys::Table;
 use super::register::{self, Entry};
 use super::title;
-use crate::hashes;
+use crate::standard;
 
 /// Arguments that a core need not have. A record that needs one is then skipped.
 const OPTIONAL: [&str; 4] = ["prefix", "prefixlen", "mode", "rnd"];
 
-/// The functions, where each is written, and the registers of 32 bits.
-type Functions = (Vec<Function>, Vec<Range<usize>>, BTreeSet<u32>);
+/// The functions, where each is written, the registers of 32 bits, and the word ports.
+type Functions = (Vec<Function>, Vec<Range<usize>>, BTreeSet<u32>, BTreeSet<u32>);
 
 pub(super) struct Reader<'a> {
     text: &'a Settings,
@@ -27,11 +27,14 @@ pub(super) struct Reader<'a> {
     functions: Vec<(Function, Range<usize>)>,
     /// Each register that is used, its `bits`, and where it is written.
     registers: Vec<(u32, Option<u32>, Range<usize>)>,
+    /// Whether each of them is a word port.
+    is_port: BTreeMap<u32, bool>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a Settings, order: ByteOrder, return_register: Option<u32>) -> Self {
-        Self { text, order, return_register, functions: Vec::new(), registers: Vec::new() }
+        let (functions, registers, is_port) = Default::default();
+        Self { text, order, return_register, functions, registers, is_port }
     }
 
     pub fn add_nist(
@@ -56,7 +59,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn add(&mut self, name: &Spanned<String>, table: &Table<Value>) -> Result<(), FileError> {
-        self.read(name, hashes::find(name.get_ref()).map(hash).as_ref(), table)
+        self.read(name, standard::find(name.get_ref()).as_ref(), table)
     }
 
     /// A `standard` function says what each name stands for.
@@ -101,6 +104,12 @@ impl<'a> Reader<'a> {
                 return Err(wrong(format!("the register {offset:#x} is used twice")));
             } else if function.argument(&name).is_some() {
                 return Err(wrong(format!("`{name}` is in two registers")));
+            }
+            let is_port = entry.port == Some(true);
+            if *self.is_port.entry(*offset).or_insert(is_port) != is_port {
+                return Err(wrong(format!("{offset:#x} is a `port` in only one of two functions")));
+            } else if is_port && !matches!(kind, Kind::Input(_) | Kind::Output(_)) {
+                return Err(wrong("a `port` carries an input or an output".into()));
             }
             function.alignment = entry.align.unwrap_or(function.alignment);
             function = function.with(&name, *offset, kind);
@@ -205,25 +214,9 @@ impl<'a> Reader<'a> {
             return Err(self.text.error(span.clone(), cause));
         }
         let (functions, places) = self.functions.into_iter().unzip();
-        Ok((functions, places, narrow))
+        let ports = self.is_port.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+        Ok((functions, places, narrow, ports))
     }
-}
-
-fn hash((name, fixed): (&str, Option<usize>)) -> Function {
-    let (outlen, size) = match fixed {
-        Some(bytes) => (Kind::Constant(bytes as u64), Size::fixed(bytes)),
-        None => (Kind::Scalar, Size::of("outlen", 0)),
-    };
-    let m = Kind::Input(Buffer::new(Size::of("mlen", 0)));
-    Function::new(
-        name,
-        [
-            ("out", Kind::Output(Buffer::new(size))),
-            ("outlen", outlen),
-            ("m", m),
-            ("mlen", Kind::Scalar),
-        ],
-    )
 }
 
 fn standard_argument(name: &str, standard: &Function) -> Result<(String, Kind), String> {
@@ -256,7 +249,11 @@ fn lacking<'a>(function: &Function, standard: &'a Function) -> Option<&'a str> {
 
 /// `"any"`, or a table like `{ 0 = "done", 1 = "refused", 2 = "why it failed" }`.
 fn returns(value: &Value, function: &str) -> Result<Vec<(i32, Meaning)>, String> {
-    let refusal = if function == Op::Verify.name() { Refusal::Signature } else { Refusal::Key };
+    let refusal = match function {
+        standard::OPEN => Refusal::Tag,
+        _ if function == Op::Verify.name() => Refusal::Signature,
+        _ => Refusal::Key,
+    };
     let meaning = |(number, meaning): (&String, &Value)| {
         let meaning = match meaning.as_str()? {
             "done" => Meaning::Done,

@@ -63,6 +63,8 @@ pub struct Control {
     pub return_varies: bool,
     /// The registers that take 32 bits, not 64.
     pub narrow: BTreeSet<u32>,
+    /// Those through which a buffer passes word by word, in place of its address.
+    pub word_ports: BTreeSet<u32>,
 }
 
 /// What `pqcha core run` and messages call a function: `shake128`, or `ml-kem-768.encaps`.
@@ -127,7 +129,7 @@ impl Manifest {
             ops.iter().try_for_each(|(op, registers)| reader.add_nist(scheme, op, registers))?;
         }
         keys.function.iter().try_for_each(|(name, registers)| reader.add(name, registers))?;
-        let (functions, places, narrow) = reader.finish()?;
+        let (functions, places, narrow, word_ports) = reader.finish()?;
 
         let name = keys.name.as_ref().or(keys.top.as_ref()).map_or("core", |name| name.get_ref());
         Ok(Self {
@@ -141,6 +143,7 @@ impl Manifest {
                 return_register,
                 return_varies: keys.return_varies,
                 narrow,
+                word_ports,
             },
             overread: keys.overread,
             scratch: keys.scratch.as_ref().map(|scratch| *scratch.get_ref()),

@@ -21,6 +21,7 @@ pub(super) struct Entry {
     pub bits: Option<u32>,
     pub byte_order: Option<String>,
     pub secret: Option<bool>,
+    pub port: Option<bool>,
     pub align: Option<NonZeroU16>,
 }
 
@@ -60,6 +61,7 @@ impl Entry {
             || self.room.is_some()
             || self.byte_order.is_some()
             || self.secret.is_some()
+            || self.port.is_some()
     }
 }
 

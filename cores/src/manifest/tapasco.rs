@@ -25,6 +25,12 @@ impl Manifest {
         }
 
         let mut pe = self.pe.clone();
+        let has_ports = |function: &Function| {
+            function.arguments.iter().any(|it| self.control.word_ports.contains(&it.register))
+        };
+        if pe.functions.iter().all(has_ports) {
+            return refuse(self.error_in(0, "libtapasco passes no buffer through a `port`".into()));
+        }
         for (index, function) in pe.functions.iter_mut().enumerate() {
             let place = |offset| (0..MOST_ARGUMENTS).position(|n| register(n) == offset);
             if let Some(stray) = function.arguments.iter().find(|it| place(it.register).is_none()) {
@@ -42,6 +48,7 @@ impl Manifest {
             }
             fill_gaps(function);
         }
+        pe.functions.retain(|function| !has_ports(function));
         match pe.id {
             0 => Err(self
                 .error(None, "the `tapasco` device finds a PE by its id, and there is none")

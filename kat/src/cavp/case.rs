@@ -1,6 +1,7 @@
-//! One test of a hash function, and the model that it is held against.
+//! One test of a function that belongs to no scheme, and the model that it is held against.
 
 use pqcha_devices::Probe;
+use pqcha_software::{Gcm, RingJob};
 use sha3::Digest;
 use shake::ExtendableOutput;
 
@@ -11,16 +12,29 @@ pub(crate) struct Case {
     pub id: u64,
     pub line: Option<u64>,
     pub title: Option<String>,
-    /// A name of [`pqcha_devices::HASHES`].
+    /// One of [`pqcha_devices::standard::names`].
     pub function: &'static str,
     pub message: Vec<u8>,
+    pub question: Question,
     pub expected: Vec<u8>,
+    /// The call must be refused, and has no `expected`.
+    pub is_refused: bool,
     /// The file's name for the expected value.
     pub label: &'static str,
     pub chain: Chain,
     /// Why no PE can be asked this, if none can.
     pub inexpressible: Option<&'static str>,
     pub probe: Probe,
+}
+
+/// What is asked of the function.
+#[derive(Clone, Default)]
+pub(crate) enum Question {
+    /// The `message` and the `chain` say what.
+    #[default]
+    Hash,
+    Gcm(Gcm),
+    Ring(RingJob),
 }
 
 pub(crate) type Cases = Box<dyn Iterator<Item = Result<Case, Problem>>>;
@@ -59,11 +73,47 @@ impl Case {
         }
     }
 
-    pub fn modelled(&self) -> Vec<u8> {
-        let Ok(value) = self.answer::<std::convert::Infallible>(|message, length| {
-            Ok(model(self.function, message, length))
-        });
-        value
+    /// What stands for the operation in results.
+    pub fn op(&self) -> &'static str {
+        match &self.question {
+            Question::Hash => "hash",
+            Question::Gcm(Gcm { tag: None, .. }) => "seal",
+            Question::Gcm(_) => "open",
+            Question::Ring(_) => "run",
+        }
+    }
+
+    /// `None` is a refusal, here and in what follows.
+    pub fn wanted(&self) -> Option<&[u8]> {
+        (!self.is_refused).then_some(&self.expected)
+    }
+
+    /// As much of an answer as the case has: a file may have only the start of a tag.
+    pub fn comparable(&self, mut answer: Vec<u8>) -> Vec<u8> {
+        if self.op() == "seal" {
+            answer.truncate(self.expected.len());
+        }
+        answer
+    }
+
+    /// The name of the field in which the answer's byte `offset` lies, and its offset there.
+    pub fn locate(&self, offset: usize) -> (&'static str, usize) {
+        match &self.question {
+            Question::Gcm(Gcm { text, tag: None, .. }) if offset >= text.len() => {
+                ("Tag", offset - text.len())
+            }
+            _ => (self.label, offset),
+        }
+    }
+
+    pub fn modelled(&self) -> Option<Vec<u8>> {
+        match &self.question {
+            Question::Hash => {
+                self.answer::<()>(|message, length| Ok(model(self.function, message, length))).ok()
+            }
+            Question::Gcm(call) => call.modelled().map(|it| self.comparable(it)),
+            Question::Ring(job) => Some(job.modelled()),
+        }
     }
 }
 

@@ -173,7 +173,7 @@ impl Reader {
             HASHES.into_iter().filter(move |it| fits(it.1)).map(|it| it.0)
         };
         let agrees = |&function: &&'static str| {
-            Case { function, ..case.clone() }.modelled() == case.expected
+            Case { function, ..case.clone() }.modelled().as_deref() == case.wanted()
         };
         let known = self.function.filter(|known| fitting().any(|it| it == *known));
         self.function = known

@@ -1,9 +1,29 @@
-//! Cases for a hash function whose answers come from the model.
+//! Cases whose answers come from the model.
 
+use pqcha_devices::standard::RINGS;
 use pqcha_devices::{Probe, hash_named};
 use pqcha_software::Seeded;
 
 use super::case::{Case, Cases, model};
+use super::{gcm, ring};
+
+/// Cases for a ring PE or for GCM, at the edges or drawn. `None` for a hash function.
+fn series(
+    function: &'static str,
+    (label, seed): (&str, u64),
+    count: u64,
+    is_edge: bool,
+) -> Option<Cases> {
+    let label = format!("{label} {function}");
+    let case = move |id| {
+        let random = &mut Seeded::new(seed, &format!("{label} {id}"));
+        Ok(match RINGS.contains(&function) {
+            true => ring::generated(function, random, id, is_edge),
+            false => gcm::generated(function, random, id, is_edge),
+        })
+    };
+    hash_named(function).is_none().then(|| Box::new((0..count).map(case)) as Cases)
+}
 
 /// FIPS 202, section 6: the state's 200 bytes less the capacity.
 fn rate(function: &str) -> usize {
@@ -31,8 +51,11 @@ fn cases(
     }))
 }
 
-/// What stands for a vector file: every length up to a little more than a block.
-pub(crate) fn every_length(function: &'static str) -> Cases {
+/// What stands for a vector file: for a hash, every length up to a little more than a block.
+pub(crate) fn vectors(function: &'static str) -> Cases {
+    if let Some(cases) = series(function, ("vectors", 0), 2 * ring::JOBS, false) {
+        return cases;
+    }
     cases(
         function,
         "lengths".into(),
@@ -43,6 +66,15 @@ pub(crate) fn every_length(function: &'static str) -> Cases {
 
 /// The edges of blocks, words and pages.
 pub(crate) fn checks(function: &'static str, seed: u64, is_simulated: bool) -> Cases {
+    let count = ring::JOBS * ring::EXTREMES.len() as u64;
+    if let Some(cases) = series(function, ("checks", seed), count, true) {
+        let is_crossed = move |id| is_simulated && [50, 55].contains(&id);
+        let probed = move |case: Case| match is_crossed(case.id) {
+            true => Case { probe: Probe::CrossChecked, ..case },
+            false => case,
+        };
+        return Box::new(cases.map(move |case| case.map(probed)));
+    }
     let rate = rate(function);
     let edges = [0, 1, 8, rate - 1, rate, rate + 1, 2 * rate - 1, 2 * rate, 4096, 9001];
     let plain = edges
@@ -60,6 +92,9 @@ pub(crate) fn checks(function: &'static str, seed: u64, is_simulated: bool) -> C
 }
 
 pub(crate) fn random(function: &'static str, seed: u64, count: u64) -> Cases {
+    if let Some(cases) = series(function, ("random", seed), count, false) {
+        return cases;
+    }
     let mut random = Seeded::new(seed, function);
     cases(
         function,

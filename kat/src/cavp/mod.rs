@@ -1,13 +1,16 @@
-//! Tests of SHA-3 and SHAKE, which are functions of a core and belong to no scheme.
+//! Tests of the functions that belong to no scheme: SHA-3 and SHAKE, AES-256-GCM, and ring arithmetic.
 
 mod case;
 pub(crate) mod file;
+pub(crate) mod gcm;
 pub(crate) mod generated;
+mod ring;
 
 use std::slice;
 
-use case::model;
 pub(crate) use case::{Case, Cases};
+use case::{Chain, Question};
+use pqcha_devices::standard::{OPEN, SEAL};
 use pqcha_devices::{Probe, Target};
 use pqcha_runtime::spec::Kind as Holds;
 use pqcha_runtime::{Call, Cycles, Error};
@@ -20,17 +23,14 @@ use crate::plan::Plan;
 use crate::record::first_difference;
 use crate::summary::{Blame, Failure, Kind, Suite};
 
-/// What stands for the operation in results.
-const OP: &str = "hash";
+pub(crate) type FunctionSuite = Suite<String, String>;
 
-pub(crate) type HashSuite = Suite<String, String>;
-
-pub(crate) struct HashRunner<'a> {
+pub(crate) struct FunctionRunner<'a> {
     pub target: &'a Target,
     pub plan: &'a Plan,
 }
 
-impl HashRunner<'_> {
+impl FunctionRunner<'_> {
     /// Whether `function` is asked for, and there.
     pub fn runs(&self, function: &str) -> bool {
         self.plan.has_function(function)
@@ -43,7 +43,7 @@ impl HashRunner<'_> {
         source: (&str, Kind),
         format: &str,
         cases: Cases,
-        suites: &mut Vec<HashSuite>,
+        suites: &mut Vec<FunctionSuite>,
         progress: &mut dyn FnMut(u64),
     ) -> Result<(), Problem> {
         let (plan, before, mut done) = (self.plan, suites.len(), 0);
@@ -82,7 +82,7 @@ impl HashRunner<'_> {
                         .is_none()
                         .then(|| Suite::new(source, case.function.into(), format.into())),
                 );
-                let call = suites[index].add_call(case.id, OP.into(), outcome, cycles);
+                let call = suites[index].add_call(case.id, case.op().into(), outcome, cycles);
                 suites[index].add_record(call);
                 done += 1;
                 progress(done);
@@ -91,7 +91,10 @@ impl HashRunner<'_> {
         drop(cases);
         match lacking.filter(|_| suites.len() == before) {
             Some(function) => Err(Problem::new(format!("the device has no PE for {function}"))
-                .hint("`--device rtl` has one")
+                .hint(match function {
+                    SEAL | OPEN => "`--device virtual` has one",
+                    _ => "`--device rtl` has one",
+                })
                 .foreign()),
             None => Ok(()),
         }
@@ -104,12 +107,11 @@ impl HashRunner<'_> {
             return (Outcome::Skipped(why.into()), None);
         }
         let mut cycles = None;
-        let answer = case
-            .answer(|message, length| self.hash(case, case.probe, message, length, &mut cycles));
+        let answer = self.ask(case, case.probe, &mut cycles);
         let failure = |field: &str, offset, message, blame| Failure {
             record: case.id,
             line: case.line,
-            op: OP.to_owned(),
+            op: case.op().to_owned(),
             pe: self.target.function(case.function).map(|(pe, _)| pe.name.clone()),
             field: field.into(),
             offset,
@@ -120,36 +122,25 @@ impl HashRunner<'_> {
             diagnosis: Vec::new(),
         };
         let outcome = match answer {
+            Ok(value) if value.as_deref() == case.wanted() => Outcome::Passed,
             Ok(value) => {
-                first_difference(&case.expected, &value).map_or(Outcome::Passed, |offset| {
-                    let (label, right) = (case.label, case.modelled());
-                    let [expected, got] =
-                        [&case.expected, &value].map(|bytes| byte_at(bytes, offset));
-                    let message = format!(
-                        "`{label}` differs at byte {offset}: expected {expected}, got {got}"
+                let right = case.modelled();
+                let blame = Blame::of(right == value, right.as_deref() == case.wanted());
+                let (field, offset, message) = difference(case, value.as_deref());
+                let mut failure = failure(field, offset as i64, message, blame);
+                if blame == Blame::Pe
+                    && self.target.conditions().is_some()
+                    && case.id < limits::DIAGNOSES
+                {
+                    let once = Case { chain: Chain::Single, ..case.clone() };
+                    let again = self.ask(&once, Probe::CrossChecked, &mut None).err();
+                    failure.diagnosis.extend(
+                        again
+                            .filter(|it| matches!(it, Error::Hardware(_)))
+                            .map(|it| it.to_string()),
                     );
-                    let blame = Blame::of(right == value, right == case.expected);
-                    let mut failure = failure(label, offset as i64, message, blame);
-                    if blame == Blame::Pe
-                        && self.target.conditions().is_some()
-                        && case.id < limits::DIAGNOSES
-                    {
-                        let again = self.hash(
-                            case,
-                            Probe::CrossChecked,
-                            &case.message,
-                            case.expected.len(),
-                            &mut None,
-                        );
-                        failure.diagnosis.extend(
-                            again
-                                .err()
-                                .filter(|it| matches!(it, Error::Hardware(_)))
-                                .map(|it| it.to_string()),
-                        );
-                    }
-                    Outcome::Failed(Box::new(failure))
-                })
+                }
+                Outcome::Failed(Box::new(failure))
             }
             Err(error) => Outcome::of_error(&error, |field, offset, message| {
                 failure(field, offset, message, Blame::Pe)
@@ -158,25 +149,54 @@ impl HashRunner<'_> {
         (outcome, cycles)
     }
 
-    fn hash(
+    /// `None` is a refusal.
+    fn ask(
         &self,
         case: &Case,
         probe: Probe,
-        message: &[u8],
-        length: usize,
         cycles: &mut Option<Cycles>,
-    ) -> Result<Vec<u8>, Error> {
+    ) -> Result<Option<Vec<u8>>, Error> {
         let Some((executor, (pe, function))) =
             self.target.executor_for(probe).zip(self.target.function(case.function))
         else {
-            return Ok(model(case.function, message, length));
+            return Ok(case.modelled());
         };
-        let mut call = Call::new().input("m", message).scalar("mlen", message.len() as u64);
-        if function.argument("outlen").is_some_and(|it| it.kind == Holds::Scalar) {
-            call = call.scalar("outlen", length as u64);
+        let mut run = |call: Call<'_>, outputs: &[&str]| {
+            let mut completed = executor.run(pe, function, slice::from_ref(&call)).remove(0)?;
+            *cycles = completed.cost.cycles;
+            let bytes = outputs.iter().filter_map(|name| completed.take(name));
+            let bytes: Vec<u8> = bytes.flat_map(|it| it.to_vec()).collect();
+            Ok(completed.refusal.is_none().then(|| case.comparable(bytes)))
+        };
+        let has_outlen = function.argument("outlen").is_some_and(|it| it.kind == Holds::Scalar);
+        match &case.question {
+            Question::Gcm(gcm) => run(gcm.call(), &["pt", "ct", "tag"]),
+            Question::Ring(job) => run(job.call(), &["out"]),
+            Question::Hash => case
+                .answer(|message, length| {
+                    let call = Call::new().input("m", message).scalar("mlen", message.len() as u64);
+                    let call = if has_outlen { call.scalar("outlen", length as u64) } else { call };
+                    run(call, &["out"]).map(Option::unwrap_or_default)
+                })
+                .map(Some),
         }
-        let mut completed = executor.run(pe, function, slice::from_ref(&call)).remove(0)?;
-        *cycles = completed.cost.cycles;
-        Ok(completed.take("out").unwrap_or_default().to_vec())
+    }
+}
+
+/// The field, the offset and the message for a wrong answer.
+fn difference(case: &Case, answer: Option<&[u8]>) -> (&'static str, usize, String) {
+    match case.wanted().zip(answer) {
+        Some((wanted, answer)) => {
+            let at = first_difference(wanted, answer).unwrap_or(0);
+            let ([expected, got], (field, offset)) =
+                ([wanted, answer].map(|bytes| byte_at(bytes, at)), case.locate(at));
+            (
+                field,
+                offset,
+                format!("`{field}` differs at byte {offset}: expected {expected}, got {got}"),
+            )
+        }
+        None if case.is_refused => ("return", 0, "expected a refused tag, got success".into()),
+        None => ("return", 0, "expected success, got a refusal".into()),
     }
 }

@@ -101,6 +101,10 @@ impl Splitter {
         if trimmed.starts_with('[') && trimmed.ends_with(']') {
             return Ok(Line::Section);
         }
+        // CAVP marks a forgery with this word alone.
+        if let Some(key) = (self.known)(trimmed).filter(|&key| key == "fail") {
+            return Ok(Line::Field(key, 0..0));
+        }
         let Some(equals) = code.find(['=', ':']) else {
             let hint = match whole {
                 false if self.number > 1 => "the file ends inside this line: was it cut short?",

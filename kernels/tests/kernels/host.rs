@@ -3,7 +3,7 @@
 use crate::vectors::{call_bare, rsp};
 
 #[test]
-fn all_36_pes_are_listed_in_order_of_id() {
+fn all_38_pes_are_listed_in_order_of_id() {
     let signatures = ["keygen", "sign", "verify"];
     let kems = ["keygen", "enc", "dec"];
     let schemes = [
@@ -19,6 +19,7 @@ fn all_36_pes_are_listed_in_order_of_id() {
             expected.extend(pes.map(|(digit, op)| (10 * stem + digit, format!("{family}_{op}"))));
         }
     }
+    expected.extend([(3011, "aes256gcm_seal".into()), (3012, "aes256gcm_open".into())]);
     let listed = pqcha_kernels::all().iter().map(|kernel| (kernel.id(), kernel.name().to_owned()));
     assert_eq!(listed.collect::<Vec<_>>(), expected);
 }

@@ -165,6 +165,7 @@ fn memory_bound(pe: &Pe) -> usize {
         "dilithium2" | "mldsa44" => [16, 53, 19],
         "dilithium3" | "mldsa65" => [19, 78, 22],
         "dilithium5" | "mldsa87" => [22, 117, 26],
+        "aes256gcm" => [2; 3],
         family => panic!("no memory bound is stated for {family}"),
     };
     match &pe.name[pe.family().len()..] {

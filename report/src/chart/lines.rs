@@ -102,7 +102,9 @@ impl Lines {
             for (point, words) in self.rings.iter().filter(|it| drawable(&[it.0]).count() == 1) {
                 let (x, y) = pixel(*point);
                 body.draw(&Circle::new((x, y), 6, colour::INK.stroke_width(2)))?;
-                write(body, words, &anchored(font(), HPos::Center), (x, y + 16), NAMES)?;
+                // Nothing lies above a Pareto front.
+                let y = if self.doubles { y + 16 } else { y - 16 };
+                write(body, words, &anchored(font(), HPos::Center), (x, y), NAMES)?;
             }
             let end = |line: &Line| Some(pixel(drawable(&line.points).next_back()?).1);
             let mut names: Vec<_> =

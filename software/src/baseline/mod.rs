@@ -4,6 +4,7 @@
 //! bytes of a request are ignored, and [`check`] has the model judge what comes back.
 
 mod aws_lc;
+mod cipher;
 mod pqclean;
 
 use std::time::{Duration, Instant};
@@ -11,6 +12,8 @@ use std::time::{Duration, Instant};
 use pqcha_runtime::{Backend, Family, Framing, Reply, Request, Scheme};
 
 use crate::Model;
+#[doc(hidden)]
+pub use cipher::Cipher;
 
 /// A library that gave no answer, or a wrong one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

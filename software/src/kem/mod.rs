@@ -2,22 +2,31 @@
 
 mod pke;
 mod poly;
+mod ring_job;
+mod units;
 
 use pqcha_runtime::Refusal;
 
-use crate::hash::{sha3_256 as h, sha3_512 as g, shake256};
 use crate::part::Parts;
 use crate::{Revision, Trace};
 use pke::Pke;
+pub use ring_job::{Command, Form, RingJob, Step};
+pub(crate) use units::HostAlone;
+pub use units::{Hashing, Units, Work};
 
-pub(crate) struct Kem {
-    pke: Pke,
+pub(crate) struct Kem<'a> {
+    pke: Pke<'a>,
+    units: &'a dyn Units,
     revision: Revision,
 }
 
-impl Kem {
+impl<'a> Kem<'a> {
     pub fn new(k: u8, revision: Revision) -> Self {
-        Self { pke: Pke::new(k.into(), revision), revision }
+        Self::with(k, revision, &HostAlone)
+    }
+
+    pub fn with(k: u8, revision: Revision, units: &'a dyn Units) -> Self {
+        Self { pke: Pke::new(k.into(), revision, units), units, revision }
     }
 
     /// Algorithm 16. `seed` is d || z.
@@ -26,7 +35,7 @@ impl Kem {
         trace.bytes("d", d);
         trace.bytes("z", z);
         let (ek, dk_pke) = self.pke.generate_keys(d, trace);
-        let ek_hash = h(&[&ek]);
+        let ek_hash = self.units.h(&[&ek]);
         trace.bytes("h", &ek_hash);
         let dk = [&dk_pke[..], &ek, &ek_hash, z].concat();
         (ek, dk)
@@ -43,10 +52,10 @@ impl Kem {
         if !self.is_round_3() && poly::encode(&poly::decode(t, 12), 12) != t {
             return Err(Refusal::Key);
         }
-        let m = if self.is_round_3() { &h(&[coins])[..] } else { coins };
+        let m = if self.is_round_3() { &self.units.h(&[coins])[..] } else { coins };
         trace.bytes("m", m);
-        let (key, c) = self.derive(ek, &h(&[ek]), m, trace);
-        let secret = if self.is_round_3() { kdf(&key, &c) } else { key };
+        let (key, c) = self.derive(ek, &self.units.h(&[ek]), m, trace);
+        let secret = if self.is_round_3() { self.kdf(&key, &c) } else { key };
         Ok((c, secret))
     }
 
@@ -55,7 +64,7 @@ impl Kem {
         let (dk_pke, rest) = dk.split_at(384 * self.pke.k);
         let (ek, rest) = rest.split_at(384 * self.pke.k + 32);
         let (ek_hash, z) = rest.split_at(32);
-        if !self.is_round_3() && h(&[ek]) != ek_hash {
+        if !self.is_round_3() && self.units.h(&[ek]) != ek_hash {
             return Err(Refusal::Key);
         }
         let m = self.pke.decrypt(dk_pke, c, trace);
@@ -63,9 +72,9 @@ impl Kem {
         let (key, again) = self.derive(ek, ek_hash, &m, trace);
         trace.bytes("c_prime", &again);
         let (accepted, rejected) = if self.is_round_3() {
-            (kdf(&key, c), kdf(z, c))
+            (self.kdf(&key, c), self.kdf(z, c))
         } else {
-            (key, shake256(&[z, c]).bytes(32))
+            (key, self.units.j(&[z, c]))
         };
         trace.bytes("K_prime", &accepted);
         trace.bytes("K_bar", &rejected);
@@ -74,7 +83,7 @@ impl Kem {
 
     /// (K, r) = G(m || H(ek)), and the encryption of m under r.
     fn derive(&self, ek: &[u8], ek_hash: &[u8], m: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
-        let both = g(&[m, ek_hash]);
+        let both = self.units.g(&[m, ek_hash]);
         let (key, r) = both.split_at(32);
         trace.bytes("h", ek_hash);
         trace.bytes("K", key);
@@ -96,9 +105,9 @@ impl Kem {
     fn is_round_3(&self) -> bool {
         self.revision == Revision::Round3
     }
-}
 
-/// Round 3 binds the shared secret to the ciphertext (Kyber 3.02, Algorithms 8 and 9).
-fn kdf(key: &[u8], c: &[u8]) -> Vec<u8> {
-    shake256(&[key, &h(&[c])]).bytes(32)
+    /// Round 3 binds the shared secret to the ciphertext (Kyber 3.02, Algorithms 8 and 9).
+    fn kdf(&self, key: &[u8], c: &[u8]) -> Vec<u8> {
+        self.units.j(&[key, &self.units.h(&[c])])
+    }
 }

@@ -1,49 +1,61 @@
 //! K-PKE (FIPS 203, section 5).
 
 use super::poly::{Poly, compress, decode, decompress, dot, encode, sample_cbd, sample_ntt};
-use crate::hash::sha3_512 as g;
+use super::ring_job::{Form, RingJob, from_slots, to_slots};
+use super::units::{Units, Work};
 use crate::{Revision, Trace};
 
 const ETA2: usize = 2;
 
+/// The XOF's bytes for an entry of the matrix: three blocks, which are enough in 99 of 100 cases, and
+/// then far more than the 840 to which FIPS 203, appendix B, allows sampling to be bounded.
+const XOF_BYTES: [usize; 2] = [504, 1680];
+
 /// Table 2.
-pub(super) struct Pke {
+pub(super) struct Pke<'a> {
     pub k: usize,
     eta1: usize,
     pub du: usize,
     pub dv: usize,
     revision: Revision,
+    units: &'a dyn Units,
 }
 
-impl Pke {
-    pub fn new(k: usize, revision: Revision) -> Self {
+impl<'a> Pke<'a> {
+    pub fn new(k: usize, revision: Revision, units: &'a dyn Units) -> Self {
         let (eta1, du, dv) = match k {
             2 => (3, 10, 4),
             3 => (2, 10, 4),
             _ => (2, 11, 5),
         };
-        Self { k, eta1, du, dv, revision }
+        Self { k, eta1, du, dv, revision, units }
     }
 
     /// Algorithm 13. Only the final standard hashes k along with d.
     pub fn generate_keys(&self, d: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
         let k = self.k;
-        let both = if self.revision == Revision::Final { g(&[d, &[k as u8]]) } else { g(&[d]) };
+        let both = match self.revision {
+            Revision::Final => self.units.g(&[d, &[k as u8]]),
+            _ => self.units.g(&[d]),
+        };
         let (rho, sigma) = both.split_at(32);
         trace.bytes("rho", rho);
         trace.bytes("sigma", sigma);
         let a_hat = self.matrix(rho, trace);
-        let s = self.noise(self.eta1, sigma, 0);
-        let e = self.noise(self.eta1, sigma, k);
-        let (s_hat, e_hat) = (ntt(&s), ntt(&e));
-        let t_hat: Vec<_> =
-            a_hat.chunks(k).zip(&e_hat).map(|(row, e)| dot(row, &s_hat) + *e).collect();
-        for (name, value) in
-            [("s", &s), ("e", &e), ("s_hat", &s_hat), ("e_hat", &e_hat), ("t_hat", &t_hat)]
-        {
-            trace.polys(name, value);
-        }
-        ([&encode(&t_hat, 12), rho].concat(), encode(&s_hat, 12))
+        let noise = self.noise(self.eta1, sigma, 0..2 * k);
+        let (s, e) = noise.split_at(k);
+        trace.polys("s", s);
+        trace.polys("e", e);
+        let both = self.ring(Form::Keys, [s, e, &a_hat], || {
+            let (s_hat, e_hat) = (ntt(s), ntt(e));
+            trace.polys("s_hat", &s_hat);
+            trace.polys("e_hat", &e_hat);
+            let t_hat = a_hat.chunks(k).zip(&e_hat).map(|(row, e)| dot(row, &s_hat) + *e);
+            s_hat.iter().copied().chain(t_hat).collect()
+        });
+        let (s_hat, t_hat) = both.split_at(k);
+        trace.polys("t_hat", t_hat);
+        ([&encode(t_hat, 12), rho].concat(), encode(s_hat, 12))
     }
 
     /// Algorithm 14.
@@ -54,34 +66,37 @@ impl Pke {
         trace.polys("t_hat", &t_hat);
         trace.bytes("rho", rho);
         let a_hat = self.matrix(rho, trace);
-        let y = self.noise(self.eta1, r, 0);
-        let e1 = self.noise(ETA2, r, k);
-        let e2 = sample_cbd(ETA2, r, 2 * k);
-        let y_hat = ntt(&y);
-        let column = |j: usize| a_hat[j..].iter().step_by(k);
-        let u: Vec<_> = (0..k).map(|j| dot(column(j), &y_hat).inverse_ntt() + e1[j]).collect();
+        let y = self.noise(self.eta1, r, 0..k);
+        let mut addends = self.noise(ETA2, r, k..2 * k + 1);
+        trace.polys("y", &y);
+        trace.polys("e1", &addends[..k]);
+        trace.polys("e2", &addends[k..]);
         let mu = decompress(m, 1);
-        let v = [dot(&t_hat, &y_hat).inverse_ntt() + e2 + mu[0]];
-        let values: [(_, &[Poly]); _] = [
-            ("y", &y),
-            ("e1", &e1),
-            ("e2", &[e2]),
-            ("y_hat", &y_hat),
-            ("u", &u),
-            ("mu", &mu),
-            ("v", &v),
-        ];
-        for (name, value) in values {
-            trace.polys(name, value);
-        }
-        [compress(&u, self.du), compress(&v, self.dv)].concat()
+        addends[k] = addends[k] + mu[0];
+        // The rows of A transposed give u, and t gives v.
+        let rows: Vec<_> = (0..k * k).map(|n| a_hat[n % k * k + n / k]).chain(t_hat).collect();
+        let both = self.ring(Form::Encrypt, [&y, &addends, &rows], || {
+            let y_hat = ntt(&y);
+            trace.polys("y_hat", &y_hat);
+            rows.chunks(k)
+                .zip(&addends)
+                .map(|(row, e)| dot(row, &y_hat).inverse_ntt() + *e)
+                .collect()
+        });
+        let (u, v) = both.split_at(k);
+        trace.polys("u", u);
+        trace.polys("mu", &mu);
+        trace.polys("v", v);
+        [compress(u, self.du), compress(v, self.dv)].concat()
     }
 
     /// Algorithm 15.
     pub fn decrypt(&self, dk: &[u8], c: &[u8], trace: &mut Trace) -> Vec<u8> {
         let (c1, c2) = c.split_at(32 * self.du * self.k);
         let (u, v, s_hat) = (decompress(c1, self.du), decompress(c2, self.dv), decode(dk, 12));
-        let w = [v[0] - dot(&s_hat, &ntt(&u)).inverse_ntt()];
+        let w = self.ring(Form::Decrypt, [&u, &v, &s_hat], || {
+            vec![v[0] - dot(&s_hat, &ntt(&u)).inverse_ntt()]
+        });
         trace.polys("u_prime", &u);
         trace.polys("v_prime", &v);
         trace.polys("s_hat", &s_hat);
@@ -93,15 +108,41 @@ impl Pke {
     fn matrix(&self, rho: &[u8], trace: &mut Trace) -> Vec<Poly> {
         let k = self.k as u8;
         let swapped = self.revision == Revision::DraftTransposed;
-        let entry = |i, j| sample_ntt(rho, if swapped { [i, j] } else { [j, i] });
-        let (a_hat, taken): (Vec<_>, Vec<_>) = (0..k * k).map(|n| entry(n / k, n % k)).unzip();
+        let seed = |n| [rho, &if swapped { [n / k, n % k] } else { [n % k, n / k] }].concat();
+        let sample = |stream: &[u8]| self.units.doing(Work::Sampling, || sample_ntt(stream));
+        let [usual, most] = XOF_BYTES;
+        let streams = self.units.hash_all("shake128", (0..k * k).map(seed), usual);
+        let entry = |(stream, n): (&Vec<u8>, u8)| match sample(stream) {
+            (_, taken) if taken == usual => {
+                sample(&self.units.hash_all("shake128", [seed(n)], most).concat())
+            }
+            sampled => sampled,
+        };
+        let (a_hat, taken): (Vec<_>, Vec<_>) = streams.iter().zip(0..).map(entry).unzip();
         trace.polys("A_hat", &a_hat);
         trace.count("longest_sampling_bytes", taken.into_iter().max().unwrap_or(0));
         a_hat
     }
 
-    fn noise(&self, eta: usize, seed: &[u8], first_nonce: usize) -> Vec<Poly> {
-        (0..self.k).map(|i| sample_cbd(eta, seed, first_nonce + i)).collect()
+    /// Algorithm 8 on PRF_eta(seed, nonce), for each nonce.
+    fn noise(&self, eta: usize, seed: &[u8], nonces: std::ops::Range<usize>) -> Vec<Poly> {
+        let seeds = nonces.map(|nonce| [seed, &[nonce as u8]].concat());
+        let streams = self.units.hash_all("shake256", seeds, 64 * eta);
+        self.units.doing(Work::Sampling, || streams.iter().map(|it| sample_cbd(eta, it)).collect())
+    }
+
+    /// What `on_host` computes from a vector, addends and a matrix, unless a unit takes it over.
+    fn ring(
+        &self,
+        form: Form,
+        parts: [&[Poly]; 3],
+        on_host: impl FnOnce() -> Vec<Poly>,
+    ) -> Vec<Poly> {
+        let job = || RingJob::matrix(form, (parts[1].len(), self.k), to_slots(&parts.concat()));
+        match self.units.ring(&job) {
+            Some(bytes) => from_slots(&bytes),
+            None => self.units.doing(Work::Ring, on_host),
+        }
     }
 }
 

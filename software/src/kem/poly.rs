@@ -3,9 +3,8 @@
 use std::array::from_fn;
 
 use crate::bits;
-use crate::hash::{shake128, shake256};
 
-const Q: u32 = 3329;
+pub(super) const Q: u32 = 3329;
 
 pub(super) type Poly = crate::ring::Poly<Q, 17, 7>;
 
@@ -33,12 +32,12 @@ pub(super) fn decompress(bytes: &[u8], d: usize) -> Vec<Poly> {
     bits::unpack(bytes, d).map(|values| crate::ring::Poly(values.map(round))).collect()
 }
 
-/// Algorithm 7, with the number of bytes that it took.
-pub(super) fn sample_ntt(rho: &[u8], indices: [u8; 2]) -> (Poly, usize) {
-    let mut xof = shake128(&[rho, &indices]);
-    let (mut poly, mut j) = (Poly::ZERO, 0);
-    while j < 256 {
-        let [c0, c1, c2] = xof.array().map(u32::from);
+/// Algorithm 7 on the start of the XOF's output, with the number of bytes that it took.
+pub(super) fn sample_ntt(stream: &[u8]) -> (Poly, usize) {
+    let (mut poly, mut j, mut taken) = (Poly::ZERO, 0, 0);
+    while j < 256 && taken < stream.len() {
+        let [c0, c1, c2] = from_fn(|i| u32::from(stream[taken + i]));
+        taken += 3;
         for candidate in [c0 + 256 * (c1 % 16), c1 / 16 + 16 * c2] {
             if candidate < Q && j < 256 {
                 poly.0[j] = candidate;
@@ -46,12 +45,11 @@ pub(super) fn sample_ntt(rho: &[u8], indices: [u8; 2]) -> (Poly, usize) {
             }
         }
     }
-    (poly, xof.taken)
+    (poly, taken)
 }
 
-/// Algorithm 8 on PRF_eta(seed, nonce).
-pub(super) fn sample_cbd(eta: usize, seed: &[u8], nonce: usize) -> Poly {
-    let bytes = shake256(&[seed, &[nonce as u8]]).bytes(64 * eta);
+/// Algorithm 8.
+pub(super) fn sample_cbd(eta: usize, bytes: &[u8]) -> Poly {
     let bit = |index: usize| i32::from(bytes[index / 8] >> (index % 8) & 1);
     let sum = |first: usize| (first..first + eta).map(bit).sum::<i32>();
     Poly::from_signed(from_fn(|i| sum(2 * i * eta) - sum(2 * i * eta + eta)))

@@ -201,7 +201,7 @@ fn vitis_gets_tapascos_directives_and_its_registers_are_checked() {
 }
 
 #[test]
-fn each_of_the_36_gets_a_manifest_for_its_own_call() {
+fn each_of_the_38_gets_a_manifest_for_its_own_call() {
     let bench = bench(Some(("vitis-run", "vitis-run")));
     hls(&bench, "all --tool vitis -j 2").exits(0);
     for pe in pqcha_runtime::builtin_pes() {

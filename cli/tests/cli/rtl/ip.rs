@@ -65,7 +65,9 @@ fn check_ports(bench: &Bench, name: &str) {
 #[ignore = "needs Verilator and Yosys"]
 fn our_zips_declare_their_ports_and_come_back_as_cores_that_pass() {
     let bench = Bench::new();
-    ["mlkem_fast", "mlkem_small", "sha3"].into_iter().for_each(|name| check_ports(&bench, name));
+    ["mlkem_fast", "mlkem_small", "ring", "sha3"]
+        .into_iter()
+        .for_each(|name| check_ports(&bench, name));
     assert_eq!(
         bench.run("kat --core back/mlkem_small.toml --limit 3 --json").exits(0).counts(),
         [18, 0, 0]

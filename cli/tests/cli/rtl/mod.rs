@@ -12,5 +12,7 @@ mod manifests;
 mod mlkem;
 mod open;
 mod outside_cores;
+mod partition;
+mod ring;
 mod sha3;
 mod synth;

@@ -28,7 +28,9 @@ fn it_passes_the_public_files_with_and_without_stalls() {
     let folder = PathBuf::from(std::env::var_os("PQCHA_VECTORS").unwrap()).join("symmetric");
     for more in ["--device software", "--device rtl", "--device rtl --stalls 1"] {
         let ran = Ran::from(Bench::new().command(&format!("kat --json {more}")).arg(&folder));
-        assert_eq!(ran.exits(0).counts(), [3232, 0, 0]);
+        // Only the model also takes the folder's GCM files.
+        let gcm = if more.ends_with("software") { 1750 } else { 0 };
+        assert_eq!(ran.exits(0).counts(), [3232 + gcm, 0, 0]);
     }
 }
 

@@ -13,7 +13,7 @@ fn every_exported_kernel_compiles_from_the_workspace_alone() {
     let lab = Lab::new(&Toolflow::double());
     lab.sandbox.run("export w").exits(0);
     let folders: Vec<_> = fs::read_dir(lab.sandbox.path("w/kernel")).unwrap().collect();
-    assert_eq!(folders.len(), 36);
+    assert_eq!(folders.len(), 38);
     for folder in folders.into_iter().map(|entry| entry.unwrap().path()) {
         let kernel: Value =
             serde_json::from_slice(&fs::read(folder.join("kernel.json")).unwrap()).unwrap();
@@ -98,7 +98,8 @@ mod on_real_tapasco {
         tapasco(&lab, "--jobsFile jobs/vc709/cores.json").exits(0);
         assert_eq!(
             lab.calls(),
-            ["mlkem_fast", "mlkem_small", "sha3"].map(|it| format!("compose vc709 {it}_1 150"))
+            ["mlkem_fast", "mlkem_small", "ring", "sha3"]
+                .map(|it| format!("compose vc709 {it}_1 150"))
         );
         let core = lab.sandbox.read("core/mlkem_small/axi4mm/vc709/ipcore/core.json");
         let core: Value = serde_json::from_str(&core).unwrap();
@@ -107,11 +108,11 @@ mod on_real_tapasco {
 
     #[test]
     #[ignore = "needs TaPaSCo: set PQCHA_TEST_TAPASCO and TAPASCO_HOME"]
-    fn all_36_kernels_get_their_tcl_and_compose() {
+    fn all_38_kernels_get_their_tcl_and_compose() {
         let lab = workspace();
         for card in ["vc709", "AU280"] {
             tapasco(&lab, &format!("--jobsFile jobs/{card}/hls.json")).exits(0);
-            assert_eq!(lab.calls().len(), 36);
+            assert_eq!(lab.calls().len(), 38);
             for pe in pqcha_runtime::builtin_pes() {
                 let tcl =
                     lab.sandbox.read(&format!("core/{}/axi4mm/{card}/hls/axi4mm.tcl", pe.name));

@@ -1,0 +1,216 @@
+//! ML-KEM in five cuts between a host and PEs, projected onto two buses. For `pqcha partition`.
+
+mod results;
+mod small_cpu;
+mod tape;
+mod text;
+
+use std::num::NonZeroUsize;
+
+use pqcha_devices::Target;
+use pqcha_kat::{OfficialCall, official_calls};
+use pqcha_runtime::{Calling, Cancel, Cycles, Error, Family, Op, Request, Scheme};
+use pqcha_software::{RingJob, Seeded};
+
+use crate::projection::{Model, modelled};
+use crate::software::fastest;
+use crate::{BenchError, BusPerOp, Figure, Host, Link, Source};
+pub use results::{Bus, Costs, Cut, Cuts, Partition, Phases, Product, Shares, Time};
+pub use small_cpu::SmallCpu;
+use small_cpu::{Counts, PUBLISHED_PRODUCTS, published_speed_up};
+use tape::{Pes, Taken, Traffic};
+
+pub struct Settings {
+    /// With none, ML-KEM's three.
+    pub schemes: Vec<Scheme>,
+    pub ops: Vec<Op>,
+    pub records: usize,
+    pub link: Link,
+    pub mhz: f64,
+    pub small_cpu: SmallCpu,
+    pub commit: Option<String>,
+    pub cancel: Cancel,
+}
+
+impl Settings {
+    pub fn calls(&self) -> Result<Vec<(Scheme, Op)>, BenchError> {
+        let other = self.schemes.iter().find(|it| it.family() != Family::Kem).map(|it| it.name());
+        let other = other.or(self
+            .ops
+            .iter()
+            .find(|it| !Family::Kem.ops().contains(it))
+            .map(|it| it.name()));
+        if let Some(name) = other {
+            return Err(BenchError::Usage(format!(
+                "only ML-KEM and Kyber can be cut, and not `{name}`"
+            )));
+        }
+        let is_wanted = |&(scheme, op): &(Scheme, Op)| {
+            let is_usual =
+                self.schemes.is_empty() && scheme.is_fips() && scheme.family() == Family::Kem;
+            (is_usual || self.schemes.contains(&scheme))
+                && (self.ops.is_empty() || self.ops.contains(&op))
+        };
+        Ok(Scheme::calls().filter(is_wanted).collect())
+    }
+
+    fn official(
+        &self,
+        scheme: Scheme,
+        op: Op,
+    ) -> Result<(Vec<OfficialCall>, Vec<Request>), BenchError> {
+        let mut calls = official_calls(scheme, self.records)
+            .map_err(|it| BenchError::Software(it.to_string()))?;
+        calls.retain(|it| it.request().op() == op);
+        let requests = calls.iter().map(|it| it.request().clone()).collect();
+        Ok((calls, requests))
+    }
+}
+
+/// `target` is a simulation, with cores for the hashes, the ring and the calls.
+pub fn run(
+    target: &Target,
+    settings: &Settings,
+    progress: &mut dyn FnMut(&str),
+) -> Result<Partition, BenchError> {
+    let no_cycles =
+        || BenchError::Usage("a partition needs the cycles that the device `rtl` counts".into());
+    let executor =
+        target.executor().filter(|_| target.conditions().is_some()).ok_or_else(no_cycles)?;
+    // Hashes that do not depend on each other travel together: at most a matrix of 16.
+    let mut calling = Calling::default();
+    calling.batch = NonZeroUsize::MIN.saturating_add(15);
+    let executor = &executor.with_calling(calling);
+    let pes = Pes { target, executor };
+    let products =
+        (1..).zip(PUBLISHED_PRODUCTS).map(|(k, published)| product(pes, settings, k, published));
+    let products = products.collect::<Result<_, _>>()?;
+    let partitions = settings.calls()?.into_iter().map(|call| cuts(pes, settings, call, progress));
+    let partitions = partitions.collect::<Result<_, _>>()?;
+    executor.give_back()?;
+    Ok(Partition {
+        schema: Partition::SCHEMA,
+        host: Host::this(),
+        commit: settings.commit.clone(),
+        records: settings.records,
+        link: settings.link.name().into(),
+        mhz: settings.mhz,
+        small_cpu: settings.small_cpu.clone(),
+        products,
+        partitions,
+    })
+}
+
+fn product(
+    pes: Pes<'_>,
+    settings: &Settings,
+    k: usize,
+    published: f64,
+) -> Result<Product, BenchError> {
+    let job = RingJob::inner(Seeded::new(0, "product").bytes(2 * k * RingJob::POLYNOMIAL_BYTES));
+    let mut traffic = Traffic::default();
+    if pes.ring(&job, &mut traffic)? != job.modelled() {
+        let cause = "the ring PE's product differs from the model's\n  `pqcha kat --function ring,ring-words` locates the fault";
+        return Err(BenchError::Disagreement(cause.into()));
+    }
+    Ok(Product {
+        k,
+        bursts: phases(&[&traffic]),
+        word_by_word: modelled(settings.small_cpu.moving(traffic.words) + traffic.word_fed_cycles),
+        published: Figure::single(published, Source::Published),
+    })
+}
+
+/// The mean of some calls.
+fn phases(calls: &[&Traffic]) -> Phases {
+    let mean = |part: fn(Cycles) -> u64| {
+        let cycles = calls.iter().flat_map(|it| &it.costs).filter_map(|it| it.cycles);
+        Figure::single(cycles.map(part).sum::<u64>() as f64 / calls.len() as f64, Source::Simulated)
+    };
+    Phases {
+        loading: mean(|it| it.loading),
+        computing: mean(|it| it.total.saturating_sub(it.loading + it.storing)),
+        storing: mean(|it| it.storing),
+    }
+}
+
+fn cuts(
+    pes: Pes<'_>,
+    settings: &Settings,
+    (scheme, op): (Scheme, Op),
+    progress: &mut dyn FnMut(&str),
+) -> Result<Cuts, BenchError> {
+    let (calls, requests) = settings.official(scheme, op)?;
+    let known = Counts::of(Scheme::MlKem768, &settings.official(Scheme::MlKem768, op)?.1)?;
+    let cpu_cycles = settings.small_cpu.computing(op, &Counts::of(scheme, &requests)?, &known)?;
+    progress(&format!("{scheme} {op}"));
+    // The cuts take turns, so that a disturbance of the host meets all alike.
+    let mut taken = Cut::ALL.map(|_| Vec::new());
+    for (call, cut) in calls.iter().flat_map(|call| Cut::ALL.map(|cut| (call, cut))) {
+        if settings.cancel.is_cancelled() {
+            return Err(Error::Cancelled.into());
+        }
+        let it = tape::take(pes, cut, scheme, call.request())?;
+        if !call.accepts(&it.reply) {
+            return Err(BenchError::Disagreement(format!(
+                "{scheme} {op} fails official record {} in the cut `{}`\n  `pqcha kat` on each core locates the fault",
+                call.record,
+                cut.name()
+            )));
+        }
+        taken[cut as usize].push(it);
+    }
+    let mut cuts = Vec::new();
+    for (cut, taken) in Cut::ALL.into_iter().zip(cpu_cycles).zip(taken) {
+        cuts.push(costs(settings, cut, &taken, cuts.first()));
+    }
+    let (software, software_ns) = fastest(scheme, op)?;
+    let published_speed_up =
+        published_speed_up(scheme, op).map(|it| Figure::single(it, Source::Published));
+    Ok(Cuts {
+        scheme: scheme.to_string(),
+        op: op.to_string(),
+        software,
+        software_ns,
+        published_speed_up,
+        cuts,
+    })
+}
+
+/// `software` is the cut of that name, unless this is it.
+fn costs(
+    settings: &Settings,
+    (cut, cpu_cycles): (Cut, f64),
+    taken: &[Taken],
+    software: Option<&Costs>,
+) -> Costs {
+    let traffic: Vec<_> = taken.iter().map(|it| &it.traffic).collect();
+    let mean = |part: &dyn Fn(&Traffic) -> f64| {
+        traffic.iter().map(|it| part(it)).sum::<f64>() / taken.len() as f64
+    };
+    let [keccak, ring, sampling, coding] = std::array::from_fn(|work| {
+        Figure::of(taken.iter().map(|it| it.host_ns[work]), Source::Measured)
+            .unwrap_or(Figure::single(0.0, Source::Measured))
+    });
+    let (host_ns, cycles) = (Shares { keccak, ring, sampling, coding }, phases(&traffic));
+    let bus_per_op = BusPerOp::of(traffic.iter().flat_map(|it| &it.costs), taken.len());
+    let time = |bus: Bus, parts: [f64; 3]| {
+        let (total, [host_ns, bus_ns, pe_ns]) = (parts.iter().sum::<f64>(), parts.map(modelled));
+        let speed_up = modelled(software.map_or(total, |it| it.on(bus).total()) / total);
+        Time { host_ns, bus_ns, pe_ns, speed_up }
+    };
+
+    let pe_cycles: f64 = cycles.parts().iter().sum();
+    let model = Model { link: &settings.link, mhz: settings.mhz, cold: false };
+    let link = if cut == Cut::Software {
+        0.0
+    } else {
+        model.parts(&bus_per_op, 1, Some(pe_cycles)).overhead()
+    };
+    let pcie =
+        time(Bus::Pcie, [host_ns.parts().iter().sum(), link, 1000.0 * pe_cycles / settings.mhz]);
+    let cpu = &settings.small_cpu;
+    let on_chip = [cpu_cycles, mean(&|it| cpu.moving(it.words)), mean(&|it| it.word_fed_cycles)];
+    let on_chip = time(Bus::OnChip, on_chip.map(|cycles| 1000.0 * cycles / cpu.mhz));
+    Costs { cut, host_ns, cycles, bus_per_op, pcie, on_chip }
+}

@@ -1,0 +1,159 @@
+/* The Galois/Counter Mode (NIST SP 800-38D), over ports of any length, a burst at a time.
+ *
+ * A port holds whole words. What fills up the last one counts for nothing.
+ */
+#ifndef PQCHA_GCM_GCM_H
+#define PQCHA_GCM_GCM_H
+
+#include <stdbool.h>
+
+#include "../ports.h"
+#include "aes.h"
+
+#define CHUNK_WORDS (CHUNK_BYTES / 8)
+
+/* An element of GF(2^128). The top bit of `first` is the coefficient of x^0. */
+typedef struct {
+    uint64_t first, second;
+} element;
+
+typedef struct {
+    round_keys keys;
+    element hash_key, sum;
+    element start; /* J0 */
+    uint32_t counter;
+} gcm;
+
+/* Section 5.2.1.1, in bytes. */
+static inline bool lengths_are_allowed(uint64_t text, uint64_t aad, uint64_t iv) {
+    HLS_INLINE
+    return text <= ((uint64_t)1 << 36) - 32 && aad >> 61 == 0 && iv >> 61 == 0 && iv != 0;
+}
+
+static inline uint64_t reversed(uint64_t word) {
+    HLS_INLINE
+    word = (word & 0x00ff00ff00ff00ff) << 8 | (word >> 8 & 0x00ff00ff00ff00ff);
+    word = (word & 0x0000ffff0000ffff) << 16 | (word >> 16 & 0x0000ffff0000ffff);
+    return word << 32 | word >> 32;
+}
+
+/* The part of word `index` that lies in the first `bytes`. */
+static inline uint64_t within(uint64_t word, unsigned index, unsigned bytes) {
+    HLS_INLINE
+    const uint64_t part = ((uint64_t)1 << 8 * (bytes & 7)) - 1;
+    return index < bytes / 8 ? word : index == bytes / 8 ? word & part : 0;
+}
+
+/* One step of Algorithm 2, with the product of Algorithm 1 taken 16 bits at a time. */
+static void ghash(gcm *state, uint64_t first, uint64_t second) {
+    HLS_MODULE
+    uint64_t x0 = state->sum.first ^ first, x1 = state->sum.second ^ second;
+    uint64_t v0 = state->hash_key.first, v1 = state->hash_key.second, z0 = 0, z1 = 0;
+    for (unsigned digit = 0; digit < 8; digit++) {
+        HLS_PIPELINE
+        HLS_UNROLL
+        for (unsigned bit = 0; bit < 16; bit++) {
+            const uint64_t taken = 0 - (x0 >> (63 - bit) & 1), carry = 0 - (v1 & 1);
+            z0 ^= v0 & taken;
+            z1 ^= v1 & taken;
+            v1 = v1 >> 1 | v0 << 63;
+            v0 = v0 >> 1 ^ (carry & (uint64_t)0xe1 << 56);
+        }
+        x0 = x0 << 16 | x1 >> 48;
+        x1 <<= 16;
+    }
+    state->sum.first = z0;
+    state->sum.second = z1;
+}
+
+/* How many of `length` bytes go into the burst that starts at `done`. */
+static inline unsigned burst_bytes(uint64_t length, uint64_t done) {
+    HLS_INLINE
+    return length - done < CHUNK_BYTES ? (unsigned)(length - done) : CHUNK_BYTES;
+}
+
+/* Reads `bytes` into `chunk`, and fills up their last block with zeros. */
+static inline void read_blocks(uint64_t chunk[], const uint64_t *port, unsigned bytes) {
+    HLS_INLINE
+    const unsigned last = (bytes - 1) / 8;
+    chunk[last | 1] = 0;
+    read_words(chunk, port, last + 1);
+    chunk[last] = within(chunk[last], last, bytes);
+}
+
+static inline void absorb_chunk(gcm *state, const uint64_t chunk[], unsigned bytes) {
+    HLS_INLINE
+    for (unsigned i = 0; 8 * i < bytes; i += 2) {
+        HLS_TRIPS(1, 16)
+        ghash(state, reversed(chunk[i]), reversed(chunk[i + 1]));
+    }
+}
+
+static inline void absorb_port(gcm *state, const uint64_t *port, uint64_t length) {
+    HLS_INLINE
+    uint64_t chunk[CHUNK_WORDS];
+    for (uint64_t done = 0; done < length; done += CHUNK_BYTES) {
+        HLS_TRIPS(0, 256)
+        const unsigned bytes = burst_bytes(length, done);
+        read_blocks(chunk, port + done / 8, bytes);
+        absorb_chunk(state, chunk, bytes);
+    }
+}
+
+/* The encryption of J0 with `counter` as its last 32 bits. */
+static inline void keystream(const gcm *state, uint32_t counter, block *stream) {
+    HLS_INLINE
+    stream->low = reversed(state->start.first);
+    stream->high = reversed(state->start.second >> 32 << 32 | counter);
+    aes_encrypt(&state->keys, stream);
+}
+
+/* Algorithm 3, on the next `bytes` of a text. */
+static inline void crypt_chunk(gcm *state, uint64_t chunk[], unsigned bytes) {
+    HLS_INLINE
+    for (unsigned i = 0; 8 * i < bytes; i += 2) {
+        HLS_TRIPS(1, 16)
+        block stream;
+        keystream(state, ++state->counter, &stream);
+        chunk[i] ^= within(stream.low, i, bytes);
+        chunk[i + 1] ^= within(stream.high, i + 1, bytes);
+    }
+}
+
+/* Steps 1 and 2 of Algorithm 4. */
+static inline void begin(gcm *state, const uint64_t *key_port, const uint64_t *iv_port,
+                         uint64_t iv_bytes) {
+    HLS_INLINE
+    uint64_t words[KEY_WORDS];
+    read_words(words, key_port, KEY_WORDS);
+    expand_key(&state->keys, words);
+    block zeros;
+    zeros.low = zeros.high = state->sum.first = state->sum.second = 0;
+    aes_encrypt(&state->keys, &zeros);
+    state->hash_key.first = reversed(zeros.low);
+    state->hash_key.second = reversed(zeros.high);
+    if (iv_bytes == 12) {
+        read_blocks(words, iv_port, 12);
+        state->start.first = reversed(words[0]);
+        state->start.second = reversed(words[1]) | 1;
+    } else {
+        absorb_port(state, iv_port, iv_bytes);
+        ghash(state, 0, 8 * iv_bytes);
+        state->start.first = state->sum.first;
+        state->start.second = state->sum.second;
+        state->sum.first = state->sum.second = 0;
+    }
+    state->counter = (uint32_t)state->start.second;
+}
+
+/* Steps 5 and 6, once the additional data and the ciphertext are absorbed. */
+static inline void make_tag(gcm *state, uint64_t aad_bytes, uint64_t text_bytes, uint64_t tag[2]) {
+    HLS_INLINE
+    block mask;
+    ghash(state, 8 * aad_bytes, 8 * text_bytes);
+    keystream(state, (uint32_t)state->start.second, &mask);
+    tag[0] = mask.low ^ reversed(state->sum.first);
+    tag[1] = mask.high ^ reversed(state->sum.second);
+}
+
+#endif

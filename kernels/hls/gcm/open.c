@@ -1,0 +1,39 @@
+/* The PE that checks and decrypts with AES-256-GCM. */
+#include "../status.h"
+#include "gcm.h"
+
+int PE_NAME(uint64_t *pt, const uint64_t *ct, uint64_t len, const uint64_t *tag, uint64_t taglen,
+            const uint64_t *aad, uint64_t aadlen, const uint64_t *iv, uint64_t ivlen,
+            const uint64_t *key);
+
+/* SP 800-38D, Algorithm 5. A first pass checks the tag, so a forgery leaves pt as it was. */
+int PE_NAME(uint64_t *pt, const uint64_t *ct, uint64_t len, const uint64_t *tag, uint64_t taglen,
+            const uint64_t *aad, uint64_t aadlen, const uint64_t *iv, uint64_t ivlen,
+            const uint64_t *key) {
+    HLS_ONE_INSTANCE(aes_encrypt)
+    HLS_ONE_INSTANCE(ghash)
+    gcm state;
+    uint64_t chunk[CHUNK_WORDS], right[2];
+    const bool is_tag = taglen == 4 || taglen == 8 || (taglen >= 12 && taglen <= 16);
+    if (!is_tag || !lengths_are_allowed(len, aadlen, ivlen)) {
+        return PE_BAD_ARGUMENT;
+    }
+    begin(&state, key, iv, ivlen);
+    absorb_port(&state, aad, aadlen);
+    absorb_port(&state, ct, len);
+    make_tag(&state, aadlen, len, right);
+    const unsigned tag_bytes = (unsigned)taglen;
+    read_blocks(chunk, tag, tag_bytes);
+    if ((within(chunk[0] ^ right[0], 0, tag_bytes) | within(chunk[1] ^ right[1], 1, tag_bytes)) !=
+        0) {
+        return PE_REFUSED_TAG;
+    }
+    for (uint64_t done = 0; done < len; done += CHUNK_BYTES) {
+        HLS_TRIPS(0, 256)
+        const unsigned bytes = burst_bytes(len, done);
+        read_blocks(chunk, ct + done / 8, bytes);
+        crypt_chunk(&state, chunk, bytes);
+        write_words(pt + done / 8, chunk, (bytes + 7) / 8);
+    }
+    return PE_DONE;
+}
