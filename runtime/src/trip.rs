@@ -10,6 +10,7 @@ use crate::{Cancel, Completed, Cost, Cycles, Error};
 
 /// What became of one call.
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "nearly every fate is the large one")]
 pub(crate) enum Fate {
     Ended(Result<Completed, Error>),
     /// Its batch or start went wrong as a whole. Only on its own can it be told from the others.

@@ -48,7 +48,8 @@ pub(super) fn draft(
         pe.functions[0].scheme.is_some_and(|it| plain(name).contains(&plain(it.name())))
     };
     let known = candidates.iter().find(is_named).or(candidates.iter().find(of_scheme));
-    let standard = known.or(candidates.first()).map(|pe| &pe.functions[0]);
+    let of_any = candidates.iter().find(|pe| pe.functions[0].scheme.is_some());
+    let standard = known.or(of_any).map(|pe| &pe.functions[0]);
 
     let mut text = format!("# The offsets are from {}.\n", exported.origin);
     let mut to_do = None;

@@ -64,8 +64,9 @@ fn kernels(names: &[String]) -> Result<Vec<Kernel>, FileError> {
     let (ours, mut kernels) = (Catalog::built_in()?, Vec::<Kernel>::new());
     for name in names {
         let scheme = name.parse::<Scheme>().ok();
-        let mut pes = jobs::pes(|it, _| name == "all" || Some(it) == scheme);
-        pes.extend(ours.names().find(|it| it == name).map(|_| name.as_str()));
+        let mut pes = jobs::pes(|it, _| Some(it) == scheme);
+        let all = pqcha_runtime::builtin_pes().iter().map(|pe| pe.name.as_str());
+        pes.extend(all.filter(|it| name == "all" || it == name));
         let mut found: Vec<_> = pes.iter().filter_map(|pe| ours.load(pe)).collect();
         if found.is_empty() {
             let path = Path::new(name);

@@ -80,11 +80,11 @@ fn an_ip_zip_gives_its_top_and_its_registers() {
         ("b.v", "module b(awvalid, arlen); c /* a */ c(); endmodule"),
         ("c.v", "module c; endmodule"),
     ];
-    zip(&bench, "ip.zip", &[&verilog[..], &[("component.xml", &*component)]].concat());
-    bench.run("core init ip.zip").exits(0).says("drafted for b");
+    zip(&bench, "own.zip", &[&verilog[..], &[("component.xml", &*component)]].concat());
+    bench.run("core init own.zip").exits(0).says("drafted for b");
     let text = bench.0.read("core.toml");
     for line in [
-        "[\n  \"ip/b.v\",\n  \"ip/c.v\",\n]",
+        "[\n  \"own/b.v\",\n  \"own/c.v\",\n]",
         "return = 0x10",
         "0x18 = { output = \"out\", bytes = \"?\" }",
         "0x24 = { name = \"n\", bits = 32 }",
