@@ -128,6 +128,10 @@ fn a_draft_of_a_folder_runs_once_its_blanks_are_filled() {
     let call = format!("core run k xrt_kernel ct={} sk={}", "0f".repeat(32), "03".repeat(32));
     bench.run(&call).exits(0).says(&"f3".repeat(32));
 
+    bench.run("core init rtl -o sha3.toml").exits(2).says("mlkem_pe, ring_pe, sha3_pe");
+    for other in ["rtl/mlkem", "rtl/ring", "rtl/stream"] {
+        std::fs::remove_dir_all(bench.0.path(other)).unwrap();
+    }
     bench.run("core init rtl -o sha3.toml").exits(0).says("drafted for sha3_pe");
     let function =
         "[function.sha3-224]\n0x20 = 'out'\n0x30 = 'outlen'\n0x40 = 'm'\n0x50 = 'mlen'\n0x60 = 0";

@@ -64,10 +64,7 @@ fn the_best_cut_follows_the_cost_of_a_word() {
 #[ignore = "needs Verilator"]
 fn a_core_that_answers_wrongly_fails_its_cut() {
     let bench = Bench::new();
-    for (from, to) in [("shake128]", "other]"), ("shake256]", "shake128]"), ("other]", "shake256]")]
-    {
-        bench.edit("rtl/sha3/core.toml", from, to);
-    }
+    bench.edit("rtl/sha3/core.toml", "0x60 = 4", "0x60 = 5");
     bench
         .run("partition --core rtl/sha3 --limit 1")
         .exits(1)
