@@ -11,7 +11,7 @@ use pqcha_runtime::{Calling, Cancel};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
-use crate::results::Destination;
+use crate::results::ResultArgs;
 use crate::selection::Selection;
 use crate::{calling, terminal};
 
@@ -38,13 +38,8 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["same_key", "assume_count"])]
     cold: bool,
 
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
-
-    /// Also write the JSON to this file, for `pqcha report`
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    results: ResultArgs,
 
     #[command(flatten)]
     device: DeviceArgs,
@@ -130,8 +125,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let mut settings = args.settings()?;
     let inputs: Vec<_> =
         args.device.files().iter().chain([&args.link]).chain(&args.input).cloned().collect();
-    let prints_json = args.json || (args.calibrate && args.output.is_none());
-    let destination = Destination::new(args.output.as_deref(), prints_json, &inputs)?;
+    let destination = args.results.open(&inputs, args.calibrate)?;
     let (target, cancel) = args.open()?;
     settings.cancel = cancel;
 

@@ -71,7 +71,7 @@ impl Write for Interruptible<'_> {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let entropy = args.entropy.unwrap_or(std::array::from_fn(|index| index as u8));
+    let entropy = args.entropy.unwrap_or_else(Generator::standard_entropy);
     let generator = match args.subject {
         Subject::Scheme(scheme) => {
             let mut generator = Generator::new(scheme);

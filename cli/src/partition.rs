@@ -8,7 +8,7 @@ use pqcha_runtime::{Calling, Cancel};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
-use crate::results::Destination;
+use crate::results::ResultArgs;
 use crate::selection::Selection;
 use crate::terminal;
 
@@ -24,13 +24,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u8).range(1..=100))]
     limit: u8,
 
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
-
-    /// Also write the JSON to this file, for `pqcha report`
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    results: ResultArgs,
 
     #[command(flatten)]
     device: DeviceArgs,
@@ -98,7 +93,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     };
     settings.calls()?;
     let inputs = [args.device.files(), &[args.link]].concat();
-    let destination = Destination::new(args.output.as_deref(), args.json, &inputs)?;
+    let destination = args.results.open(&inputs, false)?;
     let (target, cancel) = args.device.beside_ours().open(false, Calling::default())?;
     settings.cancel = cancel;
     let spinner = terminal::progress();

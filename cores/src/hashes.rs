@@ -1,6 +1,8 @@
 //! The functions of FIPS 202, as a manifest names them. Each has the arguments `m`, `mlen`, `out` and,
 //! if its output has no fixed length, `outlen`.
 
+use crate::name::plain;
+
 /// Each name, and the bytes of its output if they are fixed.
 pub const HASHES: [(&str, Option<usize>); 6] = [
     ("sha3-224", Some(28)),
@@ -13,6 +15,5 @@ pub const HASHES: [(&str, Option<usize>); 6] = [
 
 /// The entry for `name`, whatever its case, `-` and `_`.
 pub fn find(name: &str) -> Option<(&'static str, Option<usize>)> {
-    let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_'], "");
     HASHES.into_iter().find(|(known, _)| plain(known) == plain(name))
 }

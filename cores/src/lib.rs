@@ -11,6 +11,7 @@ pub mod draft;
 pub mod hashes;
 #[doc(hidden)]
 pub mod manifest;
+mod name;
 #[doc(hidden)]
 pub mod package;
 mod port;

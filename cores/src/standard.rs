@@ -1,9 +1,10 @@
 //! The functions beyond the NIST calls whose arguments pqcha knows, and for which it has tests.
 
-use pqcha_runtime::builtin_pes;
 use pqcha_runtime::spec::{Buffer, Function, Kind, Meaning, Size};
+use pqcha_runtime::{Call, builtin_pes};
 
 use crate::hashes::{self, HASHES};
+use crate::name::plain;
 
 /// Polynomial arithmetic, fed by bursts and word by word.
 pub const RINGS: [&str; 2] = ["ring", "ring-words"];
@@ -17,7 +18,6 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// The one called `name`, whatever its case, `-` and `_`.
 pub fn find(name: &str) -> Option<Function> {
-    let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_'], "");
     match names().find(|known| plain(known) == plain(name))? {
         name if RINGS.contains(&name) => Some(ring(name)),
         name @ (SEAL | OPEN) => {
@@ -42,6 +42,15 @@ fn hash((name, fixed): (&str, Option<usize>)) -> Function {
             ("mlen", Kind::Scalar),
         ],
     )
+}
+
+/// A call of the hash `function`, for `length` bytes if it takes a length.
+pub fn hash_call<'a>(function: &Function, message: &'a [u8], length: usize) -> Call<'a> {
+    let call = Call::new().input("m", message).scalar("mlen", message.len() as u64);
+    match function.argument("outlen").map(|it| &it.kind) {
+        Some(Kind::Scalar) => call.scalar("outlen", length as u64),
+        _ => call,
+    }
 }
 
 fn ring(name: &str) -> Function {

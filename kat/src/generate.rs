@@ -32,14 +32,14 @@ pub struct Generator {
 }
 
 impl Generator {
+    #[doc(hidden)]
+    pub fn standard_entropy() -> [u8; 48] {
+        std::array::from_fn(|index| index as u8)
+    }
+
     /// The settings that give the published file.
     pub fn new(scheme: Scheme) -> Self {
-        Self {
-            scheme,
-            entropy: std::array::from_fn(|index| index as u8),
-            count: 100,
-            hedged: false,
-        }
+        Self { scheme, entropy: Self::standard_entropy(), count: 100, hedged: false }
     }
 
     /// Why these settings give no usable file, if they do not.

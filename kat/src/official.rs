@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::content::Content;
 use crate::error::Problem;
 use crate::plan::Wishes;
-use crate::record::Step;
+use crate::record::{Records, Step};
 use crate::{Generator, text};
 
 /// SHA-256 of each whole file, signed deterministically, as published in cloudflare/circl 33d33c75
@@ -28,11 +28,17 @@ const DIGESTS: [(Scheme, &str); 12] = [
 ];
 
 /// The published file for `scheme`, byte for byte.
-pub(crate) fn file(scheme: Scheme) -> Result<Vec<u8>, Problem> {
+fn file(scheme: Scheme) -> Result<Vec<u8>, Problem> {
     let mut text = Vec::new();
     Generator::new(scheme).write(&mut text)?;
     confirm(scheme, &text)?;
     Ok(text)
+}
+
+/// The records of that file.
+pub(crate) fn records(scheme: Scheme, hedged: bool) -> Result<Records, Problem> {
+    let wishes = Wishes { schemes: vec![scheme], overrides: true, hedged };
+    Ok(text::records(Content::Memory(file(scheme)?.into()).open()?, wishes))
 }
 
 /// One call of an official record.
@@ -52,15 +58,12 @@ impl OfficialCall {
     }
 }
 
-/// Every call of the first `records` in the published file for `scheme`.
+/// Every call of the first `count` records in the published file for `scheme`.
 #[doc(hidden)]
-pub fn official_calls(scheme: Scheme, records: usize) -> Result<Vec<OfficialCall>, FileError> {
+pub fn official_calls(scheme: Scheme, count: usize) -> Result<Vec<OfficialCall>, FileError> {
     let read = || {
-        let wishes = Wishes { schemes: vec![scheme], overrides: true, hedged: false };
         let mut calls = Vec::new();
-        for pending in
-            text::records(Content::Memory(file(scheme)?.into()).open()?, wishes).take(records)
-        {
+        for pending in records(scheme, false)?.take(count) {
             let record = (pending?.build)()?;
             calls.extend(
                 record.steps.into_iter().map(|step| OfficialCall { record: record.id, step }),

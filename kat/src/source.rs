@@ -101,10 +101,7 @@ impl Source {
                     "the model's answers",
                 ));
             }
-            Origin::Official(scheme) => text::records(
-                Content::Memory(official::file(*scheme)?.into()).open()?,
-                wishes(vec![*scheme]),
-            ),
+            Origin::Official(scheme) => official::records(*scheme, plan.hedged)?,
             Origin::Text(content) => {
                 let mut text = content.open()?;
                 if cavp::file::resembles(text.fill_buf()?) {

@@ -17,11 +17,20 @@ pub struct Gcm {
 
 impl Gcm {
     pub fn call(&self) -> Call<'_> {
-        let mut call = Call::new().input("key", &self.key);
-        let text = if self.tag.is_some() { "ct" } else { "pt" };
-        let sized =
-            [("iv", "ivlen", &self.iv), ("aad", "aadlen", &self.aad), (text, "len", &self.text)];
-        let tag = self.tag.iter().map(|tag| ("tag", "taglen", tag));
+        Self::keyless_call(&self.iv, &self.aad, &self.text, self.tag.as_deref())
+            .input("key", &self.key)
+    }
+
+    /// Every argument but the key, which may lie on the card.
+    pub fn keyless_call<'a>(
+        iv: &'a [u8],
+        aad: &'a [u8],
+        text: &'a [u8],
+        tag: Option<&'a [u8]>,
+    ) -> Call<'a> {
+        let (mut call, name) = (Call::new(), if tag.is_some() { "ct" } else { "pt" });
+        let sized = [("iv", "ivlen", iv), ("aad", "aadlen", aad), (name, "len", text)];
+        let tag = tag.map(|tag| ("tag", "taglen", tag));
         for (name, length, bytes) in sized.into_iter().chain(tag) {
             call = call.input(name, bytes).scalar(length, bytes.len() as u64);
         }

@@ -16,6 +16,7 @@ use pqcha_devices::Target;
 use pqcha_devices::standard::{OPEN, SEAL};
 use pqcha_files::cannot_read;
 use pqcha_runtime::{Bytes, Call, Cancel, Cost, Error, Executor, Stage, block_on};
+use pqcha_software::Gcm;
 
 use crate::BenchError;
 
@@ -46,18 +47,8 @@ impl Chunk {
     }
 
     fn call(&self, key: u64) -> Call<'_> {
-        let call = match &self.tag {
-            Some(tag) => Call::new()
-                .input("ct", &self.text)
-                .input("tag", tag)
-                .scalar("taglen", tag.len() as u64),
-            None => Call::new().input("pt", &self.text),
-        };
-        let call = call.scalar("len", self.text.len() as u64).on_card("key", key);
-        call.input("iv", &self.nonce)
-            .scalar("ivlen", 12)
-            .input("aad", &self.aad)
-            .scalar("aadlen", 1)
+        Gcm::keyless_call(&self.nonce, &self.aad, &self.text, self.tag.as_deref())
+            .on_card("key", key)
     }
 }
 

@@ -16,6 +16,7 @@ use pqcha_software::Seeded;
 use pqcha_software::baseline::Cipher;
 
 use crate::projection::{Model, modelled};
+use crate::sample::Sample;
 use crate::software::fastest;
 use crate::{BenchError, BusPerOp, Figure, Host, Settings, Source};
 pub use channel::Damage;
@@ -93,7 +94,7 @@ pub fn run(
         let exchanges = (0..settings.method.samples.unwrap_or(EXCHANGES))
             .map(|_| secrets.exchange(scheme, &mut random));
         let exchanges = exchanges.collect::<Result<Vec<_>, _>>()?;
-        let ns = |it: &Cost| (it.start + it.wait + it.release).as_nanos() as f64;
+        let ns = |it: &Cost| Sample::of(std::slice::from_ref(it)).total();
         let set_up = Figure::of(exchanges.iter().map(|it| it.costs.iter().map(ns).sum()), source);
         let (set_up, last) =
             set_up.zip(exchanges.last()).ok_or_else(|| usage("needs at least one sample"))?;

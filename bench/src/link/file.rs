@@ -85,7 +85,7 @@ impl Link {
 
     /// The file that [`find`](Self::find) reads.
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", serde_json::json!({"schema": SCHEMA, "link": self}))
+        crate::to_json(&serde_json::json!({"schema": SCHEMA, "link": self}))
     }
 }
 

@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 
 use pqcha_devices::Target;
 use pqcha_kat::{OfficialCall, official_calls};
-use pqcha_runtime::{Calling, Cancel, Cycles, Error, Family, Op, Request, Scheme};
+use pqcha_runtime::{Calling, Cancel, Cycles, Error, Family, Op, Scheme};
 use pqcha_software::{RingJob, Seeded};
 
 use crate::projection::{Model, modelled};
@@ -54,16 +54,8 @@ impl Settings {
         Ok(Scheme::calls().filter(is_wanted).collect())
     }
 
-    fn official(
-        &self,
-        scheme: Scheme,
-        op: Op,
-    ) -> Result<(Vec<OfficialCall>, Vec<Request>), BenchError> {
-        let mut calls = official_calls(scheme, self.records)
-            .map_err(|it| BenchError::Software(it.to_string()))?;
-        calls.retain(|it| it.request().op() == op);
-        let requests = calls.iter().map(|it| it.request().clone()).collect();
-        Ok((calls, requests))
+    fn official(&self, scheme: Scheme) -> Result<Vec<OfficialCall>, BenchError> {
+        official_calls(scheme, self.records).map_err(|it| BenchError::Software(it.to_string()))
     }
 }
 
@@ -85,8 +77,14 @@ pub fn run(
     let products =
         (1..).zip(PUBLISHED_PRODUCTS).map(|(k, published)| product(pes, settings, k, published));
     let products = products.collect::<Result<_, _>>()?;
-    let partitions = settings.calls()?.into_iter().map(|call| cuts(pes, settings, call, progress));
-    let partitions = partitions.collect::<Result<_, _>>()?;
+    let (known, mut partitions) = (settings.official(Scheme::MlKem768)?, Vec::new());
+    for of_scheme in settings.calls()?.chunk_by(|a, b| a.0 == b.0) {
+        let official = settings.official(of_scheme[0].0)?;
+        for &(scheme, op) in of_scheme {
+            progress(&format!("{scheme} {op}"));
+            partitions.push(cuts(pes, settings, (scheme, op), [&official, &known])?);
+        }
+    }
     executor.give_back()?;
     Ok(Partition {
         schema: Partition::SCHEMA,
@@ -134,16 +132,22 @@ fn phases(calls: &[&Traffic]) -> Phases {
     }
 }
 
+/// `official` has the calls of `scheme`, and those of ML-KEM-768.
 fn cuts(
     pes: Pes<'_>,
     settings: &Settings,
     (scheme, op): (Scheme, Op),
-    progress: &mut dyn FnMut(&str),
+    official: [&[OfficialCall]; 2],
 ) -> Result<Cuts, BenchError> {
-    let (calls, requests) = settings.official(scheme, op)?;
-    let known = Counts::of(Scheme::MlKem768, &settings.official(Scheme::MlKem768, op)?.1)?;
-    let cpu_cycles = settings.small_cpu.computing(op, &Counts::of(scheme, &requests)?, &known)?;
-    progress(&format!("{scheme} {op}"));
+    let [calls, known] =
+        official.map(|all| Vec::from_iter(all.iter().filter(|it| it.request().op() == op)));
+    let counts =
+        |scheme, calls: &[&OfficialCall]| Counts::of(scheme, calls.iter().map(|it| it.request()));
+    let cpu_cycles = settings.small_cpu.computing(
+        op,
+        &counts(scheme, &calls)?,
+        &counts(Scheme::MlKem768, &known)?,
+    )?;
     // The cuts take turns, so that a disturbance of the host meets all alike.
     let mut taken = Cut::ALL.map(|_| Vec::new());
     for (call, cut) in calls.iter().flat_map(|call| Cut::ALL.map(|cut| (call, cut))) {

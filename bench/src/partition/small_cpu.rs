@@ -58,10 +58,13 @@ pub(super) fn published_speed_up(scheme: Scheme, op: Op) -> Option<f64> {
 pub(super) struct Counts([Cell<f64>; 4]);
 
 impl Counts {
-    pub fn of(scheme: Scheme, requests: &[Request]) -> Result<Self, BenchError> {
-        let counts = Self::default();
-        requests.iter().try_for_each(|it| Model::default().split(scheme, it, &counts).map(drop))?;
-        Ok(Self(counts.0.map(|sum| Cell::new(sum.get() / requests.len() as f64))))
+    pub fn of<'a>(
+        scheme: Scheme,
+        mut requests: impl ExactSizeIterator<Item = &'a Request>,
+    ) -> Result<Self, BenchError> {
+        let (counts, calls) = (Self::default(), requests.len() as f64);
+        requests.try_for_each(|it| Model::default().split(scheme, it, &counts).map(drop))?;
+        Ok(Self(counts.0.map(|sum| Cell::new(sum.get() / calls))))
     }
 
     fn add(&self, index: usize, count: usize) {
@@ -123,7 +126,7 @@ mod tests {
     fn key_generation_splits_as_by_hand() {
         let request = [Request::Keygen { seed: vec![7; 64].into() }];
         let [small, usual] =
-            [Scheme::MlKem512, Scheme::MlKem768].map(|it| Counts::of(it, &request).unwrap());
+            [Scheme::MlKem512, Scheme::MlKem768].map(|it| Counts::of(it, request.iter()).unwrap());
         // G, three blocks for each entry of the matrix, one or two for each noise polynomial, and H.
         assert_eq!(usual.0.each_ref().map(Cell::get), [1.0 + 27.0 + 6.0 + 9.0, 6.0, 9.0, 0.0]);
         assert_eq!(small.0.each_ref().map(Cell::get), [1.0 + 12.0 + 8.0 + 6.0, 4.0, 4.0, 0.0]);

@@ -6,8 +6,8 @@ use std::slice;
 use std::time::Instant;
 
 use pqcha_devices::Target;
-use pqcha_devices::standard::RINGS;
-use pqcha_runtime::spec::Kind;
+use pqcha_devices::standard::{RINGS, hash_call};
+use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Call, Cost, Error, Executor, Reply, Request, Scheme};
 use pqcha_software::{Hashing, Model, RingJob, Units, Work};
 
@@ -38,10 +38,14 @@ pub(super) struct Pes<'a> {
     pub executor: &'a Executor,
 }
 
-impl Pes<'_> {
-    fn run(self, name: &str, calls: &[Call<'_>]) -> Result<Vec<(Vec<u8>, Cost)>, Error> {
+impl<'a> Pes<'a> {
+    fn function(self, name: &str) -> Result<(&'a PeSpec, &'a Function), Error> {
         let lacking = || Error::Unsupported(format!("no core has the function `{name}`"));
-        let (pe, function) = self.target.function(name).ok_or_else(lacking)?;
+        self.target.function(name).ok_or_else(lacking)
+    }
+
+    fn run(self, name: &str, calls: &[Call<'_>]) -> Result<Vec<(Vec<u8>, Cost)>, Error> {
+        let (pe, function) = self.function(name)?;
         let results = self.executor.run(pe, function, calls).into_iter();
         results
             .map(|it| it.map(|mut it| (it.take("out").unwrap_or_default().to_vec(), it.cost)))
@@ -50,14 +54,8 @@ impl Pes<'_> {
 
     fn hash(self, calls: &[Hashing], traffic: &mut Traffic) -> Result<Vec<Vec<u8>>, Error> {
         let name = calls.first().map_or("", |it| it.function);
-        let outlen = self.target.function(name).and_then(|it| it.1.argument("outlen"));
-        let made = calls.iter().map(|it| {
-            let call = Call::new().input("m", &it.message).scalar("mlen", it.message.len() as u64);
-            match outlen.map(|it| &it.kind) {
-                Some(Kind::Scalar) => call.scalar("outlen", it.length as u64),
-                _ => call,
-            }
-        });
+        let (_, function) = self.function(name)?;
+        let made = calls.iter().map(|it| hash_call(function, &it.message, it.length));
         let answers = self.run(name, &made.collect::<Vec<_>>())?.into_iter().zip(calls);
         let note = |((mut out, cost), call): ((Vec<u8>, Cost), &Hashing)| {
             traffic.add(cost, [call.message.len(), call.length], &cost);

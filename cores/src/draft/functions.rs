@@ -6,6 +6,7 @@ use pqcha_runtime::builtin_pes;
 use pqcha_runtime::spec::Function;
 
 use super::exported::{Exported, Register};
+use crate::name::plain;
 
 const EXAMPLES: &str = r#"# No tool has exported this core's registers, so these are only examples, at TaPaSCo's offsets.
 #
@@ -42,7 +43,6 @@ pub(super) fn draft(
         registers.len() > 2 && registers.iter().all(|it| fitted(function, it).is_some())
     };
     let candidates: Vec<_> = builtin_pes().iter().filter(|pe| fits(&pe.functions[0])).collect();
-    let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_'], "");
     let is_named = |pe: &&&pqcha_runtime::spec::PeSpec| plain(name).contains(&plain(&pe.name));
     let of_scheme = |pe: &&&pqcha_runtime::spec::PeSpec| {
         pe.functions[0].scheme.is_some_and(|it| plain(name).contains(&plain(it.name())))

@@ -24,6 +24,7 @@ pub use profile::Profile;
 use toml::Value;
 
 use crate::built_in;
+use crate::name::plain;
 use crate::port::Port;
 
 /// What a folder's manifest is called.
@@ -192,7 +193,6 @@ impl Manifest {
 
     /// The title and the function that `name` stands for, whatever its case, `-` and `_`.
     pub fn function_named(&self, name: &str) -> Result<(String, &Function), String> {
-        let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_'], "");
         let titled = || self.pe.functions.iter().map(|function| (title(function), function));
         titled()
             .find(|it| it.0 == name)

@@ -3,6 +3,7 @@
 use pqcha_devices::HASHES;
 
 use super::case::{Case, Cases, Chain, next_length};
+use super::lines;
 use crate::content::Text;
 use crate::entry::Entry;
 use crate::error::Problem;
@@ -17,9 +18,7 @@ fn known_key(key: &str) -> Option<&'static str> {
 
 /// Whether `start` is that of such a file. No other vector file has these keys.
 pub(crate) fn resembles(start: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(start);
-    let keys = start.lines().filter_map(|line| known_key(line.split_once('=')?.0.trim()));
-    let keys: Vec<_> = keys.collect();
+    let keys = lines::keys(start, known_key);
     keys.iter().any(|key| ["md", "output", "len"].contains(key))
         && keys.iter().any(|key| ["msg", "seed"].contains(key))
 }
@@ -62,17 +61,10 @@ impl Reader {
 
     fn note(&mut self, line: &str) {
         let line = line.trim().to_ascii_lowercase();
-        if let Some((name, bits)) =
-            line.strip_prefix('[').and_then(|it| it.strip_suffix(']')?.split_once('='))
-        {
-            self.settings.retain(|it| it.0 != name.trim());
-            self.settings.extend(
-                bits.trim()
-                    .parse()
-                    .ok()
-                    .filter(|_| self.settings.len() < 16)
-                    .map(|bits| (name.trim().into(), bits)),
-            );
+        if let Some((name, bits)) = lines::setting(&line) {
+            self.settings.retain(|it| it.0 != name);
+            let bits = bits.parse().ok().filter(|_| self.settings.len() < 16);
+            self.settings.extend(bits.map(|bits| (name.into(), bits)));
         } else if let Some((name, _)) =
             HASHES.into_iter().find(|(name, _)| line.replace('_', "-").contains(name))
         {

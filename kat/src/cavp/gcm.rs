@@ -6,6 +6,7 @@ use pqcha_devices::standard::{OPEN, SEAL};
 use pqcha_software::{Gcm, Seeded};
 
 use super::case::{Case, Cases, Question};
+use super::lines;
 use crate::content::Text;
 use crate::entry::Entry;
 use crate::error::Problem;
@@ -25,9 +26,7 @@ fn known_key(key: &str) -> Option<&'static str> {
 
 /// Whether `start` is that of such a file.
 pub(crate) fn resembles(start: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(start);
-    let keys: Vec<_> =
-        start.lines().filter_map(|line| known_key(line.split_once('=')?.0.trim())).collect();
+    let keys = lines::keys(start, known_key);
     ["key", "iv", "aad"].iter().all(|key| keys.contains(key))
 }
 
@@ -41,9 +40,9 @@ pub(crate) fn cases(text: Text) -> Cases {
 fn read(entry: &Entry, stated: &mut Vec<(&'static str, usize)>) -> Result<Case, Problem> {
     for line in &entry.lines {
         let setting = || {
-            let (name, bits) = line.trim().strip_prefix('[')?.strip_suffix(']')?.split_once('=')?;
-            let key = known_key(name.trim().to_ascii_lowercase().strip_suffix("len")?)?;
-            Some((key, bits.trim().parse().ok()?))
+            let (name, bits) = lines::setting(line)?;
+            let key = known_key(name.to_ascii_lowercase().strip_suffix("len")?)?;
+            Some((key, bits.parse().ok()?))
         };
         if let Some((key, bits)) = setting() {
             stated.retain(|it| it.0 != key);

@@ -4,15 +4,15 @@ mod case;
 pub(crate) mod file;
 pub(crate) mod gcm;
 pub(crate) mod generated;
+mod lines;
 mod ring;
 
 use std::slice;
 
 pub(crate) use case::{Case, Cases};
 use case::{Chain, Question};
-use pqcha_devices::standard::{OPEN, SEAL};
+use pqcha_devices::standard::{OPEN, SEAL, hash_call};
 use pqcha_devices::{Probe, Target};
-use pqcha_runtime::spec::Kind as Holds;
 use pqcha_runtime::{Call, Cycles, Error};
 use rayon::prelude::*;
 
@@ -168,15 +168,13 @@ impl FunctionRunner<'_> {
             let bytes: Vec<u8> = bytes.flat_map(|it| it.to_vec()).collect();
             Ok(completed.refusal.is_none().then(|| case.comparable(bytes)))
         };
-        let has_outlen = function.argument("outlen").is_some_and(|it| it.kind == Holds::Scalar);
         match &case.question {
             Question::Gcm(gcm) => run(gcm.call(), &["pt", "ct", "tag"]),
             Question::Ring(job) => run(job.call(), &["out"]),
             Question::Hash => case
                 .answer(|message, length| {
-                    let call = Call::new().input("m", message).scalar("mlen", message.len() as u64);
-                    let call = if has_outlen { call.scalar("outlen", length as u64) } else { call };
-                    run(call, &["out"]).map(Option::unwrap_or_default)
+                    run(hash_call(function, message, length), &["out"])
+                        .map(Option::unwrap_or_default)
                 })
                 .map(Some),
         }
