@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use pqcha_bench::hybrid::{self, Damage};
 use pqcha_bench::{Link, Settings};
 use pqcha_devices::Target;
-use pqcha_kat::printable;
+use pqcha_files::{Protection, printable};
 use pqcha_runtime::{Calling, Cancel};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
-use crate::results::ResultArgs;
+use crate::results::{self, ResultArgs};
 use crate::selection::Selection;
 use crate::{calling, terminal};
 
@@ -94,11 +94,15 @@ fn damage(text: &str) -> Result<Damage, &'static str> {
 }
 
 impl Args {
+    fn protection(&self) -> Protection {
+        self.device.protection(self.input.iter().chain([&self.link]).cloned())
+    }
+
     /// A virtual card gets as many instances as any way uses.
-    fn open(&self) -> Result<(Target, Cancel), Stop> {
+    fn open(&self, protection: &Protection) -> Result<(Target, Cancel), Stop> {
         let mut most = Calling::default();
         most.instances = self.calling.ways()?.iter().filter_map(|way| way.instances).max();
-        self.device.open(false, most)
+        self.device.open(false, most, protection)
     }
 
     fn settings(&self) -> Result<Settings, Stop> {
@@ -123,10 +127,10 @@ fn worker() -> Option<Vec<OsString>> {
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let mut settings = args.settings()?;
-    let inputs: Vec<_> =
-        args.device.files().iter().chain([&args.link]).chain(&args.input).cloned().collect();
-    let destination = args.results.open(&inputs, args.calibrate)?;
-    let (target, cancel) = args.open()?;
+    let protection = args.protection();
+    let kind = if args.calibrate { results::LINK } else { results::BENCH };
+    let destination = args.results.open(&kind, &protection, args.calibrate)?;
+    let (target, cancel) = args.open(&protection)?;
     settings.cancel = cancel;
 
     let spinner = terminal::progress();
@@ -147,6 +151,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
 }
 
 pub fn serve(args: &Args, job: &str) -> Result<Exit, Stop> {
-    terminal::print(&pqcha_bench::serve_worker(job, || args.open().map(|it| it.0))?)?;
+    let open = || args.open(&args.protection()).map(|(target, _)| target);
+    terminal::print(&pqcha_bench::serve_worker(job, open)?)?;
     Ok(Exit::Success)
 }

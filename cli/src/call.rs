@@ -1,8 +1,9 @@
 //! What the single calls share: their files, their randomness, and the call itself.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use pqcha_kat::{Operand, Output, Privacy};
+use pqcha_files::{Output, OutputKind, Protection, check_distinct, is_stdout};
+use pqcha_kat::Operand;
 use pqcha_runtime::{Bytes, Cancel, Error, Family, Reply, Request, Scheme};
 
 use crate::device::DeviceArgs;
@@ -37,7 +38,8 @@ pub struct Call<'a> {
     pub scheme: Scheme,
     device: &'a DeviceArgs,
     cancel: Cancel,
-    inputs: Vec<PathBuf>,
+    /// Its inputs grow with each file that is read.
+    protection: Protection,
 }
 
 impl CallArgs {
@@ -54,7 +56,7 @@ impl CallArgs {
             scheme: self.scheme,
             device: &self.device,
             cancel: cancel_on_interrupt(),
-            inputs: Vec::new(),
+            protection: self.device.protection([]),
         })
     }
 }
@@ -87,12 +89,12 @@ impl Call<'_> {
         path: &Path,
         read: impl FnOnce(Operand<'_>) -> Result<Bytes, pqcha_kat::FileError>,
     ) -> Result<Bytes, Stop> {
-        if path == Path::new("-") && self.inputs.iter().any(|input| input == path) {
+        if path == Path::new("-") && self.protection.inputs.iter().any(|input| input == path) {
             return Err(Stop::usage(
                 "standard input can give only one of the inputs; name a file for the other",
             ));
         }
-        self.inputs.push(path.into());
+        self.protection.inputs.push(path.into());
         let value = read(Operand::new(path, &self.cancel));
         if self.cancel.is_cancelled() { Err(Error::Cancelled.into()) } else { Ok(value?) }
     }
@@ -101,7 +103,7 @@ impl Call<'_> {
     pub fn perform(&self, request: &Request) -> Result<Reply, Stop> {
         Ok(self
             .device
-            .open(false, Default::default())?
+            .open(false, Default::default(), &self.protection)?
             .0
             .backend()
             .perform(self.scheme, request)?)
@@ -117,11 +119,10 @@ impl Call<'_> {
         self,
         request: &Request,
         format: &FormatArgs,
-        fields: &[(&str, &Path, Privacy)],
+        fields: &[(&str, &Path, OutputKind)],
     ) -> Result<Exit, Stop> {
-        Output::check_distinct(fields.iter().map(|(_, path, _)| *path))?;
-        let begin =
-            |&(_, path, privacy): &(_, &Path, _)| Output::create_as(path, &self.inputs, privacy);
+        check_distinct(fields.iter().map(|(_, path, _)| *path))?;
+        let begin = |(_, path, kind): &(_, &Path, _)| Output::create(path, kind, &self.protection);
         let mut outputs = fields.iter().map(begin).collect::<Result<Vec<_>, _>>()?;
         let reply = self.perform(request)?;
         if let Reply::Refused(refusal) = reply {
@@ -137,11 +138,11 @@ impl Call<'_> {
             };
             let is_hex = format
                 .format
-                .map_or(Output::is_stdout(path) && !path.is_file(), |format| format == Format::Hex);
+                .map_or(is_stdout(path) && !path.is_file(), |format| format == Format::Hex);
             let bytes = if is_hex { hex_line(value) } else { value.into() };
             output.write(|out| out.write_all(&bytes).and_then(|()| out.flush()))?;
         }
-        outputs.into_iter().try_for_each(Output::finish)?;
+        Output::finish_all(outputs)?;
         terminal::log(&format!("{}\n", self.title(request)));
         Ok(Exit::Success)
     }

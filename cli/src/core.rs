@@ -6,12 +6,16 @@ use std::slice;
 
 use pqcha_cores::manifest::{FILE_NAME, Manifest};
 use pqcha_devices::Probe;
-use pqcha_kat::{Given, Output, Privacy, printable};
-use pqcha_runtime::Completed;
+use pqcha_files::{Output, OutputKind, Privacy, Recognition, check_distinct, is_stdout, printable};
+use pqcha_kat::Given;
+use pqcha_runtime::spec::{Function, Kind};
+use pqcha_runtime::{Completed, Op};
 use serde_json::{Value, json};
 
+use crate::call_outputs::SECRET_KEY;
 use crate::device::{CardArgs, assignment};
 use crate::exit::{Exit, Stop};
+use crate::force::Force;
 use crate::signals::cancel_on_interrupt;
 use crate::terminal;
 
@@ -29,13 +33,16 @@ pub struct Init {
     #[arg(value_name = "PATH")]
     path: PathBuf,
 
-    /// The manifest to write; it must not exist
+    /// The manifest to write
     #[arg(short, long, value_name = "FILE", default_value = FILE_NAME)]
     output: PathBuf,
 
     /// The top module [default: the one with an AXI port that no other uses]
     #[arg(long, value_name = "MODULE")]
     top: Option<String>,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 #[derive(clap::Args)]
@@ -71,7 +78,9 @@ pub fn run(command: Command) -> Result<Exit, Stop> {
 }
 
 fn init(args: &Init) -> Result<Exit, Stop> {
-    let draft = pqcha_cores::draft::init(&args.path, &args.output, args.top.as_deref())?;
+    let protection = args.force.protection([args.path.clone()]);
+    let draft =
+        pqcha_cores::draft::init(&args.path, &args.output, args.top.as_deref(), protection)?;
     let file = args.output.display();
     let unpacked = draft.unpacked.map(|it| format!(", which is unpacked in {}", it.display()));
     let next =
@@ -90,16 +99,18 @@ fn call(args: &Run) -> Result<Exit, Stop> {
     let (title, described) = manifest.function_named(&args.function).map_err(Stop::usage)?;
     let given =
         Given::read(described, &args.values, &cancel_on_interrupt()).map_err(Stop::usage)?;
-    Output::check_distinct(given.outputs.iter().map(|it| it.1.as_path()))?;
-    let inputs: Vec<_> = given.read.iter().cloned().chain([manifest.path().into()]).collect();
+    check_distinct(given.outputs.iter().map(|(_, path)| path.as_path()))?;
+    let cores = slice::from_ref(&args.core);
+    let protection = args.card.protection(cores).with_inputs(given.read.iter().cloned());
     let begin = |(name, path): &(String, PathBuf)| {
-        let is_secret =
-            described.argument(name).and_then(|it| it.kind.buffer()).is_some_and(|it| it.secret);
-        Output::create_as(path, &inputs, if is_secret { Privacy::Secret } else { Privacy::Public })
+        Output::create(path, &output_kind(described, name), &protection)
     };
     let files = given.outputs.iter().map(begin).collect::<Result<Vec<_>, _>>()?;
+    let is_stdout_free = !given.outputs.iter().any(|(_, path)| is_stdout(path));
+    let stdout =
+        is_stdout_free.then(|| terminal::open(privacy_of_text(described, &given))).transpose()?;
 
-    let (target, _) = args.card.open(slice::from_ref(&args.core), true, Default::default())?;
+    let (target, _) = args.card.open(cores, true, Default::default(), &protection)?;
     let found = target.executor().zip(target.function(&title));
     let (executor, (pe, function)) =
         found.ok_or_else(|| Stop::usage("the manifest has changed: run again"))?;
@@ -110,11 +121,13 @@ fn call(args: &Run) -> Result<Exit, Stop> {
     {
         checking.run(pe, function, &[given.call()]).remove(0)?;
     }
+    let mut written = Vec::new();
     for ((name, _), mut file) in given.outputs.iter().zip(files) {
         let Some(bytes) = completed.take(name) else { continue };
         file.write(|out| out.write_all(&bytes))?;
-        file.finish()?;
+        written.push(file);
     }
+    Output::finish_all(written)?;
 
     let value = manifest.control.return_register.map(|_| completed.value);
     let text = match args.json {
@@ -135,13 +148,42 @@ fn call(args: &Run) -> Result<Exit, Stop> {
             describe(&completed, value)
         ),
     };
-    match given.outputs.iter().any(|it| Output::is_stdout(&it.1)) {
-        true => terminal::log(&text),
-        false => terminal::print(&text)?,
+    match stdout {
+        Some(mut stdout) => {
+            stdout.write(|out| out.write_all(text.as_bytes()))?;
+            stdout.finish()?;
+        }
+        None => terminal::log(&text),
     }
     completed
         .refusal
         .map_or(Ok(Exit::Success), |refusal| Err(pqcha_runtime::Error::from(refusal).into()))
+}
+
+/// What the file for the output `name` of `function` is.
+fn output_kind(function: &Function, name: &str) -> OutputKind {
+    if function.scheme.is_some() && function.name == Op::Keygen.name() && name == "sk" {
+        return SECRET_KEY;
+    }
+    let buffer = function.argument(name).and_then(|argument| argument.kind.buffer());
+    let is_secret = buffer.is_some_and(|buffer| buffer.secret);
+    OutputKind {
+        name: "output of `pqcha core run`",
+        privacy: if is_secret { Privacy::Secret } else { Privacy::Public },
+        recognition: Recognition::ByLedger,
+    }
+}
+
+/// How private the printed result is. It shows every output that goes to no file.
+fn privacy_of_text(function: &Function, given: &Given) -> Privacy {
+    let prints_a_secret = function.arguments.iter().any(|argument| {
+        let goes_to_a_file = given.outputs.iter().any(|(name, _)| *name == argument.name);
+        match &argument.kind {
+            Kind::Output(buffer) | Kind::InOut(buffer) => buffer.secret && !goes_to_a_file,
+            _ => false,
+        }
+    });
+    if prints_a_secret { Privacy::Private } else { Privacy::Public }
 }
 
 fn describe(completed: &Completed, value: Option<u64>) -> String {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pqcha_devices::{Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
-use pqcha_kat::printable;
+use pqcha_files::{Protection, printable};
 use pqcha_runtime::{Calling, Cancel, Options};
 
 use crate::exit::Stop;
+use crate::force::Force;
 use crate::signals::cancel_on_interrupt;
-use crate::terminal;
+use crate::{terminal, waveform};
 
 #[derive(clap::Args)]
 pub struct DeviceArgs {
@@ -36,6 +37,9 @@ pub struct CardArgs {
     /// Seconds that a PE may take for one call before it counts as hung [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     deadline: Option<Duration>,
+
+    #[command(flatten)]
+    force: Force,
 
     #[command(flatten)]
     simulation: SimulationArgs,
@@ -72,7 +76,7 @@ struct SimulationArgs {
     parameters: Vec<(String, String)>,
 
     /// Write every signal to this VCD file
-    #[arg(long, value_name = "FILE", help_heading = RTL, value_parser = waveform)]
+    #[arg(long, value_name = "FILE", help_heading = RTL, value_parser = vcd_name)]
     waveform: Option<PathBuf>,
 }
 
@@ -88,8 +92,8 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     parts.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
 }
 
-/// With this ending, a slip cannot overwrite a source or a vector file.
-fn waveform(text: &str) -> Result<PathBuf, &'static str> {
+/// Viewers go by the ending, and VCD is the only format that is written.
+fn vcd_name(text: &str) -> Result<PathBuf, &'static str> {
     text.ends_with(".vcd").then(|| text.into()).ok_or("expected a name that ends in .vcd")
 }
 
@@ -98,9 +102,9 @@ impl DeviceArgs {
         self.card.name(&self.cores)
     }
 
-    /// The manifests that are named.
-    pub fn files(&self) -> &[PathBuf] {
-        &self.cores
+    /// For a run that reads `inputs`, and the files of the cores that are named.
+    pub fn protection(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Protection {
+        self.card.protection(&self.cores).with_inputs(inputs)
     }
 
     /// On `rtl` by default, where our cores give what the named ones lack.
@@ -114,9 +118,14 @@ impl DeviceArgs {
         self.card.simulation.waveform.is_some()
     }
 
-    /// The target, and the flag that Ctrl-C sets.
-    pub fn open(&self, guard: bool, calling: Calling) -> Result<(Target, Cancel), Stop> {
-        let (target, cancel) = self.card.open(&self.cores, guard, calling)?;
+    /// The target, and the flag that Ctrl-C sets. `protection` is for the waveform.
+    pub fn open(
+        &self,
+        guard: bool,
+        calling: Calling,
+        protection: &Protection,
+    ) -> Result<(Target, Cancel), Stop> {
+        let (target, cancel) = self.card.open(&self.cores, guard, calling, protection)?;
         Ok((self.mappings.iter().try_fold(target, Target::map)?, cancel))
     }
 }
@@ -126,11 +135,28 @@ impl CardArgs {
         self.device.unwrap_or(if cores.is_empty() { DeviceName::Virtual } else { DeviceName::Rtl })
     }
 
+    /// The cores, in the setting that the options choose.
+    fn setup(&self, cores: &[PathBuf]) -> Setup {
+        Setup {
+            cores: cores.into(),
+            beside_ours: self.beside_ours,
+            parameters: self.simulation.parameters.clone(),
+            preset: self.simulation.preset.clone(),
+            ..Setup::default()
+        }
+    }
+
+    /// For a run that reads the files of `cores`.
+    pub fn protection(&self, cores: &[PathBuf]) -> Protection {
+        self.force.protection(self.setup(cores).input_files())
+    }
+
     pub fn open(
         &self,
         cores: &[PathBuf],
         guard: bool,
         calling: Calling,
+        protection: &Protection,
     ) -> Result<(Target, Cancel), Stop> {
         let (name, it) = (self.name(cores), &self.simulation);
         if name == DeviceName::Rtl && self.deadline.is_some() {
@@ -144,11 +170,8 @@ impl CardArgs {
             )));
         }
         let usual = Conditions::default();
+        let begin_waveform = |path: &PathBuf| waveform::begin(path, protection);
         let setup = Setup {
-            cores: cores.into(),
-            beside_ours: self.beside_ours,
-            parameters: it.parameters.clone(),
-            preset: it.preset.clone(),
             conditions: Conditions {
                 latency: it.latency.unwrap_or(usual.latency),
                 stalls: it.stalls,
@@ -156,8 +179,9 @@ impl CardArgs {
                 max_cycles: it.max_cycles,
                 ..usual
             },
-            waveform: it.waveform.clone(),
+            waveform: it.waveform.as_ref().map(begin_waveform).transpose()?,
             tell: Some(Arc::new(|note| terminal::log(&format!("note: {}\n", printable(note))))),
+            ..self.setup(cores)
         };
         let (cancel, mut options) = (cancel_on_interrupt(), Options::default());
         options.deadline = self.deadline.unwrap_or(options.deadline);

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use pqcha_kat::Privacy;
 use pqcha_runtime::{Bytes, Error, Family, Framing, Reply, Request};
 use pqcha_software::PreHash;
 
 use crate::call::{Call, CallArgs, FormatArgs};
+use crate::call_outputs::SIGNATURE;
 use crate::exit::{Exit, Stop};
 use crate::terminal;
 
@@ -119,7 +119,7 @@ pub fn sign(args: &Sign) -> Result<Exit, Stop> {
     call.finish(
         &Request::Sign { sk, message, framing, rnd },
         &args.format,
-        &[("sm", &args.signature, Privacy::Public)],
+        &[("sm", &args.signature, SIGNATURE)],
     )
 }
 

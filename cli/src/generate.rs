@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use pqcha_kat::{Generator, Output, write_gcm};
+use pqcha_files::{Output, OutputKind, Privacy, Recognition};
+use pqcha_kat::{Generator, write_gcm};
 use pqcha_runtime::{Cancel, Error, Scheme, UnknownName};
 
 use crate::exit::{Exit, Stop};
+use crate::force::Force;
 use crate::signals::cancel_on_interrupt;
 
 #[derive(clap::Args)]
@@ -30,6 +32,9 @@ pub struct Args {
     /// Where to write; `-` is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +92,14 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         Subject::Gcm => None,
     };
     let cancel = cancel_on_interrupt();
-    let mut output = Output::create(&args.output, &[])?;
+    // The keys of the standard entropy are published. Nobody else has those of another.
+    let is_published = entropy == Generator::standard_entropy();
+    let kind = OutputKind {
+        name: "file from `pqcha generate`",
+        privacy: if is_published { Privacy::Public } else { Privacy::Private },
+        recognition: Recognition::ByLedger,
+    };
+    let mut output = Output::create(&args.output, &kind, &args.force.protection([]))?;
     let written = output.write(|out| match &generator {
         Some(generator) => generator.write(&mut Interruptible(out, &cancel)),
         None => write_gcm(&mut Interruptible(out, &cancel), &entropy, args.count),

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use pqcha_devices::{DeviceName, standard};
-use pqcha_kat::{Kind, Output, Plan, Verdict, printable};
+use pqcha_files::is_stdout;
+use pqcha_kat::{Kind, Plan, Verdict, printable};
 use pqcha_runtime::Error;
 
 use crate::calling;
@@ -88,9 +89,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     if args.device.has_waveform() && args.record.is_none() {
         return Err(Stop::usage("a waveform is of one record: choose it with --record"));
     }
-    if args.json
-        && [&args.output, &args.junit].into_iter().flatten().any(|path| Output::is_stdout(path))
-    {
+    if args.json && [&args.output, &args.junit].into_iter().flatten().any(|path| is_stdout(path)) {
         return Err(Stop::usage(
             "--json needs standard output for itself; name a file for the other output",
         ));
@@ -98,8 +97,10 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     if args.calling.is_given() && args.device.name() == DeviceName::Software {
         return Err(Stop::usage("--transfer, --batch and --pes need a card, not `software`"));
     }
-    let (target, cancel) = args.device.open(true, args.calling.way()?)?;
+    let protection = args.device.protection(args.files.iter().cloned());
+    let (target, cancel) = args.device.open(true, args.calling.way()?, &protection)?;
     let mut plan = Plan::default();
+    plan.protection = protection;
     (plan.files, plan.schemes, plan.ops, plan.limit) =
         (args.files, args.only.schemes, args.only.ops, args.limit);
     (plan.vectors_only, plan.answers, plan.cancel) = (args.vectors_only, args.output, cancel);

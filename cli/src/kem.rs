@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use pqcha_kat::{Output, Privacy};
+use pqcha_files::is_stdout;
 use pqcha_runtime::{Family, Request};
 
 use crate::call::{CallArgs, FormatArgs};
+use crate::call_outputs::{CIPHERTEXT, SHARED_SECRET};
 use crate::exit::{Exit, Stop};
 
 #[derive(clap::Args)]
@@ -54,7 +55,7 @@ pub struct Decaps {
 }
 
 pub fn encaps(args: &Encaps) -> Result<Exit, Stop> {
-    if Output::is_stdout(&args.ct) && Output::is_stdout(&args.shared.ss) {
+    if is_stdout(&args.ct) && is_stdout(&args.shared.ss) {
         return Err(Stop::usage(
             "two outputs would both go to standard output\n  \
              that is where --ss goes by default: name a file for --ss or --ct",
@@ -63,7 +64,7 @@ pub fn encaps(args: &Encaps) -> Result<Exit, Stop> {
     let mut call = args.shared.call.begin(Some(Family::Kem))?;
     let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
     let request = Request::Encaps { pk, coins: call.randomness(args.coins.as_deref(), 32)? };
-    let fields = [("ss", &*args.shared.ss, Privacy::Secret), ("ct", &*args.ct, Privacy::Public)];
+    let fields = [("ss", &*args.shared.ss, SHARED_SECRET), ("ct", &*args.ct, CIPHERTEXT)];
     call.finish(&request, &args.shared.format, &fields)
 }
 
@@ -72,5 +73,5 @@ pub fn decaps(args: &Decaps) -> Result<Exit, Stop> {
     let sk = call.read(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
     let request =
         Request::Decaps { sk, ct: call.read(&args.ct, call.scheme.output_bytes(), "ciphertext")? };
-    call.finish(&request, &args.shared.format, &[("ss", &args.shared.ss, Privacy::Secret)])
+    call.finish(&request, &args.shared.format, &[("ss", &args.shared.ss, SHARED_SECRET)])
 }

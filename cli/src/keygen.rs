@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 
-use pqcha_kat::Privacy;
 use pqcha_runtime::Request;
 
 use crate::call::{CallArgs, FormatArgs};
+use crate::call_outputs::{PUBLIC_KEY, SECRET_KEY};
 use crate::exit::{Exit, Stop};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where the public key goes; `-` is standard output. The file must not exist
+    /// Where the public key goes; `-` is standard output
     #[arg(long, value_name = "FILE")]
     pk: PathBuf,
 
-    /// Where the secret key goes. It gets mode 0600, and the file must not exist
+    /// Where the secret key goes. It gets mode 0600
     #[arg(long, value_name = "FILE")]
     sk: PathBuf,
 
@@ -32,6 +32,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let mut call = args.call.begin(None)?;
     let seed = call.randomness(args.coins.as_deref(), call.scheme.family().seed_bytes())?;
-    let fields = [("sk", &*args.sk, Privacy::SecretKey), ("pk", &*args.pk, Privacy::PublicKey)];
+    let fields = [("sk", &*args.sk, SECRET_KEY), ("pk", &*args.pk, PUBLIC_KEY)];
     call.finish(&Request::Keygen { seed }, &args.format, &fields)
 }

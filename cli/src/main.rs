@@ -2,6 +2,7 @@
 
 mod bench;
 mod call;
+mod call_outputs;
 mod calling;
 mod core;
 mod device;
@@ -10,6 +11,7 @@ mod dsa;
 mod exec;
 mod exit;
 mod export;
+mod force;
 mod generate;
 mod hls;
 mod kat;
@@ -25,13 +27,14 @@ mod sweep;
 mod synth;
 mod terminal;
 mod trace;
+mod waveform;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use exit::Stop;
+use exit::{Exit, Stop};
 
 /// Verifies and measures post-quantum cryptography hardware: Kyber, Dilithium, ML-KEM and ML-DSA as
 /// TaPaSCo processing elements (PEs).
@@ -120,9 +123,15 @@ fn main() -> ExitCode {
         Command::SweepWorker { folder, array } => sweep::work(&folder, array),
         Command::BenchWorker { args, job } => bench::serve(&args, &job),
     };
-    let exit = result.unwrap_or_else(|Stop(exit, message)| {
+    let of_command = conclude(result);
+    let of_waveform = conclude(waveform::finish().map(|()| Exit::Success).map_err(Stop::from));
+    ExitCode::from(of_command.max(of_waveform) as u8)
+}
+
+/// Prints the error, if there is one.
+fn conclude(result: Result<Exit, Stop>) -> Exit {
+    result.unwrap_or_else(|Stop(exit, message)| {
         terminal::error(&message);
         exit
-    });
-    ExitCode::from(exit as u8)
+    })
 }

@@ -8,7 +8,7 @@ use pqcha_runtime::{Calling, Cancel};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
-use crate::results::ResultArgs;
+use crate::results::{self, ResultArgs};
 use crate::selection::Selection;
 use crate::terminal;
 
@@ -92,9 +92,10 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         cancel: Cancel::default(),
     };
     settings.calls()?;
-    let inputs = [args.device.files(), &[args.link]].concat();
-    let destination = args.results.open(&inputs, false)?;
-    let (target, cancel) = args.device.beside_ours().open(false, Calling::default())?;
+    let protection = args.device.protection([args.link]);
+    let destination = args.results.open(&results::PARTITION, &protection, false)?;
+    let (target, cancel) =
+        args.device.beside_ours().open(false, Calling::default(), &protection)?;
     settings.cancel = cancel;
     let spinner = terminal::progress();
     let found =

@@ -1,12 +1,28 @@
 //! `pqcha report`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use pqcha_kat::{FileError, Output};
+use pqcha_files::{OutputKind, Planned, Privacy, Recognition, first_bytes, is_stdout, write_set};
 use pqcha_report::Page;
 
 use crate::exit::{Exit, Stop};
+use crate::force::Force;
 use crate::terminal;
+
+const PAGE: OutputKind = OutputKind {
+    name: "page from `pqcha report`",
+    privacy: Privacy::Public,
+    recognition: Recognition::ByContent(|path| {
+        String::from_utf8_lossy(&first_bytes(path, 1024)).contains("<title>pqcha report</title>")
+    }),
+};
+
+/// Tables and plots go into papers, where people edit them, and beside pages of the same names.
+const EXHIBIT: OutputKind = OutputKind {
+    name: "plot or table from `pqcha report`",
+    privacy: Privacy::Public,
+    recognition: Recognition::ByLedger,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,9 +37,12 @@ pub struct Args {
     /// Also write each plot as SVG, and each table as CSV and Markdown, into this folder
     #[arg(long, value_name = "DIR")]
     files: Option<PathBuf>,
+
+    #[command(flatten)]
+    force: Force,
 }
 
-/// With this ending, a slip such as `-o *.json` cannot overwrite a result.
+/// Browsers go by the ending, and HTML is the only format that is written.
 fn page(text: &str) -> Result<PathBuf, &'static str> {
     let is_page = [".html", ".htm"].iter().any(|it| text.to_lowercase().ends_with(it));
     (is_page || text == "-").then(|| text.into()).ok_or("expected a name that ends in .html")
@@ -31,18 +50,17 @@ fn page(text: &str) -> Result<PathBuf, &'static str> {
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let page = Page::read(&args.results)?;
-    let write = |path: &Path, text: &str| {
-        let mut file = Output::create(path, page.paths())?;
-        file.write(|out| out.write_all(text.as_bytes()))?;
-        file.finish()
-    };
+    let html = page.to_html()?.into_bytes();
+    let mut files = vec![Planned { path: args.output.clone(), kind: PAGE, content: html }];
     if let Some(folder) = &args.files {
-        let failed = |error| FileError::new(folder.display(), format!("cannot be made: {error}"));
-        std::fs::create_dir_all(folder).map_err(failed)?;
-        page.files().iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+        files.extend(page.files().into_iter().map(|(name, text)| Planned {
+            path: folder.join(name),
+            kind: EXHIBIT,
+            content: text.into_bytes(),
+        }));
     }
-    write(&args.output, &page.to_html()?)?;
-    if !Output::is_stdout(&args.output) {
+    write_set(&files, &args.force.protection(page.paths().to_vec()))?;
+    if !is_stdout(&args.output) {
         terminal::print(&format!("{}\n", page.answer()))?;
     }
     Ok(Exit::Success)

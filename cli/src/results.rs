@@ -1,11 +1,32 @@
 //! Where a command's figures go: to the terminal as text or JSON, and to a file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use pqcha_kat::Output;
+use pqcha_files::json::Json;
+use pqcha_files::{Output, OutputKind, Privacy, Protection, Recognition, is_stdout};
 
 use crate::exit::{Exit, Stop};
 use crate::terminal;
+
+pub const BENCH: OutputKind =
+    result("result of `pqcha bench`", |path| has(path, "results") || has(path, "hybrid"));
+
+/// It takes a card to make one, so no other result replaces it.
+pub const LINK: OutputKind =
+    result("link from `pqcha bench --calibrate`", |path| has(path, "link") && !has(path, "host"));
+
+pub const PARTITION: OutputKind =
+    result("result of `pqcha partition`", |path| has(path, "partitions"));
+
+const fn result(name: &'static str, is_earlier: fn(&Path) -> bool) -> OutputKind {
+    OutputKind { name, privacy: Privacy::Public, recognition: Recognition::ByContent(is_earlier) }
+}
+
+/// Whether the file is one of our JSON documents, and has `key`.
+fn has(path: &Path, key: &str) -> bool {
+    let is_ours = |json: &Json| json.has("schema") && (json.has("host") || json.has("link"));
+    Json::read(path).is_ok_and(|json| is_ours(&json) && json.has(key))
+}
 
 #[derive(clap::Args)]
 pub struct ResultArgs {
@@ -25,9 +46,14 @@ pub struct Destination {
 
 impl ResultArgs {
     /// A bad output is found here, before the work. With `is_data`, JSON that goes to no file is printed.
-    pub fn open(&self, inputs: &[PathBuf], is_data: bool) -> Result<Destination, Stop> {
-        let file = self.output.as_deref().filter(|path| !Output::is_stdout(path));
-        let file = file.map(|path| Output::create(path, inputs)).transpose()?;
+    pub fn open(
+        &self,
+        kind: &OutputKind,
+        protection: &Protection,
+        is_data: bool,
+    ) -> Result<Destination, Stop> {
+        let file = self.output.as_deref().filter(|path| !is_stdout(path));
+        let file = file.map(|path| Output::create(path, kind, protection)).transpose()?;
         let prints_json = self.json || (file.is_none() && (self.output.is_some() || is_data));
         Ok(Destination { file, prints_json })
     }

@@ -5,10 +5,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
-use pqcha_kat::{FileError, Output};
+use pqcha_files::{FileError, Output, OutputKind, Privacy, Protection, Recognition};
+
+/// Standard output, for text that is as private as `privacy` says.
+pub fn open(privacy: Privacy) -> Result<Output, FileError> {
+    let kind = OutputKind { name: "text", privacy, recognition: Recognition::ByContent(|_| false) };
+    Output::create(Path::new("-"), &kind, &Protection::default())
+}
 
 pub fn print(text: &str) -> Result<(), FileError> {
-    let mut output = Output::create(Path::new("-"), &[])?;
+    let mut output = open(Privacy::Public)?;
     output.write(|out| out.write_all(text.as_bytes()))?;
     output.finish()
 }

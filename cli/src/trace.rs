@@ -6,6 +6,7 @@ use pqcha_kat::{Plan, RecordTrace};
 use pqcha_runtime::{Op, Scheme};
 
 use crate::exit::{Exit, Stop};
+use crate::force::Force;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -56,10 +57,14 @@ pub struct Args {
     /// For JSON a file; for hex a folder, which gets a file for each value
     #[arg(short, long, value_name = "PATH", default_value = "-")]
     output: PathBuf,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
     let mut plan = Plan::default();
+    plan.protection = args.force.protection([]);
     (plan.files, plan.schemes, plan.ops, plan.seed) =
         (args.files, args.scheme.into_iter().collect(), args.ops, args.seed);
     let mut trace = match args.scheme.zip(args.check) {

@@ -24,5 +24,6 @@ pub mod verilator;
 #[doc(hidden)]
 pub mod wiring;
 
+use pqcha_files::cache_folder;
 #[doc(hidden)]
-pub use verilator::cache_folder;
+pub use references::input_files;

@@ -42,3 +42,12 @@ impl Design {
         all
     }
 }
+
+/// The manifest, and the files of its core as far as they can be told.
+pub fn input_files(manifest: &crate::manifest::Manifest) -> Vec<PathBuf> {
+    let design = crate::cache_folder("rtl").ok().and_then(|cache| manifest.design(&cache).ok());
+    let files = design
+        .iter()
+        .flat_map(|design| design.all_files().into_iter().map(|file| design.folder.join(file)));
+    files.chain([manifest.path().into()]).collect()
+}

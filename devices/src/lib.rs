@@ -17,7 +17,7 @@ pub use name::{BadName, DeviceName};
 #[doc(hidden)]
 pub use open::{OpenError, Setup};
 #[doc(hidden)]
-pub use pqcha_card::rtl::{Conditions, PowerUp};
+pub use pqcha_card::rtl::{Conditions, PowerUp, Waveform};
 #[doc(hidden)]
 pub use pqcha_cores::hashes::{HASHES, find as hash_named};
 #[doc(hidden)]

@@ -1,16 +1,15 @@
 //! Opens a device, with our PEs or with the cores that `--core` names.
 
-use std::fs::File;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use pqcha_card::Card;
-use pqcha_card::rtl::{Conditions, Core, Tell};
+use pqcha_card::rtl::{Conditions, Core, Tell, Waveform};
 use pqcha_cores::manifest::{Manifest, title};
 use pqcha_cores::verilator::{BuildError, Tools};
-use pqcha_files::{FileError, cannot_write};
+use pqcha_files::FileError;
 #[cfg(unix)]
 use pqcha_runtime::tapasco::Library;
 use pqcha_runtime::{Error, Executor, Options};
@@ -31,7 +30,7 @@ pub struct Setup {
     /// A named set of parameters, for the cores that have it.
     pub preset: Option<String>,
     pub conditions: Conditions,
-    pub waveform: Option<PathBuf>,
+    pub waveform: Option<Arc<Waveform>>,
     pub tell: Option<Tell>,
 }
 
@@ -129,6 +128,16 @@ impl Setup {
         Ok(manifests)
     }
 
+    /// The manifests, and the files of their cores. A mistake in them is left for [`open`](Self::open).
+    pub fn input_files(&self) -> Vec<PathBuf> {
+        let mut files = self.cores.clone();
+        if files.is_empty() {
+            return files;
+        }
+        files.extend(self.manifests().iter().flatten().flat_map(pqcha_cores::input_files));
+        files
+    }
+
     /// Like [`Target::open`]. A core that is named is built at once, and any other at its first job.
     pub fn open(&self, name: DeviceName, options: Options) -> Result<Target, OpenError> {
         match name {
@@ -169,16 +178,6 @@ impl Setup {
         let cores = Core::all(manifests, tools, self.waveform.clone(), &tell);
         if !self.cores.is_empty() || !self.parameters.is_empty() {
             cores.iter().try_for_each(|core| core.prepare())?;
-        }
-        if let Some(path) = &self.waveform {
-            let is_new = !path.exists();
-            File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-                .map_err(|error| cannot_write(path, &error))?;
-            // It was only a trial: a run that makes no call leaves things as they were.
-            let _ = is_new.then(|| std::fs::remove_file(path));
         }
 
         // Deadlines are in cycles, and the card keeps them.

@@ -33,6 +33,7 @@ mod junit;
 mod limits;
 mod official;
 mod operand;
+mod outputs;
 mod pipe;
 mod plan;
 mod random;
@@ -45,6 +46,7 @@ mod summary;
 mod tally;
 mod text;
 mod trace;
+mod trace_files;
 
 #[doc(hidden)]
 pub use cavp::gcm::write_gcm;
@@ -55,7 +57,7 @@ pub use given::Given;
 pub use official::{OfficialCall, official_calls};
 pub use operand::Operand;
 pub use plan::Plan;
-pub use pqcha_files::{FileError, Output, Privacy, printable};
+pub use pqcha_files::{FileError, Protection, printable};
 pub use run::run;
 pub use source::decode_all;
 pub use summary::{Blame, Failure, Fault, Kind, Suite, Summary, Tally, Verdict};

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pqcha_files::Protection;
 use pqcha_runtime::{Cancel, Op, Scheme};
 
 use crate::summary::Kind;
@@ -39,6 +40,8 @@ pub struct Plan {
     pub respond_on_stdout: bool,
     /// Where a JUnit report goes.
     pub junit: Option<PathBuf>,
+    /// What no output may replace, besides the vector files.
+    pub protection: Protection,
     /// Ends the run early. Give it the executor's flag, so that both stop together.
     pub cancel: Cancel,
 }

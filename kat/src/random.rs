@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_files::{FileError, Output, cannot_write};
+use pqcha_files::{FileError, Output, Protection, cannot_write};
 use pqcha_runtime::{Bytes, Family, Framing, Request, Scheme};
 use pqcha_software::{Model, Seeded};
 
 use crate::beyond::flipped;
 use crate::error::Problem;
 use crate::harness::{DsaInputs, KemCoins};
+use crate::outputs::SAVED_FAILURE;
 use crate::record::{Form, Pending, Record, Records, Step};
 use crate::text::own_record;
 
@@ -87,11 +88,11 @@ pub(crate) fn save(
     record: &Record,
     (scheme, seed): (Scheme, u64),
     folder: &Path,
-    inputs: &[PathBuf],
+    protection: &Protection,
 ) -> Result<PathBuf, FileError> {
     fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
     let path = folder.join(format!("failure-{scheme}-{seed}-{}.rsp", record.id));
-    let mut output = Output::create(&path, inputs)?;
+    let mut output = Output::create(&path, &SAVED_FAILURE, protection)?;
     if let Form::Text(lines) = &record.form {
         output.write(|out| {
             writeln!(

@@ -6,7 +6,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use pqcha_devices::{Target, standard};
-use pqcha_files::{FileError, Output, cannot_write, names_folder};
+use pqcha_files::{
+    FileError, Output, Protection, cannot_write, check_distinct, is_stdout, names_folder,
+};
 use pqcha_runtime::{Error, Executor, Op, Scheme};
 
 use crate::answers::Answers;
@@ -17,7 +19,7 @@ use crate::record::Records;
 use crate::runner::{Checked, Runner};
 use crate::source::{Opened, Source, Sources};
 use crate::summary::{Kind, Summary, Verdict};
-use crate::{beyond, junit, limits, random};
+use crate::{beyond, junit, limits, outputs, random};
 
 /// What stands for the file of a random case.
 const RANDOM: &str = "random cases";
@@ -67,14 +69,18 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         runner: Runner::new(target, plan),
         of_functions,
         functions,
-        inputs,
+        protection: plan.protection.clone().with_inputs(inputs),
         summary,
         progress,
     };
     run.note_ignored(&ignored);
 
     // A bad output is found before the work, not after it, and the report says so too.
-    let report = plan.junit.as_ref().map(|path| Output::create(path, &run.inputs)).transpose();
+    let report = plan
+        .junit
+        .as_ref()
+        .map(|path| Output::create(path, &outputs::JUNIT, &run.protection))
+        .transpose();
     match report.as_ref().map_err(FileError::clone).and_then(|_| run.destinations(&sources)) {
         Ok(destinations) => run.everything(&sources, destinations, target),
         Err(error) => run.summary.errors.push(error),
@@ -113,7 +119,7 @@ struct Run<'a> {
     of_functions: FunctionRunner<'a>,
     /// The functions of no scheme that are to run.
     functions: Vec<&'static str>,
-    inputs: Vec<PathBuf>,
+    protection: Protection,
     summary: Summary,
     progress: &'a mut dyn FnMut(&str, u64),
 }
@@ -187,7 +193,7 @@ impl Run<'_> {
             Some(path) if sources.len() <= 1 && !names_folder(path) => {
                 vec![Some(path.clone()); sources.len()]
             }
-            Some(path) if Output::is_stdout(path) => {
+            Some(path) if is_stdout(path) => {
                 return Err(Problem::new(
                     "standard output takes the answers to one input; name a folder",
                 )
@@ -198,9 +204,11 @@ impl Run<'_> {
             }
         };
         let all = || destinations.iter().chain([&self.plan.junit]).flatten().map(PathBuf::as_path);
-        all().try_for_each(|path| Output::check(path, &self.inputs))?;
-        self.summary.took_stdout = all().any(Output::is_stdout);
-        Output::check_distinct(all())?;
+        for path in destinations.iter().flatten().filter(|path| !is_stdout(path)) {
+            self.protection.check(path, &outputs::ANSWERS)?;
+        }
+        self.summary.took_stdout = all().any(is_stdout);
+        check_distinct(all())?;
         Ok(destinations)
     }
 
@@ -235,7 +243,9 @@ impl Run<'_> {
             }
         }
         let mut answers = destination
-            .map(|path| Output::create(&path, &self.inputs).map(Answers::new))
+            .map(|path| {
+                Output::create(&path, &outputs::ANSWERS, &self.protection).map(Answers::new)
+            })
             .transpose()?;
 
         let calls = self.calls.clone();
@@ -347,7 +357,7 @@ impl Run<'_> {
     }
 
     fn random(&mut self, scheme: Scheme, calls: &[(Scheme, Op)], seed: u64) {
-        let (plan, name, inputs) = (self.plan, RANDOM, self.inputs.clone());
+        let (plan, name, protection) = (self.plan, RANDOM, self.protection.clone());
         let (mut saved, mut unsaved) = (Vec::new(), 0);
         let mut save = |checked: &Checked| match checked.went_wrong() {
             true if saved.len() < limits::SAVED_CASES => {
@@ -355,7 +365,7 @@ impl Run<'_> {
                     &checked.record,
                     (scheme, seed),
                     &plan.failed_cases,
-                    &inputs,
+                    &protection,
                 ));
             }
             went_wrong => unsaved += u64::from(went_wrong),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pqcha_devices::hash_named;
-use pqcha_files::{FileError, Output};
+use pqcha_files::{FileError, is_stdout};
 use pqcha_runtime::{Cancel, Op, Scheme};
 use walkdir::WalkDir;
 
@@ -189,7 +189,7 @@ impl Sources {
         {
             match entry {
                 // The shell has already made the file that this run's output goes to.
-                Ok(entry) if entry.file_type().is_file() && !Output::is_stdout(entry.path()) => {
+                Ok(entry) if entry.file_type().is_file() && !is_stdout(entry.path()) => {
                     self.add_file(entry.path(), Some(folder), cancel)
                 }
                 Ok(_) => {}

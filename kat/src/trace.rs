@@ -1,10 +1,8 @@
 //! The model's intermediate values for one record, to hold a waveform against.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use pqcha_files::{FileError, Output, cannot_write};
+use pqcha_files::{FileError, Output, Planned, Protection};
 use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
 use pqcha_software::{Model, Value};
 use serde_json::json;
@@ -13,10 +11,8 @@ use crate::error::Problem;
 use crate::plan::Plan;
 use crate::record::{Record, Records, refusal_of};
 use crate::source::{Opened, Sources};
+use crate::trace_files::{HEX, HEX_MARK, JSON, write_folder};
 use crate::{beyond, random};
-
-/// How each hex file starts.
-const HEX_MARK: &str = "// pqcha trace: ";
 
 /// The values of one call: its inputs, what the standard computes on the way, and its outputs.
 struct CallTrace {
@@ -33,7 +29,7 @@ pub struct RecordTrace {
     scheme: Scheme,
     record: u64,
     calls: Vec<CallTrace>,
-    inputs: Vec<PathBuf>,
+    protection: Protection,
 }
 
 impl RecordTrace {
@@ -48,7 +44,8 @@ impl RecordTrace {
                 Opened::Cases(..) => Ok(None),
             });
             if let Some(trace) = found.map_err(|problem| problem.in_file(&source.name))? {
-                return Ok(Self { inputs, ..trace });
+                let protection = trace.protection.with_inputs(inputs);
+                return Ok(Self { protection, ..trace });
             }
         }
         Err(not_found(id)
@@ -87,7 +84,8 @@ impl RecordTrace {
                 CallTrace::new(scheme, request, earlier)
             };
             let calls = requests.iter().enumerate().map(call).collect::<Result<_, _>>()?;
-            return Ok(Some(Self { file: file.into(), scheme, record, calls, inputs: Vec::new() }));
+            let protection = plan.protection.clone();
+            return Ok(Some(Self { file: file.into(), scheme, record, calls, protection }));
         }
         Ok(None)
     }
@@ -120,48 +118,31 @@ impl RecordTrace {
             "schema": 1, "file": self.file, "scheme": self.scheme.name(), "record": self.record,
             "calls": calls,
         });
-        let mut output = Output::create(path, &self.inputs)?;
+        let mut output = Output::create(path, &JSON, &self.protection)?;
         output.write(|out| writeln!(out, "{trace}")).and_then(|()| output.finish())
     }
 
     /// Writes a file `<op>_<value>.hex` for each value into the folder `path`; with `-`, all of them
     /// to standard output.
     pub fn write_hex(&self, path: &Path) -> Result<(), FileError> {
-        let is_folder = path != Path::new("-");
-        if is_folder {
-            fs::create_dir_all(path)
-                .and_then(|()| remove_older_trace(path))
-                .map_err(|error| cannot_write(path, &error))?;
-        }
+        let mut files = Vec::new();
         for call in &self.calls {
             for (name, value) in &call.values {
-                let file = if is_folder {
-                    path.join(format!("{}_{name}.hex", call.name))
-                } else {
-                    path.into()
-                };
-                let mut output = Output::create(&file, &self.inputs)?;
                 let title = format!("{} record {}, {} {name}", self.scheme, self.record, call.name);
-                output
-                    .write(|out| write_words(out, &title, value))
-                    .and_then(|()| output.finish())?;
+                files.push(Planned {
+                    path: path.join(format!("{}_{name}.hex", call.name)),
+                    kind: HEX,
+                    content: hex_text(&title, value).into_bytes(),
+                });
             }
         }
-        Ok(())
-    }
-}
-
-/// A value that this trace lacks, such as a later attempt, must not be loaded from another record's.
-fn remove_older_trace(folder: &Path) -> io::Result<()> {
-    for path in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
-        let is_ours = |text: String| text.starts_with(HEX_MARK);
-        if path.extension().is_some_and(|ending| ending == "hex")
-            && fs::read_to_string(&path).is_ok_and(is_ours)
-        {
-            fs::remove_file(path)?;
+        if path != Path::new("-") {
+            return write_folder(path, &files, &self.protection);
         }
+        let mut output = Output::create(path, &HEX, &self.protection)?;
+        output.write(|out| files.iter().try_for_each(|file| out.write_all(&file.content)))?;
+        output.finish()
     }
-    Ok(())
 }
 
 fn not_found(id: Option<u64>) -> Problem {
@@ -233,7 +214,7 @@ fn to_json(value: &Value) -> serde_json::Value {
 }
 
 /// A comment, and then one byte, coefficient or number a line, as `$readmemh` loads them.
-fn write_words(out: &mut dyn Write, title: &str, value: &Value) -> io::Result<()> {
+fn hex_text(title: &str, value: &Value) -> String {
     let (words, bits): (Vec<u64>, _) = match value {
         Value::Bytes(bytes) => (bytes.iter().map(|&byte| byte.into()).collect(), 8),
         Value::Polynomials { modulus, polynomials } => (
@@ -243,8 +224,8 @@ fn write_words(out: &mut dyn Write, title: &str, value: &Value) -> io::Result<()
         Value::Number(number) => (vec![*number], 32),
         _ => (Vec::new(), 8),
     };
-    writeln!(out, "{HEX_MARK}{title}: {} words of {bits} bits", words.len())?;
-    words
-        .iter()
-        .try_for_each(|word| writeln!(out, "{word:0digits$x}", digits = bits.div_ceil(4) as usize))
+    let digits = bits.div_ceil(4) as usize;
+    let mut text = format!("{HEX_MARK}{title}: {} words of {bits} bits\n", words.len());
+    text.extend(words.iter().map(|word| format!("{word:0digits$x}\n")));
+    text
 }

@@ -13,6 +13,7 @@ mod kem;
 mod model;
 mod part;
 mod pre_hash;
+mod resemblance;
 mod revision;
 mod ring;
 mod seeded;
@@ -27,6 +28,8 @@ pub use kem::{Command, Form, Hashing, RingJob, Step, Units, Work};
 pub use model::Model;
 pub use part::Part;
 pub use pre_hash::PreHash;
+#[doc(hidden)]
+pub use resemblance::{resembles_ciphertext, resembles_signature};
 pub use revision::Revision;
 pub use seeded::Seeded;
 pub use trace::{Trace, Value};

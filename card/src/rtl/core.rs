@@ -1,12 +1,12 @@
 //! A core that is built when it is first needed, and shared by all its instances.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use pqcha_cores::manifest::Manifest;
 use pqcha_cores::verilator::{BuildError, Tools, build};
 
 use super::model::Library;
+use super::waveform::Waveform;
 
 /// Hears what a user should know: a build that begins, a port that stays unconnected, a waveform.
 pub type Tell = Arc<dyn Fn(&str) + Send + Sync>;
@@ -14,22 +14,21 @@ pub type Tell = Arc<dyn Fn(&str) + Send + Sync>;
 pub struct Core {
     pub manifest: Manifest,
     tools: Arc<Tools>,
-    /// The first instance to start, of any core that shares this, takes the path.
-    waveform: Option<Arc<Mutex<Option<PathBuf>>>>,
+    /// The first instance to start, of any core that shares this, writes it.
+    waveform: Option<Arc<Waveform>>,
     pub(super) tell: Tell,
     library: OnceLock<Result<Arc<Library>, BuildError>>,
 }
 
 impl Core {
-    /// With `waveform`, the first of them that runs writes one there.
+    /// With `waveform`, the first of them that runs writes it.
     pub fn all(
         manifests: Vec<Manifest>,
         tools: Tools,
-        waveform: Option<PathBuf>,
+        waveform: Option<Arc<Waveform>>,
         tell: &Tell,
     ) -> Vec<Arc<Self>> {
-        let (tools, waveform) =
-            (Arc::new(tools), waveform.map(|path| Arc::new(Mutex::new(Some(path)))));
+        let tools = Arc::new(tools);
         let core = |manifest| {
             let (tools, waveform, tell) = (Arc::clone(&tools), waveform.clone(), Arc::clone(tell));
             Arc::new(Self { manifest, tools, waveform, tell, library: OnceLock::new() })
@@ -46,8 +45,8 @@ impl Core {
         self.library.get_or_init(|| self.load().map(Arc::new)).clone()
     }
 
-    pub(super) fn take_waveform(&self) -> Option<PathBuf> {
-        self.waveform.as_ref()?.lock().ok()?.take()
+    pub(super) fn take_waveform(&self) -> Option<Arc<Waveform>> {
+        self.waveform.clone().filter(|waveform| waveform.claim())
     }
 
     fn load(&self) -> Result<Library, BuildError> {

@@ -138,15 +138,15 @@ impl Worker {
         let setting =
             Setting { library: &library, manifest: &core.manifest, abandoned: &self.abandoned };
         let mut waveform = core.take_waveform();
-        let mut simulation = Simulation::new(setting, *conditions, waveform.as_deref());
+        let mut simulation = Simulation::new(setting, *conditions, waveform.clone());
         for job in jobs {
             let again = conditions.cross_check.then(|| job.clone());
             let run = simulation.run(job);
-            if let Some((path, started)) = waveform.as_ref().zip(simulation.started) {
+            if let Some((waveform, started)) = waveform.as_ref().zip(simulation.started) {
                 let (name, edge) = (&core.manifest.pe.name, started + 1);
                 (core.tell)(&format!(
                     "{}: a job of {name} has its cycle 0 at {edge} ns; a cycle is 1 ns",
-                    path.display()
+                    waveform.path().display()
                 ));
             }
             if run.is_err() {

@@ -6,7 +6,7 @@
 //! | `simulation`, `deadlock` | The clock, and one job from its arguments to its interrupt |
 //! | `control`, `reads`, `writes` | The ports, cycle by cycle |
 //! | `burst`, `buffers`, `stalls` | AXI's addresses; the job's memory; when to hold a transfer up |
-//! | `model` | The Verilated library and its pins |
+//! | `model`, `waveform` | The Verilated library and its pins; its VCD file |
 
 mod buffers;
 mod burst;
@@ -20,6 +20,7 @@ mod model;
 mod reads;
 mod simulation;
 mod stalls;
+mod waveform;
 mod writes;
 
 pub use conditions::{Conditions, PowerUp};
@@ -27,6 +28,7 @@ pub(crate) use instance::Simulated;
 use pqcha_runtime::{Breach, HardwareFault};
 
 pub use self::core::{Core, Tell};
+pub use self::waveform::Waveform;
 
 /// Boxed, so that the result of every cycle is one word.
 type Fault = Box<HardwareFault>;

@@ -2,7 +2,6 @@
 #![allow(unsafe_code, reason = "the model is C++, and its pins are its own variables")]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::Path;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
@@ -10,14 +9,31 @@ use pqcha_cores::verilator::Built;
 use pqcha_cores::wiring::Bus;
 
 use super::conditions::PowerUp;
+use super::waveform::Waveform;
 
 type Handle = *mut c_void;
+
+/// Takes the next bytes of a waveform.
+type Append = unsafe extern "C" fn(*const c_void, *const u8, usize);
+
+/// # Safety
+/// `waveform` points to a live [`Waveform`], and `bytes` to `count` bytes.
+unsafe extern "C" fn append(waveform: *const c_void, bytes: *const u8, count: usize) {
+    // SAFETY: the caller promises both.
+    unsafe { (*waveform.cast::<Waveform>()).append(std::slice::from_raw_parts(bytes, count)) }
+}
 
 /// The functions of `shim.cpp`.
 pub(super) struct Library {
     pub built: Built,
-    create:
-        unsafe extern "C" fn(c_int, c_int, *const c_char, *const c_char, *mut *mut u8) -> Handle,
+    create: unsafe extern "C" fn(
+        c_int,
+        c_int,
+        *const c_char,
+        Append,
+        *const c_void,
+        *mut *mut u8,
+    ) -> Handle,
     end_reset: unsafe extern "C" fn(Handle),
     evaluate: unsafe extern "C" fn(Handle) -> *const c_char,
     state: unsafe extern "C" fn(Handle, *mut usize) -> *const u8,
@@ -51,16 +67,17 @@ pub(super) struct Model {
     ports: Vec<*mut u8>,
     /// The variables of signals that the core does not have.
     absent: Vec<NonNull<[u64; 8]>>,
+    /// The library writes to it until the model is destroyed.
+    _waveform: Option<Arc<Waveform>>,
 }
 
 impl Model {
-    pub fn new(library: &Arc<Library>, power_up: PowerUp, waveform: Option<&Path>) -> Self {
+    pub fn new(library: &Arc<Library>, power_up: PowerUp, waveform: Option<Arc<Waveform>>) -> Self {
         let text = |bytes: &[u8]| CString::new(bytes).unwrap_or_default();
         let folders: Vec<_> =
             library.built.folders.iter().map(|it| it.as_os_str().as_encoded_bytes()).collect();
         let folders = text(&folders.join(&b'\n'));
-        let waveform = waveform.map(|path| text(path.as_os_str().as_encoded_bytes()));
-        let waveform = waveform.as_ref().map_or(ptr::null(), |path| path.as_ptr());
+        let sink = waveform.as_ref().map_or(ptr::null(), Arc::as_ptr).cast();
         // Verilator takes a seed of 0 from the system.
         let (kind, seed) = match power_up {
             PowerUp::Zeros => (0, 1),
@@ -68,10 +85,18 @@ impl Model {
             PowerUp::Random(seed) => (2, 1 + c_int::from(seed)),
         };
         let mut ports = vec![ptr::null_mut(); library.built.ports.len()];
-        // SAFETY: the strings outlive the call, and `ports` has room for the list that the library was built with.
-        let handle =
-            unsafe { (library.create)(kind, seed, folders.as_ptr(), waveform, ports.as_mut_ptr()) };
-        Self { library: Arc::clone(library), handle, ports, absent: Vec::new() }
+        // SAFETY: `folders` outlives the call, the model keeps the waveform alive, and `ports` has room
+        // for the list that the library was built with.
+        let handle = unsafe {
+            (library.create)(kind, seed, folders.as_ptr(), append, sink, ports.as_mut_ptr())
+        };
+        Self {
+            library: Arc::clone(library),
+            handle,
+            ports,
+            absent: Vec::new(),
+            _waveform: waveform,
+        }
     }
 
     pub fn pin(&self, port: usize) -> Pin {

@@ -1,7 +1,6 @@
 //! One instance under its clock, and a job on it from the arguments to the acknowledged interrupt.
 
 use std::fmt::Display;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -17,6 +16,7 @@ use super::deadlock::Watch;
 use super::model::{Library, Model, Pin};
 use super::reads::Reads;
 use super::stalls::Random;
+use super::waveform::Waveform;
 use super::writes::Writes;
 use super::{Fault, fault};
 use crate::pe::{CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS};
@@ -80,7 +80,11 @@ pub(super) struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    pub fn new(setting: Setting<'a>, conditions: Conditions, waveform: Option<&Path>) -> Self {
+    pub fn new(
+        setting: Setting<'a>,
+        conditions: Conditions,
+        waveform: Option<Arc<Waveform>>,
+    ) -> Self {
         let (mut model, built) =
             (Model::new(setting.library, conditions.power_up, waveform), &setting.library.built);
         let wiring = &built.wiring;

@@ -10,8 +10,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use exported::{Exported, Register};
-use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
+use pqcha_files::{
+    FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, cannot_write,
+    write_set,
+};
 use serde_json::json;
+use walkdir::WalkDir;
 
 use crate::sources::{Source, VERILOG, files_below, in_order};
 use crate::wiring::is_interrupt;
@@ -26,39 +30,54 @@ pub struct Draft {
     pub has_streams: bool,
 }
 
-/// Writes a new manifest to `output`. An archive is unpacked beside it. Nothing that exists is replaced.
-pub fn init(path: &Path, output: &Path, top: Option<&str>) -> Result<Draft, FileError> {
-    let must_be_new =
-        |path: &Path| match path.symlink_metadata() {
-            Ok(_) => Err(FileError::new(path.display(), "exists already")
-                .advise("name another place with -o")),
-            Err(_) => Ok(()),
-        };
-    must_be_new(output)?;
+/// People fill in a draft, and mend what was unpacked.
+const DRAFT: OutputKind = OutputKind {
+    name: "output of `pqcha core init`",
+    privacy: Privacy::Public,
+    recognition: Recognition::ByLedger,
+};
+
+/// Writes a manifest to `output`. An archive is unpacked beside it.
+pub fn init(
+    path: &Path,
+    output: &Path,
+    top: Option<&str>,
+    protection: Protection,
+) -> Result<Draft, FileError> {
     let is_folder = fs::metadata(path).map_err(|error| cannot_read(path, &error))?.is_dir();
-    let home = output.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let home = output.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let home = home.unwrap_or(Path::new("."));
     fs::create_dir_all(home).map_err(|error| cannot_write(home, &error))?;
-    let whole = |path: &Path| fs::canonicalize(path).map_err(|error| cannot_read(path, &error));
+    let manifest =
+        |text: String| Planned { path: output.into(), kind: DRAFT, content: text.into() };
     if is_folder {
-        let (folder, home) = (whole(path)?, whole(home)?);
-        let (text, draft) = describe(
-            path,
-            &folder,
-            &pathdiff::diff_paths(&folder, home).unwrap_or(folder.clone()),
-            top,
-        )?;
-        return write_whole(output, text.as_bytes()).map(|()| draft);
+        let whole = |path: &Path| fs::canonicalize(path).map_err(|error| cannot_read(path, &error));
+        let folder = whole(path)?;
+        let route = pathdiff::diff_paths(&folder, whole(home)?).unwrap_or(folder.clone());
+        let (text, draft) = describe(path, &folder, &route, top)?;
+        let sources = files_below(&folder, &[".v", ".sv", ".vh", ".svh", ".xml"]);
+        write_set(&[manifest(text)], &protection.with_inputs(sources))?;
+        return Ok(draft);
     }
 
     let name = Path::new(path.file_stem().unwrap_or_default());
     let folder = output.with_file_name(name);
-    must_be_new(&folder)?;
     let work = tempfile::tempdir_in(home).map_err(|error| cannot_write(home, &error))?;
-    let inner = work.path().join("core");
-    archive::unpack(path, &inner)?;
-    let (text, draft) = describe(path, &inner, name, top)?;
-    fs::rename(inner, &folder).map_err(|error| cannot_write(&folder, &error))?;
-    write_whole(output, text.as_bytes()).map(|()| Draft { unpacked: Some(folder), ..draft })
+    archive::unpack(path, work.path())?;
+    let (text, draft) = describe(path, work.path(), name, top)?;
+    let mut files = vec![manifest(text)];
+    for entry in WalkDir::new(work.path()).into_iter().flatten() {
+        let unpacked = entry.path();
+        let Some(within) = unpacked.strip_prefix(work.path()).ok().filter(|_| unpacked.is_file())
+        else {
+            continue;
+        };
+        let content = fs::read(unpacked).map_err(|error| cannot_read(unpacked, &error))?;
+        let kind = OutputKind { privacy: Privacy::of_copies([path]), ..DRAFT };
+        files.push(Planned { path: folder.join(within), kind, content });
+    }
+    write_set(&files, &protection)?;
+    Ok(Draft { unpacked: Some(folder), ..draft })
 }
 
 /// The functions of a manifest for the kernel `name`, from each argument's name and whether it is a pointer;

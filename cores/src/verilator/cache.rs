@@ -7,18 +7,6 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-/// The cache's folder `name`. It holds code that is run, so it must be the user's alone.
-#[doc(hidden)]
-pub fn cache_folder(name: &str) -> Result<PathBuf, String> {
-    #[cfg(unix)]
-    if let Some(folder) = pqcha_runtime::tapasco::cache().map(|it| it.join(name))
-        && fs::create_dir_all(&folder).is_ok()
-    {
-        return Ok(folder);
-    }
-    Err("there is no cache folder that only you can write to: set XDG_CACHE_HOME".into())
-}
-
 pub fn digest(content: &impl Serialize) -> String {
     hex::encode(&Sha256::digest(serde_json::json!(content).to_string())[..12])
 }

@@ -15,8 +15,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use cache::{cache_folder, contents, digest, lock};
-use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
+pub use cache::{contents, digest, lock};
+use pqcha_files::{FileError, cache_folder, cannot_read, cannot_write, write_whole};
 pub use tools::Tools;
 
 use crate::manifest::{Design, Manifest};

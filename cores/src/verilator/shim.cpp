@@ -20,11 +20,33 @@
 
 namespace {
 
+// Takes the next bytes of a waveform.
+using Append = void (*)(const void *sink, const char *bytes, size_t count);
+
+#if VM_TRACE
+// Hands the waveform to pqcha, which gives the file its mode and reports a full disk.
+struct WaveformFile final : VerilatedVcdFile {
+    Append append = nullptr;
+    const void *sink = nullptr;
+
+    bool open(const std::string &) override {
+        return true;
+    }
+    void close() override {
+    }
+    ssize_t write(const char *bytes, ssize_t count) override {
+        append(sink, bytes, count);
+        return count;
+    }
+};
+#endif
+
 struct Model {
     VerilatedContext context;
     std::unique_ptr<Vcore> core;
 #if VM_TRACE
-    VerilatedVcdC waveform;
+    WaveformFile file;
+    VerilatedVcdC waveform{&file};
 #endif
     // Where ROM files are sought, one folder a line.
     std::string folders;
@@ -98,8 +120,9 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
 }
 
 // `power_up` is 0 for zeros, 1 for ones and 2 for random bits. `ports` gets each port's address.
-EXPORT void *pqcha_create(int power_up, int seed, const char *folders, const char *waveform,
-                          void **ports) {
+// Without a `sink` there is no waveform.
+EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append append,
+                          const void *sink, void **ports) {
     Model *model = new Model;
     enter(model);
     model->folders = folders;
@@ -107,14 +130,16 @@ EXPORT void *pqcha_create(int power_up, int seed, const char *folders, const cha
     model->context.randReset(power_up);
     model->context.randSeed(seed);
     model->context.assertOn(false);
-    model->context.traceEverOn(waveform != nullptr);
+    model->context.traceEverOn(sink != nullptr);
     model->core.reset(new Vcore(&model->context, "core"));
 #define PORT(name) *ports++ = &model->core->name;
 #include "ports.inc"
 #if VM_TRACE
-    if (waveform) {
+    if (sink) {
+        model->file.append = append;
+        model->file.sink = sink;
         model->core->trace(&model->waveform, 99);
-        model->waveform.open(waveform);
+        model->waveform.open("waveform");
     }
 #endif
     return model;

@@ -41,6 +41,11 @@ struct Signer {
 }
 
 impl Dsa {
+    /// Whether the last bytes of `signature`, which has the right length, are well-formed hints.
+    pub fn ends_in_hints(&self, signature: &[u8]) -> bool {
+        unpack_hint(self, &signature[signature.len() - self.omega - self.k..]).is_some()
+    }
+
     /// Algorithm 6. Only the final standard hashes k and l along with the seed.
     pub fn generate_keys(&self, xi: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
         let shape = [self.k as u8, self.l as u8];

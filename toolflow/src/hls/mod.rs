@@ -109,7 +109,7 @@ impl Synthesis<'_> {
             Compiler::Vitis => vitis::find().ok_or(vitis::MISSING),
         };
         let program = program.map_err(|missing| ToolError::Tool(missing.into()))?;
-        let cache = pqcha_cores::cache_folder("hls").map_err(ToolError::Tool)?;
+        let cache = pqcha_files::cache_folder("hls").map_err(ToolError::Tool)?;
 
         let queue = Mutex::new(kernels.iter().enumerate());
         let work = || {

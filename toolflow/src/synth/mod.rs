@@ -8,10 +8,9 @@ use std::fs;
 use std::process::Command;
 
 pub use figures::Estimate;
-use pqcha_cores::cache_folder;
 use pqcha_cores::manifest::Manifest;
 use pqcha_cores::verilator::{contents, digest, lock};
-use pqcha_files::{FileError, cannot_write, write_whole};
+use pqcha_files::{FileError, cache_folder, cannot_write, write_whole};
 use pqcha_runtime::Cancel;
 use script::Reader;
 use serde::Serialize;

@@ -1,0 +1,59 @@
+//! The files of a trace. Its values include the secret key and all that follows from it.
+
+use std::fs;
+use std::path::Path;
+
+use pqcha_files::{
+    FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_write, first_bytes,
+    write_set,
+};
+
+/// How each hex file starts. Its title follows, such as `kyber512 record 0, keygen rho: 32 words`.
+pub(crate) const HEX_MARK: &str = "// pqcha trace: ";
+
+pub(crate) const JSON: OutputKind = OutputKind {
+    name: "trace",
+    privacy: Privacy::Private,
+    recognition: Recognition::ByContent(|path| {
+        let start = first_bytes(path, 8192);
+        let start = String::from_utf8_lossy(&start);
+        start.starts_with("{\"schema\":") && start.contains(",\"calls\":[{\"op\":")
+    }),
+};
+
+pub(crate) const HEX: OutputKind = OutputKind {
+    name: "trace",
+    privacy: Privacy::Private,
+    recognition: Recognition::ByContent(|path| name_in_title(path).is_some()),
+};
+
+/// The name that `pqcha trace` gives to the hex file at `path`, if it wrote that file.
+fn name_in_title(path: &Path) -> Option<String> {
+    let start = first_bytes(path, 256);
+    let start = String::from_utf8_lossy(&start);
+    let (title, _size) = start.strip_prefix(HEX_MARK)?.split_once(':')?;
+    let (call, value) = title.split_once(", ")?.1.split_once(' ')?;
+    Some(format!("{call}_{value}.hex"))
+}
+
+/// Writes `files` into `folder`, and removes the rest of an older trace there. A value that this
+/// trace lacks, such as a later attempt, must not be loaded from another record's.
+pub(crate) fn write_folder(
+    folder: &Path,
+    files: &[Planned],
+    protection: &Protection,
+) -> Result<(), FileError> {
+    write_set(files, protection)?;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let is_new = files.iter().any(|file| file.path == path);
+        // A file that the user has renamed is meant to be kept.
+        let is_older = || {
+            path.is_file() && name_in_title(&path).is_some_and(|name| entry.file_name() == *name)
+        };
+        if !is_new && is_older() && !protection.is_input(&path) {
+            fs::remove_file(&path).map_err(|error| cannot_write(&path, &error))?;
+        }
+    }
+    Ok(())
+}
