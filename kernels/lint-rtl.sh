@@ -24,12 +24,14 @@ for width in 8 64 512; do
   lint copier -GDataWidth=$width -I$tests axi/*.sv $tests/copier.sv
 done
 lint breakable -I$tests axi/control_registers.sv $tests/breakable.sv
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+echo 'module value (input [63:0] p, output [63:0] y); assign y = p; endmodule' > "$work/value.v"
+lint teller axi/control_registers.sv $tests/teller.sv "$work/value.v"
 # Vitis's name for the interrupt is a word of some C++ compilers.
 lint xrt_kernel -Wno-SYMRSVDWORD $tests/xrt_kernel.v
 
 # The C++ between a core and the card. Verilator's own headers are not ours to lint.
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 verilator --cc --quiet --trace --prefix Vcore --Mdir "$work" axi/burst_splitter.sv
 echo 'PORT(clk_i)' > "$work/ports.inc"
 root=$(verilator --getenv VERILATOR_ROOT)

@@ -70,11 +70,20 @@ fi
 out=${out:-$(dirname "$kernels")/target/vitis/$pe}
 mkdir -p -- "$out" || exit 2
 out=$(CDPATH='' cd -- "$out" && pwd)
+# The mark says that the vectors in this folder are a copy of ours.
+mark=$out/.vitis.sh
+if [ -s "$out/vectors.rsp" ] && [ ! -e "$mark" ] && [ ! -d "$out/project" ] &&
+    ! cmp -s -- "$file" "$out/vectors.rsp"; then
+    stop 2 "$out/vectors.rsp is not from an earlier run; name another folder with --out"
+fi
 if [ -z "$file" ]; then
+    : >"$mark"
+    rm -f "$out/vectors.rsp"
     generate "$(pe_scheme "$pe")" --count 10 $hedged -o "$out/vectors.rsp" ||
         stop 3 "pqcha generate failed; name a .rsp file instead"
 elif ! cmp -s -- "$file" "$out/vectors.rsp"; then
-    cat -- "$file" >"$out/vectors.rsp" || exit 2
+    : >"$mark"
+    (umask 077 && cat -- "$file" >"$out/vectors.rsp") || exit 2
 fi
 
 # The two files that tell how far Vitis came, whatever it exits with.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pqcha_cores::manifest::ParameterValue;
 use pqcha_devices::{Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
 use pqcha_files::{Protection, printable};
 use pqcha_runtime::{Calling, Cancel, Options};
@@ -71,9 +72,9 @@ struct SimulationArgs {
     #[arg(long, value_name = "NAME", help_heading = RTL)]
     preset: Option<String>,
 
-    /// Set a parameter of the top module; may be repeated
-    #[arg(long = "parameter", value_name = "NAME=VALUE", help_heading = RTL, value_parser = assignment)]
-    parameters: Vec<(String, String)>,
+    /// Set a parameter of the top module, to a value as in a manifest; may be repeated
+    #[arg(long = "parameter", value_name = "NAME=VALUE", help_heading = RTL, value_parser = parameter)]
+    parameters: Vec<(String, ParameterValue)>,
 
     /// Write every signal to this VCD file
     #[arg(long, value_name = "FILE", help_heading = RTL, value_parser = vcd_name)]
@@ -90,6 +91,12 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let parts = text.split_once('=').filter(|(name, _)| !name.is_empty());
     parts.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+}
+
+pub fn parameter(text: &str) -> Result<(String, ParameterValue), String> {
+    let (name, value) = assignment(text)?;
+    let value = ParameterValue::parse(&value).map_err(|cause| format!("the value {cause}"))?;
+    Ok((name.trim().into(), value))
 }
 
 /// Viewers go by the ending, and VCD is the only format that is written.

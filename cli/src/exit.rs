@@ -111,7 +111,7 @@ impl From<ToolError> for Stop {
 impl From<SweepError> for Stop {
     fn from(error: SweepError) -> Self {
         let exit = match error {
-            SweepError::File(_) => Exit::BadInput,
+            SweepError::File(_) | SweepError::Sources(_) => Exit::BadInput,
             SweepError::Interrupted => Exit::Interrupted,
             _ => Exit::DeviceFailed,
         };

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use pqcha_cores::manifest::ParameterValue;
 use pqcha_cores::package::{ip_name, variants};
 use pqcha_devices::Setup;
 use pqcha_kat::printable;
 
-use crate::device::assignment;
+use crate::device::parameter;
 use crate::exit::{Exit, Stop};
+use crate::force::Force;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -25,12 +27,11 @@ pub struct Args {
     preset: Option<String>,
 
     /// Only with this parameter of the top module; may be repeated
-    #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = assignment, requires = "cores")]
-    parameters: Vec<(String, String)>,
+    #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = parameter, requires = "cores")]
+    parameters: Vec<(String, ParameterValue)>,
 
-    /// Replace files that differ from pqcha's
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
@@ -57,7 +58,10 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
             more.extend(named);
         }
     }
-    let done = pqcha_toolflow::export::export(&args.folder, more, args.force)?;
+    let done = pqcha_toolflow::export::export(&args.folder, more, args.force.protection([]))?;
+    for note in &done.notes {
+        terminal::log(&format!("note: {}\n", printable(note)));
+    }
     if let Some(warning) = &done.warning {
         terminal::log(&format!("warning: {}\n", printable(warning)));
     }

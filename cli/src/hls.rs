@@ -4,12 +4,13 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use pqcha_bench::Figure;
-use pqcha_kat::printable;
+use pqcha_files::{printable, shell_word};
 use pqcha_toolflow::hls::{Aim, Board, Compiler, Made, Synthesis};
 use pqcha_toolflow::sweep::Event;
 use serde_json::json;
 
 use crate::exit::{Exit, Stop};
+use crate::force::Force;
 use crate::signals::cancel_on_interrupt;
 use crate::terminal;
 
@@ -55,6 +56,9 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
@@ -69,7 +73,9 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         mhz: args.mhz,
     };
     let (output, jobs, cancel) = (&args.output, args.jobs.into(), cancel_on_interrupt());
-    let results = Synthesis { compiler, aim, output, jobs, cancel, tell: &tell }.run(&args.kernels);
+    let force = args.force.is_given;
+    let results =
+        Synthesis { compiler, aim, output, force, jobs, cancel, tell: &tell }.run(&args.kernels);
     spinner.finish_and_clear();
 
     let (mut made, mut failures, mut exit) = (Vec::new(), Vec::new(), Exit::Success);
@@ -101,7 +107,8 @@ fn table(made: &[Made]) -> String {
         let _ =
             writeln!(text, "{:<20}{lut:>8}{ff:>8}{dsp:>6}{bram:>8}  {folder}{cached}", record.pe);
     }
-    let (record, folder) = (&first.record, printable(&first.folder.to_string_lossy()));
+    let record = &first.record;
+    let folder = shell_word(&first.folder.to_string_lossy());
     let tool = printable(&record.tool);
     text + &format!(
         "\nArea is estimated, for {} at {} MHz, by {tool}.\nNothing is tested yet: pqcha kat --core {folder}\n",

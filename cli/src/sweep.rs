@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use pqcha_toolflow::sweep::{Event, Options, Results, Status, Sweep};
 
 use crate::exit::{Exit, Stop};
+use crate::force::Force;
 use crate::signals::cancel_on_interrupt;
 use crate::terminal;
 
@@ -66,6 +67,9 @@ pub struct Args {
     /// Print the results as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
@@ -75,7 +79,8 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         Event::Progress(line) => spinner.set_message(line),
     };
     let (jobs, retry, no_card) = (args.jobs, args.retry, args.no_card);
-    let options = Options { jobs, retry, no_card, cancel: cancel_on_interrupt() };
+    let options =
+        Options { jobs, retry, no_card, force: args.force.is_given, cancel: cancel_on_interrupt() };
     let sweep = Sweep::open(&args.file, options, &tell)?;
 
     let (text, exit) = if args.dry_run {

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use pqcha_cores::manifest::ParameterValue;
 use pqcha_devices::Setup;
 use pqcha_kat::printable;
 use pqcha_toolflow::synth::{Synthesised, synthesise};
 use serde_json::json;
 
-use crate::device::assignment;
+use crate::device::parameter;
 use crate::exit::{Exit, Stop};
 use crate::signals::cancel_on_interrupt;
 use crate::terminal;
@@ -22,9 +23,9 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 
-    /// Set a parameter of the top module; may be repeated
-    #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = assignment)]
-    parameters: Vec<(String, String)>,
+    /// Set a parameter of the top module, to a value as in a manifest; may be repeated
+    #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = parameter)]
+    parameters: Vec<(String, ParameterValue)>,
 
     /// Print the result as JSON
     #[arg(long)]

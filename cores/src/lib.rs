@@ -5,8 +5,11 @@
 //! crates call here is hidden, and may change with any release.
 
 mod built_in;
+mod declared;
 #[doc(hidden)]
 pub mod draft;
+mod error;
+mod files;
 #[doc(hidden)]
 pub mod hashes;
 #[doc(hidden)]
@@ -15,7 +18,6 @@ mod name;
 #[doc(hidden)]
 pub mod package;
 mod port;
-mod references;
 mod sources;
 #[doc(hidden)]
 pub mod standard;
@@ -24,6 +26,7 @@ pub mod verilator;
 #[doc(hidden)]
 pub mod wiring;
 
-use pqcha_files::cache_folder;
 #[doc(hidden)]
-pub use references::input_files;
+pub use error::BuildError;
+#[doc(hidden)]
+pub use files::{CoreFiles, DataFile, input_files};

@@ -57,7 +57,8 @@ impl Source {
     }
 }
 
-fn without_comments(mut text: &str) -> String {
+/// `text` with a space in place of each comment and each string.
+pub(crate) fn without_comments(mut text: &str) -> String {
     let mut code = String::new();
     while let Some(at) = text.find(['/', '"']) {
         code.push_str(&text[..at]);

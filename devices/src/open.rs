@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use pqcha_card::Card;
 use pqcha_card::rtl::{Conditions, Core, Tell, Waveform};
-use pqcha_cores::manifest::{Manifest, title};
-use pqcha_cores::verilator::{BuildError, Tools};
+use pqcha_cores::BuildError;
+use pqcha_cores::manifest::{Manifest, ParameterValue, title};
+use pqcha_cores::verilator::Tools;
 use pqcha_files::FileError;
 #[cfg(unix)]
 use pqcha_runtime::tapasco::Library;
@@ -26,7 +27,7 @@ pub struct Setup {
     /// A simulation also holds our cores, for the functions that the named ones lack.
     pub beside_ours: bool,
     /// Names and values, for the top module of every core.
-    pub parameters: Vec<(String, String)>,
+    pub parameters: Vec<(String, ParameterValue)>,
     /// A named set of parameters, for the cores that have it.
     pub preset: Option<String>,
     pub conditions: Conditions,

@@ -10,6 +10,7 @@ mod error;
 #[doc(hidden)]
 pub mod json;
 mod output;
+mod quoting;
 #[doc(hidden)]
 pub mod settings;
 
@@ -25,3 +26,5 @@ pub use error::{cannot_read, cannot_write, excerpt};
 pub use output::{Output, OutputKind, Privacy, Protection, Recognition};
 #[doc(hidden)]
 pub use output::{Planned, check_distinct, first_bytes, is_stdout, names_folder, write_set};
+#[doc(hidden)]
+pub use quoting::{csv_text, shell_word};

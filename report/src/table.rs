@@ -1,7 +1,7 @@
 //! A table, as CSV and as Markdown. Whatever a name holds, it stays text in both.
 
 use pqcha_bench::{Figure, significant};
-use pqcha_files::printable;
+use pqcha_files::{csv_text, printable};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -39,10 +39,7 @@ impl Cell {
     fn for_csv(&self) -> String {
         match self.number {
             Some(number) => number.to_string(),
-            None if self.text.trim_start().starts_with(['=', '+', '-', '@']) => {
-                format!("'{}", self.text)
-            }
-            None => self.text.clone(),
+            None => csv_text(&self.text),
         }
     }
 

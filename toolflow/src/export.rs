@@ -1,13 +1,12 @@
 //! A TaPaSCo workspace with our kernels, RTL cores as IP, and job files.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use pqcha_cores::manifest::Manifest;
-use pqcha_cores::package;
-use pqcha_cores::verilator::BuildError;
-use pqcha_files::{FileError, cannot_read, write_whole};
+use pqcha_cores::{input_files, package};
+use pqcha_files::{OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set};
 
 use crate::jobs;
 use crate::program::ToolError;
@@ -20,6 +19,8 @@ pub struct Exported {
     pub unchanged: usize,
     /// Why TaPaSCo will not work in this folder.
     pub warning: Option<String>,
+    /// Which headers and data files have gone into each zip.
+    pub notes: Vec<String>,
     /// The command for each zip.
     pub imports: Vec<String>,
 }
@@ -44,69 +45,53 @@ fn files() -> Vec<(PathBuf, String)> {
         .collect()
 }
 
-/// Writes the workspace into `folder`, which may be one already, with `more` cores by their names as IP.
-/// If a file there differs from ours, nothing is written, unless `overwrite` is set.
+/// People edit the sources and the job files, so only the ledger can tell an earlier export's.
+const EXPORTED: OutputKind = OutputKind {
+    name: "file from `pqcha export`",
+    privacy: Privacy::Public,
+    recognition: Recognition::ByLedger,
+};
+
+/// Writes the workspace into `folder`, which may be one already, with `more` cores by their names
+/// as IP. If a file there may not be replaced, nothing is written.
 pub fn export(
     folder: &Path,
     more: Vec<(String, Manifest)>,
-    overwrite: bool,
+    protection: Protection,
 ) -> Result<Exported, ToolError> {
+    let protection = protection.with_inputs(more.iter().flat_map(|(_, core)| input_files(core)));
     let mut cores: BTreeMap<_, _> =
         Manifest::built_in()?.iter().flat_map(package::variants).collect();
     cores.extend(more);
-    let (mut all, mut imports): (Vec<_>, _) =
-        (files().into_iter().map(|it| (it.0, it.1.into_bytes())).collect(), Vec::new());
-    for (name, manifest) in &cores {
-        let ip = package::ip(manifest, name).map_err(|error| match error {
-            BuildError::File(error) => error.into(),
-            BuildError::Verilog(said) => ToolError::Sources(said),
-            BuildError::Tool(said) => ToolError::Tool(said),
-        })?;
-        imports.push(format!("tapasco import ip/{name}.zip as {}", ip.id));
-        all.push((Path::new("ip").join(format!("{name}.zip")), ip.zip));
-    }
-    Ok(Exported { imports, ..write(folder, &all, overwrite)? })
-}
 
-fn write(
-    folder: &Path,
-    all: &[(PathBuf, Vec<u8>)],
-    overwrite: bool,
-) -> Result<Exported, FileError> {
-    let (mut to_write, mut differing) = (Vec::new(), Vec::new());
-    for (path, text) in all {
+    let mut all = Vec::new();
+    for (path, text) in files() {
         let path = folder.join(path);
-        match fs::read(&path) {
-            Ok(there) if there == *text => continue,
-            Ok(_) => differing.push(path.clone()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) if error.kind() == io::ErrorKind::NotADirectory => {
-                let file = path.ancestors().find(|it| it.is_file()).unwrap_or(folder);
-                return Err(FileError::new(file.display(), "is a file, where a folder has to go"));
-            }
-            Err(error) => return Err(cannot_read(&path, &error)),
+        // A core that is packaged from the workspace's own `rtl/` keeps its sources.
+        if !protection.is_input(&path) {
+            all.push(Planned { path, kind: EXPORTED, content: text.into() });
         }
-        to_write.push((path, text));
     }
-    if let (Some(first), false) = (differing.first(), overwrite) {
-        let others = match differing.len() - 1 {
-            0 => String::new(),
-            count => format!(", and so do {count} more"),
-        };
-        let cause = format!("differs from pqcha's file{others}; nothing was written");
-        return Err(FileError::new(first.display(), cause)
-            .advise("export to a new folder, or replace them with --force"));
+    let mut imports = Vec::new();
+    let mut notes = Vec::new();
+    for (name, manifest) in &cores {
+        let ip = package::ip(manifest, name)?;
+        let zip = format!("ip/{name}.zip");
+        imports.push(format!("tapasco import {zip} as {}", ip.id));
+        if !ip.unlisted.is_empty() {
+            notes.push(format!(
+                "beside its Verilog sources, {zip} holds {}",
+                ip.unlisted.join(", ")
+            ));
+        }
+        let kind = OutputKind { privacy: ip.privacy, ..EXPORTED };
+        all.push(Planned { path: folder.join(zip), kind, content: ip.zip });
     }
-    to_write.iter().try_for_each(|(path, text)| write_whole(path, text))?;
+    let written = write_set(&all, &protection)?;
 
     let whole = fs::canonicalize(folder).map_err(|error| cannot_read(folder, &error))?;
     let warning = path_objection(&whole).map(|objection| {
         format!("the path {} {objection}, and {WHY}: move the folder before use", whole.display())
     });
-    Ok(Exported {
-        written: to_write.len(),
-        unchanged: all.len() - to_write.len(),
-        warning,
-        imports: Vec::new(),
-    })
+    Ok(Exported { written, unchanged: all.len() - written, warning, notes, imports })
 }

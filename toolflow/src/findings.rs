@@ -9,6 +9,7 @@ use pqcha_bench::{Bottleneck, Figure, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::reports::Resources;
+use crate::versions::Versions;
 
 /// Where a task stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -215,6 +216,9 @@ pub(crate) struct Outcome {
     pub file: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub projection: Option<Projection>,
+    /// Those that have made it, and the results that it builds on.
+    #[serde(default, skip_serializing_if = "Versions::is_empty")]
+    pub tools: Versions,
 }
 
 impl Outcome {
@@ -230,6 +234,7 @@ impl Outcome {
             imported: None,
             file: None,
             projection: None,
+            tools: Versions::new(),
         }
     }
 

@@ -25,7 +25,9 @@ mod sweep_file;
 pub mod synth;
 mod tapasco;
 mod tools;
+mod versions;
 mod words;
+mod workspace;
 
 #[doc(hidden)]
 pub use program::ToolError;

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use pqcha_cores::BuildError;
 use pqcha_files::{FileError, cannot_write, printable};
 use pqcha_runtime::Cancel;
 use wait_timeout::ChildExt;
 
+use crate::digest::sha256;
 use crate::schedule::{end_marked, mark};
 
 /// What a program prints, in the folder where it works.
@@ -31,6 +33,16 @@ pub enum ToolError {
     Interrupted,
 }
 
+impl From<BuildError> for ToolError {
+    fn from(error: BuildError) -> Self {
+        match error {
+            BuildError::File(error) => Self::File(error),
+            BuildError::Verilog(said) => Self::Sources(said),
+            BuildError::Tool(said) => Self::Tool(said),
+        }
+    }
+}
+
 /// A program on the PATH.
 pub(crate) struct Program {
     pub path: PathBuf,
@@ -40,8 +52,12 @@ pub(crate) struct Program {
 impl Program {
     pub fn find(name: &str, asking: &str) -> Option<Self> {
         let path = std::path::absolute(which::which(name).ok()?).ok()?;
-        let version =
-            crate::tools::version(&path, asking).unwrap_or(format!("{name}, version unknown"));
+        // Caches go by the version, so a program that tells none is known by its content.
+        let by_content = || {
+            let content = sha256(&fs::read(&path).unwrap_or_default());
+            format!("{name}, version unknown (SHA-256 {})", &content[..12])
+        };
+        let version = crate::tools::version(&path, asking).unwrap_or_else(by_content);
         Some(Self { path, version })
     }
 }

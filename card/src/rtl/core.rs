@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
+use pqcha_cores::BuildError;
 use pqcha_cores::manifest::Manifest;
-use pqcha_cores::verilator::{BuildError, Tools, build};
+use pqcha_cores::verilator::{Tools, build};
 
 use super::model::Library;
 use super::waveform::Waveform;

@@ -130,23 +130,20 @@ fn a_signature_holds_only_under_its_context_and_pre_hash() {
 fn secrets_are_private_and_a_secret_key_replaces_no_file() {
     let sandbox = Sandbox::new();
     sandbox.run("keygen kyber512 --pk pk --sk sk").exits(0);
-    sandbox.write("ss", "older");
+    sandbox.write("ss", "");
     sandbox.run("encaps kyber512 --pk pk --ct ct --ss ss").exits(0);
     assert_eq!((mode(&sandbox, "sk"), mode(&sandbox, "ss")), (0o600, 0o600));
 
     let before = ["pk", "sk"].map(|name| fs::read(sandbox.path(name)).unwrap());
     std::os::unix::fs::symlink("elsewhere", sandbox.path("link")).unwrap();
     for (pk, sk) in [("new", "sk"), ("new", "link"), ("pk", "new")] {
-        sandbox
-            .run(&format!("keygen kyber512 --pk {pk} --sk {sk}"))
-            .exits(2)
-            .says("a key is not written over a file");
+        sandbox.run(&format!("keygen kyber512 --pk {pk} --sk {sk}")).exits(2).says("--force");
     }
     for outputs in ["--ct ct --ss sk", "--ct sk"] {
         sandbox
             .run(&format!("encaps kyber512 --pk pk {outputs}"))
             .exits(2)
-            .says("has the length and mode of a secret key");
+            .says("sk: exists, and is not");
     }
     sandbox.run("keygen kyber512 --pk /dev/full --sk new").exits(2).says("No space left");
     let (gone, writer) = std::io::pipe().unwrap();

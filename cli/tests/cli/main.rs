@@ -11,6 +11,7 @@ mod hybrid;
 mod inputs;
 mod kat;
 mod libraries;
+mod outputs;
 mod public_files;
 mod report;
 mod reports;

@@ -1,6 +1,7 @@
 //! An empty folder to run `pqcha` in.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -34,6 +35,19 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn mode(&self, name: &str) -> u32 {
+        fs::metadata(self.path(name)).unwrap().permissions().mode() & 0o777
+    }
+
+    /// Gives the file mode 0644, whatever the umask is.
+    pub fn share(&self, name: &str) {
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o644)).unwrap();
+    }
+
     /// The names in the folder, sorted.
     pub fn list(&self) -> Vec<String> {
         let names = fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().file_name());
@@ -42,10 +56,11 @@ impl Sandbox {
         names
     }
 
-    /// `pqcha` with `arguments`, split at spaces.
+    /// `pqcha` with `arguments`, split at spaces. All tests share one cache, and so their builds.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pqcha"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

@@ -19,7 +19,9 @@ pub(super) fn manifest(folder: &Path, route: &Path) -> Result<Option<(String, St
     };
     let mut table: Table = Settings::read(&path)?.parse(1)?;
     let home = route.join(path.strip_prefix(folder).unwrap_or(&path)).with_file_name("");
-    for (_, paths) in table.iter_mut().filter(|it| it.0 == "sources" || it.0 == "include") {
+    for (_, paths) in
+        table.iter_mut().filter(|(key, _)| ["sources", "include", "data"].contains(&key.as_str()))
+    {
         for named in paths.as_array_mut().into_iter().flatten() {
             *named = named
                 .as_str()

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use pqcha_files::printable;
 use pqcha_runtime::builtin_pes;
 use pqcha_runtime::spec::Function;
 
@@ -51,7 +52,7 @@ pub(super) fn draft(
     let of_any = candidates.iter().find(|pe| pe.functions[0].scheme.is_some());
     let standard = known.or(of_any).map(|pe| &pe.functions[0]);
 
-    let mut text = format!("# The offsets are from {}.\n", exported.origin);
+    let mut text = format!("# The offsets are from {}.\n", printable(&exported.origin));
     let mut to_do = None;
     let _ = match standard.and_then(|it| Some((it.scheme?, &it.name))) {
         Some((scheme, op)) if known.is_some() => writeln!(text, "[scheme.{scheme}.{op}]"),
@@ -67,12 +68,13 @@ pub(super) fn draft(
     for register in registers {
         let Register { name, offset, bits, is_const, .. } = register;
         let name = standard.and_then(|it| fitted(it, register)).unwrap_or(name.clone());
+        let quoted = serde_json::json!(printable(&name));
         let is_pointer =
             register.is_pointer.unwrap_or(has_masters && *bits == 64) && standard.is_none();
         let width = if *bits <= 32 { ", bits = 32" } else { "" };
         let _ = match is_pointer {
             _ if *bits > 64 => {
-                writeln!(text, "# {offset:#x} holds {name:?}, which is wider than 64 bits")
+                writeln!(text, "# {offset:#x} holds {quoted}, which is wider than 64 bits")
             }
             true => {
                 to_do = Some(
@@ -82,17 +84,17 @@ pub(super) fn draft(
                     ["out", "res", "dst"].iter().any(|it| name.to_ascii_lowercase().contains(it));
                 let direction = if is_output && !is_const { "output" } else { "input" };
                 let doubt = if register.is_pointer.is_none() {
-                    format!("  # or, for a number: {name:?}")
+                    format!("  # or, for a number: {quoted}")
                 } else {
                     String::new()
                 };
                 writeln!(
                     text,
-                    "{offset:#x} = {{ {direction} = {name:?}, bytes = \"?\"{width} }}{doubt}"
+                    "{offset:#x} = {{ {direction} = {quoted}, bytes = \"?\"{width} }}{doubt}"
                 )
             }
-            false if width.is_empty() => writeln!(text, "{offset:#x} = {name:?}"),
-            false => writeln!(text, "{offset:#x} = {{ name = {name:?}{width} }}"),
+            false if width.is_empty() => writeln!(text, "{offset:#x} = {quoted}"),
+            false => writeln!(text, "{offset:#x} = {{ name = {quoted}{width} }}"),
         };
     }
     (text, to_do)

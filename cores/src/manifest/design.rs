@@ -8,120 +8,195 @@ use pqcha_files::settings::Spanned;
 use toml::Value;
 
 use super::Manifest;
+use super::keys::Table;
+use super::parameter::{ParameterValue, is_identifier, macro_text};
 use crate::built_in;
 use crate::sources::{Source, VERILOG, files_below, in_order};
 
 /// All that a tool needs to elaborate a core. Paths count from `folder`.
+#[derive(Clone)]
 pub struct Design {
     pub folder: PathBuf,
     pub top: String,
     pub files: Vec<PathBuf>,
-    /// Where headers and ROM files are sought.
+    /// The files that the manifest lists as `data`.
+    pub data: Vec<PathBuf>,
+    /// Where headers, ROM files and modules are sought.
     pub search: Vec<PathBuf>,
     /// Values are Verilog text.
     pub defines: Vec<(String, String)>,
     pub parameters: Vec<(String, String)>,
 }
 
+impl Design {
+    /// The one name of `file`, whichever links lead to it.
+    pub(crate) fn real(&self, file: &Path) -> PathBuf {
+        let path = self.folder.join(file);
+        fs::canonicalize(&path).unwrap_or(path)
+    }
+
+    /// `file` as the user would name it.
+    pub fn shown(&self, file: &Path) -> String {
+        let path: PathBuf = self.folder.join(file).components().collect();
+        path.strip_prefix(".").unwrap_or(&path).display().to_string()
+    }
+
+    /// Each name that leads to `file` from one of the folders that are searched.
+    pub(crate) fn names_of<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
+        self.search.iter().filter_map(|folder| file.strip_prefix(folder).ok())
+    }
+
+    /// The file that `name` leads to from the first folder that has one.
+    pub(crate) fn find(&self, name: &Path) -> Option<PathBuf> {
+        let mut places = self.search.iter().map(|folder| dotted(&folder.join(name)));
+        places.find(|place| self.folder.join(place).is_file())
+    }
+
+    /// The file that a simulation opens for `name`: by its path, or else by its last part.
+    pub(crate) fn find_data(&self, name: &str) -> Option<PathBuf> {
+        let name = Path::new(name);
+        self.find(name).or_else(|| self.find(Path::new(name.file_name()?)))
+    }
+}
+
+/// `path` with `./` in front unless it is absolute, so that no name can pass for an option.
+pub(crate) fn dotted(path: &Path) -> PathBuf {
+    Path::new(".").join(path).components().collect()
+}
+
 impl Manifest {
     /// Our own cores are unpacked into `cache`.
     pub fn design(&self, cache: &Path) -> Result<Design, FileError> {
-        let (keys, beside) = (&self.keys, self.text.resolve("."));
+        let keys = &self.keys;
+        let beside = self.text.resolve(".");
         let folder = if self.is_built_in { built_in::unpack(cache)?.join(beside) } else { beside };
         let Some(top) = keys.top.as_ref().filter(|_| !keys.sources.is_empty()) else {
-            return Err(
-                self.error(None, "a simulation or a synthesis needs both `top` and `sources`")
-            );
-        };
-        let wrong = |named: &Spanned<PathBuf>, cause: &str| {
-            self.text.error(named.span(), format!("{} {cause}", named.get_ref().display()))
-        };
-        let is_folder = |named: &Spanned<PathBuf>| {
-            let found = fs::metadata(folder.join(named.get_ref()));
-            found.map(|it| it.is_dir()).map_err(|it| wrong(named, &format!("cannot be read: {it}")))
+            let cause = "a simulation or a synthesis needs both `top` and `sources`";
+            return Err(self.error(None, cause));
         };
 
-        let (mut files, mut search) = (Vec::new(), Vec::new());
+        let mut search = Vec::new();
         for named in &keys.include {
-            match is_folder(named)? {
-                true => search.push(named.get_ref().clone()),
-                false => return Err(wrong(named, "is no folder")),
+            if !self.is_folder(&folder, named)? {
+                return Err(self.wrong_path(named, "is no folder"));
             }
+            search.push(self.for_tools(named, named.get_ref())?);
         }
+        let mut files = Vec::new();
         for named in &keys.sources {
-            let path = named.get_ref();
-            if path.extension().is_some_and(|it| it == "vhd" || it == "vhdl") {
-                return Err(wrong(named, "is VHDL, which Verilator cannot read"));
-            } else if !is_folder(named)? {
-                files.push(path.clone());
-                continue;
+            for file in self.sources(&folder, named)? {
+                files.push(self.for_tools(named, &file)?);
             }
-            let found = files_below(&folder.join(path), &VERILOG);
-            let sources = found.iter().map(|it| Source::read(it)).collect::<Result<Vec<_>, _>>()?;
-            if sources.is_empty() {
-                return Err(wrong(named, "holds no .v or .sv file"));
-            }
-            let relative =
-                |it: Source| it.path.strip_prefix(&folder).map_or(it.path.clone(), Path::to_owned);
-            files.extend(in_order(sources).into_iter().map(relative));
         }
-        // With `./` in front, no name can pass for an option.
-        let files =
-            distinct(files.iter().map(|file| Path::new(".").join(file).components().collect()));
-        let parents = files.iter().filter_map(|file| file.parent().map(Path::to_owned));
-        let search = distinct(search.into_iter().chain(parents).chain([".".into()]));
+        let mut data = Vec::new();
+        for named in &keys.data {
+            if self.is_folder(&folder, named)? {
+                return Err(self.wrong_path(named, "is a folder; list the files in it"));
+            }
+            data.push(self.for_tools(named, named.get_ref())?);
+        }
+        let parent = |file: &PathBuf| file.parent().map(Path::to_owned);
+        search.extend(files.iter().filter_map(parent));
+        search.push(".".into());
+        search.extend(data.iter().filter_map(parent));
 
-        let mut parameters = self.values(&keys.parameters, literal)?;
-        for (name, value) in &self.overrides {
-            parameters.retain(|(other, _)| other != name);
-            parameters.push((name.clone(), value.parse().map_or_else(|_| literal(value), integer)));
+        Ok(Design {
+            folder,
+            top: top.get_ref().clone(),
+            files: distinct(files),
+            data,
+            search: distinct(search),
+            defines: self.values(&keys.defines, macro_text)?,
+            parameters: self.parameters()?,
+        })
+    }
+
+    fn wrong_path(&self, named: &Spanned<PathBuf>, cause: &str) -> FileError {
+        self.text.error(named.span(), format!("{} {cause}", named.get_ref().display()))
+    }
+
+    fn is_folder(&self, folder: &Path, named: &Spanned<PathBuf>) -> Result<bool, FileError> {
+        match fs::metadata(folder.join(named.get_ref())) {
+            Ok(found) => Ok(found.is_dir()),
+            Err(error) => Err(self.wrong_path(named, &format!("cannot be read: {error}"))),
         }
-        let defines = self.values(&keys.defines, str::to_owned)?;
-        Ok(Design { folder, top: top.get_ref().clone(), files, search, defines, parameters })
+    }
+
+    /// The files that one entry of `sources` stands for, in the order of compilation.
+    fn sources(&self, folder: &Path, named: &Spanned<PathBuf>) -> Result<Vec<PathBuf>, FileError> {
+        let path = named.get_ref();
+        if path.extension().is_some_and(|ending| ending == "vhd" || ending == "vhdl") {
+            return Err(self.wrong_path(named, "is VHDL, which Verilator cannot read"));
+        }
+        if !self.is_folder(folder, named)? {
+            return Ok(vec![path.clone()]);
+        }
+        let found = files_below(&folder.join(path), &VERILOG);
+        if found.is_empty() {
+            return Err(self.wrong_path(named, "holds no .v or .sv file"));
+        }
+        let sources = found.iter().map(|file| Source::read(file)).collect::<Result<_, _>>()?;
+        let relative =
+            |source: Source| source.path.strip_prefix(folder).unwrap_or(&source.path).into();
+        Ok(in_order(sources).into_iter().map(relative).collect())
+    }
+
+    /// `path`, which comes from the entry `named`, as the tools are given it.
+    ///
+    /// Verilator and Yosys put a variable's value for `$NAME` in a path, and have no escape for it.
+    /// Verilator cannot write a `"` or a `\` into its own `line` directives.
+    fn for_tools(&self, named: &Spanned<PathBuf>, path: &Path) -> Result<PathBuf, FileError> {
+        let is_misread = |letter: &char| letter.is_control() || "$\"\\\u{fffd}".contains(*letter);
+        match path.to_string_lossy().chars().find(is_misread) {
+            Some(letter) => {
+                let cause = format!(
+                    "{} has {letter:?} in its path, which the tools would misread",
+                    path.display()
+                );
+                Err(self.text.error(named.span(), cause).advise("rename it"))
+            }
+            None => Ok(dotted(path)),
+        }
+    }
+
+    /// Those of the manifest or its preset, and then those from the command line.
+    fn parameters(&self) -> Result<Vec<(String, String)>, FileError> {
+        let verilog = |value: &Value| Ok(ParameterValue::new(value.clone())?.verilog().to_owned());
+        let mut parameters = self.values(&self.keys.parameters, verilog)?;
+        for (name, value) in &self.overrides {
+            if !is_identifier(name) {
+                return Err(self.error(None, format!("`{name}` is no name of a parameter")));
+            }
+            parameters.retain(|(other, _)| other != name);
+            parameters.push((name.clone(), value.verilog().into()));
+        }
+        Ok(parameters)
     }
 
     fn values(
         &self,
-        table: &super::keys::Table<Value>,
-        text: fn(&str) -> String,
+        table: &Table<Value>,
+        verilog: fn(&Value) -> Result<String, String>,
     ) -> Result<Vec<(String, String)>, FileError> {
-        let value = |(name, value): (&Spanned<String>, &Value)| {
-            let value = match value {
-                Value::Integer(number) => integer(*number),
-                Value::Boolean(flag) => u8::from(*flag).to_string(),
-                Value::Float(number) => format!("{number:?}"),
-                Value::String(string) => text(string),
-                _ => {
-                    return Err(self
-                        .text
-                        .error(name.span(), format!("`{name}` must be a number or a string")));
-                }
-            };
-            Ok((name.get_ref().clone(), value))
+        let entry = |(name, value): (&Spanned<String>, &Value)| {
+            let wrong = |cause: &str| self.text.error(name.span(), format!("`{name}` {cause}"));
+            if !is_identifier(name.get_ref()) {
+                return Err(wrong("is no name of letters, digits and `_`"));
+            }
+            Ok((name.get_ref().clone(), verilog(value).map_err(|cause| wrong(&cause))?))
         };
-        table.iter().map(value).collect()
+        table.iter().map(entry).collect()
     }
 
-    /// Where the manifest sets the parameter `name`.
-    pub(crate) fn place_of_parameter(&self, name: &str) -> Option<std::ops::Range<usize>> {
-        self.keys.parameters.keys().find(|key| key.get_ref() == name).map(Spanned::span)
+    /// The error for the parameter `name`, on the line that sets it if the manifest does.
+    pub(crate) fn unknown_parameter(&self, design: &Design, name: &str) -> FileError {
+        let place = self.keys.parameters.keys().find(|key| key.get_ref() == name);
+        self.error(place.map(Spanned::span), format!("{} has no parameter `{name}`", design.top))
     }
 }
 
-fn distinct(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+fn distinct(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut seen = std::collections::HashSet::new();
-    paths.filter(|path| seen.insert(path.clone())).collect()
-}
-
-/// A plain number has 32 bits in Verilog.
-fn integer(number: i64) -> String {
-    i32::try_from(number).map_or_else(|_| format!("64'sh{number:x}"), |number| number.to_string())
-}
-
-/// A sized number such as `8'hff` stays as it is, and anything else is a string.
-fn literal(text: &str) -> String {
-    match text.split_once('\'') {
-        Some((width, _)) if width.chars().all(|c| c.is_ascii_digit()) => text.into(),
-        _ => format!("\"{text}\""),
-    }
+    paths.retain(|path| seen.insert(path.clone()));
+    paths
 }

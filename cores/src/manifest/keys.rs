@@ -23,6 +23,8 @@ pub(super) struct Keys {
     #[serde(default)]
     pub include: Vec<Spanned<PathBuf>>,
     #[serde(default)]
+    pub data: Vec<Spanned<PathBuf>>,
+    #[serde(default)]
     pub defines: Table<Value>,
     #[serde(default)]
     pub parameters: Table<Value>,

@@ -4,6 +4,7 @@ mod design;
 mod function;
 mod keys;
 mod moved;
+mod parameter;
 mod profile;
 mod register;
 mod tapasco;
@@ -13,10 +14,13 @@ use std::ops::Range;
 use std::path::Path;
 
 pub use design::Design;
+pub(crate) use design::dotted;
 use function::Reader;
 pub use keys::Scratch;
 use keys::{Keys, Protocol};
 pub(crate) use keys::{Level, PortKeys};
+pub use parameter::ParameterValue;
+pub(crate) use parameter::is_identifier;
 use pqcha_files::FileError;
 use pqcha_files::settings::Settings;
 use pqcha_runtime::spec::{ByteOrder, Function, PeSpec};
@@ -46,7 +50,7 @@ pub struct Manifest {
     /// Where each function is written.
     places: Vec<Range<usize>>,
     /// Parameters from the command line.
-    overrides: Vec<(String, String)>,
+    overrides: Vec<(String, ParameterValue)>,
     is_built_in: bool,
     keys: Keys,
     text: Settings,
@@ -159,8 +163,8 @@ impl Manifest {
     }
 
     /// Gives a parameter of the top module another value than the manifest does.
-    pub fn set_parameter(&mut self, name: &str, value: &str) {
-        self.overrides.push((name.into(), value.into()));
+    pub fn set_parameter(&mut self, name: &str, value: &ParameterValue) {
+        self.overrides.push((name.into(), value.clone()));
     }
 
     /// Takes the parameters of the preset `name`, if it has one. Later calls of `set_parameter` go first.
@@ -185,6 +189,11 @@ impl Manifest {
         });
         (self.is_built_in && self.overrides.is_empty())
             .then(|| built_in::ports().chain(profile).collect())
+    }
+
+    /// Whether it is one of our cores, as the binary carries it.
+    pub fn is_built_in(&self) -> bool {
+        self.is_built_in
     }
 
     pub fn presets(&self) -> impl Iterator<Item = &str> {

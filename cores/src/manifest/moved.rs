@@ -8,20 +8,27 @@ use toml::{Table, Value};
 use super::Manifest;
 
 impl Manifest {
-    /// With `sources`, and the parameters that it has now in place of presets. `rename` is for their strings.
+    /// With `sources` and `data`, and the parameters that it has now in place of presets. `rename` is for their strings.
     pub(crate) fn moved(
         &self,
         sources: &[PathBuf],
+        data: &[PathBuf],
         rename: &dyn Fn(&str) -> String,
     ) -> Result<Table, FileError> {
         let mut table: Table = self.text.parse(1)?;
         table.retain(|key, _| !["include", "presets", "parameters", "defines"].contains(&key));
-        let sources = sources.iter().map(|path| Value::from(&*path.to_string_lossy()));
-        table.insert("sources".into(), Value::Array(sources.collect()));
+        for (key, paths) in [("sources", sources), ("data", data)] {
+            let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+            if !paths.is_empty() {
+                table.insert(
+                    key.into(),
+                    paths.iter().map(|path| &**path).collect::<Vec<_>>().into(),
+                );
+            }
+        }
 
-        let given = self.overrides.iter().map(|(name, text)| {
-            (name.clone(), text.parse().map_or_else(|_| Value::from(text.as_str()), Value::Integer))
-        });
+        let given =
+            self.overrides.iter().map(|(name, value)| (name.clone(), value.written().clone()));
         let written = |values: &super::keys::Table<Value>| -> Vec<_> {
             values.iter().map(|(name, value)| (name.get_ref().clone(), value.clone())).collect()
         };

@@ -9,13 +9,14 @@ use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use flat::Flat;
-use pqcha_files::FileError;
+use pqcha_files::{FileError, Privacy};
 use top::Top;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::cache_folder;
+use crate::error::BuildError;
+use crate::files::CoreFiles;
 use crate::manifest::{FILE_NAME, Manifest};
-use crate::verilator::{self, BuildError, Tools};
+use crate::verilator;
 use crate::wiring::Wiring;
 
 /// Contents by their paths.
@@ -29,16 +30,16 @@ pub struct Ip {
     pub zip: Vec<u8>,
     /// The manifest in it.
     pub manifest: String,
+    /// The headers and data files in it, as the user would name them.
+    pub unlisted: Vec<String>,
+    /// It is private if one of its files is.
+    pub privacy: Privacy,
 }
 
-fn flat(manifest: &Manifest) -> Result<Flat, BuildError> {
-    Ok(Flat::of(&manifest.design(&cache_folder("rtl").map_err(BuildError::Tool)?)?)?)
-}
-
-/// A folder that `--core` takes, with the parameters that `manifest` has now.
-pub fn snapshot(manifest: &Manifest) -> Result<Files, BuildError> {
-    let flat = flat(manifest)?;
-    let text = manifest.moved(&flat.sources, &|name| flat.renamed(name))?.to_string();
+/// A folder that `--core` takes, with the files of `core` and the parameters that `manifest` has now.
+pub fn snapshot(manifest: &Manifest, core: &CoreFiles) -> Result<Files, BuildError> {
+    let flat = Flat::of(manifest, core)?;
+    let text = manifest.moved(&flat.sources, &flat.data, &|name| flat.renamed(name))?.to_string();
     Ok(flat.files.into_iter().chain([(FILE_NAME.into(), text.into_bytes())]).collect())
 }
 
@@ -56,16 +57,18 @@ pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
         ))
         .into());
     }
+    let core = CoreFiles::find(manifest)?;
     let ports = match manifest.known_ports() {
         Some(ports) => ports,
-        None => verilator::ports(&Tools::find().map_err(BuildError::Tool)?, manifest)?,
+        None => verilator::ports(manifest, &core.design)?,
     };
-    let (wiring, mut flat) = (Wiring::recognise(&ports, manifest)?, flat(manifest)?);
+    let wiring = Wiring::recognise(&ports, manifest)?;
+    let mut flat = Flat::of(manifest, &core)?;
     flat.define_in_sources();
     let top = Top::new(&format!("{name}_ip"), &flat, &ports, &wiring);
     flat.add_source(&format!("{}.v", top.module), top.verilog().into_bytes());
 
-    let mut table = manifest.moved(&flat.sources, &str::to_owned)?;
+    let mut table = manifest.moved(&flat.sources, &flat.data, &str::to_owned)?;
     table.retain(|key, _| !["parameters", "defines", "ports", "profile"].contains(&key));
     table.extend(
         [("name", name), ("top", &top.module)].map(|(key, text)| (key.into(), text.into())),
@@ -87,7 +90,9 @@ pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
             .map_err(|error| wrong(error.to_string()))?;
     }
     let zip = zip.finish().map_err(|error| wrong(error.to_string()))?.into_inner();
-    Ok(Ip { name: name.into(), id, zip, manifest: text })
+    let others = core.all().into_iter().filter(|file| !core.design.files.contains(file));
+    let unlisted = others.map(|file| core.design.shown(&file)).collect();
+    Ok(Ip { name: name.into(), id, zip, manifest: text, unlisted, privacy: core.privacy(manifest) })
 }
 
 /// A core's name as IP, with that of its preset.

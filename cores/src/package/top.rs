@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::flat::Flat;
+use crate::manifest::is_identifier;
 use crate::wiring::{Bus, Port, Wiring};
 
 pub(super) const CLOCK: &str = "clk";
@@ -25,6 +26,11 @@ pub(super) struct Top {
     core: String,
     /// Each of the core's ports, and what it is connected to.
     connections: Vec<(String, String)>,
+}
+
+/// `name` as Verilog has to spell it. The space ends an escaped name.
+fn escaped(name: &str) -> String {
+    if is_identifier(name) { name.into() } else { format!("\\{name} ") }
 }
 
 impl Top {
@@ -66,8 +72,8 @@ impl Top {
             module: module.into(),
             interfaces,
             ports,
-            core: format!("{}{}", flat.top, parameters.unwrap_or_default()),
-            connections: inner.iter().map(|port| port.name.clone()).zip(wires).collect(),
+            core: format!("{}{}", escaped(&flat.top), parameters.unwrap_or_default()),
+            connections: inner.iter().map(|port| escaped(&port.name)).zip(wires).collect(),
         }
     }
 

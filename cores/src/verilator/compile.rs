@@ -9,7 +9,7 @@ use std::process::Command;
 
 use rayon::prelude::*;
 
-use super::cache::{digest, lock};
+use super::cache::{digest, is_intact, lock, seal};
 use super::tools::{Tools, run};
 
 pub(super) const SHIM: &str = include_str!("shim.cpp");
@@ -47,10 +47,10 @@ pub(super) fn compile(
     traced: bool,
     library: &Path,
 ) -> Result<(), String> {
-    let root = run(Command::new(&tools.verilator).args(["--getenv", "VERILATOR_ROOT"]))?;
+    let root = run(Command::new(&tools.verilator.path).args(["--getenv", "VERILATOR_ROOT"]))?;
     let include = Path::new(root.trim()).join("include");
-    let compiler = run(tools.compiler(folder).arg("--version"))?;
-    let runtime = cache.join(format!("runtime-{}", digest(&(&tools.version, compiler, FLAGS))));
+    let versions = (&tools.verilator.version, &tools.compiler_version);
+    let runtime = cache.join(format!("runtime-{}", digest(&(versions, FLAGS))));
     let failed = |error: std::io::Error| format!("{} cannot be written: {error}", cache.display());
     fs::create_dir_all(&runtime)
         .and_then(|()| fs::write(folder.join("shim.cpp"), SHIM))
@@ -73,14 +73,14 @@ pub(super) fn compile(
     let build = |unit: &Unit| {
         // Other processes may be at the runtime too.
         let _lock = lock(&unit.object).map_err(failed)?;
-        if unit.object.exists() {
+        if is_intact(&unit.object) {
             return Ok(());
         }
         let (mut command, partial) = (tools.compiler(folder), unit.object.with_extension("part"));
         command.args(FLAGS).arg(unit.optimisation).arg(format!("-DVM_TRACE={}", u8::from(traced)));
         command.arg("-I").arg(&include).arg("-I").arg(include.join("vltstd"));
         run(command.arg("-c").arg(&unit.source).arg("-o").arg(&partial))?;
-        fs::rename(partial, &unit.object).map_err(failed)
+        seal(&partial, &unit.object).map_err(failed)
     };
     // A pool of its own: the callers may be the workers of the shared one, all waiting for this.
     let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| error.to_string())?;

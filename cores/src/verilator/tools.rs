@@ -2,7 +2,8 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
 
 use pqcha_files::printable;
 
@@ -12,43 +13,65 @@ const OLDEST: (u32, u32) = (5, 34);
 const GET_ONE: &str = "conda-forge has a recent one: `micromamba create -n verilator -c conda-forge \
                        verilator`, and then `micromamba activate verilator`";
 
+#[derive(Clone)]
+pub struct Verilator {
+    pub(super) path: PathBuf,
+    /// The line that it prints for `--version`.
+    pub version: String,
+}
+
+impl Verilator {
+    /// The error says what is missing, and how to get it.
+    pub fn find() -> Result<Self, String> {
+        static FOUND: OnceLock<Verilator> = OnceLock::new();
+        match FOUND.get() {
+            Some(found) => Ok(found.clone()),
+            None => Self::search().map(|found| FOUND.get_or_init(|| found).clone()),
+        }
+    }
+
+    fn search() -> Result<Self, String> {
+        let path = which::which("verilator").ok().and_then(|path| std::path::absolute(path).ok());
+        let path = path.ok_or(format!(
+            "Verilog cores need Verilator, and there is none on the PATH\n  {GET_ONE}"
+        ))?;
+        let version = run(Command::new(&path).arg("--version"))?.trim().to_owned();
+        let number = version.split_whitespace().nth(1).and_then(|number| number.split_once('.'));
+        let number = number.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+        if number < Some(OLDEST) {
+            let (major, minor) = OLDEST;
+            return Err(format!(
+                "{} is {}, and pqcha needs {major}.{minor:03} or later\n  {GET_ONE}",
+                path.display(),
+                printable(&version)
+            ));
+        }
+        Ok(Self { path, version })
+    }
+}
+
+/// What it takes to build a core.
 pub struct Tools {
-    pub(super) verilator: PathBuf,
-    pub(super) version: String,
+    pub(super) verilator: Verilator,
     /// The program, and any words that `CXX` puts after it.
     compiler: Vec<String>,
+    pub(super) compiler_version: String,
 }
 
 impl Tools {
     /// The error says what is missing, and how to get it.
     pub fn find() -> Result<Self, String> {
-        let verilator = which::which("verilator").ok().and_then(|it| std::path::absolute(it).ok());
-        let verilator = verilator.ok_or(format!(
-            "Verilog cores need Verilator, and there is none on the PATH\n  {GET_ONE}"
-        ))?;
-        let version = run(Command::new(&verilator).arg("--version"))?.trim().to_owned();
-        let number = version.split_whitespace().nth(1).and_then(|it| it.split_once('.'));
-        if number.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()))
-            < Some(OLDEST)
-        {
-            let (major, minor) = OLDEST;
-            return Err(format!(
-                "{} is {}, and pqcha needs {major}.{minor:03} or later\n  {GET_ONE}",
-                verilator.display(),
-                printable(&version)
-            ));
-        }
-        let given = env::var("CXX").ok().filter(|it| !it.trim().is_empty());
-        let found = ["c++", "g++", "clang++"].into_iter().find(|it| which::which(it).is_ok());
+        let verilator = Verilator::find()?;
+        let given = env::var("CXX").ok().filter(|given| !given.trim().is_empty());
+        let found = ["c++", "g++", "clang++"].into_iter().find(|name| which::which(name).is_ok());
         let compiler = given
             .as_deref()
             .or(found)
             .ok_or("the `rtl` device needs a C++ compiler: install g++, or set CXX")?;
-        Ok(Self {
-            verilator,
-            version,
-            compiler: compiler.split_whitespace().map(String::from).collect(),
-        })
+        let compiler: Vec<_> = compiler.split_whitespace().map(String::from).collect();
+        let compiler_version =
+            run(Command::new(&compiler[0]).args(&compiler[1..]).arg("--version"))?;
+        Ok(Self { verilator, compiler, compiler_version })
     }
 
     pub(super) fn compiler(&self, folder: &Path) -> Command {
@@ -58,18 +81,43 @@ impl Tools {
     }
 }
 
+/// How a program has ended, and what it has printed.
+pub(super) struct Printed {
+    program: String,
+    status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Printed {
+    /// The first of its complaints, if it has failed.
+    pub fn failure(&self) -> Option<String> {
+        let Self { program, status, stderr, .. } = self;
+        let first =
+            stderr.lines().position(|line| line.contains("%Error") || line.contains("error"));
+        let lines: Vec<_> =
+            stderr.lines().skip(first.unwrap_or(0)).take(12).map(printable).collect();
+        (!status.success())
+            .then(|| format!("{program} failed ({status}):\n  {}", lines.join("\n  ")))
+    }
+}
+
+/// It fails only if `command` cannot be started.
+pub(super) fn run_to_end(command: &mut Command) -> Result<Printed, String> {
+    let program = command.get_program().display().to_string();
+    let output = command.stdin(Stdio::null()).output();
+    let output = output.map_err(|error| format!("{program} cannot be started: {error}"))?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ok(Printed {
+        program,
+        status: output.status,
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    })
+}
+
 /// What `command` prints; or, if it fails, the first of its complaints.
 pub(super) fn run(command: &mut Command) -> Result<String, String> {
-    let program = command.get_program().display().to_string();
-    let output = command
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|it| format!("{program} cannot be started: {it}"))?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
-    }
-    let said = String::from_utf8_lossy(&output.stderr);
-    let first = said.lines().position(|line| line.contains("%Error") || line.contains("error"));
-    let lines: Vec<_> = said.lines().skip(first.unwrap_or(0)).take(12).map(printable).collect();
-    Err(format!("{program} failed ({}):\n  {}", output.status, lines.join("\n  ")))
+    let printed = run_to_end(command)?;
+    printed.failure().map_or(Ok(printed.stdout), Err)
 }

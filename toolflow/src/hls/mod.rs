@@ -28,7 +28,7 @@ use crate::jobs;
 use crate::kernel::{Catalog, Kernel};
 use crate::schedule::{Event, Lock, end_marked};
 
-/// In a working folder: the compiler has ended well.
+/// In a working folder: the digest of what the compiler has given, once it has ended well.
 const DONE: &str = "done";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub struct Synthesis<'a> {
     pub aim: Aim,
     /// Each kernel gets a folder of its name in this one.
     pub output: &'a Path,
+    /// Replace Verilog that was edited, and write into a folder that holds something else.
+    pub force: bool,
     pub jobs: usize,
     pub cancel: Cancel,
     pub tell: &'a (dyn Fn(Event) + Sync),
@@ -101,9 +103,9 @@ impl Synthesis<'_> {
     /// One kernel that fails does not stop the others.
     pub fn run(&self, names: &[String]) -> Result<Results, ToolError> {
         let kernels = kernels(names)?;
-        kernels
-            .iter()
-            .try_for_each(|it| product::check_place(&self.output.join(&it.description.name)))?;
+        for kernel in kernels.iter().filter(|_| !self.force) {
+            product::check_place(&self.output.join(&kernel.description.name))?;
+        }
         let program = match self.compiler {
             Compiler::Bambu => bambu::find().ok_or(bambu::MISSING),
             Compiler::Vitis => vitis::find().ok_or(vitis::MISSING),
@@ -164,8 +166,12 @@ impl Synthesis<'_> {
             }
         };
 
-        let (placed, cached) =
-            (kernel.description.placed(Path::new("sources")), work.join(DONE).exists());
+        let placed = kernel.description.placed(Path::new("sources"));
+        let read_product = || {
+            if is_bambu { bambu::product(&placed, &work) } else { vitis::product(&placed, &work) }
+        };
+        let cached = fs::read_to_string(work.join(DONE))
+            .is_ok_and(|sealed| read_product().is_ok_and(|product| product.digest() == sealed));
         if !cached {
             (self.tell)(Event::Note(format!(
                 "synthesising {name}; the log is {}",
@@ -186,11 +192,13 @@ impl Synthesis<'_> {
                 doing,
             )?;
         }
-        let product =
-            if is_bambu { bambu::product(&placed, &work) } else { vitis::product(&placed, &work) }?;
-        write_whole(&work.join(DONE), b"")?;
+        let product = read_product()?;
+        write_whole(&work.join(DONE), product.digest().as_bytes())?;
 
         let (folder, board) = (self.output.join(name), format!("{:?}", aim.board).to_lowercase());
+        if !self.force {
+            product.check_place(&folder)?;
+        }
         let (record, note) = product.write(
             &placed,
             (program.version.trim_start_matches("Version: "), &board, aim.mhz),

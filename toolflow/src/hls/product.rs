@@ -1,5 +1,6 @@
 //! The folder that a synthesis leaves: Verilog, a manifest, and a record of where they came from.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use pqcha_cores::manifest::FILE_NAME;
 use pqcha_files::{FileError, cannot_write, write_whole};
 use serde::{Deserialize, Serialize};
 
-use crate::digest::sha256;
+use crate::digest::{digest, sha256};
 use crate::kernel::Description;
 use crate::schedule::{load, save};
 
@@ -50,25 +51,75 @@ pub struct Record {
     manifest: String,
 }
 
-/// Fails if `folder` holds anything but an earlier result.
-pub(super) fn check_place(folder: &Path) -> Result<(), FileError> {
-    let is_used =
-        fs::read_dir(folder).map_or(folder.exists(), |mut entries| entries.next().is_some());
-    match is_used && !folder.join(RECORD).exists() {
-        true => Err(FileError::new(folder.display(), "holds something else")
-            .advise("name another folder with -o")),
-        false => Ok(()),
+/// `hls.json`.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    #[serde(flatten)]
+    record: Record,
+    /// The SHA-256 of each file in `verilog/` as it was written. Without one, a file may be edited.
+    #[serde(default)]
+    verilog: BTreeMap<String, String>,
+}
+
+impl Stored {
+    fn in_folder(folder: &Path) -> Option<Self> {
+        load(&folder.join(RECORD)).ok().flatten()
+    }
+
+    /// The files that it lists. A name that leads elsewhere is none of ours.
+    fn files(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.verilog.iter().filter(|(name, _)| !name.contains('/'))
     }
 }
 
+fn refusal(path: &Path, cause: &str) -> FileError {
+    FileError::new(path.display(), cause)
+        .advise("name another folder with -o, or replace the files with --force")
+}
+
+/// Fails if `folder` holds anything but an earlier result, or Verilog that was edited since.
+pub(super) fn check_place(folder: &Path) -> Result<(), FileError> {
+    let is_used =
+        fs::read_dir(folder).map_or(folder.exists(), |mut entries| entries.next().is_some());
+    let Some(stored) = Stored::in_folder(folder) else {
+        return if is_used { Err(refusal(folder, "holds something else")) } else { Ok(()) };
+    };
+    for (name, written) in stored.files() {
+        let path = folder.join(VERILOG).join(name);
+        if fs::read(&path).is_ok_and(|there| !there.is_empty() && sha256(&there) != *written) {
+            return Err(refusal(&path, "was edited after `pqcha hls` wrote it"));
+        }
+    }
+    Ok(())
+}
+
 impl Product {
-    /// Replaces the Verilog in `folder`. A manifest that was edited stays. Gives what the user should know.
-    pub fn write(
-        &self,
-        kernel: &Description,
-        (tool, board, mhz): (&str, &str, u32),
-        folder: &Path,
-    ) -> Result<(Record, Option<String>), FileError> {
+    /// It changes with any byte that the compiler has given.
+    pub fn digest(&self) -> String {
+        digest(&(self.file_digests(), self.estimate))
+    }
+
+    fn file_digests(&self) -> BTreeMap<String, String> {
+        self.files.iter().map(|(name, content)| (name.clone(), sha256(content))).collect()
+    }
+
+    /// Fails if writing into `folder` would lose a file that is not known as an earlier result's.
+    pub fn check_place(&self, folder: &Path) -> Result<(), FileError> {
+        check_place(folder)?;
+        let known = Stored::in_folder(folder).map(|stored| stored.verilog).unwrap_or_default();
+        for (name, content) in self.files.iter().filter(|(name, _)| !known.contains_key(name)) {
+            let path = folder.join(VERILOG).join(name);
+            if fs::read(&path).is_ok_and(|there| !there.is_empty() && there != *content) {
+                return Err(refusal(
+                    &path,
+                    "differs from the new Verilog, and may have been edited",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn manifest(&self, kernel: &Description) -> (String, Option<&'static str>) {
         let arguments: Vec<_> = kernel.arguments().collect();
         let (functions, to_do) = draft::at_tapascos_offsets(&kernel.name, &arguments);
         let head = format!(
@@ -76,36 +127,53 @@ impl Product {
             kernel.name, kernel.id, self.top
         );
         let settings: String = self.settings.iter().map(|line| format!("{line}\n")).collect();
-        let text = format!("{head}{settings}\n{functions}");
+        (format!("{head}{settings}\n{functions}"), to_do)
+    }
 
-        let (path, before) =
-            (folder.join(FILE_NAME), load::<Record>(&folder.join(RECORD)).ok().flatten());
+    /// Replaces the earlier result's Verilog in `folder`. Files that the user has added stay, and so
+    /// does a manifest that was edited. Gives what the user should know.
+    pub fn write(
+        &self,
+        kernel: &Description,
+        (tool, board, mhz): (&str, &str, u32),
+        folder: &Path,
+    ) -> Result<(Record, Option<String>), FileError> {
+        let (text, to_do) = self.manifest(kernel);
+        let path = folder.join(FILE_NAME);
+        let before = Stored::in_folder(folder);
         let is_edited = fs::read(&path).is_ok_and(|there| {
-            there != text.as_bytes()
-                && before.as_ref().is_none_or(|it| it.manifest != sha256(&there))
+            !there.is_empty()
+                && there != text.as_bytes()
+                && before.as_ref().is_none_or(|before| before.record.manifest != sha256(&there))
         });
-        let (pe, manifest) = (kernel.name.clone(), sha256(text.as_bytes()));
+        let verilog = folder.join(VERILOG);
+        for (name, _) in before.iter().flat_map(Stored::files) {
+            let earlier = verilog.join(name);
+            if earlier.is_file() {
+                fs::remove_file(&earlier).map_err(|error| cannot_write(&earlier, &error))?;
+            }
+        }
+
         let record = Record {
-            pe,
+            pe: kernel.name.clone(),
             tool: tool.into(),
             board: board.into(),
             mhz,
             estimate: self.estimate,
-            manifest,
+            manifest: sha256(text.as_bytes()),
         };
-        // First, so that the folder is known as ours if the rest is cut short.
-        save(&folder.join(RECORD), &record)?;
-        let verilog = folder.join(VERILOG);
-        if verilog.exists() {
-            fs::remove_dir_all(&verilog).map_err(|error| cannot_write(&verilog, &error))?;
+        // Before the new files, so that the folder is known as ours if the rest is cut short.
+        save(
+            &folder.join(RECORD),
+            &Stored { record: record.clone(), verilog: self.file_digests() },
+        )?;
+        for (name, content) in &self.files {
+            write_whole(&verilog.join(name), content)?;
         }
-        self.files
-            .iter()
-            .try_for_each(|(name, content)| write_whole(&verilog.join(name), content))?;
         if is_edited {
             return Ok((record, Some(format!("{} was edited, and is kept", path.display()))));
         }
         write_whole(&path, text.as_bytes())?;
-        Ok((record, to_do.map(|it| format!("in {}, {it}", path.display()))))
+        Ok((record, to_do.map(|to_do| format!("in {}, {to_do}", path.display()))))
     }
 }

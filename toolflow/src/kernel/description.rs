@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use pqcha_files::{FileError, cannot_read};
 use serde::{Deserialize, Serialize};
 
+use super::directives::ScriptFiles;
 use super::sources::{Closure, Origin, normal};
 use crate::words::{WHY, name_objection, objection, path_objection};
 
@@ -131,8 +132,21 @@ impl Described {
         }
     }
 
-    /// Every file that the kernel reads, and its description with paths that lead among those.
-    pub fn gather(&self) -> Result<(Description, BTreeMap<PathBuf, Vec<u8>>), FileError> {
+    /// What its `OtherDirectives` reads. If that file itself is missing, `gather` says so.
+    pub fn script_files(&self) -> Result<ScriptFiles, FileError> {
+        let script = self.description.other_directives.as_ref();
+        match script.map(|script| normal(&self.path.with_file_name(script))) {
+            Some(script) if script.is_file() => ScriptFiles::of(&script),
+            _ => Ok(ScriptFiles::default()),
+        }
+    }
+
+    /// Every file that the kernel reads, `more` among them, and its description with paths that lead
+    /// among those.
+    pub fn gather(
+        &self,
+        more: &[PathBuf],
+    ) -> Result<(Description, BTreeMap<PathBuf, Vec<u8>>), FileError> {
         self.check()?;
         let (it, folder) = (&self.description, self.path.parent().unwrap_or(Path::new("/")));
         let place = |named: &Path| normal(&folder.join(named));
@@ -142,7 +156,7 @@ impl Described {
             wanted.filter_map(|(_, path)| *path)
         };
         let mut closure = Closure::new(self.origin, named_by(false).map(place).collect());
-        let listed = it.files.iter().chain(&it.other_directives).map(PathBuf::as_path);
+        let listed = it.files.iter().chain(&it.other_directives).chain(more).map(PathBuf::as_path);
         for file in listed.chain(named_by(true)) {
             closure.add(&place(file)).map_err(|error| {
                 let cause = format!("{} cannot be read: {}", error.file, error.cause);

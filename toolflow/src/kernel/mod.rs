@@ -1,6 +1,7 @@
 //! HLS kernels, ours or a user's, each as a closed set of sources that can be copied and hashed.
 
 mod description;
+mod directives;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use serde_json::Value;
 use sources::Origin;
 
 use crate::digest::{digest, sha256};
+use crate::workspace::Workspace;
 
 /// A kernel with every file that it reads.
 pub(crate) struct Kernel {
@@ -26,8 +28,11 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     fn gather(described: &Described) -> Result<Self, FileError> {
-        let (description, files) = described.gather()?;
-        let contents: Vec<_> = files.iter().map(|(path, bytes)| (path, sha256(bytes))).collect();
+        let script = described.script_files()?;
+        let (description, files) = described.gather(&script.beside)?;
+        let mut contents: Vec<_> =
+            files.iter().map(|(path, bytes)| (path, sha256(bytes))).collect();
+        contents.extend(script.absolute.iter().map(|(path, digest)| (path, digest.clone())));
         Ok(Self { digest: digest(&(&description, contents)), description, files })
     }
 }
@@ -82,6 +87,16 @@ impl Catalog {
         }
         self.0.insert(name, Ok(described));
         Ok(())
+    }
+
+    /// Takes the copies in `workspace` for those of our kernels that no other hides.
+    pub fn take_copies(&mut self, workspace: &Workspace) {
+        for (name, entry) in &mut self.0 {
+            let is_ours = entry.as_ref().is_ok_and(|described| described.origin == Origin::BuiltIn);
+            if let Some(copy) = workspace.kernel(name).filter(|_| is_ours) {
+                *entry = Described::read(Origin::Disk, &copy);
+            }
+        }
     }
 
     /// The kernel that the `kernel.json` at `path` describes.

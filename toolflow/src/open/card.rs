@@ -8,7 +8,7 @@ use crate::findings::Area;
 /// As many PEs as a TaPaSCo design holds.
 pub(super) const SLOTS: u32 = 128;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Card {
     Vc709,
     Au280,

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::findings::Outcome;
 use crate::schedule::{Flow, Halt, Store, Task, Workplace};
+use crate::versions::SweepTool;
 
 /// A task's recipe.
 #[derive(Serialize, Deserialize)]
@@ -43,6 +44,14 @@ impl Flow for Open {
         let missing =
             [verilator.and_then(Result::err), lacks_yosys.then(|| crate::synth::MISSING.into())];
         missing.into_iter().flatten().map(|it| it.replace("\n  ", ": ")).collect()
+    }
+
+    fn tools(&self, task: &Task) -> &'static [SweepTool] {
+        match task.read() {
+            Ok(Step::Simulate(_)) => &[SweepTool::Pqcha, SweepTool::Verilator],
+            Ok(Step::Size(_)) => &[SweepTool::Pqcha, SweepTool::Yosys],
+            Ok(Step::Project(_)) | Err(_) => &[SweepTool::Pqcha],
+        }
     }
 
     fn commands(&self, task: &Task, store: &Store) -> Result<Vec<String>, FileError> {

@@ -1,12 +1,14 @@
 //! From a sweep file of the `open` flow to its tasks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use pqcha_cores::manifest::Manifest;
 use pqcha_cores::package::snapshot;
-use pqcha_files::FileError;
+use pqcha_cores::verilator::Verilator;
+use pqcha_cores::{BuildError, CoreFiles};
 use pqcha_files::settings::Spanned;
+use pqcha_files::{FileError, Privacy};
 use pqcha_runtime::{Op, Scheme};
 use serde_json::json;
 
@@ -16,20 +18,19 @@ use super::project::Project;
 use super::tools::{CORE, Simulate, Size};
 use crate::digest::digest;
 use crate::findings::{Design, Instances};
-use crate::schedule::{Kind, Task};
-use crate::sweep_file::{Clocks, List, Positive, SweepFile};
+use crate::schedule::{Kind, SweepError, Task};
+use crate::sweep_file::{Clocks, List, Parameter, Positive, SweepFile, distinct};
 
 /// Each takes minutes, so more is likely a slip.
 const MOST_SETTINGS: usize = 1000;
-const MOST_POINTS: usize = 20_000;
 
 /// As for `pqcha bench`.
 const LARGEST_BATCH: u32 = 16_384;
 
-type Setting = BTreeMap<String, String>;
+type Setting<'a> = BTreeMap<&'a String, &'a Parameter>;
 
 /// The tasks of `file`, each after those that it needs.
-pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, FileError> {
+pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
     let (keys, wrong) =
         (&file.keys, |cause: String| FileError::new(file.text.path().display(), cause));
     let core = file.core(keys.core.as_ref().ok_or_else(|| wrong("missing key `core`".into()))?)?;
@@ -38,37 +39,35 @@ pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, FileError> {
         numbers(file, keys.counts.as_ref(), SLOTS)?,
         numbers(file, keys.batches.as_ref(), LARGEST_BATCH)?,
     );
+    let cards = cards(file)?;
+    let clocks = clocks(file)?;
+    file.check_points(&[settings.len(), cards.len(), clocks.len(), counts.len(), batches.len()])?;
     let mut placings = Vec::new();
-    for named in &keys.platforms.0 {
-        let unknown = || {
-            file.text.error(
-                named.span(),
-                format!("the link model has vc709 and AU280, and no `{named}`"),
-            )
-        };
-        let card = Card::named(named.get_ref()).ok_or_else(unknown)?;
-        for mhz in clocks(file)? {
-            let all = counts
-                .iter()
-                .flat_map(|&count| batches.iter().map(move |&batch| (card, mhz, count, batch)));
-            placings.extend(all.filter(|it| !placings.contains(it)).collect::<Vec<_>>());
+    for &card in &cards {
+        for &mhz in &clocks {
+            for &count in &counts {
+                placings.extend(batches.iter().map(|&batch| (card, mhz, count, batch)));
+            }
         }
-    }
-    if settings.len().saturating_mul(placings.len()) > MOST_POINTS {
-        return Err(wrong(format!("it makes more than {MOST_POINTS} points")));
     }
     let reserve = match &keys.reserve {
         Some(it) if *it.get_ref() > 99 => {
-            return Err(file.text.error(it.span(), "`reserve` is a percentage, up to 99"));
+            return Err(file.text.error(it.span(), "`reserve` is a percentage, up to 99").into());
         }
         given => given.as_ref().map_or(30, |it| *it.get_ref()),
     };
 
     let (seconds, mut tasks) = (file.timeout_seconds(), Vec::new());
-    for parameters in settings {
+    for values in settings {
         let mut manifest = core.clone();
-        parameters.iter().for_each(|(name, value)| manifest.set_parameter(name, value));
-        let files = snapshot(&manifest).map_err(|error| file.about(error))?;
+        let mut parameters = BTreeMap::new();
+        for (name, parameter) in values {
+            manifest.set_parameter(name, &parameter.value);
+            parameters.insert(name.clone(), parameter.text.clone());
+        }
+        let core_files = files_of_setting(&manifest, &core)?;
+        let files = snapshot(&manifest, &core_files)?;
+        let is_private = core_files.privacy(&manifest) != Privacy::Public;
         let setting = parameters
             .iter()
             .fold(core.pe.name.clone(), |text, (name, value)| format!("{text} {name}={value}"));
@@ -89,6 +88,7 @@ pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, FileError> {
                 needs: Vec::new(),
                 recipe,
                 files,
+                is_private,
             });
             name
         };
@@ -131,10 +131,24 @@ pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, FileError> {
                 needs: needs.clone(),
                 recipe: json!(Step::Project(project)),
                 files: BTreeMap::new(),
+                is_private: false,
             });
         }
     }
     Ok(tasks)
+}
+
+/// The files of one `setting` of `core`.
+fn files_of_setting(setting: &Manifest, core: &Manifest) -> Result<CoreFiles, BuildError> {
+    // Without Verilator no step can run, but the plan can still be shown.
+    if Verilator::find().is_err() {
+        return CoreFiles::listed(setting);
+    }
+    match CoreFiles::find(setting) {
+        // The core refuses these values. That fails the setting's own steps, and no other's.
+        Err(BuildError::Verilog(_)) => CoreFiles::find(core),
+        found => found,
+    }
 }
 
 /// The call that is timed. Of those that fit the file, ML-KEM-768's encapsulation goes first.
@@ -176,26 +190,37 @@ fn call(file: &SweepFile, core: &Manifest) -> Result<(Scheme, Op), FileError> {
 }
 
 /// Every combination of the parameters' values, once.
-fn settings(file: &SweepFile) -> Result<Vec<Setting>, FileError> {
+fn settings(file: &SweepFile) -> Result<Vec<Setting<'_>>, FileError> {
     let mut all = vec![Setting::new()];
-    for (name, values) in &file.keys.parameters {
-        let mut texts: Vec<&String> = Vec::new();
-        values
-            .0
-            .iter()
-            .for_each(|it| texts.extend(Some(&it.get_ref().0).filter(|it| !texts.contains(it))));
-        if all.len() * texts.len() > MOST_SETTINGS {
-            return Err(file.text.error(
-                name.span(),
-                format!("with `{name}`, there are more than {MOST_SETTINGS} settings"),
-            ));
+    for (name, list) in &file.keys.parameters {
+        let mut seen = HashSet::new();
+        let values = list.0.iter().map(Spanned::get_ref);
+        let values: Vec<_> = values.filter(|value| seen.insert(&value.text)).collect();
+        if all.len() * values.len() > MOST_SETTINGS {
+            let cause = format!("with `{name}`, there are more than {MOST_SETTINGS} settings");
+            return Err(file.text.error(name.span(), cause));
         }
-        let with = |setting: &Setting, text: &String| {
-            setting.clone().into_iter().chain([(name.get_ref().clone(), text.clone())]).collect()
-        };
-        all = all.iter().flat_map(|setting| texts.iter().map(|text| with(setting, text))).collect();
+        let mut longer = Vec::new();
+        for setting in &all {
+            for &value in &values {
+                let mut setting = setting.clone();
+                setting.insert(name.get_ref(), value);
+                longer.push(setting);
+            }
+        }
+        all = longer;
     }
     Ok(all)
+}
+
+fn cards(file: &SweepFile) -> Result<Vec<Card>, FileError> {
+    let card = |named: &Spanned<String>| {
+        Card::named(named.get_ref()).ok_or_else(|| {
+            let cause = format!("the link model has vc709 and AU280, and no `{named}`");
+            file.text.error(named.span(), cause)
+        })
+    };
+    Ok(distinct(file.keys.platforms.0.iter().map(card).collect::<Result<Vec<_>, _>>()?))
 }
 
 /// Ascending; `[1]` without a list.
@@ -217,7 +242,7 @@ fn numbers(
 
 fn clocks(file: &SweepFile) -> Result<Vec<u32>, FileError> {
     match file.keys.clocks.get_ref() {
-        Clocks::Each(list) => Ok(list.iter().map(|clock| clock.get_ref().0).collect()),
+        Clocks::Each(list) => Ok(distinct(list.iter().map(|clock| clock.get_ref().0))),
         Clocks::Highest(_) => {
             let cause =
                 "the `open` flow places and routes nothing, so it cannot search for a clock";

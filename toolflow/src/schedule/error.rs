@@ -1,5 +1,6 @@
 //! Why a sweep as a whole cannot go on. A point that fails is a result, and no error.
 
+use pqcha_cores::BuildError;
 use pqcha_files::FileError;
 
 /// The end of a run.
@@ -8,6 +9,9 @@ pub enum SweepError {
     /// The sweep file, a kernel or the folder cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
+    /// Verilator refuses the sources of a core.
+    #[error("{0}")]
+    Sources(String),
     /// Each line names a program or setting that is missing.
     #[error("the sweep cannot start:\n  {}", .0.join("\n  "))]
     Missing(Vec<String>),
@@ -20,4 +24,14 @@ pub enum SweepError {
     /// A signal has come.
     #[error("interrupted; the same command goes on from here")]
     Interrupted,
+}
+
+impl From<BuildError> for SweepError {
+    fn from(error: BuildError) -> Self {
+        match error {
+            BuildError::File(error) => Self::File(error),
+            BuildError::Verilog(said) => Self::Sources(said),
+            BuildError::Tool(said) => Self::Missing(vec![said.replace("\n  ", ": ")]),
+        }
+    }
 }

@@ -3,6 +3,7 @@
 mod error;
 pub(crate) mod local;
 mod lock;
+mod outdated;
 mod process;
 pub(crate) mod slurm;
 mod store;
@@ -11,8 +12,9 @@ mod workplace;
 
 pub use error::SweepError;
 pub(crate) use lock::Lock;
+pub(crate) use outdated::outdated;
 pub(crate) use process::{Invocation, end_marked, mark};
-pub(crate) use store::{Store, load, save};
+pub(crate) use store::{JOURNAL, Store, load, save};
 pub use task::Event;
 pub(crate) use task::{Halt, Kind, Task};
 pub(crate) use workplace::{Ended, Flow, Workplace, end_leftovers, perform};

@@ -8,6 +8,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use pqcha_files::shell_word;
+
 const MARK: &str = "PQCHA_SWEEP_TASK";
 
 /// A program with its arguments, folder and environment.
@@ -52,16 +54,15 @@ pub(crate) fn mark(command: &mut Command, task: &Path) {
 /// The line that does the same in a shell.
 impl fmt::Display for Invocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quote = |text: &str| shlex::try_quote(text).map(String::from).map_err(|_| fmt::Error);
-        write!(f, "cd {} &&", quote(&self.folder.to_string_lossy())?)?;
+        write!(f, "cd {} &&", shell_word(&self.folder.to_string_lossy()))?;
         for (name, value) in &self.environment {
             match *value == self.folder {
                 true => write!(f, " {name}=$PWD")?,
-                false => write!(f, " {name}={}", quote(&value.to_string_lossy())?)?,
+                false => write!(f, " {name}={}", shell_word(&value.to_string_lossy()))?,
             }
         }
-        write!(f, " {}", quote(&self.program.to_string_lossy())?)?;
-        self.arguments.iter().try_for_each(|argument| write!(f, " {}", quote(argument)?))
+        write!(f, " {}", shell_word(&self.program.to_string_lossy()))?;
+        self.arguments.iter().try_for_each(|argument| write!(f, " {}", shell_word(argument)))
     }
 }
 

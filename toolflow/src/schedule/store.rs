@@ -3,11 +3,12 @@
 //! Each file is replaced in one step, and a task's files are written by whoever has its lock. So a run
 //! may be killed anywhere, and many machines may share the folder.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
+use pqcha_files::{FileError, cannot_read, cannot_write, write_private, write_whole};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,12 @@ use crate::findings::{Outcome, Status};
 
 /// The version of every JSON file in the folder.
 const SCHEMA: u32 = 1;
+
+/// In a task's folder: the steps that it has done so far, from which it goes on.
+pub(crate) const JOURNAL: &str = "clocks.json";
+
+/// In a task's folder: the best that it has found so far.
+const INTERIM: &str = "interim.json";
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -86,14 +93,21 @@ impl Store {
         self.path("plan.json").exists()
     }
 
-    /// The right to start tasks and to change the plan. It makes the folder, and leaves alone one that
-    /// holds something else.
-    pub fn lock(&self) -> Result<Lock, SweepError> {
+    /// Fails if the folder holds something else than a sweep, whose files a run could replace.
+    pub fn check_place(&self) -> Result<(), FileError> {
         let is_used = fs::read_dir(&self.folder).is_ok_and(|mut entries| entries.next().is_some());
-        if is_used && !self.is_begun() && !self.path("sweep.lock").exists() {
+        let has_plan = matches!(load::<Plan>(&self.path("plan.json")), Ok(Some(_)));
+        if is_used && !has_plan && !self.path("sweep.lock").exists() {
             let error = FileError::new(self.folder.display(), "is not empty, and holds no sweep");
-            return Err(error.advise("name another with `folder` in the sweep file").into());
+            return Err(error.advise(
+                "name another with `folder` in the sweep file, or use this one with --force",
+            ));
         }
+        Ok(())
+    }
+
+    /// The right to start tasks and to change the plan. It makes the folder.
+    pub fn lock(&self) -> Result<Lock, SweepError> {
         fs::create_dir_all(&self.folder).map_err(|error| cannot_write(&self.folder, &error))?;
         Lock::take(&self.path("sweep.lock"), Duration::from_secs(2))?.ok_or_else(|| {
             let holder = Lock::holder(&self.path("sweep.lock")).unwrap_or("another process".into());
@@ -115,11 +129,17 @@ impl Store {
 
     /// Makes `tasks` the plan. The folders of earlier plans stay, and serve again if theirs returns.
     pub fn adopt(&self, tasks: &[Task]) -> Result<(), FileError> {
+        if tasks.iter().any(|task| task.is_private) {
+            // The tools make further copies, with modes of their own choice.
+            fs::set_permissions(&self.folder, fs::Permissions::from_mode(0o700))
+                .map_err(|error| cannot_write(&self.folder, &error))?;
+        }
         for task in tasks {
+            let write = if task.is_private { write_private } else { write_whole };
             for (path, content) in &task.files {
                 let path = self.path(&task.name).join(path);
                 if fs::read(&path).ok().as_ref() != Some(content) {
-                    write_whole(&path, content)?;
+                    write(&path, content)?;
                 }
             }
             save(&self.path(&task.name).join("task.json"), task)?;
@@ -148,6 +168,16 @@ impl Store {
         load(&self.path(name).join("result.json"))
     }
 
+    /// The task's result, or else what it has found so far, unless a process is at it.
+    pub fn latest(&self, name: &str) -> Result<Option<Outcome>, FileError> {
+        match self.outcome(name)? {
+            None if Lock::holder(&self.path(name).join("task.lock")).is_none() => {
+                load(&self.path(name).join(INTERIM))
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
     pub fn record(&self, name: &str, outcome: &Outcome) -> Result<(), FileError> {
         save(&self.path(name).join("result.json"), outcome)
     }
@@ -163,12 +193,12 @@ impl Store {
 
     /// Keeps what an unfinished task has found so far.
     pub fn record_interim(&self, name: &str, outcome: &Outcome) -> Result<(), FileError> {
-        save(&self.path(name).join("interim.json"), outcome)
+        save(&self.path(name).join(INTERIM), outcome)
     }
 
     /// `outcome`, with the best that the task had found if it says nothing of that itself.
     pub fn with_interim(&self, name: &str, outcome: Outcome) -> Result<Outcome, FileError> {
-        let interim = load::<Outcome>(&self.path(name).join("interim.json"))?;
+        let interim = load::<Outcome>(&self.path(name).join(INTERIM))?;
         Ok(match interim.filter(|_| outcome.attempts.is_empty()) {
             Some(Outcome { status, implementation, attempts, .. }) => {
                 let implementation = implementation.filter(|_| status == Status::Ok);
@@ -197,6 +227,16 @@ impl Store {
             true => fs::rename(result, &retired).map_err(|error| cannot_write(&retired, &error)),
             false => Ok(()),
         }
+    }
+
+    /// Like [`retry`](Self::retry), but the task starts from nothing. Its tools' folders stay.
+    pub fn start_again(&self, name: &str) -> Result<(), FileError> {
+        for file in [JOURNAL, INTERIM].map(|file| self.path(name).join(file)) {
+            if file.exists() {
+                fs::remove_file(&file).map_err(|error| cannot_write(&file, &error))?;
+            }
+        }
+        self.retry(name)
     }
 
     /// Where the task stands. `None` for a trial that will not be, because its point is not `ok`.

@@ -34,6 +34,9 @@ pub(crate) struct Task {
     /// Copied into its folder before it is scheduled, so that later edits do not reach it.
     #[serde(skip)]
     pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Only the owner may read the originals of `files`.
+    #[serde(skip)]
+    pub is_private: bool,
 }
 
 impl Task {

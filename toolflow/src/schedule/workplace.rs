@@ -17,11 +17,15 @@ use super::process::{Invocation, end_marked};
 use super::store::Store;
 use super::task::{Halt, Task};
 use crate::findings::{Outcome, Status};
+use crate::versions::{self, SweepTool, Versions};
 
 /// A way from sources to figures.
 pub(crate) trait Flow: Sync {
     /// What this machine lacks to run `tasks`, each as a sentence.
     fn missing(&self, tasks: &[&Task]) -> Vec<String>;
+
+    /// The tools whose versions decide the result of `task`.
+    fn tools(&self, task: &Task) -> &'static [SweepTool];
 
     /// What it would do for `task`, as lines for a shell.
     fn commands(&self, task: &Task, store: &Store) -> Result<Vec<String>, FileError>;
@@ -36,6 +40,7 @@ pub(crate) struct Workplace<'a> {
     pub name: &'a str,
     /// The outcomes of the task's needs, in their order.
     pub needs: Vec<Outcome>,
+    tools: &'a Versions,
     cancel: &'a Cancel,
     doing: &'a dyn Fn(&str),
 }
@@ -56,6 +61,11 @@ impl Workplace<'_> {
     /// Tells the user what the task is at.
     pub fn doing(&self, what: &str) {
         (self.doing)(what);
+    }
+
+    /// Keeps what the task has found so far.
+    pub fn record_interim(&self, outcome: Outcome) -> Result<(), FileError> {
+        self.store.record_interim(self.name, &Outcome { tools: self.tools.clone(), ..outcome })
     }
 
     /// `path` as it is stored: from the sweep's folder, so that the folder can be moved.
@@ -151,12 +161,15 @@ pub(crate) fn perform(
         return Ok(store.standing(task, false)?);
     }
     end_marked(&folder);
-    let outcome = match flow.run(task, &Workplace { store, name: &task.name, needs, cancel, doing })
-    {
+    let mut tools: Versions = needs.iter().flat_map(|need| need.tools.clone()).collect();
+    tools.extend(versions::installed(flow.tools(task)));
+    let workplace = Workplace { store, name: &task.name, needs, tools: &tools, cancel, doing };
+    let outcome = match flow.run(task, &workplace) {
         Ok(outcome) => outcome,
         Err(Halt::With(outcome)) => *outcome,
         Err(Halt::Interrupted) => return Err(SweepError::Interrupted),
     };
+    let outcome = Outcome { tools, ..outcome };
     if outcome.status.is_final() {
         store.record(&task.name, &outcome)?;
     }

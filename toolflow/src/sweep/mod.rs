@@ -4,11 +4,12 @@
 mod results;
 mod table;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use pqcha_files::{FileError, cannot_read, write_whole};
+use pqcha_files::{FileError, cannot_read, printable, write_whole};
 use pqcha_runtime::Cancel;
 pub use results::Results;
 
@@ -18,7 +19,7 @@ use crate::open::{self, Open};
 pub use crate::schedule::slurm::WORKER;
 use crate::schedule::slurm::{STARTED, Slurm};
 pub use crate::schedule::{Event, SweepError};
-use crate::schedule::{Flow, Kind, Store, Task, end_leftovers, local, perform};
+use crate::schedule::{Flow, Kind, Lock, Store, Task, end_leftovers, local, outdated, perform};
 use crate::sweep_file::{FlowName, SweepFile};
 use crate::tapasco::{self, Tapasco};
 
@@ -30,6 +31,8 @@ pub struct Options {
     /// Run again what has failed or timed out.
     pub retry: bool,
     pub no_card: bool,
+    /// Work in a folder that holds something else.
+    pub force: bool,
     pub cancel: Cancel,
 }
 
@@ -53,7 +56,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn plan(&self) -> Result<Vec<Task>, FileError> {
+    fn plan(&self) -> Result<Vec<Task>, SweepError> {
         let mut tasks = match self.file.keys.flow {
             FlowName::Tapasco => tapasco::plan(&self.file, self.store.folder())?,
             FlowName::Open => open::plan(&self.file)?,
@@ -66,9 +69,34 @@ impl<'a> Sweep<'a> {
 
     /// Those of `tasks` that this run would do.
     fn due<'t>(&self, tasks: &'t [Task], on_slurm: bool) -> Result<Vec<&'t Task>, FileError> {
-        let mut left = self.store.left(tasks, self.options.retry)?;
-        left.retain(|task| task.kind != Kind::Trial || !(on_slurm || self.options.no_card));
-        Ok(left)
+        let left = self.store.left(tasks, self.options.retry)?;
+        let mut names: HashSet<_> = left.iter().map(|task| task.name.as_str()).collect();
+        names.extend(outdated(&self.store, tasks)?.keys());
+        let leaves_out_trials = on_slurm || self.options.no_card;
+        let is_due = |task: &&Task| {
+            names.contains(task.name.as_str()) && !(task.kind == Kind::Trial && leaves_out_trials)
+        };
+        Ok(tasks.iter().filter(is_due).collect())
+    }
+
+    /// The tasks whose results come from other versions of the tools. The user is told why.
+    fn note_outdated<'t>(&self, tasks: &'t [Task]) -> Result<Vec<&'t str>, FileError> {
+        let reasons = outdated(&self.store, tasks)?;
+        if let Some(reason) = reasons.values().next() {
+            let count = reasons.len();
+            self.note(printable(&format!(
+                "note: {reason}, so {count} of the steps are out of date"
+            )));
+        }
+        Ok(reasons.into_keys().collect())
+    }
+
+    /// The right to change the sweep's folder.
+    fn lock(&self) -> Result<Lock, SweepError> {
+        if !self.options.force {
+            self.store.check_place()?;
+        }
+        self.store.lock()
     }
 
     fn missing(&self, due: &[&Task], on_slurm: bool) -> Result<(), SweepError> {
@@ -85,9 +113,10 @@ impl<'a> Sweep<'a> {
     pub fn dry_run(&self, on_slurm: bool) -> Result<String, SweepError> {
         let tasks = self.plan()?;
         let due = self.due(&tasks, on_slurm)?;
+        self.note_outdated(&tasks)?;
         let mut lines = vec![format!("# {} of {} steps are left", due.len(), tasks.len())];
         for task in &due {
-            lines.push(format!("\n# {}", task.title));
+            lines.push(format!("\n# {}", printable(&task.title)));
             lines.extend(self.flow().commands(task, &self.store)?);
         }
         if on_slurm && !due.is_empty() {
@@ -106,7 +135,7 @@ impl<'a> Sweep<'a> {
         if !self.store.is_begun() {
             self.missing(&self.due(&tasks, false)?, false)?;
         }
-        let _lock = self.store.lock()?;
+        let _lock = self.lock()?;
         if !Slurm(&self.store).jobs(true)?.is_empty() {
             let advice = "--collect shows how far it is, and --cancel stops it";
             return Err(SweepError::Busy(format!("this sweep has jobs on Slurm\n  {advice}")));
@@ -131,6 +160,11 @@ impl<'a> Sweep<'a> {
         self.missing(&due, on_slurm)?;
         end_leftovers(&self.store);
         self.store.adopt(tasks)?;
+        // Last steps first: if the run is killed here, no result is left whose needs are gone.
+        let is_outdated: HashSet<_> = self.note_outdated(tasks)?.into_iter().collect();
+        for task in tasks.iter().rev().filter(|task| is_outdated.contains(task.name.as_str())) {
+            self.store.start_again(&task.name)?;
+        }
         // Trials first: whether one is retried depends on its point's result.
         for task in tasks.iter().rev().filter(|_| self.options.retry) {
             let has_failed =
@@ -140,7 +174,8 @@ impl<'a> Sweep<'a> {
                 self.store.retry(&task.name)?;
             }
         }
-        Ok(due)
+        // A point that waited in vain for a step with an outdated failure is due now too.
+        Ok(self.due(tasks, on_slurm)?)
     }
 
     /// Sends what is left to Slurm, but for what is in its queue already.
@@ -149,7 +184,7 @@ impl<'a> Sweep<'a> {
         if !self.store.is_begun() {
             self.missing(&self.due(&tasks, true)?, true)?;
         }
-        let _lock = self.store.lock()?;
+        let _lock = self.lock()?;
         let slurm = Slurm(&self.store);
         let jobs = slurm.jobs(true)?;
         let outdated =
@@ -202,7 +237,7 @@ impl<'a> Sweep<'a> {
     /// Ends the sweep's jobs on Slurm, and what a killed run has left running here.
     pub fn cancel(&self) -> Result<(), SweepError> {
         self.store.tasks()?;
-        let _lock = self.store.lock()?;
+        let _lock = self.lock()?;
         let slurm = Slurm(&self.store);
         let mut jobs = slurm.jobs(true)?;
         let count = jobs.len();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use pqcha_bench::Figure;
-use pqcha_files::FileError;
+use pqcha_files::{FileError, csv_text};
 use serde::Serialize;
 
 use crate::findings::{
@@ -121,10 +121,15 @@ impl Results {
         for (index, row) in self.points.iter().map(Point::cells).enumerate() {
             // Memory takes every write, and all rows are of one length.
             let _ = (index == 0).then(|| writer.write_record(row.iter().map(|cell| &cell.0)));
-            let _ = writer.write_record(row.iter().map(|cell| &cell.1));
+            let _ = writer.write_record(row.iter().map(|(_, value)| csv_cell(value)));
         }
         String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
     }
+}
+
+/// A negative slack is a number, and no formula.
+fn csv_cell(value: &str) -> String {
+    if value.parse::<f64>().is_ok() { value.into() } else { csv_text(value) }
 }
 
 impl Point {

@@ -233,7 +233,12 @@ impl fmt::Display for Results {
         self.write_kernels(f)?;
         self.write_times(f)?;
         self.write_causes(f)?;
-        writeln!(f, "\n{}. The sweep's folder is {}", self.tally(), self.folder.display())?;
+        writeln!(
+            f,
+            "\n{}. The sweep's folder is {}",
+            self.tally(),
+            printable(&self.folder.to_string_lossy())
+        )?;
         if self.statuses().any(Status::is_mishap) {
             writeln!(f, "--retry runs again what has failed or timed out.")?;
         }

@@ -1,5 +1,6 @@
 //! The values of a sweep file that can be written in several ways.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use pqcha_files::settings::Spanned;
@@ -83,4 +84,10 @@ impl<'de> Visitor<'de> for ClocksVisitor {
     fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Clocks, A::Error> {
         Search::deserialize(MapAccessDeserializer::new(keys)).map(Clocks::Highest)
     }
+}
+
+/// `values` in their order, each once.
+pub(crate) fn distinct<T: Clone + Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = BTreeSet::new();
+    values.into_iter().filter(|value| seen.insert(value.clone())).collect()
 }

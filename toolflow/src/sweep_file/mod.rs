@@ -6,9 +6,8 @@ mod values;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use axes::{Clocks, Composition, Search};
+pub(crate) use axes::{Clocks, Composition, Search, distinct};
 use pqcha_cores::manifest::Manifest;
-use pqcha_cores::verilator::BuildError;
 use pqcha_files::FileError;
 use pqcha_files::settings::{Settings, Spanned};
 use serde::Deserialize;
@@ -17,6 +16,10 @@ pub(crate) use values::{List, Parameter, Positive, Span};
 use values::{Memory, SbatchOption, SlurmName, SlurmTime};
 
 use crate::schedule::slurm::Request;
+use crate::workspace::Workspace;
+
+/// Each point takes a folder and minutes of work, so more is likely a slip.
+const MOST_POINTS: usize = 20_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -131,6 +134,7 @@ pub(crate) struct CardKeys {
 pub(crate) struct SweepFile {
     pub text: Settings,
     pub keys: Keys,
+    pub workspace: Option<Workspace>,
 }
 
 impl SweepFile {
@@ -147,7 +151,15 @@ impl SweepFile {
         {
             return Err(FileError::new(path.display(), format!("missing key `{key}`")));
         }
-        Ok(Self { keys, text })
+        Ok(Self { keys, text, workspace: Workspace::around(path) })
+    }
+
+    /// Our core `ours` as this file means it: in a workspace, that is the workspace's copy.
+    pub fn our_core(&self, ours: Manifest) -> Result<Manifest, FileError> {
+        match &self.workspace {
+            Some(workspace) => workspace.core(ours),
+            None => Ok(ours),
+        }
     }
 
     /// The manifest that the file names, or one of our cores.
@@ -157,7 +169,7 @@ impl SweepFile {
             Manifest::built_in()?.into_iter().find(|it| Path::new(&it.pe.name) == named.get_ref());
         match ours {
             _ if path.exists() => Manifest::find(&path),
-            Some(ours) => Ok(ours),
+            Some(ours) => self.our_core(ours),
             None => Err(self.text.error(
                 named.span(),
                 format!("{} does not exist, and is none of our cores", path.display()),
@@ -165,14 +177,15 @@ impl SweepFile {
         }
     }
 
-    /// A failure with one of its cores.
-    pub fn about(&self, error: BuildError) -> FileError {
-        match error {
-            BuildError::File(error) => error,
-            other => {
-                FileError::new(self.text.path().display(), other.to_string().replace("\n  ", "; "))
-            }
+    /// Fails if the combinations of axes with these `lengths` are too many. Nothing is listed before.
+    pub fn check_points(&self, lengths: &[usize]) -> Result<(), FileError> {
+        let points = lengths.iter().fold(1usize, |points, &length| points.saturating_mul(length));
+        if points > MOST_POINTS {
+            let cause = format!("it makes {points} points, and a sweep has at most {MOST_POINTS}");
+            return Err(FileError::new(self.text.path().display(), cause)
+                .advise("shorten its lists, or split it"));
         }
+        Ok(())
     }
 
     /// For each call of a tool.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pqcha_cores::manifest::ParameterValue;
 use pqcha_files::settings::Spanned;
 use serde::Deserialize;
 
@@ -39,20 +40,32 @@ impl TryFrom<u32> for Positive {
     }
 }
 
-/// A value of a core's parameter, as `--parameter` would have it.
+/// A value of a core's parameter.
 #[derive(Deserialize)]
-#[serde(try_from = "serde_json::Value")]
-pub(crate) struct Parameter(pub String);
+#[serde(try_from = "toml::Value")]
+pub(crate) struct Parameter {
+    /// For titles and results.
+    pub text: String,
+    pub value: ParameterValue,
+}
 
-impl TryFrom<serde_json::Value> for Parameter {
-    type Error = &'static str;
+impl TryFrom<toml::Value> for Parameter {
+    type Error = String;
 
-    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
-        let number = value.as_i64().or(value.as_bool().map(i64::from)).map(|it| it.to_string());
-        number
-            .or(value.as_str().map(String::from))
-            .map(Self)
-            .ok_or("a parameter is a whole number or a string")
+    fn try_from(written: toml::Value) -> Result<Self, String> {
+        let written: toml::Value = match written {
+            toml::Value::Boolean(flag) => i64::from(flag).into(),
+            // A whole number in quotes is that number.
+            toml::Value::String(text) => {
+                text.parse::<i64>().map_or_else(|_| text.into(), Into::into)
+            }
+            toml::Value::Integer(number) => number.into(),
+            _ => return Err("a parameter is a whole number or a string".into()),
+        };
+        let text = written.as_str().map_or_else(|| written.to_string(), String::from);
+        let value =
+            ParameterValue::new(written).map_err(|cause| format!("the parameter {cause}"))?;
+        Ok(Self { text, value })
     }
 }
 

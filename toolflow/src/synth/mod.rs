@@ -5,17 +5,20 @@ mod links;
 mod script;
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 pub use figures::Estimate;
-use pqcha_cores::manifest::Manifest;
+use pqcha_cores::manifest::{Design, Manifest};
 use pqcha_cores::verilator::{contents, digest, lock};
+use pqcha_cores::{BuildError, CoreFiles};
 use pqcha_files::{FileError, cache_folder, cannot_write, write_whole};
 use pqcha_runtime::Cancel;
-use script::Reader;
+use script::{Reader, Script};
 use serde::Serialize;
 
 use crate::program::{self, Program, ToolError};
+use crate::versions::yosys_release;
 
 pub(crate) const MISSING: &str = "yosys is not on the PATH\n  conda-forge has a recent one: `micromamba create -n yosys -c \
                        conda-forge yosys`, and then `micromamba activate yosys`";
@@ -40,62 +43,102 @@ pub fn synthesise(
     cancel: &Cancel,
     doing: &dyn Fn(&str),
 ) -> Result<Synthesised, ToolError> {
-    let design = manifest.design(&cache_folder("rtl").map_err(ToolError::Tool)?)?;
+    let (core, is_complete) = files(manifest)?;
+    let design = &core.design;
     let yosys = Program::find("yosys", "-V").ok_or_else(|| ToolError::Tool(MISSING.into()))?;
     let wrong = |cause| FileError::new(manifest.path().display(), cause);
-    let scripts = [Reader::Slang, Reader::Verilog].map(|reader| script::files(&design, reader));
-    let scripts = scripts.into_iter().collect::<Result<Vec<_>, _>>().map_err(wrong)?;
-    let read = || {
-        let files = design.all_files();
-        (contents(&design.folder, &files), files)
-    };
-    let sources = read();
-    let key = digest(&(&yosys.version, &scripts, &sources));
+    let script = |reader| script::files(design, reader).map_err(wrong);
+    let scripts = [script(Reader::Slang)?, script(Reader::Verilog)?];
+    let files = core.all();
+    let sources = contents(&design.folder, &files);
+    let key = digest(&(&yosys.version, &scripts, &files, &sources));
     let folder =
         cache_folder("synth").map_err(ToolError::Tool)?.join(format!("{}-{key}", design.top));
-    let (result, unwritable) = (folder.join("result.json"), |error| cannot_write(&folder, &error));
+    let result = folder.join("result.json");
+    let unwritable = |error| cannot_write(&folder, &error);
 
     let _lock = lock(&folder).map_err(unwritable)?;
-    let known = fs::read(&result).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let known = fs::read(&result).ok().filter(|_| is_complete);
+    let known = known.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let cached = known.is_some();
     let estimate = match known {
         Some(estimate) => estimate,
         None => {
-            links::link(&design, &sources.1, &folder).map_err(unwritable)?;
-            let run = |files: &Vec<(&str, String)>| {
-                files.iter().try_for_each(|(name, text)| {
-                    write_whole(&folder.join(name), text.as_bytes())
-                })?;
-                let mut command = Command::new(&yosys.path);
-                command.args(["-s", script::NAME]);
-                program::run(command, &folder, cancel, doing)
-            };
-            // The older front end takes some Verilog that the newer refuses, and older releases have only it.
-            if let Err(first) = run(&scripts[0]) {
-                let log = program::read_log(&folder);
-                if matches!(first, ToolError::Interrupted) || log.contains("SYNTH_XILINX") {
-                    return Err(first);
-                }
-                match run(&scripts[1]) {
-                    Err(ToolError::Tool(_)) if !log.contains("No such command") => {
-                        write_whole(&folder.join(program::LOG), log.as_bytes())?;
-                        let ToolError::Tool(said) = first else { return Err(first) };
-                        return Err(ToolError::Sources(links::unlinked(&design, &said)));
-                    }
-                    other => other?,
-                }
-            }
-            if read() != sources {
-                return Err(
-                    wrong("a source has changed during the synthesis: run again".into()).into()
-                );
+            let near = (!is_complete).then(|| links::everything_near(design));
+            links::link(design, near.as_ref().unwrap_or(&core.data), &folder)
+                .map_err(unwritable)?;
+            Run { yosys: &yosys, design, folder: &folder, cancel, doing }.either(&scripts)?;
+            if contents(&design.folder, &files) != sources {
+                let cause = "a source has changed during the synthesis: run again";
+                return Err(wrong(cause.into()).into());
             }
             let estimate = Estimate::read(&folder).map_err(ToolError::Tool)?;
-            write_whole(&result, serde_json::json!(estimate).to_string().as_bytes())?;
+            if is_complete {
+                write_whole(&result, serde_json::json!(estimate).to_string().as_bytes())?;
+            }
             estimate
         }
     };
-    let (core, parameters) = (manifest.pe.name.clone(), design.parameters.into_iter().collect());
-    let tool = yosys.version.split(" (").next().unwrap_or_default().into();
-    Ok(Synthesised { core, estimate, tool, parameters, folder, cached })
+    Ok(Synthesised {
+        core: manifest.pe.name.clone(),
+        estimate,
+        tool: yosys_release(&yosys.version).into(),
+        parameters: design.parameters.iter().cloned().collect(),
+        folder,
+        cached,
+    })
+}
+
+/// The core's files, and whether those are all that it reads. Yosys does not tell which it has read,
+/// so where Verilator cannot either, no result is reused.
+fn files(manifest: &Manifest) -> Result<(CoreFiles, bool), BuildError> {
+    match CoreFiles::find(manifest) {
+        Ok(core) => {
+            let is_complete = core.gap.is_none();
+            Ok((core, is_complete))
+        }
+        Err(error @ BuildError::File(_)) => Err(error),
+        Err(of_verilator) => match CoreFiles::listed(manifest) {
+            Ok(core) => Ok((core, false)),
+            Err(BuildError::Tool(_)) => Err(of_verilator),
+            Err(error) => Err(error),
+        },
+    }
+}
+
+struct Run<'a> {
+    yosys: &'a Program,
+    design: &'a Design,
+    folder: &'a Path,
+    cancel: &'a Cancel,
+    doing: &'a dyn Fn(&str),
+}
+
+impl Run<'_> {
+    /// The older front end takes some Verilog that the newer refuses, and older releases have only it.
+    fn either(&self, [with_slang, with_verilog]: &[Script; 2]) -> Result<(), ToolError> {
+        let Err(first) = self.run(with_slang) else { return Ok(()) };
+        let log = program::read_log(self.folder);
+        let ToolError::Tool(said) = &first else { return Err(first) };
+        let has_read_the_sources = log.contains("SYNTH_XILINX");
+        if has_read_the_sources {
+            return Err(first);
+        }
+        match self.run(with_verilog) {
+            Err(ToolError::Tool(_)) if !log.contains("No such command") => {
+                write_whole(&self.folder.join(program::LOG), log.as_bytes())?;
+                Err(ToolError::Sources(links::unlinked(self.design, said)))
+            }
+            other => other,
+        }
+    }
+
+    fn run(&self, script: &Script) -> Result<(), ToolError> {
+        for (name, text) in script {
+            write_whole(&self.folder.join(name), text.as_bytes())?;
+        }
+        let mut command = Command::new(&self.yosys.path);
+        command.args(["-s", script::NAME]);
+        program::run(command, self.folder, self.cancel, self.doing)
+    }
 }

@@ -11,7 +11,7 @@ use super::search::{self, Tried};
 use crate::findings::{Attempt, Implementation, Instances, Outcome, Status, estimated};
 use crate::jobs::ARCHITECTURE;
 use crate::reports::{Timing, Utilization};
-use crate::schedule::{Halt, Invocation, Workplace, load, save};
+use crate::schedule::{Halt, Invocation, JOURNAL, Workplace, load, save};
 use crate::sweep_file::Effort;
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +80,7 @@ impl Compose {
 
     pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
         let (path, round) =
-            (workplace.folder().join("clocks.json"), workplace.store.round(workplace.name));
+            (workplace.folder().join(JOURNAL), workplace.store.round(workplace.name));
         let mut journal: Journal = load(&path)?.unwrap_or_default();
         journal.entries.retain(|it| it.outcome.status != Status::Timeout || it.round == round);
         loop {
@@ -98,7 +98,7 @@ impl Compose {
                 break;
             }
             save(&path, &journal)?;
-            workplace.store.record_interim(workplace.name, &self.conclusion(&journal.entries))?;
+            workplace.record_interim(self.conclusion(&journal.entries))?;
         }
         Ok(self.conclusion(&journal.entries))
     }

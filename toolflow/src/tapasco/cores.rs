@@ -6,16 +6,20 @@ use pqcha_cores::manifest::Manifest;
 use pqcha_cores::package::{self, Ip};
 use pqcha_files::FileError;
 
+use crate::digest::digest;
+use crate::schedule::SweepError;
 use crate::sweep_file::SweepFile;
 
 pub(super) struct Cores {
     named: BTreeMap<String, Manifest>,
-    packed: BTreeMap<String, Ip>,
+    /// Each with the digest of its zip.
+    packed: BTreeMap<String, (Ip, String)>,
 }
 
 impl Cores {
     pub fn of(file: &SweepFile) -> Result<Self, FileError> {
-        let ours = Manifest::built_in()?;
+        let ours = Manifest::built_in()?.into_iter().map(|core| file.our_core(core));
+        let ours = ours.collect::<Result<Vec<_>, _>>()?;
         let mut named: BTreeMap<_, _> =
             ours.iter().map(|it| (it.pe.name.clone(), it.clone())).collect();
         named.extend(ours.iter().flat_map(package::variants));
@@ -29,7 +33,9 @@ impl Cores {
                     format!("`{}` has no preset `{preset}`", manifest.pe.name),
                 ));
             }
-            keys.parameters.iter().for_each(|(name, value)| manifest.set_parameter(name, &value.0));
+            for (name, parameter) in &keys.parameters {
+                manifest.set_parameter(name, &parameter.value);
+            }
             named.insert(name.clone(), manifest);
         }
         Ok(Self { named, packed: BTreeMap::new() })
@@ -40,19 +46,23 @@ impl Cores {
     }
 
     /// Packs the core `name`, if there is one, and gives its id.
-    pub fn load(&mut self, file: &SweepFile, name: &str) -> Result<Option<u32>, FileError> {
+    pub fn load(&mut self, name: &str) -> Result<Option<u32>, SweepError> {
         if let Some(manifest) = self.named.get(name).filter(|_| !self.packed.contains_key(name)) {
-            self.packed.insert(
-                name.into(),
-                package::ip(manifest, name).map_err(|error| file.about(error))?,
-            );
+            let ip = package::ip(manifest, name)?;
+            let digest = digest(&ip.zip);
+            self.packed.insert(name.into(), (ip, digest));
         }
         Ok(self.packed(name).map(|ip| ip.id))
     }
 
     /// One that has been loaded.
     pub fn packed(&self, name: &str) -> Option<&Ip> {
-        self.packed.get(name)
+        self.packed.get(name).map(|(ip, _)| ip)
+    }
+
+    /// That of a loaded core's zip.
+    pub fn digest(&self, name: &str) -> Option<&str> {
+        self.packed.get(name).map(|(_, digest)| digest.as_str())
     }
 
     /// Whether `pqcha bench` has anything to time on it.

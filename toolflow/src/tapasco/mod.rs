@@ -20,6 +20,7 @@ use pqcha_files::FileError;
 
 use crate::findings::Outcome;
 use crate::schedule::{Flow, Halt, Store, Task, Workplace};
+use crate::versions::SweepTool;
 
 pub(crate) struct Tapasco;
 
@@ -33,6 +34,15 @@ impl Flow for Tapasco {
             compose: has(|step| matches!(step, Step::Compose(_))),
             card: has(|step| matches!(step, Step::Card(_))),
         })
+    }
+
+    fn tools(&self, task: &Task) -> &'static [SweepTool] {
+        match task.read() {
+            Ok(Step::Hls(_)) => &[SweepTool::Tapasco, SweepTool::Hls],
+            Ok(Step::Import(_)) => &[SweepTool::Tapasco],
+            Ok(Step::Compose(_)) => &[SweepTool::Tapasco, SweepTool::Vivado],
+            Ok(Step::Card(_)) | Err(_) => &[SweepTool::Pqcha],
+        }
     }
 
     fn commands(&self, task: &Task, store: &Store) -> Result<Vec<String>, FileError> {

@@ -1,12 +1,12 @@
 //! From a sweep file to its tasks. Every mistake that can be known beforehand is found here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
 use pqcha_devices::{DeviceName, Mapping};
-use pqcha_files::FileError;
 use pqcha_files::settings::{Spanned, suggestion};
+use pqcha_files::{FileError, Privacy};
 use pqcha_runtime::Scheme;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -22,8 +22,8 @@ use crate::digest::digest;
 use crate::findings::{Design, Instances};
 use crate::jobs;
 use crate::kernel::{Catalog, Kernel};
-use crate::schedule::{Kind, Task};
-use crate::sweep_file::{CardKeys, Clocks, Composition, Positive, Search, SweepFile};
+use crate::schedule::{Kind, SweepError, Task};
+use crate::sweep_file::{CardKeys, Clocks, Composition, Positive, Search, SweepFile, distinct};
 use crate::words::{WHY, name_objection, objection, path_objection};
 
 /// A task's recipe.
@@ -46,10 +46,12 @@ struct Planner<'a> {
     cores: Cores,
     limits: Limits,
     tasks: Vec<Task>,
+    /// Those of `tasks`.
+    names: HashSet<String>,
 }
 
 /// The tasks of `file`, each after those that it needs. `folder` is where they will run.
-pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, FileError> {
+pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepError> {
     let keys = &file.keys;
     let seconds = file.timeout_seconds();
     let limits = Limits { seconds, threads: file.threads() };
@@ -60,10 +62,22 @@ pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, FileErr
         cores: Cores::of(file)?,
         limits,
         tasks: Vec::new(),
+        names: HashSet::new(),
     };
-    let counts =
-        keys.counts.as_ref().map(|list| list.0.iter().map(|count| count.get_ref().0).collect());
-    let counts: Vec<u32> = counts.unwrap_or(vec![1]);
+    let counts = match &keys.counts {
+        Some(list) => distinct(list.0.iter().map(|count| count.get_ref().0)),
+        None => vec![1],
+    };
+    let clock_count = match keys.clocks.get_ref() {
+        Clocks::Each(list) => list.len(),
+        Clocks::Highest(_) => 1,
+    };
+    file.check_points(&[
+        keys.platforms.0.len(),
+        keys.compositions.0.len(),
+        counts.len(),
+        clock_count,
+    ])?;
 
     for name in &keys.platforms.0 {
         let platform = platform(file, name)?;
@@ -88,7 +102,7 @@ pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, FileErr
         let cause = format!("the sweep's folder, {}, {objection}", folder.display());
         let mut error = file.text.error(keys.folder.as_ref().map_or(0..0, Spanned::span), cause);
         error.line = error.line.filter(|_| keys.folder.is_some());
-        return Err(error.advise(format!("{WHY}: name a plainer one with `folder`")));
+        return Err(error.advise(format!("{WHY}: name a plainer one with `folder`")).into());
     }
     Ok(planner.tasks)
 }
@@ -105,6 +119,9 @@ fn catalog(file: &SweepFile) -> Result<Catalog, FileError> {
             return Err(wrong("has no kernel.json, in it or one folder down"));
         }
         found.iter().try_for_each(|path| catalog.add(path))?;
+    }
+    if let Some(workspace) = &file.workspace {
+        catalog.take_copies(workspace);
     }
     Ok(catalog)
 }
@@ -157,7 +174,10 @@ fn clocks(file: &SweepFile, platform: &Platform) -> Result<Vec<Vec<u32>>, FileEr
 
 impl Planner<'_> {
     /// The PEs that a composition names, with their sources loaded.
-    fn resolve(&mut self, composition: &Spanned<Composition>) -> Result<Vec<Instances>, FileError> {
+    fn resolve(
+        &mut self,
+        composition: &Spanned<Composition>,
+    ) -> Result<Vec<Instances>, SweepError> {
         let file = self.file;
         let wrong = |cause: String| file.text.error(composition.span(), cause);
         let mut pes: Vec<Instances> = Vec::new();
@@ -172,13 +192,14 @@ impl Planner<'_> {
                 let id = self.load(name, &wrong)?;
                 match pes.iter().find(|pe| pe.id == id) {
                     Some(pe) if pe.name == name => {
-                        return Err(wrong(format!("`{name}` is in this composition twice")));
+                        return Err(wrong(format!("`{name}` is in this composition twice")).into());
                     }
                     Some(pe) => {
                         return Err(wrong(format!(
                             "`{}` and `{name}` both have the id {id}",
                             pe.name
-                        )));
+                        ))
+                        .into());
                     }
                     None => pes.push(Instances { name: name.into(), id, count: *count }),
                 }
@@ -188,7 +209,7 @@ impl Planner<'_> {
     }
 
     /// Gives the id of the kernel or the RTL core `name`. A core of the file hides a kernel, and that one of ours.
-    fn load(&mut self, name: &str, wrong: &dyn Fn(String) -> FileError) -> Result<u32, FileError> {
+    fn load(&mut self, name: &str, wrong: &dyn Fn(String) -> FileError) -> Result<u32, SweepError> {
         if !self.kernels.contains_key(name)
             && !self.file.keys.cores.contains_key(name)
             && let Some(kernel) = self.catalog.load(name)
@@ -198,12 +219,13 @@ impl Planner<'_> {
         if let Some(kernel) = self.kernels.get(name) {
             return Ok(kernel.description.id);
         }
-        self.cores.load(self.file, name)?.ok_or_else(|| {
+        self.cores.load(name)?.ok_or_else(|| {
             let schemes = Scheme::ALL.iter().map(|it| -> &str { it.name() });
             let known = self.catalog.names().chain(schemes).chain(self.cores.names());
             let otherwise = "`pqcha status` lists ours, and `kernels` and `cores` add yours";
             wrong(format!("`{name}` is no PE and no scheme"))
                 .advise(suggestion(name, known).unwrap_or(otherwise.into()))
+                .into()
         })
     }
 
@@ -237,7 +259,7 @@ impl Planner<'_> {
         needs: Vec<String>,
         step: Step,
     ) -> String {
-        if self.tasks.iter().all(|task| task.name != name) {
+        if self.names.insert(name.clone()) {
             let packed = |name: &String| self.cores.packed(name);
             let files = match &step {
                 Step::Hls(hls) => {
@@ -257,6 +279,8 @@ impl Planner<'_> {
                 }
                 Step::Compose(_) => BTreeMap::new(),
             };
+            let is_private = matches!(&step, Step::Import(import)
+                if packed(&import.name).is_some_and(|ip| ip.privacy != Privacy::Public));
             self.tasks.push(Task {
                 name: name.clone(),
                 title,
@@ -264,6 +288,7 @@ impl Planner<'_> {
                 needs,
                 recipe: json!(step),
                 files,
+                is_private,
             });
         }
         name
@@ -284,7 +309,7 @@ impl Planner<'_> {
         platform: &str,
         Instances { name, id, .. }: &Instances,
     ) -> Option<String> {
-        let task = format!("import/{platform}-{name}-{}", digest(&self.cores.packed(name)?.zip));
+        let task = format!("import/{platform}-{name}-{}", self.cores.digest(name)?);
         let step = Step::Import(Import {
             platform: platform.into(),
             name: name.clone(),

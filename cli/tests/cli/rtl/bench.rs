@@ -43,11 +43,8 @@ impl Bench {
         Self(sandbox)
     }
 
-    /// All tests share their builds.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = self.0.command(arguments);
-        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-        command
+        self.0.command(arguments)
     }
 
     pub fn run(&self, arguments: &str) -> Ran {

@@ -211,3 +211,36 @@ fn each_of_the_38_gets_a_manifest_for_its_own_call() {
         assert_eq!(manifest.for_tapasco().unwrap(), *pe);
     }
 }
+
+#[test]
+fn verilog_that_was_edited_or_added_by_hand_is_kept() {
+    let bench = bench(BAMBU);
+    hls(&bench, "tally --tool bambu").exits(0);
+    let file = "synthesised/tally/verilog/tally.v";
+    let made = bench.0.read(file);
+    bench.0.write("synthesised/tally/verilog/mine.v", "// Mine.");
+    hls(&bench, "tally --tool bambu --mhz 100").exits(0);
+    assert_eq!(bench.0.read("synthesised/tally/verilog/mine.v"), "// Mine.");
+
+    let edited = format!("{made}// Mended by hand.");
+    bench.0.write(file, &edited);
+    hls(&bench, "tally --tool bambu").exits(2).says("tally.v: was edited").says("--force");
+    // A record without digests cannot tell an edit, so only the same Verilog may take its place.
+    bench.edit("synthesised/tally/hls.json", "\"verilog\"", "\"unknown\"");
+    hls(&bench, "tally --tool bambu").exits(2).says("may have been edited");
+    assert_eq!(bench.0.read(file), edited);
+    hls(&bench, "tally --tool bambu --force").exits(0);
+    assert_eq!(bench.0.read(file), made);
+}
+
+#[test]
+fn verilog_that_is_cut_short_in_the_cache_is_synthesised_again() {
+    let bench = bench(BAMBU);
+    hls(&bench, "tally --tool bambu").exits(0);
+    let made = bench.0.read("synthesised/tally/verilog/tally.v");
+    let entries = fs::read_dir(bench.0.path("cache/pqcha/hls")).unwrap().flatten();
+    let work = entries.map(|entry| entry.path()).find(|path| path.is_dir()).unwrap();
+    fs::write(work.join("tally.v"), &made[..made.len() - 20]).unwrap();
+    hls(&bench, "tally --tool bambu -o again").exits(0).says("synthesising tally");
+    assert_eq!(bench.0.read("again/tally/verilog/tally.v"), made);
+}

@@ -48,8 +48,9 @@ fn an_xo_gives_its_offsets_its_protocol_and_its_scheme() {
             && text.contains("protocol = \"ap_ctrl_chain\"")
     );
 
-    bench.run("core init k.xo -o new/core.toml").exits(2).says("core.toml: exists already");
-    bench.run("core init k.xo -o new/other.toml").exits(2).says("new/k: exists already");
+    bench.0.write("new/core.toml", format!("{text}# Checked."));
+    bench.run("core init k.xo -o new/core.toml").exits(2).says("new/core.toml: exists");
+    bench.run("core init k.xo -o new/other.toml").exits(0);
     xo(&bench, "decapsulate");
     bench.run("core init k.xo").exits(0).says("name the scheme");
     assert!(bench.0.read("core.toml").contains("[scheme.\"?\".decaps]"));

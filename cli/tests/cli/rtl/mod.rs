@@ -3,6 +3,7 @@
 mod bench;
 mod bus;
 mod cavp;
+mod core_files;
 mod faults;
 mod hls;
 mod init;
@@ -12,7 +13,10 @@ mod manifests;
 mod mlkem;
 mod open;
 mod outside_cores;
+mod parameters;
 mod partition;
 mod ring;
+mod secrets;
 mod sha3;
 mod synth;
+mod teller;

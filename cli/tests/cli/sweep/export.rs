@@ -36,7 +36,7 @@ fn an_edited_file_is_replaced_only_on_request() {
     let ours = sandbox.read("w/hls/kem/enc.c");
     sandbox.write("w/hls/kem/enc.c", "edited");
     fs::remove_file(sandbox.path("w/jobs/first.toml")).unwrap();
-    sandbox.run("export w").exits(2).says("enc.c: differs").says("--force");
+    sandbox.run("export w").exits(2).says("enc.c: exists").says("--force");
     assert!(
         sandbox.read("w/hls/kem/enc.c") == "edited" && !sandbox.path("w/jobs/first.toml").exists()
     );

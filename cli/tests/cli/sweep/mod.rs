@@ -4,6 +4,7 @@
 
 mod card;
 mod export;
+mod inputs;
 mod lab;
 mod local;
 mod mistakes;

@@ -1,0 +1,238 @@
+//! The design that runs is the one that the user means: which files a core has, for its
+//! simulation, its synthesis and its zip.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use super::bench::Bench;
+use super::teller::{exported_files, returned, returned_from_zip, teller, value};
+use crate::sandbox::Ran;
+
+const WITH_VALUE: &str = "include = ['lib']";
+
+/// The body of a `value` that returns the first word of the ROM file which `name` stands for.
+fn rom(name: &str) -> String {
+    format!("reg [63:0] rom [0:0];\ninitial $readmemh({name}, rom);\nassign y = rom[0];")
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_module_defined_twice_is_an_error_that_names_both_files() {
+    let bench = teller("");
+    bench.edit("core/core.toml", "\"teller.sv\"", "\"teller.sv\", \"lib\"");
+    bench.0.write("core/lib/value.v", value("assign y = 2;"));
+    bench
+        .0
+        .write("core/lib/old/value.v", format!("// Kept from before.\n{}", value("assign y = 1;")));
+    for command in ["core run core get n=0", "synth --core core", "export ws --core core"] {
+        bench
+            .run(command)
+            .exits(2)
+            .says("core/lib/value.v:1: the module `value` is defined twice")
+            .says("core/lib/old/value.v:2");
+    }
+
+    // Nor does it help to leave both unlisted.
+    let bench = teller("include = ['a', 'b']");
+    bench.0.write("core/a/value.v", value("assign y = 1;"));
+    fs::create_dir(bench.0.path("core/b")).unwrap();
+    assert_eq!(returned(&bench, "core", ""), 1);
+    bench.0.write("core/b/value.sv", value("assign y = 2;"));
+    bench.run("core run core get n=0").exits(2).says("core/a/value.v").says("core/b/value.sv");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_header_that_other_tools_would_find_elsewhere_is_an_error() {
+    let bench = teller("include = ['shared', 'lib']");
+    bench.0.write("core/lib/value.v", value("`include \"k.vh\"\nassign y = `K;"));
+    bench.0.write("core/shared/k.vh", "`define K 1\n");
+    assert_eq!(exported_files(&bench), ["k.vh", "value.v"]);
+    bench.0.write("core/lib/k.vh", "`define K 2\n");
+    bench.run("export ws --core core").exits(2).says("core/shared/k.vh").says("core/lib/k.vh");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_zip_has_no_file_that_is_only_mentioned() {
+    let bench = teller(WITH_VALUE);
+    let mentions = r#"// Tried with "../../lab.sk", and $readmemh("lab.sk", rom).
+        localparam Unused = "lab.sk";
+        initial if (p == 99) $display("lab.sk");
+        `ifdef NEVER
+        `include "lab.sk"
+        `endif
+        if (0) begin : never
+          reg [7:0] key [0:3];
+          initial $readmemh("lab.sk", key);
+        end
+        assign y = 5;"#;
+    bench.0.write("core/lib/value.v", value(mentions));
+    bench.0.write("core/lab.sk", "a secret\n");
+    bench.0.write("lab.sk", "a secret\n");
+    assert_eq!(exported_files(&bench), ["value.v"]);
+    assert_eq!(returned_from_zip(&bench), 5);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_zip_has_the_files_whose_names_macros_and_parameters_put_together() {
+    let bench = teller(WITH_VALUE);
+    let body = format!(
+        "`define QUOTE(name) `\"name`\"\n`include `QUOTE(settings/folder.vh)\n\
+         `ifdef SYNTHESIS\n`include \"vendor.vh\"\nVENDOR_RAM ram ();\n`endif\n{}",
+        rom("{`FOLDER, \"/a.hex\"}")
+    );
+    bench.0.write("core/lib/value.v", value(&body));
+    bench.0.write("core/settings/folder.vh", "`define FOLDER \"roms\"\n");
+    bench.0.write("core/vendor.vh", "\n");
+    bench.0.write("core/roms/a.hex", "2a\n");
+    let expected =
+        ["a.hex", "folder.vh", "roms/a.hex", "settings/folder.vh", "value.v", "vendor.vh"];
+    assert_eq!(exported_files(&bench), expected);
+    assert_eq!(returned_from_zip(&bench), 0x2a);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_rom_that_cannot_be_told_stops_the_export_until_the_manifest_lists_it() {
+    let bench = teller(WITH_VALUE);
+    bench.0.write("core/lib/value.v", value(&rom("\"gone.hex\"")));
+    bench.run("export ws --core core").exits(2).says("core/lib/value.v:3: reads `gone.hex`");
+
+    bench.0.write("core/lib/value.v", value(&rom("$sformatf(\"rom%0d.hex\", p)")));
+    bench.0.write("core/roms/rom1.hex", "7\n");
+    bench.run("export ws --core core").exits(2).says("value.v:3").says("`data`");
+    bench.edit("core/core.toml", "include", "data = ['roms/rom1.hex']\ninclude");
+    assert_eq!(exported_files(&bench), ["rom1.hex", "value.v"]);
+    assert_eq!(returned_from_zip(&bench), 7);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_zip_is_as_private_as_the_rom_in_it() {
+    let bench = teller(WITH_VALUE);
+    let by_variable = format!("reg [8*9:1] name = \"key.hex\";\n{}", rom("name"));
+    bench.0.write("core/lib/value.v", value(&by_variable));
+    bench.0.write("core/key.hex", "1\n");
+    fs::set_permissions(bench.0.path("core/key.hex"), Permissions::from_mode(0o600)).unwrap();
+    bench.run("export ws --core core").exits(0).says("ip/teller.zip holds core/key.hex");
+    assert_eq!(bench.0.mode("ws/ip/teller.zip"), 0o600);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn no_output_replaces_a_file_of_the_core_even_by_force() {
+    let bench = teller(WITH_VALUE);
+    bench.0.write("core/lib/value.v", value(&rom("\"rom.vcd\"")));
+    bench.0.write("core/rom.vcd", "1\n");
+    for file in ["core/core.toml", "core/teller.sv", "core/lib/value.v", "core/rom.vcd"] {
+        let before = bench.0.read(file);
+        bench.run(&format!("bench --core core -o {file} --force")).exits(2).says("is an input");
+        assert_eq!(bench.0.read(file), before);
+    }
+    let call = "core run core get n=0 --waveform core/rom.vcd --force";
+    bench.run(call).exits(2).says("is an input");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn an_export_keeps_the_edited_rtl_that_it_packages() {
+    let bench = Bench::new();
+    let edited = format!("{}// Edited.\n", bench.0.read("rtl/sha3/padder.sv"));
+    bench.0.write("rtl/sha3/padder.sv", &edited);
+    bench.run("export . --core rtl/sha3 --force").exits(0);
+    assert_eq!(bench.0.read("rtl/sha3/padder.sv"), edited);
+    bench.run("core init ip/sha3.zip -o back/core.toml").exits(0);
+    assert_eq!(bench.0.read("back/sha3/sha3/src/padder.sv"), edited);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn our_own_cores_read_just_the_files_that_they_list() {
+    let bench = Bench::new();
+    bench.run("export again --core rtl/mlkem --core rtl/sha3 --core rtl/ring").exits(0);
+    for name in ["mlkem_fast", "mlkem_small", "ring", "sha3"] {
+        let files = |folder: &str| {
+            let zip = fs::File::open(bench.0.path(&format!("{folder}/ip/{name}.zip"))).unwrap();
+            let zip = zip::ZipArchive::new(zip).unwrap();
+            zip.file_names().map(String::from).collect::<std::collections::BTreeSet<_>>()
+        };
+        assert_eq!(files("again"), files("."));
+    }
+}
+
+/// A core of as many flip-flops as a header says, which a macro names. A module that the manifest
+/// does not list holds them.
+fn register_bench() -> Bench {
+    let bench = Bench::new();
+    let top = "module top #(parameter Extra = 0) (input clk, input [63:0] d, output [63:0] q);\n\
+               bank #(.More(Extra)) bank (.clk(clk), .d(d), .q(q));\nendmodule\n";
+    let bank = "`define QUOTE(name) `\"name`\"\n`include `QUOTE(width.vh)\n\
+                module bank #(parameter More = 0) (input clk, input [63:0] d, output [63:0] q);\n\
+                reg [`WIDTH+More-1:0] held;\nalways @(posedge clk) held <= d;\nassign q = held;\nendmodule\n";
+    bench.0.write("core/core.toml", "top = 'top'\nsources = ['top.v']\n[function.f]\n0x20 = 'n'\n");
+    bench.0.write("core/top.v", top);
+    bench.0.write("core/bank.v", bank);
+    bench.0.write("core/width.vh", "`define WIDTH 3\n");
+    bench
+}
+
+fn flip_flops(ran: Ran) -> f64 {
+    ran.exits(0).json()["ff"]["value"].as_f64().unwrap()
+}
+
+#[test]
+#[ignore = "needs Verilator and Yosys"]
+fn a_synthesis_sees_every_edit_of_a_file_that_is_read() {
+    let bench = register_bench();
+    assert_eq!(flip_flops(bench.run("synth --core core --json")), 3.0);
+    bench.0.write("core/width.vh", "`define WIDTH 11\n");
+    assert_eq!(flip_flops(bench.run("synth --core core --json")), 11.0);
+    // Only the module below the top has this one.
+    bench.run("synth --core core --parameter More=1").exits(2).says("no parameter `More`");
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn without_verilator_a_synthesis_is_never_reused() {
+    let bench = register_bench();
+    bench.edit("core/core.toml", "'top.v'", "'top.v', 'bank.v'");
+    let paths = std::env::var_os("PATH").unwrap();
+    let mut candidates = std::env::split_paths(&paths).map(|folder| folder.join("yosys"));
+    bench.0.write("bin/.keep", "");
+    symlink(candidates.find(|path| path.exists()).unwrap(), bench.0.path("bin/yosys")).unwrap();
+    let synth = |options: &str| {
+        let mut command = bench.command(&format!("synth --core core --json {options}"));
+        Ran::from(command.env("PATH", bench.0.path("bin")))
+    };
+    assert_eq!(flip_flops(synth("--parameter Extra=2")), 5.0);
+    bench.0.write("core/width.vh", "`define WIDTH 11\n");
+    assert_eq!(flip_flops(synth("--parameter Extra=2")), 13.0);
+    synth("--parameter More=1").exits(2).says("no parameter `More`");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_cache_file_that_is_cut_short_is_built_again() {
+    let bench = teller(WITH_VALUE);
+    bench.0.write("core/lib/value.v", value("assign y = 9;"));
+    let cache = bench.0.path("cache");
+    let call = || {
+        let mut command = bench.command("core run core get n=0 --once");
+        Ran::from(command.env("XDG_CACHE_HOME", &cache)).exits(0).says("return = 9")
+    };
+    call();
+    let mut cut = Vec::new();
+    for folder in fs::read_dir(cache.join("pqcha/rtl")).unwrap().flatten() {
+        for file in fs::read_dir(folder.path()).into_iter().flatten().flatten() {
+            if ["core.so", "verilated_threads.o"].map(Into::into).contains(&file.file_name()) {
+                let bytes = fs::read(file.path()).unwrap();
+                fs::write(file.path(), &bytes[..bytes.len() / 2]).unwrap();
+                cut.push(file.file_name());
+            }
+        }
+    }
+    assert_eq!(cut.len(), 2);
+    call().says("building teller");
+}

@@ -1,0 +1,111 @@
+//! Parameters, defines and paths on their way to the tools.
+
+use super::bench::Bench;
+use super::teller::{returned, returned_from_zip, teller, value};
+use crate::sandbox::Ran;
+
+fn with_identity(more: &str) -> Bench {
+    let bench = teller(more);
+    bench.0.write("core/value.v", value("assign y = p;"));
+    bench
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn the_command_line_gives_a_parameter_the_value_that_a_manifest_would() {
+    let bench = with_identity("presets = { off = { P = false }, hex = { P = 0x10 } }");
+    for (options, expected) in [
+        ("--preset off", 0),
+        ("--parameter P=false", 0),
+        ("--preset hex", 16),
+        ("--parameter P=0x10", 16),
+    ] {
+        assert_eq!(returned(&bench, "core", options), expected, "{options}");
+    }
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn every_command_refuses_a_parameter_that_the_core_lacks() {
+    let bench = with_identity("");
+    for command in [
+        "core run core get n=0",
+        "kat --core core",
+        "bench --core core",
+        "synth --core core",
+        "export ws --core core",
+        "partition",
+        "keygen ml-kem-512 --pk pk --sk sk --core mlkem",
+    ] {
+        bench.run(&format!("{command} --parameter Q=1")).exits(2).says("has no parameter `Q`");
+    }
+}
+
+#[test]
+fn a_misspelt_parameter_of_our_core_is_refused_with_no_tool_at_hand() {
+    let bench = Bench::new();
+    bench.0.write(
+        "open.toml",
+        "flow = 'open'\ncore = 'mlkem'\nplatforms = ['vc709']\nparameters.Keccaks = [1]",
+    );
+    let cores = "platforms = ['vc709']\nclocks = [100]\ncompositions = ['mine']\n\
+                 cores.mine = { core = 'mlkem', parameters = { Keccaks = 1 } }";
+    bench.0.write("cores.toml", cores);
+    for command in
+        ["synth --parameter Keccaks=1", "sweep open.toml --dry-run", "sweep cores.toml --dry-run"]
+    {
+        Ran::from(bench.command(command).env("PATH", ""))
+            .exits(2)
+            .says("has no parameter `Keccaks`")
+            .says("Butterflies, KeccakUnits, DataWidth, ControlWidth");
+    }
+}
+
+#[test]
+fn text_that_would_become_verilog_is_refused_with_its_line() {
+    for (line, cause) in [
+        (r#"parameters.P = 'a"); evil("'"#, "cannot have the character '\"'"),
+        (r#"parameters.P = "1'b0), .Q(1""#, "is no Verilog number"),
+        (r#"parameters."P(1), .Q" = 1"#, "is no name"),
+        (r#"defines.D = "1\nmodule evil; endmodule""#, "must be one line"),
+    ] {
+        with_identity(line).run("export ws --core core").exits(2).says("core.toml:4: ").says(cause);
+    }
+    with_identity("").run("export ws --core core --parameter P=a\"b").exits(2).says("the value");
+}
+
+#[test]
+fn a_path_that_a_tool_would_expand_is_refused() {
+    let bench = with_identity("include = ['$HOME']");
+    bench.0.write("core/$HOME/empty.vh", "");
+    bench.run("export ws --core core").exits(2).says("core.toml:4: $HOME has '$' in its path");
+}
+
+#[test]
+#[ignore = "needs Verilator and Yosys"]
+fn a_dollar_in_a_string_or_a_define_reaches_every_tool_as_it_is() {
+    // Each bit of "$PWD" that is set keeps a flip-flop.
+    let top = "module top #(parameter [31:0] S = 0) (input clk, input [31:0] d, output reg [31:0] q, \
+               output reg [`BITS-1:0] r);\nalways @(posedge clk) begin q <= d & S; r <= ~d[31:29]; end\nendmodule\n";
+    let ones: u32 = b"$PWD".iter().map(|byte| byte.count_ones()).sum();
+    let bench = with_identity("parameters.P = '$PWD'");
+    bench.0.write("it's a; core/top.v", top);
+    let manifest = "top = 'top'\nsources = [\"it's a; core\"]\ndefines.BITS = '$clog2(8)'\n\
+                    parameters.S = '$PWD'\n[function.f]\n0x20 = 'n'\n";
+    bench.0.write("mask.toml", manifest);
+    let result = bench.run("synth --core mask.toml --json").exits(0).json();
+    assert_eq!(result["ff"]["value"], f64::from(ones + 3));
+
+    bench.run("export ws --core core").exits(0);
+    assert_eq!(returned_from_zip(&bench), u64::from(u32::from_be_bytes(*b"$PWD")));
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_port_with_an_escaped_name_keeps_it_in_the_zip() {
+    let bench = with_identity("ports.tie = { 'mode[0]' = 1 }");
+    bench.edit("core/teller.sv", "input logic clk_i,", "input logic \\mode[0] , clk_i,");
+    bench.edit("core/teller.sv", ".p(P)", ".p(P + 64'(\\mode[0] ))");
+    bench.run("export ws --core core").exits(0);
+    assert_eq!(returned_from_zip(&bench), 2);
+}

@@ -1,0 +1,48 @@
+//! Which results of a sweep come from other versions of its tools than this machine has.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use pqcha_files::FileError;
+use serde_json::Value;
+
+use super::store::Store;
+use super::task::Task;
+use crate::findings::Outcome;
+use crate::versions::{SweepTool, Versions, first_change, vendor_release};
+
+/// The names of the tasks whose work has to be done again, each with the reason. A task that needs
+/// one of them is among them. `tasks` has each after those that it needs.
+pub(crate) fn outdated<'t>(
+    store: &Store,
+    tasks: &'t [Task],
+) -> Result<BTreeMap<&'t str, String>, FileError> {
+    let mut reasons = BTreeMap::<&str, String>::new();
+    for task in tasks {
+        let Some(found) = store.latest(&task.name)? else { continue };
+        let of_need = || task.needs.iter().find_map(|need| reasons.get(need.as_str())).cloned();
+        if let Some(reason) = first_change(&recorded_tools(store, &found)).or_else(of_need) {
+            reasons.insert(&task.name, reason);
+        }
+    }
+    Ok(reasons)
+}
+
+/// A result without `tools` still names those whose reports it has read.
+fn recorded_tools(store: &Store, outcome: &Outcome) -> Versions {
+    if !outcome.tools.is_empty() {
+        return outcome.tools.clone();
+    }
+    let of_hls = || vendor_release(&outcome.synthesis.as_ref()?.tool);
+    let of_vivado = || vendor_release(&outcome.implementation.as_ref()?.tool);
+    let of_yosys = || {
+        let bytes = fs::read(store.path(outcome.file.as_ref()?)).ok()?;
+        Some(serde_json::from_slice::<Value>(&bytes).ok()?["tool"].as_str()?.to_owned())
+    };
+    let named = [
+        (SweepTool::Hls, of_hls()),
+        (SweepTool::Vivado, of_vivado()),
+        (SweepTool::Yosys, of_yosys()),
+    ];
+    named.into_iter().filter_map(|(tool, version)| Some((tool, version?))).collect()
+}
