@@ -7,8 +7,9 @@
 
 use std::fs::{File, TryLockError};
 use std::os::fd::AsRawFd;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{env, fs, io, thread};
 
 const TAKE_ACCESS: u32 = 0xc008_7403;
 const DROP_ACCESS: u32 = 0xc008_7404;
@@ -17,16 +18,34 @@ const EXCLUSIVE: u32 = 0;
 /// Opening a card takes milliseconds.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// The driver's main file, from the settings that libtapasco reads, in its order of precedence.
+fn main_file() -> PathBuf {
+    let configured = || {
+        let files = ["TapascoConfig", "/etc/tapasco/TapascoConfig"].into_iter().flat_map(|stem| {
+            ["toml", "json", "yaml", "yml", "ini"].map(|ending| format!("{stem}.{ending}"))
+        });
+        files.filter_map(|file| fs::read_to_string(file).ok()).find_map(|text| main_file_in(&text))
+    };
+    let given = env::var_os("TAPASCO__TLKM__MAIN_DRIVER_FILE").map(PathBuf::from);
+    given.or_else(configured).unwrap_or_else(|| "/dev/tlkm".into())
+}
+
+/// The value of `main_driver_file`, which follows its key on the same line in each of those formats.
+fn main_file_in(settings: &str) -> Option<PathBuf> {
+    let mut lines = settings.lines().filter(|line| !line.trim_start().starts_with(['#', ';']));
+    let (_, rest) = lines.find_map(|line| line.split_once("main_driver_file"))?;
+    let value = rest.trim_start_matches([' ', '\t', '=', ':', '"', '\'']);
+    Some(value.split(['"', '\'', '#']).next()?.trim().into())
+}
+
 /// The right, among pqcha's processes, to open or close a card. Access has to be let go of for a
 /// moment in both, and this covers that moment.
 pub(super) struct Turn(File);
 
 impl Turn {
-    /// `None` if the main file is not where the environment says: a TapascoConfig file can move it.
+    /// `None` if there is no main file, which libtapasco then reports.
     pub fn take() -> io::Result<Option<Self>> {
-        let path =
-            env::var_os("TAPASCO__TLKM__MAIN_DRIVER_FILE").unwrap_or_else(|| "/dev/tlkm".into());
-        let file = match File::options().read(true).write(true).open(path) {
+        let file = match File::options().read(true).write(true).open(main_file()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened?,
         };
@@ -57,5 +76,22 @@ impl Turn {
         // SAFETY: both requests take 8 bytes: a card's number and a mode.
         let status = unsafe { libc::ioctl(self.0.as_raw_fd(), request as _, command.as_mut_ptr()) };
         if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_main_file_is_read_from_each_format_of_settings() {
+        for settings in [
+            "[tlkm]\n# main_driver_file = \"/dev/tlkm\"\nmain_driver_file = \"/host/tlkm\"",
+            r#"{"tlkm": {"main_driver_file": "/host/tlkm", "other": 1}}"#,
+            "tlkm:\n  main_driver_file: /host/tlkm  # in the container",
+        ] {
+            assert_eq!(main_file_in(settings), Some("/host/tlkm".into()), "{settings}");
+        }
+        assert_eq!(main_file_in("[dma]\nread_buffers = 16"), None);
     }
 }
