@@ -13,6 +13,9 @@ use crate::error::BuildError;
 use crate::manifest::{Design, Manifest, dotted};
 use crate::verilator::{FileAccess, Reading, Verilator, View, read};
 
+/// The macros by which sources tell a simulation from a synthesis.
+const TOOL_MACROS: [&str; 3] = ["SYNTHESIS", "VERILATOR", "verilator"];
+
 /// The macros by which Yosys's two front ends make themselves known.
 const YOSYS_MACROS: [&str; 2] = ["__slang__", "YOSYS"];
 
@@ -60,7 +63,13 @@ impl CoreFiles {
     pub(crate) fn of(manifest: &Manifest, design: Design) -> Result<Self, BuildError> {
         let verilator = Verilator::find().map_err(BuildError::Tool)?;
         let read_as = |view| read(&verilator, manifest, &design, view);
-        let mut readings = vec![read_as(View::Simulation)?, read_as(View::Synthesis(None))?];
+        let mut readings = vec![read_as(View::Simulation)?];
+        let may_differ = TOOL_MACROS.iter().any(|name| is_mentioned(name, &design, &readings));
+        readings.push(if may_differ {
+            read_as(View::Synthesis(None))?
+        } else {
+            readings[0].clone()
+        });
         for name in YOSYS_MACROS {
             if is_mentioned(name, &design, &readings) {
                 readings.push(read_as(View::Synthesis(Some(name)))?);

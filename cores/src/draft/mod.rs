@@ -2,6 +2,7 @@
 
 mod archive;
 mod carried;
+mod copies;
 mod exported;
 mod functions;
 
@@ -122,25 +123,7 @@ fn describe(
     if let Some((text, top)) = carried::manifest(folder, route)?.filter(|_| top.is_none()) {
         return Ok((text, Draft { top, unpacked: None, to_do: None, has_streams: false }));
     }
-    let mut sources = Vec::<Source>::new();
-    let mut found = files_below(folder, &VERILOG);
-    let is_shell = |path: &PathBuf| {
-        ["_stub.v", "_bb.v", "_netlist.v"].iter().any(|it| path.to_string_lossy().ends_with(it))
-    };
-    found.sort_by_key(|path| (is_shell(path), path.components().count()));
-    for path in found {
-        // A tool's folder has the same modules several times: for synthesis, for simulation, as a stub.
-        let source = Source::read(&path)?;
-        let is_copy = |it: &Source| {
-            it.modules
-                .iter()
-                .chain(&it.packages)
-                .any(|name| source.modules.contains(name) || source.packages.contains(name))
-        };
-        if !sources.iter().any(is_copy) {
-            sources.push(source);
-        }
-    }
+    let (sources, copies) = copies::one_of_each(folder)?;
     if sources.is_empty() {
         let advice = match () {
             () if !files_below(folder, &[".vhd", ".vhdl"]).is_empty() => {
@@ -177,6 +160,7 @@ fn describe(
             .map(|it| it.1)
             .collect(),
     );
+    copies::check(&sources, &copies, (given, folder))?;
     exported.add_comments(&sources);
 
     let quoted = |path: &Path| {

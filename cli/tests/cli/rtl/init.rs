@@ -139,3 +139,14 @@ fn a_draft_of_a_folder_runs_once_its_blanks_are_filled() {
     bench.0.write("sha3.toml", bench.0.read("sha3.toml") + function);
     bench.run("kat --core sha3.toml").exits(0);
 }
+
+#[test]
+fn a_draft_does_not_choose_between_a_module_and_its_backup() {
+    let bench = Bench::new();
+    bench.0.write("mine/top.v", "module top(input s_axi_awvalid); sub s(); endmodule");
+    bench.0.write("mine/rtl/sub.v", "module sub; wire now; endmodule");
+    bench.0.write("mine/backup/sub.v", "module sub; wire before; endmodule");
+    bench.run("core init mine").exits(2).says("mine/backup/sub.v").says("mine/rtl/sub.v");
+    bench.0.write("mine/backup/sub.v", "// The same.\nmodule sub;\n  wire now;\nendmodule\n");
+    bench.run("core init mine").exits(0);
+}
