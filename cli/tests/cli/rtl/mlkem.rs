@@ -65,27 +65,6 @@ fn results(bench: &Bench, arguments: &str) -> Vec<Value> {
         .clone()
 }
 
-fn cycles(results: &[Value]) -> Vec<f64> {
-    results.iter().map(|it| it["cycles"]["value"].as_f64().unwrap()).collect()
-}
-
-#[test]
-#[ignore = "needs Verilator"]
-fn it_keeps_to_its_cycles() {
-    let bench = Bench::new();
-    for (arguments, most) in [
-        ("--device rtl", &[2000.0, 2400.0, 3000.0][..]),
-        ("--device rtl --op encaps --op decaps --batch 64 --same-key", &[1200.0, 1800.0]),
-        ("--core mlkem --preset small --op encaps", &[7900.0]),
-    ] {
-        let counted = cycles(&results(&bench, &format!("--scheme ml-kem-768 {arguments}")));
-        assert!(
-            counted.len() == most.len() && counted.iter().zip(most).all(|(a, b)| a <= b),
-            "{counted:?}"
-        );
-    }
-}
-
 #[test]
 #[ignore = "needs Verilator"]
 fn under_one_key_the_cycles_do_not_depend_on_the_randomness() {

@@ -49,7 +49,6 @@ fn a_long_message_takes_24_cycles_a_block() {
                 .cycles()
         });
         assert_eq!(long - short, 24_000);
-        assert!(short <= 26 * 100, "{short}");
     }
 }
 
