@@ -19,6 +19,33 @@ skip() {
   skipped+=("$1")
 }
 
+# require_ignored TARGET FILTER [OPTION...]: fails unless FILTER picks an ignored test of the test target.
+# cargo passes when a filter picks nothing, so a renamed test would drop out unnoticed.
+require_ignored() {
+  local listed
+  listed=$(cargo test --quiet --locked --workspace --test "$1" -- --ignored --list "${@:2}")
+  if ! grep -q ': test$' <<< "$listed"; then
+    echo "error: no ignored test of the target '$1' matches '$2'" >&2
+    exit 1
+  fi
+}
+
+# run_ignored TARGET FILTER [OPTION...]: runs the ignored tests that FILTER picks. An empty one picks all.
+run_ignored() {
+  require_ignored "$@"
+  step cargo test --locked --workspace --test "$1" -- --ignored "${@:2}"
+}
+
+# run_on_slurm FILTER...: runs the ignored tests of the target `cli` that the filters pick, beside a private Slurm.
+run_on_slurm() {
+  local filter
+  for filter in "$@"; do
+    require_ignored cli "$filter"
+  done
+  # These tests mostly wait.
+  step toolflow/slurm.sh cargo test --locked --workspace --test cli -- --ignored --test-threads=4 "$@"
+}
+
 # provide PROGRAM PACKAGE [TEST]: finds PROGRAM, or installs PACKAGE from conda-forge under the target
 # folder. With TEST, a PROGRAM that fails it counts as missing.
 provide() {
@@ -65,12 +92,12 @@ else
 fi
 step cargo run --locked --example key_exchange
 if [ -n "${PQCHA_VECTORS:-}" ]; then
-  step cargo test --locked --workspace --test cli -- --ignored public_files::
+  run_ignored cli public_files::
 else
   skip "the public vector files (PQCHA_VECTORS is not set)"
 fi
 if [ -n "${PQCHA_REPORTS:-}" ]; then
-  step cargo test --locked --workspace --test reports -- --ignored old_reports
+  run_ignored reports old_reports
 else
   skip "the vendor's sample reports (PQCHA_REPORTS is not set)"
 fi
@@ -79,49 +106,48 @@ if provide verilator verilator has_verilator && provide yosys yosys has_yosys; t
   step kernels/test-rtl.sh
   left_out=(--skip outside_cores --skip real_bambu --skip on_slurm)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
-  step cargo test --locked --workspace --test cli -- --ignored rtl:: "${left_out[@]}"
+  run_ignored cli rtl:: "${left_out[@]}"
+  run_ignored release ""
 else
   skip "the RTL's lint and tests (no recent Verilator and Yosys, and no conda to get them)"
 fi
-# These tests mostly wait.
-with_slurm=(toolflow/slurm.sh cargo test --locked --workspace --test cli -- --ignored --test-threads=4)
 if PATH=$PATH:/usr/sbin command -v slurmctld > /dev/null; then
   on_slurm=(slurm::on_the_double)
   ! has_verilator || on_slurm+=(open::on_slurm)
-  step "${with_slurm[@]}" "${on_slurm[@]}"
+  run_on_slurm "${on_slurm[@]}"
 else
   skip "sweeps on Slurm (install slurm-wlm and munge)"
 fi
 
 # The rest come from outside the project, so CI may lack them too.
 if [ -n "${PQCHA_TEST_TAPASCO:-}" ]; then
-  step "${with_slurm[@]}" on_real_tapasco
+  run_on_slurm on_real_tapasco
 else
   skipped+=("TaPaSCo's real toolflow (PQCHA_TEST_TAPASCO is not set)")
 fi
 if command -v bambu > /dev/null; then
-  step cargo test --locked --workspace --test cli -- --ignored real_bambu
+  run_ignored cli real_bambu
 else
   skipped+=("the real Bambu (it is not on the PATH)")
 fi
 skipped+=("the kernels as hardware (kernels/hardware.sh runs them, with Bambu)")
 if [ -n "${PQCHA_TEST_CORES:-}" ]; then
-  step cargo test --locked --workspace --test cli -- --ignored outside_cores
+  run_ignored cli outside_cores
 else
   skipped+=("cores that others wrote (PQCHA_TEST_CORES is not set)")
 fi
 if [ -n "${PQCHA_TEST_REPORTS_2025:-}" ]; then
-  step cargo test --locked --workspace --test reports -- --ignored reports_of_2025
+  run_ignored reports reports_of_2025
 else
   skipped+=("reports of Vivado 2025 (PQCHA_TEST_REPORTS_2025 is not set)")
 fi
 if [ -n "${PQCHA_TEST_LIBTAPASCO:-}" ]; then
-  step cargo test --locked --workspace --test cli -- --ignored on_real_libtapasco
+  run_ignored cli on_real_libtapasco
 else
   skipped+=("the real libtapasco (PQCHA_TEST_LIBTAPASCO is not set)")
 fi
 if [ -n "${PQCHA_TEST_PAPER_RUNTIME:-}" ]; then
-  step cargo test --locked --workspace --test cli -- --ignored the_papers_runtime
+  run_ignored cli the_papers_runtime
 else
   skipped+=("PQC-HA's own runtime (PQCHA_TEST_PAPER_RUNTIME is not set)")
 fi
