@@ -1,5 +1,6 @@
 //! `--device tapasco`, with the virtual card behind the driver.
 
+use std::fs;
 use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
@@ -233,4 +234,47 @@ fn the_workspaces_archive_is_linked_once_and_again_when_it_changes() {
         &installed.join("libtapasco.so"),
     );
     status("false").says("libtapasco.so (2024.1)");
+}
+
+#[test]
+fn a_cut_or_damaged_library_in_the_cache_is_linked_again() {
+    let sandbox = Sandbox::new();
+    let status = || {
+        let mut command = with_library(&sandbox, &DOUBLE, "status --device software");
+        Ran::from(command.env("XDG_CACHE_HOME", sandbox.path("cache")))
+            .exits(0)
+            .says("libtapasco.a (2025.12 or later)");
+    };
+    status();
+    let cached = fs::read_dir(sandbox.path("cache/pqcha")).unwrap().next().unwrap().unwrap().path();
+    let whole = fs::read(&cached).unwrap();
+    let mut zeroed = whole.clone();
+    zeroed[4096..8192].fill(0);
+    for damaged in [&[][..], &whole[..5000], &whole[..whole.len() - 1], &zeroed] {
+        fs::write(&cached, damaged).unwrap();
+        status();
+        assert!(fs::read(&cached).unwrap() == whole);
+    }
+}
+
+#[test]
+fn a_shared_object_of_the_users_that_is_cut_short_is_named() {
+    let sandbox = Sandbox::new();
+    let library = sandbox.path("libtapasco.so");
+    cc("tests/cli/libtapasco_double.c", &["-shared", "-DRELEASE=2024"], &library);
+    fs::write(&library, &fs::read(&library).unwrap()[..5000]).unwrap();
+    run(&library, "kat --device tapasco").exits(3).says("is shorter than its header says");
+}
+
+#[test]
+fn the_archive_is_linked_whatever_its_folder_the_cache_and_the_compiler_are_called() {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.path("a b:c,d $LIB 'e'");
+    let archive = build_double(2024, &folder);
+    let compiler = folder.join("my cc");
+    fs::write(&compiler, "#!/bin/sh\nexec cc \"$@\"\n").unwrap();
+    Ran::from(std::process::Command::new("chmod").arg("+x").arg(&compiler)).exits(0);
+    let mut command = with_library(&sandbox, &archive, "status --device software");
+    command.env("XDG_CACHE_HOME", &folder).env("TMPDIR", &folder).env("CC", compiler);
+    Ran::from(&mut command).exits(0).says("libtapasco.a (2024.1)");
 }

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::path::Path;
 
 use super::link::loadable;
+use super::loader;
 use crate::Error;
 
 /// Any of the library's opaque objects.
@@ -76,10 +77,10 @@ impl Abi {
     pub fn load(path: &Path) -> Result<(Self, &'static str), Error> {
         let object = loadable(path, &[SYMBOLS, &[SINCE_2025]].concat())?;
         let failed = |why: String| Error::Device(format!("{} {why}", path.display()));
-        let unloadable = |error: libloading::Error| failed(format!("cannot be loaded: {error}"));
+        let unloadable = |cause: String| failed(format!("cannot be loaded: {cause}"));
         // SAFETY: the user has named or installed this file as libtapasco, whose initialisers only
         // register its plugins.
-        let library = unsafe { libloading::Library::new(&object.path) }.map_err(unloadable)?;
+        let library = unsafe { loader::load(&object.path) }.map_err(unloadable)?;
         // Its thread-local errors have destructors, which must not outlive their code.
         let library = &*Box::leak(Box::new(library));
         // SAFETY: the symbol is only looked up, never used.
@@ -96,7 +97,7 @@ impl Abi {
             )));
         }
         // SAFETY: it has libtapasco's symbols, and was leaked above.
-        let abi = unsafe { resolve(library) }.map_err(unloadable)?;
+        let abi = unsafe { resolve(library) }.map_err(|error| unloadable(error.to_string()))?;
         Ok((abi, if has(SINCE_2025) { "2025.12 or later" } else { "2024.1" }))
     }
 

@@ -13,8 +13,10 @@
 
 mod abi;
 mod card;
+mod checksum;
 mod library;
 mod link;
+mod loader;
 mod locate;
 mod turn;
 
