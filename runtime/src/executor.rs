@@ -88,6 +88,20 @@ impl Executor {
         results
     }
 
+    pub(crate) fn has_guard_bytes(&self) -> bool {
+        self.options.guard
+    }
+
+    /// Fails if the executor is cancelled, or if no instance of `pe` can work.
+    pub(crate) fn check_ready(&self, pe: &PeSpec) -> Result<(), Error> {
+        self.options.cancel.check()?;
+        self.instances.count(self.device(), pe).map(drop)
+    }
+
+    pub(crate) fn hung_instances(&self, pe: &PeSpec) -> usize {
+        self.instances.hung(pe)
+    }
+
     fn run_batch<'l>(
         &'l self,
         of: (&'l PeSpec, &Function),
@@ -128,8 +142,7 @@ impl Executor {
         let (device, cancel) = (self.device(), &self.options.cancel);
         let take_lease = &|| self.instances.take(device, pe, &self.options);
         let is_separate = self.calling().transfer == Transfer::Separate;
-        cancel.check()?;
-        self.instances.count(device, pe)?;
+        self.check_ready(pe)?;
         // PQC-HA's runtime holds its instance from before the first transfer until after the last.
         if is_separate && lease.is_none() {
             *lease = Some(take_lease()?);

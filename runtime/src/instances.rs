@@ -40,6 +40,11 @@ impl Instances {
         self.uses().get(&pe.id).copied().unwrap_or_default()
     }
 
+    /// How many instances are set aside.
+    pub fn hung(&self, pe: &PeSpec) -> usize {
+        self.of(pe).hung
+    }
+
     /// How many instances the card has. It is an error if none of them can work.
     pub fn count(&self, device: &dyn Device, pe: &PeSpec) -> Result<usize, Error> {
         match device.instances(pe.id)? {

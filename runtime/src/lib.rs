@@ -28,6 +28,7 @@ mod answer;
 mod batch;
 mod bytes;
 mod call;
+mod detached;
 mod device;
 mod error;
 mod executor;

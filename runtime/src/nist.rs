@@ -22,7 +22,7 @@ impl Executor {
         Ok((reply(pe, request.op(), &mut completed)?, completed.cost))
     }
 
-    fn prepare<'a>(
+    pub(crate) fn prepare<'a>(
         &self,
         scheme: Scheme,
         op: Op,
@@ -86,6 +86,10 @@ impl Backend for Executor {
 
     fn perform_all(&self, scheme: Scheme, requests: &[&Request]) -> Vec<Result<Reply, Error>> {
         self.measure_all(scheme, requests).into_iter().map(|it| Ok(it?.0)).collect()
+    }
+
+    fn perform_detached(&self, scheme: Scheme, request: Request) -> Result<Reply, Error> {
+        self.run_detached(scheme, request)
     }
 }
 

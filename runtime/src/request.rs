@@ -1,5 +1,6 @@
 //! A NIST call and its answer as values, and the trait of everything that can answer one.
 
+use crate::detached::perform_and_detach;
 use crate::{Bytes, Error, Op, Refusal, Scheme};
 
 /// What is signed: FIPS 204's M' is a prefix and then the message, unless mu is given outright.
@@ -164,5 +165,15 @@ pub trait Backend: Send + Sync {
     /// with no other job between them.
     fn perform_all(&self, scheme: Scheme, requests: &[&Request]) -> Vec<Result<Reply, Error>> {
         requests.iter().map(|request| self.perform(scheme, request)).collect()
+    }
+
+    /// Like [`perform`](Self::perform), but leaves the message out of the reply: [`Reply::Signed`]
+    /// holds the signature alone, and [`Reply::Opened`] holds nothing. It is an error if a
+    /// verification accepts, but gives another message back.
+    ///
+    /// It takes the request, so that an [`Executor`](crate::Executor) can drop a long message as soon
+    /// as the card has it.
+    fn perform_detached(&self, scheme: Scheme, request: Request) -> Result<Reply, Error> {
+        perform_and_detach(self, scheme, &request)
     }
 }

@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod batches;
+mod detached;
 mod pipeline;
 mod rig;
