@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pqcha_files::{Output, OutputKind, Protection, check_distinct, is_stdout};
 use pqcha_kat::Operand;
-use pqcha_runtime::{Bytes, Cancel, Error, Family, Reply, Request, Scheme};
+use pqcha_runtime::{Bytes, Cancel, Error, Family, Op, Reply, Request, Scheme};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
@@ -68,10 +68,6 @@ impl Call<'_> {
         self.input(path, |operand| operand.sized(bytes, &what))
     }
 
-    pub fn read_message(&mut self, path: &Path, is_hex: bool) -> Result<Bytes, Stop> {
-        self.input(path, |operand| operand.message(is_hex))
-    }
-
     /// From the file `given`, or else from the operating system.
     pub fn randomness(&mut self, given: Option<&Path>, bytes: usize) -> Result<Bytes, Stop> {
         if let Some(path) = given {
@@ -84,11 +80,12 @@ impl Call<'_> {
         Ok(random)
     }
 
-    fn input(
+    /// Reads the file at `path` with `read`, and keeps the outputs from replacing it.
+    pub fn input<T>(
         &mut self,
         path: &Path,
-        read: impl FnOnce(Operand<'_>) -> Result<Bytes, pqcha_kat::FileError>,
-    ) -> Result<Bytes, Stop> {
+        read: impl FnOnce(Operand<'_>) -> Result<T, pqcha_kat::FileError>,
+    ) -> Result<T, Stop> {
         if path == Path::new("-") && self.protection.inputs.iter().any(|input| input == path) {
             return Err(Stop::usage(
                 "standard input can give only one of the inputs; name a file for the other",
@@ -99,43 +96,36 @@ impl Call<'_> {
         if self.cancel.is_cancelled() { Err(Error::Cancelled.into()) } else { Ok(value?) }
     }
 
+    /// The reply holds no message: see [`Backend::perform_detached`](pqcha_runtime::Backend).
+    ///
     /// The device is open only meanwhile, so that commands in a pipeline can take turns on one card.
-    pub fn perform(&self, request: &Request) -> Result<Reply, Stop> {
-        Ok(self
-            .device
-            .open(false, Default::default(), &self.protection)?
-            .0
-            .backend()
-            .perform(self.scheme, request)?)
+    pub fn perform(&self, request: Request) -> Result<Reply, Stop> {
+        let (target, _) = self.device.open(false, Default::default(), &self.protection)?;
+        Ok(target.backend().perform_detached(self.scheme, request)?)
     }
 
     /// The scheme, the operation and the device.
-    pub fn title(&self, request: &Request) -> String {
-        format!("{} {} on {}", self.scheme, request.op(), self.device.name())
+    pub fn title(&self, op: Op) -> String {
+        format!("{} {op} on {}", self.scheme, self.device.name())
     }
 
     /// Makes the call, and writes each of its `fields` to its path. If one cannot be written, no file is left.
     pub fn finish(
         self,
-        request: &Request,
+        request: Request,
         format: &FormatArgs,
         fields: &[(&str, &Path, OutputKind)],
     ) -> Result<Exit, Stop> {
         check_distinct(fields.iter().map(|(_, path, _)| *path))?;
         let begin = |(_, path, kind): &(_, &Path, _)| Output::create(path, kind, &self.protection);
         let mut outputs = fields.iter().map(begin).collect::<Result<Vec<_>, _>>()?;
+        let title = self.title(request.op());
         let reply = self.perform(request)?;
         if let Reply::Refused(refusal) = reply {
-            return Err(Stop(Exit::Disagreement, format!("{}: {refusal}", self.title(request))));
+            return Err(Stop(Exit::Disagreement, format!("{title}: {refusal}")));
         }
         for (&(name, path, _), output) in fields.iter().zip(&mut outputs) {
-            let whole = reply.field(name).unwrap_or_default();
-            // The signature goes out alone, without the message that follows it.
-            let value = if name == "sm" {
-                whole.get(..self.scheme.output_bytes()).unwrap_or(whole)
-            } else {
-                whole
-            };
+            let value = reply.field(name).unwrap_or_default();
             let is_hex = format
                 .format
                 .map_or(is_stdout(path) && !path.is_file(), |format| format == Format::Hex);
@@ -143,7 +133,7 @@ impl Call<'_> {
             output.write(|out| out.write_all(&bytes).and_then(|()| out.flush()))?;
         }
         Output::finish_all(outputs)?;
-        terminal::log(&format!("{}\n", self.title(request)));
+        terminal::log(&format!("{title}\n"));
         Ok(Exit::Success)
     }
 }

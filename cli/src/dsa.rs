@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use pqcha_runtime::{Bytes, Error, Family, Framing, Reply, Request};
+use pqcha_kat::Operand;
+use pqcha_runtime::{Bytes, Family, Framing, Op, Reply, Request};
 use pqcha_software::PreHash;
 
 use crate::call::{Call, CallArgs, FormatArgs};
@@ -28,16 +29,13 @@ pub struct Message {
     context: Option<String>,
 
     /// The context, as hex
-    #[arg(long, value_name = "HEX", conflicts_with = "context", value_parser = from_hex)]
+    #[arg(long, value_name = "HEX", conflicts_with = "context")]
+    #[arg(value_parser = Operand::from_hex_argument)]
     context_hex: Option<Bytes>,
 
     /// HashML-DSA with this function, such as SHA2-512 or SHAKE-256
     #[arg(long, value_name = "HASH", value_parser = pre_hash)]
     pre_hash: Option<PreHash>,
-}
-
-fn from_hex(text: &str) -> Result<Bytes, hex::FromHexError> {
-    hex::decode(text).map(Bytes::from)
 }
 
 fn pre_hash(name: &str) -> Result<PreHash, String> {
@@ -46,8 +44,8 @@ fn pre_hash(name: &str) -> Result<PreHash, String> {
 }
 
 impl Message {
-    /// The prefix, and what follows it.
-    fn read(&self, call: &mut Call<'_>) -> Result<(Framing, Bytes), Stop> {
+    /// The prefix, and `head` with the message or its digest after it.
+    fn read(&self, call: &mut Call<'_>, head: &[u8]) -> Result<(Framing, Bytes), Stop> {
         let context = self.context.as_ref().map(String::as_bytes).or(self.context_hex.as_deref());
         let framing = match (self.pre_hash, context) {
             (None, None) => Framing::standard(call.scheme),
@@ -60,8 +58,14 @@ impl Message {
             (Some(hash), context) => hash.framing(context.unwrap_or_default())?,
             (None, Some(context)) => Framing::pure(context)?,
         };
-        let message = call.read_message(&self.path, self.hex_message)?;
-        Ok((framing, self.pre_hash.map(|hash| hash.digest(&message).into()).unwrap_or(message)))
+        let content = call.input(&self.path, |operand| match self.pre_hash {
+            Some(hash) => {
+                let hasher = operand.stream(self.hex_message, || hash.hasher())?;
+                Ok(Bytes::concat(&[head, &hasher.finish()]))
+            }
+            None => operand.message_after(head, self.hex_message),
+        })?;
+        Ok((framing, content))
     }
 }
 
@@ -115,9 +119,9 @@ pub fn sign(args: &Sign) -> Result<Exit, Stop> {
     let sk = call.read(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
     let is_hedged = call.scheme.is_fips() && !args.deterministic;
     let rnd = is_hedged.then(|| call.randomness(args.coins.as_deref(), 32)).transpose()?;
-    let (framing, message) = args.message.read(&mut call)?;
+    let (framing, message) = args.message.read(&mut call, &[])?;
     call.finish(
-        &Request::Sign { sk, message, framing, rnd },
+        Request::Sign { sk, message, framing, rnd },
         &args.format,
         &[("sm", &args.signature, SIGNATURE)],
     )
@@ -127,19 +131,11 @@ pub fn verify(args: &Verify) -> Result<Exit, Stop> {
     let mut call = args.message.call.begin(Some(Family::Dsa))?;
     let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
     let signature = call.read(&args.signature, call.scheme.output_bytes(), "signature")?;
-    let (framing, message) = args.message.read(&mut call)?;
-    let request = Request::Verify { pk, sm: Bytes::concat(&[&signature, &message]), framing };
-    let (verdict, exit) = match call.perform(&request)? {
-        Reply::Opened { m } if m == message => ("valid", Exit::Success),
-        Reply::Refused(_) => ("invalid", Exit::Disagreement),
-        _ => {
-            return Err(Error::Device(format!(
-                "{}: the PE accepts, but gives another message back",
-                call.title(&request)
-            ))
-            .into());
-        }
+    let (framing, sm) = args.message.read(&mut call, &signature)?;
+    let (verdict, exit) = match call.perform(Request::Verify { pk, sm, framing })? {
+        Reply::Opened { .. } => ("valid", Exit::Success),
+        _ => ("invalid", Exit::Disagreement),
     };
-    terminal::print(&format!("{verdict} signature ({})\n", call.title(&request)))?;
+    terminal::print(&format!("{verdict} signature ({})\n", call.title(Op::Verify)))?;
     Ok(exit)
 }

@@ -65,7 +65,7 @@ pub fn encaps(args: &Encaps) -> Result<Exit, Stop> {
     let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
     let request = Request::Encaps { pk, coins: call.randomness(args.coins.as_deref(), 32)? };
     let fields = [("ss", &*args.shared.ss, SHARED_SECRET), ("ct", &*args.ct, CIPHERTEXT)];
-    call.finish(&request, &args.shared.format, &fields)
+    call.finish(request, &args.shared.format, &fields)
 }
 
 pub fn decaps(args: &Decaps) -> Result<Exit, Stop> {
@@ -73,5 +73,5 @@ pub fn decaps(args: &Decaps) -> Result<Exit, Stop> {
     let sk = call.read(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
     let request =
         Request::Decaps { sk, ct: call.read(&args.ct, call.scheme.output_bytes(), "ciphertext")? };
-    call.finish(&request, &args.shared.format, &[("ss", &args.shared.ss, SHARED_SECRET)])
+    call.finish(request, &args.shared.format, &[("ss", &args.shared.ss, SHARED_SECRET)])
 }

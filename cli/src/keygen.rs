@@ -33,5 +33,5 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let mut call = args.call.begin(None)?;
     let seed = call.randomness(args.coins.as_deref(), call.scheme.family().seed_bytes())?;
     let fields = [("sk", &*args.sk, SECRET_KEY), ("pk", &*args.pk, PUBLIC_KEY)];
-    call.finish(&Request::Keygen { seed }, &args.format, &fields)
+    call.finish(Request::Keygen { seed }, &args.format, &fields)
 }

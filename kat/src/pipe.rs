@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, Cursor, Read};
 use std::path::Path;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread;
 use std::time::Duration;
 
@@ -18,30 +18,29 @@ pub(crate) struct Pipe {
 impl Pipe {
     /// `-` is standard input. An error in opening comes with the first read.
     pub fn open(path: &Path, cancel: &Cancel) -> io::Result<Self> {
-        let ((sender, blocks), path) = (sync_channel(1), path.to_owned());
-        thread::Builder::new().spawn(move || {
-            let forward = || {
-                let mut input: Box<dyn Read> = if path == Path::new("-") {
-                    Box::new(io::stdin())
-                } else {
-                    Box::new(File::open(path)?)
-                };
-                let mut block = Bytes::zeroed(1 << 16);
-                loop {
-                    match input.read(&mut block) {
-                        Err(error) if error.kind() != io::ErrorKind::Interrupted => {
-                            return Err(error);
-                        }
-                        Ok(read) if read == 0 || sender.send(Ok(block[..read].into())).is_err() => {
-                            return Ok(());
-                        }
-                        _ => {}
-                    }
-                }
-            };
-            forward().or_else(|error| sender.send(Err(error)))
-        })?;
+        let (sender, blocks) = sync_channel(1);
+        let path = path.to_owned();
+        let work = move || forward(&path, &sender).or_else(|error| sender.send(Err(error)));
+        thread::Builder::new()
+            .spawn(work)
+            .map_err(|error| io::Error::other(format!("no thread to read it: {error}")))?;
         Ok(Self { blocks, current: Cursor::default(), cancel: cancel.clone() })
+    }
+}
+
+/// Sends the input in blocks, until it ends or nobody takes them.
+fn forward(path: &Path, sender: &SyncSender<io::Result<Bytes>>) -> io::Result<()> {
+    let mut input: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut block = Bytes::zeroed(1 << 16);
+    loop {
+        let count = match input.read(&mut block) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            result => result?,
+        };
+        if count == 0 || sender.send(Ok(block[..count].into())).is_err() {
+            return Ok(());
+        }
     }
 }
 

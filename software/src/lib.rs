@@ -27,7 +27,7 @@ pub use gcm::Gcm;
 pub use kem::{Command, Form, Hashing, RingJob, Step, Units, Work};
 pub use model::Model;
 pub use part::Part;
-pub use pre_hash::PreHash;
+pub use pre_hash::{PreHash, PreHasher};
 #[doc(hidden)]
 pub use resemblance::{resembles_ciphertext, resembles_signature};
 pub use revision::Revision;
