@@ -158,10 +158,13 @@ fn starts(device: &dyn Device, counters: usize) -> Result<f64, Error> {
     let instances = (0..counters).map(|_| counter(device)).collect::<Result<Vec<_>, _>>()?;
     let elapsed = nanoseconds(|| {
         thread::scope(|scope| {
-            let run = |mut it: Box<dyn Instance>| {
-                scope.spawn(move || (0..JOBS).try_for_each(|_| count_down(&mut *it, 1)))
+            let start = |mut counter: Box<dyn Instance>| {
+                let work = move || (0..JOBS).try_for_each(|_| count_down(&mut *counter, 1));
+                thread::Builder::new()
+                    .spawn_scoped(scope, work)
+                    .map_err(|error| Error::Device(format!("no thread for each counter: {error}")))
             };
-            let threads: Vec<_> = instances.into_iter().map(run).collect();
+            let threads = instances.into_iter().map(start).collect::<Result<Vec<_>, _>>()?;
             let ended = |_| Err(Error::Device("a thread has ended".into()));
             threads.into_iter().try_for_each(|thread| thread.join().unwrap_or_else(ended))
         })

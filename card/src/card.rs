@@ -47,34 +47,36 @@ impl Builder {
     }
 
     /// Powers the card up.
+    ///
+    /// # Panics
+    /// Where [`try_build`](Self::try_build) gives an error.
     pub fn build(self) -> Card {
+        self.try_build().unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Powers the card up, unless the host has no address space for its memory.
+    pub fn try_build(self) -> Result<Card, Error> {
         let allocator = Arc::new(Watched::new(Allocator::new(self.memory_bytes as u64)));
-        let (memory, pes) = self.into_parts();
+        let memory = Arc::new(Memory::new(self.memory_bytes)?);
+        let pes = self.into_instances(&memory);
         let pool = |(id, pes): (u32, Vec<Pe>)| {
             Some((id, Pool::new(id, pes.first()?.name().to_owned(), pes)))
         };
-        Card {
+        Ok(Card {
             name: "virtual",
             allocator,
             pools: pes.into_iter().filter_map(pool).collect(),
             memory,
-        }
+        })
     }
 
-    /// The memory, and the instances by id.
-    pub(crate) fn into_parts(self) -> (Arc<Memory>, BTreeMap<u32, Vec<Pe>>) {
-        let memory = Arc::new(Memory::new(self.memory_bytes));
+    /// The instances by id, all working on `memory`.
+    pub(crate) fn into_instances(self, memory: &Arc<Memory>) -> BTreeMap<u32, Vec<Pe>> {
         let instances = |(id, (name, logic)): (u32, (String, Vec<_>))| {
-            (
-                id,
-                logic
-                    .into_iter()
-                    .map(|logic| Pe::new(name.clone(), logic, Arc::clone(&memory)))
-                    .collect(),
-            )
+            let instance = |logic| Pe::new(name.clone(), logic, Arc::clone(memory));
+            (id, logic.into_iter().map(instance).collect())
         };
-        let pes = self.pes.into_iter().map(instances).collect();
-        (memory, pes)
+        self.pes.into_iter().map(instances).collect()
     }
 }
 
@@ -113,11 +115,15 @@ impl Card {
 
     /// A card with `instances` of each core, whose ids must differ.
     #[doc(hidden)]
-    pub fn simulated(cores: &[Arc<Core>], conditions: Conditions, instances: usize) -> Self {
+    pub fn simulated(
+        cores: &[Arc<Core>],
+        conditions: Conditions,
+        instances: usize,
+    ) -> Result<Self, Error> {
         let scratch = cores.iter().filter_map(|core| core.manifest.scratch);
         let lowest = scratch.map(|it| u64::from(it.at) + u64::from(it.bytes)).max().unwrap_or(0);
         let capacity = lowest + MEMORY_BYTES as u64;
-        let memory = Arc::new(Memory::new(capacity as usize));
+        let memory = Arc::new(Memory::new(capacity as usize)?);
         let allocator = Arc::new(Watched::new(Allocator::paged(capacity, lowest)));
         let pool = |core: &Arc<Core>| {
             let instance = |_| {
@@ -131,7 +137,7 @@ impl Card {
             let pe = &core.manifest.pe;
             (pe.id, Pool::new(pe.id, pe.name.clone(), (0..instances).map(instance)))
         };
-        Self { name: "rtl", pools: cores.iter().map(pool).collect(), memory, allocator }
+        Ok(Self { name: "rtl", pools: cores.iter().map(pool).collect(), memory, allocator })
     }
 
     /// Bytes of device memory that are allocated now.

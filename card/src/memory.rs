@@ -1,7 +1,6 @@
 //! Device memory, which the host's transfers and the PEs' threads share.
 #![allow(unsafe_code, reason = "C kernels work on this memory through raw pointers")]
 
-use std::alloc::{Layout, handle_alloc_error};
 use std::ops::Range;
 use std::ptr;
 
@@ -34,12 +33,16 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Like any allocation, it ends the process if the address space is exhausted.
-    pub(crate) fn new(bytes: usize) -> Self {
-        let map = MmapOptions::new().len(bytes).no_reserve_swap().map_anon();
-        let failed =
-            |_| handle_alloc_error(Layout::array::<u8>(bytes).unwrap_or(Layout::new::<u8>()));
-        Self { map: map.unwrap_or_else(failed).into(), active: Watched::default() }
+    /// It fails if the process may not have that much address space.
+    pub(crate) fn new(bytes: usize) -> Result<Self, Error> {
+        let map = MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|error| {
+            Error::Device(format!(
+                "the host has no room for {} MiB of virtual device memory: {error}\n  \
+                 all of it counts against `ulimit -v` and `ulimit -d`, used or not",
+                bytes.div_ceil(1 << 20)
+            ))
+        })?;
+        Ok(Self { map: map.into(), active: Watched::default() })
     }
 
     /// Fills `data` from `address`.

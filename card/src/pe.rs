@@ -1,6 +1,6 @@
 //! One PE instance: TaPaSCo's control registers, the interrupt line, and the thread behind them.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Instant;
 
@@ -95,17 +95,29 @@ impl Pe {
         (0..ARGUMENTS).find(|&index| spec::register(index) == offset).ok_or_else(no_register)
     }
 
+    /// Starts the PE's thread, unless it runs already. After an error it can be tried again.
+    pub fn power_up(&mut self) -> Result<(), Error> {
+        if self.idle.is_none() {
+            return Ok(());
+        }
+        // A thread that cannot start drops what it was given, so the logic is sent after it.
+        let (sender, receiver) = mpsc::channel::<(Box<dyn Logic>, Arc<Memory>)>();
+        let registers = Arc::clone(&self.registers);
+        let spawned = thread::Builder::new().name(self.name.clone()).spawn(move || {
+            if let Ok((logic, memory)) = receiver.recv() {
+                serve(&registers, logic, &memory);
+            }
+        });
+        spawned
+            .map_err(|error| Error::Device(format!("no thread for `{}`: {error}", self.name)))?;
+        // The thread is waiting for this, so it arrives.
+        let _ = self.idle.take().map(|parts| sender.send(parts));
+        Ok(())
+    }
+
     /// A start while the PE is busy is lost, as in hardware.
     fn launch(&mut self) -> Result<(), Error> {
-        if let Some((logic, memory)) = self.idle.take() {
-            let registers = Arc::clone(&self.registers);
-            let spawned = thread::Builder::new()
-                .name(self.name.clone())
-                .spawn(move || serve(&registers, logic, &memory));
-            spawned.map_err(|error| {
-                Error::Device(format!("no thread for `{}`: {error}", self.name))
-            })?;
-        }
+        self.power_up()?;
         self.registers.update(|registers| {
             if !registers.busy {
                 registers.busy = true;

@@ -69,9 +69,10 @@ impl Target {
     /// Opens the device. It never falls back to another one.
     pub fn open(name: DeviceName, options: Options) -> Result<Self, Error> {
         Ok(match name {
-            DeviceName::Virtual => {
-                Self::new(Arc::new(Card::builder().builtin(instances(&options)).build()), options)
-            }
+            DeviceName::Virtual => Self::new(
+                Arc::new(Card::builder().builtin(instances(&options)).try_build()?),
+                options,
+            ),
             DeviceName::Software => Self::of(None),
             DeviceName::Rtl => Setup::default()
                 .simulate(options)
@@ -188,8 +189,8 @@ impl Setup {
                 &cores,
                 conditions,
                 if is_traced { 1 } else { instances(&options) },
-            );
-            Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone())
+            )?;
+            Ok::<_, Error>(Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone()))
         };
         let (conditions, calm) = (self.conditions, self.conditions.calm());
         // A waveform of a cross-checked call shows it under the user's conditions.
@@ -197,7 +198,8 @@ impl Setup {
         // Their cycles are compared, so each call is a start of its own, at the same addresses.
         let mut singly = options.calling;
         singly.batch = NonZeroUsize::MIN;
-        let others = [calm, checked].map(|it| executor(it).with_calling(singly));
-        Ok(Target::simulated(executor(conditions), Simulation { conditions, others, profiles }))
+        let others =
+            [executor(calm)?.with_calling(singly), executor(checked)?.with_calling(singly)];
+        Ok(Target::simulated(executor(conditions)?, Simulation { conditions, others, profiles }))
     }
 }

@@ -80,9 +80,12 @@ impl<I: Send + 'static, O: Send + 'static> Stage<I, O> {
         drop(orders);
         threads.recv().await;
         let (done, cleared) = oneshot::channel();
-        // If there is no thread to be had, the executor is dropped here, which clears as well.
-        let _ = thread::Builder::new().spawn(move || drop(done.send(executor.give_back())));
-        cleared.await.unwrap_or_else(|_| Err(lost()))
+        let clearing = Arc::clone(&executor);
+        match thread::Builder::new().spawn(move || drop(done.send(clearing.give_back()))) {
+            Ok(_) => cleared.await.unwrap_or_else(|_| Err(lost())),
+            // Blocking the caller's task is better than leaving secrets on the card.
+            Err(_) => executor.give_back(),
+        }
     }
 
     async fn order(&self, items: Vec<I>) -> Vec<Result<O, Error>> {

@@ -59,8 +59,16 @@ fn rate(baseline: Baseline, workload: &Workload) -> Result<f64, BenchError> {
         Ok::<_, BenchError>((calls as f64 / elapsed.as_secs_f64(), replies?))
     };
     let results: Vec<_> = thread::scope(|scope| {
-        let threads: Vec<_> = (0..host::cores()).map(|_| scope.spawn(work)).collect();
-        threads.into_iter().map(|it| it.join().map_err(|_| failed("a thread has ended"))?).collect()
+        let start = |_| {
+            thread::Builder::new().spawn_scoped(scope, work).map_err(|error| {
+                // The other threads must not wait for this one.
+                unfinished.fetch_sub(1, Ordering::Relaxed);
+                failed(format!("no thread for each core: {error}"))
+            })
+        };
+        let threads: Vec<_> = (0..host::cores()).map(start).collect();
+        let ended = |_| failed("a thread has ended");
+        threads.into_iter().map(|thread| thread?.join().map_err(ended)?).collect()
     });
     let checked = |result: Result<(f64, Vec<_>), BenchError>| {
         result.and_then(|(rate, replies)| workload.check_baseline(&replies).map(|()| rate))

@@ -33,6 +33,14 @@ pub(super) struct Board {
     pub is_off: AtomicBool,
     /// Hears of faults, which a host program only sees as a hang.
     pub report: fn(&str),
+    pub failure: Watched<Failure>,
+}
+
+/// Why the card cannot go on, and who wants to hear of that.
+#[derive(Default)]
+pub(super) struct Failure {
+    pub cause: Option<String>,
+    pub listener: Option<Box<dyn FnOnce() + Send>>,
 }
 
 impl Board {
@@ -59,6 +67,7 @@ impl Board {
             transfers,
             is_off,
             report,
+            failure: Watched::default(),
         };
         board.status.write(0, status).map(|()| board)
     }
@@ -70,6 +79,17 @@ impl Board {
         {
             // It fails only if the program bound something that is no eventfd.
             let _ = rustix::io::write(eventfd, &1u64.to_ne_bytes());
+        }
+    }
+
+    /// Notes that the host has run out of something that the card needs. The first cause is kept.
+    pub fn fail(&self, cause: String) {
+        let listener = self.failure.update(|failure| {
+            failure.cause.get_or_insert(cause);
+            failure.listener.take()
+        });
+        if let Some(listener) = listener {
+            listener();
         }
     }
 

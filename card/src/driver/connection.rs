@@ -9,7 +9,7 @@ use pqcha_runtime::tapasco::EMULATED_VENDOR;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, ReturnFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 
@@ -106,6 +106,11 @@ impl Connection<'_> {
             _ => None,
         });
 
+        // The kernel drops a descriptor that this process has no number left for.
+        if received.flags.contains(ReturnFlags::CTRUNC) {
+            self.board.fail(format!("no descriptor for an interrupt: {}", Errno::MFILE));
+        }
+
         match u32::from_ne_bytes(code) {
             // A command is written with no handshake. So the answer to the next give, of any
             // thread or program, is held back until this one's command has been taken.
@@ -177,9 +182,15 @@ impl Connection<'_> {
                 let (bytes, mut buffers) = (payload.long(0), board.buffers.lock());
                 self.is_card_file = true;
                 let id = buffers.iter().position(Option::is_none).ok_or(Errno::MFILE)?;
-                let buffer =
-                    (1..=LARGEST_BUFFER).contains(&bytes).then(|| Region::new(bytes as usize).ok());
-                buffers[id] = Some(Arc::new(buffer.flatten().ok_or(Errno::NOMEM)?));
+                if !(1..=LARGEST_BUFFER).contains(&bytes) {
+                    return Err(Errno::NOMEM);
+                }
+                let buffer = Region::new(bytes as usize).map_err(|error| {
+                    board
+                        .fail(format!("no shared file for a DMA buffer of {bytes} bytes: {error}"));
+                    Errno::NOMEM
+                })?;
+                buffers[id] = Some(Arc::new(buffer));
                 payload.put(
                     16,
                     [id as u64, dma::bus_address(id)].map(u64::to_ne_bytes).as_flattened(),

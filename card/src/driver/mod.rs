@@ -6,13 +6,13 @@
 mod board;
 mod connection;
 mod dma;
+mod folder;
 mod region;
 mod status;
 mod watcher;
 
 use std::ffi::OsString;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -20,12 +20,11 @@ use std::sync::atomic::Ordering;
 use std::{env, fs, io, thread};
 
 use pqcha_runtime::Error;
-use rustix::fs::StatVfsMountFlags;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
-use tempfile::TempDir;
 
-use crate::Builder;
+use crate::{Builder, Memory};
 use board::Board;
+use folder::Folder;
 
 const PRELOAD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload.so"));
 
@@ -39,16 +38,18 @@ const MEMORY_BYTES: u64 = 4 << 30;
 pub struct Driver {
     board: Arc<Board>,
     listener: Arc<OwnedFd>,
-    folder: TempDir,
+    folder: Folder,
 }
 
 impl Driver {
     /// Serves the PEs of `card` as card 0, with 4 GiB of memory. `report` hears of faults.
     pub fn start(card: Builder, report: fn(&str)) -> Result<Self, Error> {
-        let (memory, pes) =
-            card.memory(usize::try_from(MEMORY_BYTES).unwrap_or(1 << 30)).into_parts();
-        let instances: Vec<_> =
-            pes.into_iter().flat_map(|(id, pes)| pes.into_iter().map(move |pe| (id, pe))).collect();
+        let memory = Arc::new(Memory::new(usize::try_from(MEMORY_BYTES).unwrap_or(1 << 30))?);
+        let instances: Vec<_> = card
+            .into_instances(&memory)
+            .into_iter()
+            .flat_map(|(id, pes)| pes.into_iter().map(move |pe| (id, pe)))
+            .collect();
         let status = status::encode(instances.iter().map(|(id, pe)| (*id, pe.name())));
         if !(1..=MOST_INSTANCES).contains(&instances.len()) || status.len() > status::STATUS_BYTES {
             let count = instances.len();
@@ -56,31 +57,46 @@ impl Driver {
                 "a TaPaSCo card holds from 1 to {MOST_INSTANCES} PEs, not {count}"
             )));
         }
-        let started = Board::new(memory, &status, instances.len(), report)
-            .and_then(Self::listen)
-            .and_then(|driver| {
-                let (board, pes) =
-                    (Arc::clone(&driver.board), instances.into_iter().map(|(_, pe)| pe).collect());
-                thread::Builder::new()
-                    .name("registers".into())
-                    .spawn(move || watcher::watch(&board, pes))?;
-                Ok(driver)
-            });
-        started.map_err(|error| {
-            let folder = env::temp_dir();
+        let board = Board::new(memory, &status, instances.len(), report).map_err(|error| {
+            Error::Device(format!("no shared file for the virtual card's registers: {error}"))
+        })?;
+        let driver = Self::listen(board).map_err(|error| {
             Error::Device(format!(
                 "the virtual card cannot be served from {}: {error}\n  TMPDIR names another folder",
-                folder.display()
+                env::temp_dir().display()
             ))
-        })
+        })?;
+
+        let listener = Arc::clone(&driver.listener);
+        driver.spawn("driver", move |board| accept(board, &listener))?;
+        let pes = instances.into_iter().map(|(_, pe)| pe).collect();
+        driver.spawn("registers", move |board| watcher::watch(board, pes))?;
+        Ok(driver)
+    }
+
+    /// Why the card cannot go on, if the host has run out of threads, memory or descriptors for it.
+    /// A program may then wait for ever, so it should be ended.
+    pub fn failure(&self) -> Option<Error> {
+        let cause = self.board.failure.lock().cause.clone()?;
+        Some(Error::Device(format!("the virtual card cannot go on: {cause}")))
+    }
+
+    /// Calls `listener` at the next [`failure`](Self::failure), on the thread that meets it.
+    pub fn on_failure(&self, listener: impl FnOnce() + Send + 'static) {
+        self.board.failure.lock().listener = Some(Box::new(listener));
+    }
+
+    /// The private folder's files, and then the folder: what to remove if this is never dropped.
+    pub fn paths(&self) -> [PathBuf; 3] {
+        self.folder.real_paths()
     }
 
     /// Makes `command`, and the programs that it starts, find this card where the driver would be.
     ///
     /// They must be linked dynamically. One that is not finds no driver, rather than a real card.
     pub fn attach(&self, command: &mut Command) {
-        let (socket, mut preload) =
-            (self.socket(), OsString::from(self.folder.path().join("preload.so")));
+        let socket = self.folder.socket();
+        let mut preload = OsString::from(self.folder.library());
         preload
             .extend(env::var_os("LD_PRELOAD").into_iter().flat_map(|others| [":".into(), others]));
         command.env("LD_PRELOAD", preload).env("PQCHA_DRIVER", &socket);
@@ -92,32 +108,30 @@ impl Driver {
         }
     }
 
-    fn socket(&self) -> PathBuf {
-        self.folder.path().join("tlkm")
-    }
-
     fn listen(board: Board) -> io::Result<Self> {
-        let private = fs::Permissions::from_mode(0o700);
-        let folder =
-            tempfile::Builder::new().prefix("pqcha-exec-").permissions(private).tempdir()?;
-        if rustix::fs::statvfs(folder.path())?.f_flag.contains(StatVfsMountFlags::NOEXEC) {
-            return Err(io::Error::other("it is mounted noexec"));
-        } else if folder.path().to_string_lossy().contains([' ', ':']) {
-            return Err(io::Error::other("LD_PRELOAD takes no path with a space or a colon"));
-        }
-        fs::write(folder.path().join("preload.so"), PRELOAD)?;
+        let folder = Folder::create()?;
+        fs::write(folder.library(), PRELOAD)?;
         let listener = net::socket_with(
             AddressFamily::UNIX,
             SocketType::SEQPACKET,
             SocketFlags::CLOEXEC,
             None,
         )?;
-        let driver = Self { board: Arc::new(board), listener: Arc::new(listener), folder };
-        net::bind(&driver.listener, &SocketAddrUnix::new(driver.socket())?)?;
-        net::listen(&driver.listener, 64)?;
-        let (board, listener) = (Arc::clone(&driver.board), Arc::clone(&driver.listener));
-        thread::Builder::new().name("driver".into()).spawn(move || accept(&board, &listener))?;
-        Ok(driver)
+        net::bind(&listener, &SocketAddrUnix::new(folder.socket())?)?;
+        net::listen(&listener, 64)?;
+        Ok(Self { board: Arc::new(board), listener: Arc::new(listener), folder })
+    }
+
+    fn spawn(
+        &self,
+        name: &str,
+        work: impl FnOnce(&Arc<Board>) + Send + 'static,
+    ) -> Result<(), Error> {
+        let board = Arc::clone(&self.board);
+        match thread::Builder::new().name(name.into()).spawn(move || work(&board)) {
+            Ok(_) => Ok(()),
+            Err(error) => Err(Error::Device(format!("no thread for the card's {name}: {error}"))),
+        }
     }
 }
 
@@ -135,10 +149,11 @@ fn accept(board: &Arc<Board>, listener: &OwnedFd) {
             _ if board.is_off() => return,
             Ok(_) => {}
             Err(error) => {
+                board.fail(format!("no thread or descriptor for a program's connection: {error}"));
                 board.clients.update(|clients| clients.retain(|(other, _)| *other != client));
                 // Those who are waiting get an error, and not a hang.
                 let _ = net::shutdown(listener, net::Shutdown::Both);
-                return (board.report)(&format!("the driver takes no more programs: {error}"));
+                return;
             }
         }
     }

@@ -114,6 +114,11 @@ static int ask(int fd, uint32_t code, void *payload, size_t size, int *passed) {
         errno = result <= 0 ? ENODEV : (int)message.code;
         return -1;
     }
+    /* The kernel drops a descriptor that the program has no number left for. */
+    if (parts.msg_flags & MSG_CTRUNC) {
+        errno = EMFILE;
+        return -1;
+    }
     memcpy(payload, message.payload, size);
     *passed = -1;
     if (parts.msg_controllen > 0) {

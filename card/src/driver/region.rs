@@ -8,7 +8,8 @@ use std::os::unix::fs::FileExt;
 use std::sync::atomic::AtomicU32;
 
 use memmap2::MmapRaw;
-use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+use rustix::fs::{FallocateFlags, MemfdFlags, SealFlags, fallocate, fcntl_add_seals, memfd_create};
+use rustix::io::retry_on_intr;
 
 pub(super) struct Region {
     file: File,
@@ -17,10 +18,12 @@ pub(super) struct Region {
 
 impl Region {
     /// Zeros. The size is sealed, so the program cannot pull the memory from under the card.
+    ///
+    /// The pages are taken now, since a page that cannot be had at its first use raises SIGBUS.
     pub fn new(bytes: usize) -> io::Result<Self> {
         let file =
             File::from(memfd_create("pqcha", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
-        file.set_len(bytes as u64)?;
+        retry_on_intr(|| fallocate(&file, FallocateFlags::empty(), 0, bytes as u64))?;
         fcntl_add_seals(&file, SealFlags::SHRINK | SealFlags::GROW | SealFlags::SEAL)?;
         Ok(Self { map: MmapRaw::map_raw(&file)?, file })
     }

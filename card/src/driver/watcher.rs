@@ -51,6 +51,10 @@ fn step(board: &Board, index: usize, pe: &mut Pe, running: bool) -> Result<bool,
         for register in (0..pe::ARGUMENTS).map(spec::register) {
             pe.write(register, board.pe_space.long(at(register)))?;
         }
+        if let Err(error) = pe.power_up() {
+            board.fail(error.to_string());
+            return Ok(false);
+        }
         return pe.write(pe::CONTROL, 1).map(|()| true);
     }
     if !running || !pe.await_interrupt(Instant::now())? {

@@ -1,6 +1,6 @@
 //! Runs a job on new instances under other conditions. A sound core gives the same result on all.
 
-use pqcha_runtime::Breach;
+use pqcha_runtime::{Breach, Error};
 
 use super::conditions::{Conditions, PowerUp};
 use super::simulation::{Job, Run, Setting, Simulation};
@@ -9,54 +9,51 @@ use super::{Fault, fault};
 const STALL_SEEDS: [u64; 3] = [1, 2, 3];
 const POWER_UPS: [PowerUp; 2] = [PowerUp::Ones, PowerUp::Random(1)];
 
+/// A difference is an [`Error::Hardware`].
 pub(super) fn cross_check(
     setting: Setting,
     conditions: Conditions,
     job: &Job,
-) -> Result<(), Fault> {
+) -> Result<(), Error> {
     let calm = conditions.calm();
-    let mut first = Simulation::new(setting, calm, None);
-    let reference = first.run(job.clone())?;
-    first.linger()?;
+    let mut first = Simulation::new(setting, calm, None)?;
+    let reference = first.run(job.clone()).map_err(Error::Hardware)?;
+    first.linger().map_err(Error::Hardware)?;
     // Far more than stalls can add, and no wait for the whole deadline when one makes it hang.
     let calm = Conditions { max_cycles: Some(100_000 + 40 * reference.cycles.total), ..calm };
 
     for seed in STALL_SEEDS {
-        compare(setting, Conditions { stalls: Some(seed), ..calm }, job, &reference).map_err(
-            |mut fault| {
-                fault.message = match fault.breach {
-                    Breach::Stalls => format!(
-                        "the result depends on stalls: with --stalls {seed}, {}",
-                        fault.message
-                    ),
-                    _ => format!("with --stalls {seed}, {}", fault.message),
-                };
-                fault
-            },
-        )?;
+        let simulation = Simulation::new(setting, Conditions { stalls: Some(seed), ..calm }, None)?;
+        if let Err(mut fault) = compare(setting, simulation, job.clone(), &reference) {
+            fault.message = match fault.breach {
+                Breach::Stalls => {
+                    format!("the result depends on stalls: with --stalls {seed}, {}", fault.message)
+                }
+                _ => format!("with --stalls {seed}, {}", fault.message),
+            };
+            return Err(Error::Hardware(fault));
+        }
     }
     for power_up in POWER_UPS {
-        compare(setting, Conditions { power_up, ..calm }, job, &reference).map_err(
-            |mut fault| {
-                fault.breach = Breach::PowerUp;
-                fault.message = format!(
-                    "a register or memory lacks a reset: with --power-up {power_up}, {}",
-                    fault.message
-                );
-                fault
-            },
-        )?;
+        let simulation = Simulation::new(setting, Conditions { power_up, ..calm }, None)?;
+        if let Err(mut fault) = compare(setting, simulation, job.clone(), &reference) {
+            fault.breach = Breach::PowerUp;
+            fault.message = format!(
+                "a register or memory lacks a reset: with --power-up {power_up}, {}",
+                fault.message
+            );
+            return Err(Error::Hardware(fault));
+        }
     }
     Ok(())
 }
 
 fn compare(
     setting: Setting,
-    conditions: Conditions,
-    job: &Job,
+    mut simulation: Simulation,
+    mut job: Job,
     reference: &Run,
 ) -> Result<(), Fault> {
-    let (mut simulation, mut job) = (Simulation::new(setting, conditions, None), job.clone());
     job.buffers.keep_log();
     let run = simulation.run(job)?;
     // Of a status only the low half counts.

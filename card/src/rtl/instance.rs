@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Instant;
 
+use memmap2::MmapMut;
 use pqcha_runtime::{Cycles, Error, Extent, Instance, RegisterWrite};
 
 use super::buffers::Buffers;
@@ -22,6 +23,9 @@ type Ending = Result<(u64, Cycles), Error>;
 
 /// Verilator puts wide temporaries on the stack.
 const STACK: usize = 64 << 20;
+
+/// Far more than the thread-local variables of a Verilated library take.
+const HEADROOM: usize = 1 << 20;
 
 /// Dropping it ends its thread, and does not wait for that.
 pub(crate) struct Simulated {
@@ -130,45 +134,64 @@ impl Drop for Simulated {
 
 impl Worker {
     fn serve(&self, jobs: &Receiver<Job>, endings: &Sender<Ending>) {
+        let Err(error) = self.simulate(jobs, endings) else { return };
+        // The thread stays, so that a job that is sent later hears of the cause too.
+        while endings.send(Err(error.clone())).is_ok() && jobs.recv().is_ok() {}
+    }
+
+    /// Runs jobs until the instance is dropped. The error says why there can be no simulation.
+    fn simulate(&self, jobs: &Receiver<Job>, endings: &Sender<Ending>) -> Result<(), Error> {
         let Self { core, conditions, .. } = self;
-        let library = match core.library() {
-            Ok(library) => library,
-            Err(error) => return drop(endings.send(Err(Error::Device(error.to_string())))),
-        };
+        let name = &core.manifest.pe.name;
+        let library = core.library().map_err(|error| Error::Device(error.to_string()))?;
         let setting =
             Setting { library: &library, manifest: &core.manifest, abandoned: &self.abandoned };
+        check_headroom()?;
         let mut waveform = core.take_waveform();
-        let mut simulation = Simulation::new(setting, *conditions, waveform.clone());
+        let mut powered = None;
         for job in jobs {
+            let simulation = match &mut powered {
+                Some(simulation) => simulation,
+                None => powered.insert(Simulation::new(setting, *conditions, waveform.clone())?),
+            };
             let again = conditions.cross_check.then(|| job.clone());
-            let run = simulation.run(job);
+            let run = simulation.run(job).map_err(Error::Hardware);
             if let Some((waveform, started)) = waveform.as_ref().zip(simulation.started) {
-                let (name, edge) = (&core.manifest.pe.name, started + 1);
                 (core.tell)(&format!(
-                    "{}: a job of {name} has its cycle 0 at {edge} ns; a cycle is 1 ns",
-                    waveform.path().display()
+                    "{}: a job of {name} has its cycle 0 at {} ns; a cycle is 1 ns",
+                    waveform.path().display(),
+                    started + 1
                 ));
             }
             if run.is_err() {
-                // The waveform ends with the fault.
-                (simulation, waveform) = (Simulation::new(setting, *conditions, None), None);
+                // The next job gets a new instance, and the waveform ends with the fault.
+                powered = None;
+                waveform = None;
             }
-            let checked = run.and_then(|run| {
-                again
-                    .iter()
-                    .try_for_each(|job| cross_check(setting, *conditions, job))
-                    .map(|()| run)
-            });
-            let ending = match checked {
-                Ok(run) => run.buffers.store(&self.memory).map(|()| (run.value, run.cycles)),
-                Err(mut fault) => {
-                    fault.pe.clone_from(&core.manifest.pe.name);
-                    Err(Error::Hardware(fault))
+            let mut ending = run.and_then(|run| {
+                if let Some(job) = &again {
+                    cross_check(setting, *conditions, job)?;
                 }
-            };
-            if endings.send(ending).is_err() {
-                return;
+                run.buffers.store(&self.memory)?;
+                Ok((run.value, run.cycles))
+            });
+            if let Err(Error::Hardware(fault)) = &mut ending {
+                fault.pe.clone_from(name);
             }
+            if endings.send(ending).is_err() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// glibc ends the process if it has no memory for a library's thread-local variables, so this asks first.
+fn check_headroom() -> Result<(), Error> {
+    match MmapMut::map_anon(HEADROOM) {
+        Ok(_) => Ok(()),
+        Err(error) => {
+            Err(Error::Device(format!("the host has no memory for a simulation: {error}")))
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use pqcha_cores::verilator::Built;
 use pqcha_cores::wiring::Bus;
+use pqcha_runtime::Error;
 
 use super::conditions::PowerUp;
 use super::waveform::Waveform;
@@ -72,7 +73,12 @@ pub(super) struct Model {
 }
 
 impl Model {
-    pub fn new(library: &Arc<Library>, power_up: PowerUp, waveform: Option<Arc<Waveform>>) -> Self {
+    /// It fails if the host has no memory for the core.
+    pub fn new(
+        library: &Arc<Library>,
+        power_up: PowerUp,
+        waveform: Option<Arc<Waveform>>,
+    ) -> Result<Self, Error> {
         let text = |bytes: &[u8]| CString::new(bytes).unwrap_or_default();
         let folders: Vec<_> =
             library.built.folders.iter().map(|it| it.as_os_str().as_encoded_bytes()).collect();
@@ -90,13 +96,18 @@ impl Model {
         let handle = unsafe {
             (library.create)(kind, seed, folders.as_ptr(), append, sink, ports.as_mut_ptr())
         };
-        Self {
+        if handle.is_null() {
+            return Err(Error::Device(
+                "the host has no memory for a simulation of the core".into(),
+            ));
+        }
+        Ok(Self {
             library: Arc::clone(library),
             handle,
             ports,
             absent: Vec::new(),
             _waveform: waveform,
-        }
+        })
     }
 
     pub fn pin(&self, port: usize) -> Pin {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pqcha_cores::manifest::Manifest;
 use pqcha_runtime::spec::{Function, Kind};
-use pqcha_runtime::{Breach, Cycles, RegisterWrite};
+use pqcha_runtime::{Breach, Cycles, Error, RegisterWrite};
 
 use super::buffers::Buffers;
 use super::burst::Activity;
@@ -84,9 +84,9 @@ impl<'a> Simulation<'a> {
         setting: Setting<'a>,
         conditions: Conditions,
         waveform: Option<Arc<Waveform>>,
-    ) -> Self {
-        let (mut model, built) =
-            (Model::new(setting.library, conditions.power_up, waveform), &setting.library.built);
+    ) -> Result<Self, Error> {
+        let mut model = Model::new(setting.library, conditions.power_up, waveform)?;
+        let built = &setting.library.built;
         let wiring = &built.wiring;
         (0..built.ports.len())
             .filter(|&port| built.ports[port].is_input)
@@ -95,7 +95,7 @@ impl<'a> Simulation<'a> {
         let with = |signal: &'static str| {
             wiring.masters.iter().filter(move |bus| bus.signals.contains_key(signal))
         };
-        Self {
+        Ok(Self {
             setting,
             conditions,
             clocks: wiring.clocks.iter().map(|&port| model.pin(port)).collect(),
@@ -114,7 +114,7 @@ impl<'a> Simulation<'a> {
             is_set_up: false,
             interrupting: false,
             model,
-        }
+        })
     }
 
     /// After a fault the simulation is of no more use.

@@ -1,9 +1,11 @@
 //! `pqcha exec` as a way to run a program.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
+use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, Stdio};
 
-use crate::libraries::cc;
+use crate::libraries::{DOUBLE, cc, with_library};
 use crate::sandbox::{Ran, Sandbox};
 
 fn shell(sandbox: &Sandbox, script: &str) -> Command {
@@ -67,10 +69,25 @@ fn what_cannot_be_served_or_run_is_named() {
     ] {
         sandbox.run(&format!("exec {options} -- true")).exits(2).says(cause);
     }
-    sandbox.write("with space/file", "");
-    Ran::from(sandbox.command("exec -- true").env("TMPDIR", sandbox.path("with space")))
+    Ran::from(sandbox.command("exec -- true").env("TMPDIR", sandbox.path("missing")))
         .exits(3)
         .says("TMPDIR names another");
+}
+
+#[test]
+fn the_card_is_found_whatever_the_temporary_folder_is_called() {
+    let long = "long".repeat(40);
+    let names: [&[u8]; 5] = [b"a space", b"a:colon", b"$LIB", b"latin-\xE9", long.as_bytes()];
+    for name in names {
+        let sandbox = Sandbox::new();
+        let folder = sandbox.path("tmp").join(OsStr::from_bytes(name));
+        std::fs::create_dir_all(&folder).unwrap();
+        let arguments = "exec --pe kyber512 -- PQCHA kat --device tapasco --limit 2 --vectors-only";
+        let ran = Ran::from(with_library(&sandbox, &DOUBLE, arguments).env("TMPDIR", &folder));
+        let ran = ran.exits(0).says("records: 2 passed");
+        assert!(!ran.err.contains("LD_PRELOAD"), "{}", ran.err);
+        assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+    }
 }
 
 #[test]

@@ -3,7 +3,9 @@
 
 #include <cstdio>
 #include <cstring>
+#include <exception>
 #include <memory>
+#include <new>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -66,6 +68,15 @@ void enter(Model *model) {
     }
 }
 
+// glibc allocates a thread's variables of a loaded library at their first use, and ends the process
+// if it cannot. This uses ours, and those that `throw` needs, before the model takes any memory.
+void claim_thread_storage() {
+    Model *volatile ours = current;
+    volatile bool of_runtime = std::current_exception() != nullptr;
+    static_cast<void>(ours);
+    static_cast<void>(of_runtime);
+}
+
 void fail(const char *file, int line, const std::string &what) {
     if (current->error.empty()) {
         current->error = what + " at " + (file ? file : "?") + ":" + std::to_string(line);
@@ -120,9 +131,10 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
 }
 
 // `power_up` is 0 for zeros, 1 for ones and 2 for random bits. `ports` gets each port's address.
-// Without a `sink` there is no waveform.
+// Without a `sink` there is no waveform. Gives null if the host has no memory for the model.
 EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append append,
-                          const void *sink, void **ports) {
+                          const void *sink, void **ports) try {
+    claim_thread_storage();
     Model *model = new Model;
     enter(model);
     model->folders = folders;
@@ -143,6 +155,10 @@ EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append ap
     }
 #endif
     return model;
+} catch (const std::bad_alloc &) {
+    // The half-built model is leaked, since Verilator's destructors expect a whole one.
+    current = nullptr;
+    return nullptr;
 }
 
 EXPORT void pqcha_end_reset(Model *model) {
@@ -160,6 +176,8 @@ EXPORT const char *pqcha_evaluate(Model *model) {
 #if VM_TRACE
         model->waveform.dump(model->context.time());
 #endif
+    } catch (const std::bad_alloc &) {
+        return "the host has no memory left for it";
     } catch (const std::exception &error) {
         fail(nullptr, 0, error.what());
     }
