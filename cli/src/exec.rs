@@ -1,17 +1,29 @@
 //! `pqcha exec`.
 
-use std::ffi::OsString;
+use std::ffi::{CString, OsString};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use pqcha_devices::{Composition, Placement};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use signal_hook::consts::{SIGCHLD, SIGQUIT};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use crate::exit::{Exit, Stop};
-use crate::{signals, terminal};
+use crate::{last_resort, signals, terminal};
+
+/// A program whose card has failed gets this many pauses to tidy up after each signal.
+const GRACE_PAUSES: u32 = 150;
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// The process id of the program while it runs, and otherwise 0.
+static PROGRAM: AtomicI32 = AtomicI32::new(0);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,14 +52,28 @@ pub fn run(args: Args) -> Result<ExitCode, Stop> {
             .map_err(failed)?;
 
     let mut composition = Composition::default();
-    (composition.placements, composition.hanging) = (args.placements, args.hanging);
+    composition.placements = args.placements;
+    composition.hanging = args.hanging;
     let driver = composition.serve(|fault| terminal::log(&format!("pqcha exec: {fault}\n")))?;
+    clean_up_as_last_resort(driver.paths());
+    let waiting = signals.handle();
+    driver.on_failure(move || waiting.close());
+
     let mut command = Command::new(program);
     driver.attach(command.args(&args.command[1..]));
     let mut child = command.spawn().map_err(failed)?;
+    PROGRAM.store(child.id() as i32, Ordering::Relaxed);
 
     let status = loop {
-        if let Some(status) = child.try_wait().map_err(failed)? {
+        let status = child.try_wait().map_err(failed)?;
+        if status.is_some() {
+            PROGRAM.store(0, Ordering::Relaxed);
+        }
+        if let Some(failure) = driver.failure() {
+            end_program();
+            return Err(failure.into());
+        }
+        if let Some(status) = status {
             break status;
         }
         // The terminal signals the program itself. What a process sends to us is passed on.
@@ -58,4 +84,33 @@ pub fn run(args: Args) -> Result<ExitCode, Stop> {
         }
     };
     Ok(ExitCode::from(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8))
+}
+
+/// If this process has to give up, the program is ended, and the card's files and folder are removed.
+fn clean_up_as_last_resort(paths: [PathBuf; 3]) {
+    let [library, socket, folder] =
+        paths.map(|path| CString::new(path.into_os_string().into_vec()).unwrap_or_default());
+    last_resort::before_giving_up(move || {
+        end_program();
+        // Nothing more can be done about a file that stays.
+        let _ = rustix::fs::unlink(library.as_c_str());
+        let _ = rustix::fs::unlink(socket.as_c_str());
+        let _ = rustix::fs::rmdir(folder.as_c_str());
+    });
+}
+
+/// Ends the program, which could wait for ever on a card that has failed. It allocates nothing.
+fn end_program() {
+    let Some(program) = Pid::from_raw(PROGRAM.swap(0, Ordering::Relaxed)) else { return };
+    // Like pqcha, a program may leave a stuck transfer only at the second signal.
+    for signal in [Signal::TERM, Signal::TERM, Signal::KILL] {
+        // It fails only if the program has just ended.
+        let _ = kill_process(program, signal);
+        for _ in 0..GRACE_PAUSES {
+            if !matches!(waitpid(Some(program), WaitOptions::NOHANG), Ok(None)) {
+                return;
+            }
+            thread::sleep(PAUSE);
+        }
+    }
 }

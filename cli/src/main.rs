@@ -17,6 +17,7 @@ mod hls;
 mod kat;
 mod kem;
 mod keygen;
+mod last_resort;
 mod partition;
 mod report;
 mod results;
@@ -29,6 +30,7 @@ mod terminal;
 mod trace;
 mod waveform;
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -96,8 +98,33 @@ enum Command {
     },
 }
 
+impl Command {
+    /// Whether it works on rayon's global pool.
+    fn needs_thread_pool(&self) -> bool {
+        matches!(self, Self::Kat(_) | Self::Generate(_) | Self::Bench(_) | Self::BenchWorker { .. })
+    }
+}
+
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    last_resort::install();
+    let code = run();
+    last_resort::claim_the_end();
+    code
+}
+
+fn run() -> ExitCode {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(usage) => return ExitCode::from(conclude(show_usage(&usage)) as u8),
+    };
+    // Left to itself, rayon starts the pool at its first use, and panics if it cannot.
+    if command.needs_thread_pool()
+        && let Err(error) = rayon::ThreadPoolBuilder::new().build_global()
+    {
+        terminal::error(&format!("no thread for each core: {error}"));
+        return ExitCode::from(Exit::DeviceFailed as u8);
+    }
+    let result = match command {
         Command::Kat(args) => kat::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Bench(args) => bench::run(&args),
@@ -126,6 +153,17 @@ fn main() -> ExitCode {
     let of_command = conclude(result);
     let of_waveform = conclude(waveform::finish().map(|()| Exit::Success).map_err(Stop::from));
     ExitCode::from(of_command.max(of_waveform) as u8)
+}
+
+/// Prints the help, the version, or a mistake in the arguments.
+fn show_usage(usage: &clap::Error) -> Result<Exit, Stop> {
+    match usage.print() {
+        _ if usage.use_stderr() => Ok(Exit::BadInput),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Stop::usage(format!("standard output cannot be written: {error}")))
+        }
+        _ => Ok(Exit::Success),
+    }
 }
 
 /// Prints the error, if there is one.

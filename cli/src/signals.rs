@@ -2,6 +2,7 @@
 
 use std::ffi::c_int;
 use std::sync::OnceLock;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use pqcha_runtime::Cancel;
@@ -9,6 +10,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::exit::Exit;
+use crate::last_resort;
 
 /// A signal to a whole process group can arrive twice: directly, and passed on by a parent.
 const ECHO: Duration = Duration::from_millis(250);
@@ -24,21 +26,28 @@ pub fn ending() -> impl Iterator<Item = c_int> {
 /// The first signal lets the command free the device and remove unfinished files. A second ends it.
 pub fn cancel_on_interrupt() -> Cancel {
     static CANCEL: OnceLock<Cancel> = OnceLock::new();
-    let listen = || {
-        let (cancel, mut first) = (Cancel::default(), None);
-        // Without a handler, the signal still ends the process.
-        if let Ok(mut signals) = Signals::new(ending()) {
-            let cancel = cancel.clone();
-            std::thread::spawn(move || {
-                for _ in signals.forever() {
-                    if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
-                        std::process::exit(Exit::Interrupted as i32);
-                    }
-                    cancel.cancel();
-                }
-            });
+    let cancel = CANCEL.get_or_init(|| {
+        let cancel = Cancel::default();
+        // Without a listener, Ctrl-C would leave unfinished files, and secrets on the card.
+        if let Err(error) = listen(cancel.clone()) {
+            last_resort::give_up(format_args!("no thread or descriptor to hear signals: {error}"));
         }
         cancel
+    });
+    cancel.clone()
+}
+
+fn listen(cancel: Cancel) -> std::io::Result<()> {
+    let mut signals = Signals::new(ending())?;
+    let hear = move || {
+        let mut first = None;
+        for _ in signals.forever() {
+            if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+                pqcha_files::abandon_drafts();
+                signal_hook::low_level::exit(Exit::Interrupted as i32);
+            }
+            cancel.cancel();
+        }
     };
-    CANCEL.get_or_init(listen).clone()
+    thread::Builder::new().name("signals".into()).spawn(hear).map(drop)
 }

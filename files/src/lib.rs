@@ -18,7 +18,7 @@ pub use cache::cache_folder;
 #[doc(hidden)]
 pub use decode::decode;
 #[doc(hidden)]
-pub use draft::{write_private, write_whole};
+pub use draft::{abandon_drafts, write_private, write_whole};
 pub use error::{FileError, printable};
 #[doc(hidden)]
 pub use error::{cannot_read, cannot_write, excerpt};

@@ -12,6 +12,8 @@ mod hybrid;
 mod inputs;
 mod kat;
 mod libraries;
+#[cfg(target_os = "linux")]
+mod limits;
 mod long_messages;
 mod public_files;
 mod report;

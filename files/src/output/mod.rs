@@ -18,9 +18,8 @@ pub use place::{check_distinct, is_stdout, names_folder};
 pub use protection::Protection;
 use protection::{Ruling, refusal};
 pub use set::{Planned, write_set};
-use tempfile::TempPath;
 
-use crate::draft::{OWNER_ONLY, SHARED, draft_of, write_whole};
+use crate::draft::{DraftPath, OWNER_ONLY, SHARED, draft_of, write_whole};
 use crate::error::{FileError, cannot_write};
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -37,7 +36,7 @@ pub struct Output {
 
 /// The temporary file that an output is written to.
 struct Draft {
-    path: TempPath,
+    path: DraftPath,
     /// Where it goes. Through a symbolic link, that is the link's target.
     target: PathBuf,
     protection: Protection,
@@ -73,7 +72,7 @@ impl Output {
         let target = place::resolve(path);
         let is_public = kind.privacy == Privacy::Public;
         let mode = if is_public { SHARED } else { OWNER_ONLY };
-        let (file, temporary) = draft_of(&target, mode).map_err(failed)?.into_parts();
+        let (file, temporary) = draft_of(&target, mode).map_err(failed)?;
         if let Some(existing) = existing.filter(|_| is_public) {
             file.set_permissions(existing.permissions()).map_err(failed)?;
         }
@@ -166,7 +165,7 @@ impl Output {
         self.write(|out| out.flush())?;
         let Some(draft) = &self.draft else { return Ok(Ruling::Vacant) };
         let failed = |error| cannot_write(&self.name, &error);
-        let file = File::open(&draft.path).map_err(failed)?;
+        let file = File::open(&*draft.path).map_err(failed)?;
         if matches!(self.kind.recognition, Recognition::ByLedger) {
             // Not every file system lets us set times, and the kernel's time nearly always serves.
             let _ = ledger::stamp(&file);
@@ -189,13 +188,13 @@ impl Output {
         // Of two runs that race to make one key, the second must fail.
         let is_key = matches!(self.kind.recognition, Recognition::Never);
         let placed = if is_key && ruling == Ruling::Vacant {
-            draft.path.persist_noclobber(&draft.target)
+            draft.path.place_if_vacant(&draft.target)
         } else {
-            draft.path.persist(&draft.target)
+            draft.path.replace(&draft.target)
         };
-        placed.map_err(|failure| match failure.error.kind() {
+        placed.map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => refusal(&self.name, &self.kind),
-            _ => cannot_write(&self.name, &failure.error),
+            _ => cannot_write(&self.name, &error),
         })?;
         if matches!(self.kind.recognition, Recognition::ByLedger) {
             ledger::add(&draft.target, &self.kind);

@@ -1,0 +1,193 @@
+//! Ends the process with an error where running out of memory or threads cannot be returned as one.
+//!
+//! | What runs out | How it shows | What catches it |
+//! |---|---|---|
+//! | Memory for Rust | The allocator gives null | [`Allocator`] |
+//! | A thread, or its signal stack | A panic in `std` or a dependency | The panic hook |
+//! | Memory for C, C++ or the stack | SIGABRT or SIGSEGV | [`on_crash`] |
+//! | The allowed size of a file | SIGXFSZ | A handler that does nothing, so that the write fails |
+//!
+//! Any other panic or crash is a bug, and stays one. From [`give_up`] on, nothing may allocate.
+#![allow(unsafe_code, reason = "an allocator and signal handlers have no safe interface")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ffi::c_int;
+use std::io::{self, Cursor, Write};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{fmt, mem, panic, ptr, thread};
+
+use libc::{EAGAIN, EINVAL, EMFILE, ENFILE, ENOMEM, SIGABRT, SIGSEGV, SIGXFSZ};
+
+use crate::exit::Exit;
+
+const ADVICE: &str = "raise the limit (`ulimit -a` lists them), or ask for less at once";
+
+/// If this much cannot be mapped, a crash is put down to a lack of memory.
+const PROBE_BYTES: usize = 1 << 20;
+
+/// What a command has to undo, beyond its drafts.
+static CLEAN_UP: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+
+/// Rust's own handler of SIGSEGV, which reports a stack overflow.
+static STACK_OVERFLOW_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
+
+/// Sets up the panic hook and the signal handlers.
+pub fn install() {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let payload = panic.payload().downcast_ref::<String>();
+        match payload.and_then(|message| lack_named_in(message)) {
+            Some(error) => give_up(format_args!(
+                "the host has run out of threads, memory or descriptors: {error}"
+            )),
+            None => usual_hook(panic),
+        }
+    }));
+    STACK_OVERFLOW_HANDLER.get_or_init(|| handle(SIGSEGV, on_crash));
+    handle(SIGABRT, on_crash);
+    // The programs that pqcha starts get the default for a handled signal, but inherit an ignored one.
+    let inherited = handle(SIGXFSZ, do_nothing);
+    if inherited.sa_sigaction == libc::SIG_IGN {
+        set_action(SIGXFSZ, &inherited);
+    }
+}
+
+/// Has [`give_up`] run `clean_up`, which must not allocate. A process can have one.
+#[cfg(target_os = "linux")]
+pub fn before_giving_up(clean_up: impl Fn() + Send + Sync + 'static) {
+    CLEAN_UP.get_or_init(|| Box::new(clean_up));
+}
+
+/// Lets only one thread end the process, so that a command's own exit cannot cut [`give_up`] short.
+/// Any other thread that comes here never returns.
+pub fn claim_the_end() {
+    static OWNER: AtomicUsize = AtomicUsize::new(0);
+    // SAFETY: it takes no argument.
+    let this_thread = unsafe { libc::pthread_self() } as usize;
+    let claimed = OWNER.compare_exchange(0, this_thread, Ordering::Relaxed, Ordering::Relaxed);
+    // The owner comes here again if its stack cannot grow while it gives up.
+    if claimed.is_err_and(|owner| owner != this_thread) {
+        loop {
+            thread::sleep(Duration::from_secs(1));
+        }
+    }
+}
+
+/// Prints `cause`, removes the unfinished files, and exits with code 3.
+pub fn give_up(cause: fmt::Arguments<'_>) -> ! {
+    claim_the_end();
+    let mut text = Cursor::new([0; 512]);
+    // A message that does not fit is cut.
+    let _ = writeln!(text, "error: {cause}\n  {ADVICE}");
+    // SAFETY: the array holds that many bytes. The lock of `io::stderr` may be held by a waiting thread.
+    unsafe { libc::write(2, text.get_ref().as_ptr().cast(), text.position() as usize) };
+    pqcha_files::abandon_drafts();
+    if let Some(clean_up) = CLEAN_UP.get() {
+        clean_up();
+    }
+    // SAFETY: it takes no pointer. Unlike `exit`, it runs no destructors that other threads could meet.
+    unsafe { libc::_exit(Exit::DeviceFailed as c_int) }
+}
+
+/// The system's words for the lack that a panic's `message` quotes, as an `io::Error` prints it.
+fn lack_named_in(message: &str) -> Option<String> {
+    let is_quoted = |code: &c_int| {
+        message.contains(&format!("(os error {code})"))
+            || message.contains(&format!("Os {{ code: {code},"))
+    };
+    // A stack of an impossible size is an invalid argument.
+    let is_about_a_thread = message.contains("spawn") || message.contains("ThreadPool");
+    let lacks = [EAGAIN, ENOMEM, EMFILE, ENFILE].into_iter();
+    let code = lacks.chain(is_about_a_thread.then_some(EINVAL)).find(is_quoted)?;
+    Some(io::Error::from_raw_os_error(code).to_string())
+}
+
+/// The system's allocator, which gives up where Rust would abort.
+struct Allocator;
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
+
+#[inline]
+fn checked(memory: *mut u8, bytes: usize) -> *mut u8 {
+    if memory.is_null() {
+        give_up(format_args!("the host is out of memory: {bytes} bytes cannot be allocated"));
+    }
+    memory
+}
+
+// SAFETY: each call goes to `System` unchanged, and `give_up` does not unwind.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        checked(unsafe { System.alloc(layout) }, layout.size())
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        checked(unsafe { System.alloc_zeroed(layout) }, layout.size())
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
+        // SAFETY: as above.
+        checked(unsafe { System.realloc(memory, layout, bytes) }, bytes)
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+/// Gives up if memory has run out. Otherwise the crash takes its usual course, and an abort removes
+/// the drafts first.
+extern "C" fn on_crash(signal: c_int) {
+    // C and C++ abort right after the allocation that failed, which has set `errno`.
+    let has_failed_to_allocate =
+        signal == SIGABRT && io::Error::last_os_error().raw_os_error() == Some(ENOMEM);
+    if has_failed_to_allocate || !has_memory_left() {
+        give_up(format_args!("the host is out of memory"));
+    }
+    if let Some(handler) = STACK_OVERFLOW_HANDLER.get().filter(|_| signal == SIGSEGV) {
+        // The fault happens again when this returns.
+        set_action(signal, handler);
+        return;
+    }
+    pqcha_files::abandon_drafts();
+    // SAFETY: neither takes a pointer. The signal is delivered when this returns.
+    unsafe {
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+    }
+}
+
+extern "C" fn do_nothing(_: c_int) {}
+
+fn has_memory_left() -> bool {
+    let protection = libc::PROT_READ | libc::PROT_WRITE;
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    // SAFETY: the mapping is new and is never used. The process is about to end, so it may stay.
+    unsafe {
+        libc::mmap(ptr::null_mut(), PROBE_BYTES, protection, flags, -1, 0) != libc::MAP_FAILED
+    }
+}
+
+/// Makes `handler` that of `signal`, and gives the earlier action.
+fn handle(signal: c_int, handler: extern "C" fn(c_int)) -> libc::sigaction {
+    // SAFETY: all zeros are a valid action, with an empty mask.
+    let mut action: libc::sigaction = unsafe { mem::zeroed() };
+    action.sa_sigaction = handler as usize;
+    // A stack that cannot grow has no room for the handler.
+    action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+    set_action(signal, &action)
+}
+
+/// Gives the earlier action.
+fn set_action(signal: c_int, action: &libc::sigaction) -> libc::sigaction {
+    let mut earlier = *action;
+    // SAFETY: both pointers are to live actions, and the handlers above neither allocate nor unwind.
+    unsafe { libc::sigaction(signal, action, &raw mut earlier) };
+    earlier
+}
