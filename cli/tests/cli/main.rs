@@ -7,10 +7,14 @@ mod conformance;
 mod exec;
 mod gcm;
 mod generate;
+mod hex_text;
 mod hybrid;
 mod inputs;
 mod kat;
 mod libraries;
+#[cfg(target_os = "linux")]
+mod limits;
+mod long_messages;
 mod outputs;
 mod public_files;
 mod report;
