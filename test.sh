@@ -107,6 +107,7 @@ if provide verilator verilator has_verilator && provide yosys yosys has_yosys; t
   left_out=(--skip outside_cores --skip real_bambu --skip on_slurm)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   run_ignored cli rtl:: "${left_out[@]}"
+  run_ignored cli with_verilator
   run_ignored release ""
 else
   skip "the RTL's lint and tests (no recent Verilator and Yosys, and no conda to get them)"

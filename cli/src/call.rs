@@ -116,6 +116,9 @@ impl Call<'_> {
         format: &FormatArgs,
         fields: &[(&str, &Path, OutputKind)],
     ) -> Result<Exit, Stop> {
+        // What is printed cannot be taken back, so it comes after the files, which may be refused.
+        let mut fields = fields.to_vec();
+        fields.sort_by_key(|(_, path, _)| is_stdout(path));
         check_distinct(fields.iter().map(|(_, path, _)| *path))?;
         let begin = |(_, path, kind): &(_, &Path, _)| Output::create(path, kind, &self.protection);
         let mut outputs = fields.iter().map(begin).collect::<Result<Vec<_>, _>>()?;

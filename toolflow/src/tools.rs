@@ -46,8 +46,14 @@ pub fn tools() -> Vec<Tool> {
         Tool { name, path, version }
     };
     thread::scope(|scope| {
-        let searches = TOOLS.map(|tool| scope.spawn(move || find(tool)));
-        searches.into_iter().filter_map(|search| search.join().ok()).collect()
+        let start = |tool| (tool, thread::Builder::new().spawn_scoped(scope, move || find(tool)));
+        let finish =
+            |(tool, search): (_, io::Result<thread::ScopedJoinHandle<'_, Tool>>)| match search {
+                Ok(search) => search.join().ok(),
+                // The host has no thread left for it, so it takes its turn on this one.
+                Err(_) => Some(find(tool)),
+            };
+        TOOLS.map(start).into_iter().filter_map(finish).collect()
     })
 }
 

@@ -1,9 +1,10 @@
 //! Verilator and the C++ compiler.
 
-use std::env;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
+use std::{env, thread};
 
 use pqcha_files::printable;
 
@@ -102,18 +103,43 @@ impl Printed {
     }
 }
 
-/// It fails only if `command` cannot be started.
+/// It fails only if `command` cannot be started, or cannot start its own children.
 pub(super) fn run_to_end(command: &mut Command) -> Result<Printed, String> {
     let program = command.get_program().display().to_string();
-    let output = command.stdin(Stdio::null()).output();
-    let output = output.map_err(|error| format!("{program} cannot be started: {error}"))?;
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ok(Printed {
-        program,
-        status: output.status,
-        stdout: text(&output.stdout),
-        stderr: text(&output.stderr),
-    })
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let failed = |error: io::Error| format!("{program} cannot be started: {error}");
+    let mut child = command.spawn().map_err(failed)?;
+    let printed = read_both(&mut child);
+    let status = child.wait().map_err(failed)?;
+    let [stdout, stderr] =
+        printed.map_err(failed)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ok(Printed { program, status, stdout, stderr })
+}
+
+/// All that `child` prints to standard output and to standard error. After an error, it is killed.
+fn read_both(child: &mut Child) -> io::Result<[Vec<u8>; 2]> {
+    let pipes = child.stdout.take().zip(child.stderr.take());
+    let (mut stdout, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+    let read = || {
+        let reader = thread::Builder::new().spawn(move || {
+            let mut bytes = Vec::new();
+            stdout.read_to_end(&mut bytes).map(|_| bytes)
+        })?;
+        let mut complaints = Vec::new();
+        for line in BufReader::new(stderr).split(b'\n') {
+            let line = line?;
+            // `verilator` is a Perl script, and Perl would try again for ever.
+            if line.starts_with(b"Can't fork") {
+                return Err(io::Error::other("the host allows no more processes"));
+            }
+            complaints.extend(line);
+            complaints.push(b'\n');
+        }
+        let printed = reader.join().map_err(|_| io::ErrorKind::BrokenPipe)??;
+        Ok([printed, complaints])
+    };
+    // It fails only for a child that has ended.
+    read().inspect_err(|_| drop(child.kill()))
 }
 
 /// What `command` prints; or, if it fails, the first of its complaints.
