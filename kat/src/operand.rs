@@ -48,7 +48,9 @@ impl<'a> Operand<'a> {
     pub fn sized(&self, bytes: usize, what: &str) -> Result<Bytes, FileError> {
         let content = self.read_value().map_err(|problem| self.error(problem))?;
         // Hex for a shorter value can have this length too, and random bytes are never all hex text.
-        let is_text = content.iter().copied().all(words::is_of_hex_text);
+        // Typed bytes such as `xxxx` have its characters, but no digit, and are raw.
+        let is_text = content.iter().copied().all(words::is_of_hex_text)
+            && content.iter().any(|byte| byte.is_ascii_hexdigit() || byte.is_ascii_whitespace());
         if content.len() == bytes && !is_text {
             return Ok(content);
         }
