@@ -26,6 +26,7 @@ mod report;
 mod run;
 mod sample;
 mod scaling;
+mod selection;
 mod serve;
 mod settings;
 mod software;

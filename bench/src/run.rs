@@ -10,6 +10,7 @@ use crate::case::{Case, executor, source};
 use crate::measurement::{Findings, Timed};
 use crate::phases::Timing;
 use crate::projection::Model;
+use crate::selection::check_named;
 use crate::settings::pes;
 use crate::software::{all_cores, one_core};
 use crate::worker::Inputs;
@@ -93,6 +94,7 @@ fn cases(target: &Target, settings: &Settings) -> Result<(Vec<Case>, Vec<String>
         )));
     }
     let lacking = if settings.schemes.is_empty() { target.keep_held(&mut calls)? } else { None };
+    check_named(target, settings, &calls)?;
     // A simulation's throughput is only projected, for any number.
     let most = settings.ways.iter().map(pes).max().filter(|_| target.conditions().is_none());
     if let Some(fewer) = most.and_then(|most| target.fewer_instances(&calls, most)) {
