@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::{DeviceName, standard};
-use pqcha_files::is_stdout;
-use pqcha_kat::{Kind, Plan, Verdict, printable};
-use pqcha_runtime::Error;
+use pqcha_devices::{DeviceName, Target, standard};
+use pqcha_files::{Protection, is_stdout};
+use pqcha_kat::{JunitFile, Kind, Plan, Verdict, printable};
+use pqcha_runtime::{Cancel, Error};
 
 use crate::calling;
 use crate::device::DeviceArgs;
@@ -85,7 +85,8 @@ fn record(text: &str) -> Result<(Kind, u64), &'static str> {
     number.parse().map(|number| (kind, number)).map_err(|_| "expected a number, or checks:NUMBER")
 }
 
-pub fn run(args: Args) -> Result<Exit, Stop> {
+/// Checks the options, and opens the device.
+fn start(args: &Args, protection: &Protection) -> Result<(Target, Cancel), Stop> {
     if args.device.has_waveform() && args.record.is_none() {
         return Err(Stop::usage("a waveform is of one record: choose it with --record"));
     }
@@ -97,8 +98,18 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     if args.calling.is_given() && args.device.name() == DeviceName::Software {
         return Err(Stop::usage("--transfer, --batch and --pes need a card, not `software`"));
     }
+    args.device.open(true, args.calling.way()?, protection)
+}
+
+pub fn run(args: Args) -> Result<Exit, Stop> {
     let protection = args.device.protection(args.files.iter().cloned());
-    let (target, cancel) = args.device.open(true, args.calling.way()?, &protection)?;
+    let junit = args.junit.as_deref().filter(|path| !(args.json && is_stdout(path)));
+    let junit = junit.map(|path| JunitFile::claim(path, protection.inputs.clone()));
+    let (target, cancel) = start(&args, &protection).inspect_err(|Stop(exit, message)| {
+        if let Some(junit) = junit.filter(|_| *exit != Exit::Interrupted) {
+            junit.report_start_error(message);
+        }
+    })?;
     let mut plan = Plan::default();
     plan.protection = protection;
     (plan.files, plan.schemes, plan.ops, plan.limit) =

@@ -15,6 +15,7 @@ mod force;
 mod generate;
 mod hls;
 mod kat;
+mod kat_usage;
 mod kem;
 mod keygen;
 mod partition;
@@ -97,7 +98,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let cli = Cli::try_parse().inspect_err(kat_usage::report).unwrap_or_else(|error| error.exit());
+    let result = match cli.command {
         Command::Kat(args) => kat::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Bench(args) => bench::run(&args),

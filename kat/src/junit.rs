@@ -31,6 +31,17 @@ pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }
 
+/// The report of a run that could not start.
+pub(crate) fn write_start_error(message: &str, out: &mut dyn Write) -> io::Result<()> {
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    let status = with(TestCaseStatus::non_success(NonSuccessKind::Error), &lines.join("\n"));
+    let mut suite = TestSuite::new("files");
+    suite.add_test_case(case("files", "start", status));
+    let mut report = Report::new("pqcha kat");
+    report.add_test_suite(suite);
+    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
 fn test_suite(suite: &Suite<String, String>, device: &str) -> TestSuite {
     let mut tests = TestSuite::new(printable(&format!("{}: {}", suite.file, suite.scheme)));
     tests.add_properties([

@@ -30,6 +30,7 @@ mod given;
 mod harness;
 mod judge;
 mod junit;
+mod junit_file;
 mod limits;
 mod official;
 mod operand;
@@ -53,6 +54,8 @@ pub use cavp::gcm::write_gcm;
 pub use generate::Generator;
 #[doc(hidden)]
 pub use given::Given;
+#[doc(hidden)]
+pub use junit_file::JunitFile;
 #[doc(hidden)]
 pub use official::{OfficialCall, official_calls};
 pub use operand::Operand;

@@ -19,7 +19,7 @@ use crate::record::Records;
 use crate::runner::{Checked, Runner};
 use crate::source::{Opened, Source, Sources};
 use crate::summary::{Kind, Summary, Verdict};
-use crate::{beyond, junit, limits, outputs, random};
+use crate::{beyond, junit, junit_file, limits, outputs, random};
 
 /// What stands for the file of a random case.
 const RANDOM: &str = "random cases";
@@ -76,11 +76,8 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     run.note_ignored(&ignored);
 
     // A bad output is found before the work, not after it, and the report says so too.
-    let report = plan
-        .junit
-        .as_ref()
-        .map(|path| Output::create(path, &outputs::JUNIT, &run.protection))
-        .transpose();
+    let report = plan.junit.as_ref().map(|path| junit_file::begin(path, &run.protection));
+    let report = report.transpose();
     match report.as_ref().map_err(FileError::clone).and_then(|_| run.destinations(&sources)) {
         Ok(destinations) => run.everything(&sources, destinations, target),
         Err(error) => run.summary.errors.push(error),
