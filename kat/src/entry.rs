@@ -6,6 +6,7 @@ use pqcha_files::excerpt;
 use pqcha_runtime::{Bytes, Scheme};
 
 use crate::error::Problem;
+use crate::hex_words::{self, HexError};
 use crate::limits;
 use crate::record::Form;
 
@@ -100,11 +101,24 @@ impl Entry {
         Problem { file: field.and_then(|field| field.file.clone()), ..problem }
     }
 
+    /// Whether `key` is the last field of the file.
+    pub fn ends_with(&self, key: &str) -> bool {
+        self.is_last && self.fields.last().is_some_and(|field| field.key == key)
+    }
+
+    /// Whether nothing follows the value of `key`, not even a line end. It may then have been cut.
+    pub fn ends_inside(&self, key: &str) -> bool {
+        let is_open = |field: &Field| {
+            let (index, value) = &field.place;
+            index + 1 == self.lines.len() && self.lines[*index][value.end..].trim().is_empty()
+        };
+        self.is_unterminated && self.ends_with(key) && self.fields.last().is_some_and(is_open)
+    }
+
     /// Like [`problem`](Self::problem), for a value that may have lost its end.
-    fn too_short(&self, key: &str, cause: String) -> Problem {
-        let at_the_end = self.is_last && self.fields.last().is_some_and(|field| field.key == key);
+    pub fn too_short(&self, key: &str, cause: String) -> Problem {
         let problem = self.problem(key, cause);
-        if at_the_end { problem.hint(CUT_SHORT) } else { problem }
+        if self.ends_with(key) { problem.hint(CUT_SHORT) } else { problem }
     }
 
     /// The field as a decimal number, if it is there.
@@ -127,21 +141,13 @@ impl Entry {
     /// The field as hex of either case, with or without `0x` and spaces.
     pub fn hex(&self, key: &str) -> Result<Bytes, Problem> {
         let text = self.require(key)?;
-        if let Ok(bytes) = hex::decode(text) {
-            return Ok(bytes.into());
+        if self.ends_inside(key) && hex_words::ends_in_half_a_byte(text) {
+            return Err(self.too_short(key, "ends in half a byte".into()));
         }
-        let digits: String = text
-            .strip_prefix("0x")
-            .or(text.strip_prefix("0X"))
-            .unwrap_or(text)
-            .split_whitespace()
-            .collect();
-        if let Some((index, c)) = digits.chars().enumerate().find(|(_, c)| !c.is_ascii_hexdigit()) {
-            return Err(self.problem(key, format!("is not hex: byte {} has {c:?}", index / 2)));
-        }
-        let odd =
-            |_| self.too_short(key, format!("has an odd number of hex digits ({})", digits.len()));
-        hex::decode(&digits).map(Bytes::from).map_err(odd)
+        hex_words::decode(text).map(Bytes::from).map_err(|error| match error {
+            HexError::OddDigits(_) => self.too_short(key, error.to_string()),
+            _ => self.problem(key, error),
+        })
     }
 
     /// The field as hex, of the length that `scheme` needs.

@@ -6,6 +6,7 @@ use pqcha_files::settings::suggestion;
 use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Bytes, Call, Cancel};
 
+use crate::hex_words::{self, HexError};
 use crate::operand::Operand;
 
 #[doc(hidden)]
@@ -106,9 +107,12 @@ impl Given {
                 self.inputs.push((name.into(), bytes));
             }
             (_, None) => {
-                let bytes = hex::decode(value.strip_prefix("0x").unwrap_or(value));
-                let bytes = bytes
-                    .map_err(|_| format!("`{name}` is no hex; for a file, give {name}=@FILE"))?;
+                let bytes = hex_words::decode(value).map_err(|error| match error {
+                    HexError::Character { .. } | HexError::OddDigits(_) => {
+                        format!("`{name}` is no hex; for a file, give {name}=@FILE")
+                    }
+                    _ => format!("`{name}` {error}"),
+                })?;
                 self.inputs.push((name.into(), bytes.into()));
             }
         }

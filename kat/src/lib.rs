@@ -28,6 +28,7 @@ mod error;
 mod generate;
 mod given;
 mod harness;
+mod hex_words;
 mod judge;
 mod junit;
 mod junit_file;

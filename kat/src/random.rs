@@ -55,10 +55,11 @@ fn kem(scheme: Scheme, id: u64, random: &mut Seeded) -> Result<Record, Problem> 
         ("msg", &inputs.coins),
         ("pk", &pk),
         ("sk", &sk),
-        ("ct", &ct),
-        ("ss", &ss),
+        // The optional fields do not stand last, or a saved case could lose them unnoticed.
         ("ct_n", &ct_n),
         ("ss_n", &rejected.expects("ss")),
+        ("ct", &ct),
+        ("ss", &ss),
     ];
     own_record(scheme, id, &fields)
 }

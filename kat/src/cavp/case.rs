@@ -23,8 +23,26 @@ pub(crate) struct Case {
     pub label: &'static str,
     pub chain: Chain,
     /// Why no PE can be asked this, if none can.
-    pub inexpressible: Option<&'static str>,
+    pub inexpressible: Option<Inexpressible>,
     pub probe: Probe,
+}
+
+/// A case that the arguments of no PE can hold.
+#[derive(Clone, Copy)]
+pub(crate) enum Inexpressible {
+    PartialByte,
+    OtherKeySize,
+    ForbiddenLength,
+}
+
+impl Inexpressible {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::PartialByte => "a length is no whole number of bytes",
+            Self::OtherKeySize => "its key does not have 256 bits",
+            Self::ForbiddenLength => "GCM does not allow the length of its IV or tag",
+        }
+    }
 }
 
 /// What is asked of the function.
@@ -104,6 +122,11 @@ impl Case {
             }
             _ => (self.label, offset),
         }
+    }
+
+    /// Whether the model gives the expected answer.
+    pub fn is_confirmed(&self) -> bool {
+        self.modelled().as_deref() == self.wanted()
     }
 
     pub fn modelled(&self) -> Option<Vec<u8>> {

@@ -2,8 +2,9 @@
 
 use pqcha_devices::HASHES;
 
-use super::case::{Case, Cases, Chain, next_length};
+use super::case::{Case, Cases, Chain, Inexpressible, next_length};
 use super::lines;
+use super::open_length::{EarlierLengths, may_be_cut};
 use crate::content::Text;
 use crate::entry::Entry;
 use crate::error::Problem;
@@ -37,6 +38,7 @@ struct Reader {
     settings: Vec<(String, usize)>,
     /// In a Monte file, where the next case goes on.
     link: Option<(Vec<u8>, Chain)>,
+    outputs: EarlierLengths,
 }
 
 impl Reader {
@@ -95,6 +97,13 @@ impl Reader {
             }
             None => entry.up_to(key, limits::MESSAGE)?,
         };
+        if stated.is_none() && expected.is_empty() {
+            return Err(entry.too_short(key, "is empty".into()));
+        }
+        if stated.is_none() && is_shake {
+            self.outputs.check_end(entry, key, expected.len())?;
+        }
+        self.outputs.add(expected.len());
         let mut case = Case {
             id: entry.id(),
             line: Some(entry.line()),
@@ -148,11 +157,19 @@ impl Reader {
         }
         .map(|chain| (case.expected.clone(), chain));
         if bits.unwrap_or(0) % 8 != 0 || stated.unwrap_or(0) % 8 != 0 {
-            case.inexpressible = Some("its length is no whole number of bytes");
+            case.inexpressible = Some(Inexpressible::PartialByte);
         }
-        case.function = self.identify(&case, is_shake).ok_or_else(|| {
+        let function = self.identify(&case, is_shake);
+        let is_open_digest = entry.ends_inside("md") && self.setting("l").is_none();
+        if function.is_none() && is_open_digest {
+            return Err(may_be_cut(entry, "md", "is no SHA-3 digest of its message"));
+        }
+        case.function = function.ok_or_else(|| {
             Problem::at(entry.line(), "these are no records of SHA-3 or SHAKE").foreign()
         })?;
+        if entry.ends_inside("msg") && bits.is_none() && !case.is_confirmed() {
+            return Err(may_be_cut(entry, "msg", "has a length that nothing states or confirms"));
+        }
         Ok(case)
     }
 
@@ -164,9 +181,7 @@ impl Reader {
             };
             HASHES.into_iter().filter(move |it| fits(it.1)).map(|it| it.0)
         };
-        let agrees = |&function: &&'static str| {
-            Case { function, ..case.clone() }.modelled().as_deref() == case.wanted()
-        };
+        let agrees = |&function: &&'static str| Case { function, ..case.clone() }.is_confirmed();
         let known = self.function.filter(|known| fitting().any(|it| it == *known));
         self.function = known
             .or_else(|| fitting().find(agrees))

@@ -1,19 +1,29 @@
 //! NIST's CAVP response files for AES-256-GCM, and cases of our own.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use pqcha_devices::standard::{OPEN, SEAL};
 use pqcha_software::{Gcm, Seeded};
 
-use super::case::{Case, Cases, Question};
+use super::case::{Case, Cases, Inexpressible, Question};
 use super::lines;
+use super::open_length::{EarlierLengths, may_be_cut};
 use crate::content::Text;
-use crate::entry::Entry;
+use crate::entry::{CUT_SHORT, Entry};
 use crate::error::Problem;
 use crate::limits;
 use crate::text::Splitter;
 
-const TAG_BYTES: [usize; 7] = [16, 15, 14, 13, 12, 8, 4];
+/// The lengths that SP 800-38D, 5.2.1.2 allows.
+const TAG_BYTES: [usize; 7] = [FULL_TAG, 15, 14, 13, 12, 8, 4];
+
+const FULL_TAG: usize = 16;
+
+const AES_KEY_BYTES: [usize; 3] = [16, 24, 32];
+
+/// The first line of the files that [`write_gcm`] makes. All their tags are full.
+const OWN_HEADER: &str = "# AES-256-GCM";
 
 /// The edges of words, blocks, bursts and pages.
 const EDGES: [usize; 14] = [0, 1, 7, 8, 9, 15, 16, 17, 255, 256, 257, 512, 4096, 9001];
@@ -31,59 +41,134 @@ pub(crate) fn resembles(start: &[u8]) -> bool {
 }
 
 pub(crate) fn cases(text: Text) -> Cases {
-    let mut stated = Vec::new();
-    Box::new(Splitter::new(text, known_key).map(move |entry| read(&entry?, &mut stated)))
+    let mut reader = Reader::default();
+    Box::new(Splitter::new(text, known_key).map(move |entry| reader.read(&entry?)))
 }
 
-/// `stated` has the bits of each field, from the section's lines such as `[PTlen = 128]`. A record is
-/// for sealing if its plaintext stands before its ciphertext.
-fn read(entry: &Entry, stated: &mut Vec<(&'static str, usize)>) -> Result<Case, Problem> {
-    for line in &entry.lines {
-        let setting = || {
-            let (name, bits) = lines::setting(line)?;
-            let key = known_key(name.to_ascii_lowercase().strip_suffix("len")?)?;
-            Some((key, bits.parse().ok()?))
-        };
-        if let Some((key, bits)) = setting() {
-            stated.retain(|it| it.0 != key);
-            stated.push((key, bits));
+#[derive(Default)]
+struct Reader {
+    /// The bits of each field, from the section's lines such as `[PTlen = 128]`.
+    stated: HashMap<&'static str, usize>,
+    tags: EarlierLengths,
+    has_own_header: bool,
+}
+
+impl Reader {
+    /// A record is for sealing if its plaintext stands before its ciphertext.
+    fn read(&mut self, entry: &Entry) -> Result<Case, Problem> {
+        self.stated.extend(entry.lines.iter().filter_map(|line| stated_length(line)));
+        self.has_own_header |= entry.position == 0 && entry.lines[0] == OWN_HEADER;
+        entry.number("count")?;
+        let key = self.key(entry)?;
+        let iv = self.field(entry, "iv")?;
+        let aad = self.field(entry, "aad")?;
+        let ct = self.field(entry, "ct")?;
+        let tag = self.tag(entry)?;
+        let is_refused = entry.has("fail");
+        if is_refused && entry.has("pt") {
+            return Err(entry.problem("pt", "stands beside `FAIL`"));
         }
+        let pt = if is_refused { Vec::new() } else { self.field(entry, "pt")? };
+        if !is_refused && pt.len() != ct.len() {
+            let cause = format!("has {} bytes; `pt` has {}", ct.len(), pt.len());
+            return Err(entry.problem("ct", cause));
+        }
+        let inexpressible = if key.len() != 32 {
+            Some(Inexpressible::OtherKeySize)
+        } else if self.stated.values().any(|bits| bits % 8 != 0) {
+            Some(Inexpressible::PartialByte)
+        } else if iv.is_empty() || !TAG_BYTES.contains(&tag.len()) {
+            Some(Inexpressible::ForbiddenLength)
+        } else {
+            None
+        };
+        let call = Gcm { key: key.try_into().unwrap_or_default(), iv, aad, ..Gcm::default() };
+        let first_text = entry.fields.iter().find(|field| ["pt", "ct"].contains(&field.key));
+        let case = if first_text.is_some_and(|field| field.key == "pt") {
+            case(Gcm { text: pt, ..call }, Some([ct, tag].concat()))
+        } else {
+            case(Gcm { text: ct, tag: Some(tag), ..call }, (!is_refused).then_some(pt))
+        };
+        let case = Case { id: entry.position, line: Some(entry.line()), inexpressible, ..case };
+        self.check_last_input(entry, &case)?;
+        Ok(case)
     }
-    entry.number("count")?;
-    let field = |key: &str| {
-        let bytes = match stated.iter().find(|it| it.0 == if key == "ct" { "pt" } else { key }) {
-            Some(&(_, bits)) => {
-                entry.of_length(key, bits.div_ceil(8), || format!("{bits} bits are stated"))
+
+    fn stated_bits(&self, key: &str) -> Option<usize> {
+        self.stated.get(if key == "ct" { "pt" } else { key }).copied()
+    }
+
+    fn field(&self, entry: &Entry, key: &str) -> Result<Vec<u8>, Problem> {
+        let bytes = match self.stated_bits(key) {
+            Some(bits) => {
+                entry.of_length(key, bits.div_ceil(8), || format!("{bits} bits are stated"))?
             }
-            None => entry.up_to(key, limits::MESSAGE),
+            None => entry.up_to(key, limits::MESSAGE)?,
         };
-        bytes.map(|it| it.to_vec())
-    };
-    let (key, iv, aad, ct, tag) =
-        (field("key")?, field("iv")?, field("aad")?, field("ct")?, field("tag")?);
-    let is_refused = entry.has("fail");
-    if is_refused && entry.has("pt") {
-        return Err(entry.problem("pt", "stands beside `FAIL`"));
+        Ok(bytes.to_vec())
     }
-    let pt = if is_refused { Vec::new() } else { field("pt")? };
-    if !is_refused && pt.len() != ct.len() {
-        return Err(entry.problem("ct", format!("has {} bytes; `pt` has {}", ct.len(), pt.len())));
-    }
-    let inexpressible = match () {
-        () if key.len() != 32 => Some("its key does not have 256 bits"),
-        () if stated.iter().any(|it| it.1 % 8 != 0) => Some("a length is no whole number of bytes"),
-        () if iv.is_empty() || !TAG_BYTES.contains(&tag.len()) => {
-            Some("GCM does not allow the length of its IV or tag")
+
+    fn key(&self, entry: &Entry) -> Result<Vec<u8>, Problem> {
+        let key = self.field(entry, "key")?;
+        if self.stated_bits("key").is_none() && !AES_KEY_BYTES.contains(&key.len()) {
+            let cause = format!("has {} bytes; an AES key has 16, 24 or 32", key.len());
+            return Err(entry.too_short("key", cause));
         }
-        () => None,
-    };
-    let call = Gcm { key: key.try_into().unwrap_or_default(), iv, aad, ..Gcm::default() };
-    let first = entry.fields.iter().find(|it| ["pt", "ct"].contains(&it.key));
-    let case = match first.is_some_and(|it| it.key == "pt") {
-        true => case(Gcm { text: pt, ..call }, Some([ct, tag].concat())),
-        false => case(Gcm { text: ct, tag: Some(tag), ..call }, (!is_refused).then_some(pt)),
-    };
-    Ok(Case { id: entry.position, line: Some(entry.line()), inexpressible, ..case })
+        Ok(key)
+    }
+
+    /// A short tag is compared as a prefix, so it must be plain that it was meant to be short.
+    fn tag(&mut self, entry: &Entry) -> Result<Vec<u8>, Problem> {
+        let tag = self.field(entry, "tag")?;
+        let bytes = tag.len();
+        let earlier = self.tags;
+        self.tags.add(bytes);
+        if bytes == 0 {
+            return Err(entry.too_short("tag", "is empty".into()));
+        }
+        if bytes == FULL_TAG || self.stated_bits("tag").is_some() {
+            return Ok(tag);
+        }
+        if !TAG_BYTES.contains(&bytes) {
+            let cause = format!("has {bytes} bytes; a GCM tag has 4, 8, or 12 to 16");
+            return Err(entry.too_short("tag", cause));
+        }
+        // An editor adds a line end to a file that was cut, but the header still tells the length.
+        let were_full = matches!(earlier, EarlierLengths::None | EarlierLengths::All(FULL_TAG));
+        if self.has_own_header && were_full && entry.ends_with("tag") {
+            let cause = format!("has {bytes} bytes; `pqcha generate` writes {FULL_TAG}");
+            let advice =
+                format!("If it is whole, put `[Taglen = {}]` before its record", 8 * bytes);
+            return Err(entry.problem("tag", cause).hint(format!("{CUT_SHORT} {advice}")));
+        }
+        earlier.check_end(entry, "tag", bytes).map(|()| tag)
+    }
+
+    /// A forgery with a cut input is still refused, and a cut key may look like one for AES-128. So
+    /// an input in which the file ends must be confirmed by a tag that fits it.
+    fn check_last_input(&self, entry: &Entry, case: &Case) -> Result<(), Problem> {
+        let is_open = |key: &&str| entry.ends_inside(key) && self.stated_bits(key).is_none();
+        let Some(key) = ["key", "iv", "aad", "ct"].into_iter().find(is_open) else {
+            return Ok(());
+        };
+        let is_known_whole = match key {
+            "key" => entry.size("key") == Some(32),
+            "ct" => entry.has("pt"),
+            _ => case.inexpressible.is_none() && !case.is_refused && case.is_confirmed(),
+        };
+        if is_known_whole {
+            Ok(())
+        } else {
+            Err(may_be_cut(entry, key, "has a length that nothing states or confirms"))
+        }
+    }
+}
+
+/// The field and the bits of a line such as `[PTlen = 128]`.
+fn stated_length(line: &str) -> Option<(&'static str, usize)> {
+    let (name, bits) = lines::setting(line)?;
+    let key = known_key(name.to_ascii_lowercase().strip_suffix("len")?)?;
+    Some((key, bits.parse().ok()?))
 }
 
 fn case(call: Gcm, expected: Option<Vec<u8>>) -> Case {
@@ -146,7 +231,7 @@ pub(super) fn generated(function: &str, random: &mut Seeded, id: u64, is_edge: b
 /// A file for sealing in CAVP's format, from the reference model.
 #[doc(hidden)]
 pub fn write_gcm(out: &mut dyn Write, entropy: &[u8], count: usize) -> io::Result<()> {
-    writeln!(out, "# AES-256-GCM")?;
+    writeln!(out, "{OWN_HEADER}")?;
     let mut random = Seeded::new(0, &hex::encode(entropy));
     for index in 0..count {
         let (Gcm { key, iv, aad, text, .. }, ct, tag) = sealed(&mut random, edges(index));

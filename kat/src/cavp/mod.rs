@@ -5,12 +5,13 @@ pub(crate) mod file;
 pub(crate) mod gcm;
 pub(crate) mod generated;
 mod lines;
+mod open_length;
 mod ring;
 
 use std::slice;
 
 pub(crate) use case::{Case, Cases};
-use case::{Chain, Question};
+use case::{Chain, Inexpressible, Question};
 use pqcha_devices::standard::{OPEN, SEAL, hash_call};
 use pqcha_devices::{Probe, Target};
 use pqcha_runtime::{Call, Cycles, Error};
@@ -101,8 +102,10 @@ impl FunctionRunner<'_> {
     }
 
     fn check(&self, case: &Case, has_run_out: bool) -> (Outcome<String>, Option<Cycles>) {
-        if let Some(why) =
-            case.inexpressible.or(has_run_out.then_some("the PE has hung, and is not used again"))
+        if let Some(why) = case
+            .inexpressible
+            .map(Inexpressible::reason)
+            .or(has_run_out.then_some("the PE has hung, and is not used again"))
         {
             return (Outcome::Skipped(why.into()), None);
         }

@@ -140,6 +140,10 @@ fn dsa_steps(entry: &Entry, reading: &Reading) -> Result<Vec<Step>, Problem> {
         Bytes::concat(&[signature, &prepare(message)])
     };
     let [pk, sk, sm] = dsa_values(entry, reading, text.len())?;
+    // Whatever is left of a cut `sm_n` would be refused too.
+    if entry.ends_inside("sm_n") && entry.hex("sm_n")?.len() < sm.len() {
+        return Err(entry.too_short("sm_n", "is shorter than `sm`".into()));
+    }
     let invalid =
         entry.has("sm_n").then(|| entry.up_to("sm_n", limits::MESSAGE)).transpose()?.map(|sm| {
             let request = Request::Verify {

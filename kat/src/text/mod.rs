@@ -11,13 +11,13 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::io::BufRead;
 
-use pqcha_runtime::Scheme;
+use pqcha_runtime::{Backend, Op, Scheme};
 
 use crate::entry::{CUT_SHORT, Entry};
 use crate::error::Problem;
 use crate::harness::header;
 use crate::plan::Wishes;
-use crate::record::{Form, Pending, Record, Records};
+use crate::record::{Form, Pending, Record, Records, Step};
 pub(crate) use explicit::own_record;
 use layout::{Layout, Reading};
 pub(crate) use split::Splitter;
@@ -150,14 +150,16 @@ impl Reader {
         entry.number("count")?;
         keys.iter().try_for_each(|key| entry.require(key).map(drop))?;
         // Nothing else states the length of a context, and it is the last field of its dialect.
-        let ends_in_context =
-            entry.is_unterminated && entry.fields.last().is_some_and(|field| field.key == "ctx");
+        let ends_in_context = entry.ends_inside("ctx");
         if let Some(usual) = context_bytes.take_if(|usual| Some(*usual) != entry.size("ctx"))
             && ends_in_context
         {
             return Err(entry
                 .problem("ctx", format!("lacks the {usual} bytes of all the others"))
                 .hint(CUT_SHORT));
+        }
+        if ends_in_context && !(continues && context_bytes.is_some()) {
+            confirm_context(layout, &reading, &entry)?;
         }
         if reading.is_request && !layout.is_request(&entry) {
             return Err(Problem::at(
@@ -173,6 +175,19 @@ impl Reader {
             build: Box::new(move || record(layout, &reading, entry)),
         })
     }
+}
+
+/// Fails unless the record's signature verifies, which shows that its context is whole.
+fn confirm_context(layout: &Layout, reading: &Reading, entry: &Entry) -> Result<(), Problem> {
+    let is_confirmed = |step: &Step| {
+        let reply = reading.model().perform(reading.scheme, &step.request);
+        reply.is_ok_and(|reply| step.mismatch(&reply).is_none())
+    };
+    let steps = (layout.steps)(entry, reading)?;
+    if steps.iter().filter(|step| step.request.op() == Op::Verify).all(is_confirmed) {
+        return Ok(());
+    }
+    Err(entry.problem("ctx", "does not fit the signature").hint(CUT_SHORT))
 }
 
 fn record(layout: &Layout, reading: &Reading, entry: Entry) -> Result<Record, Problem> {

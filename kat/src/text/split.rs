@@ -16,6 +16,8 @@ use crate::limits;
 /// What holding a line costs beyond its text, so that endless empty lines reach the limit too.
 const LINE_OVERHEAD: usize = 32;
 
+const LINE_CUT_SHORT: &str = "the file ends inside this line: was it cut short?";
+
 enum Line {
     Empty,
     Comment,
@@ -101,13 +103,17 @@ impl Splitter {
         if trimmed.starts_with('[') && trimmed.ends_with(']') {
             return Ok(Line::Section);
         }
+        if trimmed.starts_with('[') && !whole && !trimmed.contains(']') {
+            let cause = format!("{} lacks its `]`", excerpt(trimmed));
+            return Err(Problem::at(self.number, cause).hint(LINE_CUT_SHORT));
+        }
         // CAVP marks a forgery with this word alone.
         if let Some(key) = (self.known)(trimmed).filter(|&key| key == "fail") {
             return Ok(Line::Field(key, 0..0));
         }
         let Some(equals) = code.find(['=', ':']) else {
             let hint = match whole {
-                false if self.number > 1 => "the file ends inside this line: was it cut short?",
+                false if self.number > 1 => LINE_CUT_SHORT,
                 _ if trimmed.bytes().all(|b| b.is_ascii_hexdigit()) => {
                     "a value must stand on one line: was it wrapped?"
                 }
@@ -208,6 +214,10 @@ impl Splitter {
         self.current.is_last = true;
         match &self.current {
             entry if !entry.fields.is_empty() => Ok(Some(self.finish())),
+            entry if entry.position > 0 && entry.lines.iter().any(|line| line.starts_with('[')) => {
+                let problem = Problem::at(self.number, "the last section has no record");
+                Err(problem.hint("was the file cut short?"))
+            }
             entry if entry.position > 0 => Ok(None),
             entry if entry.lines.iter().all(|line| line.trim().is_empty()) => {
                 Err(Problem::new("the file is empty"))
