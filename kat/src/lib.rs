@@ -33,6 +33,7 @@ mod judge;
 mod junit;
 mod junit_file;
 mod limits;
+mod numbering;
 mod official;
 mod operand;
 mod outputs;

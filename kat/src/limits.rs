@@ -15,6 +15,9 @@ pub(crate) const CHUNK: usize = 2 << 20;
 /// Failures that are listed for one file and scheme. The rest are only counted.
 pub(crate) const FAILURES: usize = 1000;
 
+/// Stretches of consecutive record numbers that are kept, in the search for gaps and repeats.
+pub(crate) const NUMBER_STRETCHES: usize = 100_000;
+
 /// Levels of JSON. ACVP's files have six.
 pub(crate) const JSON_DEPTH: u32 = 32;
 

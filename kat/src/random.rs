@@ -26,6 +26,7 @@ pub(crate) fn records(scheme: Scheme, seed: u64, count: u64) -> Records {
             format: format!("seed {seed}"),
             weight: 1 << 15,
             is_request: false,
+            number: None,
             build,
         })
     }))

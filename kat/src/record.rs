@@ -6,6 +6,7 @@ use pqcha_devices::Probe;
 use pqcha_runtime::{Backend, Bytes, Refusal, Reply, Request, Scheme};
 
 use crate::error::Problem;
+use crate::numbering::RecordNumber;
 
 /// One case of a vector file, or one check of our own.
 #[derive(Default)]
@@ -58,6 +59,8 @@ pub(crate) struct Pending {
     pub weight: usize,
     /// The file asks for answers, and holds none.
     pub is_request: bool,
+    /// The number that its file states for it.
+    pub number: Option<RecordNumber>,
     pub build: Box<dyn FnOnce() -> Result<Record, Problem> + Send>,
 }
 

@@ -1,9 +1,11 @@
 //! One whole run: every source in turn, then the checks and random cases for what they held.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use pqcha_devices::{Target, standard};
 use pqcha_files::{
@@ -14,6 +16,7 @@ use pqcha_runtime::{Error, Executor, Op, Scheme};
 use crate::answers::Answers;
 use crate::cavp::{Cases, FunctionRunner, generated};
 use crate::error::Problem;
+use crate::numbering::Numbering;
 use crate::plan::Plan;
 use crate::record::Records;
 use crate::runner::{Checked, Runner};
@@ -209,27 +212,45 @@ impl Run<'_> {
         Ok(destinations)
     }
 
+    /// Runs one source, and notes the gaps and repeats in its record numbers.
     fn vectors(
         &mut self,
         source: &Source,
-        mut destination: Option<PathBuf>,
+        destination: Option<PathBuf>,
         is_alone: bool,
     ) -> Result<(), FileError> {
-        let (plan, name) = (self.plan, source.name.as_str());
-        let mut records =
-            match source.open(plan).map_err(|problem| problem.in_file(name))? {
-                Opened::Records(records) => select(records, plan).peekable(),
-                Opened::Cases(cases, format) => {
-                    self.summary.notes.extend(destination.map(|_| {
-                        format!("no answers are written for {name}, which is of no scheme")
-                    }));
-                    let before = self.summary.function_suites.len();
-                    let result = self.stream_cases((name, Kind::Vectors), format, cases);
-                    return self
-                        .conclude(source, result, self.summary.function_suites.len() > before)
-                        .map(drop);
+        let name = source.name.as_str();
+        let numbering = Rc::new(RefCell::new(Numbering::default()));
+        let opened = source.open(self.plan).map_err(|problem| problem.in_file(name))?;
+        let is_whole = match opened.numbered_in(Rc::clone(&numbering)) {
+            Opened::Records(records) => self.records(source, records, destination, is_alone)?,
+            Opened::Cases(cases, format) => {
+                if destination.is_some() {
+                    let note = format!("no answers are written for {name}, which is of no scheme");
+                    self.summary.notes.push(note);
                 }
-            };
+                let before = self.summary.function_suites.len();
+                let result = self.stream_cases((name, Kind::Vectors), format, cases);
+                self.conclude(source, result, self.summary.function_suites.len() > before)?
+            }
+        };
+        if is_whole {
+            self.summary.notes.extend(numbering.take().notes(name));
+        }
+        Ok(())
+    }
+
+    /// Runs the `records` of `source`, and writes their answers. Gives whether they ran to their end.
+    fn records(
+        &mut self,
+        source: &Source,
+        records: Records,
+        mut destination: Option<PathBuf>,
+        is_alone: bool,
+    ) -> Result<bool, FileError> {
+        let plan = self.plan;
+        let name = source.name.as_str();
+        let mut records = select(records, plan).peekable();
         if destination.is_none() && matches!(records.peek(), Some(Ok(first)) if first.is_request) {
             if is_alone && plan.respond_on_stdout && !self.summary.took_stdout {
                 (destination, self.summary.took_stdout) = (Some("-".into()), true);
@@ -251,7 +272,8 @@ impl Run<'_> {
             |checked: &Checked| answers.iter_mut().for_each(|answers| answers.add(checked));
         let result = self.stream((name, Kind::Vectors), &calls, Box::new(records), &mut add);
         let is_whole = self.conclude(source, result, self.summary.suites.len() > before)?;
-        answers.filter(|_| is_whole).map_or(Ok(()), Answers::finish)
+        answers.filter(|_| is_whole).map_or(Ok(()), Answers::finish)?;
+        Ok(is_whole)
     }
 
     /// Whether `source` has run to its end. A file in a folder that is not for this run gets a note.

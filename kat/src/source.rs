@@ -1,8 +1,10 @@
 //! Turns the paths of a run into sources of records: folders into their vector files, and ACVP
 //! prompts into pairs with their results. A file is known by its content, never by its name.
 
+use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use pqcha_devices::hash_named;
@@ -14,6 +16,7 @@ use crate::acvp::{self, Kind, Outline, Tests};
 use crate::cavp::{self, Cases};
 use crate::content::Content;
 use crate::error::Problem;
+use crate::numbering::Numbering;
 use crate::plan::{Plan, Wishes};
 use crate::record::Records;
 use crate::{official, text};
@@ -40,6 +43,27 @@ pub(crate) enum Opened {
     Records(Records),
     /// With the kind of file.
     Cases(Cases, &'static str),
+}
+
+impl Opened {
+    /// The same, but `numbering` hears of each record as it is read.
+    pub fn numbered_in(self, numbering: Rc<RefCell<Numbering>>) -> Self {
+        match self {
+            Self::Records(records) => Self::Records(Box::new(records.inspect(move |pending| {
+                if let Ok(pending) = pending {
+                    numbering.borrow_mut().add(pending.scheme.name(), pending.number);
+                }
+            }))),
+            Self::Cases(cases, format) => {
+                let cases = cases.inspect(move |case| {
+                    if let Ok(case) = case {
+                        numbering.borrow_mut().add(case.function, case.number);
+                    }
+                });
+                Self::Cases(Box::new(cases), format)
+            }
+        }
+    }
 }
 
 #[derive(Clone)]

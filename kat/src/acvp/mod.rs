@@ -14,6 +14,7 @@ use crate::content::Text;
 use crate::entry::Entry;
 use crate::error::Problem;
 use crate::limits;
+use crate::numbering::RecordNumber;
 use crate::record::{Form, Pending, Record, Records};
 use case::Case;
 use outline::{Group, identifier};
@@ -130,6 +131,7 @@ pub(crate) fn records(mut tests: Tests, results: Option<Tests>) -> Records {
         (_, Some(_)) => "ACVP prompt and results",
         (_, None) => "ACVP",
     };
+    let mut last_set = None;
     let mut next = move || {
         let Some((group, mut test)) = tests.next()? else {
             return results.as_mut().map_or(Ok(()), Results::finish).map(|()| None);
@@ -144,6 +146,9 @@ pub(crate) fn records(mut tests: Tests, results: Option<Tests>) -> Records {
             group: group.id,
             is_verdict: task.answers() == ["testPassed"],
         };
+        let set_before = last_set.replace(Arc::clone(&group.set));
+        test.opens_section = set_before.is_none_or(|set| !Arc::ptr_eq(&set, &group.set));
+        let number = Some(RecordNumber::of(&test));
         let weight = test.weight;
         let build = Box::new(move || {
             let steps = vec![Case { test: &test, scheme, is_prompt }.step(task)?];
@@ -157,7 +162,14 @@ pub(crate) fn records(mut tests: Tests, results: Option<Tests>) -> Records {
                 ..Record::default()
             })
         });
-        Ok(Some(Pending { scheme, format: format.into(), weight, is_request: is_prompt, build }))
+        Ok(Some(Pending {
+            scheme,
+            format: format.into(),
+            weight,
+            is_request: is_prompt,
+            number,
+            build,
+        }))
     };
     Box::new(std::iter::from_fn(move || next().transpose()))
 }

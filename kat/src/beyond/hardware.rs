@@ -24,6 +24,7 @@ pub(super) fn records(scheme: Scheme, seed: u64, mut case: Record, first: u64) -
             format: format!("seed {seed}"),
             weight: 1 << 14,
             is_request: false,
+            number: None,
             build,
         })
     }))

@@ -103,6 +103,7 @@ impl List {
                 format: format!("seed {seed}"),
                 weight: 1 << 14,
                 is_request: false,
+                number: None,
                 build,
             })
         }))

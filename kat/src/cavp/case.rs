@@ -6,10 +6,13 @@ use sha3::Digest;
 use shake::ExtendableOutput;
 
 use crate::error::Problem;
+use crate::numbering::RecordNumber;
 
 #[derive(Clone, Default)]
 pub(crate) struct Case {
     pub id: u64,
+    /// The number that its file states for it.
+    pub number: Option<RecordNumber>,
     pub line: Option<u64>,
     pub title: Option<String>,
     /// One of [`pqcha_devices::standard::names`].

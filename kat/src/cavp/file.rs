@@ -9,6 +9,7 @@ use crate::content::Text;
 use crate::entry::Entry;
 use crate::error::Problem;
 use crate::limits;
+use crate::numbering::RecordNumber;
 use crate::text::Splitter;
 
 fn known_key(key: &str) -> Option<&'static str> {
@@ -106,6 +107,7 @@ impl Reader {
         self.outputs.add(expected.len());
         let mut case = Case {
             id: entry.id(),
+            number: RecordNumber::stated_in(entry),
             line: Some(entry.line()),
             expected: expected.to_vec(),
             label,

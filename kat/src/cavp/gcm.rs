@@ -13,6 +13,7 @@ use crate::content::Text;
 use crate::entry::{CUT_SHORT, Entry};
 use crate::error::Problem;
 use crate::limits;
+use crate::numbering::RecordNumber;
 use crate::text::Splitter;
 
 /// The lengths that SP 800-38D, 5.2.1.2 allows.
@@ -89,7 +90,13 @@ impl Reader {
         } else {
             case(Gcm { text: ct, tag: Some(tag), ..call }, (!is_refused).then_some(pt))
         };
-        let case = Case { id: entry.position, line: Some(entry.line()), inexpressible, ..case };
+        let case = Case {
+            id: entry.position,
+            number: RecordNumber::stated_in(entry),
+            line: Some(entry.line()),
+            inexpressible,
+            ..case
+        };
         self.check_last_input(entry, &case)?;
         Ok(case)
     }

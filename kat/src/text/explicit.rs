@@ -14,7 +14,7 @@ use crate::harness::{DsaInputs, KemCoins};
 use crate::limits;
 use crate::record::{Record, Step, View, Wanted};
 
-const VERSION_KEY: &str = "pqcha_format";
+pub(super) const VERSION_KEY: &str = "pqcha_format";
 const VERSION: u64 = 1;
 
 pub(super) const KEM: Layout = Layout {

@@ -16,6 +16,7 @@ use pqcha_runtime::{Backend, Op, Scheme};
 use crate::entry::{CUT_SHORT, Entry};
 use crate::error::Problem;
 use crate::harness::header;
+use crate::numbering::RecordNumber;
 use crate::plan::Wishes;
 use crate::record::{Form, Pending, Record, Records, Step};
 pub(crate) use explicit::own_record;
@@ -172,6 +173,8 @@ impl Reader {
             format: layout.describe(&reading),
             weight: entry.weight,
             is_request: reading.is_request,
+            // Only the random cases that fail are saved, so their numbers have gaps.
+            number: RecordNumber::stated_in(&entry).filter(|_| !entry.has(explicit::VERSION_KEY)),
             build: Box::new(move || record(layout, &reading, entry)),
         })
     }
