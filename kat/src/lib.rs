@@ -17,6 +17,7 @@
 
 mod acvp;
 mod answers;
+mod batches;
 mod beyond;
 mod cavp;
 mod content;

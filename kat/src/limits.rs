@@ -9,7 +9,7 @@ pub(crate) const LINE: usize = 16 << 20;
 /// Bytes of a record, with the comments around it.
 pub(crate) const RECORD: usize = 64 << 20;
 
-/// Bytes of records that are in memory together, give or take one record.
+/// Bytes of records that are in memory together, give or take one, unless a batch needs more.
 pub(crate) const CHUNK: usize = 2 << 20;
 
 /// Failures that are listed for one file and scheme. The rest are only counted.

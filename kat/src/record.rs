@@ -23,6 +23,8 @@ pub(crate) struct Record {
     pub seed: Option<[u8; 48]>,
     /// With `Calm`, every step from the second on must take the same cycles.
     pub probe: Probe,
+    /// Its steps of one operation must follow each other on one PE instance.
+    pub is_sequence: bool,
 }
 
 /// What it takes to write a record again, with a PE's answers in it.

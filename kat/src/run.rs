@@ -34,7 +34,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         (plan.calls(), Summary { device: target.name(), ..Summary::default() });
     (summary.conditions, summary.single) = (target.conditions(), plan.record.map(|it| it.0));
     summary.calling = target.executor().map(Executor::calling);
-    let of_functions = FunctionRunner { target, plan };
+    let of_functions = FunctionRunner::new(target, plan);
     // The model could only be held against itself.
     let is_offered = |name: &&str| of_functions.runs(name) && target.executor().is_some();
     // With nothing named, our own PEs get just the official sets.
@@ -67,6 +67,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     let Sources { sources, inputs, errors, ignored } = Sources::gather(plan, &calls, &functions);
     summary.errors = errors;
     let mut run = Run {
+        target,
         plan,
         calls,
         runner: Runner::new(target, plan),
@@ -82,7 +83,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     let report = plan.junit.as_ref().map(|path| junit_file::begin(path, &run.protection));
     let report = report.transpose();
     match report.as_ref().map_err(FileError::clone).and_then(|_| run.destinations(&sources)) {
-        Ok(destinations) => run.everything(&sources, destinations, target),
+        Ok(destinations) => run.everything(&sources, destinations),
         Err(error) => run.summary.errors.push(error),
     }
 
@@ -112,6 +113,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
 }
 
 struct Run<'a> {
+    target: &'a Target,
     plan: &'a Plan,
     /// What is to run, wherever a record has it.
     calls: Vec<(Scheme, Op)>,
@@ -125,12 +127,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn everything(
-        &mut self,
-        sources: &[Source],
-        destinations: Vec<Option<PathBuf>>,
-        target: &Target,
-    ) {
+    fn everything(&mut self, sources: &[Source], destinations: Vec<Option<PathBuf>>) {
         let plan = self.plan;
         for (source, destination) in sources
             .iter()
@@ -143,8 +140,9 @@ impl Run<'_> {
         if plan.has_kind(Kind::Vectors) {
             self.note_untested();
         }
-        if target.executor().is_some() {
+        if self.target.executor().is_some() {
             self.generated();
+            self.note_short_batches();
         } else if !plan.vectors_only || plan.random > 0 {
             self.summary
                 .notes
@@ -166,6 +164,17 @@ impl Run<'_> {
         self.summary.notes.extend(
             (!names.is_empty()).then(|| format!("asked for, but not tested: {}", names.join(", "))),
         );
+    }
+
+    /// Notes that the records were too few to test the batch size that was asked for.
+    fn note_short_batches(&mut self) {
+        let asked = self.summary.calling.map_or(1, |calling| calling.batch());
+        let largest = self.runner.largest_batch().max(self.of_functions.largest_batch);
+        if (1..asked).contains(&largest) {
+            self.summary.notes.push(format!(
+                "the largest batch had {largest} calls, not {asked}; `--random {asked}` fills one"
+            ));
+        }
     }
 
     fn note_ignored(&mut self, ignored: &[PathBuf]) {
@@ -290,10 +299,8 @@ impl Run<'_> {
             (Ok(()), Some((_, id))) => {
                 Problem::new(format!("has no record {id} for this run")).foreign()
             }
-            (Ok(()), None) if self.of_functions.target.has_cores() => {
-                Problem::new("holds no record for this run")
-                    .hint(self.of_functions.target.offer())
-                    .foreign()
+            (Ok(()), None) if self.target.has_cores() => {
+                Problem::new("holds no record for this run").hint(self.target.offer()).foreign()
             }
             (Ok(()), None) => {
                 Problem::new("holds no record for the schemes and operations asked for").foreign()

@@ -1,13 +1,15 @@
 //! Runs a stream of records on all cores, a bounded chunk at a time, and counts in their order.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pqcha_devices::{Probe, Target};
 use pqcha_runtime::spec::Meaning;
-use pqcha_runtime::{Cost, Cycles, Error, Op, Pipeline, Reply, Scheme};
+use pqcha_runtime::{Calling, Cost, Cycles, Error, Executor, Op, Pipeline, Reply, Request, Scheme};
 use rayon::prelude::*;
 
+use crate::batches;
 use crate::diagnosis::diagnose;
 use crate::error::Problem;
 use crate::judge::{CYCLES, Case, Outcome, is_costly};
@@ -28,8 +30,26 @@ struct Due<'a> {
     format: String,
     wanted: &'a [(Scheme, Op)],
     record: Record,
-    /// For each run of steps of one operation, what a pipeline has already given.
+    /// Roughly its bytes in memory.
+    weight: usize,
+    /// For each step, what a pipeline has already given.
     answers: Vec<Option<Answer>>,
+}
+
+/// The records that have been read and not yet counted, in their order.
+#[derive(Default)]
+struct Window<'a> {
+    records: VecDeque<Due<'a>>,
+    /// How the source has ended, once it has.
+    end: Option<Result<(), Problem>>,
+}
+
+/// A call that is to go through a pipeline.
+struct Waiting<'a> {
+    /// The place of its record in the window.
+    record: usize,
+    request: &'a Request,
+    answer: &'a mut Option<Answer>,
 }
 
 /// A record that has run.
@@ -64,11 +84,21 @@ pub(crate) struct Runner<'a> {
     plan: &'a Plan,
     /// Operations that are not tried again, and why.
     retired: Mutex<HashMap<(Scheme, Op), String>>,
+    largest_batch: AtomicUsize,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(target: &'a Target, plan: &'a Plan) -> Self {
-        Self { target, plan, retired: Mutex::default() }
+        Self { target, plan, retired: Mutex::default(), largest_batch: AtomicUsize::new(0) }
+    }
+
+    /// The most calls that have gone to the device together.
+    pub fn largest_batch(&self) -> usize {
+        self.largest_batch.load(Ordering::Relaxed)
+    }
+
+    fn calling(&self) -> Calling {
+        self.target.executor().map(Executor::calling).unwrap_or_default()
     }
 
     /// Runs the `wanted` calls of `records` up to the first problem, and adds a suite for each
@@ -82,27 +112,24 @@ impl<'a> Runner<'a> {
         each: &mut dyn FnMut(&Checked),
     ) -> Result<(), Problem> {
         let before = suites.len();
+        let build = |pending: Pending| {
+            let Pending { scheme, format, weight, build, .. } = pending;
+            let record = build()?;
+            let wanted = if self.plan.has_record(source.1, record.id) { wanted } else { &[] };
+            let answers = vec![None; record.steps.len()];
+            Ok(Due { scheme, format, wanted, record, weight, answers })
+        };
+        let mut window = Window::default();
         while !self.plan.cancel.is_cancelled() {
-            let chunk = next_chunk(
-                &mut records,
-                self.target.executor().map_or(1, |it| it.calling().batch()),
-            );
-            if chunk.is_empty() {
-                break;
+            window.fill(&mut records, self.calling(), build);
+            if window.records.is_empty() {
+                return window.end.unwrap_or(Ok(()));
             }
-            let build = |pending: Result<Pending, Problem>| {
-                let Pending { scheme, format, build, .. } = pending?;
-                let record = build()?;
-                let wanted = if self.plan.has_record(source.1, record.id) { wanted } else { &[] };
-                Ok(Due { scheme, format, wanted, record, answers: Vec::new() })
-            };
-            let mut due: Vec<_> = chunk.into_par_iter().with_max_len(1).map(build).collect();
-            self.stream(&mut due);
-            let check =
-                |due: Result<Due, Problem>| due.map(|it| (it.format.clone(), self.check(it)));
-            let results: Vec<_> = due.into_par_iter().with_max_len(1).map(check).collect();
-            for result in results {
-                let (format, checked) = result?;
+            let ready_count = self.send_batches(&mut window);
+            let ready: Vec<_> = window.records.drain(..ready_count).collect();
+            let check = |due: Due| (due.format.clone(), self.check(due));
+            let results: Vec<_> = ready.into_par_iter().with_max_len(1).map(check).collect();
+            for (format, checked) in results {
                 each(&checked);
                 if checked.calls.iter().all(Option::is_none) {
                     continue;
@@ -122,57 +149,98 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// With batches or a number of instances, streams the calls of `due` through a pipeline for each PE. Calls
-    /// that must follow each other on one instance, or need other conditions, are left.
-    fn stream(&self, due: &mut [Result<Due, Problem>]) {
-        let Some(executor) = self.target.executor().filter(|it| it.calling().is_pipelined()) else {
-            return;
+    /// With batches or a number of instances, sends the window's calls through a pipeline for each PE.
+    /// Gives the number of records at its front of which no call waits for a batch to fill.
+    fn send_batches(&self, window: &mut Window) -> usize {
+        let mut ready = window.records.len();
+        let Some(executor) = self.target.executor().filter(|_| self.calling().is_pipelined())
+        else {
+            return ready;
         };
+        let has_ended = window.end.is_some();
+        for (call, mut queue) in self.queues(window) {
+            if !has_ended {
+                let sent = batches::sent_now(self.calling(), queue.len(), queue[0].record == 0);
+                ready = queue.get(sent).map_or(ready, |left| ready.min(left.record));
+                queue.truncate(sent);
+            }
+            if !queue.is_empty() {
+                self.send(executor, call, queue);
+            }
+        }
+        ready
+    }
+
+    /// The unanswered calls of each PE, but for those that need an order or other conditions.
+    fn queues<'w>(&self, window: &'w mut Window) -> BTreeMap<(Scheme, Op), Vec<Waiting<'w>>> {
         let mut queues = BTreeMap::<_, Vec<_>>::new();
-        for Due { scheme, wanted, record, answers, .. } in due.iter_mut().flatten() {
-            let is_plain = record.probe == Probe::Plain || self.target.conditions().is_none();
-            let groups = record.steps.chunk_by(|a, b| a.request.op() == b.request.op());
-            answers.resize(groups.clone().count(), None);
-            for (steps, answer) in groups.zip(answers) {
-                let call = (*scheme, steps[0].request.op());
-                if let [step] = steps
-                    && is_plain
-                    && wanted.contains(&call)
-                    && self.objection(*scheme, &[step]).is_none()
+        for (place, due) in window.records.iter_mut().enumerate() {
+            let record = &due.record;
+            let needs_order = record.is_sequence && record.steps.len() > 1;
+            let needs_conditions =
+                record.probe != Probe::Plain && self.target.conditions().is_some();
+            if needs_order || needs_conditions {
+                continue;
+            }
+            for (step, answer) in record.steps.iter().zip(&mut due.answers) {
+                let call = (due.scheme, step.request.op());
+                if answer.is_none()
+                    && due.wanted.contains(&call)
+                    && self.objection(due.scheme, &[step]).is_none()
                 {
-                    queues.entry(call).or_default().push((&step.request, answer));
+                    let waiting = Waiting { record: place, request: &step.request, answer };
+                    queues.entry(call).or_default().push(waiting);
                 }
             }
         }
-        for ((scheme, op), queue) in queues {
-            let (requests, mut answers): (Vec<_>, Vec<_>) = queue.into_iter().unzip();
-            let mut done = 0;
-            let ended = Pipeline::new(executor, scheme, op).and_then(|pipeline| {
-                pipeline.measure_blocking(requests.into_iter().cloned(), |result| {
-                    *answers[done] = Some(self.answer((scheme, op), Probe::Plain, result));
-                    done += 1;
-                })?;
-                pipeline.close_blocking()
-            });
-            if let Err(error) = ended {
-                // If only the clearing of secrets has failed, the last call answers for it.
-                let from = done.min(answers.len() - 1);
-                answers.drain(from..).for_each(|it| *it = Some((Err(error.clone()), None)));
+        queues
+    }
+
+    fn send(&self, executor: &Executor, (scheme, op): (Scheme, Op), mut queue: Vec<Waiting>) {
+        let requests: Vec<_> = queue.iter().map(|waiting| waiting.request).collect();
+        let mut done = 0;
+        let ended = Pipeline::new(executor, scheme, op).and_then(|pipeline| {
+            let batch = requests.len().min(self.calling().batch());
+            self.largest_batch.fetch_max(batch, Ordering::Relaxed);
+            pipeline.measure_blocking(requests.into_iter().cloned(), |result| {
+                *queue[done].answer = Some(self.answer((scheme, op), Probe::Plain, result));
+                done += 1;
+            })?;
+            pipeline.close_blocking()
+        });
+        if let Err(error) = ended {
+            // If only the clearing of secrets has failed, the last call answers for it.
+            let first_failed = done.min(queue.len() - 1);
+            for waiting in &mut queue[first_failed..] {
+                *waiting.answer = Some((Err(error.clone()), None));
             }
         }
     }
 
-    fn check(&self, Due { scheme, wanted, record, answers, .. }: Due) -> Checked {
-        let (mut calls, mut streamed) = (Vec::new(), answers.into_iter());
-        for steps in record.steps.chunk_by(|a, b| a.request.op() == b.request.op()) {
-            let (op, streamed) = (steps[0].request.op(), streamed.next().flatten());
+    /// The steps of `record`, in groups that run back to back on one PE instance. Outside a sequence,
+    /// a step that is batched or cannot be expressed stands alone.
+    fn groups<'r>(&self, scheme: Scheme, record: &'r Record) -> Vec<&'r [Step]> {
+        let stands_alone = |step: &Step| {
+            self.calling().is_pipelined() || self.cannot_express(scheme, step).is_some()
+        };
+        let go_together = |first: &Step, second: &Step| {
+            first.request.op() == second.request.op()
+                && (record.is_sequence || !(stands_alone(first) || stands_alone(second)))
+        };
+        record.steps.chunk_by(go_together).collect()
+    }
+
+    fn check(&self, Due { scheme, wanted, record, mut answers, .. }: Due) -> Checked {
+        let mut calls = Vec::new();
+        for steps in self.groups(scheme, &record) {
+            let op = steps[0].request.op();
             if !wanted.contains(&(scheme, op)) {
                 calls.extend(steps.iter().map(|_| None));
                 continue;
             }
             let pe = self.target.executor().and_then(|executor| executor.find(scheme, op).ok());
             let pe = pe.map(|(pe, _)| pe.name.as_str());
-            let answers = match streamed {
+            let answers = match answers[calls.len()].take() {
                 Some(answer) => vec![answer],
                 None => self.perform(scheme, record.probe, &steps.iter().collect::<Vec<_>>()),
             };
@@ -290,13 +358,37 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// Enough records to keep every core busy, and to fill batches. It ends with the first problem.
-fn next_chunk(records: &mut Records, batch: usize) -> Vec<Result<Pending, Problem>> {
-    let (mut chunk, mut weight) = (Vec::new(), 0);
-    while weight < limits::CHUNK && chunk.len() < batch.max(64) * rayon::current_num_threads() {
-        let Some(next) = records.next() else { break };
-        weight += next.as_ref().map_or(limits::CHUNK, |pending| pending.weight);
-        chunk.push(next);
+impl<'a> Window<'a> {
+    /// Reads and builds as many records as there is room for. The first problem ends the source.
+    fn fill(
+        &mut self,
+        source: &mut Records,
+        calling: Calling,
+        build: impl Fn(Pending) -> Result<Due<'a>, Problem> + Sync + Send,
+    ) {
+        let mut weight: usize = self.records.iter().map(|due| due.weight).sum();
+        let mut read = Vec::new();
+        while self.end.is_none()
+            && batches::has_room(calling, self.records.len() + read.len(), weight)
+        {
+            match source.next() {
+                Some(Ok(pending)) => {
+                    weight += pending.weight;
+                    read.push(pending);
+                }
+                Some(Err(problem)) => self.end = Some(Err(problem)),
+                None => self.end = Some(Ok(())),
+            }
+        }
+        let built: Vec<_> = read.into_par_iter().with_max_len(1).map(build).collect();
+        for due in built {
+            match due {
+                Ok(due) => self.records.push_back(due),
+                Err(problem) => {
+                    self.end = Some(Err(problem));
+                    return;
+                }
+            }
+        }
     }
-    chunk
 }

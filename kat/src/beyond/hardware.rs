@@ -36,5 +36,5 @@ fn timing(sk: &Bytes, ct: &Bytes) -> Record {
     let decaps = |ct| Step::new(Request::Decaps { sk: sk.clone(), ct }, []);
     let steps = [ct.clone(), ct.clone()].into_iter().chain(altered).map(decaps).collect();
     let title = Some("valid and altered ciphertexts take the same cycles".into());
-    Record { steps, title, probe: Probe::Calm, ..Record::default() }
+    Record { steps, title, probe: Probe::Calm, is_sequence: true, ..Record::default() }
 }

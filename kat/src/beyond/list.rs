@@ -96,7 +96,7 @@ impl List {
                     ))),
                 };
                 let steps = calls.into_iter().map(step).collect::<Result<_, _>>()?;
-                Ok(Record { id, steps, title: Some(title), ..Record::default() })
+                Ok(Record { id, steps, title: Some(title), is_sequence: true, ..Record::default() })
             });
             Ok(Pending {
                 scheme,

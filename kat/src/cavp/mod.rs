@@ -8,15 +8,18 @@ mod lines;
 mod open_length;
 mod ring;
 
+use std::collections::HashMap;
 use std::slice;
 
 pub(crate) use case::{Case, Cases};
 use case::{Chain, Inexpressible, Question};
 use pqcha_devices::standard::{OPEN, SEAL, hash_call};
 use pqcha_devices::{Probe, Target};
-use pqcha_runtime::{Call, Cycles, Error};
+use pqcha_runtime::spec::Function;
+use pqcha_runtime::{Call, Completed, Cycles, Error, Executor};
 use rayon::prelude::*;
 
+use crate::batches;
 use crate::error::Problem;
 use crate::judge::{Outcome, byte_at, is_costly};
 use crate::limits;
@@ -26,12 +29,31 @@ use crate::summary::{Blame, Failure, Kind, Suite};
 
 pub(crate) type FunctionSuite = Suite<String, String>;
 
+/// What a case gave, where `None` is a refusal, and its cycles if the device counts them.
+type Answer = (Result<Option<Vec<u8>>, Error>, Option<Cycles>);
+
 pub(crate) struct FunctionRunner<'a> {
-    pub target: &'a Target,
-    pub plan: &'a Plan,
+    target: &'a Target,
+    plan: &'a Plan,
+    /// The most calls that have gone to the device together.
+    pub largest_batch: usize,
 }
 
-impl FunctionRunner<'_> {
+/// The cases of one function that have been read, and the suite that they count in.
+struct Queue {
+    suite: FunctionSuite,
+    cases: Vec<Case>,
+    /// How many of `cases` go in batches.
+    batched: usize,
+    /// The PE has hung.
+    is_retired: bool,
+}
+
+impl<'a> FunctionRunner<'a> {
+    pub fn new(target: &'a Target, plan: &'a Plan) -> Self {
+        Self { target, plan, largest_batch: 0 }
+    }
+
     /// Whether `function` is asked for, and there.
     pub fn runs(&self, function: &str) -> bool {
         self.plan.has_function(function)
@@ -39,78 +61,131 @@ impl FunctionRunner<'_> {
     }
 
     /// Runs `cases` on all cores up to the first problem, and adds a suite for each function in them.
+    /// Those of a function that the device lacks are skipped, unless it lacks all: that is a problem.
     pub fn run(
-        &self,
+        &mut self,
         source: (&str, Kind),
         format: &str,
         cases: Cases,
         suites: &mut Vec<FunctionSuite>,
         progress: &mut dyn FnMut(u64),
     ) -> Result<(), Problem> {
-        let (plan, before, mut done) = (self.plan, suites.len(), 0);
-        let (mut lacking, mut seen) = (None, std::collections::HashMap::new());
-        let mut cases = cases.filter(|case| {
-            let Ok(case) = case else { return true };
-            let seen: &mut u64 = seen.entry(case.function).or_default();
-            *seen += 1;
-            lacking = lacking
-                .or(Some(case.function).filter(|it| plan.has_function(it) && !self.runs(it)));
-            let is_within =
-                source.1 != Kind::Vectors || plan.limit.is_none_or(|limit| *seen <= limit);
-            self.runs(case.function) && is_within && plan.has_record(source.1, case.id)
-        });
-        let mut has_run_out = false;
-        while !plan.cancel.is_cancelled() {
-            // Few at a time, since one may have megabytes or be a thousand calls.
-            let mut is_whole = true;
-            let chunk = std::iter::from_fn(|| {
-                is_whole.then(|| cases.next())?.inspect(|it| is_whole = it.is_ok())
-            });
-            let chunk: Vec<_> = chunk.take(8 * rayon::current_num_threads()).collect();
-            if chunk.is_empty() {
-                break;
-            }
-            let check = |case: Result<Case, Problem>| {
-                case.map(|case| (self.check(&case, has_run_out), case))
+        let plan = self.plan;
+        let mut queues: Vec<Queue> = Vec::new();
+        let mut result = Ok(());
+        let mut done = 0;
+        for case in select(cases, plan, source.1) {
+            let case = match case {
+                Ok(case) => case,
+                Err(problem) => {
+                    result = Err(problem);
+                    break;
+                }
             };
-            for checked in chunk.into_par_iter().map(check).collect::<Vec<_>>() {
-                let ((outcome, cycles), case) = checked?;
-                has_run_out |= matches!(&outcome, Outcome::Fault(error) if is_costly(error));
-                let known = suites[before..].iter().position(|suite| suite.scheme == case.function);
-                let index = known.map_or(suites.len(), |index| before + index);
-                suites.extend(
-                    known
-                        .is_none()
-                        .then(|| Suite::new(source, case.function.into(), format.into())),
-                );
-                let call = suites[index].add_call(case.id, case.op().into(), outcome, cycles);
-                suites[index].add_record(call);
-                done += 1;
+            let known = queues.iter().position(|queue| queue.suite.scheme == case.function);
+            let index = known.unwrap_or(queues.len());
+            if known.is_none() {
+                let suite = Suite::new(source, case.function.into(), format.into());
+                queues.push(Queue { suite, cases: Vec::new(), batched: 0, is_retired: false });
+            }
+            let queue = &mut queues[index];
+            queue.batched += usize::from(self.is_batched(&case));
+            queue.cases.push(case);
+            if self.is_full(queue) {
+                done += self.empty(queue);
                 progress(done);
             }
         }
-        drop(cases);
-        match lacking.filter(|_| suites.len() == before) {
-            Some(function) => Err(Problem::new(format!("the device has no PE for {function}"))
-                .hint(match function {
-                    SEAL | OPEN => "`--device virtual` has one",
-                    _ => "`--device rtl` has one",
-                })
-                .foreign()),
-            None => Ok(()),
+        for queue in queues.iter_mut().take_while(|_| !plan.cancel.is_cancelled()) {
+            done += self.empty(queue);
+            progress(done);
         }
+        if let Some(first) = queues.first()
+            && queues.iter().all(|queue| !self.runs(&queue.suite.scheme))
+        {
+            return result.and(Err(lacking(&first.suite.scheme)));
+        }
+        suites.extend(queues.into_iter().map(|queue| queue.suite));
+        result
     }
 
-    fn check(&self, case: &Case, has_run_out: bool) -> (Outcome<String>, Option<Cycles>) {
-        if let Some(why) = case
-            .inexpressible
-            .map(Inexpressible::reason)
-            .or(has_run_out.then_some("the PE has hung, and is not used again"))
-        {
+    /// The executor, if it sends batches.
+    fn batching(&self) -> Option<&'a Executor> {
+        self.target.executor().filter(|executor| executor.calling().batch() > 1)
+    }
+
+    /// A Monte Carlo chain needs its order, and a cross-check its own conditions.
+    fn is_batched(&self, case: &Case) -> bool {
+        self.batching().is_some()
+            && self.runs(case.function)
+            && case.inexpressible.is_none()
+            && case.probe == Probe::Plain
+            && matches!(case.chain, Chain::Single)
+    }
+
+    /// Apart from batches, few cases wait, since one may have megabytes or be a thousand calls.
+    fn is_full(&self, queue: &Queue) -> bool {
+        let for_all_cores = 8 * rayon::current_num_threads();
+        let for_batches = self.batching().map_or(0, |executor| {
+            let calling = executor.calling();
+            batches::calls_at_once(calling).max(for_all_cores.next_multiple_of(calling.batch()))
+        });
+        let most = for_batches.max(for_all_cores);
+        queue.batched >= most || queue.cases.len() - queue.batched >= most
+    }
+
+    /// Runs and counts the cases of `queue`, and gives their number.
+    fn empty(&mut self, queue: &mut Queue) -> u64 {
+        let cases = std::mem::take(&mut queue.cases);
+        queue.batched = 0;
+        let is_retired = queue.is_retired;
+        let is_sent = |case: &&Case| !is_retired && self.is_batched(case);
+        let sent: Vec<_> = cases.iter().filter(is_sent).collect();
+        let mut answers = self.ask_in_batches(&sent).into_iter();
+        let answer_of = |case| if is_sent(&case) { answers.next() } else { None };
+        let answers: Vec<_> = cases.iter().map(answer_of).collect();
+        let check = |(case, answer)| self.check(case, answer, is_retired);
+        let outcomes: Vec<_> = cases.par_iter().zip(answers).map(check).collect();
+
+        let batch = self.batching().map_or(1, |executor| executor.calling().batch());
+        self.largest_batch = self.largest_batch.max(sent.len().min(batch));
+        for (case, (outcome, cycles)) in cases.iter().zip(outcomes) {
+            queue.is_retired |= matches!(&outcome, Outcome::Fault(error) if is_costly(error));
+            let call = queue.suite.add_call(case.id, case.op().into(), outcome, cycles);
+            queue.suite.add_record(call);
+        }
+        cases.len() as u64
+    }
+
+    /// `cases` are of one function, and each is a single call.
+    fn ask_in_batches(&self, cases: &[&Case]) -> Vec<Answer> {
+        let function = cases.first().and_then(|case| self.target.function(case.function));
+        let Some((executor, (pe, function))) = self.batching().zip(function) else {
+            return Vec::new();
+        };
+        let ask = |batch: &[&Case]| {
+            let calls: Vec<_> = batch.iter().map(|case| single_call(case, function)).collect();
+            let results = executor.run(pe, function, &calls);
+            batch.iter().zip(results).map(|(case, result)| answer(case, result)).collect::<Vec<_>>()
+        };
+        cases.par_chunks(executor.calling().batch()).flat_map_iter(ask).collect()
+    }
+
+    /// Judges `answer`. A case that has none from a batch is asked now.
+    fn check(
+        &self,
+        case: &Case,
+        answer: Option<Answer>,
+        is_retired: bool,
+    ) -> (Outcome<String>, Option<Cycles>) {
+        if !self.runs(case.function) {
+            return (Outcome::Skipped(lacking(case.function).cause), None);
+        }
+        let retirement = is_retired.then_some("the PE has hung, and is not used again");
+        if let Some(why) = case.inexpressible.map(Inexpressible::reason).or(retirement) {
             return (Outcome::Skipped(why.into()), None);
         }
-        let mut cycles = None;
-        let answer = self.ask(case, case.probe, &mut cycles);
+        let (answer, cycles) = answer.unwrap_or_else(|| self.ask(case, case.probe));
         let failure = |field: &str, offset, message, blame| Failure {
             record: case.id,
             line: case.line,
@@ -136,7 +211,7 @@ impl FunctionRunner<'_> {
                     && case.id < limits::DIAGNOSES
                 {
                     let once = Case { chain: Chain::Single, ..case.clone() };
-                    let again = self.ask(&once, Probe::CrossChecked, &mut None).err();
+                    let again = self.ask(&once, Probe::CrossChecked).0.err();
                     failure.diagnosis.extend(
                         again
                             .filter(|it| matches!(it, Error::Hardware(_)))
@@ -152,36 +227,70 @@ impl FunctionRunner<'_> {
         (outcome, cycles)
     }
 
-    /// `None` is a refusal.
-    fn ask(
-        &self,
-        case: &Case,
-        probe: Probe,
-        cycles: &mut Option<Cycles>,
-    ) -> Result<Option<Vec<u8>>, Error> {
+    fn ask(&self, case: &Case, probe: Probe) -> Answer {
         let Some((executor, (pe, function))) =
             self.target.executor_for(probe).zip(self.target.function(case.function))
         else {
-            return Ok(case.modelled());
+            return (Ok(case.modelled()), None);
         };
-        let mut run = |call: Call<'_>, outputs: &[&str]| {
-            let mut completed = executor.run(pe, function, slice::from_ref(&call)).remove(0)?;
-            *cycles = completed.cost.cycles;
-            let bytes = outputs.iter().filter_map(|name| completed.take(name));
-            let bytes: Vec<u8> = bytes.flat_map(|it| it.to_vec()).collect();
-            Ok(completed.refusal.is_none().then(|| case.comparable(bytes)))
+        let run = |call: Call<'_>| {
+            answer(case, executor.run(pe, function, slice::from_ref(&call)).remove(0))
         };
-        match &case.question {
-            Question::Gcm(gcm) => run(gcm.call(), &["pt", "ct", "tag"]),
-            Question::Ring(job) => run(job.call(), &["out"]),
-            Question::Hash => case
-                .answer(|message, length| {
-                    run(hash_call(function, message, length), &["out"])
-                        .map(Option::unwrap_or_default)
-                })
-                .map(Some),
+        if matches!(case.chain, Chain::Single) {
+            return run(single_call(case, function));
         }
+        let mut last_cycles = None;
+        let value = case.answer(|message, length| {
+            let (output, cycles) = run(hash_call(function, message, length));
+            last_cycles = cycles;
+            output.map(Option::unwrap_or_default)
+        });
+        (value.map(Some), last_cycles)
     }
+}
+
+/// The cases that `plan` asks for, until it is cancelled.
+fn select(cases: Cases, plan: &Plan, kind: Kind) -> impl Iterator<Item = Result<Case, Problem>> {
+    let mut seen = HashMap::new();
+    cases.take_while(|_| !plan.cancel.is_cancelled()).filter(move |case| {
+        let Ok(case) = case else { return true };
+        let seen: &mut u64 = seen.entry(case.function).or_default();
+        *seen += 1;
+        let is_within = kind != Kind::Vectors || plan.limit.is_none_or(|limit| *seen <= limit);
+        plan.has_function(case.function) && is_within && plan.has_record(kind, case.id)
+    })
+}
+
+fn lacking(function: &str) -> Problem {
+    let hint = match function {
+        SEAL | OPEN => "`--device virtual` has one",
+        _ => "`--device rtl` has one",
+    };
+    Problem::new(format!("the device has no PE for {function}")).hint(hint).foreign()
+}
+
+/// The call of a case that is no chain.
+fn single_call<'a>(case: &'a Case, function: &Function) -> Call<'a> {
+    match &case.question {
+        Question::Gcm(gcm) => gcm.call(),
+        Question::Ring(job) => job.call(),
+        Question::Hash => hash_call(function, &case.message, case.expected.len()),
+    }
+}
+
+/// The outputs of one call of `case`, joined as its expected value is.
+fn answer(case: &Case, result: Result<Completed, Error>) -> Answer {
+    let mut completed = match result {
+        Ok(completed) => completed,
+        Err(error) => return (Err(error), None),
+    };
+    let names: &[&str] = match case.question {
+        Question::Gcm(_) => &["pt", "ct", "tag"],
+        Question::Ring(_) | Question::Hash => &["out"],
+    };
+    let outputs = names.iter().filter_map(|name| completed.take(name));
+    let bytes: Vec<u8> = outputs.flat_map(|output| output.to_vec()).collect();
+    (Ok(completed.refusal.is_none().then(|| case.comparable(bytes))), completed.cost.cycles)
 }
 
 /// The field, the offset and the message for a wrong answer.
