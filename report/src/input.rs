@@ -67,13 +67,31 @@ pub(crate) struct Kat {
     pub device: String,
     pub suites: Vec<Suite>,
     pub faults: Vec<serde::de::IgnoredAny>,
-    pub errors: Vec<serde::de::IgnoredAny>,
+    pub errors: Vec<KatError>,
+    #[serde(default)]
+    pub notes: Vec<String>,
+    #[serde(default)]
+    pub not_checked: Vec<NotChecked>,
     pub device_error: Option<String>,
     pub interrupted: bool,
 }
 
 #[derive(Deserialize)]
+pub(crate) struct KatError {
+    pub file: String,
+    pub message: String,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct NotChecked {
+    pub check: String,
+}
+
+#[derive(Deserialize)]
 pub(crate) struct Suite {
+    /// `vectors`, `checks` or `random`.
+    #[serde(default)]
+    pub kind: String,
     pub file: String,
     pub scheme: String,
     pub passed: u32,
