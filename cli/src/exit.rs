@@ -11,7 +11,7 @@ pub const HELP: &str = "\
 Exit codes:
   0    at least one check ran, and none failed
   1    a well-formed record disagrees, a signature is invalid, or a key is refused
-  2    bad usage, or a file that cannot be read or is of an unsupported revision
+  2    bad usage, a file that cannot be used, or something that was asked for and never ran
   3    the device or an outside tool failed: missing, hung, out of memory, or a fault in simulation
   130  interrupted";
 

@@ -45,6 +45,10 @@ pub struct Args {
     #[arg(long)]
     vectors_only: bool,
 
+    /// Exit 2 if any call is skipped, or a vector file in a folder cannot be run
+    #[arg(long)]
+    strict: bool,
+
     /// Also run N fresh cases for each scheme against the reference model
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     random: Option<u64>,
@@ -69,7 +73,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Also write a JUnit report
+    /// Also write a JUnit report. An earlier one is removed first, even if this run cannot start
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 }
@@ -111,14 +115,23 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         }
     })?;
     let mut plan = Plan::default();
+    plan.files = args.files;
+    plan.schemes = args.only.schemes;
+    plan.ops = args.only.ops;
+    plan.functions = args.functions;
+    plan.record = args.record;
+    plan.limit = args.limit;
+    plan.vectors_only = args.vectors_only;
+    plan.strict = args.strict;
+    plan.seed = args.seed;
+    plan.random = args.random.unwrap_or(0);
+    plan.failed_cases = args.save_failures.unwrap_or_default();
+    plan.hedged = args.hedged;
+    plan.answers = args.output;
+    plan.respond_on_stdout = !args.json;
+    plan.junit = args.junit;
     plan.protection = protection;
-    (plan.files, plan.schemes, plan.ops, plan.limit) =
-        (args.files, args.only.schemes, args.only.ops, args.limit);
-    (plan.vectors_only, plan.answers, plan.cancel) = (args.vectors_only, args.output, cancel);
-    (plan.random, plan.seed, plan.failed_cases) =
-        (args.random.unwrap_or(0), args.seed, args.save_failures.unwrap_or_default());
-    (plan.functions, plan.record) = (args.functions, args.record);
-    (plan.hedged, plan.junit, plan.respond_on_stdout) = (args.hedged, args.junit, !args.json);
+    plan.cancel = cancel;
 
     let summary = {
         let spinner = terminal::progress();
@@ -133,11 +146,10 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     } else {
         terminal::print(&summary.to_string())?;
     }
-    summary.errors.iter().for_each(|error| terminal::error(error));
+    let errors = summary.all_errors();
+    errors.iter().for_each(|error| terminal::error(error));
     match summary.verdict() {
-        Verdict::BadInput if summary.errors.is_empty() => {
-            Err(Stop::usage("nothing was tested in full"))
-        }
+        Verdict::BadInput if errors.is_empty() => Err(Stop::usage("nothing was tested in full")),
         Verdict::DeviceFailed => {
             summary.device_error.map_or(Ok(Exit::DeviceFailed), |error| Err(error.into()))
         }

@@ -18,7 +18,7 @@ pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         case("files", name, with(TestCaseStatus::non_success(NonSuccessKind::Error), text))
     };
     let mut errors: Vec<_> =
-        summary.errors.iter().map(|e| error(&e.file, &e.to_string())).collect();
+        summary.all_errors().iter().map(|cause| error(&cause.file, &cause.to_string())).collect();
     errors.extend(summary.device_error.iter().map(|cause| error("device", &cause.to_string())));
     if errors.is_empty() && summary.verdict() == Verdict::BadInput {
         errors.push(error("run", "nothing was tested in full"));

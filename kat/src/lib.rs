@@ -21,6 +21,7 @@ mod batches;
 mod beyond;
 mod cavp;
 mod content;
+mod coverage;
 mod cycles;
 mod diagnosis;
 mod drbg;
@@ -51,6 +52,7 @@ mod tally;
 mod text;
 mod trace;
 mod trace_files;
+mod untested;
 
 #[doc(hidden)]
 pub use cavp::gcm::write_gcm;

@@ -26,6 +26,8 @@ pub struct Plan {
     pub limit: Option<u64>,
     /// Leaves out the checks that go beyond the vectors.
     pub vectors_only: bool,
+    /// A run in which anything is skipped does not pass.
+    pub strict: bool,
     /// What generated inputs are made from. Without it the checks use 0, and random cases a fresh one.
     pub seed: Option<u64>,
     /// Random cases for each scheme that ran.
@@ -75,6 +77,15 @@ impl Plan {
     /// Every operation of every scheme that is asked for, in the order of [`Scheme::ALL`].
     pub(crate) fn calls(&self) -> Vec<(Scheme, Op)> {
         Scheme::calls().filter(|&(scheme, op)| self.has_scheme(scheme) && self.has_op(op)).collect()
+    }
+
+    /// The calls that are asked for and not among `calls`, of the schemes that are among them.
+    pub(crate) fn calls_beside(&self, calls: &[(Scheme, Op)]) -> Vec<(Scheme, Op)> {
+        let has_scheme = |scheme: Scheme| calls.iter().any(|call| call.0 == scheme);
+        self.calls()
+            .into_iter()
+            .filter(|call| has_scheme(call.0) && !calls.contains(call))
+            .collect()
     }
 }
 

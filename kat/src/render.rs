@@ -1,14 +1,15 @@
 //! A [`Summary`] for a terminal, and as JSON.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use pqcha_devices::Target;
 use pqcha_files::printable;
-use pqcha_runtime::{Calling, Error};
+use pqcha_runtime::{Calling, Error, Op};
 use serde_json::{Value, json};
 
 use crate::judge::CYCLES;
-use crate::summary::{Blame, Failure, Kind, Suite, Summary, Tally, in_order};
+use crate::summary::{Blame, Failure, Kind, Suite, Summary, Tally, Verdict, in_order};
 
 /// Failures that a terminal shows for each operation of a suite.
 const SHOWN: usize = 3;
@@ -25,6 +26,18 @@ impl Kind {
             Self::Vectors => "vectors",
             Self::Checks => "checks",
             Self::Random => "random",
+        }
+    }
+}
+
+impl Verdict {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::BadInput => "bad-input",
+            Self::DeviceFailed => "device-failed",
+            Self::Interrupted => "interrupted",
         }
     }
 }
@@ -150,7 +163,7 @@ impl Suite<String, String> {
     }
 }
 
-/// [`Summary::errors`] are left out: they belong on standard error.
+/// [`Summary::all_errors`] are left out: they belong on standard error.
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let conditions = self.conditions.map(|it| format!(" ({it})")).unwrap_or_default();
@@ -173,17 +186,41 @@ impl fmt::Display for Summary {
                 writeln!(f, "{label}: {}", self.count(kind))?;
             }
         }
-        writeln!(f, "records: {}", self.count(Kind::Vectors))
+        write!(f, "records: {}", self.count(Kind::Vectors))?;
+        write_list(f, "not checked", self.not_checked().iter().map(|gap| gap.check.to_owned()))?;
+        write_list(f, "asked for, but not tested", self.untested.iter().map(ToString::to_string))?;
+        writeln!(f)
     }
+}
+
+/// Continues a line with each of `names` once, if there are any.
+fn write_list(
+    f: &mut fmt::Formatter<'_>,
+    label: &str,
+    names: impl Iterator<Item = String>,
+) -> fmt::Result {
+    let mut seen = HashSet::new();
+    let names: Vec<_> = names.filter(|name| seen.insert(name.clone())).collect();
+    if names.is_empty() { Ok(()) } else { write!(f, "; {label}: {}", names.join(", ")) }
 }
 
 impl Summary {
     /// The result for scripts. `docs/kat.md` lists the keys.
     pub fn to_json(&self) -> String {
-        let errors = self.errors.iter().map(|error| {
+        let errors = self.all_errors().into_iter().map(|error| {
             json!({"file": error.file, "line": error.line, "message": error.cause, "hint": error.hint})
         });
-        let mut result = json!({"schema": 1, "device": self.device});
+        let untested = self.untested.iter().map(|untested| {
+            json!({
+                "scheme": untested.scheme, "op": untested.op.map(Op::name),
+                "kind": untested.kind.name(), "reason": untested.reason,
+            })
+        });
+        let not_checked = self.not_checked().into_iter();
+        let not_checked =
+            not_checked.map(|gap| json!({"scheme": gap.scheme, "op": gap.op, "check": gap.check}));
+        let mut result =
+            json!({"schema": 1, "device": self.device, "verdict": self.verdict().name()});
         merge(&mut result, tally(self.count(Kind::Vectors)));
         let suites = self.all_suites();
         let lists = json!({
@@ -192,6 +229,9 @@ impl Summary {
             "random": tally(self.count(Kind::Random)),
             "faults": suites.iter().flat_map(Suite::faults_json).collect::<Value>(),
             "errors": errors.collect::<Value>(),
+            "untested": untested.collect::<Value>(),
+            "not_checked": not_checked.collect::<Value>(),
+            "strict": self.strict,
             "device_error": self.device_error.as_ref().map(Error::to_string),
             "interrupted": self.interrupted,
             "notes": self.notes,

@@ -11,7 +11,7 @@ use pqcha_devices::{Target, standard};
 use pqcha_files::{
     FileError, Output, Protection, cannot_write, check_distinct, is_stdout, names_folder,
 };
-use pqcha_runtime::{Error, Executor, Op, Scheme};
+use pqcha_runtime::{Executor, Op, Scheme};
 
 use crate::answers::Answers;
 use crate::cavp::{Cases, FunctionRunner, generated};
@@ -21,8 +21,8 @@ use crate::plan::Plan;
 use crate::record::Records;
 use crate::runner::{Checked, Runner};
 use crate::source::{Opened, Source, Sources};
-use crate::summary::{Kind, Summary, Verdict};
-use crate::{beyond, junit, junit_file, limits, outputs, random};
+use crate::summary::{Kind, Suite, Summary, Verdict};
+use crate::{beyond, junit, junit_file, limits, outputs, random, untested};
 
 /// What stands for the file of a random case.
 const RANDOM: &str = "random cases";
@@ -33,6 +33,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     let (mut calls, mut summary) =
         (plan.calls(), Summary { device: target.name(), ..Summary::default() });
     (summary.conditions, summary.single) = (target.conditions(), plan.record.map(|it| it.0));
+    summary.strict = plan.strict;
     summary.calling = target.executor().map(Executor::calling);
     let of_functions = FunctionRunner::new(target, plan);
     // The model could only be held against itself.
@@ -45,18 +46,12 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     if target.has_cores() {
         calls.retain(|&(scheme, op)| target.describes(scheme, op));
         let offer = target.offer();
-        match calls.is_empty() && functions.is_empty() && plan.files.is_empty() {
-            true if plan.is_open() => summary.notes.push(format!(
+        if calls.is_empty() && functions.is_empty() && plan.files.is_empty() && plan.is_open() {
+            summary.notes.push(format!(
                 "{offer}, for which pqcha has no vectors; `pqcha core run` makes a call"
-            )),
-            true => {
-                summary.device_error =
-                    Some(Error::Device(format!("{offer}, and nothing that was asked for")))
-            }
-            false if calls.len() % 3 != 0 && plan.ops.is_empty() => {
-                summary.notes.push(format!("{offer}, so the other operations were not run"))
-            }
-            false => {}
+            ));
+        } else if !plan.calls_beside(&calls).is_empty() {
+            summary.notes.push(format!("{offer}, so the other operations were not run"));
         }
     } else if plan.files.is_empty() && plan.schemes.is_empty() {
         match target.keep_held(&mut calls) {
@@ -74,6 +69,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         of_functions,
         functions,
         protection: plan.protection.clone().with_inputs(inputs),
+        has_met_request: false,
         summary,
         progress,
     };
@@ -122,6 +118,7 @@ struct Run<'a> {
     /// The functions of no scheme that are to run.
     functions: Vec<&'static str>,
     protection: Protection,
+    has_met_request: bool,
     summary: Summary,
     progress: &'a mut dyn FnMut(&str, u64),
 }
@@ -137,8 +134,8 @@ impl Run<'_> {
             let result = self.vectors(source, destination, sources.len() == 1);
             self.summary.errors.extend(result.err());
         }
-        if plan.has_kind(Kind::Vectors) {
-            self.note_untested();
+        if plan.hedged && !self.has_met_request {
+            self.summary.notes.push("--hedged changed nothing: no input is a request file".into());
         }
         if self.target.executor().is_some() {
             self.generated();
@@ -148,22 +145,18 @@ impl Run<'_> {
                 .notes
                 .push("the model is not checked against itself, so only the vectors ran".into());
         }
+        self.find_untested();
     }
 
-    /// What was asked for by name, and met no record.
-    fn note_untested(&mut self) {
-        let (plan, suites) = (self.plan, &self.summary.suites);
-        let schemes = plan
-            .schemes
-            .iter()
-            .filter(|&&scheme| suites.iter().all(|suite| suite.scheme != scheme));
-        let ops =
-            plan.ops.iter().filter(|op| suites.iter().all(|suite| !suite.calls.contains_key(op)));
-        let names: Vec<_> =
-            schemes.map(|scheme| scheme.name()).chain(ops.map(|op| op.name())).collect();
-        self.summary.notes.extend(
-            (!names.is_empty()).then(|| format!("asked for, but not tested: {}", names.join(", "))),
-        );
+    /// Enters what was asked for and never ran, and the operations that the device lacks.
+    fn find_untested(&mut self) {
+        if self.plan.cancel.is_cancelled() || self.summary.device_error.is_some() {
+            return;
+        }
+        self.summary.untested = untested::find(self.target, self.plan, &self.calls, &self.summary);
+        let mut tested = self.calls.clone();
+        tested.retain(|call| self.summary.suites.iter().any(|suite| suite.scheme == call.0));
+        self.summary.unoffered = self.plan.calls_beside(&tested);
     }
 
     /// Notes that the records were too few to test the batch size that was asked for.
@@ -260,7 +253,9 @@ impl Run<'_> {
         let plan = self.plan;
         let name = source.name.as_str();
         let mut records = select(records, plan).peekable();
-        if destination.is_none() && matches!(records.peek(), Some(Ok(first)) if first.is_request) {
+        let is_request = matches!(records.peek(), Some(Ok(first)) if first.is_request);
+        self.has_met_request |= is_request;
+        if destination.is_none() && is_request {
             if is_alone && plan.respond_on_stdout && !self.summary.took_stdout {
                 (destination, self.summary.took_stdout) = (Some("-".into()), true);
             } else {
@@ -280,9 +275,23 @@ impl Run<'_> {
         let mut add =
             |checked: &Checked| answers.iter_mut().for_each(|answers| answers.add(checked));
         let result = self.stream((name, Kind::Vectors), &calls, Box::new(records), &mut add);
+        let offered = self.drop_if_unoffered(before);
+        let result = result.and(offered);
         let is_whole = self.conclude(source, result, self.summary.suites.len() > before)?;
         answers.filter(|_| is_whole).map_or(Ok(()), Answers::finish)?;
         Ok(is_whole)
+    }
+
+    /// Drops the suites from index `first` on, and fails, if the device has a PE for no call in them.
+    fn drop_if_unoffered(&mut self, first: usize) -> Result<(), Problem> {
+        let suites = &self.summary.suites[first..];
+        let is_offered =
+            |suite: &Suite| suite.calls.keys().any(|&op| self.calls.contains(&(suite.scheme, op)));
+        if suites.is_empty() || suites.iter().any(is_offered) {
+            return Ok(());
+        }
+        self.summary.suites.truncate(first);
+        Err(Problem::new("holds no record for this run").hint(self.target.offer()).foreign())
     }
 
     /// Whether `source` has run to its end. A file in a folder that is not for this run gets a note.
@@ -292,15 +301,13 @@ impl Run<'_> {
         result: Result<(), Problem>,
         has_run: bool,
     ) -> Result<bool, FileError> {
+        let is_left_out_by_options = result.is_ok();
         let problem = match (result, self.plan.record) {
             (Ok(()), _) if has_run || self.plan.cancel.is_cancelled() => {
                 return Ok(!self.plan.cancel.is_cancelled());
             }
             (Ok(()), Some((_, id))) => {
                 Problem::new(format!("has no record {id} for this run")).foreign()
-            }
-            (Ok(()), None) if self.target.has_cores() => {
-                Problem::new("holds no record for this run").hint(self.target.offer()).foreign()
             }
             (Ok(()), None) => {
                 Problem::new("holds no record for the schemes and operations asked for").foreign()
@@ -309,6 +316,7 @@ impl Run<'_> {
         };
         if problem.is_foreign && !source.is_named && !has_run {
             self.summary.notes.push(format!("passed over {}: {}", source.name, problem.cause));
+            self.summary.skipped_files += u64::from(!is_left_out_by_options);
             return Ok(false);
         }
         Err(problem.in_file(&source.name))
@@ -319,10 +327,10 @@ impl Run<'_> {
         let plan = self.plan;
         let mut tested = BTreeMap::<Scheme, Vec<_>>::new();
         for suite in &self.summary.suites {
-            tested
-                .entry(suite.scheme)
-                .or_default()
-                .extend(suite.calls.keys().map(|&op| (suite.scheme, op)));
+            let calls = suite.calls.keys().map(|&op| (suite.scheme, op));
+            for call in calls.filter(|call| self.calls.contains(call)) {
+                tested.entry(suite.scheme).or_default().push(call);
+            }
         }
         let mut functions = self.functions.clone();
         if plan.has_kind(Kind::Vectors) {

@@ -9,7 +9,6 @@ use pqcha_runtime::spec::Meaning;
 use pqcha_runtime::{Calling, Cost, Cycles, Error, Executor, Op, Pipeline, Reply, Request, Scheme};
 use rayon::prelude::*;
 
-use crate::batches;
 use crate::diagnosis::diagnose;
 use crate::error::Problem;
 use crate::judge::{CYCLES, Case, Outcome, is_costly};
@@ -17,6 +16,7 @@ use crate::limits;
 use crate::plan::Plan;
 use crate::record::{Pending, Record, Records, Step};
 use crate::summary::{Blame, Kind, Suite, Tally};
+use crate::{batches, coverage};
 
 const UNSTEADY: &str = "the call is right when it is repeated: \
                         state is left from an earlier one, or the fault comes and goes";
@@ -112,10 +112,19 @@ impl<'a> Runner<'a> {
         each: &mut dyn FnMut(&Checked),
     ) -> Result<(), Problem> {
         let before = suites.len();
+        let asked = self.plan.calls();
         let build = |pending: Pending| {
             let Pending { scheme, format, weight, build, .. } = pending;
             let record = build()?;
-            let wanted = if self.plan.has_record(source.1, record.id) { wanted } else { &[] };
+            let is_wanted = |step: &Step| wanted.contains(&(scheme, step.request.op()));
+            let wanted = if !self.plan.has_record(source.1, record.id) {
+                &[]
+            } else if source.1 == Kind::Vectors && !record.steps.iter().any(is_wanted) {
+                // The device has no PE for any call of the record, so those asked for are skipped.
+                &asked[..]
+            } else {
+                wanted
+            };
             let answers = vec![None; record.steps.len()];
             Ok(Due { scheme, format, wanted, record, weight, answers })
         };
@@ -275,7 +284,11 @@ impl<'a> Runner<'a> {
                     failure.diagnosis.extend(self.try_again(suite.scheme, step, before == 0));
                 }
             }
-            steps = steps + suite.add_call(checked.record.id, op, outcome, cycles);
+            let call = suite.add_call(checked.record.id, op, outcome, cycles);
+            if self.target.describes(suite.scheme, op) {
+                suite.add_features(op, coverage::features(suite.scheme, step), call);
+            }
+            steps = steps + call;
         }
         suite.add_record(steps);
     }

@@ -7,15 +7,17 @@ use pqcha_devices::Conditions;
 use pqcha_runtime::{Calling, Cycles, Op, Scheme};
 
 use crate::FileError;
+use crate::coverage::Feature;
+use crate::untested::Untested;
 
 /// How a run ended. The worst thing that happened decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
-    /// At least one record passed in full, and nothing failed.
+    /// At least one record passed in full, all that was asked for has run, and nothing failed.
     Passed,
     /// A well-formed record disagrees.
     Failed,
-    /// A file cannot be used, or nothing was tested.
+    /// A file cannot be used, something that was asked for was not tested, or a strict run has a skip.
     BadInput,
     /// The device failed.
     DeviceFailed,
@@ -39,6 +41,11 @@ impl Tally {
     /// All three together.
     pub fn total(self) -> u64 {
         self.passed + self.failed + self.skipped
+    }
+
+    /// Whether any passed or failed.
+    pub(crate) fn has_run(self) -> bool {
+        self.passed + self.failed > 0
     }
 }
 
@@ -151,22 +158,24 @@ pub struct Suite<S = Scheme, O = Op> {
     pub faults: Vec<Fault<O>>,
     /// Of each call that passed, if the device counts them.
     pub cycles: BTreeMap<O, Vec<Cycles>>,
+    /// Its calls, by what they exercise.
+    pub(crate) features: BTreeMap<(O, Feature), Tally>,
 }
 
 impl<S, O> Suite<S, O> {
     pub(crate) fn new((file, kind): (&str, Kind), scheme: S, format: String) -> Self {
-        let (records, calls, failures, skips, faults, cycles) = Default::default();
         Self {
             file: file.to_owned(),
             kind,
             scheme,
             format,
-            records,
-            calls,
-            failures,
-            skips,
-            faults,
-            cycles,
+            records: Tally::default(),
+            calls: BTreeMap::new(),
+            failures: Vec::new(),
+            skips: BTreeMap::new(),
+            faults: Vec::new(),
+            cycles: BTreeMap::new(),
+            features: BTreeMap::new(),
         }
     }
 }
@@ -222,6 +231,11 @@ impl Suite {
                 .iter()
                 .map(|(op, cycles)| (op.to_string(), cycles.clone()))
                 .collect(),
+            features: self
+                .features
+                .iter()
+                .map(|((op, feature), calls)| ((op.to_string(), *feature), *calls))
+                .collect(),
             ..Suite::new((&self.file, self.kind), self.scheme.to_string(), self.format.clone())
         }
     }
@@ -259,6 +273,14 @@ pub struct Summary {
     pub(crate) calling: Option<Calling>,
     /// The kind of the one record that was asked for.
     pub(crate) single: Option<Kind>,
+    /// What was asked for by name, and never ran.
+    pub(crate) untested: Vec<Untested>,
+    /// The operations that the device lacks, of the schemes that it was tested on.
+    pub(crate) unoffered: Vec<(Scheme, Op)>,
+    /// Vector files in folders that the options select, and that could not be run.
+    pub(crate) skipped_files: u64,
+    /// Any skip is an error.
+    pub(crate) strict: bool,
 }
 
 impl Summary {
@@ -275,6 +297,29 @@ impl Summary {
         self.suites.iter().map(Suite::by_names).chain(self.function_suites.clone()).collect()
     }
 
+    /// [`errors`](Self::errors), then what was asked for and not tested, then a strict run's skips.
+    pub fn all_errors(&self) -> Vec<FileError> {
+        let untested = self.untested.iter().map(Untested::to_error);
+        self.errors.iter().cloned().chain(untested).chain(self.strict_error()).collect()
+    }
+
+    fn strict_error(&self) -> Option<FileError> {
+        if !self.strict || self.interrupted {
+            return None;
+        }
+        let suites = self.all_suites();
+        let calls = suites.iter().flat_map(|suite| suite.calls.values());
+        let skipped_calls: u64 = calls.map(|calls| calls.skipped).sum();
+        let counts = [("skipped calls", skipped_calls), ("files passed over", self.skipped_files)];
+        let counts: Vec<_> = counts
+            .into_iter()
+            .filter(|&(_, count)| count > 0)
+            .map(|(what, count)| format!("{what}: {count}"))
+            .collect();
+        let cause = format!("not everything ran ({})", counts.join("; "));
+        (!counts.is_empty()).then(|| FileError::new("--strict", cause))
+    }
+
     /// How the run ended.
     pub fn verdict(&self) -> Verdict {
         let suites = self.all_suites();
@@ -283,7 +328,7 @@ impl Summary {
         } else if self.device_error.is_some() || suites.iter().any(|suite| !suite.faults.is_empty())
         {
             Verdict::DeviceFailed
-        } else if !self.errors.is_empty() {
+        } else if !self.all_errors().is_empty() {
             Verdict::BadInput
         } else if suites.iter().any(|suite| suite.records.failed > 0) {
             Verdict::Failed

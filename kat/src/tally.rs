@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use pqcha_runtime::{Cycles, Error};
 
+use crate::coverage::Feature;
 use crate::judge::Outcome;
 use crate::limits;
 use crate::summary::{Fault, Suite, Tally};
@@ -48,6 +49,19 @@ impl<S, O: Ord + Clone> Suite<S, O> {
         let calls = self.calls.entry(op).or_default();
         *calls = *calls + one;
         one
+    }
+
+    /// Counts `call` for each of the `features` that it exercises.
+    pub(crate) fn add_features(
+        &mut self,
+        op: O,
+        features: impl IntoIterator<Item = Feature>,
+        call: Tally,
+    ) {
+        for feature in features {
+            let calls = self.features.entry((op.clone(), feature)).or_default();
+            *calls = *calls + call;
+        }
     }
 
     /// Counts a record, by the sum of its calls.

@@ -54,8 +54,7 @@ pub(super) fn add(list: &mut List) -> Result<(), Problem> {
     };
     add_alterations(list, &keys, &sm);
     add_malformed_hints(list, &keys, &sm);
-    add_forgeries(list);
-    Ok(())
+    add_forgeries(list)
 }
 
 fn add_lengths(list: &mut List, keys: &Keys) -> Result<(), Problem> {
@@ -221,7 +220,7 @@ fn add_malformed_hints(list: &mut List, keys: &Keys, sm: &Bytes) {
     list.valid_invalid_valid("malformed hints", &changed(&|_| ()), invalid);
 }
 
-fn add_forgeries(list: &mut List) {
+fn add_forgeries(list: &mut List) -> Result<(), Problem> {
     let mut forgeries = Vec::new();
     for (last, place) in [(false, "first"), (true, "last")] {
         for (negative, beyond) in [(last, false), (last, true), (!last, true)] {
@@ -253,9 +252,11 @@ fn add_forgeries(list: &mut List) {
             b"forged",
             forgery,
         );
-        list.sequence(
-            title,
-            request.map(|request| (request, is_invalid.then_some(Refusal::Signature))),
-        );
+        let request = request.ok_or_else(|| {
+            Problem::new(format!("the model found no input for the check `{title}`"))
+                .hint("try another --seed")
+        })?;
+        list.sequence(title, [(request, is_invalid.then_some(Refusal::Signature))]);
     }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use pqcha_software::{Gcm, RingJob};
 use sha3::Digest;
 use shake::ExtendableOutput;
 
+use crate::coverage::Feature;
 use crate::error::Problem;
 use crate::numbering::RecordNumber;
 
@@ -45,6 +46,15 @@ impl Inexpressible {
             Self::OtherKeySize => "its key does not have 256 bits",
             Self::ForbiddenLength => "GCM does not allow the length of its IV or tag",
         }
+    }
+
+    pub fn feature(self) -> Feature {
+        let name = match self {
+            Self::PartialByte => "bit-oriented lengths",
+            Self::OtherKeySize => "AES keys of other sizes",
+            Self::ForbiddenLength => "IVs and tags of forbidden lengths",
+        };
+        Feature { name, has_prefix: false }
     }
 }
 

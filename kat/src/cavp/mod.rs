@@ -152,6 +152,8 @@ impl<'a> FunctionRunner<'a> {
         for (case, (outcome, cycles)) in cases.iter().zip(outcomes) {
             queue.is_retired |= matches!(&outcome, Outcome::Fault(error) if is_costly(error));
             let call = queue.suite.add_call(case.id, case.op().into(), outcome, cycles);
+            let feature = case.inexpressible.map(Inexpressible::feature);
+            queue.suite.add_features(case.op().into(), feature, call);
             queue.suite.add_record(call);
         }
         cases.len() as u64
