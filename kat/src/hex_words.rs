@@ -71,7 +71,8 @@ fn decode_numbers<'a>(numbers: impl Iterator<Item = &'a str> + Clone) -> Result<
         digits.push_str(number);
     }
     let bytes = decode_digits(&digits)?;
-    let has_whole_width = |number: &str| number.len() == first_width && first_width % 2 == 0;
+    let has_whole_width =
+        |number: &str| number.len() == first_width && first_width.is_multiple_of(2);
     if are_bytes || numbers.into_iter().all(has_whole_width) {
         Ok(bytes)
     } else {

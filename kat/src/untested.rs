@@ -92,10 +92,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// An operation of a scheme that is named too has been looked at with that scheme.
+    /// An operation of a scheme that is named too has been looked at with that scheme. So have all
+    /// operations, if no named scheme has any of them.
     fn op(&mut self, op: Op) {
         let has_op = |scheme: &Scheme| scheme.family().ops().contains(&op);
-        if !self.plan.schemes.iter().any(has_op) && !self.has_run(None, Some(op)) {
+        let fits_no_scheme = !self.plan.schemes.is_empty() && self.plan.calls().is_empty();
+        let is_covered = fits_no_scheme || self.plan.schemes.iter().any(has_op);
+        if !is_covered && !self.has_run(None, Some(op)) {
             self.add("--op", None, Some(op), self.why_no_call(None, Some(op)));
         }
     }
@@ -170,7 +173,8 @@ impl<'a> Search<'a> {
         };
         let is_planned = self.plan.calls().iter().any(is_meant);
         if !is_planned && scheme.is_some() {
-            "it has none of the operations that --op names".into()
+            let ops: Vec<_> = self.plan.ops.iter().map(|op| op.name()).collect();
+            format!("nothing was tested of it, because it has no {}", ops.join(" or "))
         } else if !is_planned {
             "--scheme names no scheme that has this operation".into()
         } else if !self.offered.iter().any(is_meant) {
