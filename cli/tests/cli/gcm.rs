@@ -60,7 +60,8 @@ fn a_damaged_record_names_its_line_and_other_ciphers_are_skipped() {
         sandbox.kat(text, "").exits(2).says(message);
     }
     let aes_128 = good.replacen(&"00".repeat(16), "", 1);
-    let text = [aes_128, record(&[CT, "Tag = d0d1\n", PT]), good].concat();
+    let stated_short_tag = format!("[Taglen = 16]\n{}", record(&[CT, "Tag = d0d1\n", PT]));
+    let text = [aes_128, good, stated_short_tag].concat();
     assert_eq!(sandbox.kat(text, "--json").counts(), [1, 0, 2]);
 }
 

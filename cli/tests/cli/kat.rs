@@ -115,7 +115,7 @@ fn scheme_overrides_the_revision_that_the_content_shows() {
     let text = sandbox.generate("kyber512 --count 2");
     assert_eq!(sandbox.kat(&text, "--scheme ml-kem-512 --json").exits(1).counts(), [0, 2, 0]);
     assert_eq!(
-        sandbox.kat(&text, "--scheme ml-kem-512 --scheme kyber512 --json").exits(0).counts(),
+        sandbox.kat(&text, "--scheme ml-kem-512 --scheme kyber512 --json").exits(2).counts(),
         [2, 0, 0]
     );
 }

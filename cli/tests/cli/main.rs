@@ -16,8 +16,10 @@ mod report;
 mod reports;
 mod rtl;
 mod sandbox;
+mod stale_junit;
 mod status;
 #[cfg(target_os = "linux")]
 mod sweep;
 mod tapasco;
 mod trace;
+mod untested;

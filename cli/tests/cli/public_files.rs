@@ -125,3 +125,13 @@ fn every_gcm_case_passes_with_its_forgeries() {
     let ran = Ran::from(Sandbox::new().command("kat --json").args(files));
     assert_eq!(ran.exits(0).counts(), [1750, 0, 0]);
 }
+
+#[test]
+#[ignore = "needs the public vector files: set PQCHA_VECTORS"]
+fn no_public_file_gets_a_note_on_its_record_numbers() {
+    let dialects = ["fips-rsp/nist-harness", "fips-rsp/pqc-kat", "fips-rsp/botan"];
+    let folders = ["acvp", "round3", "symmetric"].into_iter().chain(dialects).map(public);
+    let sandbox = Sandbox::new();
+    let ran = Ran::from(sandbox.command("kat --device software --limit 1").args(folders)).exits(0);
+    assert!(!ran.out.contains("record numbers"), "{}", ran.out);
+}

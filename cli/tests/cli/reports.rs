@@ -59,7 +59,7 @@ fn junit_has_the_failures_and_errors_of_the_run() {
     sandbox.run("kat file.rsp --json -o /dev/stdout").exits(2).says("--json needs standard output");
     sandbox
         .run("kat file.rsp --scheme kyber512,ml-dsa-65 -o new/")
-        .exits(1)
+        .exits(2)
         .says("asked for, but not tested: ml-dsa-65");
     assert!(sandbox.path("new/file.rsp").is_file());
 }

@@ -2,8 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod acvp;
+mod batches;
 mod broken;
+mod cuts;
 mod gallery;
+mod numbers;
 mod parsers;
+mod partial_cores;
 mod samples;
 mod wrong_files;

@@ -83,7 +83,7 @@ fn a_core_with_one_operation_is_tested_on_that() {
     );
     bench
         .run("kat --core k --scheme kyber512")
-        .exits(3)
+        .exits(2)
         .says("the device offers ml-kem-512.decaps, mix");
     bench.run("bench --core k --samples 2").exits(1);
 
