@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use pqcha_card::Card;
 use pqcha_card::rtl::{Conditions, Core, Tell, Waveform};
-use pqcha_cores::manifest::{Manifest, title};
-use pqcha_cores::verilator::{BuildError, Tools};
+use pqcha_cores::BuildError;
+use pqcha_cores::manifest::{Manifest, ParameterValue, title};
+use pqcha_cores::verilator::Tools;
 use pqcha_files::FileError;
 #[cfg(unix)]
 use pqcha_runtime::tapasco::Library;
@@ -26,7 +27,7 @@ pub struct Setup {
     /// A simulation also holds our cores, for the functions that the named ones lack.
     pub beside_ours: bool,
     /// Names and values, for the top module of every core.
-    pub parameters: Vec<(String, String)>,
+    pub parameters: Vec<(String, ParameterValue)>,
     /// A named set of parameters, for the cores that have it.
     pub preset: Option<String>,
     pub conditions: Conditions,
@@ -69,9 +70,10 @@ impl Target {
     /// Opens the device. It never falls back to another one.
     pub fn open(name: DeviceName, options: Options) -> Result<Self, Error> {
         Ok(match name {
-            DeviceName::Virtual => {
-                Self::new(Arc::new(Card::builder().builtin(instances(&options)).build()), options)
-            }
+            DeviceName::Virtual => Self::new(
+                Arc::new(Card::builder().builtin(instances(&options)).try_build()?),
+                options,
+            ),
             DeviceName::Software => Self::of(None),
             DeviceName::Rtl => Setup::default()
                 .simulate(options)
@@ -188,8 +190,8 @@ impl Setup {
                 &cores,
                 conditions,
                 if is_traced { 1 } else { instances(&options) },
-            );
-            Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone())
+            )?;
+            Ok::<_, Error>(Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone()))
         };
         let (conditions, calm) = (self.conditions, self.conditions.calm());
         // A waveform of a cross-checked call shows it under the user's conditions.
@@ -197,7 +199,8 @@ impl Setup {
         // Their cycles are compared, so each call is a start of its own, at the same addresses.
         let mut singly = options.calling;
         singly.batch = NonZeroUsize::MIN;
-        let others = [calm, checked].map(|it| executor(it).with_calling(singly));
-        Ok(Target::simulated(executor(conditions), Simulation { conditions, others, profiles }))
+        let others =
+            [executor(calm)?.with_calling(singly), executor(checked)?.with_calling(singly)];
+        Ok(Target::simulated(executor(conditions)?, Simulation { conditions, others, profiles }))
     }
 }

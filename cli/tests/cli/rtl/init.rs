@@ -48,8 +48,9 @@ fn an_xo_gives_its_offsets_its_protocol_and_its_scheme() {
             && text.contains("protocol = \"ap_ctrl_chain\"")
     );
 
-    bench.run("core init k.xo -o new/core.toml").exits(2).says("core.toml: exists already");
-    bench.run("core init k.xo -o new/other.toml").exits(2).says("new/k: exists already");
+    bench.0.write("new/core.toml", format!("{text}# Checked."));
+    bench.run("core init k.xo -o new/core.toml").exits(2).says("new/core.toml: exists");
+    bench.run("core init k.xo -o new/other.toml").exits(0);
     xo(&bench, "decapsulate");
     bench.run("core init k.xo").exits(0).says("name the scheme");
     assert!(bench.0.read("core.toml").contains("[scheme.\"?\".decaps]"));
@@ -137,4 +138,15 @@ fn a_draft_of_a_folder_runs_once_its_blanks_are_filled() {
         "[function.sha3-224]\n0x20 = 'out'\n0x30 = 'outlen'\n0x40 = 'm'\n0x50 = 'mlen'\n0x60 = 0";
     bench.0.write("sha3.toml", bench.0.read("sha3.toml") + function);
     bench.run("kat --core sha3.toml").exits(0);
+}
+
+#[test]
+fn a_draft_does_not_choose_between_a_module_and_its_backup() {
+    let bench = Bench::new();
+    bench.0.write("mine/top.v", "module top(input s_axi_awvalid); sub s(); endmodule");
+    bench.0.write("mine/rtl/sub.v", "module sub; wire now; endmodule");
+    bench.0.write("mine/backup/sub.v", "module sub; wire before; endmodule");
+    bench.run("core init mine").exits(2).says("mine/backup/sub.v").says("mine/rtl/sub.v");
+    bench.0.write("mine/backup/sub.v", "// The same.\nmodule sub;\n  wire now;\nendmodule\n");
+    bench.run("core init mine").exits(0);
 }
