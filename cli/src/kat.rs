@@ -89,6 +89,20 @@ fn record(text: &str) -> Result<(Kind, u64), &'static str> {
     number.parse().map(|number| (kind, number)).map_err(|_| "expected a number, or checks:NUMBER")
 }
 
+/// Removes the earlier JUnit report, if one is asked for.
+fn claim_junit(args: &Args, protection: &Protection) -> Option<JunitFile> {
+    let path = args.junit.as_deref().filter(|path| !(args.json && is_stdout(path)))?;
+    Some(JunitFile::claim(path, protection.inputs.clone()))
+}
+
+/// Puts `message` in the place of the JUnit report, for a command that ends before [`run`].
+pub fn report_start_error(args: &Args, message: &str) {
+    let protection = args.device.protection(args.files.iter().cloned());
+    if let Some(junit) = claim_junit(args, &protection) {
+        junit.report_start_error(message);
+    }
+}
+
 /// Checks the options, and opens the device.
 fn start(args: &Args, protection: &Protection) -> Result<(Target, Cancel), Stop> {
     if args.device.has_waveform() && args.record.is_none() {
@@ -107,8 +121,7 @@ fn start(args: &Args, protection: &Protection) -> Result<(Target, Cancel), Stop>
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
     let protection = args.device.protection(args.files.iter().cloned());
-    let junit = args.junit.as_deref().filter(|path| !(args.json && is_stdout(path)));
-    let junit = junit.map(|path| JunitFile::claim(path, protection.inputs.clone()));
+    let junit = claim_junit(&args, &protection);
     let (target, cancel) = start(&args, &protection).inspect_err(|Stop(exit, message)| {
         if let Some(junit) = junit.filter(|_| *exit != Exit::Interrupted) {
             junit.report_start_error(message);

@@ -122,7 +122,11 @@ fn run() -> ExitCode {
     if command.needs_thread_pool()
         && let Err(error) = rayon::ThreadPoolBuilder::new().build_global()
     {
-        terminal::error(&format!("no thread for each core: {error}"));
+        let message = format!("no thread for each core: {error}");
+        if let Command::Kat(args) = &command {
+            kat::report_start_error(args, &message);
+        }
+        terminal::error(&message);
         return ExitCode::from(Exit::DeviceFailed as u8);
     }
     let result = match command {
