@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::{DeviceName, standard};
-use pqcha_files::is_stdout;
-use pqcha_kat::{Kind, Plan, Verdict, printable};
-use pqcha_runtime::Error;
+use pqcha_devices::{DeviceName, Target, standard};
+use pqcha_files::{Protection, is_stdout};
+use pqcha_kat::{JunitFile, Kind, Plan, Verdict, printable};
+use pqcha_runtime::{Cancel, Error};
 
 use crate::calling;
 use crate::device::DeviceArgs;
@@ -45,6 +45,10 @@ pub struct Args {
     #[arg(long)]
     vectors_only: bool,
 
+    /// Exit 2 if any call is skipped, or a vector file in a folder cannot be run
+    #[arg(long)]
+    strict: bool,
+
     /// Also run N fresh cases for each scheme against the reference model
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     random: Option<u64>,
@@ -69,7 +73,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Also write a JUnit report
+    /// Also write a JUnit report. An earlier one is removed first, even if this run cannot start
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 }
@@ -85,7 +89,22 @@ fn record(text: &str) -> Result<(Kind, u64), &'static str> {
     number.parse().map(|number| (kind, number)).map_err(|_| "expected a number, or checks:NUMBER")
 }
 
-pub fn run(args: Args) -> Result<Exit, Stop> {
+/// Removes the earlier JUnit report, if one is asked for.
+fn claim_junit(args: &Args, protection: &Protection) -> Option<JunitFile> {
+    let path = args.junit.as_deref().filter(|path| !(args.json && is_stdout(path)))?;
+    Some(JunitFile::claim(path, protection.inputs.clone()))
+}
+
+/// Puts `message` in the place of the JUnit report, for a command that ends before [`run`].
+pub fn report_start_error(args: &Args, message: &str) {
+    let protection = args.device.protection(args.files.iter().cloned());
+    if let Some(junit) = claim_junit(args, &protection) {
+        junit.report_start_error(message);
+    }
+}
+
+/// Checks the options, and opens the device.
+fn start(args: &Args, protection: &Protection) -> Result<(Target, Cancel), Stop> {
     if args.device.has_waveform() && args.record.is_none() {
         return Err(Stop::usage("a waveform is of one record: choose it with --record"));
     }
@@ -97,17 +116,35 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     if args.calling.is_given() && args.device.name() == DeviceName::Software {
         return Err(Stop::usage("--transfer, --batch and --pes need a card, not `software`"));
     }
+    args.device.open(true, args.calling.way()?, protection)
+}
+
+pub fn run(args: Args) -> Result<Exit, Stop> {
     let protection = args.device.protection(args.files.iter().cloned());
-    let (target, cancel) = args.device.open(true, args.calling.way()?, &protection)?;
+    let junit = claim_junit(&args, &protection);
+    let (target, cancel) = start(&args, &protection).inspect_err(|Stop(exit, message)| {
+        if let Some(junit) = junit.filter(|_| *exit != Exit::Interrupted) {
+            junit.report_start_error(message);
+        }
+    })?;
     let mut plan = Plan::default();
+    plan.files = args.files;
+    plan.schemes = args.only.schemes;
+    plan.ops = args.only.ops;
+    plan.functions = args.functions;
+    plan.record = args.record;
+    plan.limit = args.limit;
+    plan.vectors_only = args.vectors_only;
+    plan.strict = args.strict;
+    plan.seed = args.seed;
+    plan.random = args.random.unwrap_or(0);
+    plan.failed_cases = args.save_failures.unwrap_or_default();
+    plan.hedged = args.hedged;
+    plan.answers = args.output;
+    plan.respond_on_stdout = !args.json;
+    plan.junit = args.junit;
     plan.protection = protection;
-    (plan.files, plan.schemes, plan.ops, plan.limit) =
-        (args.files, args.only.schemes, args.only.ops, args.limit);
-    (plan.vectors_only, plan.answers, plan.cancel) = (args.vectors_only, args.output, cancel);
-    (plan.random, plan.seed, plan.failed_cases) =
-        (args.random.unwrap_or(0), args.seed, args.save_failures.unwrap_or_default());
-    (plan.functions, plan.record) = (args.functions, args.record);
-    (plan.hedged, plan.junit, plan.respond_on_stdout) = (args.hedged, args.junit, !args.json);
+    plan.cancel = cancel;
 
     let summary = {
         let spinner = terminal::progress();
@@ -122,11 +159,10 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     } else {
         terminal::print(&summary.to_string())?;
     }
-    summary.errors.iter().for_each(|error| terminal::error(error));
+    let errors = summary.all_errors();
+    errors.iter().for_each(|error| terminal::error(error));
     match summary.verdict() {
-        Verdict::BadInput if summary.errors.is_empty() => {
-            Err(Stop::usage("nothing was tested in full"))
-        }
+        Verdict::BadInput if errors.is_empty() => Err(Stop::usage("nothing was tested in full")),
         Verdict::DeviceFailed => {
             summary.device_error.map_or(Ok(Exit::DeviceFailed), |error| Err(error.into()))
         }

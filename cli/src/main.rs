@@ -15,6 +15,7 @@ mod force;
 mod generate;
 mod hls;
 mod kat;
+mod kat_usage;
 mod kem;
 mod keygen;
 mod last_resort;
@@ -113,7 +114,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> ExitCode {
-    let command = match Cli::try_parse() {
+    let command = match Cli::try_parse().inspect_err(kat_usage::report) {
         Ok(cli) => cli.command,
         Err(usage) => return ExitCode::from(conclude(show_usage(&usage)) as u8),
     };
@@ -121,7 +122,11 @@ fn run() -> ExitCode {
     if command.needs_thread_pool()
         && let Err(error) = rayon::ThreadPoolBuilder::new().build_global()
     {
-        terminal::error(&format!("no thread for each core: {error}"));
+        let message = format!("no thread for each core: {error}");
+        if let Command::Kat(args) = &command {
+            kat::report_start_error(args, &message);
+        }
+        terminal::error(&message);
         return ExitCode::from(Exit::DeviceFailed as u8);
     }
     let result = match command {

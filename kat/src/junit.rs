@@ -18,7 +18,7 @@ pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         case("files", name, with(TestCaseStatus::non_success(NonSuccessKind::Error), text))
     };
     let mut errors: Vec<_> =
-        summary.errors.iter().map(|e| error(&e.file, &e.to_string())).collect();
+        summary.all_errors().iter().map(|cause| error(&cause.file, &cause.to_string())).collect();
     errors.extend(summary.device_error.iter().map(|cause| error("device", &cause.to_string())));
     if errors.is_empty() && summary.verdict() == Verdict::BadInput {
         errors.push(error("run", "nothing was tested in full"));
@@ -28,6 +28,17 @@ pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         suite.add_test_cases(errors);
         report.add_test_suite(suite);
     }
+    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
+/// The report of a run that could not start.
+pub(crate) fn write_start_error(message: &str, out: &mut dyn Write) -> io::Result<()> {
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    let status = with(TestCaseStatus::non_success(NonSuccessKind::Error), &lines.join("\n"));
+    let mut suite = TestSuite::new("files");
+    suite.add_test_case(case("files", "start", status));
+    let mut report = Report::new("pqcha kat");
+    report.add_test_suite(suite);
     out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }
 

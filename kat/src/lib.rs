@@ -17,9 +17,11 @@
 
 mod acvp;
 mod answers;
+mod batches;
 mod beyond;
 mod cavp;
 mod content;
+mod coverage;
 mod cycles;
 mod diagnosis;
 mod drbg;
@@ -28,9 +30,12 @@ mod error;
 mod generate;
 mod given;
 mod harness;
+mod hex_words;
 mod judge;
 mod junit;
+mod junit_file;
 mod limits;
+mod numbering;
 mod official;
 mod operand;
 mod outputs;
@@ -47,12 +52,15 @@ mod tally;
 mod text;
 mod trace;
 mod trace_files;
+mod untested;
 
 #[doc(hidden)]
 pub use cavp::gcm::write_gcm;
 pub use generate::Generator;
 #[doc(hidden)]
 pub use given::Given;
+#[doc(hidden)]
+pub use junit_file::JunitFile;
 #[doc(hidden)]
 pub use official::{OfficialCall, official_calls};
 pub use operand::Operand;

@@ -9,11 +9,14 @@ pub(crate) const LINE: usize = 16 << 20;
 /// Bytes of a record, with the comments around it.
 pub(crate) const RECORD: usize = 64 << 20;
 
-/// Bytes of records that are in memory together, give or take one record.
+/// Bytes of records that are in memory together, give or take one, unless a batch needs more.
 pub(crate) const CHUNK: usize = 2 << 20;
 
 /// Failures that are listed for one file and scheme. The rest are only counted.
 pub(crate) const FAILURES: usize = 1000;
+
+/// Stretches of consecutive record numbers that are kept, in the search for gaps and repeats.
+pub(crate) const NUMBER_STRETCHES: usize = 100_000;
 
 /// Levels of JSON. ACVP's files have six.
 pub(crate) const JSON_DEPTH: u32 = 32;

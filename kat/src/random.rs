@@ -26,6 +26,7 @@ pub(crate) fn records(scheme: Scheme, seed: u64, count: u64) -> Records {
             format: format!("seed {seed}"),
             weight: 1 << 15,
             is_request: false,
+            number: None,
             build,
         })
     }))
@@ -55,10 +56,11 @@ fn kem(scheme: Scheme, id: u64, random: &mut Seeded) -> Result<Record, Problem> 
         ("msg", &inputs.coins),
         ("pk", &pk),
         ("sk", &sk),
-        ("ct", &ct),
-        ("ss", &ss),
+        // The optional fields do not stand last, or a saved case could lose them unnoticed.
         ("ct_n", &ct_n),
         ("ss_n", &rejected.expects("ss")),
+        ("ct", &ct),
+        ("ss", &ss),
     ];
     own_record(scheme, id, &fields)
 }

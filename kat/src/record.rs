@@ -6,6 +6,7 @@ use pqcha_devices::Probe;
 use pqcha_runtime::{Backend, Bytes, Refusal, Reply, Request, Scheme};
 
 use crate::error::Problem;
+use crate::numbering::RecordNumber;
 
 /// One case of a vector file, or one check of our own.
 #[derive(Default)]
@@ -22,6 +23,8 @@ pub(crate) struct Record {
     pub seed: Option<[u8; 48]>,
     /// With `Calm`, every step from the second on must take the same cycles.
     pub probe: Probe,
+    /// Its steps of one operation must follow each other on one PE instance.
+    pub is_sequence: bool,
 }
 
 /// What it takes to write a record again, with a PE's answers in it.
@@ -58,6 +61,8 @@ pub(crate) struct Pending {
     pub weight: usize,
     /// The file asks for answers, and holds none.
     pub is_request: bool,
+    /// The number that its file states for it.
+    pub number: Option<RecordNumber>,
     pub build: Box<dyn FnOnce() -> Result<Record, Problem> + Send>,
 }
 

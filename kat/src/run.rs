@@ -1,25 +1,28 @@
 //! One whole run: every source in turn, then the checks and random cases for what they held.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use pqcha_devices::{Target, standard};
 use pqcha_files::{
     FileError, Output, Protection, cannot_write, check_distinct, is_stdout, names_folder,
 };
-use pqcha_runtime::{Error, Executor, Op, Scheme};
+use pqcha_runtime::{Executor, Op, Scheme};
 
 use crate::answers::Answers;
 use crate::cavp::{Cases, FunctionRunner, generated};
 use crate::error::Problem;
+use crate::numbering::Numbering;
 use crate::plan::Plan;
 use crate::record::Records;
 use crate::runner::{Checked, Runner};
 use crate::source::{Opened, Source, Sources};
-use crate::summary::{Kind, Summary, Verdict};
-use crate::{beyond, junit, limits, outputs, random};
+use crate::summary::{Kind, Suite, Summary, Verdict};
+use crate::{beyond, junit, junit_file, limits, outputs, random, untested};
 
 /// What stands for the file of a random case.
 const RANDOM: &str = "random cases";
@@ -30,8 +33,9 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     let (mut calls, mut summary) =
         (plan.calls(), Summary { device: target.name(), ..Summary::default() });
     (summary.conditions, summary.single) = (target.conditions(), plan.record.map(|it| it.0));
+    summary.strict = plan.strict;
     summary.calling = target.executor().map(Executor::calling);
-    let of_functions = FunctionRunner { target, plan };
+    let of_functions = FunctionRunner::new(target, plan);
     // The model could only be held against itself.
     let is_offered = |name: &&str| of_functions.runs(name) && target.executor().is_some();
     // With nothing named, our own PEs get just the official sets.
@@ -42,18 +46,12 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     if target.has_cores() {
         calls.retain(|&(scheme, op)| target.describes(scheme, op));
         let offer = target.offer();
-        match calls.is_empty() && functions.is_empty() && plan.files.is_empty() {
-            true if plan.is_open() => summary.notes.push(format!(
+        if calls.is_empty() && functions.is_empty() && plan.files.is_empty() && plan.is_open() {
+            summary.notes.push(format!(
                 "{offer}, for which pqcha has no vectors; `pqcha core run` makes a call"
-            )),
-            true => {
-                summary.device_error =
-                    Some(Error::Device(format!("{offer}, and nothing that was asked for")))
-            }
-            false if calls.len() % 3 != 0 && plan.ops.is_empty() => {
-                summary.notes.push(format!("{offer}, so the other operations were not run"))
-            }
-            false => {}
+            ));
+        } else if !plan.calls_beside(&calls).is_empty() {
+            summary.notes.push(format!("{offer}, so the other operations were not run"));
         }
     } else if plan.files.is_empty() && plan.schemes.is_empty() {
         match target.keep_held(&mut calls) {
@@ -64,25 +62,24 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
     let Sources { sources, inputs, errors, ignored } = Sources::gather(plan, &calls, &functions);
     summary.errors = errors;
     let mut run = Run {
+        target,
         plan,
         calls,
         runner: Runner::new(target, plan),
         of_functions,
         functions,
         protection: plan.protection.clone().with_inputs(inputs),
+        has_met_request: false,
         summary,
         progress,
     };
     run.note_ignored(&ignored);
 
     // A bad output is found before the work, not after it, and the report says so too.
-    let report = plan
-        .junit
-        .as_ref()
-        .map(|path| Output::create(path, &outputs::JUNIT, &run.protection))
-        .transpose();
+    let report = plan.junit.as_ref().map(|path| junit_file::begin(path, &run.protection));
+    let report = report.transpose();
     match report.as_ref().map_err(FileError::clone).and_then(|_| run.destinations(&sources)) {
-        Ok(destinations) => run.everything(&sources, destinations, target),
+        Ok(destinations) => run.everything(&sources, destinations),
         Err(error) => run.summary.errors.push(error),
     }
 
@@ -112,6 +109,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
 }
 
 struct Run<'a> {
+    target: &'a Target,
     plan: &'a Plan,
     /// What is to run, wherever a record has it.
     calls: Vec<(Scheme, Op)>,
@@ -120,17 +118,13 @@ struct Run<'a> {
     /// The functions of no scheme that are to run.
     functions: Vec<&'static str>,
     protection: Protection,
+    has_met_request: bool,
     summary: Summary,
     progress: &'a mut dyn FnMut(&str, u64),
 }
 
 impl Run<'_> {
-    fn everything(
-        &mut self,
-        sources: &[Source],
-        destinations: Vec<Option<PathBuf>>,
-        target: &Target,
-    ) {
+    fn everything(&mut self, sources: &[Source], destinations: Vec<Option<PathBuf>>) {
         let plan = self.plan;
         for (source, destination) in sources
             .iter()
@@ -140,32 +134,40 @@ impl Run<'_> {
             let result = self.vectors(source, destination, sources.len() == 1);
             self.summary.errors.extend(result.err());
         }
-        if plan.has_kind(Kind::Vectors) {
-            self.note_untested();
+        if plan.hedged && !self.has_met_request {
+            self.summary.notes.push("--hedged changed nothing: no input is a request file".into());
         }
-        if target.executor().is_some() {
+        if self.target.executor().is_some() {
             self.generated();
+            self.note_short_batches();
         } else if !plan.vectors_only || plan.random > 0 {
             self.summary
                 .notes
                 .push("the model is not checked against itself, so only the vectors ran".into());
         }
+        self.find_untested();
     }
 
-    /// What was asked for by name, and met no record.
-    fn note_untested(&mut self) {
-        let (plan, suites) = (self.plan, &self.summary.suites);
-        let schemes = plan
-            .schemes
-            .iter()
-            .filter(|&&scheme| suites.iter().all(|suite| suite.scheme != scheme));
-        let ops =
-            plan.ops.iter().filter(|op| suites.iter().all(|suite| !suite.calls.contains_key(op)));
-        let names: Vec<_> =
-            schemes.map(|scheme| scheme.name()).chain(ops.map(|op| op.name())).collect();
-        self.summary.notes.extend(
-            (!names.is_empty()).then(|| format!("asked for, but not tested: {}", names.join(", "))),
-        );
+    /// Enters what was asked for and never ran, and the operations that the device lacks.
+    fn find_untested(&mut self) {
+        if self.plan.cancel.is_cancelled() || self.summary.device_error.is_some() {
+            return;
+        }
+        self.summary.untested = untested::find(self.target, self.plan, &self.calls, &self.summary);
+        let mut tested = self.calls.clone();
+        tested.retain(|call| self.summary.suites.iter().any(|suite| suite.scheme == call.0));
+        self.summary.unoffered = self.plan.calls_beside(&tested);
+    }
+
+    /// Notes that the records were too few to test the batch size that was asked for.
+    fn note_short_batches(&mut self) {
+        let asked = self.summary.calling.map_or(1, |calling| calling.batch());
+        let largest = self.runner.largest_batch().max(self.of_functions.largest_batch);
+        if (1..asked).contains(&largest) {
+            self.summary.notes.push(format!(
+                "the largest batch had {largest} calls, not {asked}; `--random {asked}` fills one"
+            ));
+        }
     }
 
     fn note_ignored(&mut self, ignored: &[PathBuf]) {
@@ -212,28 +214,48 @@ impl Run<'_> {
         Ok(destinations)
     }
 
+    /// Runs one source, and notes the gaps and repeats in its record numbers.
     fn vectors(
         &mut self,
         source: &Source,
-        mut destination: Option<PathBuf>,
+        destination: Option<PathBuf>,
         is_alone: bool,
     ) -> Result<(), FileError> {
-        let (plan, name) = (self.plan, source.name.as_str());
-        let mut records =
-            match source.open(plan).map_err(|problem| problem.in_file(name))? {
-                Opened::Records(records) => select(records, plan).peekable(),
-                Opened::Cases(cases, format) => {
-                    self.summary.notes.extend(destination.map(|_| {
-                        format!("no answers are written for {name}, which is of no scheme")
-                    }));
-                    let before = self.summary.function_suites.len();
-                    let result = self.stream_cases((name, Kind::Vectors), format, cases);
-                    return self
-                        .conclude(source, result, self.summary.function_suites.len() > before)
-                        .map(drop);
+        let name = source.name.as_str();
+        let numbering = Rc::new(RefCell::new(Numbering::default()));
+        let opened = source.open(self.plan).map_err(|problem| problem.in_file(name))?;
+        let is_whole = match opened.numbered_in(Rc::clone(&numbering)) {
+            Opened::Records(records) => self.records(source, records, destination, is_alone)?,
+            Opened::Cases(cases, format) => {
+                if destination.is_some() {
+                    let note = format!("no answers are written for {name}, which is of no scheme");
+                    self.summary.notes.push(note);
                 }
-            };
-        if destination.is_none() && matches!(records.peek(), Some(Ok(first)) if first.is_request) {
+                let before = self.summary.function_suites.len();
+                let result = self.stream_cases((name, Kind::Vectors), format, cases);
+                self.conclude(source, result, self.summary.function_suites.len() > before)?
+            }
+        };
+        if is_whole {
+            self.summary.notes.extend(numbering.take().notes(name));
+        }
+        Ok(())
+    }
+
+    /// Runs the `records` of `source`, and writes their answers. Gives whether they ran to their end.
+    fn records(
+        &mut self,
+        source: &Source,
+        records: Records,
+        mut destination: Option<PathBuf>,
+        is_alone: bool,
+    ) -> Result<bool, FileError> {
+        let plan = self.plan;
+        let name = source.name.as_str();
+        let mut records = select(records, plan).peekable();
+        let is_request = matches!(records.peek(), Some(Ok(first)) if first.is_request);
+        self.has_met_request |= is_request;
+        if destination.is_none() && is_request {
             if is_alone && plan.respond_on_stdout && !self.summary.took_stdout {
                 (destination, self.summary.took_stdout) = (Some("-".into()), true);
             } else {
@@ -253,8 +275,23 @@ impl Run<'_> {
         let mut add =
             |checked: &Checked| answers.iter_mut().for_each(|answers| answers.add(checked));
         let result = self.stream((name, Kind::Vectors), &calls, Box::new(records), &mut add);
+        let offered = self.drop_if_unoffered(before);
+        let result = result.and(offered);
         let is_whole = self.conclude(source, result, self.summary.suites.len() > before)?;
-        answers.filter(|_| is_whole).map_or(Ok(()), Answers::finish)
+        answers.filter(|_| is_whole).map_or(Ok(()), Answers::finish)?;
+        Ok(is_whole)
+    }
+
+    /// Drops the suites from index `first` on, and fails, if the device has a PE for no call in them.
+    fn drop_if_unoffered(&mut self, first: usize) -> Result<(), Problem> {
+        let suites = &self.summary.suites[first..];
+        let is_offered =
+            |suite: &Suite| suite.calls.keys().any(|&op| self.calls.contains(&(suite.scheme, op)));
+        if suites.is_empty() || suites.iter().any(is_offered) {
+            return Ok(());
+        }
+        self.summary.suites.truncate(first);
+        Err(Problem::new("holds no record for this run").hint(self.target.offer()).foreign())
     }
 
     /// Whether `source` has run to its end. A file in a folder that is not for this run gets a note.
@@ -264,17 +301,13 @@ impl Run<'_> {
         result: Result<(), Problem>,
         has_run: bool,
     ) -> Result<bool, FileError> {
+        let is_left_out_by_options = result.is_ok();
         let problem = match (result, self.plan.record) {
             (Ok(()), _) if has_run || self.plan.cancel.is_cancelled() => {
                 return Ok(!self.plan.cancel.is_cancelled());
             }
             (Ok(()), Some((_, id))) => {
                 Problem::new(format!("has no record {id} for this run")).foreign()
-            }
-            (Ok(()), None) if self.of_functions.target.has_cores() => {
-                Problem::new("holds no record for this run")
-                    .hint(self.of_functions.target.offer())
-                    .foreign()
             }
             (Ok(()), None) => {
                 Problem::new("holds no record for the schemes and operations asked for").foreign()
@@ -283,6 +316,7 @@ impl Run<'_> {
         };
         if problem.is_foreign && !source.is_named && !has_run {
             self.summary.notes.push(format!("passed over {}: {}", source.name, problem.cause));
+            self.summary.skipped_files += u64::from(!is_left_out_by_options);
             return Ok(false);
         }
         Err(problem.in_file(&source.name))
@@ -293,10 +327,10 @@ impl Run<'_> {
         let plan = self.plan;
         let mut tested = BTreeMap::<Scheme, Vec<_>>::new();
         for suite in &self.summary.suites {
-            tested
-                .entry(suite.scheme)
-                .or_default()
-                .extend(suite.calls.keys().map(|&op| (suite.scheme, op)));
+            let calls = suite.calls.keys().map(|&op| (suite.scheme, op));
+            for call in calls.filter(|call| self.calls.contains(call)) {
+                tested.entry(suite.scheme).or_default().push(call);
+            }
         }
         let mut functions = self.functions.clone();
         if plan.has_kind(Kind::Vectors) {

@@ -5,11 +5,15 @@ use pqcha_software::{Gcm, RingJob};
 use sha3::Digest;
 use shake::ExtendableOutput;
 
+use crate::coverage::Feature;
 use crate::error::Problem;
+use crate::numbering::RecordNumber;
 
 #[derive(Clone, Default)]
 pub(crate) struct Case {
     pub id: u64,
+    /// The number that its file states for it.
+    pub number: Option<RecordNumber>,
     pub line: Option<u64>,
     pub title: Option<String>,
     /// One of [`pqcha_devices::standard::names`].
@@ -23,8 +27,35 @@ pub(crate) struct Case {
     pub label: &'static str,
     pub chain: Chain,
     /// Why no PE can be asked this, if none can.
-    pub inexpressible: Option<&'static str>,
+    pub inexpressible: Option<Inexpressible>,
     pub probe: Probe,
+}
+
+/// A case that the arguments of no PE can hold.
+#[derive(Clone, Copy)]
+pub(crate) enum Inexpressible {
+    PartialByte,
+    OtherKeySize,
+    ForbiddenLength,
+}
+
+impl Inexpressible {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::PartialByte => "a length is no whole number of bytes",
+            Self::OtherKeySize => "its key does not have 256 bits",
+            Self::ForbiddenLength => "GCM does not allow the length of its IV or tag",
+        }
+    }
+
+    pub fn feature(self) -> Feature {
+        let name = match self {
+            Self::PartialByte => "bit-oriented lengths",
+            Self::OtherKeySize => "AES keys of other sizes",
+            Self::ForbiddenLength => "IVs and tags of forbidden lengths",
+        };
+        Feature { name, has_prefix: false }
+    }
 }
 
 /// What is asked of the function.
@@ -104,6 +135,11 @@ impl Case {
             }
             _ => (self.label, offset),
         }
+    }
+
+    /// Whether the model gives the expected answer.
+    pub fn is_confirmed(&self) -> bool {
+        self.modelled().as_deref() == self.wanted()
     }
 
     pub fn modelled(&self) -> Option<Vec<u8>> {
