@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use pqcha_files::{Output, OutputKind, Privacy, Recognition};
-use pqcha_kat::{Generator, write_gcm};
+use pqcha_kat::{Generator, Operand, write_gcm};
 use pqcha_runtime::{Cancel, Error, Scheme, UnknownName};
 
 use crate::exit::{Exit, Stop};
@@ -51,11 +51,9 @@ fn subject(text: &str) -> Result<Subject, UnknownName> {
 }
 
 fn entropy(text: &str) -> Result<[u8; 48], String> {
-    let bytes = hex::decode(text.trim().trim_start_matches("0x"))
-        .map_err(|error| format!("not hex: {error}"))?;
-    bytes.try_into().map_err(|bytes: Vec<u8>| {
-        format!("expected 48 bytes (96 hex digits), found {}", bytes.len())
-    })
+    let bytes = Operand::from_hex_argument(text).map_err(|cause| format!("not hex: {cause}"))?;
+    let found = bytes.len();
+    bytes[..].try_into().map_err(|_| format!("expected 48 bytes (96 hex digits), found {found}"))
 }
 
 /// A writer that fails once Ctrl-C has been pressed.

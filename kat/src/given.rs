@@ -6,7 +6,6 @@ use pqcha_files::settings::suggestion;
 use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Bytes, Call, Cancel};
 
-use crate::hex_words::{self, HexError};
 use crate::operand::Operand;
 
 #[doc(hidden)]
@@ -107,13 +106,10 @@ impl Given {
                 self.inputs.push((name.into(), bytes));
             }
             (_, None) => {
-                let bytes = hex_words::decode(value).map_err(|error| match error {
-                    HexError::Character { .. } | HexError::OddDigits(_) => {
-                        format!("`{name}` is no hex; for a file, give {name}=@FILE")
-                    }
-                    _ => format!("`{name}` {error}"),
+                let bytes = Operand::from_hex_argument(value).map_err(|cause| {
+                    format!("`{name}` is no hex: {cause}\n  for a file, give {name}=@FILE")
                 })?;
-                self.inputs.push((name.into(), bytes.into()));
+                self.inputs.push((name.into(), bytes));
             }
         }
         Ok(())

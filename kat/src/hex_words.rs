@@ -1,4 +1,6 @@
-//! Hex as programs print it: in one piece, in groups, or as a list of numbers with `0x`.
+//! The hex of one field of a vector file: in one piece, in groups, or as a list of numbers with `0x`.
+//!
+//! A space may split a byte here, since the length of the field is checked afterwards.
 
 use std::fmt;
 
