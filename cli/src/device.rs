@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pqcha_cores::manifest::ParameterValue;
+use pqcha_cores::manifest::{Override, ParameterValue};
 use pqcha_devices::{Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
 use pqcha_files::{Protection, printable};
 use pqcha_runtime::{Calling, Cancel, Options};
@@ -74,7 +74,7 @@ struct SimulationArgs {
 
     /// Set a parameter of the top module, to a value as in a manifest; may be repeated
     #[arg(long = "parameter", value_name = "NAME=VALUE", help_heading = RTL, value_parser = parameter)]
-    parameters: Vec<(String, ParameterValue)>,
+    parameters: Vec<Override>,
 
     /// Write every signal to this VCD file
     #[arg(long, value_name = "FILE", help_heading = RTL, value_parser = vcd_name)]
@@ -93,10 +93,10 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     parts.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
 }
 
-pub fn parameter(text: &str) -> Result<(String, ParameterValue), String> {
+pub fn parameter(text: &str) -> Result<Override, String> {
     let (name, value) = assignment(text)?;
     let value = ParameterValue::parse(&value).map_err(|cause| format!("the value {cause}"))?;
-    Ok((name.trim().into(), value))
+    Ok(Override { name: name.trim().into(), value, origin: ("--parameter".into(), None) })
 }
 
 /// Viewers go by the ending, and VCD is the only format that is written.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pqcha_cores::manifest::ParameterValue;
+use pqcha_cores::manifest::Override;
 use pqcha_cores::package::{ip_name, variants};
 use pqcha_devices::Setup;
 use pqcha_kat::printable;
@@ -28,7 +28,7 @@ pub struct Args {
 
     /// Only with this parameter of the top module; may be repeated
     #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = parameter, requires = "cores")]
-    parameters: Vec<(String, ParameterValue)>,
+    parameters: Vec<Override>,
 
     #[command(flatten)]
     force: Force,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pqcha_cores::manifest::ParameterValue;
+use pqcha_cores::manifest::Override;
 use pqcha_devices::Setup;
 use pqcha_kat::printable;
 use pqcha_toolflow::synth::{Synthesised, synthesise};
@@ -25,7 +25,7 @@ pub struct Args {
 
     /// Set a parameter of the top module, to a value as in a manifest; may be repeated
     #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = parameter)]
-    parameters: Vec<(String, ParameterValue)>,
+    parameters: Vec<Override>,
 
     /// Print the result as JSON
     #[arg(long)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use pqcha_card::Card;
 use pqcha_card::rtl::{Conditions, Core, Tell, Waveform};
 use pqcha_cores::BuildError;
-use pqcha_cores::manifest::{Manifest, ParameterValue, title};
+use pqcha_cores::manifest::{Manifest, Override, title};
 use pqcha_cores::verilator::Tools;
 use pqcha_files::FileError;
 #[cfg(unix)]
@@ -26,8 +26,8 @@ pub struct Setup {
     pub cores: Vec<PathBuf>,
     /// A simulation also holds our cores, for the functions that the named ones lack.
     pub beside_ours: bool,
-    /// Names and values, for the top module of every core.
-    pub parameters: Vec<(String, ParameterValue)>,
+    /// For the top module of every core.
+    pub parameters: Vec<Override>,
     /// A named set of parameters, for the cores that have it.
     pub preset: Option<String>,
     pub conditions: Conditions,
@@ -125,7 +125,7 @@ impl Setup {
             });
         }
         for manifest in &mut manifests {
-            self.parameters.iter().for_each(|(name, value)| manifest.set_parameter(name, value));
+            self.parameters.iter().for_each(|parameter| manifest.set_parameter(parameter.clone()));
         }
         Ok(manifests)
     }

@@ -7,9 +7,9 @@ use pqcha_files::FileError;
 use pqcha_files::settings::Spanned;
 use toml::Value;
 
-use super::Manifest;
 use super::keys::Table;
 use super::parameter::{ParameterValue, is_identifier, macro_text};
+use super::{Manifest, Override};
 use crate::built_in;
 use crate::sources::{Source, VERILOG, files_below, in_order};
 
@@ -159,13 +159,15 @@ impl Manifest {
         }
     }
 
-    /// Those of the manifest or its preset, and then those from the command line.
+    /// Those of the manifest or its preset, and then those that override them.
     fn parameters(&self) -> Result<Vec<(String, String)>, FileError> {
         let verilog = |value: &Value| Ok(ParameterValue::new(value.clone())?.verilog().to_owned());
         let mut parameters = self.values(&self.keys.parameters, verilog)?;
-        for (name, value) in &self.overrides {
+        for Override { name, value, .. } in &self.overrides {
             if !is_identifier(name) {
-                return Err(self.error(None, format!("`{name}` is no name of a parameter")));
+                return Err(
+                    self.about_parameter(name, format!("`{name}` is no name of a parameter"))
+                );
             }
             parameters.retain(|(other, _)| other != name);
             parameters.push((name.clone(), value.verilog().into()));
@@ -188,10 +190,20 @@ impl Manifest {
         table.iter().map(entry).collect()
     }
 
-    /// The error for the parameter `name`, on the line that sets it if the manifest does.
     pub(crate) fn unknown_parameter(&self, design: &Design, name: &str) -> FileError {
-        let place = self.keys.parameters.keys().find(|key| key.get_ref() == name);
-        self.error(place.map(Spanned::span), format!("{} has no parameter `{name}`", design.top))
+        self.about_parameter(name, format!("{} has no parameter `{name}`", design.top))
+    }
+
+    /// An error at the place that sets the parameter `name`.
+    fn about_parameter(&self, name: &str, cause: String) -> FileError {
+        if let Some(given) = self.overrides.iter().rfind(|given| given.name == name) {
+            let (file, line) = &given.origin;
+            let mut error = FileError::new(file, cause);
+            error.line = *line;
+            return error;
+        }
+        let key = self.keys.parameters.keys().find(|key| key.get_ref() == name);
+        self.error(key.map(Spanned::span), cause)
     }
 }
 

@@ -49,11 +49,20 @@ pub struct Manifest {
     pub profile: Option<Profile>,
     /// Where each function is written.
     places: Vec<Range<usize>>,
-    /// Parameters from the command line.
-    overrides: Vec<(String, ParameterValue)>,
+    /// Parameters from the command line or a sweep file.
+    overrides: Vec<Override>,
     is_built_in: bool,
     keys: Keys,
     text: Settings,
+}
+
+/// A value for a parameter, in place of the manifest's.
+#[derive(Clone, PartialEq)]
+pub struct Override {
+    pub name: String,
+    pub value: ParameterValue,
+    /// The file or the option that gives it, and the line there.
+    pub origin: (String, Option<u64>),
 }
 
 /// How the control port is driven.
@@ -163,8 +172,8 @@ impl Manifest {
     }
 
     /// Gives a parameter of the top module another value than the manifest does.
-    pub fn set_parameter(&mut self, name: &str, value: &ParameterValue) {
-        self.overrides.push((name.into(), value.clone()));
+    pub fn set_parameter(&mut self, parameter: Override) {
+        self.overrides.push(parameter);
     }
 
     /// Takes the parameters of the preset `name`, if it has one. Later calls of `set_parameter` go first.

@@ -28,7 +28,7 @@ impl Manifest {
         }
 
         let given =
-            self.overrides.iter().map(|(name, value)| (name.clone(), value.written().clone()));
+            self.overrides.iter().map(|given| (given.name.clone(), given.value.written().clone()));
         let written = |values: &super::keys::Table<Value>| -> Vec<_> {
             values.iter().map(|(name, value)| (name.get_ref().clone(), value.clone())).collect()
         };

@@ -27,7 +27,7 @@ const MOST_SETTINGS: usize = 1000;
 /// As for `pqcha bench`.
 const LARGEST_BATCH: u32 = 16_384;
 
-type Setting<'a> = BTreeMap<&'a String, &'a Parameter>;
+type Setting<'a> = BTreeMap<&'a Spanned<String>, &'a Parameter>;
 
 /// The tasks of `file`, each after those that it needs.
 pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
@@ -62,8 +62,8 @@ pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
         let mut manifest = core.clone();
         let mut parameters = BTreeMap::new();
         for (name, parameter) in values {
-            manifest.set_parameter(name, &parameter.value);
-            parameters.insert(name.clone(), parameter.text.clone());
+            manifest.set_parameter(file.parameter(name, parameter));
+            parameters.insert(name.get_ref().clone(), parameter.text.clone());
         }
         let core_files = files_of_setting(&manifest, &core)?;
         let files = snapshot(&manifest, &core_files)?;
@@ -204,7 +204,7 @@ fn settings(file: &SweepFile) -> Result<Vec<Setting<'_>>, FileError> {
         for setting in &all {
             for &value in &values {
                 let mut setting = setting.clone();
-                setting.insert(name.get_ref(), value);
+                setting.insert(name, value);
                 longer.push(setting);
             }
         }

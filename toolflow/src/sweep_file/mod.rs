@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use axes::{Clocks, Composition, Search, distinct};
-use pqcha_cores::manifest::Manifest;
+use pqcha_cores::manifest::{Manifest, Override};
 use pqcha_files::FileError;
 use pqcha_files::settings::{Settings, Spanned};
 use serde::Deserialize;
@@ -70,7 +70,7 @@ pub(crate) struct CoreKeys {
     pub core: Spanned<PathBuf>,
     pub preset: Option<Spanned<String>>,
     #[serde(default)]
-    pub parameters: BTreeMap<String, Parameter>,
+    pub parameters: BTreeMap<Spanned<String>, Parameter>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -174,6 +174,16 @@ impl SweepFile {
                 named.span(),
                 format!("{} does not exist, and is none of our cores", path.display()),
             )),
+        }
+    }
+
+    /// The value that this file gives to the parameter `name`, with the line that names it.
+    pub fn parameter(&self, name: &Spanned<String>, parameter: &Parameter) -> Override {
+        let FileError { file, line, .. } = self.text.error(name.span(), "");
+        Override {
+            name: name.get_ref().clone(),
+            value: parameter.value.clone(),
+            origin: (file, line),
         }
     }
 

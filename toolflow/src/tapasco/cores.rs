@@ -34,7 +34,7 @@ impl Cores {
                 ));
             }
             for (name, parameter) in &keys.parameters {
-                manifest.set_parameter(name, &parameter.value);
+                manifest.set_parameter(file.parameter(name, parameter));
             }
             named.insert(name.clone(), manifest);
         }

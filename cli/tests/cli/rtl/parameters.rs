@@ -51,12 +51,14 @@ fn a_misspelt_parameter_of_our_core_is_refused_with_no_tool_at_hand() {
     let cores = "platforms = ['vc709']\nclocks = [100]\ncompositions = ['mine']\n\
                  cores.mine = { core = 'mlkem', parameters = { Keccaks = 1 } }";
     bench.0.write("cores.toml", cores);
-    for command in
-        ["synth --parameter Keccaks=1", "sweep open.toml --dry-run", "sweep cores.toml --dry-run"]
-    {
+    for (command, place) in [
+        ("synth --parameter Keccaks=1", "--parameter"),
+        ("sweep open.toml --dry-run", "open.toml:4"),
+        ("sweep cores.toml --dry-run", "cores.toml:4"),
+    ] {
         Ran::from(bench.command(command).env("PATH", ""))
             .exits(2)
-            .says("has no parameter `Keccaks`")
+            .says(&format!("{place}: mlkem_pe has no parameter `Keccaks`"))
             .says("Butterflies, KeccakUnits, DataWidth, ControlWidth");
     }
 }
