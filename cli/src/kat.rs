@@ -89,17 +89,18 @@ fn record(text: &str) -> Result<(Kind, u64), &'static str> {
     number.parse().map(|number| (kind, number)).map_err(|_| "expected a number, or checks:NUMBER")
 }
 
-/// Removes the earlier JUnit report, if one is asked for.
-fn claim_junit(args: &Args, protection: &Protection) -> Option<JunitFile> {
-    let path = args.junit.as_deref().filter(|path| !(args.json && is_stdout(path)))?;
-    Some(JunitFile::claim(path, protection.inputs.clone()))
+/// Removes the earlier JUnit report, if one is asked for. That goes before the search for a core's
+/// files, which takes long enough for a run to be killed in it.
+fn claim_outputs(args: &Args) -> (Option<JunitFile>, Protection) {
+    let path = args.junit.as_deref().filter(|path| !(args.json && is_stdout(path)));
+    let junit = path.map(|path| JunitFile::claim(path, &args.files));
+    (junit, args.device.protection(args.files.iter().cloned()))
 }
 
 /// Puts `message` in the place of the JUnit report, for a command that ends before [`run`].
 pub fn report_start_error(args: &Args, message: &str) {
-    let protection = args.device.protection(args.files.iter().cloned());
-    if let Some(junit) = claim_junit(args, &protection) {
-        junit.report_start_error(message);
+    if let (Some(junit), protection) = claim_outputs(args) {
+        junit.report_start_error(message, &protection.inputs);
     }
 }
 
@@ -120,11 +121,10 @@ fn start(args: &Args, protection: &Protection) -> Result<(Target, Cancel), Stop>
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let protection = args.device.protection(args.files.iter().cloned());
-    let junit = claim_junit(&args, &protection);
+    let (junit, protection) = claim_outputs(&args);
     let (target, cancel) = start(&args, &protection).inspect_err(|Stop(exit, message)| {
         if let Some(junit) = junit.filter(|_| *exit != Exit::Interrupted) {
-            junit.report_start_error(message);
+            junit.report_start_error(message, &protection.inputs);
         }
     })?;
     let mut plan = Plan::default();

@@ -22,7 +22,7 @@ pub fn report(error: &clap::Error) {
     let message = error.to_string();
     let message = message.trim_start_matches("error: ");
     for report in paths.reports.iter().filter(|path| !is_stdout(path)) {
-        JunitFile::claim(report, paths.others.clone()).report_start_error(message);
+        JunitFile::claim(report, &paths.others).report_start_error(message, &paths.others);
     }
 }
 

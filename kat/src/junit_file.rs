@@ -21,26 +21,25 @@ pub(crate) fn begin(path: &Path, protection: &Protection) -> Result<Output, File
 #[doc(hidden)]
 pub struct JunitFile {
     path: PathBuf,
-    protection: Protection,
 }
 
 #[doc(hidden)]
 impl JunitFile {
     /// Removes the earlier report at `path`, unless it is one of `inputs`.
-    pub fn claim(path: &Path, inputs: Vec<PathBuf>) -> Self {
-        let protection = Protection::new(inputs, false);
+    pub fn claim(path: &Path, inputs: &[PathBuf]) -> Self {
         let has_content = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         if has_content && !is_stdout(path) {
             // If the path cannot be used, the run says so when it begins its report.
-            let _ = begin(path, &protection);
+            let _ = begin(path, &Protection::new(inputs.to_vec(), false));
         }
-        Self { path: path.into(), protection }
+        Self { path: path.into() }
     }
 
     /// Writes a report with `message` as its one error, if the path may take a report.
-    pub fn report_start_error(self, message: &str) {
+    pub fn report_start_error(self, message: &str, inputs: &[PathBuf]) {
+        let protection = Protection::new(inputs.to_vec(), false);
         let write = || {
-            let mut report = Output::create(&self.path, &JUNIT, &self.protection)?;
+            let mut report = Output::create(&self.path, &JUNIT, &protection)?;
             report.write(|out| junit::write_start_error(message, out))?;
             report.finish()
         };

@@ -1,6 +1,8 @@
 //! A run that cannot start or finish leaves no earlier JUnit report, and harms no other file.
 
+use std::fs::{self, Permissions};
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use crate::libraries::with_library;
@@ -100,4 +102,17 @@ fn a_file_that_is_no_report_or_is_an_input_is_never_touched() {
         assert_eq!(sandbox.read("kats/a.rsp"), vectors, "{arguments}");
         assert_eq!(sandbox.read("report.xml"), report, "{arguments}");
     }
+}
+
+#[test]
+fn a_run_that_is_killed_while_its_core_is_read_leaves_no_report() {
+    let sandbox = after_a_pass();
+    sandbox.write("core.toml", "top = 'top'\nsources = ['top.v']\n[function.f]\n0x20 = 'n'\n");
+    sandbox.write("top.v", "module top; endmodule\n");
+    sandbox.write("bin/verilator", "#!/bin/sh\nkill -KILL $PPID\n");
+    fs::set_permissions(sandbox.path("bin/verilator"), Permissions::from_mode(0o755)).unwrap();
+    let mut command = sandbox.command("kat file.rsp --core core.toml --junit report.xml");
+    let ended = command.env("PATH", sandbox.path("bin")).output().unwrap();
+    assert_eq!(ended.status.code(), None, "{ended:?}");
+    assert!(!sandbox.path("report.xml").exists());
 }
