@@ -106,9 +106,19 @@ fn each_job_file_is_in_the_project_and_in_an_exported_workspace() {
                 assert!(file.is_file(), "{file:?}");
             }
         }
-        for sweep in ["first", "table1", "mlkem-open", "mlkem"] {
+        for sweep in ["first", "table1", "mlkem-open"] {
             let file = folder.join(format!("{sweep}.toml"));
             Ran::from(lab.command("sweep --dry-run").arg(file)).exits(0);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn the_sweep_of_the_ml_kem_core_is_in_the_project_and_in_an_exported_workspace() {
+    let lab = Lab::new();
+    lab.run("export .").exits(0);
+    for folder in [root().join("tapasco-jobs"), lab.sandbox.path("jobs")] {
+        Ran::from(lab.command("sweep --dry-run").arg(folder.join("mlkem.toml"))).exits(0);
     }
 }
