@@ -50,7 +50,12 @@ impl Estimate {
         };
         let logic =
             last_number(cells, "Estimated number of LCs").ok_or((CELLS, "its logic cells"))?;
-        let picoseconds = last_number(timing, "Latest arrival time").ok_or((TIMING, "a path"))?;
+        let picoseconds = match last_number(timing, "Latest arrival time") {
+            Some(picoseconds) => picoseconds,
+            // All of the design was constant, or it is only wires.
+            None if timing.contains("No timing paths found") => 0.0,
+            None => return Err((TIMING, "a path")),
+        };
         // Older releases put the count behind the name.
         let rows =
             cells.lines().filter_map(
