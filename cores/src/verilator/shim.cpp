@@ -139,6 +139,8 @@ EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append ap
     enter(model);
     model->folders = folders;
     model->context.threads(1);
+    // Hardware has no plusargs. Unless it is told so, Verilator stops a core that asks for one.
+    model->context.commandArgs(0, static_cast<const char **>(nullptr));
     model->context.randReset(power_up);
     model->context.randSeed(seed);
     model->context.assertOn(false);
