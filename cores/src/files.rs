@@ -11,13 +11,16 @@ use pqcha_files::{FileError, Privacy, cache_folder};
 use crate::declared;
 use crate::error::BuildError;
 use crate::manifest::{Design, Manifest, dotted};
-use crate::verilator::{FileAccess, Reading, Verilator, View, read};
+use crate::verilator::{Doubt, FileAccess, Reading, Verilator, View, read};
 
 /// The macros by which sources tell a simulation from a synthesis.
 const TOOL_MACROS: [&str; 3] = ["SYNTHESIS", "VERILATOR", "verilator"];
 
 /// The macros by which Yosys's two front ends make themselves known.
 const YOSYS_MACROS: [&str; 2] = ["__slang__", "YOSYS"];
+
+const LIST_THEM: &str = "in the manifest, list all ROM files as `data`, or write `data = []` if there \
+                         is none; list modules as `sources`";
 
 /// Paths count from the design's folder.
 pub struct CoreFiles {
@@ -77,16 +80,21 @@ impl CoreFiles {
         }
 
         let mut files = Self::with_listed_data(design);
-        // A simulation may have ways to load files that it never takes, and stops if it lacks one.
-        files.gap = readings[1..]
-            .iter()
-            .flat_map(|reading| &reading.accesses)
-            .find_map(|access| files.gap_at(access));
-        for Reading { modules, headers, accesses } in readings {
-            add_new(&mut files.design.files, modules);
-            add_new(&mut files.headers, headers);
-            accesses.iter().for_each(|access| files.add_data(access));
+        for reading in &readings {
+            add_new(&mut files.design.files, &reading.modules);
+            add_new(&mut files.headers, &reading.headers);
+            for name in reading.accesses.iter().flat_map(|access| &access.names) {
+                files.add_data(name);
+            }
+            // A listed file may be named by a path in a place that Verilator cannot see into.
+            for Doubt { spelled, named, .. } in reading.doubts.iter().flatten() {
+                if named.as_ref().is_some_and(|file| files.design.data.contains(file)) {
+                    files.add_data(spelled);
+                }
+            }
         }
+        // A simulation may have ways to load files that it never takes, and stops if it lacks one.
+        files.gap = readings[1..].iter().find_map(|reading| files.gap_in(manifest, reading));
         Ok(files)
     }
 
@@ -103,27 +111,49 @@ impl CoreFiles {
         }
     }
 
-    fn add_data(&mut self, access: &FileAccess) {
-        for name in &access.names {
-            let is_new = self.data.iter().all(|known| known.name != *name);
-            if let Some(path) = self.design.find_data(name).filter(|_| is_new) {
-                self.data.push(DataFile { name: name.clone(), path });
-            }
+    fn add_data(&mut self, name: &str) {
+        let is_new = self.data.iter().all(|known| known.name != name);
+        if let Some(path) = self.design.find_data(name).filter(|_| is_new) {
+            self.data.push(DataFile { name: name.into(), path });
         }
     }
 
-    /// Why the file of `access` cannot be told, if it cannot.
-    fn gap_at(&self, access: &FileAccess) -> Option<FileError> {
+    /// Why the list may lack a file that a synthesis reads, if it may.
+    fn gap_in(&self, manifest: &Manifest, reading: &Reading) -> Option<FileError> {
+        let missing = reading.accesses.iter().find_map(|access| self.missing_at(access));
+        if missing.is_some() || manifest.lists_data() {
+            return missing;
+        }
+        if let Some(access) = reading.accesses.iter().find(|access| access.is_computed) {
+            let cause = "reads a file whose name is known only when the core runs";
+            let error = FileError::new(self.design.shown(&access.file), cause).at(access.line);
+            return Some(error.advise(LIST_THEM));
+        }
+        let known: Vec<_> = self.all().iter().map(|file| self.design.real(file)).collect();
+        let is_known = |file: &PathBuf| known.contains(&self.design.real(file));
+        let is_open = |doubt: &&Doubt| !doubt.named.as_ref().is_some_and(is_known);
+        let Doubt { file, line, named, reason, .. } =
+            reading.doubts.iter().flatten().find(is_open)?;
+        let named = named.as_ref().map_or("a file".into(), |named| self.design.shown(named));
+        let cause = format!("a synthesis may read {named}, which cannot be told because {reason}");
+        let error = match line {
+            Some(line) => FileError::new(self.design.shown(file), cause).at(*line),
+            None => FileError::new(manifest.path().display(), cause),
+        };
+        Some(error.advise(LIST_THEM))
+    }
+
+    /// The error for a ROM of which no file exists.
+    fn missing_at(&self, access: &FileAccess) -> Option<FileError> {
         // An empty name stands for no content.
         let is_settled = |name: &String| name.is_empty() || self.design.find_data(name).is_some();
-        let cause = match &access.names[..] {
-            names if names.iter().any(is_settled) => return None,
-            [name] => format!("reads `{name}`, which is not beside the manifest or the sources"),
-            _ if !self.design.data.is_empty() => return None,
-            _ => "reads a file whose name is known only when the core runs".into(),
-        };
+        if access.is_optional || access.is_computed || access.names.iter().any(is_settled) {
+            return None;
+        }
+        let name = access.names.first()?;
+        let cause = format!("reads `{name}`, which is not beside the manifest or the sources");
         let error = FileError::new(self.design.shown(&access.file), cause).at(access.line);
-        Some(error.advise("list the files that the core reads as `data` in its manifest"))
+        Some(error.advise("put it there, or name its folder as `include` in the manifest"))
     }
 
     /// The sources in the order of compilation, the headers, and the data; each once.
@@ -167,7 +197,7 @@ fn is_mentioned(word: &str, design: &Design, readings: &[Reading]) -> bool {
     design.files.iter().chain(read).any(|file| text(design, file).contains(word))
 }
 
-fn add_new(known: &mut Vec<PathBuf>, files: Vec<PathBuf>) {
+fn add_new(known: &mut Vec<PathBuf>, files: &[PathBuf]) {
     for file in files.iter().map(|file| dotted(file)) {
         if !known.contains(&file) {
             known.push(file);
@@ -185,7 +215,9 @@ fn check_parameters(manifest: &Manifest, design: &Design) -> Result<(), BuildErr
     match design.parameters.iter().find(|(name, _)| !declared.contains(name)) {
         Some((name, _)) => {
             let mut error = manifest.unknown_parameter(design, name);
-            error.hint = (!declared.is_empty()).then(|| format!("it has {}", declared.join(", ")));
+            if error.hint.is_none() && !declared.is_empty() {
+                error.hint = Some(format!("it has {}", declared.join(", ")));
+            }
             Err(error.into())
         }
         None => Ok(()),

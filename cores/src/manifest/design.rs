@@ -13,6 +13,10 @@ use super::{Manifest, Override};
 use crate::built_in;
 use crate::sources::{Source, VERILOG, files_below, in_order};
 
+/// IEEE 1800-2017, 6.20.1.
+const ONLY_FROM_OUTSIDE: &str = "a local parameter cannot be set, and in a module with a `#( )` list, \
+                                 every parameter of the body is local: move it into the list";
+
 /// All that a tool needs to elaborate a core. Paths count from `folder`.
 #[derive(Clone)]
 pub struct Design {
@@ -46,16 +50,25 @@ impl Design {
         self.search.iter().filter_map(|folder| file.strip_prefix(folder).ok())
     }
 
-    /// The file that `name` leads to from the first folder that has one.
-    pub(crate) fn find(&self, name: &Path) -> Option<PathBuf> {
-        let mut places = self.search.iter().map(|folder| dotted(&folder.join(name)));
-        places.find(|place| self.folder.join(place).is_file())
+    /// The files that `name` leads to, in the order of the folders.
+    pub(crate) fn find(&self, name: &Path) -> Vec<PathBuf> {
+        let places = self.search.iter().map(|folder| dotted(&folder.join(name)));
+        places.filter(|place| self.folder.join(place).is_file()).collect()
     }
 
-    /// The file that a simulation opens for `name`: by its path, or else by its last part.
-    pub(crate) fn find_data(&self, name: &str) -> Option<PathBuf> {
+    /// The files that a core could mean as it reads `name`: by its path, or else by its last part.
+    pub(crate) fn all_data(&self, name: &str) -> Vec<PathBuf> {
         let name = Path::new(name);
-        self.find(name).or_else(|| self.find(Path::new(name.file_name()?)))
+        let by_path = self.find(name);
+        match name.file_name() {
+            Some(last_part) if by_path.is_empty() => self.find(last_part.as_ref()),
+            _ => by_path,
+        }
+    }
+
+    /// The file that a simulation opens for `name`.
+    pub(crate) fn find_data(&self, name: &str) -> Option<PathBuf> {
+        self.all_data(name).into_iter().next()
     }
 }
 
@@ -89,7 +102,7 @@ impl Manifest {
             }
         }
         let mut data = Vec::new();
-        for named in &keys.data {
+        for named in keys.data.iter().flatten() {
             if self.is_folder(&folder, named)? {
                 return Err(self.wrong_path(named, "is a folder; list the files in it"));
             }
@@ -190,8 +203,20 @@ impl Manifest {
         table.iter().map(entry).collect()
     }
 
+    /// Whether it has the key `data`, and so vouches that no other file is read unseen.
+    pub(crate) fn lists_data(&self) -> bool {
+        self.keys.data.is_some()
+    }
+
     pub(crate) fn unknown_parameter(&self, design: &Design, name: &str) -> FileError {
-        self.about_parameter(name, format!("{} has no parameter `{name}`", design.top))
+        let error = self.about_parameter(name, format!("{} has no parameter `{name}`", design.top));
+        let mut sources =
+            design.files.iter().flat_map(|file| Source::read(&design.folder.join(file)));
+        if sources.any(|source| source.modules.contains(&design.top) && source.words.contains(name))
+        {
+            return error.advise(ONLY_FROM_OUTSIDE);
+        }
+        error
     }
 
     /// An error at the place that sets the parameter `name`.

@@ -23,7 +23,7 @@ pub(super) struct Keys {
     #[serde(default)]
     pub include: Vec<Spanned<PathBuf>>,
     #[serde(default)]
-    pub data: Vec<Spanned<PathBuf>>,
+    pub data: Option<Vec<Spanned<PathBuf>>>,
     #[serde(default)]
     pub defines: Table<Value>,
     #[serde(default)]

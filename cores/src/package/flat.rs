@@ -68,7 +68,7 @@ impl Flat {
             verilog.iter().map(|text| &**text).chain(values).flat_map(strings).collect();
         let file_named = |string: &str| match core.data.iter().find(|file| file.name == string) {
             Some(file) => Some(file.path.clone()),
-            None => design.find(Path::new(string)).filter(is_verilog),
+            None => design.find(Path::new(string)).into_iter().next().filter(is_verilog),
         };
         let rename = |string: &&str| Some((string.to_string(), name_of(&file_named(string)?)?));
         let renames: BTreeMap<_, _> = spelled.iter().filter_map(rename).collect();

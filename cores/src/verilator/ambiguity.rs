@@ -1,54 +1,41 @@
 //! Sources that could mean two designs. Verilator would take one without a word, and another tool
 //! perhaps the other.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use pqcha_files::FileError;
 
+use super::accesses::FileAccess;
+use super::preprocessed::{Definition, Inclusion, Preprocessed};
 use crate::manifest::Design;
 use crate::sources::Source;
 
 const KEEP_ONE: &str =
     "remove or rename one of them, or change `sources` and `include` to leave it out";
 
-/// Paths count from the design's folder.
-pub(super) struct Inclusion {
-    pub includer: PathBuf,
-    pub header: PathBuf,
-}
-
-/// Fails if Verilator's `warnings` tell of a module or a package with two definitions.
-pub(super) fn check_definitions(design: &Design, warnings: &str) -> Result<(), FileError> {
-    for warning in warnings.split("-MODDUP: ").skip(1) {
-        let second = warning.split_once(": Duplicate declaration of ");
-        let first = warning.lines().find_map(|line| line.split_once(": ... Location of original"));
-        let Some(((second, rest), (first, _))) = second.zip(first) else { continue };
-        let Some(((first, first_line), (second, second_line))) = place(first).zip(place(second))
-        else {
-            continue;
-        };
+/// Fails if a module or a package has two definitions. Verilator's warning of that is not used,
+/// since a comment in a source can turn it off.
+pub(super) fn check_definitions(design: &Design, text: &Preprocessed) -> Result<(), FileError> {
+    let mut firsts = HashMap::new();
+    for Definition { kind, name, line } in text.definitions() {
+        // Packages have names of their own (IEEE 1800-2017, 3.13).
+        let first = *firsts.entry((kind == "package", name)).or_insert(line);
         // A file that is both listed and included is read twice, and means one thing.
-        if design.real(first) == design.real(second) && first_line == second_line {
+        if first.number == line.number && design.real(first.file) == design.real(line.file) {
             continue;
         }
-        let (kind, name) =
-            rest.lines().next().and_then(|what| what.split_once(": ")).unwrap_or_default();
         let cause = format!(
-            "the {kind} `{}` is defined twice: here, and in {}:{first_line}",
-            name.trim_matches('\''),
-            design.shown(first)
+            "the {kind} `{name}` is defined twice: here, and in {}:{}",
+            design.shown(first.file),
+            first.number
         );
-        return Err(FileError::new(design.shown(second), cause).at(second_line).advise(KEEP_ONE));
+        return Err(FileError::new(design.shown(line.file), cause)
+            .at(line.number)
+            .advise(KEEP_ONE));
     }
     Ok(())
-}
-
-/// The file and the line in `rtl/sub.v:3:8`.
-fn place(text: &str) -> Option<(&Path, u64)> {
-    let (file_and_line, _column) = text.trim().rsplit_once(':')?;
-    let (file, line) = file_and_line.rsplit_once(':')?;
-    Some((Path::new(file), line.parse().ok()?))
 }
 
 /// Every place where Verilator looks for the module that it has found in `file`.
@@ -99,6 +86,29 @@ pub(super) fn check_headers(design: &Design, inclusions: &[Inclusion]) -> Result
                 );
                 return Err(FileError::new(design.shown(includer), cause)
                     .advise("remove or rename one of them, or include it by a longer path"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Fails if the name of a ROM file leads to differing files from two of the design's folders. Each
+/// tool searches those in an order of its own.
+pub(super) fn check_data(design: &Design, accesses: &[FileAccess]) -> Result<(), FileError> {
+    for access in accesses {
+        for name in &access.names {
+            let found = design.all_data(name);
+            if let Some(rival) =
+                found.iter().skip(1).find(|rival| differs(design, &found[0], rival))
+            {
+                let cause = format!(
+                    "reads `{name}`, which could be {} or {}",
+                    design.shown(&found[0]),
+                    design.shown(rival)
+                );
+                return Err(FileError::new(design.shown(&access.file), cause)
+                    .at(access.line)
+                    .advise("remove or rename one of them, or read it by a longer path"));
             }
         }
     }

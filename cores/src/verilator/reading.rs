@@ -8,11 +8,14 @@ use std::path::{Path, PathBuf};
 use pqcha_files::{cache_folder, cannot_read, write_whole};
 use serde::{Deserialize, Serialize};
 
-use super::ambiguity::{self, Inclusion};
+use super::accesses::{FileAccess, accesses};
+use super::ambiguity;
 use super::cache::{contents, digest, scratch_folder};
 use super::invoke::{blame, design_arguments, invoke};
-use super::tools::Verilator;
-use super::tree::{FileAccess, Tree};
+use super::preprocessed::{Inclusion, Preprocessed};
+use super::tools::{Printed, Verilator};
+use super::tree::Tree;
+use super::unseen::{self, Doubt};
 use crate::error::BuildError;
 use crate::manifest::{Design, Manifest, dotted};
 
@@ -42,6 +45,10 @@ pub(crate) struct Reading {
     pub modules: Vec<PathBuf>,
     pub headers: Vec<PathBuf>,
     pub accesses: Vec<FileAccess>,
+    /// `None` if Verilator has seen the whole design. Only such a reading is cached, since a file
+    /// that was missing may appear.
+    #[serde(skip)]
+    pub doubts: Option<Vec<Doubt>>,
 }
 
 /// A reading in the cache. It holds while its watched files keep their contents, or stay absent.
@@ -60,21 +67,9 @@ pub(crate) fn read(
     view: View,
 ) -> Result<Reading, BuildError> {
     let arguments = [view.arguments(), design_arguments(design)].concat();
-    let listed = contents(&design.folder, &design.files);
-    let key = digest(&(&verilator.version, &arguments, listed, env!("CARGO_PKG_VERSION")));
-    let path = cache_folder("rtl").map_err(BuildError::Tool)?.join(format!("files-{key}.json"));
-    let known = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Entry>(&bytes).ok());
-    if let Some(entry) = known
-        && entry.contents == contents(&design.folder, &entry.watched)
-    {
-        return Ok(entry.reading);
-    }
-
-    let reading = Reader { verilator, manifest, design, arguments }.read(view)?;
-    let watched = watched(design, &reading);
-    let entry = Entry { contents: contents(&design.folder, &watched), watched, reading };
-    write_whole(&path, serde_json::json!(entry).to_string().as_bytes())?;
-    Ok(entry.reading)
+    let reading = Reader { verilator, manifest, design, view, arguments }.read_or_recall()?;
+    ambiguity::check_data(design, &reading.accesses)?;
+    Ok(reading)
 }
 
 /// The files that were read, and each place where a new file would hide one of them.
@@ -95,62 +90,98 @@ struct Reader<'a> {
     verilator: &'a Verilator,
     manifest: &'a Manifest,
     design: &'a Design,
+    view: View,
     arguments: Vec<OsString>,
 }
 
 impl Reader<'_> {
-    fn read(&self, view: View) -> Result<Reading, BuildError> {
+    fn read_or_recall(&self) -> Result<Reading, BuildError> {
+        let design = self.design;
+        let listed = contents(&design.folder, &design.files);
+        let versions = (&self.verilator.version, env!("CARGO_PKG_VERSION"));
+        let name = format!("files-{}.json", digest(&(versions, &self.arguments, listed)));
+        let path = cache_folder("rtl").map_err(BuildError::Tool)?.join(name);
+        let known = fs::read(&path).ok();
+        if let Some(entry) = known.and_then(|bytes| serde_json::from_slice::<Entry>(&bytes).ok())
+            && entry.contents == contents(&design.folder, &entry.watched)
+        {
+            return Ok(entry.reading);
+        }
+
+        let reading = self.read()?;
+        if reading.doubts.is_some() {
+            return Ok(reading);
+        }
+        let watched = watched(design, &reading);
+        let entry = Entry { contents: contents(&design.folder, &watched), watched, reading };
+        write_whole(&path, serde_json::json!(entry).to_string().as_bytes())?;
+        Ok(entry.reading)
+    }
+
+    fn read(&self) -> Result<Reading, BuildError> {
         let design = self.design;
         let work = scratch_folder()?;
-        let arguments = [vec!["--json-only".into()], self.arguments.clone()].concat();
-        let printed = invoke(self.verilator, design, &arguments, work.path())?;
-        ambiguity::check_definitions(design, &printed.stderr)?;
-        let tree = match printed.failure().map(|said| blame(self.manifest, design, &said)) {
-            None => Tree::read(work.path()).map_err(|error| cannot_read(work.path(), &error))?,
-            // Verilator need not take what is meant for another tool. Its headers can still be told.
-            Some(BuildError::Verilog(_)) if view != View::Simulation => {
-                Tree { files: Vec::new(), accesses: Vec::new() }
-            }
-            Some(error) => return Err(error),
-        };
+        let work = work.path();
+        if let Some(said) = self.run("--json-only", &[], work)?.failure() {
+            return self.read_refused(&said, work);
+        }
+        let tree = Tree::read(work).map_err(|error| cannot_read(work, &error))?;
 
-        let is_new =
-            |file: &PathBuf| !design.files.contains(file) && design.folder.join(file).is_file();
-        let others: Vec<_> = tree.files.iter().map(|file| dotted(file)).filter(is_new).collect();
-        let inclusions = self.inclusions(&others, work.path())?;
+        let others: Vec<_> =
+            tree.files().map(dotted).filter(|file| self.is_unlisted(file)).collect();
+        let printed = self.run("-E", &others, work)?;
+        let text = Preprocessed::parse(&printed.stdout);
+        let headers = self.headers(&text)?;
+        let modules: Vec<_> = others.into_iter().filter(|file| !headers.contains(file)).collect();
+        ambiguity::check_definitions(design, &text)?;
+        ambiguity::check_modules(design, &modules)?;
+        let doubts =
+            tree.missing_module().map(|name| unseen::of_missing_module(design, &text, name));
+        Ok(Reading { modules, headers, accesses: accesses(&tree), doubts })
+    }
+
+    /// Verilator need not take what is meant for another tool. Its headers can still be told.
+    fn read_refused(&self, said: &str, work: &Path) -> Result<Reading, BuildError> {
+        let (manifest, design) = (self.manifest, self.design);
+        let error = blame(manifest, design, said);
+        if !matches!(error, BuildError::Verilog(_)) {
+            return Err(error);
+        }
+        let modules = match self.view {
+            View::Simulation => Vec::new(),
+            View::Synthesis(_) => read(self.verilator, manifest, design, View::Simulation)?.modules,
+        };
+        let printed = self.run("-E", &modules, work)?;
+        let text = Preprocessed::parse(&printed.stdout);
+        // A second definition may be the very reason of the refusal.
+        ambiguity::check_definitions(design, &text)?;
+        if self.view == View::Simulation {
+            return Err(error);
+        }
+        let doubts = Some(unseen::of_refused_sources(design, &text, said));
+        Ok(Reading { modules, headers: self.headers(&text)?, accesses: Vec::new(), doubts })
+    }
+
+    /// Runs Verilator in `mode`, on the listed files and `others`.
+    fn run(&self, mode: &str, others: &[PathBuf], work: &Path) -> Result<Printed, BuildError> {
+        let mut arguments = [vec![mode.into()], self.arguments.clone()].concat();
+        arguments.extend(others.iter().map(Into::into));
+        invoke(self.verilator, self.design, &arguments, work)
+    }
+
+    fn is_unlisted(&self, file: &PathBuf) -> bool {
+        !self.design.files.contains(file) && self.design.folder.join(file).is_file()
+    }
+
+    /// The included files, each once.
+    fn headers(&self, text: &Preprocessed) -> Result<Vec<PathBuf>, BuildError> {
+        ambiguity::check_headers(self.design, &text.inclusions)?;
         let mut headers = Vec::new();
-        for Inclusion { header, .. } in &inclusions {
-            if is_new(header) && !headers.contains(header) {
+        for Inclusion { header, .. } in &text.inclusions {
+            if self.is_unlisted(header) && !headers.contains(header) {
                 headers.push(header.clone());
             }
         }
-        let modules: Vec<_> = others.into_iter().filter(|file| !headers.contains(file)).collect();
-        ambiguity::check_modules(design, &modules)?;
-        ambiguity::check_headers(design, &inclusions)?;
-        Ok(Reading { modules, headers, accesses: tree.accesses })
-    }
-
-    /// Which file includes which, among the listed ones and `others`.
-    ///
-    /// In the preprocessor's output, `` `line 1 "a.vh" 1 `` marks the start of a file, and
-    /// `` `line 7 "top.v" 2 `` the return to the one that has included it.
-    fn inclusions(&self, others: &[PathBuf], work: &Path) -> Result<Vec<Inclusion>, BuildError> {
-        let mut arguments = [vec!["-E".into()], self.arguments.clone()].concat();
-        arguments.extend(others.iter().map(Into::into));
-        let printed = invoke(self.verilator, self.design, &arguments, work)?;
-
-        let mut inclusions = Vec::new();
-        let mut open = Vec::new();
-        for line in printed.stdout.lines().filter(|line| line.starts_with("`line ")) {
-            match line.split('"').collect::<Vec<_>>()[..] {
-                [_, file, " 1"] => open.push(dotted(Path::new(file))),
-                [_, file, " 2"] => {
-                    let includer = dotted(Path::new(file));
-                    inclusions.extend(open.pop().map(|header| Inclusion { includer, header }));
-                }
-                _ => {}
-            }
-        }
-        Ok(inclusions)
+        Ok(headers)
     }
 }

@@ -1,34 +1,25 @@
-//! What the tree of an elaborated design, from `verilator --json-only`, says about files.
+//! The tree of an elaborated design, from `verilator --json-only`.
 //!
-//! In the tree, parameters and macros have their values, and branches that are not taken are gone.
-//! Verilator begins a line for each node, parents before children. So the tree is read a line at a
-//! time, and a large design takes little memory.
+//! In it, parameters and macros have their values. Verilator begins a line for each node, parents
+//! before children, and indents it by its depth. So the tree is read a line at a time, and only the
+//! few fields that are needed take memory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-/// A `$readmemh`, a `$readmemb`, or a `$fopen` for reading.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct FileAccess {
-    pub file: PathBuf,
-    pub line: u64,
-    /// The names that it may open. With none, the name is computed while the design runs.
-    pub names: Vec<String>,
-}
+use serde::Deserialize;
 
 pub(super) struct Tree {
-    /// Every Verilog file that was read, by the path that Verilator used.
-    pub files: Vec<PathBuf>,
-    pub accesses: Vec<FileAccess>,
+    /// Parents before children. The first is the root.
+    nodes: Vec<Fields>,
+    /// By the letters that stand for each in a node's `loc`.
+    files: BTreeMap<String, IndexedFile>,
 }
 
 #[derive(Deserialize)]
 struct Index {
-    /// By the letters that stand for each in a node's `loc`.
     files: BTreeMap<String, IndexedFile>,
 }
 
@@ -37,61 +28,84 @@ struct IndexedFile {
     filename: String,
 }
 
-#[derive(Clone, Default, Deserialize)]
+/// The names are Verilator's.
+#[derive(Default, Deserialize)]
 #[serde(default)]
-struct Node {
+pub(super) struct Fields {
     #[serde(rename = "type")]
-    kind: String,
-    name: String,
+    pub kind: String,
+    pub name: String,
+    /// What other nodes call this one.
+    pub addr: String,
+    /// For a use of a variable or a call of a task, the `addr` of that.
+    #[serde(alias = "varp", alias = "taskp")]
+    pub target: String,
+    /// For a use of a variable: `RD`, `WR` or `RW`.
+    pub access: String,
+    /// For a variable: `NONE`, or the direction of a port or an argument.
+    pub direction: String,
     /// Such as `e,6:10,6:19`: the file, and the line and column where it begins and ends.
     loc: String,
-    /// For a use of a variable, that variable.
-    varp: String,
+    /// Which operand of its parent it is, such as `condp`.
+    #[serde(skip)]
+    role: String,
+    #[serde(skip)]
+    children: Vec<usize>,
 }
 
-/// Where the name of an accessed file comes from.
-enum Name {
-    Constant(String),
-    Variable(String),
-    Computed,
-}
-
-#[derive(Default)]
-struct Scan {
-    accesses: Vec<(Node, Name)>,
-    /// The constant texts that each variable is set to.
-    assigned: HashMap<String, Vec<String>>,
-    /// The constant texts that tasks and functions are called with.
-    passed: Vec<String>,
+/// One node, with the way to those below it.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    tree: &'a Tree,
+    pub fields: &'a Fields,
 }
 
 impl Tree {
     pub fn read(work: &Path) -> io::Result<Self> {
         let index: Index = serde_json::from_slice(&fs::read(work.join("Vcore.tree.meta.json"))?)?;
-        let mut scan = Scan::default();
-        let mut window: [Node; 3] = Default::default();
+        let mut nodes: Vec<Fields> = Vec::new();
+        // From the root down to the last node: its indent, its index, and the operand being listed.
+        let mut open: Vec<(usize, usize, String)> = Vec::new();
         for line in BufReader::new(File::open(work.join("Vcore.tree.json"))?).split(b'\n') {
-            // A cast to a string stands between a task and a name that is kept in a vector.
-            if let Some(node) = Node::parse(&line?).filter(|node| node.kind != "CVTPACKSTRING") {
-                window.rotate_left(1);
-                window[2] = node;
-                scan.look_at(&window);
+            let line = String::from_utf8_lossy(&line?).into_owned();
+            let indent = line.len() - line.trim_start().len();
+            let role = line.strip_suffix("\": [").and_then(|head| head.rsplit('"').next());
+            let fields = Fields::parse(&line);
+            if fields.is_some() || role.is_some() {
+                open.truncate(open.partition_point(|(above, ..)| *above < indent));
+            }
+            if let Some(mut fields) = fields {
+                let index = nodes.len();
+                if let Some((_, parent, role)) = open.last() {
+                    fields.role = role.clone();
+                    nodes[*parent].children.push(index);
+                }
+                nodes.push(fields);
+                open.push((indent, index, String::new()));
+            } else if let Some((role, (_, _, listed))) = role.zip(open.last_mut()) {
+                *listed = role.into();
             }
         }
+        if nodes.is_empty() {
+            return Err(io::Error::other("Verilator's tree has no node"));
+        }
+        Ok(Self { nodes, files: index.files })
+    }
 
-        let access = |(node, name): &(Node, Name)| {
-            let mut place = node.loc.split([',', ':']);
-            let file = place.next().and_then(|letters| index.files.get(letters));
-            FileAccess {
-                file: file.map(|file| file.filename.clone().into()).unwrap_or_default(),
-                line: place.next().and_then(|line| line.parse().ok()).unwrap_or(1),
-                names: scan.values(name),
-            }
-        };
-        let accesses = scan.accesses.iter().map(access).collect();
-        let names = index.files.into_values().map(|file| file.filename);
-        let files = names.filter(|name| !is_verilators_own(name)).map(PathBuf::from).collect();
-        Ok(Self { files, accesses })
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, fields: &self.nodes[0] }
+    }
+
+    /// Every Verilog file that was read, by the path that Verilator used.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let names = self.files.values().map(|file| file.filename.as_str());
+        names.filter(|name| !is_verilators_own(name)).map(Path::new)
+    }
+
+    /// A module that is instantiated but has no source, such as a vendor's primitive.
+    pub fn missing_module(&self) -> Option<&str> {
+        let missing = self.nodes.iter().find(|node| node.kind == "NOTFOUNDMODULE");
+        missing.map(|node| node.name.as_str())
     }
 }
 
@@ -100,61 +114,71 @@ fn is_verilators_own(name: &str) -> bool {
     name.starts_with('<') || name.contains("/include/verilated_std")
 }
 
-impl Scan {
-    /// The first of three nodes in a row, with its first operands.
-    fn look_at(&mut self, [node, first, second]: &[Node; 3]) {
-        let name = || match first.text() {
-            Some(text) => Name::Constant(text),
-            None if first.kind == "VARREF" => Name::Variable(first.varp.clone()),
-            None => Name::Computed,
-        };
-        let only_writes = || second.text().is_some_and(|mode| mode.starts_with(['w', 'a']));
-        match node.kind.as_str() {
-            "READMEM" => self.accesses.push((node.clone(), name())),
-            "FOPEN" if !only_writes() => self.accesses.push((node.clone(), name())),
-            "ASSIGN" if second.kind == "VARREF" => {
-                if let Some(text) = first.text() {
-                    self.assigned.entry(second.varp.clone()).or_default().push(text);
-                }
-            }
-            "ARG" => self.passed.extend(first.text()),
-            _ => {}
-        }
-    }
-
-    fn values(&self, name: &Name) -> Vec<String> {
-        match name {
-            Name::Constant(text) => vec![text.clone()],
-            // A variable that nothing sets is an argument of its task.
-            Name::Variable(variable) => self.assigned.get(variable).unwrap_or(&self.passed).clone(),
-            Name::Computed => Vec::new(),
-        }
-    }
-}
-
-impl Node {
+impl Fields {
     /// The node that begins on this line, without its children.
-    fn parse(line: &[u8]) -> Option<Self> {
-        let line = String::from_utf8_lossy(line);
+    fn parse(line: &str) -> Option<Self> {
         let head = line.trim().trim_end_matches(',');
         if !head.starts_with("{\"type\":") {
             return None;
         }
         let closed = if head.ends_with('}') { head.to_owned() } else { format!("{head}}}") };
-        // One that cannot be read still takes its place in the row.
+        // One that cannot be read still takes its place in the tree.
         Some(serde_json::from_str(&closed).unwrap_or_default())
     }
+}
 
-    /// The text that a constant spells: a string, or the bytes of a vector.
-    fn text(&self) -> Option<String> {
-        if self.kind != "CONST" {
+impl<'a> Node<'a> {
+    pub fn kind(self) -> &'a str {
+        &self.fields.kind
+    }
+
+    /// Whether it is the definition of a task or a function.
+    pub fn is_task(self) -> bool {
+        ["TASK", "FUNC"].contains(&self.kind())
+    }
+
+    pub fn role(self) -> &'a str {
+        &self.fields.role
+    }
+
+    pub fn children(self) -> impl DoubleEndedIterator<Item = Self> {
+        let tree = self.tree;
+        self.fields.children.iter().map(move |&index| Self { tree, fields: &tree.nodes[index] })
+    }
+
+    pub fn operands(self, role: &'a str) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.role() == role)
+    }
+
+    pub fn operand(self, role: &'a str) -> Option<Self> {
+        self.operands(role).next()
+    }
+
+    /// The file and the line where it begins.
+    pub fn place(self) -> (PathBuf, u64) {
+        let mut parts = self.fields.loc.split([',', ':']);
+        let file = parts.next().and_then(|letters| self.tree.files.get(letters));
+        let line = parts.next().and_then(|line| line.parse().ok());
+        (file.map(|file| file.filename.clone().into()).unwrap_or_default(), line.unwrap_or(1))
+    }
+
+    /// The value of a constant without leading zeros: a string, or the bytes of a vector. A constant
+    /// with an `x` or a `z` has none.
+    pub fn bytes(self) -> Option<Vec<u8>> {
+        if self.kind() != "CONST" {
             return None;
         }
-        let bytes = match self.name.strip_prefix("\\\"") {
-            Some(string) => unescape(string.strip_suffix("\\\"")?),
-            None => hex::decode(self.name.split_once("'h")?.1).ok()?,
-        };
-        String::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control))
+        if let Some(string) = self.fields.name.strip_prefix("\\\"") {
+            return Some(unescape(string.strip_suffix("\\\"")?));
+        }
+        let (_, number) = self.fields.name.split_once('\'')?;
+        let digits = number.trim_start_matches('s').strip_prefix('h')?.trim_start_matches('0');
+        hex::decode(format!("{}{digits}", "0".repeat(digits.len() % 2))).ok()
+    }
+
+    /// The text that a constant spells.
+    pub fn text(self) -> Option<String> {
+        String::from_utf8(self.bytes()?).ok().filter(|text| !text.contains(char::is_control))
     }
 }
 

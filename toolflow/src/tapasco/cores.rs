@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use pqcha_cores::manifest::Manifest;
 use pqcha_cores::package::{self, Ip};
+use pqcha_cores::{BuildError, CoreFiles};
 use pqcha_files::FileError;
 
 use crate::digest::digest;
@@ -35,6 +36,12 @@ impl Cores {
             }
             for (name, parameter) in &keys.parameters {
                 manifest.set_parameter(file.parameter(name, parameter));
+            }
+            // A misspelt parameter is an error also in a core that no composition has yet.
+            if !keys.parameters.is_empty()
+                && let Err(BuildError::File(error)) = CoreFiles::find(&manifest)
+            {
+                return Err(error);
             }
             named.insert(name.clone(), manifest);
         }

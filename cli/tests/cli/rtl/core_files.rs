@@ -1,19 +1,12 @@
 //! The design that runs is the one that the user means: which files a core has, for its
 //! simulation, its synthesis and its zip.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs;
+use std::os::unix::fs::symlink;
 
 use super::bench::Bench;
-use super::teller::{exported_files, returned, returned_from_zip, teller, value};
+use super::teller::{WITH_VALUE, exported_files, returned, rom, teller, value};
 use crate::sandbox::Ran;
-
-const WITH_VALUE: &str = "include = ['lib']";
-
-/// The body of a `value` that returns the first word of the ROM file which `name` stands for.
-fn rom(name: &str) -> String {
-    format!("reg [63:0] rom [0:0];\ninitial $readmemh({name}, rom);\nassign y = rom[0];")
-}
 
 #[test]
 #[ignore = "needs Verilator"]
@@ -32,7 +25,13 @@ fn a_module_defined_twice_is_an_error_that_names_both_files() {
             .says("core/lib/old/value.v:2");
     }
 
-    // Nor does it help to leave both unlisted.
+    // Nor does it help to silence Verilator's warning.
+    for file in ["core/lib/value.v", "core/lib/old/value.v"] {
+        bench.edit(file, "module value", "/* verilator lint_off MODDUP */ module value");
+    }
+    bench.run("core run core get n=0").exits(2).says("`value` is defined twice");
+
+    // Nor to leave both unlisted.
     let bench = teller("include = ['a', 'b']");
     bench.0.write("core/a/value.v", value("assign y = 1;"));
     fs::create_dir(bench.0.path("core/b")).unwrap();
@@ -50,74 +49,6 @@ fn a_header_that_other_tools_would_find_elsewhere_is_an_error() {
     assert_eq!(exported_files(&bench), ["k.vh", "value.v"]);
     bench.0.write("core/lib/k.vh", "`define K 2\n");
     bench.run("export ws --core core").exits(2).says("core/shared/k.vh").says("core/lib/k.vh");
-}
-
-#[test]
-#[ignore = "needs Verilator"]
-fn a_zip_has_no_file_that_is_only_mentioned() {
-    let bench = teller(WITH_VALUE);
-    let mentions = r#"// Tried with "../../lab.sk", and $readmemh("lab.sk", rom).
-        localparam Unused = "lab.sk";
-        initial if (p == 99) $display("lab.sk");
-        `ifdef NEVER
-        `include "lab.sk"
-        `endif
-        if (0) begin : never
-          reg [7:0] key [0:3];
-          initial $readmemh("lab.sk", key);
-        end
-        assign y = 5;"#;
-    bench.0.write("core/lib/value.v", value(mentions));
-    bench.0.write("core/lab.sk", "a secret\n");
-    bench.0.write("lab.sk", "a secret\n");
-    assert_eq!(exported_files(&bench), ["value.v"]);
-    assert_eq!(returned_from_zip(&bench), 5);
-}
-
-#[test]
-#[ignore = "needs Verilator"]
-fn a_zip_has_the_files_whose_names_macros_and_parameters_put_together() {
-    let bench = teller(WITH_VALUE);
-    let body = format!(
-        "`define QUOTE(name) `\"name`\"\n`include `QUOTE(settings/folder.vh)\n\
-         `ifdef SYNTHESIS\n`include \"vendor.vh\"\nVENDOR_RAM ram ();\n`endif\n{}",
-        rom("{`FOLDER, \"/a.hex\"}")
-    );
-    bench.0.write("core/lib/value.v", value(&body));
-    bench.0.write("core/settings/folder.vh", "`define FOLDER \"roms\"\n");
-    bench.0.write("core/vendor.vh", "\n");
-    bench.0.write("core/roms/a.hex", "2a\n");
-    let expected =
-        ["a.hex", "folder.vh", "roms/a.hex", "settings/folder.vh", "value.v", "vendor.vh"];
-    assert_eq!(exported_files(&bench), expected);
-    assert_eq!(returned_from_zip(&bench), 0x2a);
-}
-
-#[test]
-#[ignore = "needs Verilator"]
-fn a_rom_that_cannot_be_told_stops_the_export_until_the_manifest_lists_it() {
-    let bench = teller(WITH_VALUE);
-    bench.0.write("core/lib/value.v", value(&rom("\"gone.hex\"")));
-    bench.run("export ws --core core").exits(2).says("core/lib/value.v:3: reads `gone.hex`");
-
-    bench.0.write("core/lib/value.v", value(&rom("$sformatf(\"rom%0d.hex\", p)")));
-    bench.0.write("core/roms/rom1.hex", "7\n");
-    bench.run("export ws --core core").exits(2).says("value.v:3").says("`data`");
-    bench.edit("core/core.toml", "include", "data = ['roms/rom1.hex']\ninclude");
-    assert_eq!(exported_files(&bench), ["rom1.hex", "value.v"]);
-    assert_eq!(returned_from_zip(&bench), 7);
-}
-
-#[test]
-#[ignore = "needs Verilator"]
-fn a_zip_is_as_private_as_the_rom_in_it() {
-    let bench = teller(WITH_VALUE);
-    let by_variable = format!("reg [8*9:1] name = \"key.hex\";\n{}", rom("name"));
-    bench.0.write("core/lib/value.v", value(&by_variable));
-    bench.0.write("core/key.hex", "1\n");
-    fs::set_permissions(bench.0.path("core/key.hex"), Permissions::from_mode(0o600)).unwrap();
-    bench.run("export ws --core core").exits(0).says("ip/teller.zip holds core/key.hex");
-    assert_eq!(bench.0.mode("ws/ip/teller.zip"), 0o600);
 }
 
 #[test]
@@ -191,6 +122,29 @@ fn a_synthesis_sees_every_edit_of_a_file_that_is_read() {
     assert_eq!(flip_flops(bench.run("synth --core core --json")), 11.0);
     // Only the module below the top has this one.
     bench.run("synth --core core --parameter More=1").exits(2).says("no parameter `More`");
+}
+
+#[test]
+#[ignore = "needs Verilator and Yosys"]
+fn a_synthesis_sees_the_edit_of_a_rom_in_sources_that_verilator_refuses() {
+    let bench = register_bench();
+    let top = "module top (input clk, input a, output reg [7:0] q);
+        `ifdef SYNTHESIS
+        reg [7:0] rom [0:1];
+        initial $readmemh(\"rom.hex\", rom);
+        always @(posedge clk) q <= rom[a];
+        `else
+        integer reads;
+        `endif
+        // synthesis translate_off
+        always @(posedge clk) reads <= reads + 1;
+        // synthesis translate_on
+        endmodule";
+    bench.0.write("core/top.v", top);
+    bench.0.write("core/rom.hex", "00\n01\n");
+    assert_eq!(flip_flops(bench.run("synth --core core --json")), 1.0);
+    bench.0.write("core/rom.hex", "00\n00\n");
+    assert_eq!(flip_flops(bench.run("synth --core core --json")), 0.0);
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod outside_cores;
 mod parameters;
 mod partition;
 mod ring;
+mod roms;
 mod secrets;
 mod sha3;
 mod synth;

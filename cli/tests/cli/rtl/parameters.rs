@@ -42,6 +42,14 @@ fn every_command_refuses_a_parameter_that_the_core_lacks() {
 }
 
 #[test]
+#[ignore = "needs Verilator"]
+fn the_refusal_of_a_local_parameter_says_why() {
+    let bench = with_identity("");
+    bench.edit("core/teller.sv", "endmodule", "parameter InBody = 1;\nendmodule");
+    bench.run("core run core get n=0 --parameter InBody=2").exits(2).says("is local");
+}
+
+#[test]
 fn a_misspelt_parameter_of_our_core_is_refused_with_no_tool_at_hand() {
     let bench = Bench::new();
     bench.0.write(
@@ -51,10 +59,12 @@ fn a_misspelt_parameter_of_our_core_is_refused_with_no_tool_at_hand() {
     let cores = "platforms = ['vc709']\nclocks = [100]\ncompositions = ['mine']\n\
                  cores.mine = { core = 'mlkem', parameters = { Keccaks = 1 } }";
     bench.0.write("cores.toml", cores);
+    bench.0.write("unused.toml", cores.replace("['mine']", "['sha3']"));
     for (command, place) in [
         ("synth --parameter Keccaks=1", "--parameter"),
         ("sweep open.toml --dry-run", "open.toml:4"),
         ("sweep cores.toml --dry-run", "cores.toml:4"),
+        ("sweep unused.toml --dry-run", "unused.toml:4"),
     ] {
         Ran::from(bench.command(command).env("PATH", ""))
             .exits(2)

@@ -16,6 +16,14 @@ pub fn value(body: &str) -> String {
     format!("module value (input [63:0] p, output [63:0] y);\n{body}\nendmodule\n")
 }
 
+/// The key with which Verilator finds `core/lib/value.v`.
+pub const WITH_VALUE: &str = "include = ['lib']";
+
+/// The body of a `value` that returns the first word of the ROM file which `name` stands for.
+pub fn rom(name: &str) -> String {
+    format!("reg [63:0] rom [0:0];\ninitial $readmemh({name}, rom);\nassign y = rom[0];")
+}
+
 /// A bench with the core in `core/`. Its manifest has the keys in `more`, and leaves `value` unlisted.
 pub fn teller(more: &str) -> Bench {
     let bench = Bench::new();
