@@ -133,7 +133,9 @@ fn sources() -> Result<String> {
     for entry in EMBEDDED.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()) {
         let path = entry?.into_path();
         let kind = path.extension().and_then(|kind| kind.to_str());
-        if path.is_file() && matches!(kind, Some("c" | "h" | "json" | "sv" | "toml" | "txt")) {
+        if path.is_file()
+            && matches!(kind, Some("c" | "h" | "json" | "sv" | "tcl" | "toml" | "txt"))
+        {
             writeln!(text, "    ({path:?}, include_str!({:?})),", std::path::absolute(&path)?)?;
         }
     }

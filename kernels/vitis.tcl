@@ -60,6 +60,9 @@ proc simulate_and_synthesise {kernel part mhz hedged} {
     set_part $part
     create_clock -period [format %.3f [expr {1000.0 / $mhz}]]
     add_interface $json $top
+    set ::pqcha_has_set_clock 1
+    regexp {"OtherDirectives": *"([^"]*)"} $json -> directives
+    uplevel #0 [list source [file join [file dirname $kernel] $directives]]
 
     record_simulation $verdict failed
     csim_design -argv [string trim "$hedged vectors.rsp"]

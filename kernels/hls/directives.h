@@ -9,8 +9,9 @@
  * In a loop's body:
  *   HLS_PIPELINE              start one iteration a cycle
  *   HLS_TRIPS(least, most)    the trip count, for latency reports only
- * Before a loop:
- *   HLS_UNROLL                unroll it completely
+ * To unroll a loop completely, both of these, since the compilers want it in different places:
+ *   HLS_UNROLL                before the loop
+ *   HLS_UNROLL_BODY           first in its body
  * As a qualifier:
  *   HOST_OPAQUE               hide a constant from the host's optimiser, but not from synthesis
  */
@@ -28,8 +29,11 @@
 #define HLS_BANKS(a, n, d)
 #define HLS_PIPELINE
 #define HLS_TRIPS(least, most)
+#define HLS_UNROLL HLS_PRAGMA(clang loop unroll(full))
+#define HLS_UNROLL_BODY
 #define HOST_OPAQUE
 #elif defined(__SYNTHESIS__) || defined(__VITIS_HLS__)
+/* Vitis puts a label before each loop, and a clang loop pragma before a label is an error. */
 #define HLS_INLINE             HLS_PRAGMA(HLS INLINE)
 #define HLS_MODULE             HLS_PRAGMA(HLS INLINE off)
 #define HLS_ONE_INSTANCE(f)    HLS_PRAGMA(HLS ALLOCATION function instances = f limit = 1)
@@ -37,6 +41,8 @@
 #define HLS_BANKS(a, n, d)     HLS_PRAGMA(HLS ARRAY_PARTITION variable = a cyclic factor = n dim = d)
 #define HLS_PIPELINE           HLS_PRAGMA(HLS PIPELINE II = 1)
 #define HLS_TRIPS(least, most) HLS_PRAGMA(HLS LOOP_TRIPCOUNT min = least max = most)
+#define HLS_UNROLL
+#define HLS_UNROLL_BODY HLS_PRAGMA(HLS UNROLL)
 #define HOST_OPAQUE
 #else
 #define HLS_INLINE
@@ -46,16 +52,17 @@
 #define HLS_BANKS(a, n, d)
 #define HLS_PIPELINE
 #define HLS_TRIPS(least, most)
+#define HLS_UNROLL_BODY
 #define HOST_OPAQUE volatile
-#endif
 
-/* Both HLS compilers are built on clang. The host unrolls too: Keccak is slow without it. */
-#if defined(__clang__) || defined(__BAMBU__)
+/* The host unrolls too: Keccak is slow without it. */
+#if defined(__clang__)
 #define HLS_UNROLL HLS_PRAGMA(clang loop unroll(full))
 #elif defined(__GNUC__) && __GNUC__ >= 8
 #define HLS_UNROLL HLS_PRAGMA(GCC unroll 25)
 #else
 #define HLS_UNROLL
+#endif
 #endif
 
 #endif

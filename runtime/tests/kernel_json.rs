@@ -64,6 +64,7 @@ fn kernel_json(pe: &PeSpec) -> String {
         "TestbenchFiles": bench,
         "TestbenchCompilerFlags": flags,
         "Arguments": arguments.collect::<Vec<_>>(),
+        "OtherDirectives": "../../hls/directives.tcl",
     });
     format!("{kernel:#}\n")
 }

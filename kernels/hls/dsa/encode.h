@@ -26,6 +26,7 @@ static inline bool encode_signed(const pair f[PAIRS], uint32_t top, unsigned wid
         uint64_t fields = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 2; at++) {
+            HLS_UNROLL_BODY
             const coefficient value = lane(f[i], at);
             reached |= reaches(value, bound);
             fields |= (uint64_t)field_of(field_subtract(top, value), 0, width) << width * at;
@@ -48,6 +49,7 @@ static inline bool decode_signed(const uint64_t words[], uint32_t top, unsigned 
         pair two = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 2; at++) {
+            HLS_UNROLL_BODY
             const coefficient value = field_subtract(top, field_of(fields, at, width));
             reached |= reaches(value, bound);
             two |= in_lane(value, at);

@@ -20,6 +20,7 @@ static void encode_split(const pair product[PAIRS], const pair s2[PAIRS], uint64
         uint32_t highs = 0, lows = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 2; at++) {
+            HLS_UNROLL_BODY
             const coefficient t = field_add(lane(product[i], at), lane(s2[i], at));
             const uint32_t t1 = power2round_high(t);
             highs |= t1 << T1_BITS * at;

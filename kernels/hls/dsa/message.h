@@ -36,6 +36,7 @@ static inline uint64_t gather_word(const uint8_t chunk[CHUNK_BYTES], unsigned in
     uint64_t word = 0;
     HLS_UNROLL
     for (unsigned i = 0; i < 8; i++) {
+        HLS_UNROLL_BODY
         if (i < count) {
             word |= (uint64_t)chunk[8 * index + i] << 8 * i;
         }

@@ -97,7 +97,7 @@
 #define MAX_CHALLENGE_BYTES 272 /* SampleInBall, with its 8 bytes of signs: for at least 221 */
 #endif
 #ifndef MAX_ATTEMPTS
-#define MAX_ATTEMPTS 1000 /* signing: for at least 814 */
+#define MAX_ATTEMPTS 1000 /* signing: for at least 821 */
 #endif
 
 #if MAX_ATTEMPTS * COLUMNS > 65536

@@ -38,6 +38,7 @@ static inline void forward_layers(const pair from[PAIRS], pair to[PAIRS], unsign
         const pair p0 = from[j], p1 = from[j + 32], p2 = from[j + 64], p3 = from[j + 96];
         HLS_UNROLL
         for (unsigned at = 0; at < 2; at++) {
+            HLS_UNROLL_BODY
             const unsigned k = blocks + ((2 * j + at) & (blocks - 1));
             coefficient x0 = lane(p0, at), x1 = lane(p1, at), x2 = lane(p2, at), x3 = lane(p3, at);
             butterfly(&x0, &x2, ZETAS[k]);
@@ -58,6 +59,7 @@ static inline void inverse_layers(const pair from[PAIRS], pair to[PAIRS], unsign
         pair p0 = 0, p1 = 0, p2 = 0, p3 = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 2; at++) {
+            HLS_UNROLL_BODY
             const unsigned k = 2 * blocks - 1 - ((2 * j + at) & (blocks - 1));
             const pair first = from[4 * j + 2 * at], second = from[4 * j + 2 * at + 1];
             coefficient x0 = lane(first, 0), x1 = lane(first, 1);

@@ -18,6 +18,7 @@ static inline bool accept_uniform(uint64_t fields, gearbox *out, pair *two) {
     unsigned count = 0;
     HLS_UNROLL
     for (unsigned at = 2; at > 0; at--) {
+        HLS_UNROLL_BODY
         const uint32_t candidate = field_of(fields, at - 1, 24) & COEFFICIENT_MASK;
         accepted = candidate < Q ? accepted << 32 | candidate : accepted;
         count += candidate < Q;
@@ -110,6 +111,7 @@ static inline void store_small(const uint64_t lanes[KECCAK_LANES], pair f[PAIRS]
         unsigned count = 0;
         HLS_UNROLL
         for (unsigned at = 2; at > 0; at--) {
+            HLS_UNROLL_BODY
             const uint32_t nibble = field_of(byte, at - 1, 4);
 #if ETA == 2
             const uint32_t fives = nibble * 13 >> 6; /* floor(nibble / 5), for a nibble below 15 */

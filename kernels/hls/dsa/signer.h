@@ -103,6 +103,7 @@ static inline bool subtract_and_check(pair w[PAIRS], const pair cs2[PAIRS]) {
         pair differences = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 2; at++) {
+            HLS_UNROLL_BODY
             const coefficient r = field_subtract(lane(w[i], at), lane(cs2[i], at));
             reached |= reaches(low_bits(r, high_bits(r)), GAMMA2 - BETA);
             differences |= in_lane(r, at);
@@ -126,6 +127,7 @@ static inline unsigned make_hints(const pair r[PAIRS], const pair ct0[PAIRS],
         uint32_t both = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 2; at++) {
+            HLS_UNROLL_BODY
             const coefficient before = lane(r[i], at), change = lane(ct0[i], at);
             const uint32_t hint =
                 is_below(0, high_bits(before) ^ high_bits(field_add(before, change)));

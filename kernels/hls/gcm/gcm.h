@@ -53,6 +53,7 @@ static void ghash(gcm *state, uint64_t first, uint64_t second) {
         HLS_PIPELINE
         HLS_UNROLL
         for (unsigned bit = 0; bit < 16; bit++) {
+            HLS_UNROLL_BODY
             const uint64_t taken = 0 - (x0 >> (63 - bit) & 1), carry = 0 - (v1 & 1);
             z0 ^= v0 & taken;
             z1 ^= v1 & taken;

@@ -40,11 +40,13 @@ static inline void keccak_round(uint64_t state[KECCAK_LANES], uint64_t constant)
 
     HLS_UNROLL
     for (unsigned x = 0; x < 5; x++) {
+        HLS_UNROLL_BODY
         parity[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];
     }
     /* theta and rho; then pi, which takes lane (x, y) to (y, 2x + 3y). */
     HLS_UNROLL
     for (unsigned i = 0; i < KECCAK_LANES; i++) {
+        HLS_UNROLL_BODY
         const unsigned x = i % 5;
         const unsigned y = i / 5;
         const uint64_t mixed = state[i] ^ parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1);
@@ -53,6 +55,7 @@ static inline void keccak_round(uint64_t state[KECCAK_LANES], uint64_t constant)
     /* chi, then iota. */
     HLS_UNROLL
     for (unsigned i = 0; i < KECCAK_LANES; i++) {
+        HLS_UNROLL_BODY
         const unsigned row = i - i % 5;
         state[i] = moved[i] ^ (~moved[row + (i + 1) % 5] & moved[row + (i + 2) % 5]);
     }
@@ -70,6 +73,7 @@ static void keccak_permute(uint64_t lanes[KECCAK_LANES]) {
 
     HLS_UNROLL
     for (unsigned i = 0; i < KECCAK_LANES; i++) {
+        HLS_UNROLL_BODY
         state[i] = lanes[i];
     }
     for (unsigned round = 0; round < KECCAK_ROUNDS; round++) {
@@ -78,6 +82,7 @@ static void keccak_permute(uint64_t lanes[KECCAK_LANES]) {
     }
     HLS_UNROLL
     for (unsigned i = 0; i < KECCAK_LANES; i++) {
+        HLS_UNROLL_BODY
         lanes[i] = state[i];
     }
 }

@@ -26,6 +26,7 @@ static inline void sponge_start(sponge *hash, unsigned rate) {
     HLS_INLINE
     HLS_UNROLL
     for (unsigned i = 0; i < KECCAK_LANES; i++) {
+        HLS_UNROLL_BODY
         hash->lanes[i] = 0;
     }
     hash->rate = rate;

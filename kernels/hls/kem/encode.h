@@ -17,6 +17,7 @@ static inline void encode_exact(const quad f[QUADS], uint64_t words[]) {
         uint64_t fields = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 4; at++) {
+            HLS_UNROLL_BODY
             fields |= (uint64_t)lane(f[i], at) << 12 * at;
         }
         put_bits(&box, words, fields, 4 * 12);
@@ -33,6 +34,7 @@ static inline void encode_compressed(const quad f[QUADS], unsigned d, uint64_t w
         uint64_t fields = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 4; at++) {
+            HLS_UNROLL_BODY
             fields |= (uint64_t)compress(lane(f[i], at), d) << d * at;
         }
         put_bits(&box, words, fields, 4 * d);
@@ -55,6 +57,7 @@ static inline void decode_compressed(const uint64_t words[], unsigned d, quad f[
         quad four = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 4; at++) {
+            HLS_UNROLL_BODY
             four |= in_lane(decompress(field_of(fields, at, d), d), at);
         }
         f[i] = result == G_MINUS_F ? subtract_quads(four, old)
@@ -73,6 +76,7 @@ static inline bool passes_modulus_check(const uint64_t public_key[PK_WORDS]) {
         const uint64_t fields = take_bits(&box, public_key, 4 * 12);
         HLS_UNROLL
         for (unsigned at = 0; at < 4; at++) {
+            HLS_UNROLL_BODY
             reduced &= field_of(fields, at, 12) < Q;
         }
     }

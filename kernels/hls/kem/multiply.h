@@ -20,6 +20,7 @@ static inline quad multiply_quads(quad sum, quad a, quad b, unsigned i) {
     quad result = 0;
     HLS_UNROLL
     for (unsigned at = 0; at < 4; at += 2) {
+        HLS_UNROLL_BODY
         const coefficient gamma = at == 0 ? ZETAS[64 + i] : (coefficient)(Q - ZETAS[64 + i]);
         const coefficient a0 = lane(a, at), a1 = lane(a, at + 1);
         const coefficient b0 = lane(b, at), b1 = lane(b, at + 1);
@@ -37,6 +38,7 @@ static inline quad reduce_fields(uint64_t fields) {
     quad four = 0;
     HLS_UNROLL
     for (unsigned at = 0; at < 4; at++) {
+        HLS_UNROLL_BODY
         four |= in_lane(reduce_once(field_of(fields, at, 12)), at);
     }
     return four;
@@ -49,6 +51,7 @@ static inline quad accept_fields(uint64_t fields, unsigned *count) {
     *count = 0;
     HLS_UNROLL
     for (unsigned at = 4; at > 0; at--) {
+        HLS_UNROLL_BODY
         const uint32_t candidate = field_of(fields, at - 1, 12);
         accepted = candidate < Q ? accepted << 16 | candidate : accepted;
         *count += candidate < Q;

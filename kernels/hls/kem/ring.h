@@ -18,6 +18,7 @@ static inline void butterflies(uint32_t *upper, uint32_t *lower, coefficient zet
     quad sums = 0, differences = 0;
     HLS_UNROLL
     for (unsigned at = 0; at < 2; at++) {
+        HLS_UNROLL_BODY
         const coefficient product = field_multiply(zeta, lane(*lower, at));
         sums |= in_lane(field_add(lane(*upper, at), product), at);
         differences |= in_lane(field_subtract(lane(*upper, at), product), at);
@@ -32,6 +33,7 @@ static inline void inverse_butterflies(uint32_t *upper, uint32_t *lower, coeffic
     quad sums = 0, products = 0;
     HLS_UNROLL
     for (unsigned at = 0; at < 2; at++) {
+        HLS_UNROLL_BODY
         const coefficient a = lane(*upper, at), b = lane(*lower, at);
         sums |= in_lane(field_halve(field_add(a, b)), at);
         products |= in_lane(field_multiply(zeta, field_halve(field_subtract(b, a))), at);
@@ -49,6 +51,7 @@ static inline void forward_layers(const quad from[QUADS], quad to[QUADS], unsign
         const quad q0 = from[j], q1 = from[j + 16], q2 = from[j + 32], q3 = from[j + 48];
         HLS_UNROLL
         for (unsigned half = 0; half < 2; half++) {
+            HLS_UNROLL_BODY
             const unsigned k = blocks + ((2 * j + half) & (blocks - 1));
             uint32_t x0 = half_of(q0, half), x1 = half_of(q1, half);
             uint32_t x2 = half_of(q2, half), x3 = half_of(q3, half);
@@ -70,6 +73,7 @@ static inline void inverse_layers(const quad from[QUADS], quad to[QUADS], unsign
         quad q0 = 0, q1 = 0, q2 = 0, q3 = 0;
         HLS_UNROLL
         for (unsigned half = 0; half < 2; half++) {
+            HLS_UNROLL_BODY
             const unsigned k = 2 * blocks - 1 - ((2 * j + half) & (blocks - 1));
             const quad first = from[4 * j + 2 * half], second = from[4 * j + 2 * half + 1];
             uint32_t x0 = half_of(first, 0), x1 = half_of(first, 1);
@@ -102,6 +106,7 @@ static inline void ntt(quad f[QUADS]) {
         const quad uppers = other[j], lowers = other[j + QUADS / 2];
         HLS_UNROLL
         for (unsigned half = 0; half < 2; half++) {
+            HLS_UNROLL_BODY
             uint32_t upper = half_of(uppers, half), lower = half_of(lowers, half);
             butterflies(&upper, &lower, ZETAS[64 + 2 * j + half]);
             f[2 * j + half] = from_halves(upper, lower);
@@ -118,6 +123,7 @@ static inline void inverse_ntt(quad f[QUADS]) {
         quad uppers = 0, lowers = 0;
         HLS_UNROLL
         for (unsigned half = 0; half < 2; half++) {
+            HLS_UNROLL_BODY
             const quad both = f[2 * j + half];
             uint32_t upper = half_of(both, 0), lower = half_of(both, 1);
             inverse_butterflies(&upper, &lower, ZETAS[127 - 2 * j - half]);
@@ -138,6 +144,7 @@ static inline quad add_quads(quad a, quad b) {
     quad sums = 0;
     HLS_UNROLL
     for (unsigned at = 0; at < 4; at++) {
+        HLS_UNROLL_BODY
         sums |= in_lane(field_add(lane(a, at), lane(b, at)), at);
     }
     return sums;
@@ -149,6 +156,7 @@ static inline quad subtract_quads(quad a, quad b) {
     quad differences = 0;
     HLS_UNROLL
     for (unsigned at = 0; at < 4; at++) {
+        HLS_UNROLL_BODY
         differences |= in_lane(field_subtract(lane(a, at), lane(b, at)), at);
     }
     return differences;

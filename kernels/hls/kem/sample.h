@@ -27,6 +27,7 @@ static inline void centred_binomial(const uint64_t words[], unsigned eta, quad f
         quad four = 0;
         HLS_UNROLL
         for (unsigned at = 0; at < 4; at++) {
+            HLS_UNROLL_BODY
             const coefficient plus = count_ones(field_of(fields, 2 * at, eta));
             const coefficient minus = count_ones(field_of(fields, 2 * at + 1, eta));
             four |= in_lane(field_subtract(plus, minus), at);

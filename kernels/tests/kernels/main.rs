@@ -16,3 +16,4 @@ mod tools;
 mod vectors;
 #[cfg(unix)]
 mod vitis;
+mod vitis_pragmas;

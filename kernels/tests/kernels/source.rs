@@ -54,7 +54,7 @@ fn clang_has_no_warning_for_any_pe_or_bench() {
     }
 }
 
-fn preprocess(pe: &Pe, flags: &[&str]) -> String {
+pub fn preprocess(pe: &Pe, flags: &[&str]) -> String {
     run(cc().args(["-E", "-P"]).args(&pe.compiler_flags).args(flags).arg(pe.source())).success()
 }
 

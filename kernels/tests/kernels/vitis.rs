@@ -82,6 +82,7 @@ set_directive_interface -mode s_axilite -offset 0x50 TOP smlen
 set_directive_interface -mode m_axi -bundle maxi_pk -offset slave TOP pk
 set_directive_interface -mode s_axilite -offset 0x60 TOP pk
 config_interface -m_axi_addr64
+config_compile -pipeline_loops 0
 csim_design -argv vectors.rsp
 passed: 1 records";
     assert!(log.starts_with(&expected.replace("TOP", "dilithium2_verify")), "{log}");

@@ -3,6 +3,7 @@
 
 foreach command {
     open_project open_solution set_part create_clock set_directive_interface config_interface
+    config_compile
 } {
     proc $command args "puts \"$command \[join \$args\]\""
 }

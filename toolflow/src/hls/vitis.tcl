@@ -10,6 +10,7 @@ proc synthesise {} {
     open_solution -reset solution
     set_part $::env(PQCHA_PART)
     create_clock -period $::env(PQCHA_PERIOD)
+    set ::pqcha_has_set_clock 1
 
     set_directive_interface -mode s_axilite $top
     set offset 0x20
