@@ -24,6 +24,7 @@ for width in 8 64 512; do
   lint copier -GDataWidth=$width -I$tests axi/*.sv $tests/copier.sv
 done
 lint breakable -I$tests axi/control_registers.sv $tests/breakable.sv
+lint two_ids -I$tests axi/control_registers.sv $tests/two_ids.sv
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 echo 'module value (input [63:0] p, output [63:0] y); assign y = p; endmodule' > "$work/value.v"
@@ -38,9 +39,19 @@ root=$(verilator --getenv VERILATOR_ROOT)
 c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_TRACE=1 \
   -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../cores/src/verilator/shim.cpp
 
-# A second front end, which also finds latches, loops and signals with two drivers.
+# IEEE 1800 allows no `inside` in a constant expression, though both front ends take it there.
+if grep -nE '^  (if|case|for|localparam)\b.*\binside\b' ./*/*.sv; then
+  echo "error: a generate condition or a parameter above uses inside" >&2
+  exit 1
+fi
+
+# A second front end, which also finds latches, loops and signals with two drivers. AXI allows no
+# combinational path from an input to an output, and the reset net of a design is slow.
+no_path_through='flatten; opt_clean; select -assert-none i:* %coe* o:* %i'
+only_a_register_takes_reset='select -assert-count 1 w:rst_n %co1 c:* %i; select -assert-none w:rst_n %coe1 c:* %i'
 for core in "sha3_pe ${sha3[*]}" "mlkem_pe ${mlkem[*]}" "ring_pe ${ring[*]}"; do
-  yosys -q -p "read_slang --top $core; proc; check -assert; select -assert-none t:\$dlatch"
+  yosys -q -p "read_slang --top $core; proc; check -assert; select -assert-none t:\$dlatch
+    $no_path_through; $only_a_register_takes_reset"
 done
 rams=../../toolflow/src/synth/timed_rams.v
 yosys -q -p "read_verilog -lib +/xilinx/cells_sim.v; read_verilog -overwrite $rams; hierarchy -check"

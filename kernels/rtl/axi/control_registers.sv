@@ -41,16 +41,17 @@ module control_registers #(
   logic [8:0] write_word, read_word;
   logic [63:0] write_data, read_data;
   logic [7:0] strobes;
-  logic writing;
+  logic writing_q;
 
   assign write_word = awaddr_i[11:3];
   assign read_word = araddr_i[11:3];
   assign write_data = {(64 / DataWidth) {wdata_i}};
   assign strobes = 8'(wstrb_i) << (DataWidth == 32 && awaddr_i[2] ? 4 : 0);
 
-  assign writing = awvalid_i && wvalid_i && !bvalid_o;
-  assign awready_o = writing;
-  assign wready_o = writing;
+  // A write is taken in the cycle after its address and its data are both on offer. AXI allows no
+  // combinational path from an input to an output.
+  assign awready_o = writing_q;
+  assign wready_o = writing_q;
   assign arready_o = !rvalid_o;
   assign interrupt_o = global_enable_q && status_q;
 
@@ -67,7 +68,8 @@ module control_registers #(
   always_ff @(posedge clk_i) begin
     start_o <= 1'b0;
     if (bready_i) bvalid_o <= 1'b0;
-    if (writing) begin
+    writing_q <= awvalid_i && wvalid_i && !writing_q && !bvalid_o;
+    if (writing_q) begin
       bvalid_o <= 1'b1;
       if (write_word == 0 && strobes[0] && write_data[0] && !busy_q) begin
         {start_o, busy_q, done_q} <= 3'b110;
@@ -97,6 +99,7 @@ module control_registers #(
     if (!rst_ni) begin
       {start_o, bvalid_o, rvalid_o, busy_q, done_q, global_enable_q, enable_q, status_q} <= '0;
       {arguments_o, result_q} <= '0;
+      writing_q <= 1'b0;
     end
   end
 

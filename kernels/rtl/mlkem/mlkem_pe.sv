@@ -59,19 +59,26 @@ module mlkem_pe
     input  logic [ 1:0] m_axi_rresp,
     input  logic        m_axi_rlast
 );
-  if (!(Butterflies inside {2, 4, 8, 16} && KeccakUnits inside {[1 : 3]} && DataWidth inside {32, 64, 128, 256}))
-  begin : gen_refusal
+  localparam bit HasButterflies = Butterflies == 2 || Butterflies == 4 || Butterflies == 8 || Butterflies == 16;
+  localparam bit HasKeccakUnits = KeccakUnits >= 1 && KeccakUnits <= 3;
+  localparam bit HasDataWidth = DataWidth == 32 || DataWidth == 64 || DataWidth == 128 || DataWidth == 256;
+
+  if (!(HasButterflies && HasKeccakUnits && HasDataWidth)) begin : gen_refusal
     $fatal(1, "Butterflies is 2, 4, 8 or 16; KeccakUnits 1 to 3; DataWidth 32, 64, 128 or 256");
   end
 
   localparam int ByteBits = $clog2(DataWidth / 8);
+
+  // One reset net feeds all PEs of a design, so it reaches nothing here but this register.
+  logic rst_nq;
+  always_ff @(posedge clk) rst_nq <= rst_n;
 
   logic [63:0] public_out, secret_out, key, data, mode, count, statuses, same_key;
   logic start, done, is_valid_q, is_running_q, has_failed_q, run_n;
   job_t job_q;
 
   control_registers #(.Arguments(8), .DataWidth(ControlWidth)) control (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
       .awvalid_i(s_axi_awvalid), .awready_o(s_axi_awready), .awaddr_i(s_axi_awaddr),
       .wvalid_i(s_axi_wvalid), .wready_o(s_axi_wready), .wdata_i(s_axi_wdata), .wstrb_i(s_axi_wstrb),
       .bvalid_o(s_axi_bvalid), .bready_i(s_axi_bready),
@@ -94,13 +101,13 @@ module mlkem_pe
 
   // Between jobs all units are in reset, and every queue is empty.
   logic has_stored, is_written, read_error, write_error;
-  assign run_n = rst_n && is_running_q;
+  assign run_n = is_running_q;
   assign done = (start && !is_valid_q) || (is_running_q && has_stored && is_written);
 
   always_ff @(posedge clk) begin
     if (start) is_running_q <= 1'b1;
     if (read_error || write_error) has_failed_q <= 1'b1;
-    if (!rst_n || done) {is_running_q, has_failed_q} <= '0;
+    if (!rst_nq || done) {is_running_q, has_failed_q} <= '0;
   end
 
   logic [63:0] read_address, write_address;

@@ -59,9 +59,13 @@ module ring_pe
   localparam int Rows = Slots * 256 / Width, AddressBits = $clog2(Rows);
   localparam logic [11:0] WordsIn = 12'hc0, WordsOut = 12'hd0;
 
-  if (!(Width inside {4, 8, 16})) begin : gen_bad_width
+  if (Width != 4 && Width != 8 && Width != 16) begin : gen_bad_width
     $fatal(1, "Width is 4, 8 or 16");
   end
+
+  // One reset net feeds all PEs of a design, so it reaches nothing here but this register.
+  logic rst_nq;
+  always_ff @(posedge clk) rst_nq <= rst_n;
 
   enum logic [2:0] {Idle, Checking, Loading, Computing, Fetching, Storing, Done} state_q;
 
@@ -71,7 +75,7 @@ module ring_pe
   logic start, is_valid_q, refused_q, failed_q, by_words, reads_port_q;
 
   control_registers #(.Arguments(10)) control (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
       .awvalid_i(s_axi_awvalid), .awready_o(s_axi_awready), .awaddr_i(s_axi_awaddr),
       .wvalid_i(s_axi_wvalid), .wready_o(s_axi_wready), .wdata_i(s_axi_wdata), .wstrb_i(s_axi_wstrb),
       .bvalid_o(s_axi_bvalid), .bready_i(s_axi_bready),
@@ -95,13 +99,13 @@ module ring_pe
   assign reads_port = s_axi_arvalid && s_axi_arready && s_axi_araddr == WordsOut && state_q == Idle;
 
   word_port port (
-      .clk_i(clk), .rst_ni(rst_n), .restart_i(state_q == Done),
+      .clk_i(clk), .rst_ni(rst_nq), .restart_i(state_q == Done),
       .write_i(writes_port), .data_i(s_axi_wdata), .written_o(written), .valid_o(port_valid), .word_o(port_word),
       .read_i(reads_port), .data_o(port_data), .valid_i(stored_valid), .ready_o(port_ready), .word_i(stored_word)
   );
 
   burst_reader #(.LengthBits(15)) reader (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
       .transfer_valid_i(begins_load && !by_words), .transfer_ready_o(unused_reader_ready),
       .address_i(in), .bytes_i({inputs[5:0], 9'd0}),
       .word_valid_o(read_valid), .word_ready_i(1'b1), .word_o(read_word), .error_o(read_error),
@@ -111,7 +115,7 @@ module ring_pe
   );
 
   burst_writer #(.LengthBits(15)) writer (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
       .transfer_valid_i(begins_store && !by_words), .transfer_ready_o(unused_writer_ready),
       .address_i(out), .bytes_i({outputs[5:0], 9'd0}), .idle_o(is_written), .error_o(write_error),
       .word_valid_i(stored_valid), .word_ready_o(writer_ready), .word_i(stored_word),
@@ -130,26 +134,33 @@ module ring_pe
   command_t command;
   slot_t loaded, filled;
 
+  // The loader starts afresh after each job, and the storer drops what the last job has left unread.
+  logic loader_rst_nq, storer_rst_nq;
+  always_ff @(posedge clk) begin
+    loader_rst_nq <= rst_nq && state_q != Done;
+    storer_rst_nq <= rst_nq && !start && !port_valid;
+  end
+
   row_loader #(.Width(Width)) loader (
-      .clk_i(clk), .rst_ni(rst_n && state_q != Done),
+      .clk_i(clk), .rst_ni(loader_rst_nq),
       .valid_i(read_valid || port_valid), .word_i(port_valid ? port_word : read_word),
       .write_o(loads), .address_o(load_address), .data_o(loaded_row), .loaded_o(loaded)
   );
 
   command_list list (
-      .clk_i(clk), .rst_ni(rst_n), .start_i(begins_commands), .loaded_i(loaded), .commands_i(commands),
+      .clk_i(clk), .rst_ni(rst_nq), .start_i(begins_commands), .loaded_i(loaded), .commands_i(commands),
       .command_o(command), .begin_o(command_begins), .done_i(command_done),
       .ended_o(commands_ended), .refused_o(command_refused), .filled_o(filled)
   );
 
   ring_unit #(.Width(Width)) unit (
-      .clk_i(clk), .rst_ni(rst_n), .command_i(command), .begin_i(command_begins), .done_o(command_done),
+      .clk_i(clk), .rst_ni(rst_nq), .command_i(command), .begin_i(command_begins), .done_o(command_done),
       .read_addresses_o(operand_addresses), .rows_i(rows),
       .write_o(has_result), .write_address_o(result_address), .data_o(result_row)
   );
 
   row_storer #(.Width(Width)) storer (
-      .clk_i(clk), .rst_ni(rst_n && !start && !port_valid),
+      .clk_i(clk), .rst_ni(storer_rst_nq),
       .start_i(begins_store), .first_i(slot_t'(first)), .count_i(slot_t'(outputs)),
       .read_o(store_reads), .address_o(store_address), .row_i(rows[0]),
       .valid_o(stored_valid), .ready_i(writer_ready || port_ready), .word_o(stored_word)
@@ -187,6 +198,6 @@ module ring_pe
       Storing: if (is_written) state_q <= Done;
       default: state_q <= Idle;
     endcase
-    if (!rst_n) {state_q, reads_port_q} <= {Idle, 1'b0};
+    if (!rst_nq) {state_q, reads_port_q} <= {Idle, 1'b0};
   end
 endmodule

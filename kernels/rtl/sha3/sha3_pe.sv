@@ -55,11 +55,15 @@ module sha3_pe
     input  logic [ 1:0] m_axi_rresp,
     input  logic        m_axi_rlast
 );
+  // One reset net feeds all PEs of a design, so it reaches nothing here but this register.
+  logic rst_nq;
+  always_ff @(posedge clk) rst_nq <= rst_n;
+
   logic [63:0] out, outlen, m, mlen, mode;
   logic start, is_valid, starting, done, busy_q, failed_q;
 
   control_registers #(.Arguments(5), .DataWidth(ControlWidth)) control (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
       .awvalid_i(s_axi_awvalid), .awready_o(s_axi_awready), .awaddr_i(s_axi_awaddr),
       .wvalid_i(s_axi_wvalid), .wready_o(s_axi_wready), .wdata_i(s_axi_wdata), .wstrb_i(s_axi_wstrb),
       .bvalid_o(s_axi_bvalid), .bready_i(s_axi_bready),
@@ -95,7 +99,7 @@ module sha3_pe
   logic unused_reader_ready, unused_writer_ready;
 
   burst_reader reader (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
       .transfer_valid_i(starting), .transfer_ready_o(unused_reader_ready),
       .address_i(m), .bytes_i(mlen[31:0]),
       .word_valid_o(word_valid), .word_ready_i(word_ready), .word_o(word), .error_o(read_error),
@@ -105,7 +109,7 @@ module sha3_pe
   );
 
   padder pad (
-      .clk_i(clk), .rst_ni(rst_n), .start_i(starting), .bytes_i(mlen[31:0]), .rate_i(rate), .suffix_i(suffix),
+      .clk_i(clk), .rst_ni(rst_nq), .start_i(starting), .bytes_i(mlen[31:0]), .rate_i(rate), .suffix_i(suffix),
       .word_valid_i(word_valid), .word_ready_o(word_ready), .word_i(word),
       .block_valid_o(block_valid), .block_ready_i(block_ready), .block_o(block), .block_last_o(block_last)
   );
@@ -121,7 +125,7 @@ module sha3_pe
   assign ends_message = block_valid && block_ready && block_last;
 
   burst_writer writer (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
       .transfer_valid_i(ends_message), .transfer_ready_o(unused_writer_ready),
       .address_i(out), .bytes_i(outlen[31:0]), .idle_o(is_written), .error_o(write_error),
       .word_valid_i(lane_valid), .word_ready_o(lane_ready), .word_i(lane),
@@ -138,6 +142,6 @@ module sha3_pe
     if (starting) busy_q <= 1'b1;
     if (ends_message) is_absorbed_q <= 1'b1;
     if (read_error || write_error) failed_q <= 1'b1;
-    if (!rst_n || done) {busy_q, is_absorbed_q, failed_q} <= '0;
+    if (!rst_nq || done) {busy_q, is_absorbed_q, failed_q} <= '0;
   end
 endmodule
