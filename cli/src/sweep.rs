@@ -89,7 +89,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         sweep.cancel()?;
         (String::new(), Exit::Success)
     } else if args.slurm && !args.wait {
-        let results = sweep.submit()?;
+        let results = sweep.submit(false)?;
         let is_submitted =
             results.statuses().any(|it| matches!(it, Status::Queued | Status::Running));
         if is_submitted {
@@ -99,9 +99,13 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         }
         (render(&results, args), if is_submitted { Exit::Success } else { verdict(&results) })
     } else {
-        args.slurm.then(|| sweep.submit()).transpose()?;
-        let results =
-            if args.slurm || args.collect { sweep.collect(args.wait) } else { sweep.run() }?;
+        let results = if args.slurm {
+            sweep.submit(true)?
+        } else if args.collect {
+            sweep.collect(args.wait)?
+        } else {
+            sweep.run()?
+        };
         (render(&results, args), verdict(&results))
     };
     spinner.finish_and_clear();

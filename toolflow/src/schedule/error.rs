@@ -21,6 +21,9 @@ pub enum SweepError {
     /// One of Slurm's commands has failed.
     #[error("{0}")]
     Slurm(String),
+    /// Slurm has not told what is in its queue. That may pass.
+    #[error("{0}\n  the jobs that were submitted go on; --collect asks again")]
+    NoAnswer(String),
     /// A signal has come.
     #[error("interrupted; the same command goes on from here")]
     Interrupted,

@@ -1,4 +1,5 @@
-//! Which results of a sweep come from other versions of its tools than this machine has.
+//! Which results of a sweep come from other versions of its tools than this machine has, or
+//! cannot stand for a reason that their flow knows.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,6 +9,7 @@ use serde_json::Value;
 
 use super::store::Store;
 use super::task::Task;
+use super::workplace::Flow;
 use crate::findings::Outcome;
 use crate::versions::{SweepTool, Versions, first_change, vendor_release};
 
@@ -15,13 +17,15 @@ use crate::versions::{SweepTool, Versions, first_change, vendor_release};
 /// one of them is among them. `tasks` has each after those that it needs.
 pub(crate) fn outdated<'t>(
     store: &Store,
+    flow: &dyn Flow,
     tasks: &'t [Task],
 ) -> Result<BTreeMap<&'t str, String>, FileError> {
     let mut reasons = BTreeMap::<&str, String>::new();
     for task in tasks {
         let Some(found) = store.latest(&task.name)? else { continue };
         let of_need = || task.needs.iter().find_map(|need| reasons.get(need.as_str())).cloned();
-        if let Some(reason) = first_change(&recorded_tools(store, &found)).or_else(of_need) {
+        let reason = first_change(&recorded_tools(store, &found)).or_else(of_need);
+        if let Some(reason) = reason.or_else(|| flow.objection(task, &found, store)) {
             reasons.insert(&task.name, reason);
         }
     }

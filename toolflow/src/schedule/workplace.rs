@@ -32,6 +32,11 @@ pub(crate) trait Flow: Sync {
 
     /// Does `task`, whose needs have succeeded.
     fn run(&self, task: &Task, workplace: &Workplace) -> Result<Outcome, Halt>;
+
+    /// Why the `stored` outcome of `task` cannot stand, though its inputs and tools are the same.
+    fn objection(&self, _task: &Task, _stored: &Outcome, _store: &Store) -> Option<String> {
+        None
+    }
 }
 
 /// What a flow may use while it runs a task.

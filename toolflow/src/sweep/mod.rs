@@ -1,27 +1,34 @@
 //! Design-space sweeps: what `pqcha sweep` can do with a sweep file. Only this module knows both the
 //! flows and the scheduling.
 
+mod pause;
 mod results;
 mod table;
+mod worker;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::env;
 use std::path::Path;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
+use pause::pause;
 use pqcha_files::{FileError, cannot_read, printable, write_whole};
 use pqcha_runtime::Cancel;
 pub use results::Results;
+pub use worker::work;
 
 use crate::findings::Outcome;
 pub use crate::findings::Status;
 use crate::open::{self, Open};
 pub use crate::schedule::slurm::WORKER;
-use crate::schedule::slurm::{STARTED, Slurm};
+use crate::schedule::slurm::{self, FILE_DELAY, Queue};
 pub use crate::schedule::{Event, SweepError};
-use crate::schedule::{Flow, Kind, Lock, Store, Task, end_leftovers, local, outdated, perform};
+use crate::schedule::{Flow, Kind, Lock, Store, Task, end_leftovers, local, outdated};
 use crate::sweep_file::{FlowName, SweepFile};
 use crate::tapasco::{self, Tapasco};
+
+/// How long a wait goes on while `squeue` fails, as it does when the controller restarts.
+const LONGEST_SILENCE: Duration = Duration::from_secs(10 * 60);
 
 /// How a sweep is run this time. Nothing here changes a result.
 #[derive(Clone, Default)]
@@ -71,7 +78,7 @@ impl<'a> Sweep<'a> {
     fn due<'t>(&self, tasks: &'t [Task], on_slurm: bool) -> Result<Vec<&'t Task>, FileError> {
         let left = self.store.left(tasks, self.options.retry)?;
         let mut names: HashSet<_> = left.iter().map(|task| task.name.as_str()).collect();
-        names.extend(outdated(&self.store, tasks)?.keys());
+        names.extend(outdated(&self.store, self.flow(), tasks)?.keys());
         let leaves_out_trials = on_slurm || self.options.no_card;
         let is_due = |task: &&Task| {
             names.contains(task.name.as_str()) && !(task.kind == Kind::Trial && leaves_out_trials)
@@ -81,7 +88,7 @@ impl<'a> Sweep<'a> {
 
     /// The tasks whose results come from other versions of the tools. The user is told why.
     fn note_outdated<'t>(&self, tasks: &'t [Task]) -> Result<Vec<&'t str>, FileError> {
-        let reasons = outdated(&self.store, tasks)?;
+        let reasons = outdated(&self.store, self.flow(), tasks)?;
         if let Some(reason) = reasons.values().next() {
             let count = reasons.len();
             self.note(printable(&format!(
@@ -101,7 +108,7 @@ impl<'a> Sweep<'a> {
 
     fn missing(&self, due: &[&Task], on_slurm: bool) -> Result<(), SweepError> {
         let mut missing = self.flow().missing(due);
-        missing.extend(Slurm::missing().filter(|_| on_slurm && !due.is_empty()));
+        missing.extend(slurm::missing().filter(|_| on_slurm && !due.is_empty()));
         if missing.is_empty() { Ok(()) } else { Err(SweepError::Missing(missing)) }
     }
 
@@ -121,7 +128,7 @@ impl<'a> Sweep<'a> {
         }
         if on_slurm && !due.is_empty() {
             lines.push("\n# Each step above is one job of these arrays".into());
-            lines.extend(Slurm(&self.store).commands(&self.file.slurm_request(), &due));
+            lines.extend(self.file.slurm_request().commands(&self.store, &due));
         }
         if let Err(missing) = self.missing(&due, on_slurm) {
             self.note(format!("note: as things are, {missing}"));
@@ -136,7 +143,7 @@ impl<'a> Sweep<'a> {
             self.missing(&self.due(&tasks, false)?, false)?;
         }
         let _lock = self.lock()?;
-        if !Slurm(&self.store).jobs(true)?.is_empty() {
+        if !Queue::read(&self.store, true)?.jobs.is_empty() {
             let advice = "--collect shows how far it is, and --cancel stops it";
             return Err(SweepError::Busy(format!("this sweep has jobs on Slurm\n  {advice}")));
         }
@@ -150,7 +157,7 @@ impl<'a> Sweep<'a> {
             &self.options.cancel,
             self.tell,
         );
-        let results = self.results(&tasks, true);
+        let results = self.results(&tasks, &Queue::default(), true);
         ran.and(results)
     }
 
@@ -159,6 +166,7 @@ impl<'a> Sweep<'a> {
         let due = self.due(tasks, on_slurm)?;
         self.missing(&due, on_slurm)?;
         end_leftovers(&self.store);
+        Queue::forget_ending_jobs(&self.store)?;
         self.store.adopt(tasks)?;
         // Last steps first: if the run is killed here, no result is left whose needs are gone.
         let is_outdated: HashSet<_> = self.note_outdated(tasks)?.into_iter().collect();
@@ -178,15 +186,15 @@ impl<'a> Sweep<'a> {
         Ok(self.due(tasks, on_slurm)?)
     }
 
-    /// Sends what is left to Slurm, but for what is in its queue already.
-    pub fn submit(&self) -> Result<Results, SweepError> {
+    /// Sends what is left to Slurm, but for what is in its queue already. The results are those of
+    /// [`collect`](Self::collect).
+    pub fn submit(&self, wait: bool) -> Result<Results, SweepError> {
         let tasks = self.plan()?;
         if !self.store.is_begun() {
             self.missing(&self.due(&tasks, true)?, true)?;
         }
-        let _lock = self.lock()?;
-        let slurm = Slurm(&self.store);
-        let jobs = slurm.jobs(true)?;
+        let lock = self.lock()?;
+        let jobs = Queue::read(&self.store, true)?.jobs;
         let outdated =
             jobs.keys().filter(|name| tasks.iter().all(|task| task.name != **name)).count();
         if outdated > 0 {
@@ -195,10 +203,13 @@ impl<'a> Sweep<'a> {
         let due = self.begin(&tasks, true)?;
         let program =
             env::current_exe().map_err(|error| cannot_read(Path::new("pqcha"), &error))?;
-        slurm.submit(&self.file.slurm_request(), &due, jobs, &program, &|id, array| {
-            self.note(format!("submitted array {id}, of size {}", array.len()));
+        self.file.slurm_request().submit(&self.store, &due, jobs, &program, &|array, size| {
+            let cluster = array.cluster.as_ref().map(|name| format!(" to {}", printable(name)));
+            let cluster = cluster.unwrap_or_default();
+            self.note(format!("submitted array {}{cluster}, of size {size}", array.id));
         })?;
-        self.results(&tasks, true)
+        drop(lock);
+        self.watch(&tasks, wait)
     }
 
     /// The results so far. With `wait`, those when Slurm has no job of the sweep left.
@@ -212,25 +223,53 @@ impl<'a> Sweep<'a> {
                 "note: the sweep file or its sources have changed since these points were started",
             );
         }
-        let mut pause = Duration::from_millis(500);
+        self.watch(&tasks, wait)
+    }
+
+    /// The queue and the results as they are now.
+    fn look(&self, tasks: &[Task]) -> Result<(Queue, Results), SweepError> {
+        let lock = self.store.try_lock();
+        let queue = Queue::read(&self.store, lock.is_some())?;
+        let results = self.results(tasks, &queue, lock.is_some())?;
+        Ok((queue, results))
+    }
+
+    fn watch(&self, tasks: &[Task], wait: bool) -> Result<Results, SweepError> {
+        let mut interval = Duration::from_millis(500);
+        let mut silent_since: Option<Instant> = None;
+        // Until when the result of each job that has ended may still come into sight.
+        let mut deadlines = HashMap::new();
         loop {
-            let lock = self.store.try_lock();
-            let results = self.results(&tasks, lock.is_some())?;
-            drop(lock);
-            if !wait || !results.is_under_way {
-                return Ok(results);
-            }
-            (self.tell)(Event::Progress(results.tally()));
-            // A cluster's controller is shared, so a long wait asks it seldom.
-            pause = pause.mul_f64(1.2).min(Duration::from_secs(60));
-            let until = Instant::now() + pause;
-            while Instant::now() < until {
-                if self.options.cancel.is_cancelled() {
-                    self.note("note: the jobs go on; --cancel ends them");
-                    return Err(SweepError::Interrupted);
+            match self.look(tasks) {
+                Ok((_, results)) if !wait => return Ok(results),
+                Ok((queue, results)) => {
+                    silent_since = None;
+                    for task in queue.unexplained {
+                        deadlines.entry(task).or_insert(Instant::now() + FILE_DELAY);
+                    }
+                    let is_awaited = |task: &&Task| {
+                        deadlines.get(&task.name).is_some_and(|until| Instant::now() < *until)
+                    };
+                    let awaits_a_result = self.store.left(tasks, false)?.iter().any(is_awaited);
+                    if !results.is_under_way && !queue.has_ending_jobs && !awaits_a_result {
+                        return Ok(results);
+                    }
+                    (self.tell)(Event::Progress(results.tally()));
                 }
-                thread::sleep(Duration::from_millis(100));
+                Err(SweepError::NoAnswer(said)) if wait => {
+                    if silent_since.is_none() {
+                        self.note(format!("note: {said}\n  the jobs go on, and so does the wait"));
+                    }
+                    if silent_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_SILENCE {
+                        return Err(SweepError::NoAnswer(said));
+                    }
+                }
+                Err(error) => return Err(error),
             }
+            // A cluster's controller is shared, so a long wait asks it seldom.
+            interval = interval.mul_f64(1.2).min(Duration::from_secs(60));
+            pause(interval, &self.options.cancel)
+                .inspect_err(|_| self.note("note: the jobs go on; --cancel ends them"))?;
         }
     }
 
@@ -238,15 +277,16 @@ impl<'a> Sweep<'a> {
     pub fn cancel(&self) -> Result<(), SweepError> {
         self.store.tasks()?;
         let _lock = self.lock()?;
-        let slurm = Slurm(&self.store);
-        let mut jobs = slurm.jobs(true)?;
-        let count = jobs.len();
-        slurm.cancel(&jobs)?;
+        let mut queue = Queue::read(&self.store, true)?;
+        let count = queue.jobs.len();
+        slurm::cancel(&self.store, &queue)?;
         // Slurm gives a job 30 seconds to end, by default.
         let until = Instant::now() + Duration::from_secs(45);
-        while !jobs.is_empty() && Instant::now() < until && !self.options.cancel.is_cancelled() {
-            thread::sleep(Duration::from_millis(500));
-            jobs = slurm.jobs(true)?;
+        while !queue.jobs.is_empty() && Instant::now() < until {
+            if pause(Duration::from_millis(500), &self.options.cancel).is_err() {
+                break;
+            }
+            queue = Queue::read(&self.store, true)?;
         }
         end_leftovers(&self.store);
         self.note(format!(
@@ -256,8 +296,13 @@ impl<'a> Sweep<'a> {
     }
 
     /// With the lock, the results are also saved in the folder.
-    fn results(&self, tasks: &[Task], has_lock: bool) -> Result<Results, SweepError> {
-        let jobs = Slurm(&self.store).jobs(has_lock)?;
+    fn results(
+        &self,
+        tasks: &[Task],
+        queue: &Queue,
+        has_lock: bool,
+    ) -> Result<Results, SweepError> {
+        let jobs = &queue.jobs;
         let standing = |task: &Task| -> Result<Option<Outcome>, FileError> {
             let stored = self.store.standing(task, false)?;
             let is_open = stored.as_ref().is_some_and(|outcome| !outcome.status.is_final());
@@ -275,29 +320,4 @@ impl<'a> Sweep<'a> {
         }
         Ok(results)
     }
-}
-
-/// What a Slurm job does: its task of array `number` of the sweep in `folder`.
-pub fn work(
-    folder: &Path,
-    number: usize,
-    cancel: &Cancel,
-    log: &dyn Fn(&str),
-) -> Result<(), SweepError> {
-    log(STARTED);
-    let store = Store::at(folder)?;
-    let task = store.task(&Slurm(&store).task_of_job(number)?)?;
-    let flow: &dyn Flow = if Open::has(&task) { &Open } else { &Tapasco };
-    if store.standing(&task, false)?.is_some_and(|outcome| outcome.status.is_final()) {
-        return Ok(());
-    }
-    let missing = flow.missing(&[&task]);
-    if !missing.is_empty() {
-        let cause = format!("on the job's node, {}", missing.join("; "));
-        return Ok(store.record(&task.name, &Outcome::because(Status::Failed, cause))?);
-    }
-    log(&task.title);
-    let outcome = perform(&store, flow, &task, cancel, log)?;
-    outcome.iter().for_each(|outcome| log(&outcome.status.to_string()));
-    Ok(())
 }
