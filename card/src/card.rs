@@ -10,7 +10,7 @@ use pqcha_runtime::{
 
 use crate::allocator::Allocator;
 use crate::pe::Pe;
-use crate::rtl::{Conditions, Core, Simulated};
+use crate::rtl::{Conditions, Core, OnCard, Simulated};
 use crate::sync::Watched;
 use crate::{HostedKernel, Logic, Memory};
 
@@ -19,8 +19,11 @@ const MEMORY_BYTES: usize = 1 << 30;
 /// The composition of a [`Card`].
 pub struct Builder {
     memory_bytes: usize,
-    pes: BTreeMap<u32, (String, Vec<Box<dyn Logic>>)>,
+    pes: BTreeMap<u32, (String, Vec<MakeLogic>)>,
 }
+
+/// Makes the logic of one instance, once the card has its memory.
+type MakeLogic = Box<dyn FnOnce(&Arc<Memory>) -> Box<dyn Logic> + Send>;
 
 impl Builder {
     /// Sets the size of device memory. The default is 1 GiB.
@@ -41,8 +44,25 @@ impl Builder {
         name: &str,
         instances: impl IntoIterator<Item = L>,
     ) -> Self {
-        let boxed = instances.into_iter().map(|logic| Box::new(logic) as Box<dyn Logic>);
-        self.pes.insert(id, (name.to_owned(), boxed.collect()));
+        let maker = |logic: L| -> MakeLogic { Box::new(|_| Box::new(logic)) };
+        self.pes.insert(id, (name.to_owned(), instances.into_iter().map(maker).collect()));
+        self
+    }
+
+    /// Like [`pe`](Self::pe), for a simulated core that may reach all of device memory.
+    #[doc(hidden)]
+    pub fn core(
+        mut self,
+        name: &str,
+        core: &Arc<Core>,
+        conditions: Conditions,
+        instances: usize,
+    ) -> Self {
+        let maker = |_| -> MakeLogic {
+            let core = Arc::clone(core);
+            Box::new(move |memory| Box::new(OnCard::new(core, conditions, Arc::clone(memory))))
+        };
+        self.pes.insert(core.manifest.pe.id, (name.into(), (0..instances).map(maker).collect()));
         self
     }
 
@@ -73,7 +93,8 @@ impl Builder {
     /// The instances by id, all working on `memory`.
     pub(crate) fn into_instances(self, memory: &Arc<Memory>) -> BTreeMap<u32, Vec<Pe>> {
         let instances = |(id, (name, logic)): (u32, (String, Vec<_>))| {
-            let instance = |logic| Pe::new(name.clone(), logic, Arc::clone(memory));
+            let instance =
+                |make: MakeLogic| Pe::new(name.clone(), make(memory), Arc::clone(memory));
             (id, logic.into_iter().map(instance).collect())
         };
         self.pes.into_iter().map(instances).collect()

@@ -2,13 +2,10 @@
 #![allow(unsafe_code, reason = "calls the C kernels")]
 
 use pqcha_kernels::{Argument, Kernel};
-use pqcha_runtime::spec::{Function, Kind};
+use pqcha_runtime::spec::Function;
 use pqcha_runtime::{Error, builtin_pes};
 
-use crate::{Ending, Logic, Memory};
-
-/// Ports that carry bytes. Every other port carries 64-bit words, and needs an aligned address.
-const BYTE_PORTS: [&str; 3] = ["m", "sm", "prefix"];
+use crate::{Ending, Logic, Memory, ports};
 
 /// The C source of a built-in PE.
 #[derive(Clone, Copy, Debug)]
@@ -29,30 +26,7 @@ impl HostedKernel {
 impl Logic for HostedKernel {
     fn run(&mut self, registers: &[u64], memory: &Memory) -> Result<Ending, Error> {
         let arguments = || self.function.arguments.iter().zip(registers);
-        let value_of =
-            |name: &str| arguments().find(|(a, _)| a.name == name).map(|(_, &value)| value);
-        let mut accesses = Vec::new();
-        for (argument, &address) in arguments() {
-            let Some(buffer) = argument.kind.buffer() else { continue };
-            let fault = |why: String| {
-                Error::Device(format!(
-                    "bus fault in `{}`, port `{}`: {why}",
-                    self.kernel.name(),
-                    argument.name
-                ))
-            };
-            if address % 8 != 0 && !BYTE_PORTS.contains(&argument.name.as_str()) {
-                return Err(fault(format!("{address:#x} is not a multiple of 8")));
-            }
-            let bytes = buffer.size.resolve(value_of).map_or(usize::MAX, |it| buffer.padded(it));
-            let writes = !matches!(argument.kind, Kind::Input(_));
-            let access = memory.access(address, bytes, writes).map_err(|e| fault(e.to_string()))?;
-            if accesses.iter().any(|other| access.conflicts_with(other)) {
-                return Err(fault("an output overlaps another buffer".into()));
-            }
-            accesses.push(access);
-        }
-
+        let accesses = ports::accesses(self.kernel.name(), self.function, registers, memory)?;
         let claim = memory.claim(accesses);
         let mut claimed = 0..;
         let mut pointer = || claim.pointer(claimed.next().unwrap_or_default());

@@ -7,17 +7,21 @@
 
 mod allocator;
 mod card;
+mod compiled;
 #[cfg(target_os = "linux")]
 mod driver;
 mod hosted;
 mod logic;
 mod memory;
 mod pe;
+mod ports;
 #[doc(hidden)]
 pub mod rtl;
 mod sync;
 
 pub use card::{Builder, Card};
+#[doc(hidden)]
+pub use compiled::CompiledKernel;
 #[cfg(target_os = "linux")]
 pub use driver::Driver;
 pub use hosted::HostedKernel;

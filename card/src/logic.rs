@@ -19,6 +19,7 @@ pub trait Logic: Send {
     /// Runs one job on the instance's thread. `arguments[n]` is argument register n.
     ///
     /// An error stands for a bus fault: the host hears of it, and the instance is not used again.
+    /// After an [`Error::Hardware`] it is, so the logic must then start afresh.
     fn run(&mut self, arguments: &[u64], memory: &Memory) -> Result<Ending, Error>;
 }
 

@@ -12,8 +12,8 @@ use crate::sync::Watched;
 /// A range that somebody is reading, or writing.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Access {
-    range: Range<usize>,
-    writes: bool,
+    pub range: Range<usize>,
+    pub writes: bool,
 }
 
 impl Access {

@@ -84,7 +84,11 @@ impl Pe {
     /// Whether the interrupt line is high by `deadline`.
     pub fn await_interrupt(&self, deadline: Instant) -> Result<bool, Error> {
         match self.registers.when_before(deadline, |r| r.interrupt_line() || r.fault.is_some()) {
-            Some(registers) => registers.fault.clone().map_or(Ok(true), Err),
+            Some(mut registers) => {
+                let passing = registers.fault.take_if(|fault| matches!(fault, Error::Hardware(_)));
+                registers.busy &= passing.is_none();
+                passing.or(registers.fault.clone()).map_or(Ok(true), Err)
+            }
             None => Ok(false),
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pqcha_files::{Output, OutputKind, Protection, check_distinct, is_stdout};
 use pqcha_kat::Operand;
-use pqcha_runtime::{Bytes, Cancel, Error, Family, Op, Reply, Request, Scheme};
+use pqcha_runtime::{Bytes, Cancel, Error, Family, Reply, Request, Scheme};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
@@ -96,17 +96,14 @@ impl Call<'_> {
         if self.cancel.is_cancelled() { Err(Error::Cancelled.into()) } else { Ok(value?) }
     }
 
-    /// The reply holds no message: see [`Backend::perform_detached`](pqcha_runtime::Backend).
+    /// The reply, and a title with the scheme, the operation and the device. The reply holds no
+    /// message: see [`Backend::perform_detached`](pqcha_runtime::Backend).
     ///
     /// The device is open only meanwhile, so that commands in a pipeline can take turns on one card.
-    pub fn perform(&self, request: Request) -> Result<Reply, Stop> {
+    pub fn perform(&self, request: Request) -> Result<(Reply, String), Stop> {
         let (target, _) = self.device.open(false, Default::default(), &self.protection)?;
-        Ok(target.backend().perform_detached(self.scheme, request)?)
-    }
-
-    /// The scheme, the operation and the device.
-    pub fn title(&self, op: Op) -> String {
-        format!("{} {op} on {}", self.scheme, self.device.name())
+        let title = format!("{} {} on {}", self.scheme, request.op(), target.label());
+        Ok((target.backend().perform_detached(self.scheme, request)?, title))
     }
 
     /// Makes the call, and writes each of its `fields` to its path. If one cannot be written, no file is left.
@@ -122,8 +119,7 @@ impl Call<'_> {
         check_distinct(fields.iter().map(|(_, path, _)| *path))?;
         let begin = |(_, path, kind): &(_, &Path, _)| Output::create(path, kind, &self.protection);
         let mut outputs = fields.iter().map(begin).collect::<Result<Vec<_>, _>>()?;
-        let title = self.title(request.op());
-        let reply = self.perform(request)?;
+        let (reply, title) = self.perform(request)?;
         if let Reply::Refused(refusal) = reply {
             return Err(Stop(Exit::Disagreement, format!("{title}: {refusal}")));
         }

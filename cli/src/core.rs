@@ -110,7 +110,7 @@ fn call(args: &Run) -> Result<Exit, Stop> {
     let stdout =
         is_stdout_free.then(|| terminal::open(privacy_of_text(described, &given))).transpose()?;
 
-    let (target, _) = args.card.open(cores, true, Default::default(), &protection)?;
+    let (target, _) = args.card.open(cores, &[], true, Default::default(), &protection)?;
     let found = target.executor().zip(target.function(&title));
     let (executor, (pe, function)) =
         found.ok_or_else(|| Stop::usage("the manifest has changed: run again"))?;
@@ -134,6 +134,9 @@ fn call(args: &Run) -> Result<Exit, Stop> {
         true => {
             let mut json =
                 json!({"schema": 1, "device": target.name(), "core": pe.name, "function": title});
+            if target.is_stand_in() {
+                json["source"] = "emulated".into();
+            }
             target
                 .conditions()
                 .into_iter()
@@ -144,7 +147,7 @@ fn call(args: &Run) -> Result<Exit, Stop> {
             "{} of {} on {}\n{}",
             title,
             pe.name,
-            target.name(),
+            target.label(),
             describe(&completed, value)
         ),
     };

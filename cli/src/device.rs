@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pqcha_cores::manifest::{Override, ParameterValue};
-use pqcha_devices::{Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
-use pqcha_files::{Protection, printable};
+use pqcha_devices::{BusError, Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
+use pqcha_files::Protection;
 use pqcha_runtime::{Calling, Cancel, Options};
 
 use crate::exit::Stop;
@@ -16,11 +16,12 @@ use crate::{terminal, waveform};
 
 #[derive(clap::Args)]
 pub struct DeviceArgs {
-    /// A core's manifest, a folder with a core.toml, or one of our cores; may be repeated
-    #[arg(long = "core", value_name = "MANIFEST", conflicts_with = "mappings")]
+    /// A core's manifest, a folder with a core.toml, or one of our cores. Or an HLS kernel's
+    /// kernel.json, whose C then runs on the virtual card. May be repeated
+    #[arg(long = "core", value_name = "MANIFEST")]
     cores: Vec<PathBuf>,
 
-    /// Take the card's PE with this id or name for one of ours, as in kyber2_enc=77; may be repeated
+    /// Take the PE or kernel with this id or name for one of ours, as in kyber2_enc=77; may be repeated
     #[arg(long = "map", value_name = "PE=ID|NAME")]
     mappings: Vec<Mapping>,
 
@@ -31,7 +32,7 @@ pub struct DeviceArgs {
 #[derive(clap::Args)]
 pub struct CardArgs {
     /// `virtual`: the HLS kernels on the virtual card; `rtl`: Verilog under Verilator; `tapasco[:N]`: card N;
-    /// `software`: the reference model [default: virtual; rtl for a core]
+    /// `software`: the reference model [default: virtual; rtl for a Verilog core]
     #[arg(long, value_name = "D")]
     device: Option<DeviceName>,
 
@@ -59,6 +60,10 @@ struct SimulationArgs {
     /// Stall every channel at random, and put each buffer across a 4 KiB boundary
     #[arg(long, value_name = "SEED", help_heading = RTL)]
     stalls: Option<u64>,
+
+    /// Answer each job's first or Nth read or write burst with an error
+    #[arg(long, value_name = "read|write[:N]", help_heading = RTL)]
+    bus_error: Option<BusError>,
 
     /// What registers hold before the reset: zeros, ones, random or random:SEED [default: zeros]
     #[arg(long, value_name = "BITS", help_heading = RTL)]
@@ -132,14 +137,13 @@ impl DeviceArgs {
         calling: Calling,
         protection: &Protection,
     ) -> Result<(Target, Cancel), Stop> {
-        let (target, cancel) = self.card.open(&self.cores, guard, calling, protection)?;
-        Ok((self.mappings.iter().try_fold(target, Target::map)?, cancel))
+        self.card.open(&self.cores, &self.mappings, guard, calling, protection)
     }
 }
 
 impl CardArgs {
     fn name(&self, cores: &[PathBuf]) -> DeviceName {
-        self.device.unwrap_or(if cores.is_empty() { DeviceName::Virtual } else { DeviceName::Rtl })
+        self.device.unwrap_or_else(|| self.setup(cores).usual_device())
     }
 
     /// The cores, in the setting that the options choose.
@@ -161,6 +165,7 @@ impl CardArgs {
     pub fn open(
         &self,
         cores: &[PathBuf],
+        mappings: &[Mapping],
         guard: bool,
         calling: Calling,
         protection: &Protection,
@@ -172,8 +177,8 @@ impl CardArgs {
             ));
         } else if name != DeviceName::Rtl && *it != SimulationArgs::default() {
             return Err(Stop::usage(format!(
-                "--latency, --stalls, --power-up, --max-cycles, --preset, --parameter and --waveform \
-                 need the device `rtl`, not `{name}`"
+                "--latency, --stalls, --bus-error, --power-up, --max-cycles, --preset, --parameter \
+                 and --waveform need the device `rtl`, not `{name}`"
             )));
         }
         let usual = Conditions::default();
@@ -182,12 +187,14 @@ impl CardArgs {
             conditions: Conditions {
                 latency: it.latency.unwrap_or(usual.latency),
                 stalls: it.stalls,
+                bus_error: it.bus_error,
                 power_up: it.power_up.unwrap_or(usual.power_up),
                 max_cycles: it.max_cycles,
                 ..usual
             },
             waveform: it.waveform.as_ref().map(begin_waveform).transpose()?,
-            tell: Some(Arc::new(|note| terminal::log(&format!("note: {}\n", printable(note))))),
+            tell: Some(Arc::new(terminal::note)),
+            mappings: mappings.into(),
             ..self.setup(cores)
         };
         let (cancel, mut options) = (cancel_on_interrupt(), Options::default());

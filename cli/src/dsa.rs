@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pqcha_kat::Operand;
-use pqcha_runtime::{Bytes, Family, Framing, Op, Reply, Request};
+use pqcha_runtime::{Bytes, Family, Framing, Reply, Request, Scheme};
 use pqcha_software::PreHash;
 
 use crate::call::{Call, CallArgs, FormatArgs};
@@ -43,6 +43,24 @@ fn pre_hash(name: &str) -> Result<PreHash, String> {
     PreHash::named(name).ok_or_else(|| format!("expected one of {}", known()))
 }
 
+/// ACVP tests such pairs too, so they are not refused.
+fn note_weak_pre_hash(hash: PreHash, scheme: Scheme) {
+    // The parameter lambda of FIPS 204, Table 1.
+    let needed_bits = match scheme.level() {
+        2 => 128,
+        3 => 192,
+        _ => 256,
+    };
+    if hash.collision_bits() < needed_bits {
+        terminal::note(&format!(
+            "{} has {} bits of collision strength, and FIPS 204, 5.4 asks for {needed_bits} \
+             with {scheme}",
+            hash.name(),
+            hash.collision_bits()
+        ));
+    }
+}
+
 impl Message {
     /// The prefix, and `head` with the message or its digest after it.
     fn read(&self, call: &mut Call<'_>, head: &[u8]) -> Result<(Framing, Bytes), Stop> {
@@ -55,7 +73,10 @@ impl Message {
                     call.scheme
                 )));
             }
-            (Some(hash), context) => hash.framing(context.unwrap_or_default())?,
+            (Some(hash), context) => {
+                note_weak_pre_hash(hash, call.scheme);
+                hash.framing(context.unwrap_or_default())?
+            }
             (None, Some(context)) => Framing::pure(context)?,
         };
         let content = call.input(&self.path, |operand| match self.pre_hash {
@@ -132,10 +153,11 @@ pub fn verify(args: &Verify) -> Result<Exit, Stop> {
     let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
     let signature = call.read(&args.signature, call.scheme.output_bytes(), "signature")?;
     let (framing, sm) = args.message.read(&mut call, &signature)?;
-    let (verdict, exit) = match call.perform(Request::Verify { pk, sm, framing })? {
+    let (reply, title) = call.perform(Request::Verify { pk, sm, framing })?;
+    let (verdict, exit) = match reply {
         Reply::Opened { .. } => ("valid", Exit::Success),
         _ => ("invalid", Exit::Disagreement),
     };
-    terminal::print(&format!("{verdict} signature ({})\n", call.title(Op::Verify)))?;
+    terminal::print(&format!("{verdict} signature ({title})\n"))?;
     Ok(exit)
 }

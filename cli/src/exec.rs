@@ -5,16 +5,19 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use pqcha_devices::{Composition, Placement};
+use pqcha_cores::manifest::Override;
+use pqcha_devices::{Composition, Conditions, Driver, Mapping, Placement, Setup};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use signal_hook::consts::{SIGCHLD, SIGQUIT};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
+use crate::device::parameter;
 use crate::exit::{Exit, Stop};
 use crate::{last_resort, signals, terminal};
 
@@ -27,9 +30,35 @@ static PROGRAM: AtomicI32 = AtomicI32::new(0);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A PE or a scheme for the card, such as kyber2_enc:4; may be repeated [default: two of each PE]
+    /// A PE or a scheme for the card, such as kyber2_enc:4; may be repeated [default: two of each PE,
+    /// or none beside --core]
     #[arg(long = "pe", value_name = "NAME[:COUNT][@ID]", value_delimiter = ',')]
     placements: Vec<Placement>,
+
+    /// A Verilog core for the card, simulated by Verilator, or an HLS kernel's kernel.json; may be repeated
+    #[arg(long = "core", value_name = "MANIFEST")]
+    cores: Vec<PathBuf>,
+
+    /// How many instances of each core the card has
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "cores")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=128))]
+    instances: u8,
+
+    /// Take one of the manifest's sets of parameters
+    #[arg(long, value_name = "NAME", requires = "cores")]
+    preset: Option<String>,
+
+    /// Set a parameter of the top module, to a value as in a manifest; may be repeated
+    #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = parameter, requires = "cores")]
+    parameters: Vec<Override>,
+
+    /// Stall every channel of the Verilog cores at random
+    #[arg(long, value_name = "SEED", requires = "cores")]
+    stalls: Option<u64>,
+
+    /// Take the kernel with this id or name for one of ours, as in kyber2_enc=my_enc; may be repeated
+    #[arg(long = "map", value_name = "PE=ID|NAME", requires = "cores")]
+    mappings: Vec<Mapping>,
 
     /// Make this PE never interrupt, to try the program's deadlines; may be repeated
     #[arg(long = "hang", value_name = "PE", value_delimiter = ',')]
@@ -51,10 +80,12 @@ pub fn run(args: Args) -> Result<ExitCode, Stop> {
         SignalsInfo::<WithRawSiginfo>::new(signals::ending().chain([SIGCHLD, SIGQUIT]))
             .map_err(failed)?;
 
-    let mut composition = Composition::default();
-    composition.placements = args.placements;
-    composition.hanging = args.hanging;
-    let driver = composition.serve(|fault| terminal::log(&format!("pqcha exec: {fault}\n")))?;
+    let driver = serve(&args);
+    // A signal during a core's build is for this program, since no other runs yet.
+    if let Some(sent) = signals.pending().find(|info| info.si_signo != SIGCHLD) {
+        return Ok(ExitCode::from(128 + sent.si_signo as u8));
+    }
+    let driver = driver?;
     clean_up_as_last_resort(driver.paths());
     let waiting = signals.handle();
     driver.on_failure(move || waiting.close());
@@ -84,6 +115,26 @@ pub fn run(args: Args) -> Result<ExitCode, Stop> {
         }
     };
     Ok(ExitCode::from(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8))
+}
+
+fn serve(args: &Args) -> Result<Driver, Stop> {
+    let report = |fault: &str| terminal::log(&format!("pqcha exec: {fault}\n"));
+    let mut composition = Composition::default();
+    composition.placements = args.placements.clone();
+    composition.hanging = args.hanging.clone();
+    if args.cores.is_empty() {
+        return Ok(composition.serve(report)?);
+    }
+    let setup = Setup {
+        cores: args.cores.clone(),
+        mappings: args.mappings.clone(),
+        preset: args.preset.clone(),
+        parameters: args.parameters.clone(),
+        conditions: Conditions { stalls: args.stalls, ..Conditions::default() },
+        tell: Some(Arc::new(terminal::note)),
+        ..Setup::default()
+    };
+    Ok(composition.serve_with(&setup, args.instances.into(), report)?)
 }
 
 /// If this process has to give up, the program is ended, and the card's files and folder are removed.

@@ -28,11 +28,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
-    let (survey, tools) = (Survey::take(args.device, &args.mappings), pqcha_toolflow::tools());
+    let survey = Survey::take(args.device, &args.mappings);
+    let tools = pqcha_toolflow::tools();
+    let warnings = pqcha_toolflow::warnings(&tools);
     terminal::print(&if args.json {
-        format!("{:#}\n", to_json(&survey, &tools))
+        format!("{:#}\n", to_json(&survey, &tools, &warnings))
     } else {
-        to_text(&survey, &tools)
+        to_text(&survey, &tools) + &warnings_text(&warnings)
     })?;
     match survey.devices.into_iter().find(|(name, _)| args.device == Some(*name)) {
         Some((_, Err(error))) => Err(error.into()),
@@ -114,6 +116,10 @@ fn to_text(survey: &Survey, tools: &[Tool]) -> String {
         + &[("libtapasco", library)].into_iter().chain(programs).map(line).collect::<String>()
 }
 
+fn warnings_text(warnings: &[String]) -> String {
+    warnings.iter().map(|warning| format!("\nwarning: {}\n", printable(warning))).collect()
+}
+
 fn device_json((name, found): &(DeviceName, Result<Found, Error>)) -> Value {
     let found = match found {
         Ok(found) => found,
@@ -139,7 +145,7 @@ fn device_json((name, found): &(DeviceName, Result<Found, Error>)) -> Value {
     })
 }
 
-fn to_json(survey: &Survey, tools: &[Tool]) -> Value {
+fn to_json(survey: &Survey, tools: &[Tool], warnings: &[String]) -> Value {
     let tool = |name: &str, path: Option<&PathBuf>, version: Option<&str>| {
         let path = path.map(|path| path.display().to_string());
         json!({"name": name, "path": path, "version": version})
@@ -151,5 +157,6 @@ fn to_json(survey: &Survey, tools: &[Tool]) -> Value {
     );
     let programs = tools.iter().map(|t| tool(t.name, t.path.as_ref(), t.version.as_deref()));
     let tools: Value = [library].into_iter().chain(programs).collect();
-    json!({"schema": 1, "devices": survey.devices.iter().map(device_json).collect::<Value>(), "tools": tools})
+    let devices: Value = survey.devices.iter().map(device_json).collect();
+    json!({"schema": 1, "devices": devices, "tools": tools, "warnings": warnings})
 }

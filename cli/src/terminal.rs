@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
-use pqcha_files::{FileError, Output, OutputKind, Privacy, Protection, Recognition};
+use pqcha_files::{FileError, Output, OutputKind, Privacy, Protection, Recognition, printable};
 
 /// Standard output, for text that is as private as `privacy` says.
 pub fn open(privacy: Privacy) -> Result<Output, FileError> {
@@ -22,6 +22,10 @@ pub fn print(text: &str) -> Result<(), FileError> {
 pub fn log(text: &str) {
     // With standard error closed, there is nobody left to tell.
     let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn note(text: &str) {
+    log(&format!("note: {}\n", printable(text)));
 }
 
 pub fn error(message: &dyn std::fmt::Display) {

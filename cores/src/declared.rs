@@ -27,7 +27,7 @@ fn is_head(tokens: &[&str]) -> bool {
 }
 
 /// Words, and each other character by itself.
-fn tokens(code: &str) -> Vec<&str> {
+pub(crate) fn tokens(code: &str) -> Vec<&str> {
     let is_of_word = |letter: char| letter.is_ascii_alphanumeric() || "_$".contains(letter);
     let mut tokens = Vec::new();
     for piece in code.split_inclusive(|letter| !is_of_word(letter)) {

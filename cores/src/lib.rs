@@ -1,5 +1,5 @@
 //! Verilog cores, ours or a user's: their manifests, their ports, their builds with Verilator, and
-//! their packaging as IP.
+//! their packaging as IP. Also the descriptions of HLS kernels, and their builds for the host.
 //!
 //! The interface to cores is the manifest, which `docs/manifests.md` describes. What pqcha's other
 //! crates call here is hidden, and may change with any release.
@@ -13,6 +13,8 @@ mod files;
 #[doc(hidden)]
 pub mod hashes;
 #[doc(hidden)]
+pub mod kernel;
+#[doc(hidden)]
 pub mod manifest;
 mod name;
 #[doc(hidden)]
@@ -25,6 +27,8 @@ pub mod standard;
 pub mod verilator;
 #[doc(hidden)]
 pub mod wiring;
+#[doc(hidden)]
+pub mod words;
 
 #[doc(hidden)]
 pub use error::BuildError;

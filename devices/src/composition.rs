@@ -1,13 +1,18 @@
 //! The PEs of a virtual card that stands in for a bitstream.
 
-use std::collections::BTreeMap;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use pqcha_card::{Card, Driver, Ending, HostedKernel, Memory};
+use pqcha_card::rtl::{Conditions, Core};
+use pqcha_card::{Builder, Card, CompiledKernel, Driver, Ending, HostedKernel, Memory};
+use pqcha_cores::kernel::host::HostProgram;
+use pqcha_cores::package::{self, ip_name};
+use pqcha_cores::verilator::Tools;
 use pqcha_runtime::spec::PeSpec;
 use pqcha_runtime::{Error, Scheme, builtin_pes};
 
 use crate::name::{BadName, builtin};
+use crate::open::{OpenError, Setup};
 
 /// `NAME[:COUNT][@ID]`: instances of a built-in PE, or of each PE of a scheme. An id replaces the PE's own.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,37 +67,119 @@ impl Composition {
     /// Serves the card behind TaPaSCo's driver calls. `report` hears of faults.
     pub fn serve(&self, report: fn(&str)) -> Result<Driver, Error> {
         let all = [Placement { pes: builtin_pes().iter().collect(), count: 2, id: None }];
-        let mut by_id = BTreeMap::new();
-        for placement in if self.placements.is_empty() { &all } else { &self.placements[..] } {
-            for &pe in &placement.pes {
-                let id = placement.id.unwrap_or(pe.id);
-                let (first, count) = by_id.entry(id).or_insert((pe, 0));
-                if *first != pe {
-                    return Err(Error::InvalidCall(format!(
-                        "`{}` and `{}` both have the id {id}",
-                        first.name, pe.name
-                    )));
-                }
-                *count += usize::from(placement.count);
+        let placements = if self.placements.is_empty() { &all } else { &self.placements[..] };
+        self.start(placed(placements), report)
+    }
+
+    /// The same with `instances` of each core and kernel of `setup`, and only those of our PEs that
+    /// are placed.
+    #[doc(hidden)]
+    pub fn serve_with(
+        &self,
+        setup: &Setup,
+        instances: usize,
+        report: fn(&str),
+    ) -> Result<Driver, OpenError> {
+        let mut slots = placed(&self.placements);
+        let (kernels, cores) = setup.split();
+        let mut add = |pe: &PeSpec, content| {
+            slots.push(Slot { id: pe.id, name: pe.name.clone(), count: instances, content });
+        };
+        for program in HostProgram::compile_all(kernels.kernels()?)?.into_iter().map(Arc::new) {
+            add(&program.pe, Content::Compiled(Arc::clone(&program)));
+        }
+        if !cores.cores.is_empty() {
+            let manifests = cores.manifests()?;
+            manifests.iter().try_for_each(|manifest| manifest.for_tapasco().map(drop))?;
+            let tools = Tools::find().map_err(Error::Device)?;
+            for core in Core::all(manifests, tools, None, &setup.listener()) {
+                core.prepare_for_card()?;
+                add(&core.manifest.pe, Content::Simulated(Arc::clone(&core), setup.conditions));
             }
         }
-        let is = |name: &String, pe: &PeSpec| name.eq_ignore_ascii_case(&pe.name);
-        if let Some(name) =
-            self.hanging.iter().find(|name| !by_id.values().any(|(pe, _)| is(name, pe)))
-        {
-            return Err(Error::InvalidCall(format!(
-                "{name:?} cannot hang: the card has no such PE"
-            )));
+        Ok(self.start(slots, report)?)
+    }
+
+    fn start(&self, slots: Vec<Slot>, report: fn(&str)) -> Result<Driver, Error> {
+        let slots = merged(slots)?;
+        let is = |name: &String, slot: &Slot| name.eq_ignore_ascii_case(&slot.name);
+        let is_absent = |name: &&String| !slots.iter().any(|slot| is(name, slot));
+        if let Some(name) = self.hanging.iter().find(is_absent) {
+            let cause = format!("{name:?} cannot hang: the card has no such PE");
+            return Err(Error::InvalidCall(cause));
         }
-        let card = by_id.into_iter().fold(Card::builder(), |card, (id, (pe, count))| {
-            match HostedKernel::new(pe.id).filter(|_| !self.hanging.iter().any(|name| is(name, pe)))
-            {
-                Some(kernel) => card.pe(id, &pe.name, vec![kernel; count]),
-                None => {
-                    card.pe(id, &pe.name, vec![|_: &[u64], _: &Memory| Ok(Ending::Hang); count])
-                }
-            }
+        let card = slots.iter().fold(Card::builder(), |card, slot| {
+            slot.add_to(card, self.hanging.iter().any(|name| is(name, slot)))
         });
         Driver::start(card, report)
     }
+}
+
+/// The instances with one id.
+struct Slot {
+    id: u32,
+    name: String,
+    count: usize,
+    content: Content,
+}
+
+enum Content {
+    BuiltIn(HostedKernel),
+    Compiled(Arc<HostProgram>),
+    Simulated(Arc<Core>, Conditions),
+}
+
+impl Slot {
+    fn add_to(&self, card: Builder, hangs: bool) -> Builder {
+        let Self { id, count, .. } = *self;
+        let name = match &self.content {
+            Content::Simulated(core, _) => package::full_name(&ip_name(&core.manifest, None)),
+            _ => self.name.clone(),
+        };
+        match &self.content {
+            _ if hangs => card.pe(id, &name, vec![|_: &[u64], _: &Memory| Ok(Ending::Hang); count]),
+            Content::BuiltIn(kernel) => card.pe(id, &name, vec![*kernel; count]),
+            Content::Compiled(program) => {
+                card.pe(id, &name, (0..count).map(|_| CompiledKernel::new(Arc::clone(program))))
+            }
+            Content::Simulated(core, conditions) => card.core(&name, core, *conditions, count),
+        }
+    }
+}
+
+fn placed(placements: &[Placement]) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    for placement in placements {
+        slots.extend(placement.pes.iter().filter_map(|pe| {
+            Some(Slot {
+                id: placement.id.unwrap_or(pe.id),
+                name: pe.name.clone(),
+                count: placement.count.into(),
+                content: Content::BuiltIn(HostedKernel::new(pe.id)?),
+            })
+        }));
+    }
+    slots
+}
+
+/// One slot for each id. Only the placements of one built-in PE may share one.
+fn merged(slots: Vec<Slot>) -> Result<Vec<Slot>, Error> {
+    let mut merged: Vec<Slot> = Vec::new();
+    for slot in slots {
+        match merged.iter_mut().find(|first| first.id == slot.id) {
+            None => merged.push(slot),
+            Some(first)
+                if first.name == slot.name && matches!(slot.content, Content::BuiltIn(_)) =>
+            {
+                first.count += slot.count;
+            }
+            Some(first) => {
+                return Err(Error::InvalidCall(format!(
+                    "`{}` and `{}` both have the id {}",
+                    first.name, slot.name, slot.id
+                )));
+            }
+        }
+    }
+    Ok(merged)
 }

@@ -4,6 +4,7 @@
 
 #[cfg(target_os = "linux")]
 mod composition;
+mod kernels;
 mod mapping;
 mod name;
 mod open;
@@ -16,8 +17,11 @@ pub use mapping::Mapping;
 pub use name::{BadName, DeviceName};
 #[doc(hidden)]
 pub use open::{OpenError, Setup};
+#[cfg(target_os = "linux")]
 #[doc(hidden)]
-pub use pqcha_card::rtl::{Conditions, PowerUp, Waveform};
+pub use pqcha_card::Driver;
+#[doc(hidden)]
+pub use pqcha_card::rtl::{BusError, Conditions, PowerUp, Waveform};
 #[doc(hidden)]
 pub use pqcha_cores::hashes::{HASHES, find as hash_named};
 #[doc(hidden)]

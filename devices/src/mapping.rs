@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use pqcha_cores::kernel::Description;
 use pqcha_runtime::{Device, Error};
 
 use crate::name::{BadName, builtin};
@@ -11,7 +12,7 @@ use crate::name::{BadName, builtin};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mapping {
     pub(crate) pe: &'static str,
-    to: String,
+    pub(crate) to: String,
 }
 
 impl FromStr for Mapping {
@@ -26,6 +27,11 @@ impl FromStr for Mapping {
 }
 
 impl Mapping {
+    /// Whether `kernel` is what stands for the PE.
+    pub(crate) fn names(&self, kernel: &Description) -> bool {
+        self.to == kernel.name || self.to == kernel.id.to_string()
+    }
+
     /// The id that it stands for on `device`, which must hold that PE.
     pub(crate) fn id_on(&self, device: &dyn Device) -> Result<u32, Error> {
         if let Ok(id) = self.to.parse()

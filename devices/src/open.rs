@@ -5,25 +5,31 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pqcha_card::Card;
 use pqcha_card::rtl::{Conditions, Core, Tell, Waveform};
+use pqcha_card::{Card, CompiledKernel};
 use pqcha_cores::BuildError;
+use pqcha_cores::kernel::host::HostProgram;
+use pqcha_cores::kernel::{self, Described};
 use pqcha_cores::manifest::{Manifest, Override, title};
 use pqcha_cores::verilator::Tools;
 use pqcha_files::FileError;
+use pqcha_runtime::spec::PeSpec;
 #[cfg(unix)]
 use pqcha_runtime::tapasco::Library;
 use pqcha_runtime::{Error, Executor, Options};
 
 use crate::target::Simulation;
-use crate::{DeviceName, Target};
+use crate::{DeviceName, Mapping, Target, kernels};
 
 /// What a device holds beyond its name, and how a simulation of it is run.
 #[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Setup {
-    /// Manifests, folders with one, or names of our cores. With none, `rtl` holds all of ours.
+    /// Manifests, folders with one, or names of our cores. With none, `rtl` holds all of ours. Or
+    /// HLS kernels, by their `kernel.json` or a folder of them.
     pub cores: Vec<PathBuf>,
+    /// Which of our PEs a PE of the device, or a kernel among `cores`, stands for.
+    pub mappings: Vec<Mapping>,
     /// A simulation also holds our cores, for the functions that the named ones lack.
     pub beside_ours: bool,
     /// For the top module of every core.
@@ -130,33 +136,91 @@ impl Setup {
         Ok(manifests)
     }
 
-    /// The manifests, and the files of their cores. A mistake in them is left for [`open`](Self::open).
+    /// The manifests and kernels, and their files. A mistake in them is left for [`open`](Self::open).
     pub fn input_files(&self) -> Vec<PathBuf> {
+        let (kernels, cores) = self.split();
         let mut files = self.cores.clone();
-        if files.is_empty() {
-            return files;
+        files.extend(kernels.cores.iter().flat_map(|path| kernels::input_files(path)));
+        if !cores.cores.is_empty() {
+            files.extend(cores.manifests().iter().flatten().flat_map(pqcha_cores::input_files));
         }
-        files.extend(self.manifests().iter().flatten().flat_map(pqcha_cores::input_files));
         files
+    }
+
+    /// The device that runs what is named, unless the user chooses another.
+    pub fn usual_device(&self) -> DeviceName {
+        if self.cores.iter().all(|path| kernel::is_named_by(path)) {
+            DeviceName::Virtual
+        } else {
+            DeviceName::Rtl
+        }
+    }
+
+    /// The same with only its HLS kernels, and with only its Verilog cores.
+    pub(crate) fn split(&self) -> (Self, Self) {
+        let (kernels, cores) =
+            self.cores.iter().cloned().partition(|path| kernel::is_named_by(path));
+        (Self { cores: kernels, ..self.clone() }, Self { cores, ..self.clone() })
+    }
+
+    pub(crate) fn listener(&self) -> Tell {
+        self.tell.clone().unwrap_or_else(|| Arc::new(|_| ()))
+    }
+
+    /// For a setup with only HLS kernels.
+    pub(crate) fn kernels(&self) -> Result<Vec<(Described, PeSpec)>, FileError> {
+        kernels::describe(&self.cores, &self.mappings, &*self.listener())
     }
 
     /// Like [`Target::open`]. A core that is named is built at once, and any other at its first job.
     pub fn open(&self, name: DeviceName, options: Options) -> Result<Target, OpenError> {
+        let (kernels, cores) = self.split();
+        let wrong = |cause: String| Err(OpenError::Input(cause));
+        if kernels.cores.is_empty() && !cores.cores.is_empty() && !self.mappings.is_empty() {
+            return wrong("--map cannot be used with a manifest, which has its own `id`".into());
+        }
         match name {
-            DeviceName::Rtl => self.simulate(options),
-            _ if self.cores.is_empty() => Ok(Target::open(name, options)?),
+            _ if self.cores.is_empty() => {
+                let target = match name {
+                    DeviceName::Rtl => self.simulate(options)?,
+                    _ => Target::open(name, options)?,
+                };
+                Ok(self.mappings.iter().try_fold(target, Target::map)?)
+            }
             DeviceName::Tapasco(_) => {
-                let pes = self
-                    .manifests()?
-                    .iter()
-                    .map(Manifest::for_tapasco)
-                    .collect::<Result<_, _>>()?;
+                let mut pes = Vec::new();
+                if !cores.cores.is_empty() {
+                    for manifest in cores.manifests()? {
+                        pes.push(manifest.for_tapasco()?);
+                    }
+                }
+                if !kernels.cores.is_empty() {
+                    pes.extend(kernels.kernels()?.into_iter().map(|(_, pe)| pe));
+                }
                 Ok(Target::open(name, options)?.with_cores(pes))
             }
-            _ => Err(OpenError::Input(format!(
+            DeviceName::Rtl if kernels.cores.is_empty() => self.simulate(options),
+            DeviceName::Virtual if cores.cores.is_empty() => self.host(options),
+            _ if kernels.cores.is_empty() => wrong(format!(
                 "the device `{name}` cannot run a core: --core needs `rtl` or `tapasco`"
-            ))),
+            )),
+            _ => wrong(format!(
+                "the device `{name}` cannot run a kernel's C: a kernel.json needs `virtual` or \
+                 `tapasco`\n  `pqcha hls` makes Verilog of it, for `rtl`"
+            )),
         }
+    }
+
+    /// The virtual card, with the C of these kernels in place of ours.
+    fn host(&self, options: Options) -> Result<Target, OpenError> {
+        let mut card = Card::builder();
+        let mut pes = Vec::new();
+        for program in HostProgram::compile_all(self.kernels()?)?.into_iter().map(Arc::new) {
+            let logic = (0..instances(&options)).map(|_| CompiledKernel::new(Arc::clone(&program)));
+            card = card.pe(program.pe.id, &program.pe.name, logic);
+            pes.push(program.pe.clone());
+        }
+        Ok(Target::new(Arc::new(card.try_build()?), options).with_cores(pes))
     }
 
     fn simulate(&self, mut options: Options) -> Result<Target, OpenError> {
@@ -176,8 +240,7 @@ impl Setup {
         let pes: Vec<_> = manifests.iter().map(|manifest| manifest.pe.clone()).collect();
         let profiles =
             manifests.iter().filter_map(|it| Some((it.pe.id, it.profile.clone()?))).collect();
-        let tell = self.tell.clone().unwrap_or_else(|| Arc::new(|_| ()));
-        let cores = Core::all(manifests, tools, self.waveform.clone(), &tell);
+        let cores = Core::all(manifests, tools, self.waveform.clone(), &self.listener());
         if !self.cores.is_empty() || !self.parameters.is_empty() {
             cores.iter().try_for_each(|core| core.prepare())?;
         }
@@ -201,6 +264,9 @@ impl Setup {
         singly.batch = NonZeroUsize::MIN;
         let others =
             [executor(calm)?.with_calling(singly), executor(checked)?.with_calling(singly)];
-        Ok(Target::simulated(executor(conditions)?, Simulation { conditions, others, profiles }))
+        Ok(Target::simulated(
+            executor(conditions)?,
+            Simulation { conditions, others, profiles, cores: cores.clone() },
+        ))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pqcha_card::rtl::Conditions;
+use pqcha_card::rtl::{Conditions, Core};
 use pqcha_cores::manifest::{Profile, title};
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Backend, Device, Error, Executor, Op, Options, Scheme};
@@ -28,6 +28,7 @@ pub(crate) struct Simulation {
     pub others: [Executor; 2],
     /// By the ids of the cores.
     pub profiles: Vec<(u32, Profile)>,
+    pub cores: Vec<Arc<Core>>,
 }
 
 /// Something to run NIST calls on: a device with its executor, or the reference model.
@@ -57,6 +58,17 @@ impl Target {
         self.has_cores
     }
 
+    /// Whether it is called as a card is, and there is no card: `pqcha exec` stands behind the driver.
+    pub fn is_stand_in(&self) -> bool {
+        let is_card = matches!(self.name().parse(), Ok(DeviceName::Tapasco(_)));
+        is_card && self.executor.iter().any(|executor| !executor.device().info().physical)
+    }
+
+    /// Its name for people, which never lets a stand-in pass for a card.
+    pub fn label(&self) -> String {
+        if self.is_stand_in() { format!("{} (emulated)", self.name()) } else { self.name() }
+    }
+
     /// Those of a simulation.
     pub fn conditions(&self) -> Option<Conditions> {
         Some(self.simulation.as_ref()?.conditions)
@@ -65,6 +77,20 @@ impl Target {
     /// What the counts in a simulated PE's `Cycles::busy` are of.
     pub fn profile(&self, pe: &PeSpec) -> Option<&Profile> {
         self.simulation.as_ref()?.profiles.iter().find(|it| it.0 == pe.id).map(|it| &it.1)
+    }
+
+    /// How many masters an instance of `pe` has. TaPaSCo gives an HLS kernel one for each buffer. Of
+    /// a Verilog core on a card nothing is known, so it is taken to have one.
+    pub fn masters(&self, pe: &PeSpec, function: &Function) -> usize {
+        if let Some(simulation) = &self.simulation {
+            let core = simulation.cores.iter().find(|core| core.manifest.pe.id == pe.id);
+            return core.and_then(|core| core.masters().ok()).unwrap_or(1);
+        }
+        let is_card = matches!(self.name().parse(), Ok(DeviceName::Tapasco(_)));
+        if function.has_count() || (self.has_cores && is_card) {
+            return 1;
+        }
+        function.arguments.iter().filter(|argument| argument.kind.buffer().is_some()).count()
     }
 
     /// Where `probe` cannot be had, it is the usual one.

@@ -8,9 +8,9 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use crate::summary::{Suite, Summary, Verdict, in_order};
 
 pub(crate) fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    let mut report = Report::new(printable(&format!("pqcha kat on {}", summary.device)));
+    let mut report = Report::new(printable(&format!("pqcha kat on {}", summary.label())));
     report.add_test_suites(
-        summary.all_suites().iter().map(|suite| test_suite(suite, &summary.device)),
+        summary.all_suites().iter().map(|suite| test_suite(suite, &summary.label())),
     );
 
     // A CI system must not show green for a run that exits 2.

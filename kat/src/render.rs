@@ -101,13 +101,11 @@ impl Suite<String, String> {
                 )?;
             }
         }
-        for fault in &self.faults {
+        for fault in self.faults.iter().filter(|fault| missing_pe(&fault.error).is_none()) {
             let (record, op, error) =
                 (fault.record, &fault.op, printable(&fault.error.to_string()));
             writeln!(f, "\nFAULT {file}: record {record}, {scheme} {op}: {error}")?;
-            if matches!(fault.error, Error::MissingPe { .. }) {
-                writeln!(f, "  {}", Target::WHEN_MISSING)?;
-            } else if fault.calls > 1 {
+            if fault.calls > 1 {
                 writeln!(f, "  {} calls ended like this", fault.calls)?;
             }
         }
@@ -169,7 +167,7 @@ impl fmt::Display for Summary {
         let conditions = self.conditions.map(|it| format!(" ({it})")).unwrap_or_default();
         let calling = self.calling.filter(|&it| it != Calling::default());
         let calling = calling.map(|it| format!("; {it}")).unwrap_or_default();
-        writeln!(f, "device: {}{conditions}{calling}", printable(&self.device))?;
+        writeln!(f, "device: {}{conditions}{calling}", printable(&self.label()))?;
         let suites = self.all_suites();
         if !suites.is_empty() {
             writeln!(f, "\n      scheme       passed failed skipped  source")?;
@@ -177,6 +175,7 @@ impl fmt::Display for Summary {
         suites.iter().try_for_each(|suite| suite.write_row(f))?;
         self.write_cycles(f)?;
         suites.iter().try_for_each(|suite| suite.write_details(f))?;
+        write_missing_pes(f, &suites)?;
         writeln!(f)?;
         self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", printable(note)))?;
         for (kind, label) in
@@ -191,6 +190,31 @@ impl fmt::Display for Summary {
         write_list(f, "asked for, but not tested", self.untested.iter().map(ToString::to_string))?;
         writeln!(f)
     }
+}
+
+/// The name and the id of the PE that `error` finds missing.
+fn missing_pe(error: &Error) -> Option<(&str, u32)> {
+    match error {
+        Error::MissingPe { pe, id } => Some((pe, *id)),
+        _ => None,
+    }
+}
+
+/// One message for all the PEs that the bitstream lacks, however many calls they were to make.
+fn write_missing_pes(f: &mut fmt::Formatter<'_>, suites: &[Suite<String, String>]) -> fmt::Result {
+    let faults = suites.iter().flat_map(|suite| &suite.faults);
+    let mut seen = HashSet::new();
+    let missing: Vec<_> = faults
+        .filter_map(|fault| missing_pe(&fault.error))
+        .filter(|pe| seen.insert(*pe))
+        .map(|(name, id)| format!("`{}` (id {id})", printable(name)))
+        .collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let lines: Vec<_> = missing.chunks(3).map(|pes| pes.join(", ")).collect();
+    writeln!(f, "\nFAULT the device has no PE {}", lines.join(",\n  "))?;
+    writeln!(f, "  {}", Target::WHEN_MISSING)
 }
 
 /// Continues a line with each of `names` once, if there are any.
@@ -238,6 +262,9 @@ impl Summary {
             "suites": suites.iter().map(Suite::to_json).collect::<Value>(),
         });
         merge(&mut result, lists);
+        if self.is_emulated {
+            merge(&mut result, json!({"source": "emulated"}));
+        }
         if let Some(it) = self.calling {
             merge(
                 &mut result,

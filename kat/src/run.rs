@@ -34,6 +34,7 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         (plan.calls(), Summary { device: target.name(), ..Summary::default() });
     (summary.conditions, summary.single) = (target.conditions(), plan.record.map(|it| it.0));
     summary.strict = plan.strict;
+    summary.is_emulated = target.is_stand_in();
     summary.calling = target.executor().map(Executor::calling);
     let of_functions = FunctionRunner::new(target, plan);
     // The model could only be held against itself.

@@ -268,6 +268,8 @@ pub struct Summary {
     pub interrupted: bool,
     /// Answers went to standard output, so the summary must go elsewhere.
     pub took_stdout: bool,
+    /// The device is called as a card is, and is none.
+    pub(crate) is_emulated: bool,
     pub(crate) conditions: Option<Conditions>,
     /// How the PEs were called. The model has none.
     pub(crate) calling: Option<Calling>,
@@ -284,6 +286,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The device's name for people.
+    pub(crate) fn label(&self) -> String {
+        if self.is_emulated { format!("{} (emulated)", self.device) } else { self.device.clone() }
+    }
+
     /// The records of all suites of `kind`.
     pub fn count(&self, kind: Kind) -> Tally {
         let schemes = self.suites.iter().map(|suite| (suite.kind, suite.records));

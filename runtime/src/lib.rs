@@ -59,6 +59,8 @@ pub use options::{Calling, Cancel, Options, Transfer};
 pub use pipeline::Pipeline;
 pub use request::{Backend, Framing, Reply, Request};
 pub use scheme::{Family, Op, Scheme, UnknownName};
+#[doc(hidden)]
+pub use simulation::ChannelUse;
 pub use simulation::{Breach, Cycles, Extent, HardwareFault};
 #[doc(hidden)]
 pub use stage::{Stage, block_on};

@@ -43,6 +43,21 @@ pub struct Cycles {
     /// Those in which each unit was busy, for a core that tells.
     #[doc(hidden)]
     pub busy: [u32; Cycles::UNITS],
+    /// What its reads take of a path to memory that PEs share.
+    #[doc(hidden)]
+    pub reads: ChannelUse,
+    /// The same for its writes.
+    #[doc(hidden)]
+    pub writes: ChannelUse,
+}
+
+/// What all masters of a PE have asked of one direction of the bus.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ChannelUse {
+    pub bursts: u64,
+    /// The cycles in which a beat moved, or the PE kept the others waiting for its next one.
+    pub cycles: u64,
 }
 
 impl Cycles {
@@ -72,6 +87,10 @@ pub enum Breach {
     Deadline,
     /// The Verilog itself has stopped the simulation.
     Assertion,
+    /// The memory has answered with an error, and the PE does not return what it promises then.
+    BusError,
+    /// A kernel's C, running on the host, has left its buffers or its arrays. It has no cycle.
+    Crash,
 }
 
 impl Breach {
@@ -87,6 +106,8 @@ impl Breach {
             Self::Deadlock => "deadlock",
             Self::Deadline => "deadline",
             Self::Assertion => "assertion",
+            Self::BusError => "bus-error",
+            Self::Crash => "crash",
         }
     }
 }
@@ -118,7 +139,11 @@ impl HardwareFault {
 impl fmt::Display for HardwareFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let port = self.port.as_ref().map(|port| format!(", port {port}")).unwrap_or_default();
-        let cycle = self.cycle.map_or("before the start".into(), |cycle| format!("cycle {cycle}"));
-        write!(f, "`{}`{port}, {cycle}: {}", self.pe, self.message)
+        let time = match self.cycle {
+            Some(cycle) => format!(", cycle {cycle}"),
+            None if self.breach == Breach::Crash => String::new(),
+            None => ", before the start".into(),
+        };
+        write!(f, "`{}`{port}{time}: {}", self.pe, self.message)
     }
 }

@@ -6,7 +6,7 @@ use crate::answer::Answer;
 use crate::batch::{Batch, Start};
 use crate::instances::Lease;
 use crate::transport::Transport;
-use crate::{Cancel, Completed, Cost, Cycles, Error};
+use crate::{Cancel, ChannelUse, Completed, Cost, Cycles, Error};
 
 /// What became of one call.
 #[derive(Clone)]
@@ -140,7 +140,11 @@ fn share(cost: Cost, fates: &mut [Fate]) {
         own.bus += bus.take().unwrap_or_default();
         // The parts add up to the whole.
         let part = |all: u64| (all + index as u64) / u64::from(calls);
+        let channel =
+            |all: ChannelUse| ChannelUse { bursts: part(all.bursts), cycles: part(all.cycles) };
         let cycles = |it: Cycles| Cycles {
+            reads: channel(it.reads),
+            writes: channel(it.writes),
             total: part(it.total),
             waiting: part(it.waiting),
             loading: part(it.loading),

@@ -106,6 +106,12 @@ impl PreHash {
         self.name
     }
 
+    /// Its strength against collisions, in bits: half of the digest. FIPS 204, 5.4 asks for as many
+    /// as the parameter set has.
+    pub fn collision_bits(&self) -> usize {
+        4 * self.digest(&[]).len()
+    }
+
     /// What is signed in place of `message`.
     pub fn digest(&self, message: &[u8]) -> Vec<u8> {
         let mut hasher = self.hasher();

@@ -5,12 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pqcha_cores::manifest::Manifest;
+use pqcha_cores::words::{WHY, path_objection};
 use pqcha_cores::{input_files, package};
 use pqcha_files::{OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set};
 
 use crate::jobs;
 use crate::program::ToolError;
-use crate::words::{WHY, path_objection};
 
 /// What an export did.
 #[derive(Clone, Debug, PartialEq, Eq)]

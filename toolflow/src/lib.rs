@@ -4,6 +4,7 @@
 //! The interface to syntheses, sweeps and exports is the `pqcha` command. What it calls here is hidden, and may
 //! change with any release.
 
+mod compatibility;
 mod digest;
 #[doc(hidden)]
 pub mod export;
@@ -26,9 +27,10 @@ pub mod synth;
 mod tapasco;
 mod tools;
 mod versions;
-mod words;
 mod workspace;
 
+#[doc(hidden)]
+pub use compatibility::warnings;
 #[doc(hidden)]
 pub use program::ToolError;
 pub use tools::{Tool, tools};

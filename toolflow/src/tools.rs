@@ -1,11 +1,11 @@
 //! The outside tools of a post-quantum hardware project: which are installed, and their versions.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 use wait_timeout::ChildExt;
 
@@ -41,8 +41,10 @@ pub struct Tool {
 pub fn tools() -> Vec<Tool> {
     let find = |(name, argument): (&'static str, Option<&str>)| {
         let path = which::which(name).ok();
-        let version =
-            path.as_ref().zip(argument).and_then(|(path, argument)| version(path, argument));
+        let version = path.as_ref().and_then(|path| match argument {
+            Some(argument) => version(path, argument),
+            None => tapasco_version(),
+        });
         Tool { name, path, version }
     };
     thread::scope(|scope| {
@@ -55,6 +57,18 @@ pub fn tools() -> Vec<Tool> {
             };
         TOOLS.map(start).into_iter().filter_map(finish).collect()
     })
+}
+
+/// The folder of the common Tcl scripts of the TaPaSCo that the environment names.
+pub(crate) fn tapasco_scripts() -> Option<PathBuf> {
+    Some(Path::new(&env::var_os("TAPASCO_HOME_TCL")?).join("common"))
+}
+
+/// What its `get_tapasco_version` returns, such as `2025.12`.
+pub(crate) fn tapasco_version() -> Option<String> {
+    let script = fs::read_to_string(tapasco_scripts()?.join("common.tcl")).ok()?;
+    let (_, body) = script.split_once("proc get_tapasco_version")?;
+    body.split('"').nth(1).map(String::from)
 }
 
 /// The line in which `program` states its version when it is given `argument`.

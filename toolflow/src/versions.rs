@@ -91,7 +91,7 @@ pub(crate) fn yosys_release(line: &str) -> &str {
     line.split(" (").next().unwrap_or(line)
 }
 
-/// TaPaSCo tells no version. What it has Vivado build is written in the scripts below `folder`.
+/// A checkout of TaPaSCo keeps its version between releases. What it has Vivado build is written in the scripts below `folder`.
 fn scripts_digest(folder: &Path) -> Option<String> {
     let mut scripts = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {

@@ -60,13 +60,7 @@ struct Component {
 /// The content for instances with these ids and kernel names, in the order of their registers.
 pub(super) fn encode<'a>(instances: impl Iterator<Item = (u32, &'a str)>) -> Vec<u8> {
     let (size, offset) = (STRIDE as u64, DMA_OFFSET as u64);
-    // The name that TaPaSCo gives an HLS kernel of version 0.2.0, by which PQC-HA's runtime finds it.
-    let pe = |((id, name), index)| Pe {
-        name: format!("esa.cs.tu-darmstadt.de:hls:{name}:0.2"),
-        id,
-        offset: size * index,
-        size,
-    };
+    let pe = |((id, name), index)| Pe { name: full_name(name), id, offset: size * index, size };
     let pes: Vec<_> = instances.zip(0u64..).map(pe).collect();
     let status = Status {
         arch_base: Some(Area { size: size * pes.len() as u64 }),
@@ -75,4 +69,10 @@ pub(super) fn encode<'a>(instances: impl Iterator<Item = (u32, &'a str)>) -> Vec
         platform: vec![Component { name: "PLATFORM_COMPONENT_DMA0".into(), offset, size }],
     };
     status.encode_length_delimited_to_vec()
+}
+
+/// `vendor:library:kernel:version`. A bare name gets what TaPaSCo gives an HLS kernel of version
+/// 0.2.0, by which PQC-HA's runtime finds it.
+fn full_name(name: &str) -> String {
+    if name.contains(':') { name.into() } else { format!("esa.cs.tu-darmstadt.de:hls:{name}:0.2") }
 }

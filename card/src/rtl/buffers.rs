@@ -1,9 +1,11 @@
 //! The memory that one job may reach.
 //!
 //! A job works on a copy of its buffers, which goes back to device memory at the interrupt. So no beat
-//! takes a lock, and the job can be run again from the same start.
+//! takes a lock, and the job can be run again from the same start. Only a job whose buffers are
+//! unknown works on device memory itself.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use pqcha_cores::manifest::Manifest;
 use pqcha_runtime::{Error, Extent, RegisterWrite};
@@ -58,6 +60,27 @@ pub(super) struct Store {
     pub cycle: u64,
 }
 
+impl Store {
+    /// Writes each run of strobed bytes, and none between them: those may be another job's.
+    fn write_to(&self, memory: &Memory) {
+        let mut lane = 0;
+        while lane < 64 && self.strobes >> lane != 0 {
+            lane += (self.strobes >> lane).trailing_zeros() as usize;
+            let length = (self.strobes >> lane).trailing_ones() as usize;
+            // The beat lies in the memory, so this cannot fail.
+            let _ = memory.write(self.word + lane as u64, &self.data[lane..][..length]);
+            lane += length;
+        }
+    }
+}
+
+/// What stands for the window of `bytes`, if they lie in `memory`.
+fn within(memory: &Memory, bytes: Range<u64>) -> Result<usize, String> {
+    let length = (bytes.end - bytes.start) as usize;
+    let outside = |_| format!("{length} bytes at {:#x}, beyond device memory", bytes.start);
+    memory.access(bytes.start, length, false).map(|_| 0).map_err(outside)
+}
+
 /// The first byte in which two runs' results differ.
 pub(super) struct Difference {
     pub name: String,
@@ -74,9 +97,16 @@ pub(super) struct Buffers {
     /// What the core reads where there is nothing to read.
     pub filler: u8,
     log: Option<Vec<Written>>,
+    /// For a job whose buffers are unknown: all of device memory, in place of the windows.
+    open: Option<Arc<Memory>>,
 }
 
 impl Buffers {
+    /// All of `memory`, in place.
+    pub fn open(memory: Arc<Memory>) -> Self {
+        Self { open: Some(memory), ..Self::default() }
+    }
+
     pub fn load(mut extents: Vec<Extent>, memory: &Memory) -> Result<Self, Error> {
         let mut all = Self::default();
         extents.sort_by_key(|extent| extent.address);
@@ -133,9 +163,15 @@ impl Buffers {
         }
     }
 
-    /// Decides where the core sees each buffer: with `straddle` just before the end of a page, and close
-    /// together if that is out of the reach of `bits` address bits. False if they cannot be reached.
-    pub fn lay_out(&mut self, arguments: &mut [RegisterWrite], straddle: bool, bits: u32) -> bool {
+    /// Decides where the core sees each buffer: with `straddle` just before the end of a page and that
+    /// many bytes higher up, and close together if that is out of the reach of `bits` address bits.
+    /// False if they cannot be reached.
+    pub fn lay_out(
+        &mut self,
+        arguments: &mut [RegisterWrite],
+        straddle: Option<u64>,
+        bits: u32,
+    ) -> bool {
         let fits = |windows: &[Window]| {
             windows
                 .iter()
@@ -150,8 +186,8 @@ impl Buffers {
                 free = window.address + window.bytes.len() as u64;
             }
         };
-        if let Some(first) = self.windows.first().map(|it| it.origin).filter(|_| straddle) {
-            place(&mut self.windows, first, |free| {
+        if let Some((first, lift)) = self.windows.first().map(|it| it.origin).zip(straddle) {
+            place(&mut self.windows, first + lift, |free| {
                 (free + PAGE).next_multiple_of(PAGE) - ALIGNMENT
             });
         }
@@ -196,6 +232,9 @@ impl Buffers {
 
     /// The window of a read, each of whose beats must carry a byte of one buffer.
     pub fn readable(&self, [lowest, highest]: [Range<u64>; 2]) -> Result<usize, String> {
+        if let Some(memory) = &self.open {
+            return within(memory, lowest.start..highest.end);
+        }
         let holding = |overread| {
             self.buffers.iter().find(|it| {
                 lowest.end > self.start(it)
@@ -212,6 +251,9 @@ impl Buffers {
     /// The window of a write.
     #[inline]
     pub fn writable(&self, bytes: Range<u64>) -> Result<usize, String> {
+        if let Some(memory) = &self.open {
+            return within(memory, bytes);
+        }
         let holds = |it: &&Buffer| {
             bytes.start >= self.start(it) && bytes.end <= self.start(it) + it.writable
         };
@@ -251,6 +293,12 @@ impl Buffers {
     /// Gives `take` the `length` bytes at `word`.
     #[inline]
     pub fn read(&self, window: usize, word: u64, length: usize, take: impl FnOnce(&[u8])) {
+        if let Some(memory) = &self.open {
+            let mut bytes = [self.filler; 64];
+            // The burst lies in the memory, so this cannot fail.
+            let _ = memory.read(word, &mut bytes[..length]);
+            return take(&bytes);
+        }
         let (address, bytes) =
             self.windows.get(window).map_or((0, &[][..]), |it| (it.address, &it.bytes));
         let offset = word.wrapping_sub(address) as usize;
@@ -266,6 +314,9 @@ impl Buffers {
 
     #[inline]
     pub fn write(&mut self, store: &Store, port: usize) {
+        if let Some(memory) = &self.open {
+            return store.write_to(memory);
+        }
         let Window { address, bytes, .. } = &mut self.windows[store.window];
         let (low, high) =
             (store.strobes.trailing_zeros() as usize, 64 - store.strobes.leading_zeros() as usize);

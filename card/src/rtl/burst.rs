@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use pqcha_cores::manifest::Manifest;
 use pqcha_cores::wiring::Bus;
-use pqcha_runtime::Breach;
+use pqcha_runtime::{Breach, ChannelUse};
 
 use super::model::{Model, Pin};
 use super::stalls::Stall;
@@ -13,8 +14,42 @@ const FIXED: u64 = 0;
 const INCR: u64 = 1;
 const WRAP: u64 = 2;
 
-/// Bursts that a channel takes before it has answered the first.
-pub(super) const OUTSTANDING: usize = 64;
+/// The response to an access that the memory refuses.
+pub(super) const SLVERR: u64 = 2;
+
+/// What the memory allows a core's masters.
+#[derive(Clone, Copy)]
+pub(super) struct Rules {
+    /// Bursts that a channel takes before it has answered the first.
+    pub outstanding: usize,
+    /// The SmartConnect before a card's memory answers every FIXED burst with DECERR.
+    pub refuses_fixed: bool,
+}
+
+impl Rules {
+    pub fn of(manifest: &Manifest) -> Self {
+        Self {
+            outstanding: manifest.outstanding.map_or(64, |count| count as usize),
+            refuses_fixed: manifest.is_for_card(),
+        }
+    }
+}
+
+/// One direction of all masters in one job.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traffic {
+    pub used: ChannelUse,
+    /// The number of the burst that is answered with an error.
+    pub failing: Option<u64>,
+}
+
+impl Traffic {
+    /// Counts a burst, and tells whether it fails.
+    pub fn begin_burst(&mut self) -> bool {
+        self.used.bursts += 1;
+        self.failing == Some(self.used.bursts)
+    }
+}
 
 /// What the masters did in one cycle.
 #[derive(Clone, Copy, Default)]
@@ -95,6 +130,7 @@ pub(super) struct AddressChannel {
     /// The id, address, length, size and type.
     fields: [Pin; 5],
     bus_bytes: u64,
+    rules: Rules,
     pub stall: Stall,
     /// On offer, and not yet taken.
     offered: Option<Burst>,
@@ -102,7 +138,13 @@ pub(super) struct AddressChannel {
 
 impl AddressChannel {
     /// A master without bursts, as on AXI4-Lite, moves one whole word each time.
-    pub fn new(model: &mut Model, bus: &Bus, name: &'static str, bus_bytes: u64) -> Self {
+    pub fn new(
+        model: &mut Model,
+        bus: &Bus,
+        name: &'static str,
+        bus_bytes: u64,
+        rules: Rules,
+    ) -> Self {
         let mut pin =
             |field: &str, default| model.signal(bus, &(name.to_lowercase() + field), default);
         let defaults = [
@@ -114,7 +156,16 @@ impl AddressChannel {
         ];
         let fields = defaults.map(|(field, default)| pin(field, default));
         let (valid, ready) = (pin("valid", 0), pin("ready", 0));
-        Self { name, valid, ready, fields, bus_bytes, stall: Stall::default(), offered: None }
+        Self {
+            name,
+            valid,
+            ready,
+            fields,
+            bus_bytes,
+            rules,
+            stall: Stall::default(),
+            offered: None,
+        }
     }
 
     pub fn is_offering(&self) -> bool {
@@ -122,8 +173,8 @@ impl AddressChannel {
     }
 
     #[inline]
-    pub fn drive(&self, has_room: bool) {
-        self.ready.drive(has_room && !self.stall.holds());
+    pub fn drive(&self, unanswered: usize) {
+        self.ready.drive(unanswered < self.rules.outstanding && !self.stall.holds());
     }
 
     /// The burst that is taken in this cycle.
@@ -163,7 +214,9 @@ impl AddressChannel {
         }
         self.stall.renew();
         seen.any_transfer = true;
-        burst.objection(self.bus_bytes).map_or(Ok(Some(burst)), |objection| {
+        let on_card = (burst.kind == FIXED && self.rules.refuses_fixed)
+            .then(|| "is FIXED, which a card's interconnect answers with DECERR".into());
+        burst.objection(self.bus_bytes).or(on_card).map_or(Ok(Some(burst)), |objection| {
             let message =
                 format!("the {name} burst of {} beats at {address:#x} {objection}", burst.beats);
             Err(fault(Breach::Burst, port, message))

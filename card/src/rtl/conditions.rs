@@ -14,6 +14,8 @@ pub struct Conditions {
     pub stalls: Option<u64>,
     #[serde(skip)]
     pub power_up: PowerUp,
+    #[serde(skip)]
+    pub bus_error: Option<BusError>,
     /// For each job, if not the manifest's.
     #[serde(skip)]
     pub max_cycles: Option<u64>,
@@ -28,6 +30,7 @@ impl Default for Conditions {
             latency: 32,
             stalls: None,
             power_up: PowerUp::Zeros,
+            bus_error: None,
             max_cycles: None,
             cross_check: false,
         }
@@ -45,9 +48,49 @@ impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "memory latency {}", self.latency)?;
         self.stalls.iter().try_for_each(|seed| write!(f, ", stalls with seed {seed}"))?;
+        self.bus_error.iter().try_for_each(|error| write!(f, ", a bus error in {error}"))?;
         match self.power_up {
             PowerUp::Zeros => Ok(()),
             other => write!(f, ", power-up {other}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Read,
+    Write,
+}
+
+/// The burst of each job that the memory answers with SLVERR. A read gets junk, and a write is lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BusError {
+    pub direction: Direction,
+    /// Counted from 1, over all masters.
+    pub burst: u64,
+}
+
+impl FromStr for BusError {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let expected = "expected read, write, read:N or write:N, where N counts bursts from 1";
+        let (direction, burst) = text.split_once(':').unwrap_or((text, "1"));
+        let direction = match direction {
+            "read" => Direction::Read,
+            "write" => Direction::Write,
+            _ => return Err(expected),
+        };
+        let burst = burst.parse().ok().filter(|&burst| burst > 0).ok_or(expected)?;
+        Ok(Self { direction, burst })
+    }
+}
+
+impl fmt::Display for BusError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.direction {
+            Direction::Read => write!(f, "read:{}", self.burst),
+            Direction::Write => write!(f, "write:{}", self.burst),
         }
     }
 }

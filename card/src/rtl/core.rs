@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use pqcha_cores::BuildError;
 use pqcha_cores::manifest::Manifest;
+use pqcha_cores::package::masters;
 use pqcha_cores::verilator::{Tools, build};
 
 use super::model::Library;
@@ -40,6 +41,17 @@ impl Core {
     /// Builds it now, and not at its first job.
     pub fn prepare(&self) -> Result<(), BuildError> {
         self.library().map(drop)
+    }
+
+    /// Builds it now, and fails if a card could not connect its masters.
+    pub fn prepare_for_card(&self) -> Result<(), BuildError> {
+        let library = self.library()?;
+        Ok(masters::check(&self.manifest, &library.built.ports, &library.built.wiring)?)
+    }
+
+    /// How many masters it has. It is built for that.
+    pub fn masters(&self) -> Result<usize, BuildError> {
+        Ok(self.library()?.built.wiring.masters.len())
     }
 
     pub(super) fn library(&self) -> Result<Arc<Library>, BuildError> {

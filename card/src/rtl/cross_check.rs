@@ -2,7 +2,7 @@
 
 use pqcha_runtime::{Breach, Error};
 
-use super::conditions::{Conditions, PowerUp};
+use super::conditions::{BusError, Conditions, Direction, PowerUp};
 use super::simulation::{Job, Run, Setting, Simulation};
 use super::{Fault, fault};
 
@@ -42,6 +42,41 @@ pub(super) fn cross_check(
                 "a register or memory lacks a reset: with --power-up {power_up}, {}",
                 fault.message
             );
+            return Err(Error::Hardware(fault));
+        }
+    }
+    match setting.manifest.on_bus_error {
+        Some(promised) => check_bus_errors(setting, calm, job, &reference, promised),
+        None => Ok(()),
+    }
+}
+
+/// Fails unless the job returns `promised` when its first or its last read or write is refused.
+fn check_bus_errors(
+    setting: Setting,
+    calm: Conditions,
+    job: &Job,
+    reference: &Run,
+    promised: i32,
+) -> Result<(), Error> {
+    let cycles = &reference.cycles;
+    for (direction, used) in [(Direction::Read, cycles.reads), (Direction::Write, cycles.writes)] {
+        let ends = (1..=used.bursts).filter(|&burst| burst == 1 || burst == used.bursts);
+        for error in ends.map(|burst| BusError { direction, burst }) {
+            let conditions = Conditions { bus_error: Some(error), ..calm };
+            let mut fault = match Simulation::new(setting, conditions, None)?.run(job.clone()) {
+                Ok(run) if run.value as i32 == promised => continue,
+                Ok(run) => {
+                    let port = &setting.library.built.wiring.control.name;
+                    let value = run.value as i32;
+                    let message = format!("it returns {value}, and `on_bus_error` is {promised}");
+                    let mut fault = fault(Breach::BusError, port, message);
+                    fault.cycle = Some(run.cycles.total);
+                    fault
+                }
+                Err(fault) => fault,
+            };
+            fault.message = format!("with --bus-error {error}, {}", fault.message);
             return Err(Error::Hardware(fault));
         }
     }

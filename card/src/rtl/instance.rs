@@ -30,7 +30,8 @@ const HEADROOM: usize = 1 << 20;
 /// Dropping it ends its thread, and does not wait for that.
 pub(crate) struct Simulated {
     worker: Worker,
-    allocator: Arc<Watched<Allocator>>,
+    /// `None` if the host keeps its own allocations. The core may then reach all memory.
+    allocator: Option<Arc<Watched<Allocator>>>,
     /// To and from the thread, which starts with the first job.
     channels: Option<(Sender<Job>, Receiver<Ending>)>,
     declared: Option<Vec<Extent>>,
@@ -52,14 +53,20 @@ impl Simulated {
         memory: Arc<Memory>,
         allocator: Arc<Watched<Allocator>>,
     ) -> Self {
+        let mut instance = Self::with_open_memory(core, conditions, memory);
+        instance.allocator = Some(allocator);
+        instance
+    }
+
+    pub fn with_open_memory(core: Arc<Core>, conditions: Conditions, memory: Arc<Memory>) -> Self {
         let worker = Worker { core, conditions, memory, abandoned: Arc::default() };
-        Self { worker, allocator, channels: None, declared: None, last: Default::default() }
+        Self { worker, allocator: None, channels: None, declared: None, last: Default::default() }
     }
 
     /// For a host that declares no buffers, they are the allocations that its arguments point into.
     fn allocations(&self, arguments: &[RegisterWrite]) -> Vec<Extent> {
         let extent = |write: &RegisterWrite| {
-            let (address, bytes) = self.allocator.lock().block_at(write.value)?;
+            let (address, bytes) = self.allocator.as_ref()?.lock().block_at(write.value)?;
             Some(Extent::whole(format!("{:#x}", write.register), address, bytes as usize))
         };
         arguments.iter().filter_map(extent).collect()
@@ -92,10 +99,11 @@ impl Instance for Simulated {
                 write.value, write.register
             )));
         }
-        let job = Job {
-            arguments: arguments.into(),
-            buffers: Buffers::load(extents, &self.worker.memory)?,
+        let buffers = match self.allocator {
+            Some(_) => Buffers::load(extents, &self.worker.memory)?,
+            None => Buffers::open(Arc::clone(&self.worker.memory)),
         };
+        let job = Job { arguments: arguments.into(), buffers };
         if self.channels.is_none() {
             let ((jobs, to_do), (done, endings), worker) =
                 (mpsc::channel(), mpsc::channel(), self.worker.clone());

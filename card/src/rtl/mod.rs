@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `instance`, `cross_check` | An instance's thread; the same job under other conditions |
+//! | `on_card` | An instance behind the stand-in for TaPaSCo's driver |
 //! | `simulation`, `deadlock` | The clock, and one job from its arguments to its interrupt |
 //! | `control`, `reads`, `writes` | The ports, cycle by cycle |
 //! | `burst`, `buffers`, `stalls` | AXI's addresses; the job's memory; when to hold a transfer up |
@@ -17,14 +18,16 @@ mod cross_check;
 mod deadlock;
 mod instance;
 mod model;
+mod on_card;
 mod reads;
 mod simulation;
 mod stalls;
 mod waveform;
 mod writes;
 
-pub use conditions::{Conditions, PowerUp};
+pub use conditions::{BusError, Conditions, Direction, PowerUp};
 pub(crate) use instance::Simulated;
+pub(crate) use on_card::OnCard;
 use pqcha_runtime::{Breach, HardwareFault};
 
 pub use self::core::{Core, Tell};

@@ -6,7 +6,7 @@ use pqcha_cores::wiring::Bus;
 use pqcha_runtime::Breach;
 
 use super::buffers::Buffers;
-use super::burst::{Activity, AddressChannel, Burst, OUTSTANDING};
+use super::burst::{Activity, AddressChannel, Burst, Rules, SLVERR, Traffic};
 use super::model::{Model, Pin};
 use super::stalls::{Random, Stall};
 use super::{Fault, fault};
@@ -17,6 +17,7 @@ struct Read {
     /// The cycle of its first beat.
     due: u64,
     sent: u64,
+    fails: bool,
 }
 
 pub(super) struct Reads {
@@ -27,16 +28,18 @@ pub(super) struct Reads {
     data: Pin,
     last: Pin,
     id: Pin,
+    response: Pin,
     stall: Stall,
     queue: VecDeque<Read>,
     is_offering: bool,
 }
 
 impl Reads {
-    pub fn new(model: &mut Model, bus: &Bus) -> Self {
-        let [valid, ready, data, last, id] =
-            ["rvalid", "rready", "rdata", "rlast", "rid"].map(|it| model.signal(bus, it, 0));
-        let addresses = AddressChannel::new(model, bus, "AR", (data.bits() / 8).into());
+    pub fn new(model: &mut Model, bus: &Bus, rules: Rules) -> Self {
+        let [valid, ready, data, last, id, response] =
+            ["rvalid", "rready", "rdata", "rlast", "rid", "rresp"]
+                .map(|it| model.signal(bus, it, 0));
+        let addresses = AddressChannel::new(model, bus, "AR", (data.bits() / 8).into(), rules);
         let (stall, queue) = Default::default();
         Self {
             port: bus.name.clone(),
@@ -46,6 +49,7 @@ impl Reads {
             data,
             last,
             id,
+            response,
             stall,
             queue,
             is_offering: false,
@@ -61,7 +65,7 @@ impl Reads {
 
     #[inline]
     pub fn drive(&mut self, now: u64, buffers: &Buffers) {
-        self.addresses.drive(self.queue.len() < OUTSTANDING);
+        self.addresses.drive(self.queue.len());
         if self.is_offering {
             return;
         }
@@ -71,7 +75,12 @@ impl Reads {
             } else {
                 let length = self.data.bits() as usize / 8;
                 let word = read.burst.beat(read.sent).start & !(length as u64 - 1);
-                buffers.read(read.window, word, length, |bytes| self.data.put(bytes));
+                if read.fails {
+                    self.data.put(&[buffers.filler; 64]);
+                } else {
+                    buffers.read(read.window, word, length, |bytes| self.data.put(bytes));
+                }
+                self.response.set(if read.fails { SLVERR } else { 0 });
                 self.last.drive(read.sent + 1 == read.burst.beats);
                 self.id.set(read.burst.id);
                 self.is_offering = true;
@@ -91,7 +100,9 @@ impl Reads {
         due: u64,
         buffers: Option<&Buffers>,
         seen: &mut Activity,
+        traffic: &mut Traffic,
     ) -> Result<(), Fault> {
+        traffic.used.cycles += u64::from(self.is_offering);
         if let Some(read) = self.queue.front_mut().filter(|_| self.ready.is_high()) {
             seen.reading = true;
             if self.is_offering {
@@ -99,36 +110,48 @@ impl Reads {
                 self.stall.renew();
                 read.sent += 1;
                 if read.sent == read.burst.beats {
-                    self.next_burst();
+                    self.queue.pop_front();
                 }
+                self.reorder();
             } else {
                 seen.waited = true;
             }
         }
         match self.addresses.sample(&self.port, seen)? {
-            Some(burst) => self.accept(burst, due, buffers),
+            Some(burst) => self.accept(burst, due, buffers, traffic.begin_burst()),
             None => Ok(()),
         }
     }
 
-    /// With stalls, a burst may overtake one of another id.
-    fn next_burst(&mut self) {
-        self.queue.pop_front();
-        let has_choice =
-            self.queue.get(1).is_some_and(|second| second.burst.id != self.queue[0].burst.id);
-        if has_choice && self.stall.coin() {
-            self.queue.swap(0, 1);
+    /// With stalls, the next beat may be of another id than the last, even within a burst.
+    #[inline]
+    fn reorder(&mut self) {
+        if !self.stall.is_on() || self.is_offering {
+            return;
+        }
+        let first_id = self.queue.front().map(|read| read.burst.id);
+        if let Some(other) = self.queue.iter().position(|read| Some(read.burst.id) != first_id)
+            && self.stall.lets_overtake()
+        {
+            self.queue.make_contiguous()[..=other].rotate_right(1);
         }
     }
 
-    fn accept(&mut self, burst: Burst, due: u64, buffers: Option<&Buffers>) -> Result<(), Fault> {
+    fn accept(
+        &mut self,
+        burst: Burst,
+        due: u64,
+        buffers: Option<&Buffers>,
+        fails: bool,
+    ) -> Result<(), Fault> {
         let buffers = buffers.ok_or_else(|| {
             fault(Breach::Interrupt, &self.port, "it reads while no job is running")
         })?;
         let window = buffers
             .readable(burst.ends())
             .map_err(|place| fault(Breach::Access, &self.port, format!("it reads {place}")))?;
-        self.queue.push_back(Read { burst, window, due, sent: 0 });
+        self.queue.push_back(Read { burst, window, due, sent: 0, fails });
+        self.reorder();
         Ok(())
     }
 

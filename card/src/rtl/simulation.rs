@@ -9,8 +9,8 @@ use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Breach, Cycles, Error, RegisterWrite};
 
 use super::buffers::Buffers;
-use super::burst::Activity;
-use super::conditions::Conditions;
+use super::burst::{Activity, Rules, Traffic};
+use super::conditions::{Conditions, Direction};
 use super::control::Control;
 use super::deadlock::Watch;
 use super::model::{Library, Model, Pin};
@@ -30,6 +30,9 @@ const RESET_CYCLES: u32 = 16;
 
 /// How long the control port may take for a transfer, and the interrupt to fall.
 const PATIENCE: u64 = 100_000;
+
+/// On a card, buffers also lie above this address. A core that drops an address bit shows there.
+const UPPER_HALF: u64 = 1 << 31;
 
 const LINGER: u32 = 2000;
 
@@ -67,6 +70,8 @@ pub(super) struct Simulation<'a> {
     reads: Vec<Reads>,
     writes: Vec<Writes>,
     buffers: Buffers,
+    read_traffic: Traffic,
+    write_traffic: Traffic,
     /// Cycles since power-up.
     now: u64,
     /// The cycle in which the core took the last job's start.
@@ -95,6 +100,7 @@ impl<'a> Simulation<'a> {
         let with = |signal: &'static str| {
             wiring.masters.iter().filter(move |bus| bus.signals.contains_key(signal))
         };
+        let rules = Rules::of(setting.manifest);
         Ok(Self {
             setting,
             conditions,
@@ -102,12 +108,14 @@ impl<'a> Simulation<'a> {
             interrupt: wiring.interrupt.map(|port| model.pin(port)),
             profile: wiring.profile.map(|port| model.pin(port)),
             control: Control::new(&mut model, &wiring.control),
-            reads: with("arvalid").map(|bus| Reads::new(&mut model, bus)).collect(),
+            reads: with("arvalid").map(|bus| Reads::new(&mut model, bus, rules)).collect(),
             writes: with("awvalid")
                 .enumerate()
-                .map(|(index, bus)| Writes::new(&mut model, bus, index))
+                .map(|(index, bus)| Writes::new(&mut model, bus, index, rules))
                 .collect(),
             buffers: Buffers::default(),
+            read_traffic: Traffic::default(),
+            write_traffic: Traffic::default(),
             now: 0,
             started: None,
             is_running: false,
@@ -155,11 +163,9 @@ impl<'a> Simulation<'a> {
             .flat_map(|bus| ["araddr", "awaddr"].map(|it| bus.signals.get(it)));
         let narrowest =
             addresses.flatten().map(|&port| &built.ports[port]).min_by_key(|port| port.bits);
-        if !buffers.lay_out(
-            &mut arguments,
-            random.is_some(),
-            narrowest.map_or(64, |port| port.bits),
-        ) {
+        let bits = narrowest.map_or(64, |port| port.bits);
+        let lift = if manifest.is_for_card() && bits >= 32 { UPPER_HALF } else { 0 };
+        if !buffers.lay_out(&mut arguments, random.is_some().then_some(lift), bits) {
             let (port, bits) = narrowest.map_or(("", 64), |port| (&port.name, port.bits));
             return Err(fault(
                 Breach::Access,
@@ -176,6 +182,12 @@ impl<'a> Simulation<'a> {
         self.control.set_stalls(random.as_mut());
         self.reads.iter_mut().for_each(|reads| reads.begin_job(random.as_mut()));
         self.writes.iter_mut().for_each(|writes| writes.begin_job(random.as_mut()));
+        let traffic = |direction| {
+            let error = self.conditions.bus_error.filter(|error| error.direction == direction);
+            Traffic { failing: error.map(|error| error.burst), ..Traffic::default() }
+        };
+        self.read_traffic = traffic(Direction::Read);
+        self.write_traffic = traffic(Direction::Write);
 
         self.is_running = true;
         arguments.iter().try_for_each(|write| self.write_argument(write))?;
@@ -270,6 +282,8 @@ impl<'a> Simulation<'a> {
             fault.cycle = Some(cycles.total);
             return Err(fault);
         }
+        cycles.reads = self.read_traffic.used;
+        cycles.writes = self.write_traffic.used;
         Ok(cycles)
     }
 
@@ -294,7 +308,8 @@ impl<'a> Simulation<'a> {
             self.write(CONTROL, AP_CONTINUE, 4)?;
         }
         if self.interrupt.is_some() {
-            // The status toggles on a write up to Vitis 2021.2, and clears on a read in later ones.
+            // The status clears on a read in Vitis 2022.1, and toggles on a write before it and
+            // again from 2023.1.
             self.write(INTERRUPT_STATUS, 1, 4)?;
             self.read(INTERRUPT_STATUS)?;
             let acknowledged = self.now;
@@ -396,10 +411,10 @@ impl<'a> Simulation<'a> {
         let (mut seen, buffers) =
             (Activity::default(), Some(&self.buffers).filter(|_| self.is_running));
         for reads in &mut self.reads {
-            reads.sample(due, buffers, &mut seen)?;
+            reads.sample(due, buffers, &mut seen, &mut self.read_traffic)?;
         }
         for writes in &mut self.writes {
-            writes.sample((now, due), buffers, &mut seen)?;
+            writes.sample((now, due), buffers, &mut seen, &mut self.write_traffic)?;
         }
         self.control.sample()?;
         self.interrupting = self.interrupt.is_some_and(Pin::is_high);
@@ -447,13 +462,22 @@ impl<'a> Simulation<'a> {
     }
 }
 
-/// How many calls a start stands for, by the count of a function that has just these registers.
+/// How many calls a start stands for, by the count of a function that has just these registers. A
+/// host that knows no functions writes the registers of all, and then any count is taken.
 fn calls(manifest: &Manifest, writes: &[RegisterWrite]) -> u64 {
     let count = |function: &Function| {
-        let mut pairs = function.arguments.iter().zip(writes);
-        let fits = function.arguments.len() == writes.len()
-            && pairs.clone().all(|(argument, write)| argument.register == write.register);
-        pairs.find(|(argument, _)| fits && argument.kind == Kind::Count).map(|it| it.1.value)
+        let argument = function.arguments.iter().find(|argument| argument.kind == Kind::Count)?;
+        writes.iter().find(|write| write.register == argument.register).map(|write| write.value)
     };
-    manifest.pe.functions.iter().find_map(count).unwrap_or(1).max(1)
+    let has_just_these = |function: &&Function| {
+        let registers = function.arguments.iter().map(|argument| argument.register);
+        registers.eq(writes.iter().map(|write| write.register))
+    };
+    let functions = &manifest.pe.functions;
+    let counted = if functions.iter().any(|function| has_just_these(&function)) {
+        functions.iter().filter(has_just_these).find_map(count)
+    } else {
+        functions.iter().find_map(count)
+    };
+    counted.unwrap_or(1).max(1)
 }

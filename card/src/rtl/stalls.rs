@@ -64,8 +64,8 @@ impl Stall {
         }
     }
 
-    /// False without stalls.
-    pub fn coin(&mut self) -> bool {
-        self.is_on() && self.random.draw() & 1 == 1
+    /// Whether a transfer of another id goes first: three times in four, and never without stalls.
+    pub fn lets_overtake(&mut self) -> bool {
+        self.is_on() && self.random.draw() & 3 != 0
     }
 }

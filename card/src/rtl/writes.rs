@@ -9,7 +9,7 @@ use pqcha_cores::wiring::Bus;
 use pqcha_runtime::Breach;
 
 use super::buffers::{Buffers, Store};
-use super::burst::{Activity, AddressChannel, Burst, OUTSTANDING};
+use super::burst::{Activity, AddressChannel, Burst, Rules, SLVERR, Traffic};
 use super::model::{Model, Pin};
 use super::stalls::{Random, Stall};
 use super::{Fault, fault};
@@ -37,6 +37,7 @@ struct Response {
     id: u64,
     due: u64,
     stores: usize,
+    fails: bool,
 }
 
 pub(super) struct Writes {
@@ -52,6 +53,7 @@ pub(super) struct Writes {
     response_valid: Pin,
     response_ready: Pin,
     response_id: Pin,
+    response: Pin,
     data_stall: Stall,
     response_stall: Stall,
     /// On offer, and not yet taken.
@@ -68,14 +70,15 @@ pub(super) struct Writes {
 }
 
 impl Writes {
-    pub fn new(model: &mut Model, bus: &Bus, index: usize) -> Self {
-        let [valid, ready, data, response_valid, response_id] =
-            ["wvalid", "wready", "wdata", "bvalid", "bid"].map(|it| model.signal(bus, it, 0));
+    pub fn new(model: &mut Model, bus: &Bus, index: usize, rules: Rules) -> Self {
+        let [valid, ready, data, response_valid, response_id, response] =
+            ["wvalid", "wready", "wdata", "bvalid", "bid", "bresp"]
+                .map(|it| model.signal(bus, it, 0));
         let bytes = data.bits() / 8;
         Self {
             port: bus.name.clone(),
             index,
-            addresses: AddressChannel::new(model, bus, "AW", bytes.into()),
+            addresses: AddressChannel::new(model, bus, "AW", bytes.into(), rules),
             valid,
             ready,
             data,
@@ -84,6 +87,7 @@ impl Writes {
             response_valid,
             response_ready: model.signal(bus, "bready", 1),
             response_id,
+            response,
             data_stall: Stall::default(),
             response_stall: Stall::default(),
             offered: None,
@@ -105,7 +109,7 @@ impl Writes {
 
     #[inline]
     pub fn drive(&mut self, now: u64, buffers: &mut Buffers) {
-        self.addresses.drive(self.bursts.len() + self.responses.len() < OUTSTANDING);
+        self.addresses.drive(self.bursts.len() + self.responses.len());
         // Like an interconnect, a memory that stalls takes no data before its address. The masters of
         // Vivado HLS 2019 deadlock if it does.
         let has_room = if self.data_stall.is_on() {
@@ -120,9 +124,9 @@ impl Writes {
             if self.response_stall.holds() {
                 self.response_stall.pass();
             } else {
-                self.stores
-                    .drain(..response.stores)
-                    .for_each(|store| buffers.write(&store, self.index));
+                let stores = self.stores.drain(..response.stores).filter(|_| !response.fails);
+                stores.for_each(|store| buffers.write(&store, self.index));
+                self.response.set(if response.fails { SLVERR } else { 0 });
                 self.response_id.set(response.id);
                 self.is_answering = true;
             }
@@ -137,13 +141,18 @@ impl Writes {
         (now, due): (u64, u64),
         buffers: Option<&Buffers>,
         seen: &mut Activity,
+        traffic: &mut Traffic,
     ) -> Result<(), Fault> {
+        // From a burst's address to its last beat, an interconnect takes no other master's data.
+        let is_beat = self.valid.is_high() && self.ready.is_high();
+        traffic.used.cycles += u64::from(is_beat || !self.bursts.is_empty());
         if !self.responses.is_empty() && self.response_ready.is_high() {
             seen.writing = true;
             if self.is_answering {
                 (self.is_answering, seen.any_transfer) = (false, true);
                 self.response_stall.renew();
                 self.responses.pop_front();
+                self.reorder();
             } else {
                 seen.waited = true;
             }
@@ -157,7 +166,22 @@ impl Writes {
         })?;
         self.bursts.extend(burst);
         self.sample_data(now, seen)?;
-        self.pair(due, buffers)
+        self.pair(due, buffers, traffic)
+    }
+
+    /// With stalls, a response may overtake those of another id.
+    fn reorder(&mut self) {
+        if !self.response_stall.is_on() || self.is_answering {
+            return;
+        }
+        let first_id = self.responses.front().map(|response| response.id);
+        let other = self.responses.iter().position(|response| Some(response.id) != first_id);
+        if let Some(other) = other.filter(|_| self.response_stall.lets_overtake()) {
+            let responses = &mut self.responses.make_contiguous()[..=other];
+            let stores = responses.iter().map(|response| response.stores).sum();
+            self.stores.make_contiguous()[..stores].rotate_right(responses[other].stores);
+            responses.rotate_right(1);
+        }
     }
 
     fn sample_data(&mut self, cycle: u64, seen: &mut Activity) -> Result<(), Fault> {
@@ -191,7 +215,7 @@ impl Writes {
     }
 
     /// Gives each beat its address, once both are there.
-    fn pair(&mut self, due: u64, buffers: &Buffers) -> Result<(), Fault> {
+    fn pair(&mut self, due: u64, buffers: &Buffers, traffic: &mut Traffic) -> Result<(), Fault> {
         while let Some(&burst) = self.bursts.front()
             && let Some(Beat { data, strobes, last, cycle }) = self.beats.pop_front()
         {
@@ -223,7 +247,9 @@ impl Writes {
                 self.kept += 1;
             }
             if number == beats {
-                self.responses.push_back(Response { id: burst.id, due, stores: self.kept });
+                let fails = traffic.begin_burst();
+                self.responses.push_back(Response { id: burst.id, due, stores: self.kept, fails });
+                self.reorder();
                 self.bursts.pop_front();
                 (self.received, self.kept) = (0, 0);
             }

@@ -37,6 +37,9 @@ pub const FILE_NAME: &str = "core.toml";
 /// Where TaPaSCo reads the return value.
 const RETURN: u32 = 0x10;
 
+/// The most bursts that Vivado's interconnect accepts from one master, in each direction.
+pub const MOST_OUTSTANDING: u32 = 32;
+
 #[derive(Clone)]
 pub struct Manifest {
     /// Its id is 0 if the manifest gives none.
@@ -44,6 +47,10 @@ pub struct Manifest {
     pub control: Control,
     /// Bytes beyond each buffer's end that the core may read.
     pub overread: u32,
+    /// How many bursts each master has under way at most, in each direction.
+    pub outstanding: Option<u32>,
+    /// What a job returns if the memory has answered with an error.
+    pub on_bus_error: Option<i32>,
     pub scratch: Option<Scratch>,
     pub max_cycles: Option<u64>,
     pub profile: Option<Profile>,
@@ -103,6 +110,10 @@ impl Manifest {
         {
             return Ok(named.clone());
         }
+        if path.extension().is_some_and(|ending| ending == "json") {
+            let error = FileError::new(path.display(), "is no manifest, and this needs Verilog");
+            return Err(error.advise("`pqcha hls` makes both from a kernel.json"));
+        }
         let is_design = |ending: &str| ["v", "sv", "zip", "xo"].contains(&ending);
         if path.extension().and_then(|it| it.to_str()).is_some_and(is_design)
             || path.is_dir() && !file.exists()
@@ -138,6 +149,14 @@ impl Manifest {
             None => ByteOrder::Little,
         };
         let return_register = return_register(&text, &keys)?;
+        if let Some(count) = &keys.outstanding
+            && !(1..=MOST_OUTSTANDING).contains(count.get_ref())
+        {
+            return Err(text.error(count.span(), format!("must be 1 to {MOST_OUTSTANDING}")));
+        }
+        if let Some(value) = keys.on_bus_error.as_ref().filter(|_| return_register.is_none()) {
+            return Err(text.error(value.span(), "the core has no return register"));
+        }
         let mut reader = Reader::new(&text, order, return_register);
         for (scheme, ops) in &keys.scheme {
             ops.iter().try_for_each(|(op, registers)| reader.add_nist(scheme, op, registers))?;
@@ -160,6 +179,8 @@ impl Manifest {
                 word_ports,
             },
             overread: keys.overread,
+            outstanding: keys.outstanding.as_ref().map(|count| *count.get_ref()),
+            on_bus_error: keys.on_bus_error.as_ref().map(|value| *value.get_ref()),
             scratch: keys.scratch.as_ref().map(|scratch| *scratch.get_ref()),
             max_cycles: keys.max_cycles.as_ref().map(|cycles| *cycles.get_ref()),
             profile: keys.profile.as_ref().map(|it| Profile::read(&text, it)).transpose()?,
@@ -198,6 +219,11 @@ impl Manifest {
         });
         (self.is_built_in && self.overrides.is_empty())
             .then(|| built_in::ports().chain(profile).collect())
+    }
+
+    /// Whether it has an id, and so is meant for a bitstream.
+    pub fn is_for_card(&self) -> bool {
+        self.keys.id.is_some()
     }
 
     /// Whether it is one of our cores, as the binary carries it.

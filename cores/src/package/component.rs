@@ -2,16 +2,46 @@
 //!
 //! Every name that gets here is of letters, digits and `._-/$`, so none needs escapes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::flat::Flat;
 use super::top::{CLOCK, INTERRUPT, Interface, RESET, Top};
 use crate::wiring::Port;
 
+pub(super) const VENDOR: &str = "pqcha";
+pub(super) const LIBRARY: &str = "user";
+pub(super) const VERSION: &str = "1.0";
+
 const VIEWS: [(&str, &str); 2] = [
     ("xilinx_anylanguagesynthesis", "synthesis"),
     ("xilinx_anylanguagebehavioralsimulation", "simulation"),
 ];
+
+const DIALOG_VIEW: &str = "xilinx_xpgui";
+
+/// The script of the IP's dialog in Vivado. All parameters are set, so it asks only for a name.
+pub(super) const DIALOG: &str = "proc init_gui { IPINST } {\n  \
+                                 ipgui::add_param $IPINST -name \"Component_Name\"\n}\n";
+
+pub(super) fn dialog_path(name: &str) -> PathBuf {
+    format!("xgui/{name}_v1_0.tcl").into()
+}
+
+/// The view of the dialog, and its set of files.
+fn dialog(name: &str) -> (String, String) {
+    let set = format!("{DIALOG_VIEW}_view_fileset");
+    let view = [
+        leaf("name", DIALOG_VIEW),
+        leaf("envIdentifier", ":vivado.xilinx.com:xgui.ui"),
+        node("fileSetRef", [leaf("localName", &set)]),
+    ];
+    let script = [
+        leaf("name", dialog_path(name).display()),
+        leaf("fileType", "tclSource"),
+        leaf("userFileType", "XGUI_VERSION_2"),
+    ];
+    (node("view", view), node("fileSet", [leaf("name", set), node("file", script)]))
+}
 
 /// Those of TaPaSCo's platforms.
 const FAMILIES: &str = "artix7 kintex7 virtex7 zynq kintexu virtexu kintexuplus virtexuplus virtexuplusHBM \
@@ -76,7 +106,8 @@ impl Interface {
         signals.iter().filter_map(|it| self.signals.get(*it)).copied().max().unwrap_or(32)
     }
 
-    fn describe(&self) -> String {
+    /// Vivado gives a master that declares no number of `outstanding` bursts room for two.
+    fn describe(&self, outstanding: u32) -> String {
         let (role, reference) =
             if self.is_master { ("master", "addressSpaceRef") } else { ("slave", "memoryMapRef") };
         let role =
@@ -84,8 +115,13 @@ impl Interface {
         let ports =
             self.signals.keys().map(|it| (it.to_uppercase(), format!("{}_{it}", self.name)));
         let has_bursts = ["arlen", "awlen"].iter().any(|it| self.signals.contains_key(*it));
-        let protocol = [("PROTOCOL", if has_bursts { "AXI4" } else { "AXI4LITE" })];
-        interface(&self.name, ("interface", "aximm"), role, ports, &protocol)
+        let mut parameters = vec![("PROTOCOL", if has_bursts { "AXI4" } else { "AXI4LITE" })];
+        let outstanding = outstanding.to_string();
+        if self.is_master {
+            parameters.push(("NUM_READ_OUTSTANDING", &outstanding));
+            parameters.push(("NUM_WRITE_OUTSTANDING", &outstanding));
+        }
+        interface(&self.name, ("interface", "aximm"), role, ports, &parameters)
     }
 
     fn memory(&self) -> String {
@@ -131,7 +167,7 @@ fn file(path: &Path, is_source: bool) -> String {
     node("file", [leaf("name", path.display()), kind, header.unwrap_or_default()])
 }
 
-pub(super) fn xml(name: &str, top: &Top, flat: &Flat) -> String {
+pub(super) fn xml(name: &str, top: &Top, flat: &Flat, outstanding: u32) -> String {
     let buses: Vec<_> = top.interfaces.iter().map(|it| it.name.as_str()).collect();
     let signal = |port: &str, kind, role: &str, logical: &str, parameters: &[(&str, &str)]| {
         interface(
@@ -199,16 +235,19 @@ pub(super) fn xml(name: &str, top: &Top, flat: &Flat) -> String {
     ];
     let root = "component xmlns:xilinx=\"http://www.xilinx.com\" \
                 xmlns:spirit=\"http://www.spiritconsortium.org/XMLSchema/SPIRIT/1685-2009\"";
+    let (dialog_view, dialog_files) = dialog(name);
+    let views = VIEWS.map(view).into_iter().chain([dialog_view]);
+    let interfaces = top.interfaces.iter().map(|interface| interface.describe(outstanding));
     let parts = [
-        leaf("vendor", "pqcha"),
-        leaf("library", "user"),
+        leaf("vendor", VENDOR),
+        leaf("library", LIBRARY),
         leaf("name", name),
-        leaf("version", "1.0"),
-        node("busInterfaces", top.interfaces.iter().map(Interface::describe).chain(signals)),
+        leaf("version", VERSION),
+        node("busInterfaces", interfaces.chain(signals)),
         memories("addressSpaces", true),
         memories("memoryMaps", false),
-        node("model", [node("views", VIEWS.map(view)), node("ports", top.ports.iter().map(port))]),
-        node("fileSets", VIEWS.map(files)),
+        node("model", [node("views", views), node("ports", top.ports.iter().map(port))]),
+        node("fileSets", VIEWS.map(files).into_iter().chain([dialog_files])),
         leaf("description", format!("{name}, a TaPaSCo processing element")),
         node("parameters", [node("parameter", instance)]),
         node("vendorExtensions", [node("xilinx:coreExtensions", extensions)]),

@@ -2,6 +2,7 @@
 
 mod component;
 mod flat;
+pub mod masters;
 mod top;
 
 use std::collections::BTreeMap;
@@ -15,7 +16,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::error::BuildError;
 use crate::files::CoreFiles;
-use crate::manifest::{FILE_NAME, Manifest};
+use crate::manifest::{FILE_NAME, MOST_OUTSTANDING, Manifest};
 use crate::verilator;
 use crate::wiring::Wiring;
 
@@ -27,6 +28,8 @@ pub struct Ip {
     /// What TaPaSCo calls the kernel.
     pub name: String,
     pub id: u32,
+    /// How many masters it has.
+    pub masters: u32,
     pub zip: Vec<u8>,
     /// The manifest in it.
     pub manifest: String,
@@ -63,6 +66,7 @@ pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
         None => verilator::ports(manifest, &core.design)?,
     };
     let wiring = Wiring::recognise(&ports, manifest)?;
+    masters::check(manifest, &ports, &wiring)?;
     let mut flat = Flat::of(manifest, &core)?;
     flat.define_in_sources();
     let top = Top::new(&format!("{name}_ip"), &flat, &ports, &wiring);
@@ -74,8 +78,10 @@ pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
         [("name", name), ("top", &top.module)].map(|(key, text)| (key.into(), text.into())),
     );
     let text = table.to_string();
+    let outstanding = manifest.outstanding.unwrap_or(MOST_OUTSTANDING);
     let described = [
-        (PathBuf::from("component.xml"), component::xml(name, &top, &flat).into_bytes()),
+        ("component.xml".into(), component::xml(name, &top, &flat, outstanding).into_bytes()),
+        (component::dialog_path(name), component::DIALOG.into()),
         (FILE_NAME.into(), text.clone().into_bytes()),
     ];
 
@@ -92,7 +98,16 @@ pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
     let zip = zip.finish().map_err(|error| wrong(error.to_string()))?.into_inner();
     let others = core.all().into_iter().filter(|file| !core.design.files.contains(file));
     let unlisted = others.map(|file| core.design.shown(&file)).collect();
-    Ok(Ip { name: name.into(), id, zip, manifest: text, unlisted, privacy: core.privacy(manifest) })
+    let masters = wiring.masters.len() as u32;
+    Ok(Ip {
+        name: name.into(),
+        id,
+        masters,
+        zip,
+        manifest: text,
+        unlisted,
+        privacy: core.privacy(manifest),
+    })
 }
 
 /// A core's name as IP, with that of its preset.
@@ -110,4 +125,9 @@ pub fn variants(manifest: &Manifest) -> Vec<(String, Manifest)> {
     };
     let all: Vec<_> = manifest.presets().map(with).collect();
     if all.is_empty() { vec![(ip_name(manifest, None), manifest.clone())] } else { all }
+}
+
+/// What a bitstream calls the IP `name`.
+pub fn full_name(name: &str) -> String {
+    format!("{}:{}:{name}:{}", component::VENDOR, component::LIBRARY, component::VERSION)
 }

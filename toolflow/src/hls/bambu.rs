@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use pqcha_cores::kernel::Description;
 use pqcha_files::cannot_read;
 
 use super::aim::{Aim, Board};
@@ -11,7 +12,6 @@ use super::prepare::prepare;
 use super::product::{Estimate, Product};
 use super::wrapper::{self, BLOCKS, OVERREAD};
 use crate::findings::estimated;
-use crate::kernel::Description;
 use crate::program::{Program, ToolError, complaint, read_log};
 
 pub(super) const MISSING: &str = "bambu is not on the PATH\n  build release 2024.10 of github.com/ferrandi/PandA-bambu \

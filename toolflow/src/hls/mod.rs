@@ -72,7 +72,7 @@ fn kernels(names: &[String]) -> Result<Vec<Kernel>, FileError> {
         let mut found: Vec<_> = pes.iter().filter_map(|pe| ours.load(pe)).collect();
         if found.is_empty() {
             let path = Path::new(name);
-            let files = Catalog::find(path).map_err(|error| {
+            let files = pqcha_cores::kernel::find(path).map_err(|error| {
                 let otherwise = "name a PE, a scheme, `all` or a kernel.json".into();
                 cannot_read(path, &error)
                     .advise(suggestion(name, ours.names()).unwrap_or(otherwise))
@@ -199,12 +199,12 @@ impl Synthesis<'_> {
         if !self.force {
             product.check_place(&folder)?;
         }
-        let (record, note) = product.write(
+        let (record, notes) = product.write(
             &placed,
             (program.version.trim_start_matches("Version: "), &board, aim.mhz),
             &folder,
         )?;
-        note.into_iter().for_each(|note| (self.tell)(Event::Note(format!("note: {note}"))));
+        notes.into_iter().for_each(|note| (self.tell)(Event::Note(format!("note: {note}"))));
         Ok(Made { record, folder, cached })
     }
 }

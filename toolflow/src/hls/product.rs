@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pqcha_bench::Figure;
 use pqcha_cores::draft;
+use pqcha_cores::kernel::Description;
 use pqcha_cores::manifest::FILE_NAME;
 use pqcha_files::{FileError, cannot_write, write_whole};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{digest, sha256};
-use crate::kernel::Description;
 use crate::schedule::{load, save};
 
 const VERILOG: &str = "verilog";
@@ -72,6 +72,11 @@ impl Stored {
     }
 }
 
+/// The compilers write plain Verilog. The SystemVerilog is ours, and changes with pqcha's release.
+fn is_of_wrapper(name: &str) -> bool {
+    name.ends_with(".sv")
+}
+
 fn refusal(path: &Path, cause: &str) -> FileError {
     FileError::new(path.display(), cause)
         .advise("name another folder with -o, or replace the files with --force")
@@ -107,7 +112,9 @@ impl Product {
     pub fn check_place(&self, folder: &Path) -> Result<(), FileError> {
         check_place(folder)?;
         let known = Stored::in_folder(folder).map(|stored| stored.verilog).unwrap_or_default();
-        for (name, content) in self.files.iter().filter(|(name, _)| !known.contains_key(name)) {
+        let is_copied = |name: &str| known.is_empty() && is_of_wrapper(name);
+        let unknown = |(name, _): &&(String, _)| !known.contains_key(name) && !is_copied(name);
+        for (name, content) in self.files.iter().filter(unknown) {
             let path = folder.join(VERILOG).join(name);
             if fs::read(&path).is_ok_and(|there| !there.is_empty() && there != *content) {
                 return Err(refusal(
@@ -117,6 +124,20 @@ impl Product {
             }
         }
         Ok(())
+    }
+
+    /// Copies the files that are about to change in a folder whose record does not tell whether they
+    /// were edited. Gives the folder of the copies, if there are any.
+    fn keep_copies(&self, folder: &Path) -> Result<Option<PathBuf>, FileError> {
+        let mut names = (1..).map(|number| folder.join(format!("{VERILOG}.{number}")));
+        let copies = names.find(|path| !path.exists()).unwrap_or_default();
+        for (name, content) in &self.files {
+            let there = fs::read(folder.join(VERILOG).join(name));
+            if let Some(old) = there.ok().filter(|old| old != content) {
+                write_whole(&copies.join(name), &old)?;
+            }
+        }
+        Ok(copies.exists().then_some(copies))
     }
 
     fn manifest(&self, kernel: &Description) -> (String, Option<&'static str>) {
@@ -137,7 +158,7 @@ impl Product {
         kernel: &Description,
         (tool, board, mhz): (&str, &str, u32),
         folder: &Path,
-    ) -> Result<(Record, Option<String>), FileError> {
+    ) -> Result<(Record, Vec<String>), FileError> {
         let (text, to_do) = self.manifest(kernel);
         let path = folder.join(FILE_NAME);
         let before = Stored::in_folder(folder);
@@ -146,6 +167,12 @@ impl Product {
                 && there != text.as_bytes()
                 && before.as_ref().is_none_or(|before| before.record.manifest != sha256(&there))
         });
+        let mut notes = Vec::new();
+        if before.as_ref().is_some_and(|before| before.verilog.is_empty())
+            && let Some(copies) = self.keep_copies(folder)?
+        {
+            notes.push(format!("the Verilog that is replaced is kept in {}", copies.display()));
+        }
         let verilog = folder.join(VERILOG);
         for (name, _) in before.iter().flat_map(Stored::files) {
             let earlier = verilog.join(name);
@@ -171,9 +198,11 @@ impl Product {
             write_whole(&verilog.join(name), content)?;
         }
         if is_edited {
-            return Ok((record, Some(format!("{} was edited, and is kept", path.display()))));
+            notes.push(format!("{} was edited, and is kept", path.display()));
+        } else {
+            write_whole(&path, text.as_bytes())?;
+            notes.extend(to_do.map(|to_do| format!("in {}, {to_do}", path.display())));
         }
-        write_whole(&path, text.as_bytes())?;
-        Ok((record, to_do.map(|to_do| format!("in {}, {to_do}", path.display()))))
+        Ok((record, notes))
     }
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use pqcha_cores::draft;
+use pqcha_cores::kernel::Description;
 use pqcha_files::{cannot_read, write_whole};
 use pqcha_runtime::spec::register;
 
 use super::aim::{Aim, Board};
 use super::product::{Estimate, Product};
 use crate::findings::estimated;
-use crate::kernel::Description;
 use crate::program::{Program, ToolError, complaint};
 use crate::reports::HlsEstimate;
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::kernel::Description;
+use pqcha_cores::kernel::Description;
 
 /// The files of `kernels/` that it needs.
 pub(super) const BLOCKS: [&str; 2] = ["rtl/axi/control_registers.sv", "rtl/axi/port_buffer.sv"];
@@ -152,7 +152,7 @@ pub(super) fn wrap(kernel: &Description, verilog: &str) -> Result<String, String
         CONTROL.map(|(is_input, bits, name)| declaration(is_input, bits, &format!("s_axi_{name}"))),
     );
     for (pin, wire) in
-        [("clock", "clk"), ("reset", "rst_n"), ("start_port", "start"), ("done_port", "returning")]
+        [("clock", "clk"), ("reset", "rst_nq"), ("start_port", "start"), ("done_port", "returning")]
     {
         inner.get(pin).ok_or(format!("`{top}` has no port `{pin}`"))?;
         it.pins.insert(pin.into(), wire.into());
@@ -209,8 +209,12 @@ module {module} (
   logic {result_range}result, result_q;
   logic start, returning, flushing_q, failed_q, done;
 
+  // One reset net feeds all PEs of a design, so it reaches nothing here but this register.
+  logic rst_nq;
+  always_ff @(posedge clk) rst_nq <= rst_n;
+
   control_registers #(.Arguments({count})) control (
-      .clk_i(clk), .rst_ni(rst_n),
+      .clk_i(clk), .rst_ni(rst_nq),
 {control}
       .interrupt_o(irq), .start_o(start), .arguments_o(arguments),
       .done_i(done), .result_i(failed_q ? -64'd5 : 64'(result_q))
@@ -227,7 +231,7 @@ module {module} (
   always_ff @(posedge clk) begin
     if (returning) {{flushing_q, result_q}} <= {{1'b1, result}};
     if (1'b0{error}) failed_q <= 1'b1;
-    if (!rst_n || done) {{flushing_q, failed_q}} <= '0;
+    if (!rst_nq || done) {{flushing_q, failed_q}} <= '0;
   end
 
   logic unused;
@@ -286,7 +290,7 @@ impl Wrapper {
             }),
         );
         self.body.push(format!("  port_buffer #(.Width({width})) {name}_buffer ("));
-        self.body.push(format!("      .clk_i(clk), .rst_ni(rst_n), .flush_i(flushing_q), .idle_o({idle}), .error_o({error}),"));
+        self.body.push(format!("      .clk_i(clk), .rst_ni(rst_nq), .flush_i(flushing_q), .idle_o({idle}), .error_o({error}),"));
         self.body.extend(INNER.map(|(signal, pin)| format!("      .{pin}({}),", wire(signal))));
         self.body.extend(MASTER.map(|(is_input, _, signal)| {
             format!("      .{signal}_{}({outer}_{signal}),", direction(is_input))

@@ -143,6 +143,7 @@ impl Results {
             let cycles =
                 |figure: Option<Figure>| figure.map_or("?".into(), |it| it.value.to_string());
             let mut row = vec![point.design.platform.clone(), kernel.pe.clone()];
+            row.push(format!("{:.3}", kernel.target_period_ns));
             row.push(format!("{:.3}", kernel.period_ns.value));
             row.push(format!("{}..{}", cycles(kernel.best_cycles), cycles(kernel.worst_cycles)));
             row.extend(area(Some(kernel.area)));
@@ -157,6 +158,7 @@ impl Results {
             &[
                 "platform",
                 "kernel",
+                ">target ns",
                 ">period ns",
                 ">cycles",
                 ">LUT",

@@ -34,6 +34,7 @@ pub(crate) struct Keys {
     pub counts: Option<List<Positive>>,
     #[serde(default = "assumed_clock")]
     pub clocks: Spanned<Clocks>,
+    pub hls_mhz: Option<Positive>,
     #[serde(default)]
     pub cores: BTreeMap<String, CoreKeys>,
     #[serde(default)]
@@ -89,7 +90,7 @@ impl FlowName {
                 ("compositions clocks", "core parameters batches scheme op records reserve", "open")
             }
             Self::Open => {
-                ("core", "compositions kernels cores effort keep_projects card", "tapasco")
+                ("core", "compositions kernels cores hls_mhz effort keep_projects card", "tapasco")
             }
         }
     }

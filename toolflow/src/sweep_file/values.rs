@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use pqcha_cores::manifest::ParameterValue;
+use pqcha_cores::words::objection;
 use pqcha_files::settings::Spanned;
 use serde::Deserialize;
-
-use crate::words::objection;
 
 /// A list with something in it. Each item is read as an `Option`, which gives its error its own line.
 #[derive(Deserialize)]

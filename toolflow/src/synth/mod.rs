@@ -17,11 +17,17 @@ use pqcha_runtime::Cancel;
 use script::{Reader, Script};
 use serde::Serialize;
 
+use crate::compatibility::old_yosys;
 use crate::program::{self, Program, ToolError};
 use crate::versions::yosys_release;
 
-pub(crate) const MISSING: &str = "yosys is not on the PATH\n  conda-forge has a recent one: `micromamba create -n yosys -c \
-                       conda-forge yosys`, and then `micromamba activate yosys`";
+const GET_YOSYS: &str = "conda-forge has a recent one: `micromamba create -n yosys -c conda-forge \
+                         yosys`, and then `micromamba activate yosys`";
+
+/// The message for a machine without Yosys.
+pub(crate) fn missing() -> String {
+    format!("yosys is not on the PATH\n  {GET_YOSYS}")
+}
 
 /// The field names are keys of the JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +51,7 @@ pub fn synthesise(
 ) -> Result<Synthesised, ToolError> {
     let (core, is_complete) = files(manifest)?;
     let design = &core.design;
-    let yosys = Program::find("yosys", "-V").ok_or_else(|| ToolError::Tool(MISSING.into()))?;
+    let yosys = Program::find("yosys", "-V").ok_or_else(|| ToolError::Tool(missing()))?;
     let wrong = |cause| FileError::new(manifest.path().display(), cause);
     let script = |reader| script::files(design, reader).map_err(wrong);
     let scripts = [script(Reader::Slang)?, script(Reader::Verilog)?];
@@ -129,6 +135,12 @@ impl Run<'_> {
                 write_whole(&self.folder.join(program::LOG), log.as_bytes())?;
                 Err(ToolError::Sources(links::unlinked(self.design, said)))
             }
+            Err(ToolError::Tool(said)) => match old_yosys(&self.yosys.version) {
+                Some(too_old) => {
+                    Err(ToolError::Tool(format!("{too_old}\n  {GET_YOSYS}\n  {said}")))
+                }
+                None => Err(ToolError::Tool(said)),
+            },
             other => other,
         }
     }

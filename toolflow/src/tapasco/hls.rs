@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use pqcha_files::write_whole;
+use pqcha_cores::kernel::Description;
+use pqcha_files::{FileError, write_whole};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Limits, core_folder, failure, workspace};
 use crate::findings::{Outcome, Status, Synthesis, estimated};
 use crate::jobs::ARCHITECTURE;
-use crate::kernel::Description;
 use crate::reports::HlsEstimate;
 use crate::schedule::{Halt, Invocation, Workplace};
 
@@ -20,6 +20,9 @@ pub(super) struct Hls {
     pub platform: String,
     pub kernel: Description,
     pub digest: String,
+    /// The clock to schedule for. `None` leaves TaPaSCo's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mhz: Option<u32>,
     pub limits: Limits,
 }
 
@@ -35,11 +38,30 @@ impl Hls {
         vec![self.call(&folder.join("run")).to_string()]
     }
 
+    /// Writes the `kernel.json` that TaPaSCo reads. Its directives set the clock, and then run the
+    /// kernel's own, which may set another.
+    fn describe_kernel(&self, sources: &Path, workspace: &Path) -> Result<(), FileError> {
+        let mut kernel = self.kernel.placed(sources);
+        let folder = workspace.join("kernel").join(&kernel.name);
+        let mut directives = String::from("set pqcha_has_set_clock 1\n");
+        if let Some(mhz) = self.mhz {
+            let period_ns = 1000.0 / f64::from(mhz);
+            directives += &format!("create_clock -period {period_ns:.3}\n");
+        }
+        // TaPaSCo would paste their text in, and stop at its first `$`.
+        if let Some(own) = &kernel.other_directives {
+            directives += &format!("source {}\n", own.display());
+        }
+        let path = folder.join("directives.tcl");
+        write_whole(&path, directives.as_bytes())?;
+        kernel.other_directives = Some(path);
+        let description = serde_json::json!(kernel);
+        write_whole(&folder.join("kernel.json"), format!("{description:#}\n").as_bytes())
+    }
+
     pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
         let (workspace, name) = (workspace(workplace, "run")?, &self.kernel.name);
-        let kernel = serde_json::json!(self.kernel.placed(&workplace.folder().join(SOURCES)));
-        let description = workspace.join("kernel").join(name).join("kernel.json");
-        write_whole(&description, format!("{kernel:#}\n").as_bytes())?;
+        self.describe_kernel(&workplace.folder().join(SOURCES), &workspace)?;
 
         let ended = workplace.run(&self.call(&workspace), self.limits.time(), None)?;
         let folder = core_folder(&workspace, name, &self.platform);

@@ -5,7 +5,9 @@ use std::{env, fs};
 
 use serde::Deserialize;
 
+use crate::compatibility::{ONLY_VITIS_RUN, tapasco_refusal, u280_refusal};
 use crate::jobs::TOP_MHZ;
+use crate::versions::SweepTool;
 
 const SETUP: &str = "source the tapasco-setup.sh of a TaPaSCo workspace";
 
@@ -14,6 +16,8 @@ pub(super) struct Needs {
     pub hls: bool,
     pub import: bool,
     pub compose: bool,
+    /// Some design is composed for the U280.
+    pub u280: bool,
     pub card: bool,
 }
 
@@ -42,13 +46,18 @@ pub(super) fn missing(needs: Needs) -> Vec<String> {
     require(needs.card, &["tapasco-load-bitstream"], &variables, &load);
 
     if needs.hls && lacks("vitis_hls") && lacks("vivado_hls") {
-        missing.push(match lacks("vitis-run") {
-            true => "neither vitis_hls nor vivado_hls is on the PATH: source the settings64.sh of Vitis HLS",
-            false => {
-                "vitis-run is on the PATH, but vitis_hls is not, as in Vitis 2025.1 and later. TaPaSCo up to \
-                 2025.12 calls only vitis_hls or vivado_hls: source the settings64.sh of Vitis 2024.2 or earlier"
-            }
-        }.into());
+        let none = "neither vitis_hls nor vivado_hls is on the PATH: source the settings64.sh of Vitis HLS";
+        missing.push(if lacks("vitis-run") { none } else { ONLY_VITIS_RUN }.into());
+    }
+    if needs.hls {
+        let release = SweepTool::Hls.installed();
+        missing.extend(release.and_then(|release| tapasco_refusal("Vitis HLS", &release)));
+    }
+    if needs.compose
+        && let Some(release) = SweepTool::Vivado.installed()
+    {
+        missing.extend(tapasco_refusal("Vivado", &release));
+        missing.extend(u280_refusal(&release).filter(|_| needs.u280));
     }
     #[cfg(unix)]
     if needs.card
@@ -82,6 +91,13 @@ fn slots() -> u32 {
 impl Platform {
     pub fn with_defaults(name: &str) -> Self {
         Self { name: name.into(), maximum_frequency: top_mhz(), slot_count: slots() }
+    }
+
+    /// The clock that TaPaSCo schedules HLS for. It rounds the highest clock's period down to whole
+    /// nanoseconds.
+    pub fn hls_mhz(&self) -> u32 {
+        let period_ns = 1000 / self.maximum_frequency.clamp(1, 1000);
+        1000 / period_ns
     }
 
     /// `None` if there is no TaPaSCo to ask.

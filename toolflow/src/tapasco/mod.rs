@@ -32,6 +32,7 @@ impl Flow for Tapasco {
             hls: has(|step| matches!(step, Step::Hls(_))),
             import: has(|step| matches!(step, Step::Import(_))),
             compose: has(|step| matches!(step, Step::Compose(_))),
+            u280: has(|step| matches!(step, Step::Compose(design) if design.platform == "AU280")),
             card: has(|step| matches!(step, Step::Card(_))),
         })
     }

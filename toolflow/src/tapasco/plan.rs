@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
+use pqcha_cores::package::masters::MOST_MASTERS;
+use pqcha_cores::words::{WHY, name_objection, objection, path_objection};
 use pqcha_devices::{DeviceName, Mapping};
 use pqcha_files::settings::{Spanned, suggestion};
 use pqcha_files::{FileError, Privacy};
@@ -22,9 +24,8 @@ use crate::digest::digest;
 use crate::findings::{Design, Instances};
 use crate::jobs;
 use crate::kernel::{Catalog, Kernel};
-use crate::schedule::{Kind, SweepError, Task};
+use crate::schedule::{JOURNAL, Kind, SweepError, Task};
 use crate::sweep_file::{CardKeys, Clocks, Composition, Positive, Search, SweepFile, distinct};
-use crate::words::{WHY, name_objection, objection, path_objection};
 
 /// A task's recipe.
 #[derive(Serialize, Deserialize)]
@@ -41,6 +42,7 @@ const LOWEST_MHZ: u32 = 50;
 
 struct Planner<'a> {
     file: &'a SweepFile,
+    folder: &'a Path,
     catalog: Catalog,
     kernels: BTreeMap<String, Kernel>,
     cores: Cores,
@@ -57,6 +59,7 @@ pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepEr
     let limits = Limits { seconds, threads: file.threads() };
     let mut planner = Planner {
         file,
+        folder,
         catalog: catalog(file)?,
         kernels: BTreeMap::new(),
         cores: Cores::of(file)?,
@@ -91,7 +94,7 @@ pub(crate) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepEr
                 };
                 let pes: Vec<_> = pes.iter().map(times).collect();
                 planner.check_size(&platform, &pes, composition.span())?;
-                clocks.iter().for_each(|clocks| planner.add_point(&platform.name, &pes, clocks));
+                clocks.iter().for_each(|clocks| planner.add_point(&platform, &pes, clocks));
             }
         }
     }
@@ -113,8 +116,8 @@ fn catalog(file: &SweepFile) -> Result<Catalog, FileError> {
         let path = file.text.resolve(named.get_ref());
         let wrong =
             |cause: &str| file.text.error(named.span(), format!("{} {cause}", path.display()));
-        let found =
-            Catalog::find(&path).map_err(|error| wrong(&format!("cannot be read: {error}")))?;
+        let found = pqcha_cores::kernel::find(&path)
+            .map_err(|error| wrong(&format!("cannot be read: {error}")))?;
         if found.is_empty() {
             return Err(wrong("has no kernel.json, in it or one folder down"));
         }
@@ -229,6 +232,12 @@ impl Planner<'_> {
         })
     }
 
+    /// Those of one instance of the loaded kernel or core `name`.
+    fn masters(&self, name: &str) -> u32 {
+        let of_core = self.cores.packed(name).map(|ip| ip.masters);
+        of_core.or(self.kernels.get(name).map(Kernel::masters)).unwrap_or(0)
+    }
+
     fn check_size(
         &self,
         platform: &Platform,
@@ -237,10 +246,19 @@ impl Planner<'_> {
     ) -> Result<(), FileError> {
         let (count, most) =
             (pes.iter().map(|pe| u64::from(pe.count)).sum::<u64>(), platform.slot_count);
+        let masters: u64 =
+            pes.iter().map(|pe| u64::from(pe.count) * u64::from(self.masters(&pe.name))).sum();
         let cause = if count > most.into() {
             format!(
                 "with `counts`, this makes {count} PEs, and {} has room for {most}",
                 platform.name
+            )
+        } else if masters > MOST_MASTERS.into() {
+            let each = pes.iter().map(|pe| format!("`{}` has {}", pe.name, self.masters(&pe.name)));
+            format!(
+                "with `counts`, this makes {masters} masters, and TaPaSCo connects at most \
+                 {MOST_MASTERS}: {}",
+                Vec::from_iter(each).join(", ")
             )
         } else if project_name(&platform.name, pes, LOWEST_MHZ).len() + ".bit.bin".len() > 255 {
             "TaPaSCo names its files after all kernels of a composition, and these are too many for a file's name".into()
@@ -294,53 +312,78 @@ impl Planner<'_> {
         name
     }
 
-    fn add_hls(&mut self, platform: &str, pe: &str) -> String {
-        let Kernel { description, digest, .. } = &self.kernels[pe];
-        let name = format!("hls/{platform}-{pe}-{digest}");
-        let (kernel, digest) = (description.clone(), digest.clone());
-        let step =
-            Step::Hls(Hls { platform: platform.into(), kernel, digest, limits: self.limits });
-        self.add(name, format!("HLS of {pe} for {platform}"), Kind::Shared, Vec::new(), step)
+    /// The name of the task that makes a core of `pe`: its import, or its HLS for `hls_mhz`.
+    fn core_task(&self, platform: &str, pe: &str, hls_mhz: Option<u32>) -> String {
+        if let Some(digest) = self.cores.digest(pe) {
+            return format!("import/{platform}-{pe}-{digest}");
+        }
+        let clock = hls_mhz.map(|mhz| format!("-{mhz}MHz")).unwrap_or_default();
+        format!("hls/{platform}-{pe}{clock}-{}", self.kernels[pe].digest)
     }
 
-    /// `None` unless it is an RTL core.
-    fn add_import(
-        &mut self,
-        platform: &str,
-        Instances { name, id, .. }: &Instances,
-    ) -> Option<String> {
-        let task = format!("import/{platform}-{name}-{}", self.cores.digest(name)?);
-        let step = Step::Import(Import {
-            platform: platform.into(),
-            name: name.clone(),
-            id: *id,
-            limits: self.limits,
-        });
-        Some(self.add(
-            task,
-            format!("import of {name} for {platform}"),
-            Kind::Shared,
-            Vec::new(),
-            step,
-        ))
-    }
-
-    fn add_point(&mut self, platform: &str, pes: &[Instances], clocks: &[u32]) {
-        let needs: Vec<_> = pes
-            .iter()
-            .map(|pe| {
-                self.add_import(platform, pe).unwrap_or_else(|| self.add_hls(platform, &pe.name))
-            })
-            .collect();
-        let keys = &self.file.keys;
-        let clock = match clocks {
-            [low, .., high] => format!("{low}..{high}"),
-            _ => clocks[0].to_string(),
+    fn add_core(&mut self, platform: &str, pe: &Instances, hls_mhz: Option<u32>) -> String {
+        let task = self.core_task(platform, &pe.name, hls_mhz);
+        let name = &pe.name;
+        let limits = self.limits;
+        let (title, step) = match self.kernels.get(name) {
+            Some(kernel) => {
+                let hls = Hls {
+                    platform: platform.into(),
+                    kernel: kernel.description.clone(),
+                    digest: kernel.digest.clone(),
+                    mhz: hls_mhz,
+                    limits,
+                };
+                let clock = hls_mhz.map(|mhz| format!(" at {mhz} MHz")).unwrap_or_default();
+                (format!("HLS of {name} for {platform}{clock}"), Step::Hls(hls))
+            }
+            None => {
+                let import =
+                    Import { platform: platform.into(), name: name.clone(), id: pe.id, limits };
+                (format!("import of {name} for {platform}"), Step::Import(import))
+            }
         };
+        self.add(task, title, Kind::Shared, Vec::new(), step)
+    }
+
+    /// The name of the task for a point whose kernels are scheduled for `hls_mhz`.
+    fn point_task(
+        &self,
+        platform: &str,
+        pes: &[Instances],
+        clocks: &[u32],
+        hls_mhz: Option<u32>,
+    ) -> String {
+        let needs: Vec<_> =
+            pes.iter().map(|pe| self.core_task(platform, &pe.name, hls_mhz)).collect();
+        let design = describe(pes).replace(" + ", "+").replace(' ', "_");
+        let stem: String = design.chars().take(60).collect();
+        let clock = describe_clocks(clocks).replace("..", "to");
+        let inputs = digest(&(&needs, pes, clocks, self.file.keys.effort));
+        format!("points/{platform}-{stem}-{clock}MHz-{inputs}")
+    }
+
+    /// The clock that HLS schedules a point's kernels for. `None` is TaPaSCo's own.
+    fn hls_clock(&self, platform: &Platform, pes: &[Instances], clocks: &[u32]) -> Option<u32> {
+        if let Some(asked) = self.file.keys.hls_mhz {
+            return Some(asked.0).filter(|&mhz| mhz != platform.hls_mhz());
+        }
+        // Hours of work are in a point that has been built on TaPaSCo's own clock, so it stays.
+        let stored = self.folder.join(self.point_task(&platform.name, pes, clocks, None));
+        if stored.join("result.json").exists() || stored.join(JOURNAL).exists() {
+            return None;
+        }
+        clocks.last().copied()
+    }
+
+    fn add_point(&mut self, platform: &Platform, pes: &[Instances], clocks: &[u32]) {
+        let hls_mhz = self.hls_clock(platform, pes, clocks);
+        let platform = platform.name.as_str();
+        let needs = pes.iter().map(|pe| self.add_core(platform, pe, hls_mhz)).collect();
+        let name = self.point_task(platform, pes, clocks, hls_mhz);
+        let keys = &self.file.keys;
+        let clock = describe_clocks(clocks);
         let design = describe(pes);
-        let stem: String = design.replace(" + ", "+").replace(' ', "_").chars().take(60).collect();
-        let inputs = digest(&(&needs, pes, clocks, keys.effort));
-        let name = format!("points/{platform}-{stem}-{}MHz-{inputs}", clock.replace("..", "to"));
         let step = Step::Compose(Compose {
             platform: platform.into(),
             pes: pes.into(),
@@ -416,6 +459,14 @@ impl Planner<'_> {
             );
         }
         Ok(())
+    }
+}
+
+/// One clock, or the range of a search.
+fn describe_clocks(clocks: &[u32]) -> String {
+    match clocks {
+        [low, .., high] => format!("{low}..{high}"),
+        _ => clocks[0].to_string(),
     }
 }
 

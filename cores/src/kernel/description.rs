@@ -1,6 +1,7 @@
 //! TaPaSCo's `kernel.json`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use pqcha_files::{FileError, cannot_read};
@@ -19,7 +20,7 @@ const PATH_FLAGS: [&str; 4] = ["-I", "-iquote", "-isystem", "-include"];
 /// The keys that reach HLS. TaPaSCo never runs a test bench, so those keys are left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub(crate) struct Description {
+pub struct Description {
     pub name: String,
     pub id: u32,
     version: String,
@@ -73,7 +74,7 @@ impl Description {
 }
 
 /// A description where it was found.
-pub(super) struct Described {
+pub struct Described {
     pub description: Description,
     pub origin: Origin,
     pub path: PathBuf,
@@ -141,32 +142,67 @@ impl Described {
         }
     }
 
+    /// Where the file or folder is that the description calls `named`.
+    fn place(&self, named: &Path) -> PathBuf {
+        let absolute = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
+        normal(&absolute.with_file_name(named))
+    }
+
+    /// Every file that the kernel reads, and `more`.
+    fn closure(&self, more: &[PathBuf]) -> Result<Closure, FileError> {
+        self.check()?;
+        let description = &self.description;
+        let flags = split(&description.compiler_flags);
+        let named_by = |header: bool| {
+            let wanted = flags.iter().filter(move |(flag, _)| (*flag == "-include") == header);
+            wanted.filter_map(|(_, path)| *path)
+        };
+        let search = named_by(false).map(|folder| self.place(folder)).collect();
+        let mut closure = Closure::new(self.origin, search);
+        let listed = description.files.iter().chain(&description.other_directives).chain(more);
+        for file in listed.map(PathBuf::as_path).chain(named_by(true)) {
+            closure.add(&self.place(file)).map_err(|error| {
+                let cause = format!("{} cannot be read: {}", error.file, error.cause);
+                self.error(&file.to_string_lossy(), cause)
+            })?;
+        }
+        Ok(closure)
+    }
+
+    /// Its sources, headers and directives. If one is missing, just those that it lists.
+    pub fn input_files(&self) -> Vec<PathBuf> {
+        let listed = || self.description.files.iter().map(|file| self.place(file)).collect();
+        self.closure(&[]).map_or_else(|_| listed(), |closure| closure.paths())
+    }
+
+    /// Its `Files` where they lie. It fails for a description that a sweep would refuse.
+    pub(super) fn source_files(&self) -> Result<Vec<PathBuf>, FileError> {
+        self.closure(&[])?;
+        Ok(self.description.files.iter().map(|file| self.place(file)).collect())
+    }
+
+    /// The compiler's flags, with paths that lead to where the files lie.
+    pub(super) fn flags_in_place(&self) -> Vec<OsString> {
+        let mut words = Vec::new();
+        for (flag, path) in split(&self.description.compiler_flags) {
+            words.push(flag.into());
+            words.extend(path.map(|path| self.place(path).into()));
+        }
+        words
+    }
+
     /// Every file that the kernel reads, `more` among them, and its description with paths that lead
     /// among those.
     pub fn gather(
         &self,
         more: &[PathBuf],
     ) -> Result<(Description, BTreeMap<PathBuf, Vec<u8>>), FileError> {
-        self.check()?;
-        let (it, folder) = (&self.description, self.path.parent().unwrap_or(Path::new("/")));
-        let place = |named: &Path| normal(&folder.join(named));
+        let closure = self.closure(more)?;
+        let it = &self.description;
         let flags = split(&it.compiler_flags);
-        let named_by = |header: bool| {
-            let wanted = flags.iter().filter(move |(flag, _)| (*flag == "-include") == header);
-            wanted.filter_map(|(_, path)| *path)
-        };
-        let mut closure = Closure::new(self.origin, named_by(false).map(place).collect());
-        let listed = it.files.iter().chain(&it.other_directives).chain(more).map(PathBuf::as_path);
-        for file in listed.chain(named_by(true)) {
-            closure.add(&place(file)).map_err(|error| {
-                let cause = format!("{} cannot be read: {}", error.file, error.cause);
-                self.error(&file.to_string_lossy(), cause)
-            })?;
-        }
-
         let root = closure.root();
         let within = |named: &Path| {
-            let path = place(named).strip_prefix(&root).unwrap_or(named).to_owned();
+            let path = self.place(named).strip_prefix(&root).unwrap_or(named).to_owned();
             let objection = path_objection(&Path::new(".").join(&path));
             self.refuse("the path", &named.to_string_lossy(), objection).map(|()| path)
         };

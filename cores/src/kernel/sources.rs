@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 /// Where files come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub enum Origin {
     /// Our own kernels, as if they lay in `/`.
     BuiltIn,
     Disk,
@@ -105,6 +105,10 @@ impl Closure {
         let mut folders = folders.chain(self.search.iter().map(PathBuf::as_path));
         let first = folders.next().unwrap_or(Path::new("/")).to_owned();
         folders.fold(first, |root, folder| shared(&root, folder).unwrap_or_default())
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.keys().cloned().collect()
     }
 
     pub fn into_files(self, root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {

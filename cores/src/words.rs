@@ -4,7 +4,7 @@
 use std::path::Path;
 
 /// Why `text` is not made of ASCII letters, digits and `others`.
-pub(crate) fn objection(text: &str, others: &str) -> Option<String> {
+pub fn objection(text: &str, others: &str) -> Option<String> {
     let plain = |c: &char| c.is_ascii_alphanumeric() || others.contains(*c);
     match text.chars().find(|c| !plain(c)) {
         Some(' ') => Some("has a space".into()),
@@ -16,16 +16,16 @@ pub(crate) fn objection(text: &str, others: &str) -> Option<String> {
 }
 
 /// For the name of a kernel, function, argument or platform.
-pub(crate) fn name_objection(name: &str, others: &str) -> Option<String> {
+pub fn name_objection(name: &str, others: &str) -> Option<String> {
     let begins_well = name.starts_with(|c: char| c.is_ascii_alphabetic());
     objection(name, others).or((!begins_well).then(|| "does not begin with a letter".into()))
 }
 
-pub(crate) fn path_objection(path: &Path) -> Option<String> {
+pub fn path_objection(path: &Path) -> Option<String> {
     objection(&path.to_string_lossy(), "/._+-@")
 }
 
-pub(crate) const WHY: &str = "TaPaSCo pastes it into Tcl and shell commands without quoting";
+pub const WHY: &str = "TaPaSCo pastes it into Tcl and shell commands without quoting";
 
 #[cfg(test)]
 mod tests {

@@ -8,12 +8,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pqcha_files::{FileError, cannot_read};
+use sha2::{Digest, Sha256};
 
 use super::sources::normal;
-use crate::digest::sha256;
 
 #[derive(Default)]
-pub(super) struct ScriptFiles {
+pub struct ScriptFiles {
     /// Those that it finds from its own folder. They are copied along with it.
     pub beside: Vec<PathBuf>,
     /// The digests of those that it reads in their places.
@@ -56,7 +56,8 @@ impl ScriptFiles {
     fn add(&mut self, path: &Path, is_absolute: bool) -> Result<bool, FileError> {
         if is_absolute {
             let bytes = fs::read(path).map_err(|error| cannot_read(path, &error))?;
-            return Ok(self.absolute.insert(path.into(), sha256(&bytes)).is_none());
+            let digest = hex::encode(Sha256::digest(bytes));
+            return Ok(self.absolute.insert(path.into(), digest).is_none());
         }
         let is_new = !self.beside.iter().any(|known| known == path);
         self.beside.extend(is_new.then(|| path.into()));

@@ -1,18 +1,12 @@
 //! HLS kernels, ours or a user's, each as a closed set of sources that can be copied and hashed.
 
-mod description;
-mod directives;
-mod sources;
-
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use description::Described;
-pub(crate) use description::Description;
+use pqcha_cores::kernel::{Described, Description, Origin};
 use pqcha_files::{FileError, cannot_read};
 use serde_json::Value;
-use sources::Origin;
 
 use crate::digest::{digest, sha256};
 use crate::workspace::Workspace;
@@ -27,6 +21,17 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
+    /// TaPaSCo gives each pointer a master. If the kernel's own directives name bundles, they may
+    /// join them all, so only one is certain.
+    pub fn masters(&self) -> u32 {
+        let pointers = self.description.arguments().filter(|(_, is_pointer)| *is_pointer).count();
+        let names_bundles = |(path, bytes): (&PathBuf, &Vec<u8>)| {
+            path.extension().is_some_and(|ending| ending == "tcl")
+                && String::from_utf8_lossy(bytes).contains("-bundle")
+        };
+        if self.files.iter().any(names_bundles) { pointers.min(1) as u32 } else { pointers as u32 }
+    }
+
     fn gather(described: &Described) -> Result<Self, FileError> {
         let script = described.script_files()?;
         let (description, files) = described.gather(&script.beside)?;
@@ -51,19 +56,6 @@ impl Catalog {
             .map(described)
             .collect::<Result<_, _>>()
             .map(Self)
-    }
-
-    /// The `kernel.json` files that `path` stands for: itself, the one in it, or those one level down.
-    pub fn find(path: &Path) -> io::Result<Vec<PathBuf>> {
-        if fs::metadata(path)?.is_file() {
-            return Ok(vec![path.into()]);
-        }
-        let folders = fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path()));
-        let folders = folders.chain([Ok(path.into())]).collect::<io::Result<Vec<_>>>()?;
-        let mut found: Vec<_> =
-            folders.iter().map(|it| it.join("kernel.json")).filter(|it| it.is_file()).collect();
-        found.sort();
-        Ok(found)
     }
 
     pub fn add(&mut self, path: &Path) -> Result<(), FileError> {
