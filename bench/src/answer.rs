@@ -1,6 +1,6 @@
 //! Whether the card beats the CPU, in a sentence.
 
-use crate::scaling::MOST_PES;
+use crate::memory::MOST_MASTERS;
 use crate::{Measurement, Report, Scaling, ScalingPoint, Source};
 use crate::{counted, microseconds, significant};
 
@@ -70,19 +70,20 @@ impl Report {
         };
         let (ceiling, alone) = (best(&scaling.ceiling, None), best(&scaling.points, Some(1)));
         let (card, allowed) = (self.assumptions(), significant(ceiling));
+        let most_pes = scaling.most_pes.unwrap_or(MOST_MASTERS);
         // The point with the fewest PEs, since those cost area and a batch only latency.
         let last = |front: &[ScalingPoint]| front.last().map(|it| from(it.batch, it.pes));
         match &scaling.break_even {
             None if scaling.points.is_empty() => format!(
-                "has no cycle count, but link and host allow {allowed} a second under one key (modelled: {card})"
+                "has no cycle count, but link, host and memory allow {allowed} a second under one key (modelled: {card})"
             ),
             None => format!(
-                "reaches {} a second for each PE under one key, which has no software equal; the \
-                 link allows {allowed} (modelled: {card})",
+                "reaches {} a second for each PE under one key, which has no software equal; link, \
+                 host and memory allow {allowed} (modelled: {card})",
                 significant(alone)
             ),
             Some(even) if scaling.points.is_empty() => format!(
-                "has no cycle count, but link and host allow {allowed} a second, a ceiling that {} \
+                "has no cycle count, but link, host and memory allow {allowed} a second, a ceiling that {} \
                  (modelled: {card})",
                 self.contest(
                     first,
@@ -91,12 +92,13 @@ impl Report {
                 ),
             ),
             Some(even) => format!(
-                "{} (modelled: {card})",
+                "{}{} (modelled: {card})",
                 self.contest(
                     first,
                     [last(&even.one_core), last(&even.all_cores)],
-                    &format!("at any batch size with up to {MOST_PES} PEs")
+                    &format!("at any batch size with up to {most_pes} PEs")
                 ),
+                scaling.best_saving.as_ref().and_then(saving).unwrap_or_default(),
             ),
         }
     }
@@ -111,6 +113,17 @@ impl Report {
             [Some(one), Some(all)] => format!("beats {core} {one}, and {} {all}", self.all_cores()),
         }
     }
+}
+
+/// What `best` spares the host, once the cores that call the card are taken off.
+fn saving(best: &ScalingPoint) -> Option<String> {
+    let cores = best.cores?.value;
+    Some(if cores > 0.0 {
+        let (pes, cores) = (counted(best.pes?, "PE"), significant(cores));
+        format!("; net of the cores that call it, it saves at most {cores}, on {pes}")
+    } else {
+        "; calling it takes more cores than it saves".into()
+    })
 }
 
 fn from(batch: usize, pes: Option<usize>) -> String {

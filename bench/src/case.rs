@@ -13,13 +13,25 @@ pub(crate) struct Case {
     pub pe: PeSpec,
     pub function: Function,
     pub profile: Option<Profile>,
+    /// Those of one instance.
+    pub masters: usize,
+    /// That of the simulation, or else the one that a simulation would have.
+    pub memory_latency: u32,
 }
 
 impl Case {
     pub fn find(target: &Target, (scheme, op): (Scheme, Op)) -> Result<Self, BenchError> {
         let (pe, function) = executor(target)?.find(scheme, op)?;
         let profile = target.profile(pe).cloned();
-        Ok(Self { scheme, op, pe: pe.clone(), function: function.clone(), profile })
+        Ok(Self {
+            scheme,
+            op,
+            pe: pe.clone(),
+            function: function.clone(),
+            profile,
+            masters: target.masters(pe, function),
+            memory_latency: target.conditions().unwrap_or_default().latency,
+        })
     }
 
     /// Whether the PE is told of a batch under one key, and so can skip work that software does.

@@ -13,8 +13,10 @@ mod figure;
 mod host;
 #[doc(hidden)]
 pub mod hybrid;
+mod limits;
 mod link;
 mod measurement;
+mod memory;
 mod merge;
 #[doc(hidden)]
 pub mod partition;
@@ -42,6 +44,7 @@ pub use error::BenchError;
 pub use figure::{Distribution, Figure, Source, Spread};
 pub use host::Host;
 pub use link::{Link, Origin};
+pub use memory::{Channel, MemoryUse};
 pub use profile::{Busy, Usage};
 pub use projection::{Bottleneck, Projected};
 pub use published::Published;

@@ -1,17 +1,21 @@
 //! From the samples of one scheme and operation to its figures and projections.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
+use pqcha_devices::Conditions;
 use pqcha_runtime::{Calling, Op, Request, Transfer};
 
 use crate::case::Case;
+use crate::limits::{Limits, Pace};
+use crate::memory::ASSUMED_BITS;
 use crate::projection::{Model, Parts, modelled};
 use crate::sample::Sample;
 use crate::scaling::{BATCHES, Sizes};
 use crate::settings::pes;
 use crate::{
-    BenchError, Bottleneck, BreakEven, BusPerOp, Distribution, Figure, Link, Measurement, Method,
-    Projected, Scaling, SoftwareTime, Source, Usage, published, traffic,
+    BenchError, Bottleneck, BreakEven, BusPerOp, Channel, Distribution, Figure, Link, Measurement,
+    MemoryUse, Method, Projected, Scaling, SoftwareTime, Source, Usage, published, traffic,
 };
 
 /// What one way to call gave.
@@ -40,6 +44,8 @@ pub(crate) struct Findings<'a> {
     pub ways: &'a [Timed],
     pub baselines: &'a [SoftwareTime],
     pub all_cores: Option<Figure>,
+    /// The times to pack that have been measured, by batch size and whether the calls are separate.
+    pub packing: RefCell<BTreeMap<(usize, bool), Figure>>,
 }
 
 impl Findings<'_> {
@@ -65,6 +71,44 @@ impl Findings<'_> {
         Ok(self.model.parts(&bus, batch, cycles))
     }
 
+    /// Whether a batch is projected as one start.
+    fn has_count(&self) -> bool {
+        self.case.function.has_count() || self.method.assume_count
+    }
+
+    /// It is measured once for each way, so that all figures of a result agree.
+    fn packing(&self, way: Calling) -> Result<Figure, BenchError> {
+        let key = (way.batch(), way.transfer == Transfer::Separate);
+        if let Some(known) = self.packing.borrow().get(&key) {
+            return Ok(*known);
+        }
+        let measured = traffic::packing(self.case, self.has_count(), way, self.requests)?;
+        self.packing.borrow_mut().insert(key, measured);
+        Ok(measured)
+    }
+
+    /// As a simulation has counted it, or else from the sizes of the call's buffers.
+    fn memory(&self, timed: &Timed) -> Result<MemoryUse, BenchError> {
+        let payload = traffic::payload(self.case, self.requests)?;
+        let bits = self.method.master_bits.unwrap_or(ASSUMED_BITS);
+        // A PE that is only imagined is taken to have one master.
+        let is_imagined = self.method.assume_count && !self.case.function.has_count();
+        let mut memory = MemoryUse {
+            source: Source::Modelled,
+            reads: Channel::assumed(payload.to_card, bits),
+            writes: Channel::assumed(payload.from_card, bits),
+            bytes: payload.to_card + payload.from_card,
+            latency: self.case.memory_latency,
+            masters: if is_imagined { 1 } else { self.case.masters },
+        };
+        if timed.cycles().is_some() && self.method.master_bits.is_none() {
+            memory.source = Source::Simulated;
+            memory.reads = Channel::mean(timed.samples.iter().map(|sample| sample.reads));
+            memory.writes = Channel::mean(timed.samples.iter().map(|sample| sample.writes));
+        }
+        Ok(memory)
+    }
+
     pub fn measurement(&self, timed: &Timed) -> Result<Measurement, BenchError> {
         let (Case { scheme, op, pe, .. }, batch) = (self.case, timed.way.batch());
         let each = |part: fn(&Sample) -> f64| timed.samples.iter().map(part);
@@ -75,6 +119,8 @@ impl Findings<'_> {
         // A cold signature is one message, where a warm sample is the mean over all.
         let software = if self.method.cold && *op == Op::Sign { Figure::mean } else { value };
         let speedup = Figure::single(software(&fastest.ns) / total_ns.mean(), self.source);
+        let memory = self.memory(timed)?;
+        let packing_ns = self.packing(timed.way)?;
         Ok(Measurement {
             scheme: scheme.to_string(),
             op: op.to_string(),
@@ -102,13 +148,21 @@ impl Findings<'_> {
             no_software_equal: !self.has_equal(),
             speedup: (self.source == Source::Measured && self.has_equal()).then_some(speedup),
             per_op,
-            projected: self.projected(timed, per_op)?,
+            memory: Some(memory),
+            packing_ns: Some(packing_ns),
+            projected: self.projected(timed, per_op, &memory, packing_ns.value)?,
             baselines: self.baselines.into(),
             published: published::beside(*scheme, *op),
         })
     }
 
-    fn projected(&self, timed: &Timed, counted: BusPerOp) -> Result<Projected, BenchError> {
+    fn projected(
+        &self,
+        timed: &Timed,
+        counted: BusPerOp,
+        memory: &MemoryUse,
+        packing_ns: f64,
+    ) -> Result<Projected, BenchError> {
         let (batch, cycles) = (timed.way.batch(), self.cycles(timed));
         let bus = if self.method.assume_count && batch > 1 {
             traffic::count(self.case, true, batch, self.requests)?
@@ -125,12 +179,16 @@ impl Findings<'_> {
         let latencies = timed.samples.iter().filter_map(|it| latency(it.cycles));
 
         let is_warm = !self.method.cold;
-        let throughput =
-            parts.throughput(pes(&timed.way), timed.way.transfer == Transfer::Separate);
-        let limit =
-            if is_warm { throughput.unwrap_or(parts.ceiling()) } else { parts.holding(true) };
-        let rate = throughput.filter(|_| is_warm).map(|it| it.0);
-        let software = self.fastest()?.ns.value;
+        let limits = Limits::new(self.model, parts, &bus, memory, packing_ns);
+        let is_separate = timed.way.transfer == Transfer::Separate;
+        let pace = limits.pace(pes(&timed.way), is_separate).filter(|_| is_warm);
+        let bottleneck = match pace {
+            Some(pace) => pace.bottleneck,
+            None if is_warm => limits.ceiling().1,
+            None => parts.holding(true).1,
+        };
+        let software_ns = self.fastest()?.ns.value;
+        let saved = pace.filter(|_| self.has_equal()).map(|pace| pace.cores_saved(software_ns));
         Ok(Projected {
             overhead_ns: modelled(parts.overhead()),
             transfer_ns: modelled(parts.transfers),
@@ -138,31 +196,42 @@ impl Findings<'_> {
             overhead_without_count_ns: overhead_if(false)?,
             latency_ns: latency(cycles).map(modelled),
             latency_percentiles: varies.then(|| Distribution::of(latencies, Source::Modelled)),
-            ops_per_s: rate.map(modelled),
-            ceiling_ops_per_s: is_warm.then(|| modelled(parts.ceiling().0)),
-            bottleneck: limit.1,
-            cores: rate.filter(|_| self.has_equal()).map(|rate| modelled(rate * software / 1e9)),
+            ops_per_s: pace.map(|pace| modelled(pace.ops_per_s)),
+            ceiling_ops_per_s: is_warm.then(|| modelled(limits.ceiling().0)),
+            bottleneck,
+            host_cores: pace.map(|pace| modelled(pace.host_cores)),
+            cores: saved.map(modelled),
         })
     }
 
     /// A batch size takes the cycles of the largest timed one that is no larger, or else of the smallest.
     /// A PE that overlaps the calls of a batch is slower alone, so its sizes start at that one.
     pub fn scaling(&self) -> Result<Scaling, BenchError> {
-        let has_count = self.case.function.has_count() || self.method.assume_count;
-        let timed = || self.ways.iter().map(|it| (it.way.batch(), self.cycles(it)));
-        let smallest = timed().min_by_key(|it| it.0).ok_or_else(|| self.no_samples())?;
-        let is_unknown = |batch: usize| {
-            let is_counted = self.method.cycles.is_none() && smallest.1.is_some();
-            batch < smallest.0 && is_counted && self.case.function.has_count()
-        };
-        let mut sizes = Sizes(Vec::new());
-        for batch in timed().map(|it| it.0).chain(BATCHES).collect::<BTreeSet<_>>() {
-            let below = timed().filter(|it| it.0 <= batch).max_by_key(|it| it.0);
-            if !is_unknown(batch) {
-                sizes.0.push((batch, self.parts(has_count, batch, below.unwrap_or(smallest).1)?));
-            }
+        let has_count = self.has_count();
+        let batch_of = |timed: &&Timed| timed.way.batch();
+        let smallest = self.ways.iter().min_by_key(batch_of).ok_or_else(|| self.no_samples())?;
+        let is_counted = self.method.cycles.is_none() && smallest.cycles().is_some();
+        let overlaps = is_counted && self.case.function.has_count();
+        let mut batches: BTreeSet<_> = self.ways.iter().map(|timed| timed.way.batch()).collect();
+        batches.extend(BATCHES.iter().filter(|&&batch| !overlaps || batch >= smallest.way.batch()));
+
+        let software_ns = self.fastest()?.ns.value;
+        let mut sizes =
+            Sizes { limits: Vec::new(), software_ns: self.has_equal().then_some(software_ns) };
+        for batch in batches {
+            let below = self.ways.iter().filter(|timed| timed.way.batch() <= batch);
+            let timed = below.max_by_key(batch_of).unwrap_or(smallest);
+            let bus = traffic::count(self.case, has_count, batch, self.requests)?;
+            let parts = self.model.parts(&bus, batch, self.cycles(timed));
+            // Without cycles there is only a ceiling, for which the host's work does not count.
+            let packing_ns = match parts.computing {
+                Some(_) => self.packing(traffic::packed(batch))?.value,
+                None => 0.0,
+            };
+            let limits = Limits::new(self.model, parts, &bus, &self.memory(timed)?, packing_ns);
+            sizes.limits.push((batch, limits));
         }
-        let one_core = 1e9 / self.fastest()?.ns.value;
+        let one_core = 1e9 / software_ns;
         let break_even = self.all_cores.filter(|_| self.has_equal()).map(|all_cores| BreakEven {
             one_core: sizes.passing(one_core),
             all_cores: sizes.passing(all_cores.value),
@@ -174,6 +243,8 @@ impl Findings<'_> {
             ceiling: sizes.ceiling(),
             points: sizes.points(self.ways.iter().map(|it| pes(&it.way))),
             break_even,
+            most_pes: Some(self.memory(smallest)?.most_pes()),
+            best_saving: sizes.best_saving(),
         })
     }
 }
@@ -181,14 +252,31 @@ impl Findings<'_> {
 impl Measurement {
     /// Its warm throughput on another link, clock and number of PEs, if it has cycles.
     pub fn throughput_on(&self, link: &Link, mhz: f64, pes: usize) -> Option<(Figure, Bottleneck)> {
-        let parts = Model { link, mhz, cold: false }.parts(
-            &self.per_op,
-            self.batch,
-            Some(self.cycles?.mean()),
-        );
-        let (rate, bottleneck) =
-            parts.throughput(pes, self.transfer == Transfer::Separate.to_string())?;
-        Some((modelled(rate), bottleneck))
+        let pace = self.pace_on(link, mhz, pes)?;
+        Some((modelled(pace.ops_per_s), pace.bottleneck))
+    }
+
+    /// The cores of the host that [`throughput_on`](Self::throughput_on) keeps busy.
+    pub fn host_cores_on(&self, link: &Link, mhz: f64, pes: usize) -> Option<Figure> {
+        Some(modelled(self.pace_on(link, mhz, pes)?.host_cores))
+    }
+
+    fn pace_on(&self, link: &Link, mhz: f64, pes: usize) -> Option<Pace> {
+        let model = Model { link, mhz, cold: false };
+        let bus = &self.per_op;
+        let parts = model.parts(bus, self.batch, Some(self.cycles?.mean()));
+        // A result need not have counted these. The PE moves at least what the host does.
+        let memory = self.memory.unwrap_or(MemoryUse {
+            source: Source::Modelled,
+            reads: Channel::assumed(bus.bytes_in, ASSUMED_BITS),
+            writes: Channel::assumed(bus.bytes - bus.bytes_in, ASSUMED_BITS),
+            bytes: bus.bytes,
+            latency: Conditions::default().latency,
+            masters: 1,
+        });
+        let packing_ns = self.packing_ns.map_or(0.0, |ns| ns.value);
+        Limits::new(model, parts, bus, &memory, packing_ns)
+            .pace(pes, self.transfer == Transfer::Separate.to_string())
     }
 }
 

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::link::{Transfers, Ways};
 use crate::{BusPerOp, Distribution, Figure, Link, Source};
 
+/// The clock of a projection, unless the card or the user has one.
+pub(crate) const ASSUMED_MHZ: f64 = 200.0;
+
 /// What limits the throughput.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,6 +21,8 @@ pub enum Bottleneck {
     Transfers,
     /// The host launches jobs and takes their interrupts.
     Host,
+    /// The PEs share one path to device memory.
+    Memory,
 }
 
 impl fmt::Display for Bottleneck {
@@ -26,6 +31,7 @@ impl fmt::Display for Bottleneck {
             Self::Pe => "PE",
             Self::Transfers => "transfers",
             Self::Host => "host",
+            Self::Memory => "memory",
         })
     }
 }
@@ -53,12 +59,15 @@ pub struct Projected {
     /// The throughput of warm calls. It needs cycles.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ops_per_s: Option<Figure>,
-    /// What the link and the host allow warm calls, with any number of PEs.
+    /// What the link, the host and the memory path allow warm calls, with any number of PEs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ceiling_ops_per_s: Option<Figure>,
     /// What limits `ops_per_s`, or else the ceiling. For a cold call, its largest part.
     pub bottleneck: Bottleneck,
-    /// How many cores of the host's CPU would do `ops_per_s`.
+    /// The cores of the host that pack, or spin while they wait, at `ops_per_s`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_cores: Option<Figure>,
+    /// How many cores of the host's CPU would do `ops_per_s`, less `host_cores`. It can be negative.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cores: Option<Figure>,
 }
@@ -82,7 +91,7 @@ pub(crate) struct Parts {
     pub launch: f64,
     pub computing: Option<f64>,
     /// Its share of the host's limit on starts.
-    host: f64,
+    pub host: f64,
 }
 
 impl Model<'_> {
@@ -106,7 +115,7 @@ impl Model<'_> {
     }
 }
 
-fn largest<const N: usize>(parts: [(f64, Bottleneck); N]) -> (f64, Bottleneck) {
+pub(crate) fn largest<const N: usize>(parts: [(f64, Bottleneck); N]) -> (f64, Bottleneck) {
     parts.into_iter().fold((0.0, Bottleneck::Pe), |most, it| if it.0 > most.0 { it } else { most })
 }
 
@@ -119,13 +128,6 @@ impl Parts {
         Some(self.overhead() + self.computing?)
     }
 
-    /// Operations a second that no number of PEs can pass.
-    pub fn ceiling(&self) -> (f64, Bottleneck) {
-        let (ns, cause) =
-            largest([(self.transfers, Bottleneck::Transfers), (self.host, Bottleneck::Host)]);
-        (1e9 / ns, cause)
-    }
-
     /// How long an operation holds its instance, and for what mostly. Separate calls hold it throughout;
     /// others only from the start to the interrupt.
     pub fn holding(&self, is_separate: bool) -> (f64, Bottleneck) {
@@ -135,13 +137,6 @@ impl Parts {
             (if is_separate { self.transfers } else { 0.0 }, Bottleneck::Transfers),
         ];
         (parts.iter().map(|part| part.0).sum(), largest(parts).1)
-    }
-
-    /// Operations a second with `pes` instances, if the cycles are known.
-    pub fn throughput(&self, pes: usize, is_separate: bool) -> Option<(f64, Bottleneck)> {
-        let ((held, cause), ceiling) = (self.holding(is_separate), self.ceiling());
-        let rate = 1e9 * pes as f64 / held;
-        self.computing.map(|_| if rate < ceiling.0 { (rate, cause) } else { ceiling })
     }
 }
 
@@ -177,10 +172,6 @@ mod tests {
         Model { link: &link(), mhz: 100.0, cold }.parts(&bus, batch, cycles)
     }
 
-    fn rounded((rate, cause): (f64, Bottleneck)) -> (f64, Bottleneck) {
-        (rate.round(), cause)
-    }
-
     #[test]
     fn the_three_terms_add_up_as_on_paper() {
         let warm = parts(false, 1, 1, Some(3000.0));
@@ -192,22 +183,7 @@ mod tests {
     }
 
     #[test]
-    fn each_limit_is_named_when_it_is_the_lowest() {
-        let rate = |batch, starts, cycles, pes, is_separate| {
-            rounded(parts(false, batch, starts, Some(cycles)).throughput(pes, is_separate).unwrap())
-        };
-        assert_eq!(rate(1, 1, 3000.0, 1, false), (20_000.0, Bottleneck::Pe));
-        assert_eq!(rate(1, 1, 500.0, 1, false), (40_000.0, Bottleneck::Host));
-        assert_eq!(rate(1, 1, 800.0, 1, true), (20_000.0, Bottleneck::Transfers));
-        assert_eq!(rate(1, 1, 3000.0, 8, false), (45_455.0, Bottleneck::Transfers));
-        assert_eq!(rate(100, 100, 3000.0, 8, false), (100_000.0, Bottleneck::Host));
-        assert_eq!(rate(100, 1, 980.0, 2, false), (200_000.0, Bottleneck::Pe));
-    }
-
-    #[test]
-    fn without_cycles_there_is_only_a_ceiling() {
-        let parts = parts(false, 100, 1, None);
-        assert_eq!((parts.total(), parts.throughput(4, false)), (None, None));
-        assert_eq!(rounded(parts.ceiling()), (454_545.0, Bottleneck::Transfers));
+    fn a_batch_with_a_count_takes_one_start_of_the_hosts() {
+        assert_eq!([100, 1].map(|starts| parts(false, 100, starts, None).host), [10_000.0, 100.0]);
     }
 }

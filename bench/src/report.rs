@@ -5,8 +5,10 @@ use pqcha_runtime::Scheme;
 use pqcha_software::baseline::Baseline;
 use serde::{Deserialize, Serialize};
 
+use crate::memory::ASSUMED_BITS;
 use crate::{
-    BusPerOp, Distribution, Figure, Host, Link, Method, Projected, Published, Scaling, Usage,
+    BusPerOp, Distribution, Figure, Host, Link, MemoryUse, Method, Projected, Published, Scaling,
+    Source, Usage,
 };
 
 /// A whole run. It prints as tables.
@@ -68,6 +70,16 @@ impl Report {
         self.simulation.map(|conditions| conditions.to_string())
     }
 
+    /// What the projections of throughput assume of the path to memory, unless it was simulated.
+    fn assumed_memory(&self) -> Option<String> {
+        let first = self.results.first().filter(|_| !self.settings.cold)?;
+        let Some(memory) = first.memory else {
+            return Some("no limit in the path to memory and no work for the host".into());
+        };
+        let bits = self.settings.master_bits.unwrap_or(ASSUMED_BITS);
+        (memory.source == Source::Modelled).then(|| format!("masters of {bits} bits"))
+    }
+
     /// The link and the clock of the projections, and what they take for granted.
     pub fn assumptions(&self) -> String {
         let (clock, is_own) = (self.projected_mhz, self.clock_mhz == Some(self.projected_mhz));
@@ -75,6 +87,7 @@ impl Report {
             (!is_own).then(|| format!("{clock} MHz")),
             self.settings.cycles.map(|it| format!("{it} cycles")),
             self.settings.assume_count.then(|| "a count argument".into()),
+            self.assumed_memory(),
         ];
         let mut text = self.link.name().to_owned();
         text.extend(is_own.then(|| format!(" at {clock} MHz")));
@@ -144,6 +157,12 @@ pub struct Measurement {
     pub speedup: Option<Figure>,
     /// Bus operations, counted.
     pub per_op: BusPerOp,
+    /// What the PE takes of the path to device memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<MemoryUse>,
+    /// The host's time to put the call into a batch and take its reply out, with no device behind it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub packing_ns: Option<Figure>,
     /// What the link model makes of them.
     pub projected: Projected,
     /// Every library, the fastest first.

@@ -1,5 +1,6 @@
 //! One benchmark: the PEs first, so that a broken device fails at once, and then the software.
 
+use std::cell::RefCell;
 use std::num::NonZeroUsize;
 
 use pqcha_devices::Target;
@@ -8,19 +9,18 @@ use pqcha_software::baseline::Baseline;
 
 use crate::case::{Case, executor, source};
 use crate::measurement::{Findings, Timed};
+use crate::memory::MOST_MASTERS;
 use crate::phases::Timing;
-use crate::projection::Model;
+use crate::projection::{ASSUMED_MHZ, Model};
 use crate::selection::check_named;
 use crate::settings::pes;
 use crate::software::{all_cores, one_core};
 use crate::worker::Inputs;
 use crate::{BenchError, Figure, Host, Report, Settings, SoftwareTime, Source, Workload};
-use crate::{cold, phases, throughput};
+use crate::{cold, counted, phases, throughput};
 
 /// Calls before the first that counts. They start the PE's thread and fill the caches.
 const WARM_UP: usize = 20;
-
-const ASSUMED_MHZ: f64 = 200.0;
 
 /// Times `target`, which should be open without guard bytes. `progress` hears what is under way.
 ///
@@ -53,12 +53,33 @@ pub fn run(
     for ((case, ways), (baselines, all_cores)) in cases.iter().zip(&timed).zip(software?) {
         let inputs = Workload::new(case.scheme, case.op, method.seed, 2, method.keys())?;
         let (requests, baselines) = (inputs.requests(), &baselines[..]);
-        let findings =
-            Findings { case, method, model, source, requests, ways, baselines, all_cores };
+        let findings = Findings {
+            case,
+            method,
+            model,
+            source,
+            requests,
+            ways,
+            baselines,
+            all_cores,
+            packing: RefCell::default(),
+        };
         for timed in ways {
             results.push(findings.measurement(timed)?);
         }
         scaling.extend((!method.cold).then(|| findings.scaling()).transpose()?);
+    }
+    for result in &results {
+        let most = result.memory.map(|memory| (memory.most_pes(), memory.masters));
+        if let Some((most, masters)) = most.filter(|(most, _)| result.pes > *most) {
+            let note = format!(
+                "`{}` has {}, and TaPaSCo connects {MOST_MASTERS}, so no projection has more than {}",
+                result.pe,
+                counted(masters, "master"),
+                counted(most, "PE")
+            );
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
     }
     if link.origins(method.cold).iter().any(|it| it.source == Source::Emulated) {
         notes.push(

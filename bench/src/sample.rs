@@ -5,6 +5,8 @@ use std::time::Duration;
 use pqcha_runtime::{BusCounts, Cost, Cycles};
 use serde::{Deserialize, Serialize};
 
+use crate::Channel;
+
 /// Times are nanoseconds.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Sample {
@@ -16,6 +18,9 @@ pub(crate) struct Sample {
     pub memory_wait_cycles: Option<f64>,
     pub busy: [f64; Cycles::UNITS],
     pub bus: BusPerOp,
+    /// What a simulation has counted on the masters.
+    pub reads: Channel,
+    pub writes: Channel,
 }
 
 impl Sample {
@@ -28,7 +33,10 @@ impl Sample {
             let sum: Option<u64> = batch.iter().map(|cost| cost.cycles.map(part)).sum();
             sum.map(|sum| sum as f64 / calls)
         };
+        let counted: Vec<_> = batch.iter().filter_map(|cost| cost.cycles).collect();
         Self {
+            reads: Channel::counted(&counted, |cycles| cycles.reads),
+            writes: Channel::counted(&counted, |cycles| cycles.writes),
             start: time(|cost| cost.start),
             wait: time(|cost| cost.wait),
             release: time(|cost| cost.release),

@@ -2,11 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::projection::{Parts, modelled};
+use crate::limits::Limits;
+use crate::projection::modelled;
 use crate::{Bottleneck, Figure};
-
-/// As many PEs as a TaPaSCo design holds.
-pub(crate) const MOST_PES: usize = 128;
 
 const PES: [usize; 5] = [1, 2, 4, 8, 16];
 
@@ -30,6 +28,12 @@ pub struct Scaling {
     /// Absent if software has no equal of these calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub break_even: Option<BreakEven>,
+    /// How many instances TaPaSCo can connect, by their masters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most_pes: Option<usize>,
+    /// The point that spares the host the most cores. It needs cycles, and an equal in software.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub best_saving: Option<ScalingPoint>,
 }
 
 /// The throughput at one batch size.
@@ -45,6 +49,9 @@ pub struct ScalingPoint {
     pub ops_per_s: Figure,
     /// What limits them.
     pub bottleneck: Bottleneck,
+    /// The cores that software would need for them, less those that call the card.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cores: Option<Figure>,
 }
 
 /// Where the card passes the CPU. Each list begins with the smallest batch that does, and goes on to
@@ -59,38 +66,61 @@ pub struct BreakEven {
     pub all_cores: Vec<ScalingPoint>,
 }
 
-fn point(batch: usize, pes: Option<usize>, (rate, bottleneck): (f64, Bottleneck)) -> ScalingPoint {
-    ScalingPoint { batch, pes, ops_per_s: modelled(rate), bottleneck }
+/// An operation at each batch size.
+pub(crate) struct Sizes {
+    /// The smallest batch first.
+    pub limits: Vec<(usize, Limits)>,
+    /// What software takes for it, if that has an equal.
+    pub software_ns: Option<f64>,
 }
-
-/// An operation's parts at each batch size, the smallest first.
-pub(crate) struct Sizes(pub Vec<(usize, Parts)>);
 
 impl Sizes {
     pub fn ceiling(&self) -> Vec<ScalingPoint> {
-        self.0.iter().map(|(batch, parts)| point(*batch, None, parts.ceiling())).collect()
+        self.limits.iter().map(ceiling).collect()
     }
 
-    /// At the usual numbers of PEs, and at `more`.
+    /// At the usual numbers of PEs, and at `more`, as far as they can be connected.
     pub fn points(&self, more: impl Iterator<Item = usize>) -> Vec<ScalingPoint> {
         let counts: std::collections::BTreeSet<_> = more.chain(PES).collect();
-        let row = |pes: usize| self.0.iter().filter_map(move |size| with(size, pes));
+        let row = |pes: usize| self.limits.iter().filter_map(move |size| self.point(size, pes));
         counts.into_iter().flat_map(row).collect()
     }
 
     /// The points of a [`BreakEven`] against `rate`.
     pub fn passing(&self, rate: f64) -> Vec<ScalingPoint> {
         let mut front: Vec<ScalingPoint> = Vec::new();
-        for size @ (batch, parts) in &self.0 {
-            let ceiling = parts.computing.is_none().then(|| point(*batch, None, parts.ceiling()));
-            let mut tried = (1..=MOST_PES).filter_map(|pes| with(size, pes)).chain(ceiling);
-            let first = tried.find(|it| it.ops_per_s.value > rate);
-            front.extend(first.filter(|it| front.last().is_none_or(|last| it.pes < last.pes)));
+        for size @ (_, limits) in &self.limits {
+            let without_cycles = limits.parts.computing.is_none().then(|| ceiling(size));
+            let mut tried = self.with_each_count(size).chain(without_cycles);
+            let first = tried.find(|point| point.ops_per_s.value > rate);
+            front.extend(first.filter(|new| front.last().is_none_or(|last| new.pes < last.pes)));
         }
         front
     }
+
+    pub fn best_saving(&self) -> Option<ScalingPoint> {
+        let points = self.limits.iter().flat_map(|size| self.with_each_count(size));
+        let savings = points.filter_map(|point| Some((point.cores?.value, point)));
+        savings.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point)
+    }
+
+    fn with_each_count(&self, size: &(usize, Limits)) -> impl Iterator<Item = ScalingPoint> {
+        (1..=size.1.most_pes).filter_map(move |pes| self.point(size, pes))
+    }
+
+    fn point(&self, (batch, limits): &(usize, Limits), pes: usize) -> Option<ScalingPoint> {
+        let pace = limits.pace(pes, false).filter(|_| pes <= limits.most_pes)?;
+        Some(ScalingPoint {
+            batch: *batch,
+            pes: Some(pes),
+            ops_per_s: modelled(pace.ops_per_s),
+            bottleneck: pace.bottleneck,
+            cores: self.software_ns.map(|ns| modelled(pace.cores_saved(ns))),
+        })
+    }
 }
 
-fn with(&(batch, parts): &(usize, Parts), pes: usize) -> Option<ScalingPoint> {
-    Some(point(batch, Some(pes), parts.throughput(pes, false)?))
+fn ceiling((batch, limits): &(usize, Limits)) -> ScalingPoint {
+    let (rate, bottleneck) = limits.ceiling();
+    ScalingPoint { batch: *batch, pes: None, ops_per_s: modelled(rate), bottleneck, cores: None }
 }

@@ -55,6 +55,9 @@ pub struct Method {
     pub cycles: Option<u64>,
     /// Projects as if every PE had a count argument.
     pub assume_count: bool,
+    /// The width of the masters to project for, in place of what a simulation has counted, or of 64.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub master_bits: Option<u32>,
 }
 
 impl Default for Settings {
@@ -88,7 +91,7 @@ impl Settings {
             .filter(|(scheme, _)| self.schemes.is_empty() || self.schemes.contains(scheme))
             .filter(|(_, op)| self.ops.is_empty() || self.ops.contains(op))
             .collect();
-        let Method { samples, cold, mhz, cycles, .. } = self.method;
+        let Method { samples, cold, mhz, cycles, master_bits, .. } = self.method;
         let is_plain = |way: &Calling| way.batch() == 1 && pes(way) == 1;
         let mistake = if samples.is_some_and(|it| !(1..=MOST_CALLS).contains(&it)) {
             &format!("the number of samples must be from 1 to {MOST_CALLS}")
@@ -98,6 +101,10 @@ impl Settings {
             "the clock is in MHz, from 0.001 to 100000"
         } else if cycles == Some(0) {
             "a call takes at least one cycle"
+        } else if master_bits
+            .is_some_and(|bits| !bits.is_power_of_two() || !(8..=1024).contains(&bits))
+        {
+            "a master has 8, 16, 32 and so on up to 1024 bits"
         } else if cold && !self.ways.iter().all(is_plain) {
             "a cold call is the first of its process, so it has no batch and one PE"
         } else if calls.is_empty() {

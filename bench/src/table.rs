@@ -106,6 +106,13 @@ impl Measurement {
                 "    cycles: {value:.0}{range}, of which {waiting:.0} waiting on memory ({source})"
             )?;
         }
+        if let Some(memory) = self.memory.filter(|memory| memory.source == Source::Simulated) {
+            writeln!(
+                f,
+                "    holds the path to memory for {:.0} cycles of reading and {:.0} of writing ({})",
+                memory.reads.cycles, memory.writes.cycles, memory.source
+            )?;
+        }
         if let Some((usage, cycles)) = self.profile.as_ref().zip(self.cycles) {
             let floors = usage.floors.iter().map(|it| (format!("floor of {}", it.name), it));
             for (name, it) in usage.units.iter().map(|it| (it.name.clone(), it)).chain(floors) {
@@ -139,15 +146,31 @@ impl Measurement {
         if let Some((with, without)) = it.overhead_with_count_ns.zip(it.overhead_without_count_ns) {
             write!(f, "; {} with a count argument, {} without", us(with), us(without))?;
         }
-        let cores = it.cores.map(|cores| format!(" or {} cores", significant(cores.value)));
         let parts = [
             it.latency_ns.map(|latency| format!("latency {} us", us(latency))),
-            it.ops_per_s.map(|it| rate(it) + &cores.unwrap_or_default()),
+            it.ops_per_s.map(rate),
             it.ceiling_ops_per_s.map(|ceiling| format!("ceiling {}", rate(ceiling))),
             Some(format!("bottleneck: {}", it.bottleneck)),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
-        writeln!(f, " (modelled)\n    projected: {} (modelled)", parts.join(", "))
+        writeln!(f, " (modelled)\n    projected: {} (modelled)", parts.join(", "))?;
+        self.write_host(f)
+    }
+
+    fn write_host(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((busy, packing)) = self.projected.host_cores.zip(self.packing_ns) else {
+            return Ok(());
+        };
+        let net = self.projected.cores.map(|net| format!(", {} saved net", significant(net.value)));
+        writeln!(
+            f,
+            "    host: packing {} us ({}); {} cores busy{} ({})",
+            microseconds(packing.value),
+            packing.source,
+            significant(busy.value),
+            net.unwrap_or_default(),
+            busy.source
+        )
     }
 }
 
@@ -207,6 +230,9 @@ impl fmt::Display for Link {
         let pair =
             |a: f64, b: f64| format!("{} us in, {} us out", microseconds(a), microseconds(b));
         let (large, launch) = (f64::from(1 << 20), &self.launch_ns);
+        let path = self.memory.value;
+        let memory =
+            format!("{} GB/s, {} bursts", path.ddr_bytes_per_s / 1e9, path.outstanding_bursts);
         let lines = [
             ("smallest transfer", pair(there.least(), home.least()), curves.origin("")),
             ("1 MiB", pair(there.growing(large), home.growing(large)), curves.origin("")),
@@ -217,6 +243,7 @@ impl fmt::Display for Link {
                 launch.origin(""),
             ),
             ("starts a second", significant(self.starts_per_s.value), self.starts_per_s.origin("")),
+            ("memory path", memory, self.memory.origin("")),
         ];
         writeln!(f, "link: {}", printable(&self.name))?;
         lines.iter().try_for_each(|(what, value, it)| {

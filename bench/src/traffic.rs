@@ -1,4 +1,4 @@
-//! What a batch asks of the bus, at any size: the executor runs it on a device that does nothing.
+//! What a batch asks of the bus and the host, at any size: the executor runs it on a device that does nothing.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -6,11 +6,18 @@ use std::time::Instant;
 
 use pqcha_runtime::spec::{Kind, PeSpec, register};
 use pqcha_runtime::{
-    Device, DeviceInfo, Error, Executor, Instance, Options, RegisterWrite, Request,
+    Calling, Device, DeviceInfo, Error, Executor, Instance, Options, RegisterWrite, Request,
+    Transfer,
 };
 
 use crate::case::Case;
+use crate::link::Ways;
 use crate::sample::{BusPerOp, Sample};
+use crate::{Figure, Source};
+
+/// Packing is timed in this many passes, each of at least this many calls.
+const PASSES: usize = 5;
+const LEAST_CALLS: usize = 64;
 
 /// The bus operations of a call, in the second of two batches, with or without a count argument.
 pub(crate) fn count(
@@ -19,6 +26,65 @@ pub(crate) fn count(
     batch: usize,
     requests: &[Request],
 ) -> Result<BusPerOp, Error> {
+    let executor = idle_executor(case, has_count, packed(batch));
+    let requests: Vec<_> = requests.iter().cycle().take(2 * batch).collect();
+    bus_operations(&executor, case, &requests, batch)
+}
+
+/// The bytes that a call's buffers have, in and out, with no gaps and no key kept.
+pub(crate) fn payload(case: &Case, requests: &[Request]) -> Result<Ways<f64>, Error> {
+    let mut separate = Calling::default();
+    separate.transfer = Transfer::Separate;
+    let executor = idle_executor(case, false, separate);
+    let bus = bus_operations(&executor, case, &Vec::from_iter(requests), 0)?;
+    Ok(Ways { to_card: bus.bytes_in, from_card: bus.bytes - bus.bytes_in })
+}
+
+/// The nanoseconds that this host takes to put a call into a batch, and to take its reply out.
+pub(crate) fn packing(
+    case: &Case,
+    has_count: bool,
+    way: Calling,
+    requests: &[Request],
+) -> Result<Figure, Error> {
+    let executor = idle_executor(case, has_count, way);
+    let calls = LEAST_CALLS.next_multiple_of(way.batch());
+    let requests: Vec<_> = requests.iter().cycle().take(calls).collect();
+    let pass = |_| {
+        let began = Instant::now();
+        for batch in requests.chunks(way.batch()) {
+            executor
+                .measure_all(case.scheme, batch)
+                .into_iter()
+                .try_for_each(|call| call.map(drop))?;
+        }
+        Ok(began.elapsed().as_nanos() as f64 / calls as f64)
+    };
+    // The first pass allocates.
+    let times = (0..=PASSES).map(pass).collect::<Result<Vec<_>, Error>>()?;
+    let warm = Figure::of(times.into_iter().skip(1), Source::Measured);
+    Ok(warm.unwrap_or(Figure::single(0.0, Source::Measured)))
+}
+
+pub(crate) fn packed(batch: usize) -> Calling {
+    let mut way = Calling::default();
+    way.batch = NonZeroUsize::new(batch).unwrap_or(NonZeroUsize::MIN);
+    way
+}
+
+/// Those of each of `requests` after the first `skipped`.
+fn bus_operations(
+    executor: &Executor,
+    case: &Case,
+    requests: &[&Request],
+    skipped: usize,
+) -> Result<BusPerOp, Error> {
+    let results = executor.measure_all(case.scheme, requests).into_iter().skip(skipped);
+    let costs = results.map(|result| Ok(result?.1)).collect::<Result<Vec<_>, Error>>()?;
+    Ok(Sample::of(&costs).bus)
+}
+
+fn idle_executor(case: &Case, has_count: bool, way: Calling) -> Executor {
     let mut function = case.function.clone();
     function.returns.clear();
     if has_count && !function.has_count() {
@@ -33,14 +99,9 @@ pub(crate) fn count(
         counts.for_each(|count| count.kind = Kind::Constant(1));
     }
     let mut options = Options::default();
-
-    options.calling.batch = NonZeroUsize::new(batch).unwrap_or(NonZeroUsize::MIN);
+    options.calling = way;
     let pe = PeSpec::new(&case.pe.name, case.pe.id, vec![function]);
-    let executor = Executor::new(Arc::new(Idle), options).with_pes(vec![pe]);
-
-    let requests: Vec<_> = requests.iter().cycle().take(2 * batch).collect();
-    let results = executor.measure_all(case.scheme, &requests).into_iter().skip(batch);
-    Ok(Sample::of(&results.map(|it| Ok(it?.1)).collect::<Result<Vec<_>, Error>>()?).bus)
+    Executor::new(Arc::new(Idle), options).with_pes(vec![pe])
 }
 
 struct Idle;

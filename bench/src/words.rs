@@ -8,8 +8,10 @@ pub fn microseconds(nanoseconds: f64) -> String {
 
 /// Three significant digits, with thousands set apart.
 pub fn significant(value: f64) -> String {
-    if !value.is_normal() || value < 0.0 {
+    if !value.is_normal() {
         return value.to_string();
+    } else if value < 0.0 {
+        return format!("-{}", significant(-value));
     }
     let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
     let text = rounded.to_string();
@@ -37,5 +39,6 @@ mod tests {
         let values = [0.0, 0.007_812_5, 1.0, 9.996, 123.4, 1234.0, 999_999.0];
         let texts = ["0", "0.00781", "1", "10", "123", "1,230", "1,000,000"];
         assert_eq!(values.map(significant), texts);
+        assert_eq!(significant(-1.2345), "-1.23");
     }
 }

@@ -67,6 +67,11 @@ pub struct Args {
     #[arg(long, help_heading = MODEL)]
     assume_count: bool,
 
+    /// The width of the masters to project for [default: what rtl counts on them, or 64]
+    #[arg(long, value_name = "BITS", help_heading = MODEL)]
+    #[arg(conflicts_with_all = ["cold", "calibrate", "workload"])]
+    master_bits: Option<u32>,
+
     /// Time no call, but measure the device's link, as JSON for --link
     #[arg(long, help_heading = MODEL, conflicts_with_all = [
         "schemes", "ops", "samples", "seed", "cold", "transfer", "batch", "pes", "same_key", "mhz",
@@ -113,6 +118,7 @@ impl Args {
         (method.samples, method.seed, method.cold) = (self.samples, self.seed, self.cold);
         (method.same_key, method.assume_count) = (self.same_key, self.assume_count);
         (method.mhz, method.cycles) = (self.mhz, self.cycles);
+        method.master_bits = self.master_bits;
         settings.commit = option_env!("PQCHA_COMMIT").map(Into::into);
         settings.worker = worker();
         Ok(settings)

@@ -42,7 +42,8 @@ impl Kat {
 
     /// The sentence that says how the test went.
     fn answer(&self) -> String {
-        let device = &self.device;
+        let source = self.source.as_ref().map(|source| format!(" ({source})"));
+        let device = format!("{}{}", self.device, source.unwrap_or_default());
         let passed = self.sum(|suite| suite.passed);
         let failed = self.sum(|suite| suite.failed);
         let skipped = self.sum(|suite| suite.skipped);

@@ -42,6 +42,8 @@ pub(crate) struct Projection {
     pub cycles: Figure,
     pub ops_per_s: Figure,
     pub bottleneck: Bottleneck,
+    /// A point without it was projected with no limit in the path to memory.
+    pub host_cores: Option<Figure>,
     pub fits: u32,
     pub reserve: u32,
     pub software_ns: Figure,
@@ -65,6 +67,8 @@ pub(crate) struct Area {
 #[derive(Deserialize)]
 pub(crate) struct Kat {
     pub device: String,
+    /// `emulated` where a stand-in was behind the driver.
+    pub source: Option<String>,
     pub suites: Vec<Suite>,
     pub faults: Vec<serde::de::IgnoredAny>,
     pub errors: Vec<KatError>,

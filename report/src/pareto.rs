@@ -70,9 +70,21 @@ impl<'a> Contest<'a> {
 
     fn answer(&self) -> String {
         let (Ranked { point, it, count }, (lut, rate)) = (self.chosen, self.chosen.place());
+        let work = rate * it.software_ns.value / 1e9;
+        let cores = match it.host_cores {
+            Some(busy) => format!(
+                "or {} CPU cores net of the {} that call the card",
+                significant(work - busy.value),
+                significant(busy.value)
+            ),
+            None => format!(
+                "or {} CPU cores, assuming no limit in the path to memory and no work for the host",
+                significant(work)
+            ),
+        };
         format!(
-            "For {} {} on {}, build {} of {} and call in batches of {}: {} a second at an assumed {} MHz, or {} CPU \
-             cores (modelled), in {} LUTs (estimated).",
+            "For {} {} on {}, build {} of {} and call in batches of {}: {} a second at an assumed {} MHz, {cores} \
+             (modelled), in {} LUTs (estimated).",
             it.scheme,
             it.op,
             point.platform,
@@ -81,7 +93,6 @@ impl<'a> Contest<'a> {
             point.batch.unwrap_or(1),
             significant(rate),
             it.mhz,
-            significant(rate * it.software_ns.value / 1e9),
             significant(lut),
         )
     }

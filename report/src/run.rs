@@ -146,7 +146,7 @@ fn software(it: &Measurement) -> [Column; 5] {
     ]
 }
 
-fn projected(result: &Measurement) -> [Column; 12] {
+fn projected(result: &Measurement) -> [Column; 13] {
     let it = &result.projected;
     [
         call(&result.scheme, &result.op),
@@ -159,6 +159,7 @@ fn projected(result: &Measurement) -> [Column; 12] {
         ("Latency, us", Cell::microseconds(it.latency_ns)),
         ("Throughput, 1/s", Cell::figure(it.ops_per_s)),
         ("CPU cores", Cell::figure(it.cores)),
+        ("Host cores busy", Cell::figure(it.host_cores)),
         ("Ceiling, 1/s", Cell::figure(it.ceiling_ops_per_s)),
         ("Bottleneck", Cell::text(it.bottleneck)),
     ]

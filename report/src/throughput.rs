@@ -51,7 +51,7 @@ pub(crate) fn plot(run: &Report, case: &[Measurement]) -> Option<Exhibit> {
             },
         ));
     }
-    lines.push(dashed("the link's ceiling (modelled)".into(), colour::INK, ceiling.clone()));
+    lines.push(dashed("the ceiling (modelled)".into(), colour::INK, ceiling.clone()));
 
     let fronts = scaling.break_even.iter().flat_map(|it| [&it.one_core, &it.all_cores]);
     let ring = |point: &ScalingPoint| {

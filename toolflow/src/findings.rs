@@ -164,6 +164,9 @@ pub(crate) struct Projection {
     /// Of all instances.
     pub ops_per_s: Figure,
     pub bottleneck: Bottleneck,
+    /// The cores of the host that pack, or spin while they wait.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_cores: Option<Figure>,
     /// How many instances the card has room for, with `reserve` percent of it left free.
     pub fits: u32,
     pub reserve: u32,

@@ -9,13 +9,15 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use pqcha_devices::Target;
+use pqcha_devices::{Conditions, Target};
 use pqcha_files::cannot_read;
 use pqcha_runtime::{Cost, Family, Scheme};
 use pqcha_software::Seeded;
 use pqcha_software::baseline::Cipher;
 
-use crate::projection::{Model, modelled};
+use crate::limits::Limits;
+use crate::memory::{ASSUMED_BITS, MemoryUse};
+use crate::projection::{ASSUMED_MHZ, Model, modelled};
 use crate::sample::Sample;
 use crate::software::fastest;
 use crate::{BenchError, BusPerOp, Figure, Host, Settings, Source};
@@ -82,7 +84,7 @@ pub fn run(
     let (executor, info) = (&executor.with_calling(calling), executor.device().info());
     let source = crate::case::source(&info);
     let (model, mut random) = (
-        Model { link: &settings.link, mhz: 0.0, cold: false },
+        Model { link: &settings.link, mhz: info.clock_mhz.unwrap_or(ASSUMED_MHZ), cold: false },
         Seeded::new(settings.method.seed, "hybrid"),
     );
     let (secrets, mut passages) = (Secrets::new(executor)?, Vec::new());
@@ -120,7 +122,7 @@ pub fn run(
             ),
             ceiling: Speed::new(
                 modelled(link(&last.costs).overhead()),
-                bytes * link(&[passed.cost]).ceiling().0,
+                ceiling(model, bytes, &passed.cost),
                 frame_bytes,
             ),
             cycles_per_byte: passed
@@ -140,6 +142,21 @@ pub fn run(
         software: format!("{library} for {scheme}, and AWS-LC {} for the cipher", Cipher::code()),
         hybrid: passages,
     })
+}
+
+/// The bytes a second that the link and the memory path allow, if `bytes` have taken `cost`.
+fn ceiling(model: Model<'_>, bytes: f64, cost: &Cost) -> f64 {
+    // Sealing reads each byte once, and opening twice. Each writes it once.
+    let memory = MemoryUse {
+        source: Source::Modelled,
+        reads: crate::Channel::assumed(3.0 * bytes, ASSUMED_BITS),
+        writes: crate::Channel::assumed(2.0 * bytes, ASSUMED_BITS),
+        bytes: 5.0 * bytes,
+        latency: Conditions::default().latency,
+        masters: 1,
+    };
+    let bus = BusPerOp::of([cost], 1);
+    bytes * Limits::new(model, model.parts(&bus, 1, None), &bus, &memory, 0.0).ceiling().0
 }
 
 /// The fastest libraries for the three calls, and their times together.

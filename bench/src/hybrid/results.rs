@@ -27,7 +27,7 @@ pub struct Passage {
     pub bytes: u64,
     pub pes: Speed,
     pub software: Speed,
-    /// What the link allows, with PEs that take no time.
+    /// What the link and the path to memory allow, with PEs that take no time.
     pub ceiling: Speed,
     /// Of sealing and opening together, where the device counts them.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -5,6 +5,7 @@
 
 use super::{Curve, Link, Term, Ways, fit};
 use crate::Source;
+use crate::memory::MemoryPath;
 use crate::published::REFERENCE;
 
 const BENCHMARK: &str = "TaPaSCo's benchmark of the VC709, 2020";
@@ -28,6 +29,23 @@ const LAUNCH: [f64; 29] = [
 
 /// With eight threads.
 const STARTS_PER_S: f64 = 309_934.0;
+
+/// The default of Vivado's AXI Interconnect for its shared output (UG911), which TaPaSCo leaves.
+const OUTSTANDING_BURSTS: f64 = 4.0;
+
+/// TaPaSCo's designs use one `module` of `ddr_bytes_per_s` at its peak.
+fn memory(module: &str, ddr_bytes_per_s: f64) -> Term<MemoryPath> {
+    let path = MemoryPath { ddr_bytes_per_s, outstanding_bursts: OUTSTANDING_BURSTS };
+    Term::new(path, Source::Modelled, format!("TaPaSCo's one interconnect, to {module}"))
+}
+
+fn vc709_memory() -> Term<MemoryPath> {
+    memory("the VC709's DDR3-1600", 12.8e9)
+}
+
+pub(super) fn assumed_memory() -> Term<MemoryPath> {
+    vc709_memory().assumed()
+}
 
 /// The nanoseconds for `bytes` at a bandwidth in MiB/s.
 pub(super) fn transfer_ns(bytes: f64, bandwidth: f64) -> (f64, f64) {
@@ -58,13 +76,19 @@ impl Link {
             transfer_ns: Term::new(curves, Source::Published, BENCHMARK),
             launch_ns: Term::new(launch, Source::Published, BENCHMARK),
             starts_per_s: Term::new(STARTS_PER_S, Source::Published, BENCHMARK),
+            memory: vc709_memory(),
         }
     }
 
-    /// The U280's. Only the fixed cost of a cold transfer is its own; the rest is assumed to be the VC709's.
+    /// The U280's. Only the fixed cost of a cold transfer and the memory are its own; the rest is
+    /// assumed to be the VC709's.
     pub fn au280() -> Self {
         let other = Self::vc709().assumed("au280");
-        Self { cold_fixed_ns: fitted("au280", &other.transfer_ns.value), ..other }
+        Self {
+            cold_fixed_ns: fitted("au280", &other.transfer_ns.value),
+            memory: memory("the U280's DDR4-2400", 19.2e9),
+            ..other
+        }
     }
 
     /// The same costs, taken for those of the card `name`.
@@ -75,6 +99,7 @@ impl Link {
             cold_fixed_ns: self.cold_fixed_ns.assumed(),
             launch_ns: self.launch_ns.assumed(),
             starts_per_s: self.starts_per_s.assumed(),
+            memory: self.memory.assumed(),
         }
     }
 }

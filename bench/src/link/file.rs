@@ -72,12 +72,15 @@ impl Link {
             return Err(FileError::new(name.display(), "holds no link").advise(advice));
         };
         let Ways { to_card, from_card } = link.cold_fixed_ns.value;
+        let memory = link.memory.value;
         let is_sane = |number: &f64| (1e-3..1e18).contains(number);
         if ![to_card, from_card].iter().all(is_sane) {
             Err(json.error_at("cold_fixed_ns", "a fixed cost must be above 0"))
         } else if !is_sane(&link.starts_per_s.value) {
             let key = if json.has("link") { "starts_per_s" } else { "Job Throughput" };
             Err(json.error_at(key, "the starts a second must be above 0"))
+        } else if ![memory.ddr_bytes_per_s, memory.outstanding_bursts].iter().all(is_sane) {
+            Err(json.error_at("memory", "the memory's bandwidth and bursts must be above 0"))
         } else {
             Ok(link)
         }

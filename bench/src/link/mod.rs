@@ -10,6 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
+use crate::memory::MemoryPath;
 pub(crate) use curve::Curve;
 
 /// The costs of one card's link.
@@ -24,6 +25,9 @@ pub struct Link {
     pub(crate) launch_ns: Term<Curve>,
     /// The most that the host can make, with all its threads.
     pub(crate) starts_per_s: Term<f64>,
+    /// A file without it is taken to have the VC709's.
+    #[serde(default = "built_in::assumed_memory")]
+    pub(crate) memory: Term<MemoryPath>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,7 +109,8 @@ impl Link {
             vec![self.cold_fixed_ns.origin("fixed cost"), transfers.origin("bandwidth"), launch]
         } else {
             let starts = self.starts_per_s.origin("starts a second");
-            vec![transfers.origin("fixed cost and bandwidth"), launch, starts]
+            let memory = self.memory.origin("memory path");
+            vec![transfers.origin("fixed cost and bandwidth"), launch, starts, memory]
         }
     }
 

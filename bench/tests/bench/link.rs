@@ -71,7 +71,8 @@ fn a_calibration_runs_tapascos_counter_and_reads_back() {
     let card = Physical(Card::builder().pe(14, "Counter", [counter.clone(), counter]).build());
     let (link, notes) = calibrate(target(card), &Settings::default(), &mut |_| ()).unwrap();
     assert_eq!((notes.len(), seen.load(Ordering::Relaxed)), (0, 1 << 22));
-    assert!(link.origins(false).iter().all(|it| it.source == Source::Measured));
+    assert!(link.origins(false)[..3].iter().all(|it| it.source == Source::Measured));
+    assert!(link.origins(false)[3].reference.starts_with("assumed"), "the memory path");
     assert!(link.origins(false)[2].reference.ends_with("with 2 Counter PEs"));
     // Without a worker there is no new process to time.
     assert!(link.origins(true)[0].reference.starts_with("assumed"));

@@ -78,6 +78,60 @@ fn a_result_reads_back_whole() {
     let report =
         encapsulations(target(Physical(builtin())), |it| it.ways = vec![way(4, 2)]).unwrap();
     assert_eq!(serde_json::from_str::<Report>(&report.to_json()).unwrap(), report);
-    assert_eq!((report.projected_mhz, &*report.assumptions()), (250.0, "vc709 at 250 MHz"));
+    let assumptions = "vc709 at 250 MHz, assuming masters of 64 bits";
+    assert_eq!((report.projected_mhz, &*report.assumptions()), (250.0, assumptions));
     assert!(report.answer(&report.results).ends_with("(measured)."));
+}
+
+fn what_if(pes: usize, set: impl FnOnce(&mut pqcha_bench::Method)) -> Report {
+    let report = encapsulations(target(builtin()), |settings| {
+        settings.ways = vec![way(256, pes)];
+        settings.method.samples = Some(256);
+        settings.method.cycles = Some(100);
+        settings.method.assume_count = true;
+        set(&mut settings.method);
+    });
+    report.unwrap()
+}
+
+#[test]
+fn no_number_of_pes_passes_the_path_to_memory() {
+    // An encapsulation reads 1,216 bytes, which are 152 beats of 64 bits.
+    for mhz in [200.0, 125.0] {
+        let report = what_if(2, |method| method.mhz = Some(mhz));
+        let projected = &report.results[0].projected;
+        let most = mhz * 1e6 / 152.0;
+        assert!((projected.ops_per_s.unwrap().value - most).abs() < 1.0, "{projected:?}");
+        assert_eq!(projected.bottleneck, Bottleneck::Memory);
+        let scaling = &report.scaling[0];
+        let mut points = scaling.points.iter().chain(&scaling.ceiling);
+        assert!(points.all(|point| point.ops_per_s.value < most + 1.0));
+    }
+    let wide = what_if(2, |method| method.master_bits = Some(128));
+    assert_eq!(wide.results[0].projected.bottleneck, Bottleneck::Transfers);
+    assert!(wide.assumptions().ends_with("masters of 128 bits"));
+}
+
+#[test]
+fn the_cores_of_a_projection_are_net_of_those_that_spin_and_pack() {
+    let report = what_if(2, |_| ());
+    let result = &report.results[0];
+    let projected = &result.projected;
+    let rate = projected.ops_per_s.unwrap().value;
+    let packing = result.packing_ns.unwrap();
+    assert_eq!(packing.source, Source::Measured);
+    let busy = 2.0 + rate * (packing.value + projected.transfer_ns.value) / 1e9;
+    assert!((projected.host_cores.unwrap().value - busy).abs() < 1e-6);
+    let work = rate * result.software_ns.value / 1e9;
+    assert!((projected.cores.unwrap().value - (work - busy)).abs() < 1e-6);
+}
+
+#[test]
+fn an_hls_kernel_with_four_masters_has_at_most_32_instances() {
+    let report = what_if(1, |method| {
+        method.assume_count = false;
+        method.cycles = Some(100_000_000);
+    });
+    assert_eq!(report.scaling[0].most_pes, Some(32));
+    assert!(report.answer(&report.results).contains("with up to 32 PEs"));
 }

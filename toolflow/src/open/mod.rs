@@ -41,8 +41,7 @@ impl Flow for Open {
             .then(pqcha_cores::verilator::Tools::find);
         let lacks_yosys =
             steps.iter().any(|it| matches!(it, Step::Size(_))) && which::which("yosys").is_err();
-        let missing =
-            [verilator.and_then(Result::err), lacks_yosys.then(|| crate::synth::MISSING.into())];
+        let missing = [verilator.and_then(Result::err), lacks_yosys.then(crate::synth::missing)];
         missing.into_iter().flatten().map(|it| it.replace("\n  ", ": ")).collect()
     }
 
@@ -67,7 +66,18 @@ impl Flow for Open {
         match task.read()? {
             Step::Simulate(it) => it.run(workplace),
             Step::Size(it) => it.run(workplace),
-            Step::Project(it) => it.run(workplace),
+            Step::Project(it) => it.run(workplace.store, &workplace.needs),
         }
+    }
+
+    fn objection(&self, task: &Task, stored: &Outcome, store: &Store) -> Option<String> {
+        let Ok(Step::Project(project)) = task.read() else { return None };
+        let promised = stored.projection.as_ref().filter(|point| point.host_cores.is_none())?;
+        let needs: Option<Vec<_>> =
+            task.needs.iter().map(|need| store.outcome(need).ok()?).collect();
+        let possible = project.run(store, &needs?).ok()?.projection?;
+        // A number that has been through JSON may differ in its last digit.
+        (possible.ops_per_s.value < 0.999 * promised.ops_per_s.value)
+            .then(|| "some points promise more than the path to memory carries".into())
     }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use pqcha_bench::{Figure, Report, Source};
 use serde::{Deserialize, Serialize};
 
-use super::card::Card;
+use super::card::{Card, SLOTS};
 use super::tools::read;
 use crate::findings::{Area, Outcome, Projection, Status};
-use crate::schedule::{Halt, Workplace};
+use crate::schedule::{Halt, Store};
 use crate::synth::Estimate;
 
 #[derive(Serialize, Deserialize)]
@@ -23,12 +23,13 @@ pub(super) struct Project {
 }
 
 impl Project {
-    pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
+    /// `needs` are the outcomes of the setting's simulation and synthesis.
+    pub fn run(&self, store: &Store, needs: &[Outcome]) -> Result<Outcome, Halt> {
         let lacks =
             |what: &str| Outcome::because(Status::Failed, format!("the setting has no {what}"));
         let file = |need: usize| {
-            let file = workplace.needs.get(need).and_then(|it| it.file.as_ref());
-            file.map(|it| workplace.store.path(it)).ok_or_else(|| Halt::from(lacks("result file")))
+            let file = needs.get(need).and_then(|it| it.file.as_ref());
+            file.map(|it| store.path(it)).ok_or_else(|| Halt::from(lacks("result file")))
         };
         let (run, sized): (Report, Estimate) = (read(&file(0)?)?, read(&file(1)?)?);
         let timed = run
@@ -36,13 +37,16 @@ impl Project {
             .iter()
             .find(|it| it.batch == self.batch as usize)
             .ok_or_else(|| lacks("such batch"))?;
-        let rate = timed.throughput_on(&self.card.link(), self.mhz.into(), self.count as usize);
+        let (link, mhz, count) = (self.card.link(), f64::from(self.mhz), self.count as usize);
+        let rate = timed.throughput_on(&link, mhz, count);
         let ((ops_per_s, bottleneck), cycles) =
             rate.zip(timed.cycles).ok_or_else(|| lacks("cycles"))?;
 
         let Estimate { lut, ff, dsp, bram36, logic_delay_ns } = sized;
         let area = Area { lut, ff, bram36, dsp, uram: None };
-        let (fits, period) = (self.card.fits(&area, self.reserve), 1000.0 / f64::from(self.mhz));
+        let connected = timed.memory.map_or(SLOTS, |memory| memory.most_pes() as u32);
+        let fits = self.card.fits(&area, self.reserve).min(connected);
+        let period = 1000.0 / mhz;
         let outcome = if logic_delay_ns.value > period {
             let cause = format!(
                 "the logic alone takes {} ns, and a cycle has {period:.3}",
@@ -63,6 +67,7 @@ impl Project {
             cycles: Figure::single(cycles.mean(), Source::Simulated),
             ops_per_s,
             bottleneck,
+            host_cores: timed.host_cores_on(&link, mhz, count),
             fits,
             reserve: self.reserve,
             software_ns: timed.software_ns,

@@ -167,7 +167,8 @@ impl Point {
             ];
             let area = area("estimated_", it.map(|it| it.area)).into_iter().take(4);
             let cause = ("cause".into(), text(self.standing.cause.as_ref()));
-            return before.into_iter().map(named).chain(area).chain([cause]).collect();
+            let busy = ("modelled_host_cores".into(), figure(it.and_then(|it| it.host_cores)));
+            return before.into_iter().map(named).chain(area).chain([cause, busy]).collect();
         }
         let before = [
             ("platform", self.design.platform.clone()),
