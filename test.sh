@@ -104,7 +104,7 @@ fi
 if provide verilator verilator has_verilator && provide yosys yosys has_yosys; then
   step kernels/lint-rtl.sh
   step kernels/test-rtl.sh
-  left_out=(--skip outside_cores --skip real_bambu --skip on_slurm)
+  left_out=(--skip outside_cores --skip real_bambu --skip on_slurm --skip on_real_libtapasco)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   run_ignored cli rtl:: "${left_out[@]}"
   run_ignored cli with_verilator

@@ -254,3 +254,14 @@ fn single_calls_run_on_a_card(library: &Path) {
 }
 
 on_every_library!(single_calls_run_on_a_card);
+
+/// FIPS 204, 5.4 and Table 1: ML-DSA-65 has 192 bits of collision strength.
+#[test]
+fn a_pre_hash_that_is_too_weak_for_the_parameter_set_gets_a_note() {
+    let sandbox = Sandbox::new();
+    sandbox.run("keygen ml-dsa-65 --pk pk --sk sk").exits(0);
+    let sign = |hash: &str| sandbox.run(&format!("sign ml-dsa-65 --sk sk pk --pre-hash {hash}"));
+    sign("SHA2-256").exits(0).says("SHA2-256 has 128 bits").says("asks for 192");
+    sign("SHAKE-128").exits(0).says("SHAKE-128 has 128 bits");
+    assert!(!sign("SHA3-384").exits(0).err.contains("collision"));
+}

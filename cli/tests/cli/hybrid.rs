@@ -50,6 +50,9 @@ fn the_built_in_inputs_give_frames_a_second_and_a_report() {
     let json = sandbox.run(&format!("{HYBRID} --json -o h.json")).exits(0).json();
     let [file, frames] = [0, 1].map(|it| &json["hybrid"][it]);
     assert_eq!([&file["bytes"], &frames["bytes"]], [327_680, 30 * 921_600]);
+    // Three reads of each byte, through 64 bits at 200 MHz.
+    let ceiling = frames["ceiling"]["bytes_per_s"]["value"].as_f64().unwrap();
+    assert!((ceiling - 1.6e9 / 3.0).abs() < 1e3, "{ceiling}");
     let value = |key: &str| frames["pes"][key]["value"].as_f64().unwrap();
     assert!((value("bytes_per_s") / value("frames_per_s") - 921_600.0).abs() < 1e-3);
     let (set_up, sending) =

@@ -4,6 +4,7 @@
 mod bench;
 mod calls;
 mod conformance;
+mod edited_kernels;
 mod exec;
 mod gcm;
 mod generate;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -29,6 +29,13 @@ impl Sandbox {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Writes a shell script. A child does it: if this process did, another test's fork could hold
+    /// the file open for writing just when it is run.
+    pub fn write_script(&self, name: &str, body: &str) {
+        let write = "printf '#!/bin/sh\\n%s\\n' \"$1\" > \"$0\" && chmod +x \"$0\"";
+        Ran::from(Command::new("sh").args(["-c", write]).arg(self.path(name)).arg(body)).exits(0);
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -82,7 +89,12 @@ impl Sandbox {
 
 impl From<&mut Command> for Ran {
     fn from(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        command.output().unwrap().into()
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
             code: output.status.code().unwrap(),

@@ -16,6 +16,7 @@ fn run(library: &Path, arguments: &str) -> Ran {
 
 fn all_twelve_sets_pass(library: &Path) {
     let ran = run(library, "exec -- PQCHA kat --device tapasco --json").exits(0);
+    assert_eq!(ran.json()["source"], "emulated");
     assert_eq!(
         (ran.counts(), &ran.json()["device"], &ran.json()["notes"]),
         ([1200, 0, 0], &json!("tapasco"), &json!([]))
@@ -63,6 +64,21 @@ fn kat_runs_what_the_bitstream_holds_and_says_what_it_lacks(library: &Path) {
     run(library, &format!("{papers} --op sign"))
         .exits(3)
         .says("the device has none of the PEs to run");
+}
+
+fn missing_pes_get_one_message_and_everything_is_labelled_emulated(library: &Path) {
+    let exec = "exec --pe kyber2_keygen -- PQCHA";
+    let ran = run(library, &format!("{exec} kat --device tapasco --scheme kyber512,kyber768"));
+    let ran = ran.exits(3).says("device: tapasco (emulated)");
+    assert_eq!(ran.out.matches("no PE").count(), 1, "{}", ran.out);
+    for pe in ["kyber2_enc", "kyber2_dec", "kyber3_keygen", "kyber3_enc", "kyber3_dec"] {
+        assert_eq!(ran.out.matches(&format!("`{pe}`")).count(), 1, "{}", ran.out);
+    }
+    let ran = run(library, &format!("{exec} kat --device tapasco --core mlkem --limit 1")).exits(3);
+    assert_eq!(ran.out.matches("`mlkem` (id 3002)").count(), 1, "{}", ran.out);
+    run(library, &format!("{exec} keygen kyber512 --device tapasco --pk pk --sk sk"))
+        .exits(0)
+        .says("keygen on tapasco (emulated)");
 }
 
 fn a_pe_under_another_id_is_found_by_a_mapping(library: &Path) {
@@ -143,6 +159,7 @@ on_every_library!(
     bench_labels_its_three_phases_as_emulated,
     a_hung_pe_exits_3_and_the_others_run,
     kat_runs_what_the_bitstream_holds_and_says_what_it_lacks,
+    missing_pes_get_one_message_and_everything_is_labelled_emulated,
     a_pe_under_another_id_is_found_by_a_mapping,
     status_lists_a_card_of_128_pes,
     no_driver_and_no_card_say_what_to_do,
@@ -158,6 +175,9 @@ fn a_card_of_another_vendor_is_physical_and_has_its_clock() {
         &DOUBLE,
         "exec --pe kyber2_dec -- PQCHA bench --device tapasco --samples 3 --json",
     );
+    let kat = "exec --pe kyber2_dec -- PQCHA kat --device tapasco --limit 1";
+    let mut kat = with_library(&sandbox, &DOUBLE, kat);
+    Ran::from(kat.env("DOUBLE_VENDOR", 0x10EE.to_string())).exits(0).says("device: tapasco\n");
     let report = Ran::from(command.env("DOUBLE_VENDOR", 0x10EE.to_string())).exits(0).json();
     assert_eq!(
         (&report["clock_mhz"], &report["results"][0]["speedup"]["source"]),

@@ -64,3 +64,13 @@ fn an_edited_manifest_in_a_stored_folder_is_kept() {
     lab.run("hls tally --tool bambu").exits(0);
     assert_eq!(lab.sandbox.read(MANIFEST), edited);
 }
+
+/// The release kept no digests of the Verilog, so an edit cannot be told from its own text.
+#[test]
+fn verilog_in_a_stored_folder_is_replaced_only_beside_a_copy() {
+    let lab = Lab::with(&["tally", "synthesised"]).and_stand_ins(&["bambu"]);
+    let edited = lab.sandbox.read("synthesised/tally/verilog/tally_pe.sv") + "// mine\n";
+    lab.sandbox.write("synthesised/tally/verilog/tally_pe.sv", &edited);
+    lab.run("hls tally --tool bambu").exits(0).says("kept in synthesised/tally/verilog.1");
+    assert_eq!(lab.sandbox.read("synthesised/tally/verilog.1/tally_pe.sv"), edited);
+}

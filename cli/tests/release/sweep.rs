@@ -114,7 +114,8 @@ fn a_second_run_of_a_finished_sweep_repeats_no_step() {
 #[test]
 fn a_new_point_of_the_tapasco_flow_takes_the_stored_hls() {
     let lab = finished("tapasco");
-    lab.edit("tapasco.toml", "{ min = 200, max = 260, step = 10 }", "[100]");
+    // The release has left HLS at TaPaSCo's own clock.
+    lab.edit("tapasco.toml", "{ min = 200, max = 260, step = 10 }", "[100]\nhls_mhz = 500");
     lab.run("sweep tapasco.toml --no-card").exits(0);
     let calls = lab.sandbox.read("stand_ins/calls");
     let mut calls: Vec<&str> = calls.lines().collect();

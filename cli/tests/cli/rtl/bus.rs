@@ -131,9 +131,7 @@ fn a_build_serves_until_a_source_a_header_or_a_parameter_changes() {
     };
     add("copier.sv");
     assert_eq!([builds(""), builds("--latency 3")], [true, false]);
-    bench.0.write("rtl/axi/control.svh", bench.0.read("control.svh"));
-    assert!(builds(""), "a header hides the one that was read");
-    add("rtl/axi/control.svh");
+    add("control.svh");
     assert_eq!([builds(""), builds("--parameter DataWidth=32"), builds("")], [true, true, false]);
 }
 

@@ -116,6 +116,31 @@ fn a_users_core_keeps_its_parameters_macros_headers_reset_and_ties() {
     );
 }
 
+#[test]
+fn our_zips_declare_their_outstanding_bursts_and_hold_every_file_that_they_list() {
+    let bench = Bench::new();
+    for name in ["mlkem_fast", "mlkem_small", "ring", "sha3"] {
+        let path = bench.0.path(&format!("ip/{name}.zip"));
+        let xml = component(&path);
+        let document = Document::parse(&xml).unwrap();
+        let declared = |key| {
+            let parameters = all(document.root(), "parameter");
+            let named = parameters.filter(|parameter| text(*parameter, "name") == Some(key));
+            named.filter_map(|parameter| text(parameter, "value")).collect::<Vec<_>>()
+        };
+        // The default of `Outstanding` in burst_reader.sv and burst_writer.sv.
+        assert_eq!(declared("NUM_READ_OUTSTANDING"), ["8"]);
+        assert_eq!(declared("NUM_WRITE_OUTSTANDING"), ["8"]);
+        let archive = zip::ZipArchive::new(File::open(&path).unwrap()).unwrap();
+        let files: Vec<_> =
+            all(document.root(), "file").filter_map(|file| text(file, "name")).collect();
+        assert!(files.iter().any(|file| file.starts_with("xgui/")));
+        for file in files {
+            assert!(archive.index_for_name(&format!("{name}/{file}")).is_some(), "{file}");
+        }
+    }
+}
+
 /// Each kind of interface with its role and settings, and each address block's use.
 fn kinds(zip: &Path) -> BTreeSet<String> {
     let xml = component(zip);

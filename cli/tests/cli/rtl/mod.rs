@@ -2,8 +2,10 @@
 
 mod bench;
 mod bus;
+mod card_rules;
 mod cavp;
 mod core_files;
+mod exec;
 mod faults;
 mod hls;
 mod init;

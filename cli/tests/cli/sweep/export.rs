@@ -125,5 +125,8 @@ mod on_real_tapasco {
         }
         tapasco(&lab, "--jobsFile jobs/vc709/each-scheme.json").exits(0);
         assert_eq!(lab.calls().len(), 12);
+        let gcm = "compose [aes256gcm_seal x 1, aes256gcm_open x 1] @ 150 MHz -a axi4mm -p vc709";
+        tapasco(&lab, gcm).exits(0);
+        assert_eq!(lab.calls(), ["compose vc709 aes256gcm_seal_1_aes256gcm_open_1 150"]);
     }
 }

@@ -76,7 +76,7 @@ fn a_sweep_in_a_workspace_uses_its_kernels() {
     let lab = in_workspace("platforms = ['vc709']\ncompositions = ['kyber2_enc']\nclocks = [100]");
     lab.sweep("").exits(0);
     append(&lab, "hls/kem/enc.c", "#error an edit");
-    lab.sweep("").exits(3).says("HLS of kyber2_enc for vc709: failed");
+    lab.sweep("").exits(3).says("HLS of kyber2_enc for vc709 at 100 MHz: failed");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::sandbox::{Ran, Sandbox};
 /// The `tapasco` program, and `TAPASCO_HOME` if it is a real one.
 pub struct Toolflow(PathBuf, Option<PathBuf>);
 
-fn stand_in(name: &str) -> PathBuf {
+pub fn stand_in(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stand_ins").join(name)
 }
 

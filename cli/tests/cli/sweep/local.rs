@@ -79,14 +79,15 @@ fn every_point_gets_its_figures_and_negative_slack_fails(toolflow: &Toolflow) {
         (&point["platform"], &*bitstream),
         (&json!("AU280"), "kyber2_enc_1_kyber2_dec_1 at 235 MHz\n")
     );
-    assert_eq!(lab.calls().iter().filter(|call| call.starts_with("hls")).count(), 4);
+    assert_eq!(lab.calls().iter().filter(|call| call.starts_with("hls")).count(), 8);
 
     lab.sandbox.write("s.toml", text.replace("[80, 235]", "[235, 240]").replace("[1, 3]", "[1]"));
     let ran = lab.sweep("").exits(1).says("4 points: 2 ok, 2 timing");
     ran.says("setup slack -0.033 ns")
         .says("from pe/lane_reg/C to pe/state_reg/D")
         .says("estimated");
-    assert_eq!(lab.calls().len(), 2);
+    // Each platform has one new clock, for two kernels and one design.
+    assert_eq!(lab.calls().len(), 6);
     let result = lab.sweep("--collect --json").json();
     let log = format!("s.sweep/{}/log", result["points"][1]["folder"].as_str().unwrap());
     assert!(lab.sandbox.read(&log).ends_with("exit status: 0\n"), "TaPaSCo calls this a success");
@@ -143,7 +144,7 @@ fn a_search_keeps_its_best_clock_through_mishaps(toolflow: &Toolflow) {
 
 fn a_killed_sweep_repeats_no_finished_step(toolflow: &Toolflow) {
     for (signal, code) in [(Signal::KILL, None), (Signal::INT, Some(130))] {
-        let lab = Lab::with(toolflow, &format!("{ONE_PE}clocks = [100, 150, 200]"));
+        let lab = Lab::with(toolflow, &format!("{ONE_PE}clocks = [100, 150, 200]\nhls_mhz = 200"));
         lab.rules("compose * 150: hang");
         let mut first = lab.run_until("", "compose vc709 kyber2_enc_1 150");
         let result = lab.sweep("--collect --json").exits(4).json();
@@ -170,12 +171,12 @@ fn a_killed_sweep_repeats_no_finished_step(toolflow: &Toolflow) {
 
 fn a_failed_point_is_recorded_and_the_rest_go_on(toolflow: &Toolflow) {
     let text = "platforms = ['vc709']\ncompositions = ['kyber2_dec', 'kyber2_enc']\n\
-                clocks = [100, 110, 120, 130, 140]";
+                clocks = [100, 110, 120, 130, 140]\nhls_mhz = 140";
     let lab = Lab::with(toolflow, text);
     lab.rules("hls * kyber2_dec: fail\n* 100: fail\n* 110: cut\n* 120: no-bitstream\n* 130: hold");
     let result = lab.sweep("--json -j 2").exits(3).json();
     for (index, status, cause) in [
-        (0, "failed", "HLS of kyber2_dec for vc709: ERROR: [Stand-in 1-1] a valid licence"),
+        (0, "failed", "HLS of kyber2_dec for vc709 at 140 MHz: ERROR: [Stand-in 1-1] a valid"),
         (5, "failed", "a valid licence was not found"),
         (6, "failed", "utilization_userlogic.txt:"),
         (7, "failed", "the bitstream could not be written"),

@@ -29,6 +29,7 @@ fn a_mistake_in_the_file_gets_its_line_and_cause() {
         (with("effort = 'best'"), ":4:", "unknown value `best`"),
         (with("counts = [1,\n0]"), ":5:", "1 or more"),
         (with("counts = [200]"), ":2:", "200 PEs, and vc709 has room for 128"),
+        (with("counts = [33]"), ":2:", "132 masters, and TaPaSCo connects at most 128"),
         (with("kernels = ['nowhere']"), ":4:", "nowhere cannot be read"),
         (with("folder = 'a[exec x]'"), ":4:", "has the character `[`"),
         (with("[slurm]\npartition = 'a;b'"), ":5:", "has the character `;`"),

@@ -3,9 +3,12 @@
 //! The expected figures follow from the rule at the top of `stand_ins/vivado`.
 
 mod card;
+mod cluster;
 mod export;
+mod hls_clock;
 mod inputs;
 mod lab;
 mod local;
 mod mistakes;
 mod slurm;
+mod versions;

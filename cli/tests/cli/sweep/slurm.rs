@@ -25,7 +25,7 @@ fn lab(toolflow: &Toolflow, text: &str) -> Lab {
     Lab::with(toolflow, text)
 }
 
-const ONE_PE: &str = "platforms = ['vc709']\ncompositions = ['kyber2_enc']\n";
+const ONE_PE: &str = "platforms = ['vc709']\ncompositions = ['kyber2_enc']\nhls_mhz = 200\n";
 
 fn slurm_gives_the_results_of_a_local_run(toolflow: &Toolflow) {
     let text = "platforms = ['vc709']\ncompositions = ['kyber2_enc', 'kyber2_dec', 'kyber3_dec']\n\
