@@ -101,7 +101,7 @@ fn the_calls_after_a_crash_run_as_usual() {
     let workspace = Workspace::planted("if (ct[0] & 1) ss[4] = 1;");
     let vectors = workspace.0.generate("ml-kem-512 --count 20");
     let first_bytes = vectors.lines().filter_map(|line| line.strip_prefix("ct = "));
-    let is_even = |hex: &&str| u8::from_str_radix(&hex[..2], 16).unwrap() % 2 == 0;
+    let is_even = |hex: &&str| u8::from_str_radix(&hex[..2], 16).unwrap().is_multiple_of(2);
     let sound = first_bytes.filter(is_even).count();
     let ran = workspace.0.kat(vectors, &format!("--core {KERNEL} --json")).exits(3);
     assert_eq!(ran.json()["suites"][0]["calls"]["decaps"]["passed"], sound);
