@@ -240,6 +240,8 @@ impl<'a> Sweep<'a> {
         // Until when the result of each job that has ended may still come into sight.
         let mut deadlines = HashMap::new();
         loop {
+            // Before the look, so that a result which appears after it gets another.
+            let left = self.store.left(tasks, false)?;
             match self.look(tasks) {
                 Ok((_, results)) if !wait => return Ok(results),
                 Ok((queue, results)) => {
@@ -250,7 +252,7 @@ impl<'a> Sweep<'a> {
                     let is_awaited = |task: &&Task| {
                         deadlines.get(&task.name).is_some_and(|until| Instant::now() < *until)
                     };
-                    let awaits_a_result = self.store.left(tasks, false)?.iter().any(is_awaited);
+                    let awaits_a_result = left.iter().any(is_awaited);
                     if !results.is_under_way && !queue.has_ending_jobs && !awaits_a_result {
                         return Ok(results);
                     }

@@ -21,10 +21,10 @@ use super::hls::{Hls, SOURCES};
 use super::import::{Import, ZIP};
 use super::install::Platform;
 use crate::digest::digest;
-use crate::findings::{Design, Instances};
+use crate::findings::{Design, Instances, Outcome};
 use crate::jobs;
 use crate::kernel::{Catalog, Kernel};
-use crate::schedule::{JOURNAL, Kind, SweepError, Task};
+use crate::schedule::{JOURNAL, Kind, SweepError, Task, load};
 use crate::sweep_file::{CardKeys, Clocks, Composition, Positive, Search, SweepFile, distinct};
 
 /// A task's recipe.
@@ -370,10 +370,13 @@ impl Planner<'_> {
         }
         // Hours of work are in a point that has been built on TaPaSCo's own clock, so it stays.
         let stored = self.folder.join(self.point_task(&platform.name, pes, clocks, None));
-        if stored.join("result.json").exists() || stored.join(JOURNAL).exists() {
-            return None;
-        }
-        clocks.last().copied()
+        let is_kept = match load::<Outcome>(&stored.join("result.json")) {
+            Ok(Some(outcome)) => !outcome.status.is_mishap(),
+            Ok(None) => stored.join(JOURNAL).exists(),
+            // The run names a damaged result when it comes to it.
+            Err(_) => true,
+        };
+        clocks.last().copied().filter(|_| !is_kept)
     }
 
     fn add_point(&mut self, platform: &Platform, pes: &[Instances], clocks: &[u32]) {

@@ -179,3 +179,22 @@ fn a_second_submission_waits_for_the_first_under_a_limit() {
         assert!(last.contains(dependency), "{last}");
     }
 }
+
+#[test]
+fn no_array_is_sent_away_from_the_jobs_that_it_waits_for() {
+    let site = Site::new("clocks = [100]");
+    site.0.sweep("--slurm").exits(0);
+    site.0.sandbox.write("s.toml", site.0.sandbox.read("s.toml").replace("[100]", "[100, 110]"));
+    let mut submit = site.0.command("--slurm");
+    Ran::from(submit.env("SBATCH_CLUSTERS", "far")).exits(3).says("jobs on another cluster");
+    assert_eq!(site.calls("sbatch").len(), 2);
+}
+
+#[test]
+fn an_array_whose_reply_is_lost_is_still_found_on_its_cluster() {
+    let site = Site::new("clocks = [100]\n[slurm]\noptions = ['--clusters=near,far']");
+    site.0.rules("sbatch: no-reply");
+    site.0.sweep("--slurm").exits(3).says("timed out");
+    site.0.sweep("--cancel").exits(0).says("jobs cancelled: 1");
+    assert_eq!(site.0.sandbox.read("stand_ins/queue"), "");
+}

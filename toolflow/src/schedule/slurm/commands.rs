@@ -85,6 +85,9 @@ pub(super) fn ask(invocation: &Invocation) -> Result<String, SweepError> {
             command.env_remove(name);
         }
     }
+    if invocation.program != Path::new("sbatch") {
+        command.env_remove("SLURM_CLUSTERS");
+    }
     let output = command.output().map_err(|error| {
         SweepError::Slurm(format!(
             "{program} cannot be started: {error}\n  this sweep has jobs on Slurm: --collect it on a \

@@ -123,11 +123,14 @@ impl Request {
         }
         let mut ids: HashMap<_, _> =
             jobs.into_iter().map(|(name, job)| (name, job.array)).collect();
+        let at_home: BTreeSet<_> =
+            ids.values().filter(|array| array.cluster.is_none()).cloned().collect();
         let new: Vec<_> =
             tasks.iter().copied().filter(|task| !ids.contains_key(&task.name)).collect();
         for members in arrays(&new) {
             let after = self.predecessors(&members, &ids);
-            check_cluster(&after)?;
+            let is_moving = !self.clusters().is_empty() && !after.is_disjoint(&at_home);
+            check_cluster(&after, is_moving)?;
             let number = Array::next_number(store);
             install_worker(store, program, number)?;
             let pinned = after.first().and_then(|array| array.cluster.clone());
@@ -140,8 +143,13 @@ impl Request {
 
             let reply = ask(&self.sbatch(store, number, members.len(), &after));
             let id = reply.map(|reply| ArrayId::from_reply(&reply));
-            // A cluster that has refused the array may not exist, and could never be asked.
-            array.clusters = id.iter().filter_map(|id| id.cluster.clone()).collect();
+            match &id {
+                Ok(id) => array.clusters = id.cluster.iter().cloned().collect(),
+                // The controller may have taken the array, and failed to say so.
+                Err(error) if error.to_string().contains("timed out") => {}
+                // A cluster that has refused the array may not exist, and could never be asked.
+                Err(_) => array.clusters.clear(),
+            }
             array.save(store)?;
             let id = id?;
             ids.extend(members.iter().map(|task| (task.name.clone(), id.clone())));
@@ -151,12 +159,13 @@ impl Request {
     }
 }
 
-/// Fails unless a new array can go to the one cluster that has all of `after`.
-fn check_cluster(after: &BTreeSet<ArrayId>) -> Result<(), SweepError> {
+/// Fails unless a new array can go to the one cluster that has all of `after`. With `is_moving`, some
+/// of those are on the default cluster, and the new one is sent elsewhere.
+fn check_cluster(after: &BTreeSet<ArrayId>, is_moving: bool) -> Result<(), SweepError> {
     let clusters: BTreeSet<_> = after.iter().map(|array| &array.cluster).collect();
-    if clusters.len() > 1 {
+    if clusters.len() > 1 || is_moving {
         return Err(SweepError::Busy(
-            "the new jobs would have to wait for jobs on several clusters, which Slurm cannot \
+            "the new jobs would have to wait for jobs on another cluster, which Slurm cannot \
              do\n  submit them when those have ended, or --cancel those"
                 .into(),
         ));
