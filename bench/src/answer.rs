@@ -119,8 +119,12 @@ impl Report {
 fn saving(best: &ScalingPoint) -> Option<String> {
     let cores = best.cores?.value;
     Some(if cores > 0.0 {
-        let (pes, cores) = (counted(best.pes?, "PE"), significant(cores));
-        format!("; net of the cores that call it, it saves at most {cores}, on {pes}")
+        let pes = counted(best.pes?, "PE");
+        let busy = significant(best.host_cores?.value);
+        let saved = significant(cores);
+        format!(
+            "; at best it saves {saved} cores net, with {pes} and {busy} host cores to call them"
+        )
     } else {
         "; calling it takes more cores than it saves".into()
     })

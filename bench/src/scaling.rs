@@ -49,7 +49,10 @@ pub struct ScalingPoint {
     pub ops_per_s: Figure,
     /// What limits them.
     pub bottleneck: Bottleneck,
-    /// The cores that software would need for them, less those that call the card.
+    /// The cores that call the card.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_cores: Option<Figure>,
+    /// The cores that software would need for the same, less those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cores: Option<Figure>,
 }
@@ -115,6 +118,7 @@ impl Sizes {
             pes: Some(pes),
             ops_per_s: modelled(pace.ops_per_s),
             bottleneck: pace.bottleneck,
+            host_cores: Some(modelled(pace.host_cores)),
             cores: self.software_ns.map(|ns| modelled(pace.cores_saved(ns))),
         })
     }
@@ -122,5 +126,12 @@ impl Sizes {
 
 fn ceiling((batch, limits): &(usize, Limits)) -> ScalingPoint {
     let (rate, bottleneck) = limits.ceiling();
-    ScalingPoint { batch: *batch, pes: None, ops_per_s: modelled(rate), bottleneck, cores: None }
+    ScalingPoint {
+        batch: *batch,
+        pes: None,
+        ops_per_s: modelled(rate),
+        bottleneck,
+        host_cores: None,
+        cores: None,
+    }
 }
