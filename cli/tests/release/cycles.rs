@@ -157,13 +157,14 @@ fn the_ring_pe_takes_its_cycles_for_each_command_by_bursts_and_by_words() {
     let lab = Lab::new();
     lab.sandbox.write("in", [9; 4 * 512]);
     let job = "in=@in outputs=1 first=0 commands1=0 commands2=0 commands3=0";
+    // By words the release took one cycle more: its start came while the last word was still on its way.
     for (name, code, terms, expected) in [
-        ("NTT", 1, 1, [533, 146]),
-        ("inverse NTT", 2, 1, [533, 146]),
-        ("product", 3, 2, [448, 61]),
-        ("inverse NTT of a product", 4, 2, [560, 173]),
-        ("sum", 5, 1, [421, 34]),
-        ("difference", 6, 1, [421, 34]),
+        ("NTT", 1, 1, [533, 145]),
+        ("inverse NTT", 2, 1, [533, 145]),
+        ("product", 3, 2, [448, 60]),
+        ("inverse NTT of a product", 4, 2, [560, 172]),
+        ("sum", 5, 1, [421, 33]),
+        ("difference", 6, 1, [421, 33]),
     ] {
         // The command has a `count` of 1. `to` and `a` are slot 0, and `b` is slot 2.
         let command = code | terms << 4 | 1 << 8 | 2 << 26;

@@ -142,7 +142,8 @@ fn a_refused_read_gives_junk_and_a_refused_write_is_lost() {
     // guard bytes.
     let copied = copy("read:2").exits(0).output("b");
     assert_eq!(copied, [&a[..64], &[0xa5; 128], &a[192..]].concat());
-    copy("write").exits(1).says("left unwritten `b`");
+    let copied = copy("write").exits(0).output("b");
+    assert!(copied[..64] != a[..64] && copied[64..] == a[64..]);
     assert_eq!(copy("read:4").exits(0).output("b"), a);
 }
 
