@@ -165,7 +165,7 @@ fn send(pipe: &mut impl Write, arguments: &[Argument]) -> io::Result<()> {
 /// By Linux's numbers.
 fn meaning_of_signal(signal: u64) -> &'static str {
     match signal {
-        4 | 5 => "it indexes an array beyond its bounds",
+        4 | 5 => "it reaches beyond the bounds of an array",
         6 => "it has overrun a local array, or one of its assertions has failed",
         8 => "it divides by zero",
         _ => "it touches memory far from its buffers, or its local arrays overflow the stack",

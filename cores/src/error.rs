@@ -8,9 +8,9 @@ pub enum BuildError {
     /// The manifest is wrong, or does not make clear which design it means.
     #[error(transparent)]
     File(#[from] FileError),
-    /// Verilator refuses the sources.
+    /// Verilator, or the C compiler, refuses the sources.
     #[error("{0}")]
-    Verilog(String),
+    Sources(String),
     /// A tool is missing, or has failed.
     #[error("{0}")]
     Tool(String),

@@ -82,6 +82,13 @@ impl Composition {
     ) -> Result<Driver, OpenError> {
         let mut slots = placed(&self.placements);
         let (kernels, cores) = setup.split();
+        let has_options = setup.preset.is_some()
+            || !setup.parameters.is_empty()
+            || setup.conditions != Conditions::default();
+        if has_options && cores.cores.is_empty() {
+            let cause = "--preset, --parameter and --stalls need a Verilog core";
+            return Err(OpenError::Input(cause.into()));
+        }
         let mut add = |pe: &PeSpec, content| {
             slots.push(Slot { id: pe.id, name: pe.name.clone(), count: instances, content });
         };

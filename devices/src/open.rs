@@ -194,10 +194,11 @@ impl Setup {
                         pes.push(manifest.for_tapasco()?);
                     }
                 }
-                if !kernels.cores.is_empty() {
-                    pes.extend(kernels.kernels()?.into_iter().map(|(_, pe)| pe));
-                }
-                Ok(Target::open(name, options)?.with_cores(pes))
+                let verilog_ids = pes.iter().map(|pe| pe.id).collect();
+                pes.extend(kernels.kernels()?.into_iter().map(|(_, pe)| pe));
+                let mut target = Target::open(name, options)?.with_cores(pes);
+                target.verilog_ids = verilog_ids;
+                Ok(target)
             }
             DeviceName::Rtl if kernels.cores.is_empty() => self.simulate(options),
             DeviceName::Virtual if cores.cores.is_empty() => self.host(options),

@@ -37,13 +37,21 @@ pub struct Target {
     model: Model,
     /// Its PEs are those of manifests, and not the built-in ones.
     has_cores: bool,
+    /// The ids of the Verilog cores on a card.
+    pub(crate) verilog_ids: Vec<u32>,
     simulation: Option<Simulation>,
 }
 
 #[doc(hidden)]
 impl Target {
     pub(crate) fn of(executor: Option<Executor>) -> Self {
-        Self { executor, model: Model::default(), has_cores: false, simulation: None }
+        Self {
+            executor,
+            model: Model::default(),
+            has_cores: false,
+            verilog_ids: Vec::new(),
+            simulation: None,
+        }
     }
 
     pub fn with_cores(self, pes: Vec<PeSpec>) -> Self {
@@ -86,8 +94,7 @@ impl Target {
             let core = simulation.cores.iter().find(|core| core.manifest.pe.id == pe.id);
             return core.and_then(|core| core.masters().ok()).unwrap_or(1);
         }
-        let is_card = matches!(self.name().parse(), Ok(DeviceName::Tapasco(_)));
-        if function.has_count() || (self.has_cores && is_card) {
+        if function.has_count() || self.verilog_ids.contains(&pe.id) {
             return 1;
         }
         function.arguments.iter().filter(|argument| argument.kind.buffer().is_some()).count()

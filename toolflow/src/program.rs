@@ -37,7 +37,7 @@ impl From<BuildError> for ToolError {
     fn from(error: BuildError) -> Self {
         match error {
             BuildError::File(error) => Self::File(error),
-            BuildError::Verilog(said) => Self::Sources(said),
+            BuildError::Sources(said) => Self::Sources(said),
             BuildError::Tool(said) => Self::Tool(said),
         }
     }

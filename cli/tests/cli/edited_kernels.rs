@@ -88,12 +88,38 @@ fn c_that_crashes_is_a_fault_with_its_cause() {
         ("ss[-1] = 1;", "it touches byte -8 of `ss`"),
         ("if (ct[96]) return 1;", "it touches byte 768 of `ct`, which has 768"),
         ("*(uint64_t *)sk = 0;", "it writes byte 0 of `sk`, which is an input"),
-        ("volatile int few[2] = {0}, at = 2; few[at] = 1;", "indexes an array beyond its bounds"),
+        ("volatile int few[2] = {0}, at = 2; few[at] = 1;", "beyond the bounds of an array"),
         ("*(volatile int *)8 = 1;", "far from its buffers"),
     ] {
         let ran = Workspace::planted(statement).kat("--json").exits(3).says(cause);
         assert_eq!(ran.json()["faults"][0]["fault"], "crash");
     }
+}
+
+#[test]
+fn a_local_array_that_is_too_short_for_a_helper_is_a_fault() {
+    for array in ["message[SEED_WORDS", "reencrypted[CT_WORDS"] {
+        let workspace = Workspace::new();
+        let declared = format!(" {array}]");
+        let text = workspace.0.read(SOURCE);
+        let (helpers, top) = text.split_once("int PE_NAME").unwrap();
+        let top = top.replacen(&declared, &format!(" {array} - 1]"), 1);
+        workspace.0.write(SOURCE, format!("{helpers}int PE_NAME{top}"));
+        workspace.kat("").exits(3).says("beyond the bounds of an array");
+    }
+}
+
+#[test]
+fn a_local_variable_does_not_start_as_zero() {
+    Workspace::planted("uint64_t unset; if (unset) return 0;").kat("").exits(1);
+}
+
+#[test]
+fn a_kernel_may_have_its_own_main_and_write() {
+    let workspace = Workspace::new();
+    let more = "int write(void) { return 0; }\nint main(void) { return write(); }\n";
+    workspace.0.write(SOURCE, workspace.0.read(SOURCE) + more);
+    workspace.kat("").exits(0);
 }
 
 #[test]
@@ -115,8 +141,7 @@ fn c_that_never_returns_meets_its_deadline() {
 
 #[test]
 fn what_the_c_prints_stays_out_of_the_result() {
-    let workspace =
-        Workspace::planted("int puts(const char *), fflush(void *); puts(\"hi\"); fflush(0);");
+    let workspace = Workspace::planted("int puts(const char *); puts(\"hi\");");
     let ran = workspace.kat("--json --vectors-only").exits(0);
     assert_eq!((ran.counts(), ran.err.matches("hi\n").count()), ([3, 0, 0], 3));
 }
@@ -125,7 +150,9 @@ fn what_the_c_prints_stays_out_of_the_result() {
 fn a_mistake_in_the_c_or_its_description_names_the_line() {
     let workspace = Workspace::planted("undeclared = 1;");
     let line = workspace.0.read(SOURCE).lines().position(|line| line.contains("undeclared"));
-    workspace.kat("").exits(2).says(&format!("dec.c:{}:", line.unwrap() + 1));
+    let ran = workspace.kat("").exits(2).says(&format!("dec.c:{}:", line.unwrap() + 1));
+    assert!(!ran.err.contains("\\n"), "{}", ran.err);
+    workspace.0.run(&format!("kat --core {SOURCE}")).exits(2).says("name the kernel.json");
 
     for (key, value, cause) in [
         ("/TopFunction", json!("other"), "none of `Files` defines `other`"),
@@ -173,6 +200,11 @@ fn an_edited_kernel_runs_behind_the_driver_too() {
     let arguments = format!("exec --core {KERNEL} -- PQCHA kat --device tapasco --limit 3");
     let run = || Ran::from(&mut with_library(&workspace.0, &DOUBLE, &arguments));
     run().exits(0).says("records: 3 passed");
+    let bench = format!("bench --device tapasco --core {KERNEL} --samples 1 --json");
+    let mut bench = with_library(&workspace.0, &DOUBLE, &format!("exec -- PQCHA {bench}"));
+    assert_eq!(Ran::from(&mut bench).exits(0).json()["results"][0]["memory"]["masters"], 3);
+    let preset = format!("exec --core {KERNEL} --preset fast -- true");
+    workspace.0.run(&preset).exits(2).says("need a Verilog core");
     workspace.edit("hls/keccak/permutation.h", "(~moved[", "(moved[");
     run().exits(1);
 }

@@ -114,6 +114,10 @@ impl Manifest {
             let error = FileError::new(path.display(), "is no manifest, and this needs Verilog");
             return Err(error.advise("`pqcha hls` makes both from a kernel.json"));
         }
+        if path.extension().is_some_and(|ending| ["c", "h", "cpp"].iter().any(|c| ending == *c)) {
+            let error = FileError::new(path.display(), "is a source, and no description of a core");
+            return Err(error.advise("name the kernel.json that lists it, or that file's folder"));
+        }
         let is_design = |ending: &str| ["v", "sv", "zip", "xo"].contains(&ending);
         if path.extension().and_then(|it| it.to_str()).is_some_and(is_design)
             || path.is_dir() && !file.exists()

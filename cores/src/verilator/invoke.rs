@@ -72,7 +72,7 @@ pub(super) fn blame(manifest: &Manifest, design: &Design, said: &str) -> BuildEr
     } else if said.contains("%Error") && !is_out_of_room(said) {
         let lines = said.split_once('\n').map_or(said, |(_, lines)| lines);
         let manifest = manifest.path().display();
-        BuildError::Verilog(format!("Verilator refuses the sources of {manifest}:\n{lines}"))
+        BuildError::Sources(format!("Verilator refuses the sources of {manifest}:\n{lines}"))
     } else {
         BuildError::Tool(said.into())
     }

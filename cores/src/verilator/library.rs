@@ -72,7 +72,7 @@ pub fn build(
             Wiring::recognise(&ports, manifest)?;
             if contents(&design.folder, &files) != sources {
                 let cause = "a source has changed during the build: run again";
-                return Err(BuildError::Verilog(cause.into()));
+                return Err(BuildError::Sources(cause.into()));
             }
             power_up::mend(work).map_err(unwritable)?;
             compile::compile(tools, &cache, work, traced, &work.join(LIBRARY))

@@ -144,7 +144,7 @@ impl Reader<'_> {
     fn read_refused(&self, said: &str, work: &Path) -> Result<Reading, BuildError> {
         let (manifest, design) = (self.manifest, self.design);
         let error = blame(manifest, design, said);
-        if !matches!(error, BuildError::Verilog(_)) {
+        if !matches!(error, BuildError::Sources(_)) {
             return Err(error);
         }
         let modules = match self.view {

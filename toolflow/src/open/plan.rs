@@ -146,7 +146,7 @@ fn files_of_setting(setting: &Manifest, core: &Manifest) -> Result<CoreFiles, Bu
     }
     match CoreFiles::find(setting) {
         // The core refuses these values. That fails the setting's own steps, and no other's.
-        Err(BuildError::Verilog(_)) => CoreFiles::find(core),
+        Err(BuildError::Sources(_)) => CoreFiles::find(core),
         found => found,
     }
 }

@@ -33,7 +33,7 @@ impl From<BuildError> for SweepError {
     fn from(error: BuildError) -> Self {
         match error {
             BuildError::File(error) => Self::File(error),
-            BuildError::Verilog(said) => Self::Sources(said),
+            BuildError::Sources(said) => Self::Sources(said),
             BuildError::Tool(said) => Self::Missing(vec![said.replace("\n  ", ": ")]),
         }
     }

@@ -7,10 +7,11 @@
 #define _GNU_SOURCE
 #include <signal.h>
 #include <stdint.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum kind { SCALAR, INPUT, OUTPUT };
@@ -36,9 +37,11 @@ static struct argument {
 static uint64_t count;
 static int replies;
 
+/* A kernel may have functions of its own that are called read and write. */
 static void receive(void *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
-        const ssize_t more = read(STDIN_FILENO, (uint8_t *)bytes + done, length - done);
+        const ssize_t more =
+            syscall(SYS_read, STDIN_FILENO, (uint8_t *)bytes + done, length - done);
         if (more <= 0) {
             _exit(0);
         }
@@ -48,7 +51,8 @@ static void receive(void *bytes, size_t length) {
 
 static void send(const void *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
-        const ssize_t more = write(replies, (const uint8_t *)bytes + done, length - done);
+        const ssize_t more =
+            syscall(SYS_write, replies, (const uint8_t *)bytes + done, length - done);
         if (more <= 0) {
             _exit(0);
         }
@@ -167,6 +171,7 @@ int main(void) {
     /* What the kernel prints goes to standard error. */
     replies = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    setvbuf(stdout, NULL, _IONBF, 0);
     catch_signals();
     for (;;) {
         run_job();

@@ -23,9 +23,15 @@ use signature::Signature;
 
 const HARNESS: &str = include_str!("harness.c");
 
-/// An index beyond a local array stops the program. Hardware would wrap it round, unnoticed.
-const CHECKS: [&str; 3] =
-    ["-fsanitize=bounds", "-fsanitize-undefined-trap-on-error", "-fstack-protector-all"];
+/// An access beyond a local array stops the program. Hardware would wrap it round, unnoticed.
+const CHECKS: [&str; 3] = [
+    "-fsanitize=bounds,object-size",
+    "-fsanitize-undefined-trap-on-error",
+    "-fstack-protector-all",
+];
+
+/// No local variable starts as zero by luck. gcc has this from 12 on.
+const SOILED_LOCALS: &str = "-ftrivial-auto-var-init=pattern";
 
 /// Lines of a compiler's complaint that are shown.
 const SHOWN_LINES: usize = 12;
@@ -51,7 +57,9 @@ impl HostProgram {
     fn compile(kernel: &Described, pe: PeSpec) -> Result<Self, BuildError> {
         let cache = pqcha_files::cache_folder("kernels").map_err(BuildError::Tool)?;
         let folder = tempfile::tempdir_in(&cache).map_err(|error| cannot_write(&cache, &error))?;
-        let build = Build { kernel, folder: folder.path() };
+        let probe = compiler().args([SOILED_LOCALS, "-E", "-xc", "/dev/null"]).output();
+        let soils_locals = probe.is_ok_and(|output| output.status.success());
+        let build = Build { kernel, folder: folder.path(), soils_locals };
         let sources = kernel.source_files()?;
 
         let mut objects = Vec::new();
@@ -80,6 +88,7 @@ impl HostProgram {
 struct Build<'a> {
     kernel: &'a Described,
     folder: &'a Path,
+    soils_locals: bool,
 }
 
 impl Build<'_> {
@@ -105,7 +114,9 @@ impl Build<'_> {
         let unit = self.write(&format!("unit{index}.{ending}"), entry)?;
         let object = unit.with_extension("o");
         let mut command = self.compiler_for(source);
-        command.arg("-O2").args(CHECKS).arg("-include").arg(source);
+        command.arg("-O2").args(CHECKS).args(self.soils_locals.then_some(SOILED_LOCALS));
+        // A `main` that the user keeps for debugging must not take the harness's place.
+        command.arg("-Dmain=pqcha_unused_main").arg("-include").arg(source);
         self.run(command.arg("-c").arg(unit).arg("-o").arg(&object))?;
         Ok(object)
     }
@@ -132,8 +143,9 @@ impl Build<'_> {
         let first = said.lines().position(|line| line.contains("error:") && !line.contains("ld "));
         let lines = said.lines().skip(first.unwrap_or(0)).take(SHOWN_LINES);
         let lines: Vec<_> = lines.map(printable).collect();
-        let error = FileError::new(self.kernel.path.display(), "its sources do not compile");
-        Err(error.advise(lines.join("\n  ")).into())
+        let kernel = printable(&self.kernel.path.to_string_lossy());
+        let said = lines.join("\n  ");
+        Err(BuildError::Sources(format!("{kernel}: its sources do not compile\n  {said}")))
     }
 }
 
