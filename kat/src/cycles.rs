@@ -45,7 +45,7 @@ impl Summary {
                 (spread(calls, |it| it.total), spread(calls, |it| it.waiting)[1]);
             writeln!(
                 f,
-                "{scheme:<12}{op:<8}{median:>11}{least:>11}{most:>11}{waiting:>11}{:>8}",
+                "{scheme:<11} {op:<8}{median:>11}{least:>11}{most:>11}{waiting:>11}{:>8}",
                 calls.len()
             )
         })
