@@ -72,7 +72,7 @@ fi
 
 step cargo fmt --all --check
 if provide clang-format clang-format; then
-  step find kernels card cores cli -regex '.*\.[ch]p*' -exec clang-format --dry-run -Werror {} +
+  step find kernels devices cli -regex '.*\.[ch]p*' -exec clang-format --dry-run -Werror {} +
 else
   skip "the format of the C code (no clang-format, and no conda to get it)"
 fi

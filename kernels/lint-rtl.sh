@@ -37,7 +37,7 @@ verilator --cc --quiet --trace --prefix Vcore --Mdir "$work" axi/burst_splitter.
 echo 'PORT(clk_i)' > "$work/ports.inc"
 root=$(verilator --getenv VERILATOR_ROOT)
 c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_TRACE=1 \
-  -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../cores/src/verilator/shim.cpp
+  -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../devices/src/cores/verilator/shim.cpp
 
 # IEEE 1800 allows no `inside` in a constant expression, though both front ends take it there.
 if grep -nE '^  (if|case|for|localparam)\b.*\binside\b' ./*/*.sv; then

@@ -1,6 +1,7 @@
 //! One operation of one scheme, and the PE and device that run it.
 
-use pqcha_devices::{Profile, Target};
+use pqcha_devices::Target;
+use pqcha_devices::cores::manifest::Profile;
 use pqcha_runtime::spec::{Function, Kind, PeSpec};
 use pqcha_runtime::{DeviceInfo, Executor, Op, Scheme};
 

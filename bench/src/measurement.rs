@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use pqcha_devices::Conditions;
+use pqcha_devices::simulation::Conditions;
 use pqcha_runtime::{Calling, Op, Request, Transfer};
 
 use crate::case::Case;

@@ -1,6 +1,6 @@
 //! How busy the units of a simulated core are.
 
-use pqcha_devices::Profile;
+use pqcha_devices::cores::manifest::Profile;
 use serde::{Deserialize, Serialize};
 
 use crate::sample::Sample;

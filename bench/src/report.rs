@@ -1,6 +1,6 @@
 //! The results of a benchmark. The field names are the keys of its JSON.
 
-use pqcha_devices::Conditions;
+use pqcha_devices::simulation::Conditions;
 use pqcha_runtime::Scheme;
 use pqcha_software::baseline::Baseline;
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pqcha_files::printable;
+use pqcha_system::printable;
 
 use crate::published::REFERENCE;
 use crate::{Figure, Link, Measurement, Report, Source, counted, microseconds, significant};

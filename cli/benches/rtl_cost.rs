@@ -68,7 +68,8 @@ fn main() {
     use std::process::Command;
     use std::time::{Duration, Instant};
 
-    use pqcha_devices::{Conditions, DeviceName, Setup};
+    use pqcha_devices::simulation::Conditions;
+    use pqcha_devices::{DeviceName, Setup};
     use pqcha_runtime::{Call, Options};
 
     let cache = tempfile::tempdir().unwrap();

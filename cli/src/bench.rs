@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use pqcha_bench::hybrid::{self, Damage};
 use pqcha_bench::{Link, Settings};
 use pqcha_devices::Target;
-use pqcha_files::{Protection, printable};
 use pqcha_runtime::{Calling, Cancel};
+use pqcha_system::{Protection, printable};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};

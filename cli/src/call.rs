@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use pqcha_files::{Output, OutputKind, Protection, check_distinct, is_stdout};
 use pqcha_kat::Operand;
 use pqcha_runtime::{Bytes, Cancel, Error, Family, Reply, Request, Scheme};
+use pqcha_system::{Output, OutputKind, Protection, check_distinct, is_stdout};
 
 use crate::device::DeviceArgs;
 use crate::exit::{Exit, Stop};
@@ -84,7 +84,7 @@ impl Call<'_> {
     pub fn input<T>(
         &mut self,
         path: &Path,
-        read: impl FnOnce(Operand<'_>) -> Result<T, pqcha_kat::FileError>,
+        read: impl FnOnce(Operand<'_>) -> Result<T, pqcha_system::FileError>,
     ) -> Result<T, Stop> {
         if path == Path::new("-") && self.protection.inputs.iter().any(|input| input == path) {
             return Err(Stop::usage(

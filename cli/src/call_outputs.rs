@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use pqcha_files::{OutputKind, Privacy, Recognition, first_bytes};
 use pqcha_software::{resembles_ciphertext, resembles_signature};
+use pqcha_system::{OutputKind, Privacy, Recognition, first_bytes};
 
 pub const PUBLIC_KEY: OutputKind =
     OutputKind { name: "key", privacy: Privacy::Public, recognition: Recognition::Never };

@@ -4,12 +4,14 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::slice;
 
-use pqcha_cores::manifest::{FILE_NAME, Manifest};
 use pqcha_devices::Probe;
-use pqcha_files::{Output, OutputKind, Privacy, Recognition, check_distinct, is_stdout, printable};
+use pqcha_devices::cores::manifest::{FILE_NAME, Manifest};
 use pqcha_kat::Given;
 use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Completed, Op};
+use pqcha_system::{
+    Output, OutputKind, Privacy, Recognition, check_distinct, is_stdout, printable,
+};
 use serde_json::{Value, json};
 
 use crate::call_outputs::SECRET_KEY;
@@ -79,8 +81,12 @@ pub fn run(command: Command) -> Result<Exit, Stop> {
 
 fn init(args: &Init) -> Result<Exit, Stop> {
     let protection = args.force.protection([args.path.clone()]);
-    let draft =
-        pqcha_cores::draft::init(&args.path, &args.output, args.top.as_deref(), protection)?;
+    let draft = pqcha_devices::cores::draft::init(
+        &args.path,
+        &args.output,
+        args.top.as_deref(),
+        protection,
+    )?;
     let file = args.output.display();
     let unpacked = draft.unpacked.map(|it| format!(", which is unpacked in {}", it.display()));
     let next =

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pqcha_cores::manifest::{Override, ParameterValue};
-use pqcha_devices::{BusError, Conditions, DeviceName, Mapping, PowerUp, Setup, Target};
-use pqcha_files::Protection;
+use pqcha_devices::cores::manifest::{Override, ParameterValue};
+use pqcha_devices::simulation::{BusError, Conditions, PowerUp};
+use pqcha_devices::{DeviceName, Mapping, Setup, Target};
 use pqcha_runtime::{Calling, Cancel, Options};
+use pqcha_system::Protection;
 
 use crate::exit::Stop;
 use crate::force::Force;

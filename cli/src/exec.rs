@@ -10,8 +10,10 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use pqcha_cores::manifest::Override;
-use pqcha_devices::{Composition, Conditions, Driver, Mapping, Placement, Setup};
+use pqcha_devices::cores::manifest::Override;
+use pqcha_devices::driver::Driver;
+use pqcha_devices::simulation::Conditions;
+use pqcha_devices::{Composition, Mapping, Placement, Setup};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use signal_hook::consts::{SIGCHLD, SIGQUIT};
 use signal_hook::iterator::SignalsInfo;

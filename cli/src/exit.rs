@@ -2,8 +2,9 @@
 
 use pqcha_bench::BenchError;
 use pqcha_devices::{OpenError, Target};
-use pqcha_kat::{FileError, Verdict};
+use pqcha_kat::Verdict;
 use pqcha_runtime::Error;
+use pqcha_system::FileError;
 use pqcha_toolflow::ToolError;
 use pqcha_toolflow::sweep::SweepError;
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use pqcha_cores::manifest::Override;
-use pqcha_cores::package::{ip_name, variants};
 use pqcha_devices::Setup;
-use pqcha_kat::printable;
+use pqcha_devices::cores::manifest::Override;
+use pqcha_devices::cores::package::{ip_name, variants};
+use pqcha_system::printable;
 
 use crate::device::parameter;
 use crate::exit::{Exit, Stop};

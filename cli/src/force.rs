@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pqcha_files::Protection;
+use pqcha_system::Protection;
 
 #[derive(clap::Args)]
 pub struct Force {

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use pqcha_files::{Output, OutputKind, Privacy, Recognition};
 use pqcha_kat::{Generator, Operand, write_gcm};
 use pqcha_runtime::{Cancel, Error, Scheme, UnknownName};
+use pqcha_system::{Output, OutputKind, Privacy, Recognition};
 
 use crate::exit::{Exit, Stop};
 use crate::force::Force;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use pqcha_bench::Figure;
-use pqcha_files::{printable, shell_word};
+use pqcha_system::{printable, shell_word};
 use pqcha_toolflow::hls::{Aim, Board, Compiler, Made, Synthesis};
 use pqcha_toolflow::sweep::Event;
 use serde_json::json;

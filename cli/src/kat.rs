@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::{DeviceName, Target, standard};
-use pqcha_files::{Protection, is_stdout};
-use pqcha_kat::{JunitFile, Kind, Plan, Verdict, printable};
+use pqcha_devices::cores::standard;
+use pqcha_devices::{DeviceName, Target};
+use pqcha_kat::{JunitFile, Kind, Plan, Verdict};
 use pqcha_runtime::{Cancel, Error};
+use pqcha_system::printable;
+use pqcha_system::{Protection, is_stdout};
 
 use crate::calling;
 use crate::device::DeviceArgs;

@@ -5,8 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use pqcha_files::is_stdout;
 use pqcha_kat::JunitFile;
+use pqcha_system::is_stdout;
 
 /// Puts `error` in the place of the report that `--junit` names.
 pub fn report(error: &clap::Error) {

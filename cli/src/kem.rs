@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use pqcha_files::is_stdout;
 use pqcha_runtime::{Family, Request};
+use pqcha_system::is_stdout;
 
 use crate::call::{CallArgs, FormatArgs};
 use crate::call_outputs::{CIPHERTEXT, SHARED_SECRET};

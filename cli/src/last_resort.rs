@@ -83,7 +83,7 @@ pub fn give_up(cause: fmt::Arguments<'_>) -> ! {
     let _ = writeln!(text, "error: {cause}\n  {ADVICE}");
     // SAFETY: the array holds that many bytes. The lock of `io::stderr` may be held by a waiting thread.
     unsafe { libc::write(2, text.get_ref().as_ptr().cast(), text.position() as usize) };
-    pqcha_files::abandon_drafts();
+    pqcha_system::abandon_drafts();
     if let Some(clean_up) = CLEAN_UP.get() {
         clean_up();
     }
@@ -155,7 +155,7 @@ extern "C" fn on_crash(signal: c_int) {
         set_action(signal, handler);
         return;
     }
-    pqcha_files::abandon_drafts();
+    pqcha_system::abandon_drafts();
     // SAFETY: neither takes a pointer. The signal is delivered when this returns.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use pqcha_files::{OutputKind, Planned, Privacy, Recognition, first_bytes, is_stdout, write_set};
 use pqcha_report::Page;
+use pqcha_system::{OutputKind, Planned, Privacy, Recognition, first_bytes, is_stdout, write_set};
 
 use crate::exit::{Exit, Stop};
 use crate::force::Force;

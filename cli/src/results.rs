@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_files::json::Json;
-use pqcha_files::{Output, OutputKind, Privacy, Protection, Recognition, is_stdout};
+use pqcha_system::json::Json;
+use pqcha_system::{Output, OutputKind, Privacy, Protection, Recognition, is_stdout};
 
 use crate::exit::{Exit, Stop};
 use crate::terminal;

@@ -43,7 +43,7 @@ fn listen(cancel: Cancel) -> std::io::Result<()> {
         let mut first = None;
         for _ in signals.forever() {
             if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
-                pqcha_files::abandon_drafts();
+                pqcha_system::abandon_drafts();
                 signal_hook::low_level::exit(Exit::Interrupted as i32);
             }
             cancel.cancel();

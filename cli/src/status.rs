@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use pqcha_devices::{DeviceName, Found, Mapping, Survey};
-use pqcha_kat::printable;
 use pqcha_runtime::{Error, Scheme};
+use pqcha_system::printable;
 use pqcha_toolflow::Tool;
 use serde_json::{Value, json};
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use pqcha_cores::manifest::Override;
 use pqcha_devices::Setup;
-use pqcha_kat::printable;
+use pqcha_devices::cores::manifest::Override;
+use pqcha_system::printable;
 use pqcha_toolflow::synth::{Synthesised, synthesise};
 use serde_json::json;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
-use pqcha_files::{FileError, Output, OutputKind, Privacy, Protection, Recognition, printable};
+use pqcha_system::{FileError, Output, OutputKind, Privacy, Protection, Recognition, printable};
 
 /// Standard output, for text that is as private as `privacy` says.
 pub fn open(privacy: Privacy) -> Result<Output, FileError> {

@@ -4,8 +4,8 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use pqcha_devices::Waveform;
-use pqcha_files::{FileError, Protection};
+use pqcha_devices::simulation::Waveform;
+use pqcha_system::{FileError, Protection};
 
 static WAVEFORM: OnceLock<Arc<Waveform>> = OnceLock::new();
 

@@ -1,34 +1,24 @@
-//! Turns a device's name into an open [`Target`]. This is the only crate that names every device.
+//! The devices that run PEs: real cards, the virtual card, and simulations of Verilog cores.
 //!
 //! `cargo run --example key_exchange` shows the typed calls on the virtual card.
 
+pub mod card;
+pub mod cores;
 #[cfg(target_os = "linux")]
-mod composition;
-mod kernels;
-mod mapping;
-mod name;
-mod open;
-mod survey;
+pub mod driver;
+#[doc(hidden)]
+pub mod kernel;
+#[doc(hidden)]
+pub mod simulation;
 mod target;
 
 #[cfg(target_os = "linux")]
-pub use composition::{Composition, Placement};
-pub use mapping::Mapping;
-pub use name::{BadName, DeviceName};
+pub use target::composition::{Composition, Placement};
 #[doc(hidden)]
-pub use open::{OpenError, Setup};
-#[cfg(target_os = "linux")]
+pub use target::handle::Probe;
+pub use target::handle::Target;
+pub use target::mapping::Mapping;
+pub use target::name::{BadName, DeviceName};
 #[doc(hidden)]
-pub use pqcha_card::Driver;
-#[doc(hidden)]
-pub use pqcha_card::rtl::{BusError, Conditions, PowerUp, Waveform};
-#[doc(hidden)]
-pub use pqcha_cores::hashes::{HASHES, find as hash_named};
-#[doc(hidden)]
-pub use pqcha_cores::manifest::Profile;
-#[doc(hidden)]
-pub use pqcha_cores::standard;
-pub use survey::{Found, Survey};
-#[doc(hidden)]
-pub use target::Probe;
-pub use target::Target;
+pub use target::open::{OpenError, Setup};
+pub use target::survey::{Found, Survey};

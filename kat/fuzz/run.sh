@@ -17,7 +17,7 @@ done
 cat > "$work/rustc" << WRAPPER
 #!/usr/bin/env bash
 case \$CARGO_PKG_NAME in
-  pqcha-kat | pqcha-files | struson) exec "\$@" $coverage ;;
+  pqcha-kat | pqcha-system | struson) exec "\$@" $coverage ;;
   *) exec "\$@" ;;
 esac
 WRAPPER

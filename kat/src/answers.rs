@@ -4,8 +4,8 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use pqcha_files::{FileError, Output};
 use pqcha_runtime::Bytes;
+use pqcha_system::{FileError, Output};
 use serde_json::{Value, json};
 
 use crate::record::{Form, VectorSet, View, refusal_of};

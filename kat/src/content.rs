@@ -6,8 +6,8 @@ use std::io::{self, BufRead, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use pqcha_files::decode;
 use pqcha_runtime::Cancel;
+use pqcha_system::decode;
 use tempfile::NamedTempFile;
 
 use crate::error::Problem;

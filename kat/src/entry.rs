@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use pqcha_files::excerpt;
 use pqcha_runtime::{Bytes, Scheme};
+use pqcha_system::excerpt;
 
 use crate::error::Problem;
 use crate::hex_words::{self, HexError};

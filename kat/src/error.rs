@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 
 /// A [`FileError`] that does not know its file yet.
 #[derive(Clone, Debug, PartialEq, Eq)]

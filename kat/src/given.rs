@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_files::settings::suggestion;
 use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Bytes, Call, Cancel};
+use pqcha_system::settings::suggestion;
 
 use crate::operand::Operand;
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pqcha_files::printable;
+use pqcha_system::printable;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::summary::{Suite, Summary, Verdict, in_order};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_files::{FileError, Output, Protection, is_stdout};
+use pqcha_system::{FileError, Output, Protection, is_stdout};
 
 use crate::junit;
 use crate::outputs::JUNIT;

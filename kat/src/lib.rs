@@ -65,7 +65,6 @@ pub use junit_file::JunitFile;
 pub use official::{OfficialCall, official_calls};
 pub use operand::Operand;
 pub use plan::Plan;
-pub use pqcha_files::{FileError, Protection, printable};
 pub use run::run;
 pub use source::decode_all;
 pub use summary::{Blame, Failure, Fault, Kind, Suite, Summary, Tally, Verdict};

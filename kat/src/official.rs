@@ -1,7 +1,7 @@
 //! The official response files: generated when they are needed, and held against published digests.
 
-use pqcha_files::FileError;
 use pqcha_runtime::{Reply, Request, Scheme};
+use pqcha_system::FileError;
 use sha2::{Digest, Sha256};
 
 use crate::content::Content;

@@ -7,8 +7,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 use std::path::Path;
 
-use pqcha_files::{FileError, decode};
 use pqcha_runtime::{Bytes, Cancel, Error};
+use pqcha_system::{FileError, decode};
 
 use crate::error::Problem;
 use crate::pipe::Pipe;

@@ -1,6 +1,6 @@
 //! The files that a run writes, and how a later run knows them.
 
-use pqcha_files::{OutputKind, Privacy, Recognition, first_bytes};
+use pqcha_system::{OutputKind, Privacy, Recognition, first_bytes};
 
 pub(crate) const JUNIT: OutputKind = OutputKind {
     name: "JUnit report of `pqcha kat`",

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use pqcha_files::Protection;
 use pqcha_runtime::{Cancel, Op, Scheme};
+use pqcha_system::Protection;
 
 use crate::summary::Kind;
 

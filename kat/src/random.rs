@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_files::{FileError, Output, Protection, cannot_write};
 use pqcha_runtime::{Bytes, Family, Framing, Request, Scheme};
 use pqcha_software::{Model, Seeded};
+use pqcha_system::{FileError, Output, Protection, cannot_write};
 
 use crate::beyond::flipped;
 use crate::error::Problem;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fmt;
 
 use pqcha_devices::Target;
-use pqcha_files::printable;
 use pqcha_runtime::{Calling, Error, Op};
+use pqcha_system::printable;
 use serde_json::{Value, json};
 
 use crate::judge::CYCLES;

@@ -7,11 +7,12 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use pqcha_devices::{Target, standard};
-use pqcha_files::{
+use pqcha_devices::Target;
+use pqcha_devices::cores::standard;
+use pqcha_runtime::{Executor, Op, Scheme};
+use pqcha_system::{
     FileError, Output, Protection, cannot_write, check_distinct, is_stdout, names_folder,
 };
-use pqcha_runtime::{Executor, Op, Scheme};
 
 use crate::answers::Answers;
 use crate::cavp::{Cases, FunctionRunner, generated};

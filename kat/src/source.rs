@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pqcha_devices::hash_named;
-use pqcha_files::{FileError, is_stdout};
+use pqcha_devices::cores::hashes::hash_named;
 use pqcha_runtime::{Cancel, Op, Scheme};
+use pqcha_system::{FileError, is_stdout};
 use walkdir::WalkDir;
 
 use crate::acvp::{self, Kind, Outline, Tests};

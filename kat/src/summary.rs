@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Add;
 
-use pqcha_devices::Conditions;
+use pqcha_devices::simulation::Conditions;
 use pqcha_runtime::{Calling, Cycles, Op, Scheme};
 
-use crate::FileError;
 use crate::coverage::Feature;
 use crate::untested::Untested;
+use pqcha_system::FileError;
 
 /// How a run ended. The worst thing that happened decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

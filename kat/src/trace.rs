@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use pqcha_files::{FileError, Output, Planned, Protection};
 use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
 use pqcha_software::{Model, Value};
+use pqcha_system::{FileError, Output, Planned, Protection};
 use serde_json::json;
 
 use crate::error::Problem;

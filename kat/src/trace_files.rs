@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use pqcha_files::{
+use pqcha_system::{
     FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_write, first_bytes,
     write_set,
 };

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use pqcha_devices::Target;
-use pqcha_files::FileError;
 use pqcha_runtime::{Op, Scheme};
+use pqcha_system::FileError;
 
 use crate::plan::Plan;
 use crate::summary::{Kind, Suite, Summary};

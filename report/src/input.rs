@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use pqcha_bench::hybrid::Hybrid;
 use pqcha_bench::partition::Partition;
 use pqcha_bench::{Bottleneck, Figure, Report};
-use pqcha_files::FileError;
-use pqcha_files::json::Json;
+use pqcha_system::FileError;
+use pqcha_system::json::Json;
 use serde::Deserialize;
 
 /// The newest schema of a sweep's results, and of `kat`'s.

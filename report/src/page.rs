@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use minijinja::{AutoEscape, Environment, context};
-use pqcha_files::{FileError, printable};
+use pqcha_system::{FileError, printable};
 
 use crate::input::Inputs;
 use crate::part::Section;

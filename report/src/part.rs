@@ -1,6 +1,6 @@
 //! What a page is made of.
 
-use pqcha_files::printable;
+use pqcha_system::printable;
 use serde::Serialize;
 
 use crate::table::Table;

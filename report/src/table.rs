@@ -1,7 +1,7 @@
 //! A table, as CSV and as Markdown. Whatever a name holds, it stays text in both.
 
 use pqcha_bench::{Figure, significant};
-use pqcha_files::{csv_text, printable};
+use pqcha_system::{csv_text, printable};
 use serde::Serialize;
 
 #[derive(Serialize)]

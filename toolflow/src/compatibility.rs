@@ -95,7 +95,7 @@ pub fn warnings(tools: &[Tool]) -> Vec<String> {
     }
     warnings.extend(version("yosys").and_then(old_yosys));
     if version("verilator").is_some()
-        && let Err(too_old) = pqcha_cores::verilator::Verilator::find()
+        && let Err(too_old) = pqcha_devices::cores::verilator::Verilator::find()
     {
         warnings.extend(too_old.lines().next().map(String::from));
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_cores::manifest::Manifest;
-use pqcha_cores::words::{WHY, path_objection};
-use pqcha_cores::{input_files, package};
-use pqcha_files::{OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set};
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::cores::words::{WHY, path_objection};
+use pqcha_devices::cores::{input_files, package};
+use pqcha_system::{OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set};
 
 use crate::jobs;
 use crate::program::ToolError;

@@ -1,7 +1,7 @@
 //! The files of `tapasco-jobs/`, made from the table of PEs.
 
-use pqcha_cores::manifest::Manifest;
-use pqcha_cores::package::variants;
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::cores::package::variants;
 use pqcha_runtime::{Op, Scheme, builtin_pes};
 use serde_json::{Value, json};
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_cores::kernel::{Described, Description, Origin};
-use pqcha_files::{FileError, cannot_read};
+use pqcha_devices::kernel::{Described, Description, Origin};
+use pqcha_system::{FileError, cannot_read};
 use serde_json::Value;
 
 use crate::digest::{digest, sha256};

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use pqcha_cores::BuildError;
-use pqcha_files::{FileError, cannot_write, printable};
+use pqcha_devices::cores::BuildError;
 use pqcha_runtime::Cancel;
+use pqcha_system::{FileError, cannot_write, printable};
 use wait_timeout::ChildExt;
 
 use crate::digest::sha256;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{env, fmt, fs};
 
-use pqcha_cores::verilator::Verilator;
+use pqcha_devices::cores::verilator::Verilator;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 

@@ -4,8 +4,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_cores::manifest::{FILE_NAME, Manifest};
-use pqcha_files::FileError;
+use pqcha_devices::cores::manifest::{FILE_NAME, Manifest};
+use pqcha_system::FileError;
 
 /// Every core in a workspace is built on this file.
 const SIGN: &str = "rtl/axi/control_registers.sv";

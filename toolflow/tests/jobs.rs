@@ -13,7 +13,7 @@ fn every_job_file_is_what_the_table_gives() {
     for (name, text) in &files {
         let path = folder.join(name);
         if env::var_os("PQCHA_BLESS").is_some() {
-            pqcha_files::write_whole(&path, text.as_bytes()).unwrap();
+            pqcha_system::write_whole(&path, text.as_bytes()).unwrap();
         }
         let is_fresh = fs::read_to_string(&path).is_ok_and(|there| there == *text);
         assert!(is_fresh, "{name} is stale: PQCHA_BLESS=1 rewrites it");

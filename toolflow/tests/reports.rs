@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 use pqcha_toolflow::reports::{HlsEstimate, Resources, Timing, Utilization};
 
 fn report(variable: &str, name: &str) -> PathBuf {

@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 
 use futures_util::{Stream, StreamExt, stream};
 use pqcha_devices::Target;
-use pqcha_devices::standard::{OPEN, SEAL};
-use pqcha_files::cannot_read;
+use pqcha_devices::cores::standard::{OPEN, SEAL};
 use pqcha_runtime::{Bytes, Call, Cancel, Cost, Error, Executor, Stage, block_on};
 use pqcha_software::Gcm;
+use pqcha_system::cannot_read;
 
 use crate::BenchError;
 

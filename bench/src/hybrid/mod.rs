@@ -9,11 +9,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use pqcha_devices::{Conditions, Target};
-use pqcha_files::cannot_read;
+use pqcha_devices::Target;
+use pqcha_devices::simulation::Conditions;
 use pqcha_runtime::{Cost, Family, Scheme};
 use pqcha_software::Seeded;
 use pqcha_software::baseline::Cipher;
+use pqcha_system::cannot_read;
 
 use crate::limits::Limits;
 use crate::memory::{ASSUMED_BITS, MemoryUse};

@@ -78,7 +78,7 @@ impl fmt::Display for Hybrid {
             writeln!(
                 f,
                 "\n{}: {} bytes came back intact",
-                pqcha_files::printable(&it.input),
+                pqcha_system::printable(&it.input),
                 it.bytes
             )?;
             writeln!(

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use pqcha_files::FileError;
-use pqcha_files::json::Json;
+use pqcha_system::FileError;
+use pqcha_system::json::Json;
 use serde::Deserialize;
 
 use super::built_in::transfer_ns;

@@ -6,7 +6,7 @@ use std::slice;
 use std::time::Instant;
 
 use pqcha_devices::Target;
-use pqcha_devices::standard::{RINGS, hash_call};
+use pqcha_devices::cores::standard::{RINGS, hash_call};
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Call, Cost, Error, Executor, Reply, Request, Scheme};
 use pqcha_software::{Hashing, Model, RingJob, Units, Work};

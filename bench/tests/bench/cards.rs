@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use pqcha_bench::{BenchError, Report, Settings};
-use pqcha_card::{Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_devices::Target;
+use pqcha_devices::card::{Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_runtime::spec::Kind;
 use pqcha_runtime::{
     Calling, Device, DeviceInfo, Error, Instance, Op, Options, Scheme, builtin_pes,

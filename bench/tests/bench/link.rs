@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use pqcha_bench::{Link, Settings, Source, calibrate};
-use pqcha_card::{Card, Ending, Memory};
+use pqcha_devices::card::{Card, Ending, Memory};
 
 use crate::cards::*;
 

@@ -1,5 +1,5 @@
 use pqcha_bench::{BenchError, Keys, Source, Workload};
-use pqcha_card::{Card, HostedKernel, Logic, Memory};
+use pqcha_devices::card::{Card, HostedKernel, Logic, Memory};
 use pqcha_runtime::{Op, Scheme};
 
 use crate::cards::*;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pqcha_card::{Card, Ending, Memory};
 use pqcha_devices::Target;
+use pqcha_devices::card::{Card, Ending, Memory};
 use pqcha_runtime::spec::register;
 use pqcha_runtime::{
     Backend, Bytes, Device, Error, Framing, Instance, Options, RegisterWrite, Request, Scheme,

@@ -45,7 +45,7 @@ impl Workspace {
 
 #[test]
 fn the_harness_compiles_without_warnings() {
-    cc("../cores/src/kernel/host/harness.c", &["-c"], &Sandbox::new().path("harness.o"));
+    cc("../devices/src/kernel/host/harness.c", &["-c"], &Sandbox::new().path("harness.o"));
 }
 
 #[test]

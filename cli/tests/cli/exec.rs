@@ -21,7 +21,7 @@ fn is_clean(sandbox: &Sandbox) -> bool {
 
 #[test]
 fn the_preloaded_library_compiles_without_warnings() {
-    cc("../card/src/driver/preload.c", &["-shared"], &Sandbox::new().path("preload.so"));
+    cc("../devices/src/driver/preload.c", &["-shared"], &Sandbox::new().path("preload.so"));
 }
 
 #[test]

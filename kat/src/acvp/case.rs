@@ -1,9 +1,9 @@
 //! One ACVP test as a call and its expected answer. Both schemas end up here: a test has inherited
 //! the members of its group, where the older one keeps some keys.
 
-use pqcha_files::excerpt;
 use pqcha_runtime::{Bytes, Framing, Refusal, Request, Scheme};
 use pqcha_software::{Model, PreHash};
+use pqcha_system::excerpt;
 
 use super::outline::Task;
 use crate::entry::Entry;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pqcha_files::excerpt;
 use pqcha_runtime::{Family, Scheme};
+use pqcha_system::excerpt;
 use serde_json::Value;
 
 use super::walk::{Event, Walker};

@@ -16,7 +16,7 @@ pub(crate) struct Case {
     pub number: Option<RecordNumber>,
     pub line: Option<u64>,
     pub title: Option<String>,
-    /// One of [`pqcha_devices::standard::names`].
+    /// One of [`pqcha_devices::cores::standard::names`].
     pub function: &'static str,
     pub message: Vec<u8>,
     pub question: Question,

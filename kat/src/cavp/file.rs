@@ -1,6 +1,6 @@
 //! NIST's CAVP response files for SHA-3 and SHAKE: ShortMsg, LongMsg, VariableOut and Monte.
 
-use pqcha_devices::HASHES;
+use pqcha_devices::cores::hashes::HASHES;
 
 use super::case::{Case, Cases, Chain, Inexpressible, next_length};
 use super::lines;
@@ -87,7 +87,7 @@ impl Reader {
             }
             false => self
                 .function
-                .and_then(pqcha_devices::hash_named)
+                .and_then(pqcha_devices::cores::hashes::hash_named)
                 .and_then(|it| it.1)
                 .map(|bytes| 8 * bytes)
                 .or(self.setting("l").filter(|&bits| bits >= 224)),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use pqcha_devices::standard::{OPEN, SEAL};
+use pqcha_devices::cores::standard::{OPEN, SEAL};
 use pqcha_software::{Gcm, Seeded};
 
 use super::case::{Case, Cases, Inexpressible, Question};

@@ -1,7 +1,8 @@
 //! Cases whose answers come from the model.
 
-use pqcha_devices::standard::RINGS;
-use pqcha_devices::{Probe, hash_named};
+use pqcha_devices::Probe;
+use pqcha_devices::cores::hashes::hash_named;
+use pqcha_devices::cores::standard::RINGS;
 use pqcha_software::Seeded;
 
 use super::case::{Case, Cases, model};

@@ -13,7 +13,7 @@ use std::slice;
 
 pub(crate) use case::{Case, Cases};
 use case::{Chain, Inexpressible, Question};
-use pqcha_devices::standard::{OPEN, SEAL, hash_call};
+use pqcha_devices::cores::standard::{OPEN, SEAL, hash_call};
 use pqcha_devices::{Probe, Target};
 use pqcha_runtime::spec::Function;
 use pqcha_runtime::{Call, Completed, Cycles, Error, Executor};

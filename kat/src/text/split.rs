@@ -6,8 +6,8 @@
 use std::io::{BufRead, Read};
 use std::ops::Range;
 
-use pqcha_files::excerpt;
 use pqcha_runtime::Scheme;
+use pqcha_system::excerpt;
 
 use crate::entry::{Entry, Field};
 use crate::error::Problem;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use pqcha_card::Card;
 use pqcha_devices::Target;
+use pqcha_devices::card::Card;
 use pqcha_kat::{Kind, Plan, Summary, Verdict};
 use pqcha_runtime::{Device, DeviceInfo, Error, Instance, Op, Options, RegisterWrite, Scheme};
 use serde_json::{Value, json};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pqcha_card::{Builder, Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_devices::Target;
+use pqcha_devices::card::{Builder, Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Options, Request, Scheme, builtin_pes};
 use pqcha_software::{Model, Trace};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pqcha_card::{Card, HostedKernel};
+use pqcha_devices::card::{Card, HostedKernel};
 use pqcha_kat::{Blame, Kind, Plan, Summary, Verdict};
 use pqcha_runtime::{Framing, Op, Request, Scheme};
 use sha3::{Digest, Sha3_256};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pqcha_card::Card;
+use pqcha_devices::card::Card;
 use pqcha_kat::{Kind, Plan, Summary, Verdict};
 use pqcha_runtime::spec::{Meaning, PeSpec};
 use pqcha_runtime::{Op, Scheme};

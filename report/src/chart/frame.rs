@@ -5,7 +5,7 @@ use std::ops::Range;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use pqcha_files::printable;
+use pqcha_system::printable;
 
 pub(crate) type Colour = RGBColor;
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;

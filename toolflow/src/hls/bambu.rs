@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use pqcha_cores::kernel::Description;
-use pqcha_files::cannot_read;
+use pqcha_devices::kernel::Description;
+use pqcha_system::cannot_read;
 
 use super::aim::{Aim, Board};
 use super::prepare::prepare;

@@ -18,9 +18,9 @@ use std::thread;
 use crate::program::Program;
 use crate::program::ToolError;
 pub use aim::{Aim, Board};
-use pqcha_files::settings::suggestion;
-use pqcha_files::{FileError, cannot_read, cannot_write, write_whole};
 use pqcha_runtime::{Cancel, Scheme};
+use pqcha_system::settings::suggestion;
+use pqcha_system::{FileError, cannot_read, cannot_write, write_whole};
 pub use product::Record;
 
 use crate::digest::digest;
@@ -72,7 +72,7 @@ fn kernels(names: &[String]) -> Result<Vec<Kernel>, FileError> {
         let mut found: Vec<_> = pes.iter().filter_map(|pe| ours.load(pe)).collect();
         if found.is_empty() {
             let path = Path::new(name);
-            let files = pqcha_cores::kernel::find(path).map_err(|error| {
+            let files = pqcha_devices::kernel::find(path).map_err(|error| {
                 let otherwise = "name a PE, a scheme, `all` or a kernel.json".into();
                 cannot_read(path, &error)
                     .advise(suggestion(name, ours.names()).unwrap_or(otherwise))
@@ -111,7 +111,7 @@ impl Synthesis<'_> {
             Compiler::Vitis => vitis::find().ok_or(vitis::MISSING),
         };
         let program = program.map_err(|missing| ToolError::Tool(missing.into()))?;
-        let cache = pqcha_files::cache_folder("hls").map_err(ToolError::Tool)?;
+        let cache = pqcha_system::cache_folder("hls").map_err(ToolError::Tool)?;
 
         let queue = Mutex::new(kernels.iter().enumerate());
         let work = || {

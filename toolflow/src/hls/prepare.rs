@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use pqcha_cores::kernel::Description;
+use pqcha_devices::kernel::Description;
 
 /// Writes a file into `folder` for each of the kernel's, and gives their names.
 pub(super) fn prepare(kernel: &Description, folder: &Path) -> Result<Vec<String>, String> {

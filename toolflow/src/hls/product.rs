@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pqcha_bench::Figure;
-use pqcha_cores::draft;
-use pqcha_cores::kernel::Description;
-use pqcha_cores::manifest::FILE_NAME;
-use pqcha_files::{FileError, cannot_write, write_whole};
+use pqcha_devices::cores::draft;
+use pqcha_devices::cores::manifest::FILE_NAME;
+use pqcha_devices::kernel::Description;
+use pqcha_system::{FileError, cannot_write, write_whole};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{digest, sha256};

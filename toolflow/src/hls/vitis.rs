@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use pqcha_cores::draft;
-use pqcha_cores::kernel::Description;
-use pqcha_files::{cannot_read, write_whole};
+use pqcha_devices::cores::draft;
+use pqcha_devices::kernel::Description;
 use pqcha_runtime::spec::register;
+use pqcha_system::{cannot_read, write_whole};
 
 use super::aim::{Aim, Board};
 use super::product::{Estimate, Product};

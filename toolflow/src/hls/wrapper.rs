@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use pqcha_cores::kernel::Description;
+use pqcha_devices::kernel::Description;
 
 /// The files of `kernels/` that it needs.
 pub(super) const BLOCKS: [&str; 2] = ["rtl/axi/control_registers.sv", "rtl/axi/port_buffer.sv"];

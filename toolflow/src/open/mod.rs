@@ -8,7 +8,7 @@ mod project;
 mod tools;
 
 pub(crate) use plan::plan;
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 use serde::{Deserialize, Serialize};
 
 use crate::findings::Outcome;
@@ -38,7 +38,7 @@ impl Flow for Open {
         let verilator = steps
             .iter()
             .any(|it| matches!(it, Step::Simulate(_)))
-            .then(pqcha_cores::verilator::Tools::find);
+            .then(pqcha_devices::cores::verilator::Tools::find);
         let lacks_yosys =
             steps.iter().any(|it| matches!(it, Step::Size(_))) && which::which("yosys").is_err();
         let missing = [verilator.and_then(Result::err), lacks_yosys.then(crate::synth::missing)];

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use pqcha_cores::manifest::Manifest;
-use pqcha_cores::package::snapshot;
-use pqcha_cores::verilator::Verilator;
-use pqcha_cores::{BuildError, CoreFiles};
-use pqcha_files::settings::Spanned;
-use pqcha_files::{FileError, Privacy};
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::cores::package::snapshot;
+use pqcha_devices::cores::verilator::Verilator;
+use pqcha_devices::cores::{BuildError, CoreFiles};
 use pqcha_runtime::{Op, Scheme};
+use pqcha_system::settings::Spanned;
+use pqcha_system::{FileError, Privacy};
 use serde_json::json;
 
 use super::Step;

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::Path;
 
 pub use hls::HlsEstimate;
-use pqcha_files::{FileError, cannot_read, excerpt};
+use pqcha_system::{FileError, cannot_read, excerpt};
 pub use timing::Timing;
 pub use utilization::Utilization;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 
 use super::{Report, Resources};
 

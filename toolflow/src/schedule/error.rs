@@ -1,7 +1,7 @@
 //! Why a sweep as a whole cannot go on. A point that fails is a result, and no error.
 
-use pqcha_cores::BuildError;
-use pqcha_files::FileError;
+use pqcha_devices::cores::BuildError;
+use pqcha_system::FileError;
 
 /// The end of a run.
 #[derive(Debug, thiserror::Error)]

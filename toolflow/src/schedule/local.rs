@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::mpsc;
 use std::thread;
 
-use pqcha_files::printable;
 use pqcha_runtime::Cancel;
+use pqcha_system::printable;
 
 use super::error::SweepError;
 use super::store::Store;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pqcha_files::{FileError, cannot_write};
+use pqcha_system::{FileError, cannot_write};
 
 pub(crate) struct Lock {
     _file: File,

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 use serde_json::Value;
 
 use super::store::Store;

@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use pqcha_files::shell_word;
+use pqcha_system::shell_word;
 
 const MARK: &str = "PQCHA_SWEEP_TASK";
 

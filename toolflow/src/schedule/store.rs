@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use pqcha_files::{FileError, cannot_read, cannot_write, write_private, write_whole};
+use pqcha_system::{FileError, cannot_read, cannot_write, write_private, write_whole};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

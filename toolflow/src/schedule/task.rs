@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

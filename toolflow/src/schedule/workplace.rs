@@ -7,8 +7,8 @@ use std::process::{ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use pqcha_files::{FileError, cannot_write};
 use pqcha_runtime::Cancel;
+use pqcha_system::{FileError, cannot_write};
 use wait_timeout::ChildExt;
 
 use super::error::SweepError;

@@ -12,8 +12,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use pause::pause;
-use pqcha_files::{FileError, cannot_read, printable, write_whole};
 use pqcha_runtime::Cancel;
+use pqcha_system::{FileError, cannot_read, printable, write_whole};
 pub use results::Results;
 pub use worker::work;
 

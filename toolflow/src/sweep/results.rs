@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use pqcha_bench::Figure;
-use pqcha_files::{FileError, csv_text};
+use pqcha_system::{FileError, csv_text};
 use serde::Serialize;
 
 use crate::findings::{

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use pqcha_bench::{Figure, significant};
-use pqcha_files::printable;
+use pqcha_system::printable;
 
 use super::results::{Point, Results, Standing};
 use crate::findings::{Area, Status};

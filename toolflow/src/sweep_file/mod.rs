@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use axes::{Clocks, Composition, Search, distinct};
-use pqcha_cores::manifest::{Manifest, Override};
-use pqcha_files::FileError;
-use pqcha_files::settings::{Settings, Spanned};
+use pqcha_devices::cores::manifest::{Manifest, Override};
+use pqcha_system::FileError;
+use pqcha_system::settings::{Settings, Spanned};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 pub(crate) use values::{List, Parameter, Positive, Span};

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use pqcha_cores::manifest::ParameterValue;
-use pqcha_cores::words::objection;
-use pqcha_files::settings::Spanned;
+use pqcha_devices::cores::manifest::ParameterValue;
+use pqcha_devices::cores::words::objection;
+use pqcha_system::settings::Spanned;
 use serde::Deserialize;
 
 /// A list with something in it. Each item is read as an `Option`, which gives its error its own line.

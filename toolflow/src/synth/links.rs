@@ -5,8 +5,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use pqcha_cores::DataFile;
-use pqcha_cores::manifest::Design;
+use pqcha_devices::cores::DataFile;
+use pqcha_devices::cores::manifest::Design;
 
 /// The link to one of the design's folders.
 pub(super) fn folder_link(index: usize) -> String {

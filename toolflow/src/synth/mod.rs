@@ -9,11 +9,11 @@ use std::path::Path;
 use std::process::Command;
 
 pub use figures::Estimate;
-use pqcha_cores::manifest::{Design, Manifest};
-use pqcha_cores::verilator::{contents, digest, lock};
-use pqcha_cores::{BuildError, CoreFiles};
-use pqcha_files::{FileError, cache_folder, cannot_write, write_whole};
+use pqcha_devices::cores::manifest::{Design, Manifest};
+use pqcha_devices::cores::verilator::{contents, digest, lock};
+use pqcha_devices::cores::{BuildError, CoreFiles};
 use pqcha_runtime::Cancel;
+use pqcha_system::{FileError, cache_folder, cannot_write, write_whole};
 use script::{Reader, Script};
 use serde::Serialize;
 

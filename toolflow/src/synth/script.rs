@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pqcha_cores::manifest::Design;
+use pqcha_devices::cores::manifest::Design;
 
 use super::figures::{CELLS, TIMING};
 use super::links::folder_link;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pqcha_files::{FileError, cannot_write};
+use pqcha_system::{FileError, cannot_write};
 use serde::{Deserialize, Serialize};
 
 use crate::findings::{Outcome, Status};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pqcha_devices::{DeviceName, Survey};
-use pqcha_files::{FileError, cannot_read};
+use pqcha_system::{FileError, cannot_read};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

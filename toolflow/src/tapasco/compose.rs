@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use pqcha_files::{FileError, cannot_read, write_whole};
+use pqcha_system::{FileError, cannot_read, write_whole};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Limits, PROJECT, core_folder, failure, workspace};

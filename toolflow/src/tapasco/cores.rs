@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use pqcha_cores::manifest::Manifest;
-use pqcha_cores::package::{self, Ip};
-use pqcha_cores::{BuildError, CoreFiles};
-use pqcha_files::FileError;
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::cores::package::{self, Ip};
+use pqcha_devices::cores::{BuildError, CoreFiles};
+use pqcha_system::FileError;
 
 use crate::digest::digest;
 use crate::schedule::SweepError;

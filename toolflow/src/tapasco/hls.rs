@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use pqcha_cores::kernel::Description;
-use pqcha_files::{FileError, write_whole};
+use pqcha_devices::kernel::Description;
+use pqcha_system::{FileError, write_whole};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Limits, core_folder, failure, workspace};

@@ -16,7 +16,7 @@ mod search;
 
 use plan::Step;
 pub(crate) use plan::plan;
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 
 use crate::findings::Outcome;
 use crate::schedule::{Flow, Halt, Store, Task, Workplace};

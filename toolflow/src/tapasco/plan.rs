@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use pqcha_cores::package::masters::MOST_MASTERS;
-use pqcha_cores::words::{WHY, name_objection, objection, path_objection};
+use pqcha_devices::cores::package::masters::MOST_MASTERS;
+use pqcha_devices::cores::words::{WHY, name_objection, objection, path_objection};
 use pqcha_devices::{DeviceName, Mapping};
-use pqcha_files::settings::{Spanned, suggestion};
-use pqcha_files::{FileError, Privacy};
 use pqcha_runtime::Scheme;
+use pqcha_system::settings::{Spanned, suggestion};
+use pqcha_system::{FileError, Privacy};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -116,7 +116,7 @@ fn catalog(file: &SweepFile) -> Result<Catalog, FileError> {
         let path = file.text.resolve(named.get_ref());
         let wrong =
             |cause: &str| file.text.error(named.span(), format!("{} {cause}", path.display()));
-        let found = pqcha_cores::kernel::find(&path)
+        let found = pqcha_devices::kernel::find(&path)
             .map_err(|error| wrong(&format!("cannot be read: {error}")))?;
         if found.is_empty() {
             return Err(wrong("has no kernel.json, in it or one folder down"));

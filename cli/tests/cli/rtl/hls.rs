@@ -205,9 +205,10 @@ fn each_of_the_38_gets_a_manifest_for_its_own_call() {
     let bench = bench(Some(("vitis-run", "vitis-run")));
     hls(&bench, "all --tool vitis -j 2").exits(0);
     for pe in pqcha_runtime::builtin_pes() {
-        let manifest =
-            pqcha_cores::manifest::Manifest::find(&bench.0.path("synthesised").join(&pe.name))
-                .unwrap();
+        let manifest = pqcha_devices::cores::manifest::Manifest::find(
+            &bench.0.path("synthesised").join(&pe.name),
+        )
+        .unwrap();
         assert_eq!(manifest.for_tapasco().unwrap(), *pe);
     }
 }

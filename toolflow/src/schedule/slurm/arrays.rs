@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::digest;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::env;
 use std::path::Path;
 
-use pqcha_files::printable;
+use pqcha_system::printable;
 
 use crate::findings::{Outcome, Status};
 use crate::schedule::error::SweepError;

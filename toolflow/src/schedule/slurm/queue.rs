@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use pqcha_files::FileError;
+use pqcha_system::FileError;
 
 use super::arrays::Array;
 use super::commands::{Job, queued_jobs};

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::{env, fs};
 
-use pqcha_files::{cannot_write, write_whole};
+use pqcha_system::{cannot_write, write_whole};
 
 use super::arrays::Array;
 use super::commands::{ArrayId, Job, ask, cluster_option};
