@@ -5,32 +5,33 @@ use std::ops::{Deref, DerefMut};
 
 use zeroize::Zeroize;
 
-/// A secret of `N` bytes: wiped when dropped, hidden from `Debug`, compared without an early exit.
+/// A secret of `N` bytes. It is wiped when dropped, hidden from `Debug`, and compared without an early exit.
 ///
 /// The bytes live on the heap, so that moving the secret leaves no copy on the stack.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Secret<const N: usize>(Bytes);
 
 impl<const N: usize> Secret<N> {
-    /// Copies `bytes`. The caller wipes the original.
+    /// Makes a secret from a copy of `bytes`. The caller must wipe the original.
     pub fn new(bytes: &[u8; N]) -> Self {
         Self(bytes.into())
     }
 
-    /// A secret that `fill` writes in place, such as `getrandom::fill`.
+    /// Makes a secret whose bytes `fill` writes in place. `fill` may be `getrandom::fill`, for example.
     pub fn try_fill<E>(fill: impl FnOnce(&mut [u8]) -> Result<(), E>) -> Result<Self, E> {
         let mut bytes = Bytes::zeroed(N);
         fill(&mut bytes)?;
         Ok(Self(bytes))
     }
 
-    /// The `N` bytes.
+    /// Returns the secret's `N` bytes.
     pub fn expose(&self) -> &[u8] {
         &self.0
     }
 
+    /// Takes `bytes` over without a copy, if there are `N` of them.
     pub(crate) fn from_bytes(bytes: Bytes) -> Option<Self> {
-        (bytes.len() == N).then_some(Self(bytes))
+        if bytes.len() == N { Some(Self(bytes)) } else { None }
     }
 }
 
@@ -40,19 +41,19 @@ impl<const N: usize> fmt::Debug for Secret<N> {
     }
 }
 
-/// A buffer whose length is known at run time, treated like a [`Secret`] whatever it holds.
+/// A buffer whose length is known only at run time. Whatever it holds, it is treated like a [`Secret`].
 ///
 /// It cannot grow, so no reallocation leaves a copy behind.
 #[derive(Clone, Default, Eq)]
 pub struct Bytes(Vec<u8>);
 
 impl Bytes {
-    /// `len` zero bytes.
+    /// Makes a buffer of `len` zero bytes.
     pub fn zeroed(len: usize) -> Self {
         Self(vec![0; len])
     }
 
-    /// The parts, one after the other.
+    /// Makes a buffer that holds `parts`, one after the other.
     pub fn concat(parts: &[&[u8]]) -> Self {
         Self(parts.concat())
     }
@@ -64,7 +65,7 @@ impl Bytes {
 
 impl Drop for Bytes {
     fn drop(&mut self) {
-        // Covers the whole capacity, and so what `truncate` cut off.
+        // This wipes the whole capacity, which includes what `truncate` has cut off.
         self.0.zeroize();
     }
 }
@@ -75,9 +76,12 @@ impl PartialEq for Bytes {
     }
 }
 
-/// Compares without an early exit.
+/// Says whether `a` and `b` are equal, without stopping at the first difference.
 pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    let difference = a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a ^ b));
+    let mut difference = 0;
+    for (a_byte, b_byte) in a.iter().zip(b) {
+        difference |= a_byte ^ b_byte;
+    }
     a.len() == b.len() && std::hint::black_box(difference) == 0
 }
 

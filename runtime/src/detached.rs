@@ -6,18 +6,16 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::slice;
 
-use crate::call::Value;
-use crate::spec::{Buffer, ByteOrder, Function, Kind, PeSpec};
+use crate::executor::call::Value;
+use crate::spec::{Buffer, ByteOrder, Function, Kind, LENGTH_BYTES, PeSpec};
 use crate::{Backend, Bytes, Call, Device, Error, Executor, Op, Reply, Request, Scheme};
 
-/// A shorter message travels with the other buffers of its call, which saves transfers.
-const LONG_MESSAGE: usize = 1 << 20;
+/// A message is long from this size on. A shorter one moves with the other buffers of its call, which
+/// saves transfers.
+const LONG_MESSAGE_BYTES: usize = 1 << 20;
 
 /// The message that a verification gives back is fetched in pieces of this size.
 const PIECE_BYTES: usize = 1 << 20;
-
-/// The size of the number in which a PE reports the length of an output.
-const LENGTH_BYTES: usize = 8;
 
 /// Answers `request` in the usual way, and then takes the message out of the reply.
 pub(crate) fn perform_and_detach<B: Backend + ?Sized>(
@@ -26,19 +24,22 @@ pub(crate) fn perform_and_detach<B: Backend + ?Sized>(
     request: &Request,
 ) -> Result<Reply, Error> {
     let signature_bytes = scheme.output_bytes();
-    match (backend.perform(scheme, request)?, request) {
+    let reply = backend.perform(scheme, request)?;
+    match (reply, request) {
         (Reply::Signed { sm }, _) => {
-            Ok(Reply::Signed { sm: sm[..signature_bytes.min(sm.len())].into() })
+            let signature = &sm[..signature_bytes.min(sm.len())];
+            Ok(Reply::Signed { sm: Bytes::from(signature) })
         }
         (Reply::Opened { m }, Request::Verify { sm, .. }) => {
-            opened(scheme, sm.get(signature_bytes..) == Some(&m))
+            let is_same_message = sm.get(signature_bytes..) == Some(&m);
+            accepted_reply(scheme, is_same_message)
         }
         (reply, _) => Ok(reply),
     }
 }
 
-/// The reply to a signature that was accepted.
-fn opened(scheme: Scheme, is_same_message: bool) -> Result<Reply, Error> {
+/// Returns the reply to a signature that the PE has accepted. Fails if the PE gave another message back.
+fn accepted_reply(scheme: Scheme, is_same_message: bool) -> Result<Reply, Error> {
     if is_same_message {
         Ok(Reply::Opened { m: Bytes::default() })
     } else {
@@ -48,7 +49,7 @@ fn opened(scheme: Scheme, is_same_message: bool) -> Result<Reply, Error> {
 }
 
 impl Executor {
-    /// [`Backend::perform_detached`], with the buffers of a long message kept on the card.
+    /// Implements [`Backend::perform_detached`]. The buffers of a long message stay on the card.
     pub(crate) fn run_detached(
         &self,
         scheme: Scheme,
@@ -56,36 +57,39 @@ impl Executor {
     ) -> Result<Reply, Error> {
         let op = request.op();
         let (pe, function, call) = self.prepare(scheme, op, &request)?;
-        let Some(ports) = Ports::of(function, op, &call).filter(|_| !self.has_guard_bytes()) else {
-            return perform_and_detach(self, scheme, &request);
+        let arguments = match MessageArguments::of(function, op, &call) {
+            Some(arguments) if !self.has_guard_bytes() => arguments,
+            _ => return perform_and_detach(self, scheme, &request),
         };
-        let scalars: Vec<_> = function
-            .arguments
-            .iter()
-            .filter_map(|argument| Some((argument.name.as_str(), scalar(&call, &argument.name)?)))
-            .collect();
+        let scalars = scalars(function, &call);
         self.check_ready(pe)?;
 
-        let mut memory = Allocations { device: self.device(), addresses: Vec::new() };
-        let input_address = memory.allocate(ports.input.reach)?;
-        let output_address = memory.allocate(ports.output.reach)?;
+        let device = self.device();
+        let mut memory = Allocations { device, addresses: Vec::new() };
+        let input_address = memory.allocate(arguments.input.reach)?;
+        let output_address = memory.allocate(arguments.output.reach)?;
         let length_address = memory.allocate(LENGTH_BYTES)?;
 
+        // Send the message, and drop the host's copy.
         let input = take_message(&mut request);
         let signature_bytes = scheme.output_bytes();
-        let sent = (op == Op::Verify).then(|| checksum(&input[signature_bytes..]));
-        self.device().copy_in(input_address, &input)?;
+        let sent_checksum = match op {
+            Op::Verify => Some(checksum(&input[signature_bytes..])),
+            _ => None,
+        };
+        device.copy_in(input_address, &input)?;
         drop(input);
 
-        // The request has lost its message, so the scalars are those from before.
+        // The request has lost its message, so its lengths are replaced by those from before.
         let (_, _, mut call) = self.prepare(scheme, op, &request)?;
         for (name, value) in scalars {
             call = call.scalar(name, value);
         }
         let call = call
-            .on_card(ports.input.name, input_address)
-            .on_card(ports.output.name, output_address)
-            .on_card(ports.length, length_address);
+            .on_card(arguments.input.name, input_address)
+            .on_card(arguments.output.name, output_address)
+            .on_card(arguments.length_name, length_address);
+
         let hung_before = self.hung_instances(pe);
         let result = self.run(pe, function, slice::from_ref(&call)).remove(0);
         if self.hung_instances(pe) > hung_before {
@@ -95,69 +99,71 @@ impl Executor {
             return Ok(Reply::Refused(refusal));
         }
 
-        let length = reported_length(self.device(), pe, &ports.output, length_address)?;
-        match sent {
-            Some(sent) => {
-                opened(scheme, checksum_on_card(self.device(), output_address, length)? == sent)
-            }
-            None => {
-                let mut signature = Bytes::zeroed(signature_bytes.min(length));
-                if !signature.is_empty() {
-                    self.device().copy_out(output_address, &mut signature)?;
-                }
-                Ok(Reply::Signed { sm: signature })
-            }
+        let length = reported_length(device, pe, &arguments.output, length_address)?;
+        if let Some(sent_checksum) = sent_checksum {
+            let returned_checksum = checksum_on_card(device, output_address, length)?;
+            return accepted_reply(scheme, returned_checksum == sent_checksum);
         }
+        let mut signature = Bytes::zeroed(signature_bytes.min(length));
+        if !signature.is_empty() {
+            device.copy_out(output_address, &mut signature)?;
+        }
+        Ok(Reply::Signed { sm: signature })
     }
 }
 
 /// The arguments through which a message goes into a PE and comes out again.
-struct Ports<'a> {
-    input: Port<'a>,
-    output: Port<'a>,
-    /// The argument in which the PE reports the length of the output.
-    length: &'a str,
+struct MessageArguments<'a> {
+    input: MessageBuffer<'a>,
+    output: MessageBuffer<'a>,
+    /// The name of the argument in which the PE reports the length of the output.
+    length_name: &'a str,
 }
 
-impl<'a> Ports<'a> {
-    /// `None` unless `call` has a long message, which `function` takes and gives as it is.
+impl<'a> MessageArguments<'a> {
+    /// Finds the arguments. Returns `None` unless `call` has a long message, and `function` takes and
+    /// gives that message unconverted.
     fn of(function: &'a Function, op: Op, call: &Call<'_>) -> Option<Self> {
         let (input_name, output_name) = match op {
             Op::Sign => ("m", "sm"),
             Op::Verify => ("sm", "m"),
             _ => return None,
         };
-        let (Some(Value::Host(data)), Kind::Input(input), Kind::Output(output)) = (
-            call.get(input_name),
-            &function.argument(input_name)?.kind,
-            &function.argument(output_name)?.kind,
-        ) else {
+        let Value::Host(message) = call.get(input_name)? else {
             return None;
         };
-        if data.len() < LONG_MESSAGE {
+        if message.len() < LONG_MESSAGE_BYTES {
             return None;
         }
-        let length = function.arguments.iter().find(
-            |argument| matches!(&argument.kind, Kind::LengthOf(name) if name == output_name),
-        )?;
-        Some(Self {
-            input: Port::of(input_name, input, call).filter(|port| port.size == data.len())?,
-            output: Port::of(output_name, output, call)?,
-            length: &length.name,
-        })
+
+        let Kind::Input(input) = &function.argument(input_name)?.kind else {
+            return None;
+        };
+        let input = MessageBuffer::of(input_name, input, call)?;
+        if input.size != message.len() {
+            return None;
+        }
+
+        let Kind::Output(output) = &function.argument(output_name)?.kind else {
+            return None;
+        };
+        let output = MessageBuffer::of(output_name, output, call)?;
+        let length =
+            function.arguments.iter().find(|argument| argument.kind.is_length_of(output_name))?;
+        Some(Self { input, output, length_name: &length.name })
     }
 }
 
-/// One buffer, with its sizes in one call.
-struct Port<'a> {
+/// A buffer that holds the message, with its sizes in one call.
+struct MessageBuffer<'a> {
     name: &'a str,
     size: usize,
-    /// The bytes that the PE may touch.
+    /// How many bytes the PE may touch, scratch room included.
     reach: usize,
 }
 
-impl<'a> Port<'a> {
-    /// `None` for a buffer that the executor has to swap, pad or clear.
+impl<'a> MessageBuffer<'a> {
+    /// Works out the sizes of `buffer`. Returns `None` if the executor has to swap, pad or clear it.
     fn of(name: &'a str, buffer: &Buffer, call: &Call<'_>) -> Option<Self> {
         if buffer.order != ByteOrder::Little || buffer.whole_words || buffer.secret {
             return None;
@@ -184,7 +190,7 @@ impl Allocations<'_> {
         Ok(address)
     }
 
-    /// Leaves the memory allocated for good: a PE that still runs may write to it at any time.
+    /// Leaves the memory allocated for good, because a PE that still runs may write to it at any time.
     fn set_aside(&mut self) {
         self.addresses.clear();
     }
@@ -199,6 +205,17 @@ impl Drop for Allocations<'_> {
     }
 }
 
+/// Returns the name and value of each scalar that `call` gives.
+fn scalars<'a>(function: &'a Function, call: &Call<'_>) -> Vec<(&'a str, u64)> {
+    let mut scalars = Vec::new();
+    for argument in &function.arguments {
+        if let Some(value) = scalar(call, &argument.name) {
+            scalars.push((argument.name.as_str(), value));
+        }
+    }
+    scalars
+}
+
 fn scalar(call: &Call<'_>, name: &str) -> Option<u64> {
     match call.get(name)? {
         Value::Scalar(value) => Some(value),
@@ -206,7 +223,7 @@ fn scalar(call: &Call<'_>, name: &str) -> Option<u64> {
     }
 }
 
-/// Takes out the input that holds the message.
+/// Takes the input that holds the message out of `request`, and leaves it empty.
 fn take_message(request: &mut Request) -> Bytes {
     match request {
         Request::Sign { message, .. } => std::mem::take(message),
@@ -215,11 +232,11 @@ fn take_message(request: &mut Request) -> Bytes {
     }
 }
 
-/// How much of `output` the PE says that it has filled.
+/// Reads from `address` how many bytes of `output` the PE says that it has filled.
 fn reported_length(
     device: &dyn Device,
     pe: &PeSpec,
-    output: &Port<'_>,
+    output: &MessageBuffer<'_>,
     address: u64,
 ) -> Result<usize, Error> {
     let mut bytes = [0; LENGTH_BYTES];
@@ -236,7 +253,8 @@ fn reported_length(
     Ok(length as usize)
 }
 
-/// It shows a PE that copies wrongly. The validity of a signature does not rest on it.
+/// Returns a checksum of `message`, which shows whether the PE has copied the message wrongly. The
+/// checksum is not cryptographic: the validity of a signature does not rest on it.
 fn checksum(message: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for piece in message.chunks(PIECE_BYTES) {
@@ -245,7 +263,7 @@ fn checksum(message: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// The [`checksum`] of `length` bytes of device memory.
+/// Returns the [`checksum`] of `length` bytes of device memory.
 fn checksum_on_card(device: &dyn Device, address: u64, length: usize) -> Result<u64, Error> {
     let mut hasher = DefaultHasher::new();
     let mut buffer = Bytes::zeroed(PIECE_BYTES);

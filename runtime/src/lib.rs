@@ -4,12 +4,12 @@
 //!
 //! | Layer | Types | Job |
 //! |---|---|---|
-//! | Typed calls | [`Kem`], [`Dsa`], [`ML_KEM_768`], ... | Sizes as const generics: a wrong key does not compile |
-//! | Requests | [`Request`], [`Reply`], [`Backend`], [`Pipeline`] | The same calls, for a [`Scheme`] chosen at run time, singly or as a stream |
-//! | The executor | [`Executor`], [`Call`], [`spec`] | Transfers, batches, deadlines, timing and guard bytes for any PE |
-//! | The card | [`Device`], [`Instance`] | Memory and PE instances, at libtapasco's level |
+//! | Typed calls | [`Kem`], [`Dsa`], [`ML_KEM_768`], ... | Hold sizes as const generics, so a key of the wrong size does not compile |
+//! | Requests | [`Request`], [`Reply`], [`Backend`], [`Pipeline`] | Make the same calls for a [`Scheme`] chosen at run time, singly or as a stream |
+//! | The executor | [`Executor`], [`Call`], [`Stage`], [`spec`] | Runs any PE, with transfers, batches, deadlines, timing and guard bytes |
+//! | The card | [`Device`], [`Instance`] | Offers memory and PE instances, as libtapasco does |
 //!
-//! No PE has a source of randomness, so every call takes the bytes that it needs.
+//! No PE has a source of randomness, so every call takes the random bytes that it needs.
 //!
 //! ```
 //! use pqcha_runtime::{Backend, Error, Kem, ML_KEM_768, Secret};
@@ -22,47 +22,36 @@
 //! }
 //! ```
 //!
-//! [`tapasco`] opens real cards. `pqcha-devices` opens the virtual one too, and has an example that runs.
+//! [`tapasco`] opens real cards. The crate `pqcha-devices` also opens the virtual card, and has an
+//! example that runs without hardware.
 
-mod answer;
-mod batch;
 mod bytes;
-mod call;
 mod detached;
 mod device;
 mod error;
 mod executor;
-mod guard;
-mod instances;
 mod nist;
-mod options;
 mod pipeline;
-mod plan;
 mod request;
 mod scheme;
-mod simulation;
 pub mod spec;
-mod stage;
+mod sync;
 mod table;
 #[cfg(unix)]
 pub mod tapasco;
-mod transport;
-mod trip;
 mod typed;
 
 pub use bytes::{Bytes, Secret};
-pub use call::{BusCounts, Call, Completed, Cost};
+pub use device::simulation::{Breach, ChannelUse, Cycles, Extent, HardwareFault};
 pub use device::{Device, DeviceInfo, Instance, PeInfo, RegisterWrite};
 pub use error::{Error, Misconduct, Refusal};
 pub use executor::Executor;
-pub use options::{Calling, Cancel, Options, Transfer};
+pub use executor::call::{Call, Completed};
+pub use executor::cost::{BusCounts, Cost};
+pub use executor::options::{Calling, Cancel, Options, Transfer};
 pub use pipeline::Pipeline;
+pub use pipeline::stage::{Stage, block_on};
 pub use request::{Backend, Framing, Reply, Request};
 pub use scheme::{Family, Op, Scheme, UnknownName};
-#[doc(hidden)]
-pub use simulation::ChannelUse;
-pub use simulation::{Breach, Cycles, Extent, HardwareFault};
-#[doc(hidden)]
-pub use stage::{Stage, block_on};
 pub use table::builtin_pes;
 pub use typed::*;

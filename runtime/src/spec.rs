@@ -1,12 +1,26 @@
-//! A PE's interface as data. The [`Executor`](crate::Executor) needs nothing else to call it.
+//! Describes a PE's interface as data. The [`Executor`](crate::Executor) needs nothing else to call the PE.
 
 use std::num::{NonZeroU8, NonZeroU16};
 
 use crate::{Refusal, Scheme};
 
-/// The offset at which TaPaSCo puts argument `index`.
+const FIRST_ARGUMENT_REGISTER: u32 = 0x20;
+const ARGUMENT_REGISTER_STRIDE: u32 = 0x10;
+
+const DEFAULT_ALIGNMENT: NonZeroU16 = NonZeroU16::new(64).unwrap();
+
+/// The size of the number in which a PE reports the length of an output.
+pub(crate) const LENGTH_BYTES: usize = 8;
+
+/// The size of the status that a PE writes for each operation.
+const STATUS_BYTES: usize = 4;
+
+/// The size of a word, for a PE that moves only [whole words](Buffer::whole_words).
+const WORD_BYTES: usize = 8;
+
+/// Returns the offset of the register in which TaPaSCo puts argument `index`.
 pub const fn register(index: usize) -> u32 {
-    0x20 + 0x10 * index as u32
+    FIRST_ARGUMENT_REGISTER + ARGUMENT_REGISTER_STRIDE * index as u32
 }
 
 /// One kind of PE.
@@ -15,7 +29,7 @@ pub const fn register(index: usize) -> u32 {
 pub struct PeSpec {
     /// The kernel's name, such as `kyber2_enc`.
     pub name: String,
-    /// The id in the bitstream's status core.
+    /// The PE's id in the bitstream's status core.
     pub id: u32,
     /// What the PE can be asked to do.
     pub functions: Vec<Function>,
@@ -32,49 +46,51 @@ impl PeSpec {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Function {
-    /// Any name. A NIST call has that of its [`Op`](crate::Op).
+    /// The function's name. A NIST call must have the name of its [`Op`](crate::Op); any other name is free.
     pub name: String,
-    /// The parameter set, for a NIST call.
+    /// The parameter set, if the function is a NIST call.
     pub scheme: Option<Scheme>,
     /// The arguments, in the order in which they are written.
     pub arguments: Vec<Argument>,
-    /// What the low 32 bits of the return register mean. Any other value is an error, unless the list
-    /// is empty: then the register is no status.
+    /// What the low 32 bits of the return register mean. A value that is not listed is an error. If the
+    /// list is empty, the register is not a status, and every value counts as done.
     pub returns: Vec<(i32, Meaning)>,
-    /// With a [count](Kind::Count), each buffer is an array. Its items lie this many bytes apart, or the
-    /// least multiple of it that holds one with its room. The default is 64.
+    /// The alignment of the items in an array, in bytes. The default is 64.
+    ///
+    /// If the function has a [count](Kind::Count), each buffer is an array with an item for each call.
+    /// The distance between two items is the smallest multiple of the alignment that holds an item and
+    /// its [room](Buffer::room).
     pub alignment: NonZeroU16,
 }
 
 impl Function {
-    /// A function with its arguments in TaPaSCo's registers, which returns 0 when it is done.
+    /// Describes a function that takes `arguments` in TaPaSCo's registers, and returns 0 when it is done.
     pub fn new<'a>(name: &str, arguments: impl IntoIterator<Item = (&'a str, Kind)>) -> Self {
-        let place = |(index, (name, kind)): (usize, (&str, Kind))| Argument {
-            name: name.to_owned(),
-            register: register(index),
-            kind,
-        };
-        Self {
+        let mut function = Self {
             name: name.to_owned(),
             scheme: None,
-            arguments: arguments.into_iter().enumerate().map(place).collect(),
+            arguments: Vec::new(),
             returns: vec![(0, Meaning::Done)],
-            alignment: const { NonZeroU16::new(64).unwrap() },
+            alignment: DEFAULT_ALIGNMENT,
+        };
+        for (index, (name, kind)) in arguments.into_iter().enumerate() {
+            function = function.with(name, register(index), kind);
         }
+        function
     }
 
-    /// Adds an argument at any register.
+    /// Adds an argument at `register`, which need not be one of TaPaSCo's.
     pub fn with(mut self, name: &str, register: u32, kind: Kind) -> Self {
         self.arguments.push(Argument { name: name.to_owned(), register, kind });
         self
     }
 
-    /// Whether one start can stand for many calls.
+    /// Says whether the function has a [count](Kind::Count), so that one start can stand for many calls.
     pub fn has_count(&self) -> bool {
         self.arguments.iter().any(|argument| argument.kind == Kind::Count)
     }
 
-    /// The argument called `name`.
+    /// Returns the argument called `name`.
     pub fn argument(&self, name: &str) -> Option<&Argument> {
         self.arguments.iter().find(|argument| argument.name == name)
     }
@@ -96,7 +112,7 @@ pub enum Meaning {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Argument {
-    /// The name by which a [`Call`](crate::Call) gives it, or gets it back.
+    /// The name by which a [`Call`](crate::Call) gives the argument, or gets it back as an output.
     pub name: String,
     /// The register's offset in the control port.
     pub register: u32,
@@ -116,24 +132,25 @@ pub enum Kind {
     InOut(Buffer),
     /// The address of 8 bytes, to which the PE writes how much of the named output it filled.
     LengthOf(String),
-    /// A number from the call.
+    /// A number that the call gives.
     Scalar,
-    /// The same number in every call.
+    /// A number that is the same in every call.
     Constant(u64),
-    /// How many operations one start stands for. The executor fills it in.
+    /// The number of operations that one start stands for. The executor fills it in.
     Count,
-    /// The address of 4 bytes for each of those operations, with no gaps, to which the PE writes their own
-    /// return values. They count only if the return register says done.
+    /// The address of an array to which the PE writes a return value for each operation of the start.
+    /// The values have 4 bytes each, and lie without gaps. They count only if the return register says done.
     Statuses,
-    /// 1 if all of those operations have the same [key](Buffer::key), whose array then has one item; else 0.
+    /// A flag that the executor fills in. It is 1 if all operations of the start have the same
+    /// [key](Buffer::key), and the array of keys then has only one item. Otherwise it is 0.
     SameKey,
 }
 
 impl Kind {
-    /// The buffer that the register points to, if it holds an address.
+    /// Returns the buffer that the register points to, if it holds an address.
     pub fn buffer(&self) -> Option<&Buffer> {
-        static LENGTH: Buffer = Buffer::new(Size::fixed(8));
-        static STATUS: Buffer = Buffer::new(Size::fixed(4));
+        static LENGTH: Buffer = Buffer::new(Size::fixed(LENGTH_BYTES));
+        static STATUS: Buffer = Buffer::new(Size::fixed(STATUS_BYTES));
         match self {
             Self::Input(buffer) | Self::Output(buffer) | Self::InOut(buffer) => Some(buffer),
             Self::LengthOf(_) => Some(&LENGTH),
@@ -141,23 +158,30 @@ impl Kind {
             Self::Scalar | Self::Constant(_) | Self::Count | Self::SameKey => None,
         }
     }
+
+    /// Says whether this is the argument in which the PE reports the length of `output`.
+    pub(crate) fn is_length_of(&self, output: &str) -> bool {
+        matches!(self, Self::LengthOf(name) if name == output)
+    }
 }
 
 /// A buffer in device memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Buffer {
-    /// The bytes that are transferred.
+    /// How many bytes are transferred.
     pub size: Size,
-    /// Bytes that the PE may use as scratch: of an input always, of an output when it refuses.
+    /// How many bytes from the buffer's start the PE may use as scratch. It may always use the room of
+    /// an input, and the room of an output only when it refuses the call.
     pub room: Option<Size>,
     /// Whether the device memory is cleared before it is given back.
     pub secret: bool,
-    /// An input that is often the same as in the call before. Packed calls then leave it on the card.
+    /// Whether this is an input that is often the same as in the previous call. Packed calls leave an
+    /// unchanged key on the card.
     pub key: bool,
-    /// How the PE wants its bytes.
+    /// The order in which the PE expects the buffer's bytes.
     pub order: ByteOrder,
-    /// The PE moves whole 64-bit words, so the last is filled up in device memory.
+    /// Whether the PE moves only whole 64-bit words. The last word is then padded in device memory.
     pub whole_words: bool,
 }
 
@@ -165,36 +189,40 @@ pub struct Buffer {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ByteOrder {
-    /// As they are.
+    /// The bytes lie in the standards' order.
     #[default]
     Little,
-    /// Reversed within each word of this many bytes. Zeros fill the last word.
+    /// The bytes are reversed within each word of this many bytes. Zeros pad the last word.
     Big(NonZeroU8),
-    /// Reversed as a whole.
+    /// The whole buffer is reversed.
     Reversed,
 }
 
 impl ByteOrder {
-    /// How much device memory `bytes` take.
+    /// Returns how much device memory a buffer of `bytes` takes in this order.
     fn padded(self, bytes: usize) -> usize {
         match self {
-            Self::Big(word) => bytes.next_multiple_of(word.get().into()),
+            Self::Big(word_bytes) => bytes.next_multiple_of(word_bytes.get().into()),
             _ => bytes,
         }
     }
 
-    /// Turns padded `bytes` from one order into the other, either way.
+    /// Converts padded `bytes` from the standards' order to this one, or back.
     pub(crate) fn swap(self, bytes: &mut [u8]) {
         match self {
             Self::Little => {}
-            Self::Big(word) => bytes.chunks_mut(word.get().into()).for_each(<[u8]>::reverse),
+            Self::Big(word_bytes) => {
+                for word in bytes.chunks_mut(word_bytes.get().into()) {
+                    word.reverse();
+                }
+            }
             Self::Reversed => bytes.reverse(),
         }
     }
 }
 
 impl Buffer {
-    /// A public buffer with no scratch.
+    /// Describes a buffer that is not secret, is not a key, and has no scratch room.
     pub const fn new(size: Size) -> Self {
         Self {
             size,
@@ -206,22 +234,23 @@ impl Buffer {
         }
     }
 
-    /// How much device memory `bytes` of it take.
+    /// Returns how much device memory the buffer takes, with its padding, when it holds `bytes`.
     pub fn padded(&self, bytes: usize) -> usize {
-        self.order.padded(if self.whole_words { bytes.next_multiple_of(8) } else { bytes })
+        let bytes = if self.whole_words { bytes.next_multiple_of(WORD_BYTES) } else { bytes };
+        self.order.padded(bytes)
     }
 
-    /// Sets [`secret`](Self::secret).
+    /// Marks the buffer as [`secret`](field@Self::secret).
     pub fn secret(self) -> Self {
         Self { secret: true, ..self }
     }
 
-    /// Sets [`key`](Self::key).
+    /// Marks the buffer as a [`key`](field@Self::key).
     pub fn key(self) -> Self {
         Self { key: true, ..self }
     }
 
-    /// Sets [`room`](Self::room).
+    /// Gives the buffer scratch [`room`](Self::room).
     pub fn with_room(self, room: Size) -> Self {
         Self { room: Some(room), ..self }
     }
@@ -230,40 +259,52 @@ impl Buffer {
 /// A number of bytes: a constant, or a multiple of a scalar argument plus a constant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Size {
+    /// The name of the scalar argument, or `None` for a fixed size.
     scalar: Option<String>,
     factor: u32,
     constant: i64,
 }
 
 impl Size {
-    /// Always `bytes`.
+    /// Makes a size that is always `bytes`.
     pub const fn fixed(bytes: usize) -> Self {
         Self { scalar: None, factor: 1, constant: bytes as i64 }
     }
 
-    /// The value of the argument `scalar`, plus `constant`, and at least 0.
+    /// Makes a size that is the value of the argument `scalar` plus `constant`. A negative sum counts as 0.
     pub fn of(scalar: &str, constant: i64) -> Self {
         Self::times(1, scalar, constant)
     }
 
-    /// Like [`of`](Self::of), for a scalar that counts in units of `factor` bytes.
+    /// Works like [`of`](Self::of), for a scalar that counts in units of `factor` bytes.
     pub fn times(factor: u32, scalar: &str, constant: i64) -> Self {
         Self { scalar: Some(scalar.to_owned()), factor, constant }
     }
 
-    /// The scalar that it depends on, if any, and the value of that for which it is `bytes`, if any.
+    /// Works out which value of the scalar makes this size equal to `bytes`.
+    ///
+    /// Returns `None` for a fixed size. Otherwise it returns the scalar's name and that value, or `None`
+    /// in place of the value if no value gives exactly `bytes`.
     pub fn solve(&self, bytes: usize) -> Option<(&str, Option<u64>)> {
-        let multiple = u64::try_from(bytes as i128 - i128::from(self.constant)).ok();
-        let exact = multiple.filter(|it| it.checked_rem(self.factor.into()) == Some(0));
-        Some((self.scalar.as_deref()?, exact.map(|it| it / u64::from(self.factor))))
+        let name = self.scalar.as_deref()?;
+        let factor = u64::from(self.factor);
+        let value = match u64::try_from(bytes as i128 - i128::from(self.constant)) {
+            Ok(product) if product.checked_rem(factor) == Some(0) => Some(product / factor),
+            _ => None,
+        };
+        Some((name, value))
     }
 
-    /// The size in a call whose scalars `value_of` knows. `None` if it lacks one, or on overflow.
+    /// Returns the size in one call, whose scalars `value_of` looks up by name. Returns `None` if the
+    /// call lacks the scalar, or if the size overflows.
     pub fn resolve(&self, value_of: impl FnOnce(&str) -> Option<u64>) -> Option<usize> {
-        let scalar = self.scalar.as_deref().map_or(Some(0), value_of)?;
-        let bytes =
-            (i128::from(scalar) * i128::from(self.factor) + i128::from(self.constant)).max(0);
-        // Half the address space is more than any card has, and leaves sums of sizes in range.
-        isize::try_from(bytes).ok().map(isize::unsigned_abs)
+        let value = match &self.scalar {
+            Some(name) => value_of(name)?,
+            None => 0,
+        };
+        let bytes = i128::from(value) * i128::from(self.factor) + i128::from(self.constant);
+        // Half the address space is more than any card has, and keeps sums of sizes in range.
+        let bytes = isize::try_from(bytes.max(0)).ok()?;
+        Some(bytes.unsigned_abs())
     }
 }

@@ -12,23 +12,31 @@ use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Family, Op, builtin_pes};
 use serde_json::json;
 
-fn folder() -> PathBuf {
+fn pe_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../kernels/pe")
 }
 
-/// The folder of its source, its description, and its flags beyond the name.
-fn particulars(function: &Function) -> (&'static str, String, Vec<String>) {
+/// The parts of a kernel.json that depend on the kernel's algorithm.
+struct Algorithm {
+    /// The folder of the kernel's source, within `hls/`.
+    folder: &'static str,
+    description: String,
+    /// The compiler flags that choose the parameter set.
+    flags: Vec<String>,
+}
+
+fn algorithm(function: &Function) -> Algorithm {
     let Some(scheme) = function.scheme else {
-        return ("gcm", function.name.replace("aes-256-gcm-", "AES-256-GCM "), Vec::new());
+        let description = function.name.replace("aes-256-gcm-", "AES-256-GCM ");
+        return Algorithm { folder: "gcm", description, flags: Vec::new() };
     };
-    let (family, level) = match scheme.family() {
+    let (folder, level_macro) = match scheme.family() {
         Family::Kem => ("kem", "KEM_K"),
         Family::Dsa => ("dsa", "DSA_LEVEL"),
     };
-    let title = match scheme.name() {
-        name if scheme.is_fips() => name.to_uppercase(),
-        name => name[..1].to_uppercase() + &name[1..],
-    };
+    let name = scheme.name();
+    let title =
+        if scheme.is_fips() { name.to_uppercase() } else { name[..1].to_uppercase() + &name[1..] };
     let action = match function.name.parse().unwrap() {
         Op::Keygen => "key generation",
         Op::Encaps => "encapsulation",
@@ -36,22 +44,27 @@ fn particulars(function: &Function) -> (&'static str, String, Vec<String>) {
         Op::Sign => "signing",
         _ => "verification",
     };
-    let flags =
-        [format!("-D{level}={}", scheme.level()), format!("-DFIPS={}", u8::from(scheme.is_fips()))];
-    (family, format!("{title} {action}"), flags.into())
+    let flags = vec![
+        format!("-D{level_macro}={}", scheme.level()),
+        format!("-DFIPS={}", u8::from(scheme.is_fips())),
+    ];
+    Algorithm { folder, description: format!("{title} {action}"), flags }
 }
 
+/// Returns the text that the kernel.json of `pe` must have.
 fn kernel_json(pe: &PeSpec) -> String {
     let function = &pe.functions[0];
-    let (family, description, mut flags) = particulars(function);
+    let Algorithm { folder, description, mut flags } = algorithm(function);
     flags.insert(0, format!("-DPE_NAME={}", pe.name));
-    let source = pe.name.rsplit('_').next().unwrap();
-    let bench =
-        ["bench", "drbg", "rsp", &format!("{family}_{source}")].map(|f| format!("../../tb/{f}.c"));
-    let arguments = function.arguments.iter().map(|argument| {
+    // The source of `kyber2_enc` is `enc.c`.
+    let (_, source) = pe.name.rsplit_once('_').unwrap();
+    let testbench_files = ["bench", "drbg", "rsp", &format!("{folder}_{source}")]
+        .map(|stem| format!("../../tb/{stem}.c"));
+    let mut arguments = Vec::new();
+    for argument in &function.arguments {
         let passing = if argument.kind.buffer().is_some() { "by reference" } else { "by value" };
-        json!({"Name": argument.name, "Passing": passing})
-    });
+        arguments.push(json!({"Name": argument.name, "Passing": passing}));
+    }
     let kernel = json!({
         "Name": pe.name,
         "Id": pe.id,
@@ -59,11 +72,11 @@ fn kernel_json(pe: &PeSpec) -> String {
         "Version": "0.2.0",
         "Description": description,
         "TopFunction": pe.name,
-        "Files": [format!("../../hls/{family}/{source}.c")],
+        "Files": [format!("../../hls/{folder}/{source}.c")],
         "CompilerFlags": flags,
-        "TestbenchFiles": bench,
+        "TestbenchFiles": testbench_files,
         "TestbenchCompilerFlags": flags,
-        "Arguments": arguments.collect::<Vec<_>>(),
+        "Arguments": arguments,
         "OtherDirectives": "../../hls/directives.tcl",
     });
     format!("{kernel:#}\n")
@@ -72,7 +85,7 @@ fn kernel_json(pe: &PeSpec) -> String {
 #[test]
 fn every_kernel_json_is_what_the_table_gives() {
     for pe in builtin_pes() {
-        let path = folder().join(&pe.name).join("kernel.json");
+        let path = pe_folder().join(&pe.name).join("kernel.json");
         if env::var_os("PQCHA_BLESS").is_some() {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(&path, kernel_json(pe)).unwrap();
@@ -80,7 +93,14 @@ fn every_kernel_json_is_what_the_table_gives() {
         let committed = fs::read_to_string(&path).unwrap_or_default();
         assert_eq!(committed, kernel_json(pe), "{} is stale: set PQCHA_BLESS=1", path.display());
     }
-    let names = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().file_name());
-    let table = builtin_pes().iter().map(|pe| pe.name.clone().into());
-    assert_eq!(names.collect::<BTreeSet<_>>(), table.collect());
+
+    let mut folders = BTreeSet::new();
+    for entry in fs::read_dir(pe_folder()).unwrap() {
+        let entry = entry.unwrap();
+        if entry.file_name() != "README.md" {
+            folders.insert(entry.file_name().into_string().unwrap());
+        }
+    }
+    let pe_names: BTreeSet<_> = builtin_pes().iter().map(|pe| pe.name.clone()).collect();
+    assert_eq!(folders, pe_names);
 }

@@ -1,26 +1,32 @@
-//! The loaded library: it lists cards and opens them, and says what to do when it cannot.
+//! The loaded library, which lists cards and opens them.
 #![allow(unsafe_code, reason = "calls libtapasco")]
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_int};
 use std::path::{Path, PathBuf};
-use std::ptr;
+use std::{io, ptr};
 
-use super::abi::{Abi, Owned, RawInfo};
+use super::abi::{Abi, OwnedHandle, RawCardInfo};
+use super::advice::{cannot_open, no_such_card};
 use super::card::Card;
+use super::driver_lock::DriverLock;
+use super::handles::CardHandles;
 use super::locate::locate;
-use super::turn::Turn;
 use crate::{DeviceInfo, Error};
 
-/// The vendor id of the card that `pqcha exec` serves: "pqch". No real one has more than 16 bits.
+/// The vendor id of the card that `pqcha exec` emulates. It spells "pqch", and cannot be that of a
+/// real card, whose vendor id has 16 bits.
 pub const EMULATED_VENDOR: u32 = 0x7071_6368;
+
+/// The mode of `tapasco_device_access` that keeps all other programs away.
+const EXCLUSIVE_ACCESS: c_int = 0;
 
 /// A card that the driver knows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CardInfo {
-    /// Its number, from 0.
+    /// The card's number, counted from 0.
     pub index: u32,
-    /// The driver's name for its kind, such as `pcie`.
+    /// The driver's name for this kind of card, such as `pcie`.
     pub kind: String,
     /// The PCI vendor id, or [`EMULATED_VENDOR`].
     pub vendor: u32,
@@ -28,140 +34,134 @@ pub struct CardInfo {
     pub product: u32,
 }
 
-/// libtapasco, of release 2024.1 or later. Once loaded, it stays in the process.
+/// libtapasco, of release 2024.1 or later. Once it is loaded, it stays in the process.
 pub struct Library {
     abi: Abi,
     release: &'static str,
 }
 
 impl Library {
-    /// Loads what `PQCHA_LIBTAPASCO` names; without it, the library of the TaPaSCo workspace
-    /// (`TAPASCO_WORK_DIR`), or else the system's.
+    /// Loads the library that `PQCHA_LIBTAPASCO` names. Without that variable, it loads the library of
+    /// the TaPaSCo workspace (`TAPASCO_WORK_DIR`), or else the system's.
     pub fn find() -> Result<Self, Error> {
         Self::load(&locate()?)
     }
 
-    /// The file that [`find`](Self::find) loads.
+    /// Returns the path of the file that [`find`](Self::find) loads.
     pub fn locate() -> Result<PathBuf, Error> {
         locate()
     }
 
-    /// Loads a shared object. A static archive is first linked into one, in the user's cache folder.
+    /// Loads the library at `path`. A static archive is first linked into a shared object, which is kept
+    /// in the user's [`cache`](super::cache()).
     pub fn load(path: &Path) -> Result<Self, Error> {
-        Abi::load(path).map(|(abi, release)| Self { abi, release })
+        let (abi, release) = Abi::load(path)?;
+        Ok(Self { abi, release })
     }
 
-    /// Its release, as far as its symbols tell.
+    /// Returns the library's release, as far as its symbols show it.
     pub fn release(&self) -> &'static str {
         self.release
     }
 
-    /// Every card.
+    /// Lists every card that the driver knows.
     pub fn cards(&self) -> Result<Vec<CardInfo>, Error> {
-        self.list(&self.driver()?)
+        let driver = self.open_driver()?;
+        self.list_cards(&driver)
     }
 
-    /// Opens card `index`, for this program alone. A card that is in use is left untouched.
+    /// Opens card `index` for this program alone. If the card is in use, this fails and leaves the card
+    /// untouched.
     pub fn open(&self, index: u32) -> Result<Card, Error> {
-        let (abi, driver) = (self.abi, self.driver()?);
-        let cards = self.list(&driver)?;
-        let card = cards
-            .iter()
-            .find(|card| card.index == index)
-            .ok_or_else(|| no_card(index, cards.len()))?;
-        let what = format!("card {index}");
-        let refused = |error: std::io::Error| advise(&what, &error.to_string());
-        let allocate = || {
-            // SAFETY: `driver` is live, and the result is a new device or null.
-            unsafe {
-                Owned::new((abi.tlkm_device_alloc)(driver.handle, index), abi.tlkm_device_destroy)
-            }
+        let abi = self.abi;
+        let driver = self.open_driver()?;
+        let cards = self.list_cards(&driver)?;
+        let Some(card) = cards.iter().find(|card| card.index == index) else {
+            return Err(no_such_card(index, cards.len()));
         };
-        let turn = Turn::take().map_err(refused)?;
-        let device =
-            turn.as_ref().map_or_else(|| Ok(allocate()), |turn| turn.with_card(index, allocate));
-        let device = device.map_err(refused)?.ok_or_else(|| advise(&what, &abi.last_error()))?;
-        // SAFETY: `device` is live and not shared yet. Mode 0 is exclusive.
-        if unsafe { (abi.device_access)(device.handle, 0) } < 0 {
-            return Err(advise(&what, &abi.last_error()));
+
+        let subject = format!("card {index}");
+        let driver_error = |error: io::Error| cannot_open(&subject, &error.to_string());
+        let library_error = || cannot_open(&subject, &abi.last_error());
+        // The lock is held until this function returns.
+        let driver_lock = DriverLock::take().map_err(driver_error)?;
+        let device = match &driver_lock {
+            Some(driver_lock) => driver_lock
+                .with_exclusive_access(index, || self.open_device(&driver, index))
+                .map_err(driver_error)?,
+            None => self.open_device(&driver, index),
+        };
+        let device = device.ok_or_else(library_error)?;
+        // SAFETY: `device` is live, and is not shared yet.
+        let status = unsafe { (abi.device_access)(device.handle, EXCLUSIVE_ACCESS) };
+        if status < 0 {
+            return Err(library_error());
         }
 
-        let name = if index == 0 { "tapasco".into() } else { format!("tapasco:{index}") };
-        let mut info = DeviceInfo::new(name, card.vendor != EMULATED_VENDOR && card.kind != "sim");
-        // SAFETY: `device` is live.
-        info.clock_mhz = Some(unsafe { (abi.device_design_frequency)(device.handle) }.into())
-            .filter(|&mhz| mhz > 0.0);
-        Card::new(abi, device, driver, info)
+        let info = self.describe(card, &device);
+        let handles = CardHandles::new(abi, device, driver)?;
+        Ok(Card::new(handles, info))
     }
 
-    fn driver(&self) -> Result<Owned, Error> {
+    fn open_driver(&self) -> Result<OwnedHandle, Error> {
         // SAFETY: the result is a new driver object or null.
-        let driver = unsafe { Owned::new((self.abi.tlkm_new)(), self.abi.tlkm_destroy) };
-        driver.ok_or_else(|| advise("the TaPaSCo driver", &self.abi.last_error()))
+        let driver = unsafe { OwnedHandle::new((self.abi.tlkm_new)(), self.abi.tlkm_destroy) };
+        driver.ok_or_else(|| cannot_open("the TaPaSCo driver", &self.abi.last_error()))
     }
 
-    fn list(&self, driver: &Owned) -> Result<Vec<CardInfo>, Error> {
-        let failure = || self.abi.failure("list the cards");
-        // SAFETY: `driver` is live.
-        let count = usize::try_from(unsafe { (self.abi.tlkm_device_len)(driver.handle) })
-            .map_err(|_| failure())?;
-        let mut raw = vec![RawInfo { id: 0, vendor: 0, product: 0, name: ptr::null() }; count];
-        // SAFETY: `raw` has `count` entries.
-        if unsafe { (self.abi.tlkm_devices)(driver.handle, raw.as_mut_ptr(), count) } < 0 {
-            return Err(failure());
+    /// Returns the library's object for card `index`, or `None` if the library fails.
+    fn open_device(&self, driver: &OwnedHandle, index: u32) -> Option<OwnedHandle> {
+        // SAFETY: `driver` is live, and the result is a new device or null.
+        unsafe {
+            let handle = (self.abi.tlkm_device_alloc)(driver.handle, index);
+            OwnedHandle::new(handle, self.abi.tlkm_device_destroy)
         }
-        // A card may have gone between the two calls.
-        raw.retain(|info| !info.name.is_null());
-        let card = |info: &RawInfo| {
-            // SAFETY: the library has put a C string there, which lives until it is destroyed below.
-            let kind = unsafe { CStr::from_ptr(info.name) }.to_string_lossy().into_owned();
-            CardInfo { index: info.id, kind, vendor: info.vendor, product: info.product }
+    }
+
+    fn describe(&self, card: &CardInfo, device: &OwnedHandle) -> DeviceInfo {
+        let name = match card.index {
+            0 => "tapasco".to_owned(),
+            index => format!("tapasco:{index}"),
         };
-        let cards = raw.iter().map(card).collect();
-        // SAFETY: every entry was filled by `tlkm_devices`, and none is used again.
-        unsafe { (self.abi.tlkm_devices_destroy)(raw.as_mut_ptr(), raw.len()) };
+        let is_physical = card.vendor != EMULATED_VENDOR && card.kind != "sim";
+        let mut info = DeviceInfo::new(name, is_physical);
+        // SAFETY: `device` is live.
+        let clock_mhz = unsafe { (self.abi.device_design_frequency)(device.handle) };
+        if clock_mhz > 0.0 {
+            info.clock_mhz = Some(f64::from(clock_mhz));
+        }
+        info
+    }
+
+    fn list_cards(&self, driver: &OwnedHandle) -> Result<Vec<CardInfo>, Error> {
+        const ACTION: &str = "list the cards";
+        let abi = &self.abi;
+        // SAFETY: `driver` is live.
+        let count = unsafe { (abi.tlkm_device_len)(driver.handle) };
+        abi.check(count, ACTION)?;
+
+        let blank = RawCardInfo { id: 0, vendor: 0, product: 0, name: ptr::null() };
+        let mut entries = vec![blank; count.unsigned_abs()];
+        // SAFETY: `driver` is live, and `entries` has the length that is passed.
+        let status =
+            unsafe { (abi.tlkm_devices)(driver.handle, entries.as_mut_ptr(), entries.len()) };
+        abi.check(status, ACTION)?;
+        // A card may have gone between the two calls, which leaves its entry blank.
+        entries.retain(|entry| !entry.name.is_null());
+
+        let mut cards = Vec::with_capacity(entries.len());
+        for entry in &entries {
+            // SAFETY: the library has put a C string there, which lives until it is destroyed below.
+            let kind = unsafe { CStr::from_ptr(entry.name) };
+            cards.push(CardInfo {
+                index: entry.id,
+                kind: kind.to_string_lossy().into_owned(),
+                vendor: entry.vendor,
+                product: entry.product,
+            });
+        }
+        // SAFETY: `tlkm_devices` has filled every entry, and none of them is used again.
+        unsafe { (abi.tlkm_devices_destroy)(entries.as_mut_ptr(), entries.len()) };
         Ok(cards)
     }
-}
-
-const LOAD: &str =
-    "load a bitstream and the driver with `tapasco-load-bitstream FILE --reload-driver`";
-
-fn no_card(index: u32, count: usize) -> Error {
-    Error::Device(match count {
-        0 => format!("the TaPaSCo driver has found no card\n  {LOAD}"),
-        _ => format!(
-            "there is no card {index}: the driver has {count}, numbered from 0\n  \
-             `pqcha status` lists them"
-        ),
-    })
-}
-
-const BUSY: &str = "is busy";
-const FORBIDDEN: &str = "may not be opened by this user";
-
-/// Whether `error`, from opening a card, leaves it possible that someone else is using that card.
-pub fn may_be_in_use(error: &Error) -> bool {
-    [BUSY, FORBIDDEN].iter().any(|state| error.to_string().contains(&format!(" {state}: ")))
-}
-
-/// The library tells its errors only as text, which ends in that of the system's.
-fn advise(what: &str, cause: &str) -> Error {
-    let says = |words: &[&str]| words.iter().any(|word| cause.contains(word));
-    let (state, advice) = if says(&["EBUSY", "os error 16)", "EMFILE", "register eventfd"]) {
-        (BUSY, "another program has it; wait for that to end (`fuser /dev/tlkm` names it)")
-    } else if says(&["os error 13)", "os error 1)"]) {
-        let advice = "/dev/tlkm* belong to whoever loaded the driver: \
-                      `sudo chown $USER /dev/tlkm*`, or give them to a group with a udev rule";
-        (FORBIDDEN, advice)
-    } else if says(&["os error 2)", "os error 6)"]) {
-        let without = "without a card, put `pqcha exec --` before this command";
-        ("is not there", &*format!("{LOAD}; {without}"))
-    } else {
-        (
-            "cannot be opened",
-            "is a TaPaSCo bitstream loaded, with the driver of the library's release?",
-        )
-    };
-    Error::Device(format!("{what} {state}: {cause}\n  {advice}"))
 }

@@ -1,4 +1,6 @@
-//! Hands a shared object to the dynamic loader, which trusts the file and interprets its path.
+//! Hands a shared object to the dynamic loader.
+//!
+//! The loader trusts a file's header and expands variables in its path. This file guards against both.
 #![allow(unsafe_code, reason = "loads a C library")]
 
 use std::error::Error;
@@ -11,6 +13,12 @@ use std::path::{Path, PathBuf};
 
 use libloading::Library;
 
+/// The bytes with which a 64-bit ELF file starts.
+const ELF64_MAGIC: [u8; 5] = *b"\x7fELF\x02";
+
+/// The position, in a 64-bit ELF header, of the field that says where the section headers start.
+const SECTION_HEADERS_FIELD: u64 = 0x28;
+
 /// Loads the shared object at `path`. The error is the cause, in words.
 ///
 /// # Safety
@@ -18,32 +26,31 @@ use libloading::Library;
 /// The object's initialisers run, and must be sound.
 pub(super) unsafe fn load(path: &Path) -> Result<Library, String> {
     let file = File::open(path).map_err(|error| error.to_string())?;
-    if is_cut_short(&file) {
+    // The check fails for a file without a whole header, which the loader itself refuses.
+    if is_truncated(&file).unwrap_or(false) {
         return Err("the file is shorter than its header says; build or copy it again".into());
     }
-    // The loader replaces `$LIB`, `$ORIGIN` and `$PLATFORM` in a path. It also knows a loaded object
-    // by its path, so the descriptor stays open, and its number is never that of another object.
-    let literal = match path.as_os_str().as_bytes().contains(&b'$') {
-        true => PathBuf::from(format!("/proc/self/fd/{}", file.into_raw_fd())),
-        false => path.to_owned(),
+    // The loader replaces `$LIB`, `$ORIGIN` and `$PLATFORM` in a path, so a path with a `$` is given by
+    // its descriptor. The loader also knows a loaded object by its path. The descriptor therefore stays
+    // open, so that its number never stands for another object.
+    let literal_path = if path.as_os_str().as_bytes().contains(&b'$') {
+        PathBuf::from(format!("/proc/self/fd/{}", file.into_raw_fd()))
+    } else {
+        path.to_owned()
     };
-    // SAFETY: the caller answers for the initialisers.
-    let loaded = unsafe { Library::new(literal) };
-    // The loader's own words are the source of the error.
+    // SAFETY: the caller promises that the initialisers are sound.
+    let loaded = unsafe { Library::new(literal_path) };
+    // The loader's own message is the source of libloading's error.
     loaded.map_err(|error| error.source().unwrap_or(&error).to_string())
 }
 
-/// Whether `file` is a 64-bit ELF file that ends before its section headers, which come last. The
-/// loader would map the missing pages, and the first access to one would raise SIGBUS.
-fn is_cut_short(file: &File) -> bool {
-    const SECTION_HEADERS_OFFSET: u64 = 0x28;
-    let check = || -> io::Result<bool> {
-        let mut magic = [0; 5];
-        let mut section_headers = [0; 8];
-        file.read_exact_at(&mut magic, 0)?;
-        file.read_exact_at(&mut section_headers, SECTION_HEADERS_OFFSET)?;
-        Ok(magic == *b"\x7fELF\x02" && file.metadata()?.len() < u64::from_ne_bytes(section_headers))
-    };
-    // The loader itself refuses a file without a whole header.
-    check().unwrap_or(false)
+/// Says whether `file` is a 64-bit ELF file that ends before its section headers, which come last. The
+/// loader would map the missing pages, and the first access to one of them would raise SIGBUS.
+fn is_truncated(file: &File) -> io::Result<bool> {
+    let mut magic = [0; ELF64_MAGIC.len()];
+    file.read_exact_at(&mut magic, 0)?;
+    let mut field = [0; size_of::<u64>()];
+    file.read_exact_at(&mut field, SECTION_HEADERS_FIELD)?;
+    let section_headers_start = u64::from_ne_bytes(field);
+    Ok(magic == ELF64_MAGIC && file.metadata()?.len() < section_headers_start)
 }

@@ -1,4 +1,4 @@
-//! Cards through libtapasco, which is loaded at run time by its C ABI.
+//! Opens real cards through libtapasco, which is loaded at run time and called by its C interface.
 //!
 //! ```no_run
 //! use std::sync::Arc;
@@ -11,18 +11,29 @@
 //! # Ok::<(), pqcha_runtime::Error>(())
 //! ```
 
+// `locate` finds the library. `link`, with `cache` and `checksum`, makes a shared object of it. `loader`
+// loads that object, and `abi` holds its functions.
+//
+// `library` lists and opens cards, with `driver_lock` to keep away from busy ones and `advice` for its
+// errors. `card` and `instance` implement the traits of `device`, and share their `handles`.
+//
+// This folder uses `device`, `spec`, `sync` and `error`, and nothing of the executor. All of the crate's
+// unsafe code is here.
+
 mod abi;
+mod advice;
+mod cache;
 mod card;
 mod checksum;
+mod driver_lock;
+mod handles;
+mod instance;
 mod library;
 mod link;
 mod loader;
 mod locate;
-mod turn;
 
+pub use advice::may_be_in_use;
+pub use cache::cache;
 pub use card::Card;
-#[doc(hidden)]
-pub use library::may_be_in_use;
 pub use library::{CardInfo, EMULATED_VENDOR, Library};
-#[doc(hidden)]
-pub use link::cache;

@@ -1,23 +1,28 @@
-//! A card, at the level of libtapasco. It knows addresses, ids and registers, and no cryptography.
+//! The traits of a card and of its PE instances, at the level of libtapasco.
+//!
+//! A device knows addresses, ids and registers, and no cryptography. `simulation` holds the further
+//! types that a simulated device needs. This folder uses only `error`.
+
+pub(crate) mod simulation;
 
 use std::time::Instant;
 
 use crate::{Cycles, Error, Extent};
 
-/// What a device says of itself.
+/// A device's description of itself.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// The name in every output, such as `virtual`.
+    /// The name by which every output calls the device, such as `virtual`.
     pub name: String,
-    /// True only for real hardware. Times from any other device are labelled as emulated.
+    /// Whether the device is real hardware. Times from any other device are labelled as emulated.
     pub physical: bool,
-    /// The PEs' clock, if the device has one.
+    /// The frequency of the PEs' clock in MHz, if the device has one.
     pub clock_mhz: Option<f64>,
 }
 
 impl DeviceInfo {
-    /// Describes a device.
+    /// Describes a device whose clock is not known.
     pub fn new(name: impl Into<String>, physical: bool) -> Self {
         Self { name: name.into(), physical, clock_mhz: None }
     }
@@ -27,11 +32,11 @@ impl DeviceInfo {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PeInfo {
-    /// The device's name for it. On a TaPaSCo card it is `vendor:library:kernel:version`.
+    /// The device's name for the PE. On a TaPaSCo card it is `vendor:library:kernel:version`.
     pub name: String,
-    /// Its id.
+    /// The id by which the PE is found.
     pub id: u32,
-    /// How many there are.
+    /// How many instances of the PE the device holds.
     pub instances: usize,
 }
 
@@ -53,59 +58,61 @@ pub struct RegisterWrite {
 }
 
 impl RegisterWrite {
-    /// Writes `value` to `register`.
+    /// Describes a write of `value` to `register`.
     pub fn new(register: u32, value: u64) -> Self {
         Self { register, value }
     }
 }
 
-/// A card: memory of its own, and instances of PEs that are found by id.
+/// A card. It has memory of its own, and instances of PEs that are found by their id.
 pub trait Device: Send + Sync {
-    /// The device's name and kind.
+    /// Returns the device's name, kind and clock.
     fn info(&self) -> DeviceInfo;
 
-    /// Every kind of PE, in the order of ids. A device that cannot list them gives none.
+    /// Lists every kind of PE, in the order of their ids. A device that cannot list them returns none.
     fn inventory(&self) -> Result<Vec<PeInfo>, Error> {
         Ok(Vec::new())
     }
 
-    /// How many instances of PE `id` the card holds, busy ones included.
+    /// Returns how many instances of PE `id` the card holds, busy ones included.
     fn instances(&self, id: u32) -> Result<usize, Error>;
 
-    /// Reserves `bytes` (not 0) of device memory, aligned to at least 8. Address 0 is valid.
+    /// Allocates `bytes` of device memory, and returns their address. `bytes` must not be 0. The address
+    /// is a multiple of 8, and may be 0.
     fn allocate(&self, bytes: usize) -> Result<u64, Error>;
 
-    /// Gives back what [`allocate`](Self::allocate) returned.
+    /// Frees the memory at an address that [`allocate`](Self::allocate) has returned.
     fn free(&self, address: u64) -> Result<(), Error>;
 
-    /// One transfer from the host to the card.
+    /// Copies `data` to `address` on the card, in one transfer.
     fn copy_in(&self, address: u64, data: &[u8]) -> Result<(), Error>;
 
-    /// One transfer from the card to the host.
+    /// Fills `data` from `address` on the card, in one transfer.
     fn copy_out(&self, address: u64, data: &mut [u8]) -> Result<(), Error>;
 
-    /// Takes a free instance of PE `id`, or gives `None` if none has come free by `deadline`.
+    /// Takes a free instance of PE `id`, or returns `None` if none has come free by `deadline`.
     fn acquire(&self, id: u32, deadline: Instant) -> Result<Option<Box<dyn Instance>>, Error>;
 }
 
-/// One instance of a PE, owned until it is dropped.
+/// One instance of a PE. Dropping it gives it back to the device.
 ///
 /// Nothing can cancel a running PE. An instance that is dropped between `start` and the interrupt
 /// is never handed out again, and dropping it does not wait.
 pub trait Instance: Send {
-    /// Offers the buffers of the next job. Only a device that checks accesses asks for them.
+    /// Tells the instance which buffers the next job may use. Only a device that checks the PE's
+    /// accesses calls `_buffers`, so other devices pay nothing for the list.
     fn declare(&mut self, _buffers: &dyn Fn() -> Vec<Extent>) {}
 
-    /// Writes the arguments and then the start bit. A device may insist on TaPaSCo's registers,
-    /// in order: see [`spec::register`](crate::spec::register).
+    /// Writes the arguments and then the start bit. A device may demand that the arguments go to
+    /// TaPaSCo's registers, in order: see [`spec::register`](crate::spec::register).
     fn start(&mut self, arguments: &[RegisterWrite]) -> Result<(), Error>;
 
-    /// Waits for the interrupt and acknowledges it. False if `deadline` came first.
+    /// Waits for the interrupt and acknowledges it. Returns `false` if `deadline` comes first.
     ///
     /// After [`Error::Hardware`] the job is over, and the instance can be started again.
     fn wait(&mut self, deadline: Instant) -> Result<bool, Error>;
 
-    /// Like [`wait`](Self::wait), without blocking.
+    /// Works like [`wait`](Self::wait), but does not block.
     fn poll(&mut self) -> Result<bool, Error> {
         self.wait(Instant::now())
     }
@@ -113,7 +120,7 @@ pub trait Instance: Send {
     /// Reads the return register of the job that has just ended.
     fn return_value(&mut self) -> Result<u64, Error>;
 
-    /// The cycles of the job that has just ended, if the device counts them.
+    /// Returns the cycles of the job that has just ended, if the device counts them.
     fn cycles(&self) -> Option<Cycles> {
         None
     }

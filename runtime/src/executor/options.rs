@@ -8,21 +8,23 @@ use std::time::Duration;
 
 use crate::Error;
 
-/// A flag that stops an [`Executor`](crate::Executor) from any thread. Clones share it.
+/// A flag that stops an [`Executor`](crate::Executor) from any thread. All of its clones share one flag.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// No further job starts. A running one gets two seconds to end and give back its memory.
+    /// Stops the executor. No further job starts, and a running job gets two seconds to end and to give
+    /// back its memory.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Whether [`cancel`](Self::cancel) was called.
+    /// Says whether [`cancel`](Self::cancel) has been called.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 
+    /// Fails if the flag is set.
     pub(crate) fn check(&self) -> Result<(), Error> {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
@@ -32,10 +34,11 @@ impl Cancel {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Transfer {
-    /// As in PQC-HA: each buffer is allocated, transferred and freed on its own.
+    /// Each buffer is allocated, transferred and freed on its own, as in PQC-HA.
     Separate,
-    /// All inputs in one transfer and all outputs in one. Device memory stays allocated, and an unchanged
-    /// key stays in it, until [`Executor::give_back`](crate::Executor::give_back) or the executor's end.
+    /// All inputs move in one transfer, and all outputs in another. Device memory stays allocated, and
+    /// an unchanged key stays in it, until [`Executor::give_back`](crate::Executor::give_back) is
+    /// called or the executor is dropped.
     #[default]
     Packed,
 }
@@ -49,16 +52,16 @@ impl fmt::Display for Transfer {
     }
 }
 
-/// A way to call PEs. The default is packed, a call at a time, on any instance.
+/// A way to call PEs. By default, transfers are packed, a batch is one call, and all instances are used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Calling {
-    /// How buffers move.
+    /// How buffers get to the card and back.
     pub transfer: Transfer,
-    /// The most calls that share their transfers, and with a count argument their start.
-    /// [`Transfer::Separate`] ignores it.
+    /// The largest number of calls that share their transfers. If the function has a count argument,
+    /// they share their start too. [`Transfer::Separate`] ignores this field.
     pub batch: NonZeroUsize,
-    /// The most instances of a PE that work at once; without it, all.
+    /// The largest number of a PE's instances that work at once. `None` allows all of them.
     pub instances: Option<NonZeroUsize>,
 }
 
@@ -83,36 +86,42 @@ impl fmt::Display for Calling {
 }
 
 impl Calling {
-    /// How many calls do travel together.
+    /// Returns the batch size that is in effect, which is 1 for [`Transfer::Separate`].
     pub fn batch(&self) -> usize {
         if self.transfer == Transfer::Separate { 1 } else { self.batch.get() }
     }
 
-    /// Whether it asks for batches or for a number of instances, which is what a
+    /// Says whether this asks for batches or for a number of instances, which is what a
     /// [`Pipeline`](crate::Pipeline) is for.
     pub fn is_pipelined(&self) -> bool {
         self.batch() > 1 || self.instances.is_some()
     }
 }
 
-/// Settings of an [`Executor`](crate::Executor).
+/// The settings of an [`Executor`](crate::Executor).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// How long a PE may take from start to interrupt, for each call of that start. The default is 10 s.
+    /// How long a PE may take from its start to its interrupt. A start that stands for several calls
+    /// gets this time for each of them. The default is 10 s.
     pub deadline: Duration,
-    /// Surrounds buffers with guard bytes and prefills outputs, and reports
-    /// [`Error::Misbehaved`]. It moves more bytes, so leave it off (the default) for timing.
+    /// Whether to put a known pattern around all buffers and into all outputs, and to report a PE that
+    /// misuses a buffer as [`Error::Misbehaved`]. This moves more bytes, so leave it off (the default)
+    /// for timing.
     pub guard: bool,
-    /// Transfers, batches and instances.
+    /// How calls are transferred, batched and spread over instances.
     pub calling: Calling,
-    /// Stops the executor.
+    /// The flag that stops the executor.
     pub cancel: Cancel,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let (calling, cancel) = Default::default();
-        Self { deadline: Duration::from_secs(10), guard: false, calling, cancel }
+        Self {
+            deadline: Duration::from_secs(10),
+            guard: false,
+            calling: Calling::default(),
+            cancel: Cancel::default(),
+        }
     }
 }
