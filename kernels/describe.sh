@@ -1,25 +1,28 @@
 # shellcheck shell=sh disable=SC2154
-# Sourced by sanitize.sh and vitis.sh, with $kernels set to this folder: what they need to know of a
-# PE, and its vectors.
+# Shell functions that describe a PE and make its vectors. sanitize.sh and vitis.sh source this file,
+# after they have set $kernels to this folder.
 
-# pe_list PE KEY: the strings of a list in the PE's kernel.json, which has one on each line.
+# pe_list PE KEY: prints the strings of the list KEY in the PE's kernel.json.
 pe_list() {
-    sed -n "/^ *\"$2\": \[/,/\]/s/^ *\"\([^\"]*\)\",\{0,1\}\$/\1/p" "$kernels/pe/$1/kernel.json"
+    # The first sed picks the lines of the list. The file has one string on each line, which the
+    # second sed prints without its quotes and comma.
+    sed -n "/^ *\"$2\": \[/,/\]/p" "$kernels/pe/$1/kernel.json" |
+        sed -n 's/^ *"\([^"]*\)",\{0,1\}$/\1/p'
 }
 
-# pe_scheme PE: the scheme's name, as `pqcha` spells it.
+# pe_scheme PE: prints the name of the PE's scheme, as `pqcha` spells it.
 pe_scheme() {
-    family=${1%_*}
-    case $family in
+    name_prefix=${1%_*}
+    case $name_prefix in
         aes256gcm) echo aes-256-gcm ;;
-        kyber*) echo "kyber$((256 * ${family#kyber}))" ;;
-        mlkem*) echo "ml-kem-${family#mlkem}" ;;
-        mldsa*) echo "ml-dsa-${family#mldsa}" ;;
-        *) echo "$family" ;;
+        kyber*) echo "kyber$((256 * ${name_prefix#kyber}))" ;;
+        mlkem*) echo "ml-kem-${name_prefix#mlkem}" ;;
+        mldsa*) echo "ml-dsa-${name_prefix#mldsa}" ;;
+        *) echo "$name_prefix" ;;
     esac
 }
 
-# generate ARGUMENTS...: `pqcha generate`, from $PQCHA or else from this workspace.
+# generate ARGUMENTS...: runs `pqcha generate`, with the binary in $PQCHA or else through cargo.
 generate() {
     if [ -n "${PQCHA:-}" ]; then
         "$PQCHA" generate "$@"

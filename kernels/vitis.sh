@@ -18,12 +18,19 @@ kernels=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 # shellcheck source=describe.sh
 . "$kernels/describe.sh"
 
+# stop CODE MESSAGE: reports an error, and exits with CODE.
 stop() {
     echo "error: $2" >&2
     exit "$1"
 }
 
-board=vc709 part='' mhz=200 hedged='' out='' pe='' file=''
+board=vc709
+part=''
+mhz=200
+hedged=''
+out=''
+pe=''
+file=''
 while [ $# -gt 0 ]; do
     case $1 in
         --board | --part | --mhz | --out)
@@ -37,11 +44,19 @@ while [ $# -gt 0 ]; do
             shift
             ;;
         --hedged) hedged=--hedged ;;
-        -h | --help) echo "$usage" && exit 0 ;;
+        -h | --help)
+            echo "$usage"
+            exit 0
+            ;;
         -*) stop 2 "unknown option $1; see --help" ;;
         *)
-            [ -z "$file" ] || stop 2 "one PE and one file at most; see --help"
-            if [ -z "$pe" ]; then pe=$1; else file=$1; fi
+            if [ -z "$pe" ]; then
+                pe=$1
+            elif [ -z "$file" ]; then
+                file=$1
+            else
+                stop 2 "one PE and one file at most; see --help"
+            fi
             ;;
     esac
     shift
@@ -50,8 +65,15 @@ done
 [ -n "$pe" ] || stop 2 "no PE was named
 $usage"
 [ -f "$kernels/pe/$pe/kernel.json" ] || stop 2 "there is no PE named $pe in $kernels/pe"
-[ -z "$file" ] || [ -f "$file" ] || stop 2 "$file: no such file"
-case $hedged$pe in --hedgedmldsa*) ;; --hedged*) stop 2 "only ML-DSA signs hedged" ;; esac
+if [ -n "$file" ] && [ ! -f "$file" ]; then
+    stop 2 "$file: no such file"
+fi
+if [ -n "$hedged" ]; then
+    case $pe in
+        mldsa*) ;;
+        *) stop 2 "only ML-DSA signs hedged" ;;
+    esac
+fi
 echo "$mhz" | grep -Eqx '[1-9][0-9]*(\.[0-9]+)?' || stop 2 "--mhz needs a number, 1 or more"
 case $board in
     vc709) part=${part:-xc7vx690tffg1761-2} ;;
@@ -59,6 +81,7 @@ case $board in
     *) stop 2 "the boards are vc709 and au280; for another, use --part" ;;
 esac
 
+# From here on, "$@" is the command that starts Vitis.
 if command -v vitis_hls >/dev/null; then
     set -- vitis_hls -f "$kernels/vitis.tcl"
 elif command -v vitis-run >/dev/null; then
@@ -70,30 +93,41 @@ fi
 out=${out:-$(dirname "$kernels")/target/vitis/$pe}
 mkdir -p -- "$out" || exit 2
 out=$(CDPATH='' cd -- "$out" && pwd)
-# The mark says that the vectors in this folder are a copy of ours.
+vectors=$out/vectors.rsp
+# This file marks a folder whose vectors this script has written, and may therefore overwrite.
 mark=$out/.vitis.sh
-if [ -s "$out/vectors.rsp" ] && [ ! -e "$mark" ] && [ ! -d "$out/project" ] &&
-    ! cmp -s -- "$file" "$out/vectors.rsp"; then
-    stop 2 "$out/vectors.rsp is not from an earlier run; name another folder with --out"
+
+is_from_earlier_run() {
+    [ -e "$mark" ] || [ -d "$out/project" ]
+}
+
+has_the_given_vectors() {
+    cmp -s -- "$file" "$vectors"
+}
+
+if [ -s "$vectors" ] && ! is_from_earlier_run && ! has_the_given_vectors; then
+    stop 2 "$vectors is not from an earlier run; name another folder with --out"
 fi
 if [ -z "$file" ]; then
     : >"$mark"
-    rm -f "$out/vectors.rsp"
-    generate "$(pe_scheme "$pe")" --count 10 $hedged -o "$out/vectors.rsp" ||
+    rm -f "$vectors"
+    generate "$(pe_scheme "$pe")" --count 10 $hedged -o "$vectors" ||
         stop 3 "pqcha generate failed; name a .rsp file instead"
-elif ! cmp -s -- "$file" "$out/vectors.rsp"; then
+elif ! has_the_given_vectors; then
     : >"$mark"
-    (umask 077 && cat -- "$file" >"$out/vectors.rsp") || exit 2
+    # The file holds secret keys, so only its owner may read the copy.
+    (umask 077 && cat -- "$file" >"$vectors") || exit 2
 fi
 
-# The two files that tell how far Vitis came, whatever it exits with.
+# These two files show how far Vitis has come, whatever its exit code is.
 simulated=$out/simulated
 report=$out/project/solution/syn/report/${pe}_csynth.rpt
 rm -f "$simulated" "$report"
 
 cd "$out"
+status=0
 PQCHA_KERNEL=$kernels/pe/$pe/kernel.json PQCHA_PART=$part PQCHA_MHZ=$mhz PQCHA_HEDGED=$hedged \
-    "$@" </dev/null && status=0 || status=$?
+    "$@" </dev/null || status=$?
 
 [ -f "$simulated" ] || stop 3 "$1 stopped before C simulation; its log is under $out"
 [ "$(cat "$simulated")" = passed ] || stop 1 "C simulation of $pe failed; the log is under $out"

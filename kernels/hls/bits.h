@@ -1,5 +1,7 @@
-/* Gearboxes between 64-bit words and narrow fields, least significant bit first: the bit order of
- * every encoding in FIPS 203 and FIPS 204. Their branches depend on the position only.
+/* Gearboxes, which split 64-bit words into narrow fields and pack fields into words.
+ *
+ * The least significant bit comes first, as in every encoding of FIPS 203 and FIPS 204. A gearbox
+ * branches only on its position in the stream, and never on the data.
  */
 #ifndef PQCHA_BITS_H
 #define PQCHA_BITS_H
@@ -10,9 +12,12 @@
 #include "directives.h"
 
 typedef struct {
-    uint64_t held;  /* bits on their way in or out; zero above `count` */
-    unsigned count; /* in [0, 64) */
-    unsigned next;  /* index of the next word */
+    /* The bits that are not yet handed out or stored. All bits from `count` up are zero. */
+    uint64_t held;
+    /* The number of bits in `held`, in [0, 64). */
+    unsigned count;
+    /* The index of the next word to read or write. */
+    unsigned next;
 } gearbox;
 
 static inline void gearbox_start(gearbox *box) {
@@ -22,7 +27,8 @@ static inline void gearbox_start(gearbox *box) {
     box->next = 0;
 }
 
-/* Returns the next field. `width` is in [1, 63]. No word is read before a bit of it is due. */
+/* Returns the next field of `width` bits from `words`. `width` is in [1, 63]. A word is not read
+ * until one of its bits is needed. */
 static inline uint64_t take_bits(gearbox *box, const uint64_t words[], unsigned width) {
     HLS_INLINE
     uint64_t field = box->held;
@@ -37,14 +43,15 @@ static inline uint64_t take_bits(gearbox *box, const uint64_t words[], unsigned 
     return field & ((UINT64_C(1) << width) - 1);
 }
 
-/* Field `index` of several that lie close together. `width` is below 32. */
+/* Returns field `index` of `fields`, which holds fields of `width` bits without gaps. `width` is
+ * below 32. */
 static inline uint32_t field_of(uint64_t fields, unsigned index, unsigned width) {
     HLS_INLINE
     return (uint32_t)(fields >> width * index) & ((UINT32_C(1) << width) - 1);
 }
 
-/* Appends a field below 2^width. `width` is in [0, 64]. True if that completes `word`, which the
- * caller then counts in `next`. */
+/* Appends a field, which is below 2^width. `width` is in [0, 64]. Returns true if the field
+ * completes a word. That word is then in `word`, and the caller must advance `next`. */
 static inline bool fill_word(gearbox *box, uint64_t field, unsigned width, uint64_t *word) {
     HLS_INLINE
     const bool is_full = box->count + width >= 64;
@@ -54,7 +61,8 @@ static inline bool fill_word(gearbox *box, uint64_t field, unsigned width, uint6
     return is_full;
 }
 
-/* The same, and stores each full word. 256 fields of any width end on a word. */
+/* Appends a field as fill_word does, and stores each completed word in `words`. 256 fields of any
+ * width fill whole words, so a polynomial leaves no bits behind. */
 static inline void put_bits(gearbox *box, uint64_t words[], uint64_t field, unsigned width) {
     HLS_INLINE
     uint64_t word;
@@ -63,7 +71,7 @@ static inline void put_bits(gearbox *box, uint64_t words[], uint64_t field, unsi
     }
 }
 
-/* Copies between two local arrays. */
+/* Copies `count` words from one local array to another. */
 static inline void copy_words(uint64_t to[], const uint64_t from[], unsigned count) {
     HLS_INLINE
     for (unsigned i = 0; i < count; i++) {
@@ -73,7 +81,8 @@ static inline void copy_words(uint64_t to[], const uint64_t from[], unsigned cou
     }
 }
 
-/* All ones if two local arrays differ, else zero, in a time that does not depend on them. */
+/* Returns all ones if two local arrays differ, and zero if they are equal. Its time does not depend
+ * on their content. */
 static inline uint64_t difference_mask(const uint64_t a[], const uint64_t b[], unsigned count) {
     HLS_INLINE
     uint64_t difference = 0;

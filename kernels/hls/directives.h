@@ -5,11 +5,11 @@
  *   HLS_MODULE                keep it as a module that its callers share
  *   HLS_ONE_INSTANCE(f)       build the module f once, however many calls there are
  *   HLS_REGISTERS(a)          hold the array a in flip-flops
- *   HLS_BANKS(a, n, d)        deal dimension d of the array a out to n RAMs in turn
+ *   HLS_BANKS(a, n, d)        spread dimension d of the array a cyclically over n RAMs
  * In a loop's body:
  *   HLS_PIPELINE              start one iteration a cycle
- *   HLS_TRIPS(least, most)    the trip count, for latency reports only
- * To unroll a loop completely, both of these, since the compilers want it in different places:
+ *   HLS_TRIPS(least, most)    state the trip count, which only latency reports use
+ * To unroll a loop completely, write both of these. The compilers want them in different places:
  *   HLS_UNROLL                before the loop
  *   HLS_UNROLL_BODY           first in its body
  * As a qualifier:
@@ -21,7 +21,7 @@
 #define HLS_PRAGMA(text) _Pragma(#text)
 
 #if defined(__BAMBU__)
-/* Bambu stops on PIPELINE in a loop, and partitions no arrays. */
+/* Bambu fails on PIPELINE in a loop, and cannot partition arrays. */
 #define HLS_INLINE HLS_PRAGMA(HLS INLINE)
 #define HLS_MODULE HLS_PRAGMA(HLS INLINE off)
 #define HLS_ONE_INSTANCE(f)
@@ -55,7 +55,7 @@
 #define HLS_UNROLL_BODY
 #define HOST_OPAQUE volatile
 
-/* The host unrolls too: Keccak is slow without it. */
+/* The host's compiler unrolls too, because Keccak is slow without that. */
 #if defined(__clang__)
 #define HLS_UNROLL HLS_PRAGMA(clang loop unroll(full))
 #elif defined(__GNUC__) && __GNUC__ >= 8

@@ -1,8 +1,8 @@
-/* The copy loops, which alone touch device memory. Each is one burst: ascending, gap-free,
- * unconditional and on one port.
+/* The copy loops, which are the only code that touches device memory. Each loop becomes one burst,
+ * because it is ascending, gap-free, unconditional and on one port.
  *
- * A parameter named `port` must never be given a local array, nor any other parameter a port:
- * Bambu silently builds wrong hardware for a function that meets both in one place.
+ * A parameter named `port` must never be given a local array, and no other parameter may be given a
+ * port. Bambu silently builds wrong hardware for a parameter that is given both.
  */
 #ifndef PQCHA_PORTS_H
 #define PQCHA_PORTS_H
@@ -11,7 +11,7 @@
 
 #include "directives.h"
 
-/* The longest burst of a message. A multiple of 8. */
+/* A message moves in bursts of at most this many bytes. It must be a multiple of 8. */
 #define CHUNK_BYTES 256
 
 static inline void read_words(uint64_t words[], const uint64_t *port, unsigned count) {

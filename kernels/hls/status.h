@@ -1,4 +1,4 @@
-/* What a PE returns. */
+/* The return values of the PEs. */
 #ifndef PQCHA_STATUS_H
 #define PQCHA_STATUS_H
 

@@ -7,12 +7,24 @@
 //! ```
 //! use pqcha_kernels::Argument::Pointer;
 //!
-//! let keygen = pqcha_kernels::all().iter().find(|k| k.name() == "mlkem768_keygen").unwrap();
-//! let (mut pk, mut sk, mut coins) = ([0u64; 1184 / 8], [0u64; 2400 / 8], [7u64; 64 / 8]);
-//! let arguments = [&mut pk[..], &mut sk, &mut coins].map(|words| Pointer(words.as_mut_ptr().cast()));
+//! let kernels = pqcha_kernels::all();
+//! let keygen = kernels.iter().find(|kernel| kernel.name() == "mlkem768_keygen").unwrap();
+//!
+//! // The buffers are arrays of words, so that they are aligned to 8 bytes.
+//! let mut pk = [0u64; 1184 / 8];
+//! let mut sk = [0u64; 2400 / 8];
+//! let mut coins = [7u64; 64 / 8];
+//! let arguments = [
+//!     Pointer(pk.as_mut_ptr().cast()),
+//!     Pointer(sk.as_mut_ptr().cast()),
+//!     Pointer(coins.as_mut_ptr().cast()),
+//! ];
 //! // SAFETY: the buffers are distinct, aligned, and of ML-KEM-768's sizes.
-//! assert_eq!(unsafe { keygen.call(&arguments) }, 0);
-//! assert_eq!(sk[144..292], pk); // the secret key embeds the public one
+//! let status = unsafe { keygen.call(&arguments) };
+//! assert_eq!(status, 0);
+//!
+//! // The secret key holds the public key, from byte 1152 on.
+//! assert_eq!(sk[1152 / 8..][..pk.len()], pk);
 //! ```
 
 #[allow(unsafe_code)]
@@ -20,7 +32,14 @@ mod table;
 
 pub use table::{Argument, Kernel, all};
 
-/// Each file of the kernels, as its path in this crate's folder and its text. For `pqcha export`
-/// and the `rtl` device.
-#[doc(hidden)]
+/// The source files of the kernels and of the built-in cores, each as its path and its text.
+///
+/// A path is relative to this crate's folder, and starts with `hls/`, `pe/`, `rtl/` or `tb/`. With these
+/// files a program can synthesise, simulate or export a PE without a checkout of pqcha.
+///
+/// ```
+/// let has_file = |wanted| pqcha_kernels::SOURCES.iter().any(|&(path, _text)| path == wanted);
+/// assert!(has_file("pe/kyber2_enc/kernel.json"));
+/// assert!(has_file("hls/kem/enc.c"));
+/// ```
 pub static SOURCES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -1,4 +1,4 @@
-//! The crossing into C: each PE's top function, under its exact signature.
+//! The table of PEs, through which Rust calls each PE's top function with its exact C signature.
 
 use std::ffi::c_int;
 
@@ -7,7 +7,7 @@ use std::ffi::c_int;
 pub enum Argument {
     /// The address of a buffer, for an argument passed by reference.
     Pointer(*mut u8),
-    /// An argument passed by value.
+    /// A number, for an argument passed by value.
     Value(u64),
 }
 
@@ -16,22 +16,22 @@ pub enum Argument {
 pub struct Kernel {
     name: &'static str,
     id: u32,
-    /// Calls the top function, or gives `None` if the arguments are not of its number and kinds.
+    /// Calls the top function, or returns `None` if the number or the kinds of the arguments are wrong.
     entry: unsafe fn(&[Argument]) -> Option<c_int>,
 }
 
 impl Kernel {
-    /// The name in its `kernel.json`, such as `kyber2_enc`.
+    /// Returns the name in the PE's `kernel.json`, such as `kyber2_enc`.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Its TaPaSCo id.
+    /// Returns the PE's TaPaSCo id.
     pub fn id(&self) -> u32 {
         self.id
     }
 
-    /// Runs the PE to its end on this thread, and gives its return value. Its local memory, at most
+    /// Runs the PE to its end on this thread, and returns its status. The PE's local memory, at most
     /// 128 KiB, is on the stack.
     ///
     /// # Safety
@@ -43,7 +43,7 @@ impl Kernel {
     ///
     /// # Panics
     ///
-    /// If the arguments differ in number or kind from those in the PE's `kernel.json`.
+    /// Panics if the arguments differ in number or kind from those in the PE's `kernel.json`.
     pub unsafe fn call(&self, arguments: &[Argument]) -> i32 {
         // SAFETY: the caller vouches for the buffers, and `entry` checks the rest.
         let status = unsafe { (self.entry)(arguments) };
@@ -53,18 +53,22 @@ impl Kernel {
     }
 }
 
-/// Every PE, in order of id.
+/// Returns every PE, in the order of their ids.
 pub fn all() -> &'static [Kernel] {
     KERNELS
 }
 
+/// Declares a PE's top function, and makes its [`Kernel`]. `build.rs` writes one use of this macro for
+/// each `kernel.json`.
 macro_rules! kernel {
     ($name:literal, $id:literal, $top:ident $(, $kind:ident($parameter:ident: $type:ty))*) => {{
         unsafe extern "C" {
             fn $top($($parameter: $type),*) -> c_int;
         }
         unsafe fn entry(arguments: &[Argument]) -> Option<c_int> {
-            let &[$(Argument::$kind($parameter)),*] = arguments else { return None };
+            let &[$(Argument::$kind($parameter)),*] = arguments else {
+                return None;
+            };
             // SAFETY: the signature comes from the kernel.json that the function was compiled
             // from, and the caller of `Kernel::call` vouches for the buffers.
             Some(unsafe { $top($($parameter),*) })

@@ -1,4 +1,4 @@
-/* The bench's main loop, its buffers and its verdict. */
+/* The testbench's main loop, the buffers of each call, and the checks on them. */
 #include "bench.h"
 
 #include <stdarg.h>
@@ -6,17 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EXIT_MISMATCH  1
-#define PATTERN        0xa5
-#define RECORDS_BEYOND 10 /* so many records are also altered */
-#define FAILURES_SHOWN 20
+#define EXIT_MISMATCH 1
 
-/* A heap buffer. If it belongs to the call being prepared, it has a name and `before`. */
+/* Every new buffer is filled with this byte. */
+#define PATTERN 0xa5
+
+/* Only this many records, the first of the file, are also run with altered inputs. */
+#define RECORDS_TO_ALTER 10
+
+/* Further failures are counted, but not printed. */
+#define MAX_FAILURES_SHOWN 20
+
+/* A heap buffer, in the list of all buffers of the current record. */
 typedef struct buffer {
     struct buffer *older;
     uint8_t *data;
     size_t size;
+    /* The name of the argument, if the buffer belongs to the next call. Otherwise it is NULL. */
     const char *name;
+    /* What an argument's buffer held before the call. */
     const uint8_t *before;
     bool is_output;
 } buffer;
@@ -25,15 +33,19 @@ static struct {
     bool hedged;
     rsp_file *file;
     buffer *newest;
-    const char *call;
-    unsigned long calls, failures;
+    /* The name of the last call, for failure messages. */
+    const char *call_name;
+    unsigned long calls;
+    unsigned long failures;
 } bench;
 
+/* Counts a failure of the last call, and prints it. */
 __attribute__((format(printf, 1, 2))) static void fail(const char *format, ...) {
-    if (++bench.failures > FAILURES_SHOWN) {
+    bench.failures++;
+    if (bench.failures > MAX_FAILURES_SHOWN) {
         return;
     }
-    fprintf(stderr, "FAIL record %lu, %s: ", rsp_count(bench.file), bench.call);
+    fprintf(stderr, "FAIL record %lu, %s: ", rsp_count(bench.file), bench.call_name);
     va_list arguments;
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
@@ -41,32 +53,46 @@ __attribute__((format(printf, 1, 2))) static void fail(const char *format, ...) 
     fputc('\n', stderr);
 }
 
+/* Returns how many unused bytes lie before a buffer of `size` bytes. malloc(0) may return NULL or a
+ * usable byte, so an empty buffer is placed at the end of a one-byte block. */
+static size_t leading_bytes(size_t size) {
+    return size == 0 ? 1 : 0;
+}
+
+/* Makes a buffer that is filled with the pattern, and lasts until the record ends. */
 static buffer *allocate(size_t size) {
     buffer *fresh = calloc(1, sizeof *fresh);
-    /* An empty buffer is the end of a one-byte block: malloc(0) may give a byte, or NULL. */
-    uint8_t *block = malloc(size == 0 ? 1 : size);
+    uint8_t *block = malloc(leading_bytes(size) + size);
     if (fresh == NULL || block == NULL) {
         fputs("error: out of memory\n", stderr);
         exit(EXIT_BAD_INPUT);
     }
-    fresh->data = block + (size == 0);
+    fresh->data = block + leading_bytes(size);
     fresh->size = size;
-    fresh->older = bench.newest;
     memset(fresh->data, PATTERN, size);
-    return bench.newest = fresh;
+    fresh->older = bench.newest;
+    bench.newest = fresh;
+    return fresh;
 }
 
 static void free_buffers(void) {
     while (bench.newest != NULL) {
         buffer *spent = bench.newest;
         bench.newest = spent->older;
-        free(spent->data - (spent->size == 0));
+        free(spent->data - leading_bytes(spent->size));
         free(spent);
     }
 }
 
 uint8_t *copy_of(bytes content) {
-    return memcpy(allocate(content.size)->data, content.data, content.size);
+    const buffer *copy = allocate(content.size);
+    memcpy(copy->data, content.data, content.size);
+    return copy->data;
+}
+
+bytes keep(const void *data, size_t size) {
+    const uint8_t *copy = copy_of(view(data, size));
+    return view(copy, size);
 }
 
 bytes join(bytes first, bytes second) {
@@ -82,12 +108,14 @@ bytes flip_bit(bytes content, size_t byte, unsigned bit) {
     return view(altered, content.size);
 }
 
+/* Makes a buffer for the next call, and remembers `content` to compare with afterwards. */
 static void *argument(const char *name, bytes content, bool is_output) {
     buffer *fresh = allocate(content.size);
     fresh->name = name;
     fresh->before = content.data;
     fresh->is_output = is_output;
-    return memcpy(fresh->data, content.data, content.size);
+    memcpy(fresh->data, content.data, content.size);
+    return fresh->data;
 }
 
 const void *input(const char *name, bytes content) {
@@ -95,14 +123,15 @@ const void *input(const char *name, bytes content) {
 }
 
 void *output(const char *name, size_t size) {
-    return argument(name, view(allocate(size)->data, size), true);
+    const buffer *pattern = allocate(size);
+    return argument(name, view(pattern->data, size), true);
 }
 
 uint64_t *length_output(void) {
     return (void *)allocate(sizeof(uint64_t))->data;
 }
 
-/* The index of the first byte that differs, or the size if none does. */
+/* Returns the index of the first byte that differs, or the size if none does. */
 static size_t first_difference(const uint8_t *actual, bytes expected) {
     size_t i = 0;
     while (i < expected.size && actual[i] == expected.data[i]) {
@@ -111,19 +140,25 @@ static size_t first_difference(const uint8_t *actual, bytes expected) {
     return i;
 }
 
+/* Fails if the call has changed the buffer of an argument. */
+static void expect_unchanged(const buffer *checked) {
+    const size_t at = first_difference(checked->data, view(checked->before, checked->size));
+    if (at < checked->size) {
+        const char *reason = checked->is_output ? "despite an error" : "an input";
+        fail("wrote byte %zu of %s, %s", at, checked->name, reason);
+    }
+}
+
 void expect_status(const char *what, int status, int expected) {
-    bench.call = what;
+    bench.call_name = what;
     bench.calls++;
     if (status != expected) {
         fail("returned %d, expected %d", status, expected);
     }
     for (buffer *each = bench.newest; each != NULL; each = each->older) {
-        if (each->name != NULL && (!each->is_output || status != DONE)) {
-            const size_t at = first_difference(each->data, view(each->before, each->size));
-            if (at < each->size) {
-                fail("wrote byte %zu of %s, %s", at, each->name,
-                     each->is_output ? "despite an error" : "an input");
-            }
+        const bool may_change = each->is_output && status == DONE;
+        if (each->name != NULL && !may_change) {
+            expect_unchanged(each);
         }
         each->name = NULL;
     }
@@ -155,7 +190,8 @@ bool is_hedged(void) {
 }
 
 drbg record_generator(rsp_file *record) {
-    return drbg_start(rsp_bytes(record, "seed", DRBG_SEED_BYTES).data);
+    const bytes seed = rsp_bytes(record, "seed", DRBG_SEED_BYTES);
+    return drbg_start(seed.data);
 }
 
 int main(int argc, char **argv) {
@@ -176,13 +212,14 @@ int main(int argc, char **argv) {
 
     bench.file = rsp_open(path);
     unsigned long records = 0;
-    for (; rsp_next(bench.file); records++) {
-        check_vector(bench.file);
-        /* What follows from a record that failed would only repeat the failure. */
-        if (records < RECORDS_BEYOND && bench.failures == 0) {
-            check_beyond(bench.file);
+    while (rsp_next(bench.file)) {
+        check_record(bench.file);
+        /* After a failure, the altered records would only repeat it. */
+        if (records < RECORDS_TO_ALTER && bench.failures == 0) {
+            check_altered_record(bench.file);
         }
         free_buffers();
+        records++;
     }
     rsp_close(bench.file);
 

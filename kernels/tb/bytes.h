@@ -1,4 +1,4 @@
-/* A run of bytes that belongs to someone else. */
+/* A view of bytes. It does not own the memory that it points to. */
 #ifndef PQCHA_TB_BYTES_H
 #define PQCHA_TB_BYTES_H
 
@@ -11,13 +11,13 @@ typedef struct {
 } bytes;
 
 static inline bytes view(const void *data, size_t size) {
-    const bytes run = {data, size};
-    return run;
+    const bytes result = {data, size};
+    return result;
 }
 
-/* The bytes of `run` from `start` up to `end`. */
-static inline bytes slice(bytes run, size_t start, size_t end) {
-    return view(run.data + start, end - start);
+/* Returns the bytes of `whole` from `start` up to, but not including, `end`. */
+static inline bytes slice(bytes whole, size_t start, size_t end) {
+    return view(whole.data + start, end - start);
 }
 
 #endif

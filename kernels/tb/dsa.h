@@ -1,5 +1,5 @@
-/* What the drivers of the signature PEs share: the sizes of FIPS 204, Table 2 and of Dilithium 3.1,
- * in bytes, and the harness's messages.
+/* What the drivers of the signature PEs share: the sizes in bytes (FIPS 204, Table 2, and Dilithium
+ * 3.1), and the messages that they pass to a PE.
  */
 #ifndef PQCHA_TB_DSA_H
 #define PQCHA_TB_DSA_H
@@ -20,18 +20,25 @@
 #define SIGNATURE_BYTES BY_LEVEL(2420, 3293, 4595)
 #define TR_BYTES        32
 #endif
-#define MU_BYTES 64
+#define SEED_BYTES 32
+#define MU_BYTES   64
 
-/* What is signed. Dilithium 3.1 has only `m`. */
+/* The values of an ML-DSA PE's `mode`: it either hashes prefix || m, or takes m as mu. */
+enum { MESSAGE_MODE = 0, MU_MODE = 1, FIRST_UNKNOWN_MODE = 2 };
+
+/* The arguments that say what is signed. Dilithium 3.1 has only `m`. */
 typedef struct {
-    bytes prefix, m;
+    bytes prefix;
+    bytes m;
     uint64_t mode;
 } message;
 
-/* The harness signs the pure form with an empty context: 00 00 || msg. */
+/* Returns the record's message. For ML-DSA, the harness signs the pure form with an empty context,
+ * which is 00 00 || msg. */
 static inline message record_message(rsp_file *record) {
-    const message given = {view("\0\0", FIPS ? 2 : 0),
-                           rsp_bytes(record, "msg", rsp_number(record, "mlen")), 0};
+    const bytes prefix = view("\0\0", FIPS ? 2 : 0);
+    const bytes m = rsp_bytes(record, "msg", rsp_number(record, "mlen"));
+    const message given = {prefix, m, MESSAGE_MODE};
     return given;
 }
 
@@ -40,15 +47,18 @@ static inline bytes record_signature(rsp_file *record) {
     return slice(sm, 0, SIGNATURE_BYTES);
 }
 
-/* The same prefix || m, with the first `at` bytes of it in the prefix. */
-static inline message split_at(message given, size_t at) {
+/* Returns a message with the same prefix || m as `given`, whose prefix has `prefix_size` bytes. */
+static inline message split_at(message given, size_t prefix_size) {
     const bytes whole = join(given.prefix, given.m);
-    const message split = {slice(whole, 0, at), slice(whole, at, whole.size), 0};
+    const bytes prefix = slice(whole, 0, prefix_size);
+    const bytes m = slice(whole, prefix_size, whole.size);
+    const message split = {prefix, m, MESSAGE_MODE};
     return split;
 }
 
-/* `m` under another mode. The prefix is one that no record has, since mode 1 must ignore it. */
-static inline message in_mode(uint64_t mode, bytes m) {
+/* Returns `m` as a message in `mode`. It gets a prefix that no record has, because the PE must
+ * ignore the prefix in MU_MODE. */
+static inline message message_in_mode(uint64_t mode, bytes m) {
     const message other = {view("ignored", 7), m, mode};
     return other;
 }

@@ -7,24 +7,35 @@
 #define KEY_BYTES 32
 #define TAG_BYTES 16
 
+/* The fields of a record that both sealing and opening use. */
 typedef struct {
-    bytes key, iv, aad, ct, tag;
-} sealed;
+    bytes key;
+    bytes iv;
+    bytes aad;
+    bytes ct;
+    bytes tag;
+} gcm_inputs;
 
-static inline sealed sealed_in(rsp_file *record) {
-    const sealed all = {rsp_bytes(record, "key", KEY_BYTES), rsp_any_bytes(record, "iv"),
-                        rsp_any_bytes(record, "aad"), rsp_any_bytes(record, "ct"),
-                        rsp_any_bytes(record, "tag")};
-    return all;
+static inline gcm_inputs record_inputs(rsp_file *record) {
+    gcm_inputs inputs;
+    inputs.key = rsp_bytes(record, "key", KEY_BYTES);
+    inputs.iv = rsp_any_bytes(record, "iv");
+    inputs.aad = rsp_any_bytes(record, "aad");
+    inputs.ct = rsp_any_bytes(record, "ct");
+    inputs.tag = rsp_any_bytes(record, "tag");
+    return inputs;
 }
 
-static inline size_t whole_words(size_t size) {
+/* Rounds `size` up to whole 64-bit words, which is what the PEs read and write. */
+static inline size_t padded_size(size_t size) {
     return (size + 7) / 8 * 8;
 }
 
-/* An input whose last word is filled up with bytes that must not count. */
-static inline const void *word_input(const char *name, bytes content) {
-    return input(name, join(content, view("filling", whole_words(content.size) - content.size)));
+/* Makes an input whose last word is padded with bytes that are not zero. The PE must ignore them.
+ */
+static inline const void *padded_input(const char *name, bytes content) {
+    const bytes padding = view("filling", padded_size(content.size) - content.size);
+    return input(name, join(content, padding));
 }
 
 #endif

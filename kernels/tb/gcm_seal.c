@@ -5,31 +5,34 @@ int PE_NAME(uint64_t *ct, uint64_t *tag, const uint64_t *pt, uint64_t len, const
             uint64_t aadlen, const uint64_t *iv, uint64_t ivlen, const uint64_t *key);
 
 typedef struct {
-    uint64_t *ct, *tag;
-} answer;
+    uint64_t *ct;
+    uint64_t *tag;
+} outputs;
 
-static answer seal(const char *what, sealed it, bytes pt, int expected) {
-    const answer out = {output("ct", whole_words(pt.size)), output("tag", TAG_BYTES)};
-    const int status =
-        PE_NAME(out.ct, out.tag, word_input("pt", pt), pt.size, word_input("aad", it.aad),
-                it.aad.size, word_input("iv", it.iv), it.iv.size, input("key", it.key));
+static outputs seal(const char *what, gcm_inputs inputs, bytes pt, int expected) {
+    const outputs out = {output("ct", padded_size(pt.size)), output("tag", TAG_BYTES)};
+    const int status = PE_NAME(
+        out.ct, out.tag, padded_input("pt", pt), pt.size, padded_input("aad", inputs.aad),
+        inputs.aad.size, padded_input("iv", inputs.iv), inputs.iv.size, input("key", inputs.key));
     expect_status(what, status, expected);
     return out;
 }
 
-void check_vector(rsp_file *record) {
+void check_record(rsp_file *record) {
+    /* A forged record has no plaintext to seal. */
     if (rsp_has(record, "fail")) {
         return;
     }
-    const sealed it = sealed_in(record);
-    const answer out = seal("as given", it, rsp_bytes(record, "pt", it.ct.size), DONE);
-    expect_bytes("ct", out.ct, it.ct);
-    expect_bytes("tag", out.tag,
-                 slice(it.tag, 0, it.tag.size < TAG_BYTES ? it.tag.size : TAG_BYTES));
+    const gcm_inputs inputs = record_inputs(record);
+    const outputs out = seal("as given", inputs, rsp_bytes(record, "pt", inputs.ct.size), DONE);
+    expect_bytes("ct", out.ct, inputs.ct);
+    /* The PE always writes a whole tag, of which the record may hold only the start. */
+    const size_t tag_size = inputs.tag.size < TAG_BYTES ? inputs.tag.size : TAG_BYTES;
+    expect_bytes("tag", out.tag, slice(inputs.tag, 0, tag_size));
 }
 
-void check_beyond(rsp_file *record) {
-    sealed it = sealed_in(record);
-    it.iv.size = 0;
-    seal("an empty IV", it, it.ct, BAD_ARGUMENT);
+void check_altered_record(rsp_file *record) {
+    gcm_inputs inputs = record_inputs(record);
+    inputs.iv.size = 0;
+    seal("an empty IV", inputs, inputs.ct, BAD_ARGUMENT);
 }

@@ -1,3 +1,4 @@
+/* Reads a whole .rsp file into memory, and splits its text into fields in place. */
 #include "rsp.h"
 
 #include <ctype.h>
@@ -9,10 +10,19 @@
 
 #define MAX_FIELDS 16
 
+/* A decimal field may have this many digits, so that it fits in 32 bits. */
+#define MAX_DECIMAL_DIGITS 9
+
+/* The buffer for the file starts at this size, and doubles until the file fits. */
+#define FIRST_CAPACITY 65536
+
+/* One `name = value` line. Both strings point into the file's text. */
 typedef struct {
     const char *name;
-    char *value; /* text at first; rsp_bytes decodes it in place */
-    size_t digits;
+    /* The value is text at first. rsp_bytes decodes it in place, and sets `decoded`. */
+    char *value;
+    /* The length of the value as text. */
+    size_t length;
     bool decoded;
     unsigned long line;
 } field;
@@ -20,15 +30,20 @@ typedef struct {
 struct rsp_file {
     const char *path;
     char *text;
+    /* The start of the first line that has not been read. */
     char *unread;
-    unsigned long line; /* the last that was read */
+    /* The number of the last line that has been read. */
+    unsigned long line;
+    /* The `count` of the current record. */
     unsigned long count;
+    /* The fields of the current record. */
     field fields[MAX_FIELDS];
-    size_t used;
+    size_t field_count;
 };
 
+/* Reports a fault in the file, and ends the process. `line` is 0 if no line is to blame. */
 __attribute__((noreturn, format(printf, 3, 4))) static void
-give_up(const char *path, unsigned long line, const char *format, ...) {
+exit_with_error(const char *path, unsigned long line, const char *format, ...) {
     fprintf(stderr, "error: %s:", path);
     if (line != 0) {
         fprintf(stderr, "%lu:", line);
@@ -42,25 +57,26 @@ give_up(const char *path, unsigned long line, const char *format, ...) {
     exit(EXIT_BAD_INPUT);
 }
 
+/* Returns the whole file as a string on the heap. */
 static char *read_text(const char *path) {
     FILE *stream = fopen(path, "rb");
     if (stream == NULL) {
-        give_up(path, 0, "%s", strerror(errno));
+        exit_with_error(path, 0, "%s", strerror(errno));
     }
     char *text = NULL;
     size_t size = 0;
-    for (size_t room = 65536; !feof(stream); room *= 2) {
-        text = realloc(text, room + 1);
+    for (size_t capacity = FIRST_CAPACITY; !feof(stream); capacity *= 2) {
+        text = realloc(text, capacity + 1);
         if (text == NULL) {
-            give_up(path, 0, "out of memory");
+            exit_with_error(path, 0, "out of memory");
         }
-        size += fread(text + size, 1, room - size, stream);
+        size += fread(text + size, 1, capacity - size, stream);
         text[size] = '\0';
         if (ferror(stream)) {
-            give_up(path, 0, "%s", strerror(errno));
+            exit_with_error(path, 0, "%s", strerror(errno));
         }
         if (strlen(text) != size) {
-            give_up(path, 0, "this is not a text file");
+            exit_with_error(path, 0, "this is not a text file");
         }
     }
     fclose(stream);
@@ -70,10 +86,11 @@ static char *read_text(const char *path) {
 rsp_file *rsp_open(const char *path) {
     rsp_file *file = calloc(1, sizeof *file);
     if (file == NULL) {
-        give_up(path, 0, "out of memory");
+        exit_with_error(path, 0, "out of memory");
     }
     file->path = path;
-    file->text = file->unread = read_text(path);
+    file->text = read_text(path);
+    file->unread = file->text;
     return file;
 }
 
@@ -82,11 +99,13 @@ void rsp_close(rsp_file *file) {
     free(file);
 }
 
+/* Cuts white space off the end of `text`, and returns where it starts without leading space. */
 static char *trim(char *text) {
     text += strspn(text, " \t\r");
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1])) {
-        text[--length] = '\0';
+        length--;
+        text[length] = '\0';
     }
     return text;
 }
@@ -96,19 +115,21 @@ static void read_line(rsp_file *file) {
     char *line = file->unread;
     file->unread += strcspn(line, "\n");
     if (*file->unread != '\0') {
-        *file->unread++ = '\0';
+        *file->unread = '\0';
+        file->unread++;
     }
     file->line++;
     line = trim(line);
     if (*line == '\0' || *line == '#' || *line == '[') {
         return;
     }
+    /* CAVP marks a forged record with a line that says only FAIL. It becomes an empty field. */
     char *equals = strchr(line, '=');
     if (equals == NULL && strcmp(line, "FAIL") != 0) {
-        give_up(file->path, file->line, "expected `name = value`");
+        exit_with_error(file->path, file->line, "expected `name = value`");
     }
-    if (file->used == MAX_FIELDS) {
-        give_up(file->path, file->line, "a record has more than %d fields", MAX_FIELDS);
+    if (file->field_count == MAX_FIELDS) {
+        exit_with_error(file->path, file->line, "a record has more than %d fields", MAX_FIELDS);
     }
     char *value = line + strlen(line);
     if (equals != NULL) {
@@ -118,20 +139,31 @@ static void read_line(rsp_file *file) {
     for (char *letter = line; *letter != '\0'; letter++) {
         *letter = (char)tolower((unsigned char)*letter);
     }
-    const field entry = {trim(line), value, strlen(value), false, file->line};
-    file->fields[file->used++] = entry;
+    const field entry = {.name = trim(line),
+                         .value = value,
+                         .length = strlen(value),
+                         .decoded = false,
+                         .line = file->line};
+    file->fields[file->field_count] = entry;
+    file->field_count++;
+}
+
+/* Says whether the next line is a `count`, with which every record starts. */
+static bool is_at_record_start(const rsp_file *file) {
+    const char *name = file->unread + strspn(file->unread, " \t");
+    const size_t length = strlen("count");
+    return strncmp(name, "count", length) == 0 || strncmp(name, "Count", length) == 0;
 }
 
 bool rsp_next(rsp_file *file) {
-    file->used = 0;
+    file->field_count = 0;
     while (*file->unread != '\0') {
-        const char *name = file->unread + strspn(file->unread, " \t");
-        if (file->used > 0 && (strncmp(name, "count", 5) == 0 || strncmp(name, "Count", 5) == 0)) {
+        if (file->field_count > 0 && is_at_record_start(file)) {
             break;
         }
         read_line(file);
     }
-    if (file->used == 0) {
+    if (file->field_count == 0) {
         return false;
     }
     file->count = (unsigned long)rsp_number(file, "count");
@@ -142,46 +174,55 @@ unsigned long rsp_count(const rsp_file *file) {
     return file->count;
 }
 
-bool rsp_has(const rsp_file *file, const char *name) {
+/* Returns the index of the field called `name`, or `field_count` if the record has none. */
+static size_t field_index(const rsp_file *file, const char *name) {
     size_t i = 0;
-    while (i < file->used && strcmp(file->fields[i].name, name) != 0) {
+    while (i < file->field_count && strcmp(file->fields[i].name, name) != 0) {
         i++;
     }
-    return i < file->used;
+    return i;
 }
 
-static field *find(rsp_file *file, const char *name) {
-    for (size_t i = 0; i < file->used; i++) {
-        if (strcmp(file->fields[i].name, name) == 0) {
-            return &file->fields[i];
-        }
+bool rsp_has(const rsp_file *file, const char *name) {
+    return field_index(file, name) < file->field_count;
+}
+
+static field *require_field(rsp_file *file, const char *name) {
+    const size_t index = field_index(file, name);
+    if (index == file->field_count) {
+        exit_with_error(file->path, file->fields[0].line, "the record has no `%s`", name);
     }
-    give_up(file->path, file->fields[0].line, "the record has no `%s`", name);
+    return &file->fields[index];
 }
 
 size_t rsp_number(rsp_file *file, const char *name) {
-    const field *entry = find(file, name);
-    if (entry->digits == 0 || entry->digits > 9 ||
-        strspn(entry->value, "0123456789") != entry->digits) {
-        give_up(file->path, entry->line, "`%s` is not a number of 1 to 9 digits", name);
+    const field *entry = require_field(file, name);
+    if (entry->length == 0 || entry->length > MAX_DECIMAL_DIGITS ||
+        strspn(entry->value, "0123456789") != entry->length) {
+        exit_with_error(file->path, entry->line, "`%s` is not a number of 1 to 9 digits", name);
     }
     return strtoul(entry->value, NULL, 10);
 }
 
+/* Returns the value of a hexadecimal digit. */
 static unsigned digit_value(char digit) {
-    return (unsigned)(digit <= '9' ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10);
+    if (digit <= '9') {
+        return (unsigned)(digit - '0');
+    }
+    return (unsigned)(tolower((unsigned char)digit) - 'a' + 10);
 }
 
 bytes rsp_bytes(rsp_file *file, const char *name, size_t size) {
-    field *entry = find(file, name);
-    if (entry->digits != 2 * size) {
-        give_up(file->path, entry->line,
-                "`%s` has %zu digits, not %zu: is the file cut short, or for another scheme?", name,
-                entry->digits, 2 * size);
+    field *entry = require_field(file, name);
+    if (entry->length != 2 * size) {
+        exit_with_error(
+            file->path, entry->line,
+            "`%s` has %zu digits, not %zu: is the file cut short, or for another scheme?", name,
+            entry->length, 2 * size);
     }
     if (!entry->decoded) {
-        if (strspn(entry->value, "0123456789abcdefABCDEF") != entry->digits) {
-            give_up(file->path, entry->line, "`%s` is not hexadecimal", name);
+        if (strspn(entry->value, "0123456789abcdefABCDEF") != entry->length) {
+            exit_with_error(file->path, entry->line, "`%s` is not hexadecimal", name);
         }
         uint8_t *data = (uint8_t *)entry->value;
         for (size_t i = 0; i < size; i++) {
@@ -194,5 +235,6 @@ bytes rsp_bytes(rsp_file *file, const char *name, size_t size) {
 }
 
 bytes rsp_any_bytes(rsp_file *file, const char *name) {
-    return rsp_bytes(file, name, find(file, name)->digits / 2);
+    const field *entry = require_field(file, name);
+    return rsp_bytes(file, name, entry->length / 2);
 }

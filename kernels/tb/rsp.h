@@ -15,23 +15,24 @@ typedef struct rsp_file rsp_file;
 rsp_file *rsp_open(const char *path);
 void rsp_close(rsp_file *file);
 
-/* Moves on to the next record. False at the end of the file. */
+/* Moves on to the next record. Returns false at the end of the file. */
 bool rsp_next(rsp_file *file);
 
-/* The current record's `count`. */
+/* Returns the current record's `count`. */
 unsigned long rsp_count(const rsp_file *file);
 
-/* Whether it has this field, or a line with just this word. Names are asked for in lower case. */
+/* Says whether the current record has a field called `name`, or a line with just that word. Here
+ * and below, `name` must be in lower case. */
 bool rsp_has(const rsp_file *file, const char *name);
 
-/* A hexadecimal field of any size. */
+/* Returns a hexadecimal field of the current record, whatever its size. */
 bytes rsp_any_bytes(rsp_file *file, const char *name);
 
-/* A decimal field of the current record. */
+/* Returns a decimal field of the current record. */
 size_t rsp_number(rsp_file *file, const char *name);
 
-/* A hexadecimal field of the current record, which must have `size` bytes. It lasts until the file
- * is closed. */
+/* Returns a hexadecimal field of the current record, which must have `size` bytes. The bytes stay
+ * valid until the file is closed. */
 bytes rsp_bytes(rsp_file *file, const char *name, size_t size);
 
 #endif

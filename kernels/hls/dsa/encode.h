@@ -1,4 +1,6 @@
-/* Polynomials and hints to words or bytes, and back (FIPS 204, 7.1), a pair at a time. */
+/* Encodes and decodes polynomials and hints (FIPS 204, 7.1). Polynomials move two coefficients at a
+ * time.
+ */
 #ifndef PQCHA_DSA_ENCODE_H
 #define PQCHA_DSA_ENCODE_H
 
@@ -10,11 +12,12 @@
 /* A row of hints is held as one bit for each coefficient. */
 #define HINT_ROW_WORDS POLY_WORDS(1)
 
-/* The bound of a caller that does not ask about the norm. */
+/* A caller that ignores the check of the norm passes this as `bound`. */
 #define ANY_NORM ((Q - 1) / 2)
 
 /* FIPS 204, Algorithm 17: BitPack, of coefficients in (top - 2^width, top]. Returns whether the
- * infinity norm of f is below `bound`, and looks at every coefficient regardless. */
+ * infinity norm of f is below `bound`. It does not stop early at a coefficient that is too large.
+ */
 static inline bool encode_signed(const pair f[PAIRS], uint32_t top, unsigned width, uint32_t bound,
                                  uint64_t words[]) {
     HLS_MODULE
@@ -36,7 +39,7 @@ static inline bool encode_signed(const pair f[PAIRS], uint32_t top, unsigned wid
     return reached == 0;
 }
 
-/* FIPS 204, Algorithm 19: BitUnpack, with the same result about the norm. */
+/* FIPS 204, Algorithm 19: BitUnpack. Returns whether the infinity norm of f is below `bound`. */
 static inline bool decode_signed(const uint64_t words[], uint32_t top, unsigned width,
                                  uint32_t bound, pair f[PAIRS]) {
     HLS_MODULE
@@ -79,8 +82,9 @@ static inline void encode_hints(uint64_t hints[ROWS][HINT_ROW_WORDS], uint8_t by
     }
 }
 
-/* FIPS 204, Algorithm 21: HintBitUnpack. False unless this is the one encoding of its hints: the
- * rows end in order and within omega, a row's places ascend, and the unused bytes are zero. */
+/* FIPS 204, Algorithm 21: HintBitUnpack. Returns false unless `bytes` is the only valid encoding of
+ * its hints: the rows' ends must be in order and at most omega, the positions in a row must ascend,
+ * and the unused bytes must be zero. */
 static inline bool decode_hints(const uint8_t bytes[HINT_BYTES],
                                 uint64_t hints[ROWS][HINT_ROW_WORDS]) {
     HLS_MODULE

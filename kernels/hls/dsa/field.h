@@ -1,6 +1,8 @@
-/* Arithmetic modulo q = 8380417. Every coefficient is kept in [0, q), so memories and multipliers
- * are 23 bits wide and nothing needs a last reduction. No division and no branch: they would cost
- * area and leak time.
+/* Arithmetic modulo q = 8380417.
+ *
+ * Every coefficient is kept in [0, q), so memories and multipliers are 23 bits wide and no result
+ * needs a final reduction. There is no division and no branch, because they would cost area and
+ * leak time.
  */
 #ifndef PQCHA_DSA_FIELD_H
 #define PQCHA_DSA_FIELD_H
@@ -12,16 +14,16 @@
 
 typedef uint32_t coefficient;
 
-/* Masks with this tell an HLS compiler how wide a coefficient is. */
+/* Masking a value with this tells an HLS compiler how wide a coefficient is. */
 #define COEFFICIENT_MASK 0x7fffff
 
-/* 1 if a < b, else 0. Both are below 2^31. */
+/* Returns 1 if a < b, and otherwise 0. Both must be below 2^31. */
 static inline uint32_t is_below(uint32_t a, uint32_t b) {
     HLS_INLINE
     return (a - b) >> 31;
 }
 
-/* x mod q, for x in [0, 2q). */
+/* Returns x mod q, for x in [0, 2q). */
 static inline coefficient reduce_once(uint32_t x) {
     HLS_INLINE
     return (x - Q + (Q & (0 - is_below(x, Q)))) & COEFFICIENT_MASK;
@@ -37,9 +39,11 @@ static inline coefficient field_subtract(coefficient a, coefficient b) {
     return reduce_once(a + Q - b);
 }
 
-/* a b + c mod q, by Barrett's method on x = a b + c < 2^46. 8396807 is floor(2^46 / q), and like q
- * it is a few shifts and additions. Its rounding costs the quotient less than 0.01 and the 22
- * dropped bits less than 0.51, so the quotient is exact or one too small. */
+/* Returns a b + c mod q, by Barrett's method on x = a b + c < 2^46.
+ *
+ * 8396807 is floor(2^46 / q). Multiplying by it, as by q, takes only a few shifts and additions.
+ * Rounding that constant down lowers the quotient by less than 0.01, and dropping 22 bits of x
+ * lowers it by less than 0.51. So the quotient is exact or one too small. */
 static inline coefficient field_multiply_add(coefficient a, coefficient b, coefficient c) {
     HLS_INLINE
     const uint64_t x = (uint64_t)(a & COEFFICIENT_MASK) * (b & COEFFICIENT_MASK) + c;
@@ -52,13 +56,13 @@ static inline coefficient field_multiply(coefficient a, coefficient b) {
     return field_multiply_add(a, b, 0);
 }
 
-/* a / 2 mod q: an odd a is made even by adding q. */
+/* Returns a / 2 mod q. An odd a is first made even by adding q. */
 static inline coefficient field_halve(coefficient a) {
     HLS_INLINE
     return (a + (Q & (0 - (a & 1)))) >> 1;
 }
 
-/* FIPS 204, 2.3: 1 if |a mod+- q| >= bound, else 0. `bound` is in [1, q / 2). */
+/* FIPS 204, 2.3: returns 1 if |a mod+- q| >= bound, and otherwise 0. `bound` is in [1, q / 2). */
 static inline uint32_t reaches(coefficient a, uint32_t bound) {
     HLS_INLINE
     return is_below(bound - 1, a) & is_below(a, Q - bound + 1);

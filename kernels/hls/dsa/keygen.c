@@ -32,8 +32,8 @@ static void encode_split(const pair product[PAIRS], const pair s2[PAIRS], uint64
     }
 }
 
-/* FIPS 204, Algorithm 6: ML-DSA.KeyGen_internal, a row at a time, with no stored matrix.
- * False if a loop bound is reached. */
+/* FIPS 204, Algorithm 6: ML-DSA.KeyGen_internal. It works one row at a time, and does not store the
+ * matrix. Returns false if a loop bound is reached. */
 static bool generate(sponge *hash, const uint64_t xi[SEED_WORDS], uint64_t public_key[PK_WORDS],
                      uint64_t secret_key[SK_WORDS]) {
     HLS_INLINE
@@ -71,7 +71,7 @@ static bool generate(sponge *hash, const uint64_t xi[SEED_WORDS], uint64_t publi
     return true;
 }
 
-/* coins is the seed xi. */
+/* Generates a key pair. `coins` holds the seed xi. */
 int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;

@@ -12,10 +12,12 @@
 #include "../ports.h"
 #include "params.h"
 
-#define MODE_MESSAGE 0 /* the PE hashes prefix || m */
-#define MODE_MU      1 /* m is mu */
+/* In this mode, the PE hashes prefix || m to get mu. */
+#define MODE_MESSAGE 0
+/* In this mode, the caller has computed mu, and passes it as m. */
+#define MODE_MU 1
 
-/* Whether a message of `length` bytes suits `mode`. */
+/* Says whether `mode` is known, and allows a message of `length` bytes. */
 static inline bool suits_mode(uint64_t mode, uint64_t length) {
     HLS_INLINE
     return mode == MODE_MESSAGE || (mode == MODE_MU && length == 8 * MU_WORDS);
@@ -29,7 +31,8 @@ static inline void hash_public_key(sponge *hash, const uint64_t public_key[PK_WO
     sponge_squeeze(hash, tr, TR_WORDS);
 }
 
-/* The first `count` bytes, at most 8, of word `index` of a chunk; zeros above them. */
+/* Returns the first `count` bytes of word `index` of a chunk, with zeros above them. `count` is at
+ * most 8. */
 static inline uint64_t gather_word(const uint8_t chunk[CHUNK_BYTES], unsigned index,
                                    unsigned count) {
     HLS_INLINE
@@ -56,8 +59,9 @@ static inline void absorb_chunk(sponge *hash, const uint8_t chunk[CHUNK_BYTES], 
     sponge_absorb(hash, words, count);
 }
 
-/* Appends `length` bytes of a port to the `filled` bytes of a chunk, absorbing it whenever it is
- * full. Returns the new `filled`, below CHUNK_BYTES. */
+/* Appends `length` bytes of a port to a chunk that already holds `filled` bytes, and absorbs the
+ * chunk whenever it is full. Returns how many bytes the chunk holds afterwards, which is below
+ * CHUNK_BYTES. */
 static inline unsigned stream_in(sponge *hash, uint8_t chunk[CHUNK_BYTES], unsigned filled,
                                  const uint8_t *port, uint64_t length) {
     HLS_INLINE
@@ -76,7 +80,7 @@ static inline unsigned stream_in(sponge *hash, uint8_t chunk[CHUNK_BYTES], unsig
     return filled;
 }
 
-/* mu = H(tr || prefix || m). Dilithium 3.1 has no prefix. */
+/* Computes mu = H(tr || prefix || m). Dilithium 3.1 has no prefix. */
 static inline void hash_message(sponge *hash, const uint64_t tr[TR_WORDS],
 #if FIPS
                                 const uint8_t *prefix_port, uint64_t prefix_length,

@@ -1,5 +1,7 @@
-/* Two coefficients in one word, 32 bits apart. A polynomial is PAIRS of them, so one access to a
- * RAM serves two lanes of arithmetic, with no directive to partition it.
+/* A pair is two coefficients in one 64-bit word, 32 bits apart.
+ *
+ * A polynomial is an array of PAIRS pairs. So one access to a RAM feeds two lanes of arithmetic,
+ * and the array needs no directive to partition it.
  */
 #ifndef PQCHA_DSA_PAIR_H
 #define PQCHA_DSA_PAIR_H
@@ -10,19 +12,19 @@ typedef uint64_t pair;
 
 #define PAIRS (N / 2)
 
-/* Coefficient 0 or 1. */
+/* Returns coefficient `index`, which is 0 or 1. */
 static inline coefficient lane(pair two, unsigned index) {
     HLS_INLINE
     return (coefficient)(two >> 32 * index) & COEFFICIENT_MASK;
 }
 
-/* The pair with `value` as coefficient `index`, and zero beside it. */
+/* Returns the pair that has `value` as coefficient `index`, and zero as the other one. */
 static inline pair in_lane(coefficient value, unsigned index) {
     HLS_INLINE
     return (pair)value << 32 * index;
 }
 
-/* Sets coefficient i of f alone. */
+/* Sets coefficient i of f, and keeps the other coefficient of its pair. */
 static inline void set_coefficient(pair f[PAIRS], unsigned i, coefficient value) {
     HLS_INLINE
     const unsigned at = i & 1;

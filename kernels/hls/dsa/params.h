@@ -52,7 +52,7 @@
 #define GAMMA1 (1 << (Z_BITS - 1))
 #define GAMMA2 ((Q - 1) / (2 * HIGH_VALUES))
 
-/* The widths of encoded coefficients, besides Z_BITS. */
+/* The widths of the encoded coefficients of s1 and s2, t0, t1 and w1. Z_BITS above is that of z. */
 #define S_BITS  (ETA == 2 ? 3 : 4)
 #define T0_BITS DROPPED_BITS
 #define T1_BITS 10
@@ -86,18 +86,22 @@
 #define HINT_BYTES      (OMEGA + ROWS)
 #define SIGNATURE_BYTES (BODY_BYTES + HINT_BYTES)
 
-/* The loop bounds. Each is above the least that FIPS 204, Appendix C allows. */
+/* The loop bounds. Each is above the least bound that FIPS 204, Appendix C allows. */
 #ifndef MAX_MATRIX_BLOCKS
-#define MAX_MATRIX_BLOCKS 6 /* RejNTTPoly: 1008 bytes, for at least 894 */
+/* RejNTTPoly may read 1008 bytes. The standard asks for at least 894. */
+#define MAX_MATRIX_BLOCKS 6
 #endif
 #ifndef MAX_SECRET_BLOCKS
-#define MAX_SECRET_BLOCKS 4 /* RejBoundedPoly: 544 bytes, for at least 481 */
+/* RejBoundedPoly may read 544 bytes. The standard asks for at least 481. */
+#define MAX_SECRET_BLOCKS 4
 #endif
 #ifndef MAX_CHALLENGE_BYTES
-#define MAX_CHALLENGE_BYTES 272 /* SampleInBall, with its 8 bytes of signs: for at least 221 */
+/* This bound on SampleInBall includes its 8 bytes of signs. The standard asks for at least 221. */
+#define MAX_CHALLENGE_BYTES 272
 #endif
 #ifndef MAX_ATTEMPTS
-#define MAX_ATTEMPTS 1000 /* signing: for at least 821 */
+/* This bounds the attempts at one signature. The standard asks for at least 821. */
+#define MAX_ATTEMPTS 1000
 #endif
 
 #if MAX_ATTEMPTS * COLUMNS > 65536

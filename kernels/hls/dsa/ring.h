@@ -1,9 +1,11 @@
-/* Polynomials: the NTT and products (FIPS 204, 7.5 and 7.6).
+/* The NTT and products of polynomials (FIPS 204, 7.5 and 7.6).
  *
- * The layers have constant geometry: coefficient j meets coefficient j + 128, and the results go to
- * places 2j and 2j + 1 of another buffer. That rotates the 8-bit index by one place, so all layers
- * share one addressing and the eighth restores the standard's order. They go two at a time:
- * coefficients j, j + 64, j + 128 and j + 192 become 4j to 4j + 3.
+ * The layers have constant geometry: a butterfly takes coefficients j and j + 128, and writes
+ * coefficients 2j and 2j + 1 of another buffer. That rotates the 8-bit index by one place. So all
+ * layers use the same addresses, and the eighth layer restores the standard's order.
+ *
+ * The layers are computed two at a time: coefficients j, j + 64, j + 128 and j + 192 become 4j to
+ * 4j + 3.
  */
 #ifndef PQCHA_DSA_RING_H
 #define PQCHA_DSA_RING_H
@@ -13,7 +15,7 @@
 #include "pair.h"
 #include "zetas.h"
 
-/* Algorithm 41, lines 12 to 14. */
+/* FIPS 204, Algorithm 41, lines 12 to 14: one butterfly. */
 static inline void butterfly(coefficient *upper, coefficient *lower, coefficient zeta) {
     HLS_INLINE
     const coefficient product = field_multiply(zeta, *lower);
@@ -21,7 +23,8 @@ static inline void butterfly(coefficient *upper, coefficient *lower, coefficient
     *upper = field_add(*upper, product);
 }
 
-/* Algorithm 42, lines 12 to 15. Halving here replaces its last pass. */
+/* FIPS 204, Algorithm 42, lines 12 to 15: one inverse butterfly. It halves its results, which
+ * replaces the algorithm's final multiplication by 1/256. */
 static inline void inverse_butterfly(coefficient *upper, coefficient *lower, coefficient zeta) {
     HLS_INLINE
     const coefficient difference = field_subtract(*lower, *upper);
@@ -29,8 +32,8 @@ static inline void inverse_butterfly(coefficient *upper, coefficient *lower, coe
     *lower = field_multiply(zeta, field_halve(difference));
 }
 
-/* The layer with 1, 4, 16 or 64 `blocks`, and the next. The low bits of a coefficient's index
- * number the standard's block. */
+/* Computes two layers of the NTT. The first has `blocks` blocks (1, 4, 16 or 64), each with a zeta
+ * of its own. The low bits of a coefficient's index say which block it belongs to. */
 static inline void forward_layers(const pair from[PAIRS], pair to[PAIRS], unsigned blocks) {
     HLS_MODULE
     for (unsigned j = 0; j < PAIRS / 4; j++) {
@@ -100,15 +103,15 @@ static inline void inverse_ntt(pair f[PAIRS]) {
     inverse_layers(other, f, 1);
 }
 
-/* sum + a * b. */
+/* Returns sum + a * b, coefficient by coefficient. */
 static inline pair multiply_pairs(pair sum, pair a, pair b) {
     HLS_INLINE
     return in_lane(field_multiply_add(lane(a, 0), lane(b, 0), lane(sum, 0)), 0) |
            in_lane(field_multiply_add(lane(a, 1), lane(b, 1), lane(sum, 1)), 1);
 }
 
-/* FIPS 204, Algorithms 44 and 45: sum += a * b in the NTT domain, or sum = a * b if `fresh`. Two
- * pairs a step use both ports of each RAM. */
+/* FIPS 204, Algorithms 44 and 45: adds a * b to sum, in the NTT domain. If `fresh`, the product
+ * replaces sum. Each step takes two pairs, to use both ports of each RAM. */
 static inline void multiply_add(pair sum[PAIRS], const pair a[PAIRS], const pair b[PAIRS],
                                 bool fresh) {
     HLS_MODULE

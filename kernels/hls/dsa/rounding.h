@@ -1,12 +1,13 @@
-/* High and low bits of a coefficient (FIPS 204, 7.4). Low parts are coefficients too: a negative
- * one is held as itself plus q.
+/* Splits a coefficient into its high and low bits (FIPS 204, 7.4). A low part is held as a
+ * coefficient too, so a negative one has q added to it.
  */
 #ifndef PQCHA_DSA_ROUNDING_H
 #define PQCHA_DSA_ROUNDING_H
 
 #include "field.h"
 
-/* 2 gamma2 is 93 * 2^11 or 1023 * 2^9. */
+/* HighBits divides by 2 gamma2, which is 93 * 2^11 or 1023 * 2^9. It shifts out the power of two,
+ * and multiplies by the reciprocal of the odd part. */
 #define STEP_SHIFT      (HIGH_VALUES == 44 ? 11 : 9)
 #define STEP_ODD_PART   (2 * GAMMA2 >> STEP_SHIFT)
 #define STEP_RECIPROCAL ((1 << 25) / STEP_ODD_PART + 1)
@@ -17,8 +18,9 @@ static inline uint32_t power2round_high(coefficient r) {
     return (r + (1 << (DROPPED_BITS - 1)) - 1) >> DROPPED_BITS;
 }
 
-/* FIPS 204, Algorithm 37: HighBits, in [0, HIGH_VALUES). The reciprocal divides exactly, since
- * `steps` times STEP_ODD_PART is below 2^25. The top value wraps to zero. */
+/* FIPS 204, Algorithm 37: HighBits, in [0, HIGH_VALUES). Multiplying by the reciprocal gives the
+ * exact quotient, because `steps` times STEP_ODD_PART is below 2^25. A quotient of HIGH_VALUES
+ * wraps to zero. */
 static inline uint32_t high_bits(coefficient r) {
     HLS_INLINE
     const uint32_t steps = (r + GAMMA2 - 1) >> STEP_SHIFT;

@@ -1,4 +1,5 @@
-/* Polynomials from seeds (FIPS 204, 7.3). A sampler that rejects returns false at its loop bound.
+/* Samples polynomials from seeds (FIPS 204, 7.3). Each rejection sampler returns false if it
+ * reaches its loop bound.
  */
 #ifndef PQCHA_DSA_SAMPLE_H
 #define PQCHA_DSA_SAMPLE_H
@@ -7,11 +8,11 @@
 #include "encode.h"
 #include "ring.h"
 
-/* Two candidates have 48 bits. */
+/* The number of steps that use up one SHAKE128 block. A step takes two candidates of 24 bits. */
 #define UNIFORM_STEPS (SHAKE128_RATE * 64 / 48)
 
-/* FIPS 204, Algorithm 14: CoeffFromThreeBytes, twice. Those that are accepted go into `out`. True
- * if that completes the pair `two`. */
+/* FIPS 204, Algorithm 14: CoeffFromThreeBytes, on two candidates. The accepted ones go into the
+ * gearbox `out`. Returns true if that completes a pair, which is then in `two`. */
 static inline bool accept_uniform(uint64_t fields, gearbox *out, pair *two) {
     HLS_INLINE
     pair accepted = 0;
@@ -26,7 +27,8 @@ static inline bool accept_uniform(uint64_t fields, gearbox *out, pair *two) {
     return fill_word(out, accepted, 32 * count, two);
 }
 
-/* Goes on filling a from a SHAKE128 block, from where `progress` stands. */
+/* Continues to sample the polynomial a, from the SHAKE128 block in `lanes`. `progress` records how
+ * far the sampling has come. */
 static inline void store_uniform(const uint64_t lanes[KECCAK_LANES], pair a[PAIRS],
                                  gearbox *progress) {
     HLS_MODULE
@@ -43,7 +45,8 @@ static inline void store_uniform(const uint64_t lanes[KECCAK_LANES], pair a[PAIR
     *progress = out;
 }
 
-/* The same, but a goes straight into sum += a * b, or into sum = a * b if `fresh`. */
+/* Samples a polynomial a as store_uniform does, but adds a * b to sum and does not store a. If
+ * `fresh`, the product replaces sum. */
 static inline void multiply_uniform(const uint64_t lanes[KECCAK_LANES], pair sum[PAIRS],
                                     const pair b[PAIRS], bool fresh, gearbox *progress) {
     HLS_MODULE
@@ -76,7 +79,8 @@ static inline bool sample_matrix_entry(sponge *hash, const uint64_t rho[SEED_WOR
     return progress.next == PAIRS;
 }
 
-/* Adds a row of ExpandA times the vector b to sum, or to zero if `fresh`, and stores no entry. */
+/* Adds the product of a row of ExpandA and the vector b to sum. If `fresh`, the product replaces
+ * sum. No entry of the matrix is stored. */
 static inline bool multiply_matrix_row(sponge *hash, const uint64_t rho[SEED_WORDS], unsigned row,
                                        pair b[COLUMNS][PAIRS], pair sum[PAIRS], bool fresh) {
     HLS_INLINE
@@ -96,8 +100,9 @@ static inline bool multiply_matrix_row(sponge *hash, const uint64_t rho[SEED_WOR
     return true;
 }
 
-/* FIPS 204, Algorithm 15: CoeffFromHalfByte, over a SHAKE256 block, in the manner of
- * store_uniform. Which candidates are rejected says nothing about those that are kept. */
+/* FIPS 204, Algorithm 15: CoeffFromHalfByte. It continues to sample f from the SHAKE256 block in
+ * `lanes`, and `progress` records how far the sampling has come. The time shows which candidates
+ * are rejected, but that says nothing about those that are kept. */
 static inline void store_small(const uint64_t lanes[KECCAK_LANES], pair f[PAIRS],
                                gearbox *progress) {
     HLS_MODULE
@@ -114,7 +119,8 @@ static inline void store_small(const uint64_t lanes[KECCAK_LANES], pair f[PAIRS]
             HLS_UNROLL_BODY
             const uint32_t nibble = field_of(byte, at - 1, 4);
 #if ETA == 2
-            const uint32_t fives = nibble * 13 >> 6; /* floor(nibble / 5), for a nibble below 15 */
+            /* This is floor(nibble / 5), for a nibble below 15. */
+            const uint32_t fives = nibble * 13 >> 6;
             const uint32_t is_kept = is_below(nibble, 15), offset = nibble - 5 * fives;
 #else
             const uint32_t is_kept = is_below(nibble, 9), offset = nibble;
@@ -152,9 +158,11 @@ static inline void sample_mask(sponge *hash, const uint64_t seed[LONG_SEED_WORDS
     decode_signed(stream, GAMMA1, Z_BITS, ANY_NORM, y);
 }
 
-/* FIPS 204, Algorithm 29: SampleInBall. Its time depends on the challenge hash, which is the
- * output of a hash and, for the accepted attempt, public. Each step reads what the last may have
- * written, so the loop is not pipelined. */
+/* FIPS 204, Algorithm 29: SampleInBall.
+ *
+ * Its time depends on the challenge hash. That is the output of a hash function, and for the
+ * accepted attempt it is public. Each step may read what the step before has written, so the loop
+ * is not pipelined. */
 static inline bool sample_challenge(sponge *hash, const uint64_t seed[CHALLENGE_WORDS],
                                     pair c[PAIRS]) {
     HLS_INLINE

@@ -13,8 +13,8 @@
 
 int PE_NAME(PARAMETERS);
 
-/* FIPS 204, Algorithm 7: ML-DSA.Sign_internal. sm becomes signature || m. On an error *smlen is 0
- * and sm is not written. */
+/* FIPS 204, Algorithm 7: ML-DSA.Sign_internal. It writes signature || m to sm. On an error, *smlen
+ * is 0 and sm is not written. */
 int PE_NAME(PARAMETERS) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;

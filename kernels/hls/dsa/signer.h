@@ -1,8 +1,8 @@
-/* Signing from mu (FIPS 204, Algorithm 7).
+/* Signs the message representative mu. Line numbers refer to FIPS 204, Algorithm 7.
  *
- * The matrix and the transformed secrets serve every attempt, so they are stored. An attempt ends
- * at the first polynomial that fails a check. That shows which polynomial it was, but neither which
- * coefficient nor its value.
+ * Every attempt uses the matrix and the NTTs of the secrets, so these are stored. An attempt ends
+ * at the first polynomial that fails a check. Its time therefore shows which polynomial failed, but
+ * not which coefficient failed or what value that had.
  */
 #ifndef PQCHA_DSA_SIGNER_H
 #define PQCHA_DSA_SIGNER_H
@@ -12,8 +12,9 @@
 #include "rounding.h"
 #include "sample.h"
 
-/* Lines 1 to 4: the transforms of s1, s2 and t0. False if s1 or s2 leaves [-eta, eta], which their
- * encoding allows (see Algorithm 25) and under which a signature would leak the key. */
+/* Lines 1 to 4: decodes s1, s2 and t0, and computes their NTTs. Returns false if s1 or s2 has a
+ * coefficient outside [-eta, eta]. The encoding allows such a coefficient (see Algorithm 25), but a
+ * signature made with it would leak the key. */
 static inline bool expand_secrets(const uint64_t key[SK_WORDS], pair s_hat[COLUMNS + ROWS][PAIRS],
                                   pair t0_hat[ROWS][PAIRS]) {
     HLS_INLINE
@@ -31,7 +32,7 @@ static inline bool expand_secrets(const uint64_t key[SK_WORDS], pair s_hat[COLUM
     return in_range;
 }
 
-/* Line 5: ExpandA. False if a loop bound is reached. */
+/* Line 5: ExpandA. Returns false if a loop bound is reached. */
 static inline bool expand_matrix(sponge *hash, const uint64_t rho[SEED_WORDS],
                                  pair a_hat[ROWS][COLUMNS][PAIRS]) {
     HLS_INLINE
@@ -45,7 +46,7 @@ static inline bool expand_matrix(sponge *hash, const uint64_t rho[SEED_WORDS],
     return true;
 }
 
-/* Line 13 and Algorithm 28: a row of w1Encode(HighBits(w)). */
+/* Line 13 and Algorithm 28: writes one row of w1Encode(HighBits(w)). */
 static inline void encode_high_bits(const pair w[PAIRS], uint64_t words[]) {
     HLS_MODULE
     gearbox box;
@@ -57,7 +58,7 @@ static inline void encode_high_bits(const pair w[PAIRS], uint64_t words[]) {
     }
 }
 
-/* Lines 11 to 15: the mask y, the commitment w = A y and its hash c~. */
+/* Lines 11 to 15: samples the mask y, and computes the commitment w = A y and its hash c~. */
 static inline void commit(sponge *hash, pair a_hat[ROWS][COLUMNS][PAIRS],
                           const uint64_t mu[MU_WORDS], const uint64_t mask_seed[LONG_SEED_WORDS],
                           unsigned kappa, pair y_hat[COLUMNS][PAIRS], pair w[ROWS][PAIRS],
@@ -78,8 +79,8 @@ static inline void commit(sponge *hash, pair a_hat[ROWS][COLUMNS][PAIRS],
     shake256_pair(hash, mu, MU_WORDS, w1, W1_WORDS, challenge_hash, CHALLENGE_WORDS);
 }
 
-/* Lines 18, 20 and 23: encodes z = y + c s1, or returns false if it is too large. The sum is taken
- * in the NTT domain, in place of y_hat, so y itself need not be kept. */
+/* Lines 18, 20 and 23: encodes z = y + c s1, or returns false if z is too large. The sum is taken
+ * in the NTT domain and overwrites y_hat, so y itself need not be kept. */
 static inline bool respond(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS][PAIRS],
                            pair y_hat[COLUMNS][PAIRS], uint64_t z_words[]) {
     HLS_INLINE
@@ -94,7 +95,8 @@ static inline bool respond(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS][P
     return true;
 }
 
-/* Lines 21 and 23: w -= c s2. False if the low bits of the difference are too large. */
+/* Lines 21 and 23: subtracts c s2 from w. Returns false if the low bits of the difference are too
+ * large. */
 static inline bool subtract_and_check(pair w[PAIRS], const pair cs2[PAIRS]) {
     HLS_MODULE
     uint32_t reached = 0;
@@ -113,8 +115,9 @@ static inline bool subtract_and_check(pair w[PAIRS], const pair cs2[PAIRS]) {
     return reached == 0;
 }
 
-/* Line 26 and Algorithm 39: a row of MakeHint(-c t0, r + c t0), where r = w - c s2. Returns the
- * number of hints, or more than omega if c t0 is too large (line 28): both reject the attempt. */
+/* Line 26 and Algorithm 39: computes one row of MakeHint(-c t0, r + c t0), where r = w - c s2.
+ * Returns the number of hints. If c t0 is too large (line 28), it returns more than omega, so that
+ * the check on the number of hints rejects the attempt. */
 static inline unsigned make_hints(const pair r[PAIRS], const pair ct0[PAIRS],
                                   uint64_t hints[HINT_ROW_WORDS]) {
     HLS_MODULE
@@ -140,7 +143,8 @@ static inline unsigned make_hints(const pair r[PAIRS], const pair ct0[PAIRS],
     return count + reached * (OMEGA + 1);
 }
 
-/* Lines 19 to 28, apart from z: the hints, or false if the attempt is rejected. w is lost. */
+/* Lines 19 to 28, apart from z: computes the hints, or returns false if the attempt is rejected. It
+ * overwrites w. */
 static inline bool find_hints(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS][PAIRS],
                               pair t0_hat[ROWS][PAIRS], pair w[ROWS][PAIRS],
                               uint64_t hints[ROWS][HINT_ROW_WORDS]) {
@@ -162,8 +166,8 @@ static inline bool find_hints(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS
     return count <= OMEGA;
 }
 
-/* Algorithm 7, given mu and rho''. Returns the PE's status. Unless that is PE_DONE, `body` may hold
- * part of a rejected attempt, which must not leave the PE. */
+/* Runs Algorithm 7, given mu and rho''. Returns the PE's status. Unless that is PE_DONE, `body` may
+ * hold part of a rejected attempt, which must not leave the PE. */
 static inline int sign_mu(sponge *hash, const uint64_t key[SK_WORDS], const uint64_t mu[MU_WORDS],
                           const uint64_t mask_seed[LONG_SEED_WORDS], uint64_t body[BODY_WORDS],
                           uint8_t hint_bytes[HINT_BYTES]) {

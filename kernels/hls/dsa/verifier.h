@@ -1,5 +1,7 @@
-/* Verification from mu (FIPS 204, Algorithm 8), a row at a time, with no stored matrix. Everything
- * here is public.
+/* Verifies a signature on the message representative mu. Line numbers refer to FIPS 204, Algorithm
+ * 8.
+ *
+ * It works one row at a time, and does not store the matrix. All of its data is public.
  */
 #ifndef PQCHA_DSA_VERIFIER_H
 #define PQCHA_DSA_VERIFIER_H
@@ -9,7 +11,8 @@
 #include "rounding.h"
 #include "sample.h"
 
-/* Algorithm 18, for line 9: a row of -t1 2^d. t1 2^d is at most q - 1. */
+/* Line 9 and Algorithm 18: decodes one row of t1, and gives -t1 2^d. The product t1 2^d is at most
+ * q - 1, so it needs no reduction. */
 static inline void decode_negated_t1(const uint64_t words[], pair f[PAIRS]) {
     HLS_MODULE
     gearbox box;
@@ -22,7 +25,7 @@ static inline void decode_negated_t1(const uint64_t words[], pair f[PAIRS]) {
     }
 }
 
-/* Line 10 and Algorithm 28: a row of w1Encode(UseHint(h, w)). */
+/* Line 10 and Algorithm 28: writes one row of w1Encode(UseHint(h, w)). */
 static inline void encode_hinted(const pair w[PAIRS], const uint64_t hints[HINT_ROW_WORDS],
                                  uint64_t words[]) {
     HLS_MODULE
@@ -38,7 +41,7 @@ static inline void encode_hinted(const pair w[PAIRS], const uint64_t hints[HINT_
     }
 }
 
-/* Algorithm 8, given mu. Returns the PE's status. */
+/* Runs Algorithm 8, given mu. Returns the PE's status. */
 static inline int verify_mu(sponge *hash, const uint64_t key[PK_WORDS], const uint64_t mu[MU_WORDS],
                             const uint64_t body[BODY_WORDS], const uint8_t hint_bytes[HINT_BYTES]) {
     HLS_INLINE

@@ -14,7 +14,7 @@
 int PE_NAME(PARAMETERS);
 
 /* FIPS 204, Algorithm 8: ML-DSA.Verify_internal, of sm = signature || message. The message is
- * copied to m only after it has verified. Otherwise *mlen is 0 and m is not written. */
+ * copied to m only if the signature is valid. Otherwise *mlen is 0 and m is not written. */
 int PE_NAME(PARAMETERS) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;

@@ -12,17 +12,17 @@
 #define ROUNDS    14
 #define KEY_WORDS 4
 
-/* 16 bytes as they lie on a port: two little-endian words. */
+/* A block of 16 bytes as it lies in device memory, in two little-endian words. */
 typedef struct {
     uint64_t low, high;
 } block;
 
-/* A RAM for each column, so that a round reads its key in one cycle. */
+/* The round keys. Each column has a RAM of its own, so that a round reads its key in one cycle. */
 typedef struct {
     uint32_t c0[ROUNDS + 1], c1[ROUNDS + 1], c2[ROUNDS + 1], c3[ROUNDS + 1];
 } round_keys;
 
-/* Section 5.1.1: the inverse in GF(2^8), and then the affine map. */
+/* FIPS 197, 5.1.1: the S-box, which is the inverse in GF(2^8) followed by an affine map. */
 static const uint8_t SBOX[256] = {
     0x63, 0x7c, 0x77, 0x7b, 0xf2, 0x6b, 0x6f, 0xc5, 0x30, 0x01, 0x67, 0x2b, 0xfe, 0xd7, 0xab, 0x76,
     0xca, 0x82, 0xc9, 0x7d, 0xfa, 0x59, 0x47, 0xf0, 0xad, 0xd4, 0xa2, 0xaf, 0x9c, 0xa4, 0x72, 0xc0,
@@ -42,19 +42,22 @@ static const uint8_t SBOX[256] = {
     0x8c, 0xa1, 0x89, 0x0d, 0xbf, 0xe6, 0x42, 0x68, 0x41, 0x99, 0x2d, 0x0f, 0xb0, 0x54, 0xbb, 0x16,
 };
 
-/* SubBytes of a column that takes row r from the r-th argument, which is ShiftRows. */
+/* Returns one column after ShiftRows and SubBytes. Its rows 0 to 3 come from the columns a, b, c
+ * and d, in that order. */
 static inline uint32_t substitute(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
     HLS_INLINE
     return (uint32_t)SBOX[a & 255] | (uint32_t)SBOX[b >> 8 & 255] << 8 |
            (uint32_t)SBOX[c >> 16 & 255] << 16 | (uint32_t)SBOX[d >> 24] << 24;
 }
 
+/* Rotates a column, so that each byte moves up by `rows` rows. */
 static inline uint32_t rows_up(uint32_t column, unsigned rows) {
     HLS_INLINE
     return column >> 8 * rows | column << (32 - 8 * rows);
 }
 
-/* Section 5.1.3. Row r becomes 2 (s[r] + s[r+1]) + s[r+1] + s[r+2] + s[r+3]. */
+/* FIPS 197, 5.1.3: MixColumns on one column. Row r becomes 2 (s[r] + s[r+1]) + s[r+1] + s[r+2] +
+ * s[r+3]. */
 static inline uint32_t mix(uint32_t column) {
     HLS_INLINE
     const uint32_t next = rows_up(column, 1), pairs = column ^ next;
@@ -63,7 +66,7 @@ static inline uint32_t mix(uint32_t column) {
     return (pairs << 1 & 0xfefefefe) ^ reduction ^ next ^ rows_up(pairs, 2);
 }
 
-/* Algorithm 2, a round key at a time. */
+/* FIPS 197, Algorithm 2: KeyExpansion, one round key at a time. */
 static inline void expand_key(round_keys *keys, const uint64_t key[KEY_WORDS]) {
     HLS_INLINE
     for (unsigned round = 0; round < 2; round++) {
@@ -83,7 +86,7 @@ static inline void expand_key(round_keys *keys, const uint64_t key[KEY_WORDS]) {
     }
 }
 
-/* Algorithm 1, in place. */
+/* FIPS 197, Algorithm 1: Cipher, in place. */
 static void aes_encrypt(const round_keys *keys, block *text) {
     HLS_MODULE
     uint32_t a = (uint32_t)text->low ^ keys->c0[0], b = (uint32_t)(text->low >> 32) ^ keys->c1[0];

@@ -1,6 +1,6 @@
-/* The Galois/Counter Mode (NIST SP 800-38D), over ports of any length, a burst at a time.
+/* The Galois/Counter Mode (NIST SP 800-38D). It takes inputs of any length, one burst at a time.
  *
- * A port holds whole words. What fills up the last one counts for nothing.
+ * A port holds whole 64-bit words. The bytes that pad its last word are ignored.
  */
 #ifndef PQCHA_GCM_GCM_H
 #define PQCHA_GCM_GCM_H
@@ -19,17 +19,21 @@ typedef struct {
 
 typedef struct {
     round_keys keys;
+    /* The hash subkey H, and the running value of GHASH. */
     element hash_key, sum;
-    element start; /* J0 */
+    /* The pre-counter block J0. */
+    element start;
     uint32_t counter;
 } gcm;
 
-/* Section 5.2.1.1, in bytes. */
+/* SP 800-38D, 5.2.1.1: says whether the lengths of the text, the additional data and the IV are
+ * allowed. All three are in bytes. */
 static inline bool lengths_are_allowed(uint64_t text, uint64_t aad, uint64_t iv) {
     HLS_INLINE
     return text <= ((uint64_t)1 << 36) - 32 && aad >> 61 == 0 && iv >> 61 == 0 && iv != 0;
 }
 
+/* Reverses the bytes of a word. Ports are little-endian, and GCM is big-endian. */
 static inline uint64_t reversed(uint64_t word) {
     HLS_INLINE
     word = (word & 0x00ff00ff00ff00ff) << 8 | (word >> 8 & 0x00ff00ff00ff00ff);
@@ -37,14 +41,16 @@ static inline uint64_t reversed(uint64_t word) {
     return word << 32 | word >> 32;
 }
 
-/* The part of word `index` that lies in the first `bytes`. */
+/* Takes word `index` of a text, and clears whatever lies beyond the first `bytes` bytes of that
+ * text. */
 static inline uint64_t within(uint64_t word, unsigned index, unsigned bytes) {
     HLS_INLINE
     const uint64_t part = ((uint64_t)1 << 8 * (bytes & 7)) - 1;
     return index < bytes / 8 ? word : index == bytes / 8 ? word & part : 0;
 }
 
-/* One step of Algorithm 2, with the product of Algorithm 1 taken 16 bits at a time. */
+/* SP 800-38D, Algorithm 2: one step of GHASH, on the block first || second. The product of
+ * Algorithm 1 is computed 16 bits at a time. */
 static void ghash(gcm *state, uint64_t first, uint64_t second) {
     HLS_MODULE
     uint64_t x0 = state->sum.first ^ first, x1 = state->sum.second ^ second;
@@ -67,13 +73,13 @@ static void ghash(gcm *state, uint64_t first, uint64_t second) {
     state->sum.second = z1;
 }
 
-/* How many of `length` bytes go into the burst that starts at `done`. */
+/* Returns the size of the next burst, when `done` of `length` bytes have been moved. */
 static inline unsigned burst_bytes(uint64_t length, uint64_t done) {
     HLS_INLINE
     return length - done < CHUNK_BYTES ? (unsigned)(length - done) : CHUNK_BYTES;
 }
 
-/* Reads `bytes` into `chunk`, and fills up their last block with zeros. */
+/* Reads `bytes` bytes from a port into `chunk`, and pads the last 16-byte block with zeros. */
 static inline void read_blocks(uint64_t chunk[], const uint64_t *port, unsigned bytes) {
     HLS_INLINE
     const unsigned last = (bytes - 1) / 8;
@@ -82,6 +88,7 @@ static inline void read_blocks(uint64_t chunk[], const uint64_t *port, unsigned 
     chunk[last] = within(chunk[last], last, bytes);
 }
 
+/* Feeds the blocks that hold the first `bytes` bytes of `chunk` to GHASH. */
 static inline void absorb_chunk(gcm *state, const uint64_t chunk[], unsigned bytes) {
     HLS_INLINE
     for (unsigned i = 0; 8 * i < bytes; i += 2) {
@@ -90,6 +97,7 @@ static inline void absorb_chunk(gcm *state, const uint64_t chunk[], unsigned byt
     }
 }
 
+/* Feeds `length` bytes of a port to GHASH, padded with zeros to whole blocks. */
 static inline void absorb_port(gcm *state, const uint64_t *port, uint64_t length) {
     HLS_INLINE
     uint64_t chunk[CHUNK_WORDS];
@@ -101,7 +109,7 @@ static inline void absorb_port(gcm *state, const uint64_t *port, uint64_t length
     }
 }
 
-/* The encryption of J0 with `counter` as its last 32 bits. */
+/* Computes a block of keystream, by encrypting J0 with `counter` as its last 32 bits. */
 static inline void keystream(const gcm *state, uint32_t counter, block *stream) {
     HLS_INLINE
     stream->low = reversed(state->start.first);
@@ -109,7 +117,8 @@ static inline void keystream(const gcm *state, uint32_t counter, block *stream) 
     aes_encrypt(&state->keys, stream);
 }
 
-/* Algorithm 3, on the next `bytes` of a text. */
+/* SP 800-38D, Algorithm 3: GCTR. It encrypts or decrypts the next `bytes` bytes of a text, in
+ * place. */
 static inline void crypt_chunk(gcm *state, uint64_t chunk[], unsigned bytes) {
     HLS_INLINE
     for (unsigned i = 0; 8 * i < bytes; i += 2) {
@@ -121,7 +130,7 @@ static inline void crypt_chunk(gcm *state, uint64_t chunk[], unsigned bytes) {
     }
 }
 
-/* Steps 1 and 2 of Algorithm 4. */
+/* SP 800-38D, Algorithm 4, steps 1 and 2: expands the key, and derives H and J0. */
 static inline void begin(gcm *state, const uint64_t *key_port, const uint64_t *iv_port,
                          uint64_t iv_bytes) {
     HLS_INLINE
@@ -147,7 +156,8 @@ static inline void begin(gcm *state, const uint64_t *key_port, const uint64_t *i
     state->counter = (uint32_t)state->start.second;
 }
 
-/* Steps 5 and 6, once the additional data and the ciphertext are absorbed. */
+/* SP 800-38D, Algorithm 4, steps 5 and 6: computes the tag. The additional data and the ciphertext
+ * must already be absorbed. */
 static inline void make_tag(gcm *state, uint64_t aad_bytes, uint64_t text_bytes, uint64_t tag[2]) {
     HLS_INLINE
     block mask;

@@ -24,7 +24,8 @@ static const uint8_t RHO_OFFSETS[KECCAK_LANES] = {
     0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 41, 45, 15, 21, 8, 18, 2, 61, 56, 14,
 };
 
-/* `by` is in [0, 64), and constant after unrolling: wiring, not logic. */
+/* Rotates a lane by `by` bits, in [0, 64). After unrolling, `by` is a constant, so the rotation is
+ * wiring and costs no logic. */
 static inline uint64_t rotate_left(uint64_t lane, unsigned by) {
     HLS_INLINE
     return lane << by | lane >> ((64 - by) & 63);
@@ -43,7 +44,7 @@ static inline void keccak_round(uint64_t state[KECCAK_LANES], uint64_t constant)
         HLS_UNROLL_BODY
         parity[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];
     }
-    /* theta and rho; then pi, which takes lane (x, y) to (y, 2x + 3y). */
+    /* Apply theta and rho, and then pi, which takes lane (x, y) to (y, 2x + 3y). */
     HLS_UNROLL
     for (unsigned i = 0; i < KECCAK_LANES; i++) {
         HLS_UNROLL_BODY
@@ -52,7 +53,7 @@ static inline void keccak_round(uint64_t state[KECCAK_LANES], uint64_t constant)
         const uint64_t mixed = state[i] ^ parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1);
         moved[y + 5 * ((2 * x + 3 * y) % 5)] = rotate_left(mixed, RHO_OFFSETS[i]);
     }
-    /* chi, then iota. */
+    /* Apply chi, and then iota. */
     HLS_UNROLL
     for (unsigned i = 0; i < KECCAK_LANES; i++) {
         HLS_UNROLL_BODY

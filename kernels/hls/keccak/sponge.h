@@ -1,12 +1,12 @@
-/* The sponge (FIPS 202, sections 4 to 6), a 64-bit word a cycle. A PE has one, and so finishes
- * each hash before it starts the next.
+/* The sponge (FIPS 202, sections 4 to 6), which takes or gives one 64-bit word a cycle. A PE has
+ * only one sponge, so it finishes each hash before it starts the next.
  */
 #ifndef PQCHA_KECCAK_SPONGE_H
 #define PQCHA_KECCAK_SPONGE_H
 
 #include "permutation.h"
 
-/* Rates, in words. */
+/* The rate of each function, in 64-bit words. */
 #define SHAKE128_RATE 21
 #define SHAKE256_RATE 17
 #define SHA3_256_RATE 17
@@ -19,7 +19,9 @@
 typedef struct {
     uint64_t lanes[KECCAK_LANES];
     unsigned rate;
-    unsigned next; /* the next lane: below `rate` when absorbing, at most `rate` when squeezing */
+    /* The index of the next lane. It is below `rate` while absorbing, and at most `rate` while
+     * squeezing. */
+    unsigned next;
 } sponge;
 
 static inline void sponge_start(sponge *hash, unsigned rate) {
@@ -33,21 +35,22 @@ static inline void sponge_start(sponge *hash, unsigned rate) {
     hash->next = 0;
 }
 
-/* How many of `wanted` words the current block has room for. */
+/* Returns how many of `wanted` words fit in the rest of the current block. */
 static inline unsigned sponge_room(const sponge *hash, unsigned wanted) {
     HLS_INLINE
     const unsigned room = hash->rate - hash->next;
     return wanted < room ? wanted : room;
 }
 
-/* Moves on to the next block. A sampler then reads the first `rate` lanes where they are. */
+/* Permutes the state to start the next block. A sampler can then read the block straight from the
+ * first `rate` lanes. */
 static inline void sponge_next_block(sponge *hash) {
     HLS_INLINE
     keccak_permute(hash->lanes);
     hash->next = 0;
 }
 
-/* FIPS 202, Algorithm 8, step 6. */
+/* FIPS 202, Algorithm 8, step 6: absorbs `count` words. */
 static inline void sponge_absorb(sponge *hash, const uint64_t words[], unsigned count) {
     HLS_INLINE
     for (unsigned done = 0; done < count;) {
@@ -66,8 +69,9 @@ static inline void sponge_absorb(sponge *hash, const uint64_t words[], unsigned 
     }
 }
 
-/* FIPS 202, 5.1: ends the input with its last `tail_bytes` bytes (at most 7, with zeros above them
- * in `tail`), the suffix and the padding. The first block of output is then due. */
+/* FIPS 202, 5.1: ends the input. It absorbs the last `tail_bytes` bytes, the suffix and the
+ * padding. `tail_bytes` is at most 7, and `tail` is zero above those bytes. The next squeeze starts
+ * with a permutation. */
 static inline void sponge_finish(sponge *hash, uint64_t tail, unsigned tail_bytes, uint8_t suffix) {
     HLS_INLINE
     hash->lanes[hash->next] ^= tail | (uint64_t)suffix << 8 * tail_bytes;
@@ -75,7 +79,8 @@ static inline void sponge_finish(sponge *hash, uint64_t tail, unsigned tail_byte
     hash->next = hash->rate;
 }
 
-/* FIPS 202, Algorithm 8, steps 8 to 10. A further call continues the output. */
+/* FIPS 202, Algorithm 8, steps 8 to 10: squeezes `count` words. A further call continues the
+ * output. */
 static inline void sponge_squeeze(sponge *hash, uint64_t words[], unsigned count) {
     HLS_INLINE
     for (unsigned done = 0; done < count;) {

@@ -16,7 +16,9 @@ static void replace_if(uint64_t mask, uint64_t secret[SEED_WORDS],
 }
 
 /* FIPS 203, Algorithm 18: ML-KEM.Decaps_internal, after the hash check of 7.3.
- * Round 3 checks nothing, falls back on z itself, and hashes the ciphertext into either secret. */
+ *
+ * Round 3 does not check the key. When it rejects a ciphertext, it takes z itself as the secret. It
+ * then hashes the secret with the ciphertext, whether that was rejected or not. */
 int PE_NAME(uint64_t *ss, const uint64_t *ct, const uint64_t *sk) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;
@@ -41,7 +43,8 @@ int PE_NAME(uint64_t *ss, const uint64_t *ct, const uint64_t *sk) {
 
     const uint64_t rejected = difference_mask(ciphertext, reencrypted, CT_WORDS);
 #if FIPS
-    uint64_t fallback[SEED_WORDS]; /* J(z || c) */
+    /* The secret of implicit rejection is J(z || c). */
+    uint64_t fallback[SEED_WORDS];
     shake256_pair(&hash, &key[SK_Z], SEED_WORDS, ciphertext, CT_WORDS, fallback, SEED_WORDS);
     replace_if(rejected, secret, fallback);
 #else

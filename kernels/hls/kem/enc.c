@@ -5,8 +5,10 @@
 
 int PE_NAME(uint64_t *ct, uint64_t *ss, const uint64_t *pk, const uint64_t *buf);
 
-/* FIPS 203, Algorithm 17: ML-KEM.Encaps_internal, after the check of 7.2. buf is m.
- * Round 3 checks nothing, takes m = H(buf), and hashes the ciphertext into the secret. */
+/* FIPS 203, Algorithm 17: ML-KEM.Encaps_internal, after the modulus check of 7.2. `buf` holds the
+ * random message m.
+ *
+ * Round 3 does not check the key, takes m = H(buf), and hashes the secret with the ciphertext. */
 int PE_NAME(uint64_t *ct, uint64_t *ss, const uint64_t *pk, const uint64_t *buf) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;

@@ -1,4 +1,4 @@
-/* Polynomials to words and back (FIPS 203, 4.2.1), a quad at a time. */
+/* Encodes polynomials as words and decodes them (FIPS 203, 4.2.1), four coefficients at a time. */
 #ifndef PQCHA_KEM_ENCODE_H
 #define PQCHA_KEM_ENCODE_H
 
@@ -24,7 +24,7 @@ static inline void encode_exact(const quad f[QUADS], uint64_t words[]) {
     }
 }
 
-/* ByteEncode_d(Compress_d(f)), for d in [1, 11]. */
+/* Writes ByteEncode_d(Compress_d(f)) to `words`, for d in [1, 11]. */
 static inline void encode_compressed(const quad f[QUADS], unsigned d, uint64_t words[]) {
     HLS_MODULE
     gearbox box;
@@ -41,10 +41,11 @@ static inline void encode_compressed(const quad f[QUADS], unsigned d, uint64_t w
     }
 }
 
-/* What decode_compressed does with the polynomial g that it decodes. */
+/* How decode_compressed combines the polynomial g, which it decodes, with f. */
 typedef enum { F_IS_G, F_PLUS_G, G_MINUS_F } combination;
 
-/* g = Decompress_d(ByteDecode_d(words)), for d in [1, 11]. The result replaces f. */
+/* Computes g = Decompress_d(ByteDecode_d(words)), for d in [1, 11]. It then replaces f by g, f + g
+ * or g - f, as `result` says. */
 static inline void decode_compressed(const uint64_t words[], unsigned d, quad f[QUADS],
                                      combination result) {
     HLS_MODULE
@@ -65,7 +66,8 @@ static inline void decode_compressed(const uint64_t words[], unsigned d, quad f[
     }
 }
 
-/* FIPS 203, 7.2: the modulus check. Decoding and encoding again changes no field below q. */
+/* FIPS 203, 7.2: the modulus check. The standard decodes the key and encodes it again. That leaves
+ * the key unchanged exactly if every 12-bit field is below q, which is what this tests. */
 static inline bool passes_modulus_check(const uint64_t public_key[PK_WORDS]) {
     HLS_MODULE
     gearbox box;

@@ -1,6 +1,8 @@
-/* Arithmetic modulo q = 3329. Every coefficient is kept in [0, q), so memories and multipliers are
- * 12 bits wide and nothing needs a last reduction. No division and no branch: they would cost area
- * and leak time.
+/* Arithmetic modulo q = 3329.
+ *
+ * Every coefficient is kept in [0, q), so memories and multipliers are 12 bits wide and no result
+ * needs a final reduction. There is no division and no branch, because they would cost area and
+ * leak time.
  */
 #ifndef PQCHA_KEM_FIELD_H
 #define PQCHA_KEM_FIELD_H
@@ -12,27 +14,28 @@
 
 typedef uint16_t coefficient;
 
-/* x mod q, for x in [0, 2q). The mask tells an HLS compiler how wide the result is. */
+/* Returns x mod q, for x in [0, 2q). The mask tells an HLS compiler how wide the result is. */
 static inline coefficient reduce_once(uint32_t x) {
     HLS_INLINE
     const uint32_t less = x - Q;
     return (coefficient)((less + (Q & (0 - (less >> 31)))) & 0xfff);
 }
 
-/* Barrett's estimate of floor(x / q), for x in [0, 2q^2]: exact, or one too small. 5039 falls short
- * of 2^24 / q by less than 0.72, so the product falls short by less than 0.96. */
+/* Returns Barrett's estimate of floor(x / q), for x in [0, 2q^2]. The estimate is exact or one too
+ * small: 5039 is below 2^24 / q by less than 0.72, so x * 5039 / 2^24 is below x / q by less than
+ * 0.96. */
 static inline uint32_t estimate_quotient(uint32_t x) {
     HLS_INLINE
     return (uint32_t)((uint64_t)x * 5039 >> 24);
 }
 
-/* x mod q, for x in [0, 2q^2]. */
+/* Returns x mod q, for x in [0, 2q^2]. */
 static inline coefficient reduce(uint32_t x) {
     HLS_INLINE
     return reduce_once((x - estimate_quotient(x) * Q) & 0x1fff);
 }
 
-/* The product in the integers, at most (q - 1)^2. */
+/* Returns the product without reducing it. It is at most (q - 1)^2. */
 static inline uint32_t wide_product(coefficient a, coefficient b) {
     HLS_INLINE
     return (uint32_t)(a & 0xfff) * (uint32_t)(b & 0xfff);
@@ -53,7 +56,7 @@ static inline coefficient field_multiply(coefficient a, coefficient b) {
     return reduce(wide_product(a, b));
 }
 
-/* a / 2 mod q: an odd a is made even by adding q. */
+/* Returns a / 2 mod q. An odd a is first made even by adding q. */
 static inline coefficient field_halve(coefficient a) {
     HLS_INLINE
     return (coefficient)((a + (Q & (0 - (a & 1u)))) >> 1);

@@ -5,7 +5,7 @@
 #include "../keccak/sponge.h"
 #include "params.h"
 
-/* H, which is SHA3-256. The digest may replace the input. */
+/* Computes H, which is SHA3-256. `digest` may be the same array as `words`. */
 static inline void hash_h(sponge *hash, const uint64_t words[], unsigned count,
                           uint64_t digest[SEED_WORDS]) {
     HLS_INLINE

@@ -5,7 +5,7 @@
 
 int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins);
 
-/* FIPS 203, Algorithm 16: ML-KEM.KeyGen_internal. coins is d || z. */
+/* FIPS 203, Algorithm 16: ML-KEM.KeyGen_internal. `coins` holds d || z. */
 int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;

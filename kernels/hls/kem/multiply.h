@@ -1,7 +1,8 @@
 /* Products in the NTT domain (FIPS 203, 4.3.1).
  *
- * One factor of every product comes as 12-bit fields: the matrix from SHAKE128, t and s from a key.
- * They go straight into the multipliers, and are never stored as a polynomial.
+ * One factor of every product arrives as 12-bit fields: the matrix comes from SHAKE128, and t and s
+ * come from a key. These fields go straight into the multipliers, and are never stored as a
+ * polynomial.
  */
 #ifndef PQCHA_KEM_MULTIPLY_H
 #define PQCHA_KEM_MULTIPLY_H
@@ -13,8 +14,9 @@
 #include "quad.h"
 #include "zetas.h"
 
-/* FIPS 203, Algorithms 11 and 12: quad i of sum + a * b. The moduli of its two pairs are
- * X^2 - gamma and X^2 + gamma. Each argument of reduce is at most 2(q - 1)^2 + q - 1. */
+/* FIPS 203, Algorithms 11 and 12: returns quad i of sum + a * b. The quad holds two polynomials of
+ * degree 1, whose moduli are X^2 - gamma and X^2 + gamma. Each argument of reduce is at most 2(q -
+ * 1)^2 + q - 1. */
 static inline quad multiply_quads(quad sum, quad a, quad b, unsigned i) {
     HLS_INLINE
     quad result = 0;
@@ -32,7 +34,7 @@ static inline quad multiply_quads(quad sum, quad a, quad b, unsigned i) {
     return result;
 }
 
-/* FIPS 203, Algorithm 6: ByteDecode_12 of four fields, which reduces one in [q, 4096). */
+/* FIPS 203, Algorithm 6: ByteDecode_12 of four fields. A field in [q, 4096) is reduced. */
 static inline quad reduce_fields(uint64_t fields) {
     HLS_INLINE
     quad four = 0;
@@ -44,7 +46,8 @@ static inline quad reduce_fields(uint64_t fields) {
     return four;
 }
 
-/* FIPS 203, Algorithm 7, lines 8 to 15: the `count` of four fields that are below q. */
+/* FIPS 203, Algorithm 7, lines 8 to 15: rejection sampling on four 12-bit fields. It returns those
+ * that are below q in the lowest lanes, and their number in `count`. */
 static inline quad accept_fields(uint64_t fields, unsigned *count) {
     HLS_INLINE
     quad accepted = 0;
@@ -59,8 +62,11 @@ static inline quad accept_fields(uint64_t fields, unsigned *count) {
     return accepted;
 }
 
-/* Goes on with sum += a * b, or with sum = a * b if `fresh`, from where `progress` stands. `words`
- * is the next SHAKE128 block for a if `is_sampled`, and else all of a, encoded. */
+/* Continues sum += a * b, or sum = a * b if `fresh`. `progress` records how far the product has
+ * come.
+ *
+ * If `is_sampled`, `words` is the next SHAKE128 block from which a is sampled. Otherwise `words` is
+ * the encoding of all of a. */
 static inline void multiply_fields(quad sum[QUADS], const uint64_t words[], const quad b[QUADS],
                                    bool fresh, bool is_sampled, gearbox *progress) {
     HLS_MODULE
@@ -84,7 +90,7 @@ static inline void multiply_fields(quad sum[QUADS], const uint64_t words[], cons
     *progress = out;
 }
 
-/* sum += ByteDecode_12(words) * b, or the product alone if `fresh`. */
+/* Adds ByteDecode_12(words) * b to sum. If `fresh`, the product replaces sum. */
 static inline void multiply_encoded(quad sum[QUADS], const uint64_t words[], const quad b[QUADS],
                                     bool fresh) {
     HLS_INLINE
@@ -93,8 +99,8 @@ static inline void multiply_encoded(quad sum[QUADS], const uint64_t words[], con
     multiply_fields(sum, words, b, fresh, false, &progress);
 }
 
-/* The same with SampleNTT(rho || column || row), an entry of the public matrix (Algorithm 7).
- * False if the loop bound is reached. */
+/* Adds a * b to sum, where a is the matrix entry SampleNTT(rho || column || row) of FIPS 203,
+ * Algorithm 7. If `fresh`, the product replaces sum. Returns false if the loop bound is reached. */
 static inline bool multiply_matrix_entry(sponge *hash, quad sum[QUADS],
                                          const uint64_t rho[SEED_WORDS], unsigned row,
                                          unsigned column, const quad b[QUADS], bool fresh) {

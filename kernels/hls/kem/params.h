@@ -31,7 +31,7 @@
 #endif
 #define ETA2 2
 
-/* Sizes and offsets, in 64-bit words. Every seed, hash, message and secret has SEED_WORDS. */
+/* Sizes and offsets, in 64-bit words. Every seed, hash, message and secret is SEED_WORDS long. */
 #define SEED_WORDS       4
 #define POLY_WORDS(bits) (4 * (bits))
 #define VECTOR_WORDS     (KEM_K * POLY_WORDS(12))

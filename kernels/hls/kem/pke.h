@@ -1,5 +1,7 @@
-/* K-PKE (FIPS 203, section 5). Each entry of the matrix is used once, so it is sampled when it is
- * due and never stored; a row of the result is encoded as soon as it is complete.
+/* K-PKE (FIPS 203, section 5).
+ *
+ * Each entry of the matrix is used once, so it is sampled when it is needed and is never stored.
+ * Each row of a result is encoded as soon as it is complete.
  */
 #ifndef PQCHA_KEM_PKE_H
 #define PQCHA_KEM_PKE_H
@@ -10,7 +12,7 @@
 #include "ring.h"
 #include "sample.h"
 
-/* FIPS 203, Algorithm 13: K-PKE.KeyGen. False if a loop bound is reached. */
+/* FIPS 203, Algorithm 13: K-PKE.KeyGen. Returns false if a loop bound is reached. */
 static inline bool pke_generate(sponge *hash, const uint64_t d[SEED_WORDS],
                                 uint64_t public_key[PK_WORDS], uint64_t secret_key[VECTOR_WORDS]) {
     HLS_INLINE
@@ -36,8 +38,8 @@ static inline bool pke_generate(sponge *hash, const uint64_t d[SEED_WORDS],
     return true;
 }
 
-/* FIPS 203, Algorithm 14: K-PKE.Encrypt. t is treated as one more row under the transposed matrix,
- * so that u and v share their hardware. False if a loop bound is reached, which depends on the
+/* FIPS 203, Algorithm 14: K-PKE.Encrypt. It treats t as one more row of the transposed matrix, so
+ * that u and v share their hardware. Returns false if a loop bound is reached, which depends on the
  * public key alone. */
 static inline bool pke_encrypt(sponge *hash, const uint64_t public_key[PK_WORDS],
                                const uint64_t message[SEED_WORDS],
@@ -63,7 +65,8 @@ static inline bool pke_encrypt(sponge *hash, const uint64_t public_key[PK_WORDS]
         inverse_ntt(row);
         sample_noise(hash, noise_seed, KEM_K + i, ETA2, row, false);
         if (is_v) {
-            /* If clang sees that a field has one bit, it branches on that bit of the secret. */
+            /* The width is hidden from the optimiser. If clang knows that a field has one bit, it
+             * branches on that bit of the secret message. */
             HOST_OPAQUE const unsigned width = 1;
             decode_compressed(message, width, row, F_PLUS_G);
         }

@@ -1,10 +1,14 @@
-/* Polynomials: the NTT, sums and differences (FIPS 203, 4.3).
+/* The NTT, sums and differences of polynomials (FIPS 203, 4.3).
  *
- * Even and odd coefficients never meet in this NTT, so it works on pairs, the halves of a quad. The
- * layers have constant geometry: pair j meets pair j + 64, and the results go to pairs 2j and
- * 2j + 1 of another buffer. That rotates the 7-bit index of a pair by one place, so all layers
- * share one addressing and the seventh restores the standard's order. Layers 0 to 5 go two at a
- * time: pairs j, j + 32, j + 64 and j + 96 become pairs 4j to 4j + 3.
+ * This NTT never combines an even coefficient with an odd one. So it works on pairs of neighbouring
+ * coefficients, which are the halves of a quad.
+ *
+ * The layers have constant geometry: a butterfly takes pairs j and j + 64, and writes pairs 2j and
+ * 2j + 1 of another buffer. That rotates the 7-bit index of a pair by one place. So all layers use
+ * the same addresses, and the seventh layer restores the standard's order.
+ *
+ * Layers 0 to 5 are computed two at a time: pairs j, j + 32, j + 64 and j + 96 become pairs 4j to
+ * 4j + 3.
  */
 #ifndef PQCHA_KEM_RING_H
 #define PQCHA_KEM_RING_H
@@ -12,7 +16,7 @@
 #include "quad.h"
 #include "zetas.h"
 
-/* Algorithm 9, lines 8 to 10, on two pairs. */
+/* FIPS 203, Algorithm 9, lines 8 to 10: a butterfly on each coefficient of two pairs. */
 static inline void butterflies(uint32_t *upper, uint32_t *lower, coefficient zeta) {
     HLS_INLINE
     quad sums = 0, differences = 0;
@@ -27,7 +31,8 @@ static inline void butterflies(uint32_t *upper, uint32_t *lower, coefficient zet
     *lower = half_of(differences, 0);
 }
 
-/* Algorithm 10, lines 8 to 10, on two pairs. Halving here replaces its last pass. */
+/* FIPS 203, Algorithm 10, lines 8 to 10: an inverse butterfly on each coefficient of two pairs. It
+ * halves its results, which replaces the algorithm's final multiplication by 1/128. */
 static inline void inverse_butterflies(uint32_t *upper, uint32_t *lower, coefficient zeta) {
     HLS_INLINE
     quad sums = 0, products = 0;
@@ -42,8 +47,8 @@ static inline void inverse_butterflies(uint32_t *upper, uint32_t *lower, coeffic
     *lower = half_of(products, 0);
 }
 
-/* The layer with 1, 4 or 16 `blocks`, and the next. The low bits of a pair's index number the
- * standard's block. */
+/* Computes two layers of the NTT. The first has `blocks` blocks (1, 4 or 16), each with a zeta of
+ * its own. The low bits of a pair's index say which block the pair belongs to. */
 static inline void forward_layers(const quad from[QUADS], quad to[QUADS], unsigned blocks) {
     HLS_MODULE
     for (unsigned j = 0; j < QUADS / 4; j++) {
@@ -138,7 +143,7 @@ static inline void inverse_ntt(quad f[QUADS]) {
     inverse_layers(other, f, 1);
 }
 
-/* a + b. */
+/* Returns a + b, coefficient by coefficient. */
 static inline quad add_quads(quad a, quad b) {
     HLS_INLINE
     quad sums = 0;
@@ -150,7 +155,7 @@ static inline quad add_quads(quad a, quad b) {
     return sums;
 }
 
-/* a - b. */
+/* Returns a - b, coefficient by coefficient. */
 static inline quad subtract_quads(quad a, quad b) {
     HLS_INLINE
     quad differences = 0;

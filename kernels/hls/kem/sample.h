@@ -1,4 +1,4 @@
-/* Noise from seeds (FIPS 203, 4.2.2). */
+/* Samples noise polynomials from a seed (FIPS 203, 4.2.2). */
 #ifndef PQCHA_KEM_SAMPLE_H
 #define PQCHA_KEM_SAMPLE_H
 
@@ -8,13 +8,14 @@
 #include "../keccak/sponge.h"
 #include "ring.h"
 
-/* The number of ones in x, which is below 8. */
+/* Returns the number of one bits in x. x must be below 8. */
 static inline coefficient count_ones(uint32_t x) {
     HLS_INLINE
     return (coefficient)((x & 1) + (x >> 1 & 1) + (x >> 2));
 }
 
-/* FIPS 203, Algorithm 8: SamplePolyCBD, for eta 2 or 3. It is added to f unless `fresh`. */
+/* FIPS 203, Algorithm 8: SamplePolyCBD, for eta 2 or 3. The sample is added to f. If `fresh`, it
+ * replaces f. */
 static inline void centred_binomial(const uint64_t words[], unsigned eta, quad f[QUADS],
                                     bool fresh) {
     HLS_MODULE
@@ -36,7 +37,8 @@ static inline void centred_binomial(const uint64_t words[], unsigned eta, quad f
     }
 }
 
-/* SamplePolyCBD_eta(PRF_eta(seed, nonce)), with the PRF of FIPS 203, 4.1. eta is at most ETA1. */
+/* Adds SamplePolyCBD_eta(PRF_eta(seed, nonce)) to f, with the PRF of FIPS 203, 4.1. If `fresh`, the
+ * sample replaces f. eta is at most ETA1. */
 static inline void sample_noise(sponge *hash, const uint64_t seed[SEED_WORDS], unsigned nonce,
                                 unsigned eta, quad f[QUADS], bool fresh) {
     HLS_INLINE

@@ -1,16 +1,22 @@
-//! The arithmetic has no division and no branch on secrets, and is exact all the same.
+//! Tests that the kernels' arithmetic is exact, although it has no division, and that it does not
+//! branch on secrets.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::pe::{Pe, root};
-use crate::tools::{cc, find, for_each, run};
+use crate::pe::{Pe, crate_folder};
+use crate::tools::{cc, check_in_parallel, find_tool, run};
 
-/// Builds a program of this folder under the flags of `pe`, optimised like the host build.
+/// Builds the C file `program` from this folder with the flags of `pe`, optimised as in the host build.
+/// Returns the path of the executable, which lies in `folder`.
 fn build(mut command: Command, program: &str, pe: &Pe, folder: &Path) -> PathBuf {
     let built = folder.join("program");
-    command.arg("-O2").args(&pe.compiler_flags).arg(root().join("tests/kernels").join(program));
-    run(command.arg("-o").arg(&built)).success();
+    command
+        .arg("-O2")
+        .args(&pe.compiler_flags)
+        .arg(crate_folder().join("tests/kernels").join(program));
+    command.arg("-o").arg(&built);
+    run(&mut command).assert_success();
     built
 }
 
@@ -21,25 +27,37 @@ fn reduction_and_rounding_agree_with_their_definitions_on_every_coefficient() {
         ("dsa_arithmetic.c", "mldsa44_sign"),
         ("dsa_arithmetic.c", "mldsa65_sign"),
     ];
-    for_each(&programs, |&(program, pe)| {
+    check_in_parallel(&programs, |&(source, pe_name)| {
         let folder = tempfile::tempdir().unwrap();
-        run(&mut Command::new(build(cc(), program, &Pe::named(pe), folder.path()))).success();
+        let program = build(cc(), source, &Pe::named(pe_name), folder.path());
+        run(&mut Command::new(program)).assert_success();
     });
 }
 
 #[test]
 fn no_branch_or_address_in_decapsulation_depends_on_the_secret_key() {
-    let what = "the search for branches on secrets";
-    let Some(valgrind) = find(&["valgrind"], &["--version"], what) else { return };
-    let clang = find(&["clang", "clang-16"], &["--version"], &format!("{what} under clang"));
-    for_each(&["kyber2_dec", "kyber4_dec"], |name| {
-        let (pe, folder) = (Pe::named(name), tempfile::tempdir().unwrap());
-        for mut compiler in [cc()].into_iter().chain(clang.map(Command::new)) {
+    let check = "the search for branches on secrets";
+    let Some(valgrind) = find_tool(&["valgrind"], &["--version"], check) else {
+        return;
+    };
+    let clang = find_tool(&["clang", "clang-16"], &["--version"], &format!("{check} under clang"));
+    check_in_parallel(&["kyber2_dec", "kyber4_dec"], |name| {
+        let pe = Pe::named(name);
+        let folder = tempfile::tempdir().unwrap();
+        let mut compilers = vec![cc()];
+        if let Some(clang) = clang {
+            compilers.push(Command::new(clang));
+        }
+        for mut compiler in compilers {
             compiler.arg(pe.source());
             let program = build(compiler, "secret_branches.c", &pe, folder.path());
             let mut command = Command::new(valgrind);
-            run(command.args(["-q", "--error-exitcode=9"]).arg(program)).success();
-            run(command.arg("rho")).assert_failure(9, "depends on uninitialised value");
+            command.args(["-q", "--error-exitcode=9"]).arg(program);
+            run(&mut command).assert_success();
+
+            // The matrix sampler does branch on rho, so marking rho as secret shows that the check can fail.
+            command.arg("rho");
+            run(&mut command).assert_failure(9, "depends on uninitialised value");
         }
     });
 }

@@ -1,4 +1,4 @@
-/* Holds the KEM's division-free arithmetic to its definitions, on every input. */
+/* Compares the KEM's division-free arithmetic with its definitions, on every input. */
 #include <assert.h>
 
 #include "../../hls/kem/field.h"
@@ -8,11 +8,13 @@ int main(void) {
         assert(reduce(x) == x % Q);
     }
     for (coefficient x = 0; x < Q; x++) {
-        assert(field_halve(x) == x * 1665 % Q);
+        assert(field_halve(x) == x * ((Q + 1) / 2) % Q);
         for (unsigned d = 1; d <= 11; d++) {
             const uint32_t range = 1u << d;
             assert(compress(x, d) == (2 * range * x + Q) / (2 * Q) % range);
-            assert(x >= range || decompress(x, d) == (2 * Q * x + range) / (2 * range));
+            if (x < range) {
+                assert(decompress(x, d) == (2 * Q * x + range) / (2 * range));
+            }
         }
     }
     return 0;

@@ -1,7 +1,9 @@
-//! Tests of the C and of its tools. Whether the kernels compute the right answers on every input is
-//! the business of the crates that have the reference model.
+//! Tests of the kernels' C, of its testbench and of its scripts.
+//!
+//! `pe`, `tools` and `vectors` hold what the tests share, and every other module holds tests. Whether
+//! the kernels give the right answer on every input is tested in the crates that have the reference model.
 
-// Helpers outside `#[test]` functions are test code too.
+// Clippy allows `unwrap` only inside `#[test]` functions, but their helpers are test code too.
 #![allow(clippy::unwrap_used)]
 
 mod arithmetic;

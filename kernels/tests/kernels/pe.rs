@@ -7,11 +7,11 @@ use serde::Deserialize;
 
 use crate::tools::{cc, run};
 
-/// The crate's folder.
-pub fn root() -> &'static Path {
+pub fn crate_folder() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// What the tests need of one `kernel.json`.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Pe {
@@ -28,12 +28,13 @@ pub struct Pe {
 #[serde(rename_all = "PascalCase")]
 pub struct Parameter {
     pub name: String,
+    /// Either `by value` or `by reference`.
     pub passing: String,
 }
 
 impl Pe {
     pub fn named(name: &str) -> Self {
-        let path = root().join("pe").join(name).join("kernel.json");
+        let path = crate_folder().join("pe").join(name).join("kernel.json");
         serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap()
     }
 
@@ -41,30 +42,41 @@ impl Pe {
         pqcha_kernels::all().iter().map(|kernel| Self::named(kernel.name())).collect()
     }
 
-    /// The name without its operation, such as `kyber2`.
-    pub fn family(&self) -> &str {
-        self.name.rsplit_once('_').unwrap().0
+    /// Returns the first part of the PE's name, such as `kyber2`.
+    pub fn scheme(&self) -> &str {
+        let (scheme, _) = self.name.rsplit_once('_').unwrap();
+        scheme
     }
 
-    /// Its one translation unit.
+    /// Returns the last part of the PE's name, such as `enc`.
+    pub fn operation(&self) -> &str {
+        let (_, operation) = self.name.rsplit_once('_').unwrap();
+        operation
+    }
+
+    /// Returns the path of the PE's only translation unit.
     pub fn source(&self) -> PathBuf {
         self.locate(&self.files[0])
     }
 
+    /// Returns the paths of the testbench's sources. The last one is the driver for this PE.
     pub fn bench_sources(&self) -> Vec<PathBuf> {
         self.testbench_files.iter().map(|file| self.locate(file)).collect()
     }
 
+    /// Resolves a path in the `kernel.json`, which is relative to that file.
     fn locate(&self, file: &Path) -> PathBuf {
-        root().join("pe").join(&self.name).join(file).canonicalize().unwrap()
+        crate_folder().join("pe").join(&self.name).join(file).canonicalize().unwrap()
     }
 
-    /// Links the test bench, in `folder`, to the PE in `source`.
+    /// Builds the testbench in `folder`, with `source` as the PE, and returns the path of the program.
     pub fn build_bench(&self, source: &Path, flags: &[&str], folder: &Path) -> PathBuf {
         let program = folder.join("bench");
         let mut command = cc();
         command.args(&self.testbench_compiler_flags).args(flags).arg(source);
-        run(command.args(self.bench_sources()).arg("-o").arg(&program)).success();
+        command.args(self.bench_sources());
+        command.arg("-o").arg(&program);
+        run(&mut command).assert_success();
         program
     }
 }

@@ -8,7 +8,9 @@
 int PE_NAME(uint64_t *ss, const uint64_t *ct, const uint64_t *sk);
 
 int main(int argc, char **argv) {
-    uint64_t ss[SEED_WORDS], ct[CT_WORDS] = {0}, sk[SK_WORDS] = {0};
+    uint64_t ss[SEED_WORDS];
+    uint64_t ct[CT_WORDS] = {0};
+    uint64_t sk[SK_WORDS] = {0};
     VALGRIND_MAKE_MEM_UNDEFINED(sk, 8 * VECTOR_WORDS);
     VALGRIND_MAKE_MEM_UNDEFINED(&sk[SK_Z], 8 * SEED_WORDS);
     /* With an argument it marks rho too, on which the matrix sampler does branch. */

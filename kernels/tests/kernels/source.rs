@@ -1,39 +1,45 @@
-//! What compilers make of the text: warnings, directives and the top functions' parameters.
+//! Tests what compilers make of the C: their warnings, the directives, and the top functions' parameters.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::pe::Pe;
-use crate::tools::{Outcome, cc, find, for_each, run};
+use crate::tools::{Outcome, cc, check_in_parallel, find_tool, run};
 
 const WARNINGS: &str = "-Werror -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow \
     -Wvla -Wundef -Wcast-qual -Wcast-align -Wstrict-prototypes -Wmissing-prototypes \
     -Wwrite-strings -Wpointer-arith -Wformat=2";
 
-/// Compiles with optimisation, without which gcc follows no values.
+/// Compiles `source` with every warning as an error.
 fn compile_strictly(compiler: &str, source: &Path, flags: &[String]) -> Outcome {
     let mut command = Command::new(compiler);
     command.args(["-std=c99", "-S", "-o", "/dev/null"]).args(WARNINGS.split_whitespace());
+    // gcc needs optimisation for the warnings that follow values through the code.
     command.arg(if compiler == "gcc" { "-O2" } else { "-O0" });
     run(command.args(flags).arg(source))
 }
 
 fn assert_no_warnings(compiler: &str) {
     let pes = Pe::all();
+    // Each translation unit is a source with its flags.
     let mut units: Vec<(PathBuf, &[String])> = Vec::new();
     for pe in &pes {
-        let mut shared = pe.bench_sources();
+        let driver = pe.bench_sources().pop().unwrap();
         units.push((pe.source(), &pe.compiler_flags));
-        units.push((shared.pop().unwrap(), &pe.testbench_compiler_flags));
-        if pe.name == pes[0].name {
-            units.extend(shared.into_iter().map(|source| (source, &[][..])));
-        }
+        units.push((driver, &pe.testbench_compiler_flags));
     }
-    for_each(&units, |(source, flags)| {
-        compile_strictly(compiler, source, flags).success();
+    // The rest of the testbench is the same for every PE, and needs no flags.
+    let mut shared_sources = pes[0].bench_sources();
+    shared_sources.pop();
+    for source in shared_sources {
+        units.push((source, &[]));
+    }
+    check_in_parallel(&units, |(source, flags)| {
+        compile_strictly(compiler, source, flags).assert_success();
     });
 
+    // A sample with a narrowing conversion shows that the check can fail.
     let folder = tempfile::tempdir().unwrap();
     let sample = folder.path().join("narrowing.c");
     fs::write(&sample, "short f(int x);\nshort f(int x) { return x; }\n").unwrap();
@@ -42,36 +48,45 @@ fn assert_no_warnings(compiler: &str) {
 
 #[test]
 fn gcc_has_no_warning_for_any_pe_or_bench() {
-    if let Some(gcc) = find(&["gcc"], &["--version"], "gcc's warnings") {
+    if let Some(gcc) = find_tool(&["gcc"], &["--version"], "gcc's warnings") {
         assert_no_warnings(gcc);
     }
 }
 
 #[test]
 fn clang_has_no_warning_for_any_pe_or_bench() {
-    if let Some(clang) = find(&["clang", "clang-16"], &["--version"], "clang's warnings") {
+    if let Some(clang) = find_tool(&["clang", "clang-16"], &["--version"], "clang's warnings") {
         assert_no_warnings(clang);
     }
 }
 
+/// Returns the source of `pe` after preprocessing, with `flags` added to its own.
 pub fn preprocess(pe: &Pe, flags: &[&str]) -> String {
-    run(cc().args(["-E", "-P"]).args(&pe.compiler_flags).args(flags).arg(pe.source())).success()
+    let mut command = cc();
+    command.args(["-E", "-P"]).args(&pe.compiler_flags).args(flags).arg(pe.source());
+    run(&mut command).assert_success()
 }
 
-/// TaPaSCo's directives go by name, and the host build takes its signatures from the same list.
+/// TaPaSCo's directives refer to parameters by the names in the kernel.json, and the host build takes
+/// its function signatures from the same list.
 #[test]
 fn each_top_function_has_the_parameters_of_its_kernel_json() {
-    for_each(&Pe::all(), |pe| {
+    check_in_parallel(&Pe::all(), |pe| {
         let text = preprocess(pe, &[]);
         let (_, rest) = text.rsplit_once(&format!("int {}(", pe.top_function)).unwrap();
-        let parameters = rest.split_once(')').unwrap().0.split(',').map(str::trim);
-        let found: Vec<_> = parameters
-            .map(|parameter| match parameter.split_once('*') {
-                Some((_, name)) => (name, "by reference"),
-                None => (parameter.strip_prefix("uint64_t ").unwrap(), "by value"),
-            })
+        let (parameters, _) = rest.split_once(')').unwrap();
+        let mut found = Vec::new();
+        for parameter in parameters.split(',').map(str::trim) {
+            match parameter.split_once('*') {
+                Some((_, name)) => found.push((name, "by reference")),
+                None => found.push((parameter.strip_prefix("uint64_t ").unwrap(), "by value")),
+            }
+        }
+        let listed: Vec<_> = pe
+            .arguments
+            .iter()
+            .map(|argument| (argument.name.as_str(), argument.passing.as_str()))
             .collect();
-        let listed: Vec<_> = pe.arguments.iter().map(|a| (&*a.name, &*a.passing)).collect();
         assert_eq!(found, listed, "{}", pe.name);
     });
 }
@@ -79,8 +94,8 @@ fn each_top_function_has_the_parameters_of_its_kernel_json() {
 #[test]
 fn each_compiler_gets_the_directives_that_it_takes() {
     let mut pes = Pe::all();
-    pes.retain(|pe| ["kyber2", "mlkem512", "dilithium2", "mldsa44"].contains(&pe.family()));
-    for_each(&pes, |pe| {
+    pes.retain(|pe| ["kyber2", "mlkem512", "dilithium2", "mldsa44"].contains(&pe.scheme()));
+    check_in_parallel(&pes, |pe| {
         assert!(!preprocess(pe, &[]).contains("#pragma HLS"));
 
         let vitis = preprocess(pe, &["-D__SYNTHESIS__"]);

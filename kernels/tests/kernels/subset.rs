@@ -1,5 +1,7 @@
-//! A mechanical check of the C that HLS compilers take, from gcc's call graph and the symbols of an
-//! unoptimised object, in which every function and array of the source still exists.
+//! Tests that every PE keeps to the subset of C that HLS compilers take, and to its memory bound.
+//!
+//! The test reads gcc's call graph and the symbols of an object. The object is not optimised, so every
+//! function and array of the source still exists in it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -7,8 +9,9 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::pe::Pe;
-use crate::tools::{find, for_each, run};
+use crate::tools::{check_in_parallel, find_tool, run};
 
+/// A way in which C leaves the subset. A string names the symbol or function that is to blame.
 #[derive(Debug, PartialEq)]
 enum Fault {
     UndefinedSymbol(String),
@@ -16,8 +19,9 @@ enum Fault {
     MutableGlobal(String),
     Recursion(String),
     IndirectCall(String),
+    /// The size of a stack frame is not known at compile time.
     VariableFrame(String),
-    /// A function between the top and Keccak is not inlined, so Vitis would build it another.
+    /// A function between the top and Keccak is not inlined, so Vitis would build a second Keccak.
     SecondKeccak(String),
     InlineAssembly,
     TooMuchMemory,
@@ -30,10 +34,19 @@ struct Function {
     is_inlined: bool,
 }
 
-/// The functions of one translation unit and their calls, both under gcc's titles.
+/// A call, by the titles of the two functions.
+struct Call {
+    caller: String,
+    callee: String,
+}
+
+/// The functions of one translation unit, and their calls.
+///
+/// gcc knows each function by a title, which for a static function is `file:name`.
 struct CallGraph {
+    /// The functions by title.
     functions: BTreeMap<String, Function>,
-    calls: Vec<(String, String)>,
+    calls: Vec<Call>,
 }
 
 impl CallGraph {
@@ -44,7 +57,7 @@ impl CallGraph {
         for line in text.lines() {
             let quoted: Vec<&str> = line.split('"').skip(1).step_by(2).collect();
             if line.starts_with("edge:") {
-                graph.calls.push((quoted[0].into(), quoted[1].into()));
+                graph.calls.push(Call { caller: quoted[0].into(), callee: quoted[1].into() });
             } else if line.starts_with("node:")
                 && let [name, place, frame] = quoted[1].split("\\n").collect::<Vec<_>>()[..]
             {
@@ -61,13 +74,21 @@ impl CallGraph {
         graph
     }
 
-    /// Everything that a call of `title` can lead to.
-    fn reach<'a>(&'a self, title: &'a str) -> BTreeSet<&'a str> {
+    /// Returns the titles of the functions that `caller` calls directly.
+    fn callees<'a>(&'a self, caller: &'a str) -> impl Iterator<Item = &'a str> {
+        self.calls.iter().filter(move |call| call.caller == caller).map(|call| call.callee.as_str())
+    }
+
+    /// Returns the titles of all functions that a call of `title` can lead to.
+    fn reachable_from<'a>(&'a self, title: &'a str) -> BTreeSet<&'a str> {
         let mut reached = BTreeSet::new();
-        let mut due = vec![title];
-        while let Some(caller) = due.pop() {
-            let callees = self.calls.iter().filter(|call| call.0 == caller).map(|call| &*call.1);
-            due.extend(callees.filter(|callee| reached.insert(*callee)));
+        let mut to_visit = vec![title];
+        while let Some(caller) = to_visit.pop() {
+            for callee in self.callees(caller) {
+                if reached.insert(callee) {
+                    to_visit.push(callee);
+                }
+            }
         }
         reached
     }
@@ -76,89 +97,104 @@ impl CallGraph {
         let mut faults = Vec::new();
         for (title, function) in &self.functions {
             let name = || function.name.clone();
-            let reached = self.reach(title);
-            if reached.contains(&**title) {
+            let reached = self.reachable_from(title);
+            if reached.contains(title.as_str()) {
                 faults.push(Fault::Recursion(name()));
             }
-            if self.calls.contains(&(title.clone(), "__indirect_call".into())) {
+            if self.callees(title).any(|callee| callee == "__indirect_call") {
                 faults.push(Fault::IndirectCall(name()));
             }
             if !function.frame_is_fixed {
                 faults.push(Fault::VariableFrame(name()));
             }
-            let hashes = reached.iter().any(|title| title.ends_with(":keccak_permute"));
-            if hashes && function.name != top && !function.is_inlined {
+            let uses_keccak = reached.iter().any(|title| title.ends_with(":keccak_permute"));
+            if uses_keccak && function.name != top && !function.is_inlined {
                 faults.push(Fault::SecondKeccak(name()));
             }
         }
         faults
     }
 
-    /// All frames together, and not the deepest chain of them: modules do not share their RAMs.
-    fn memory(&self) -> usize {
+    /// Returns the bytes of all stack frames together. The deepest chain of frames would be too little,
+    /// because hardware modules do not share their RAMs.
+    fn memory_bytes(&self) -> usize {
         self.functions.values().map(|function| function.frame_bytes).sum()
     }
 }
 
-/// Whether the body of the function at `file:line:column` starts with `word`.
+/// Says whether the body of the function at `place`, which is `file:line:column`, starts with `word`.
 fn body_starts_with(place: &str, word: &str) -> bool {
-    let [_, line, file] = place.rsplitn(3, ':').collect::<Vec<_>>()[..] else { panic!("{place}") };
+    let (file_and_line, _column) = place.rsplit_once(':').unwrap();
+    let (file, line) = file_and_line.rsplit_once(':').unwrap();
+    let line: usize = line.parse().unwrap();
     let text = fs::read_to_string(file).unwrap();
-    let rest: String = text.lines().skip(line.parse::<usize>().unwrap() - 1).collect();
-    rest.split_once('{').unwrap().1.trim_start().starts_with(word)
+    let from_function: String = text.lines().skip(line - 1).collect();
+    let (_, body) = from_function.split_once('{').unwrap();
+    body.trim_start().starts_with(word)
 }
 
-/// The faults in the output of `nm -P`.
+/// Returns the faults in `listing`, the output of `nm -P`.
 fn symbol_faults(listing: &str, top: &str) -> Vec<Fault> {
-    let fault = |line: &str| {
+    let mut faults = Vec::new();
+    for line in listing.lines() {
         let mut columns = line.split(' ');
         let name = columns.next().unwrap().to_owned();
-        match columns.next().unwrap() {
-            "t" | "r" => None,
-            "T" if name == top => None,
-            "U" => Some(Fault::UndefinedSymbol(name)),
-            "T" | "R" | "W" => Some(Fault::ExternalSymbol(name)),
-            _ => Some(Fault::MutableGlobal(name)),
+        let symbol_type = columns.next().unwrap();
+        match symbol_type {
+            // Static functions, static constants and the top function are allowed.
+            "t" | "r" => {}
+            "T" if name == top => {}
+            "U" => faults.push(Fault::UndefinedSymbol(name)),
+            "T" | "R" | "W" => faults.push(Fault::ExternalSymbol(name)),
+            _ => faults.push(Fault::MutableGlobal(name)),
         }
-    };
-    listing.lines().filter_map(fault).collect()
+    }
+    faults
 }
 
-/// Every way in which `source` leaves the subset, and its local memory in bytes.
-fn examine(source: &Path, flags: &[String], top: &str, kib: usize) -> (Vec<Fault>, usize) {
+struct Findings {
+    faults: Vec<Fault>,
+    memory_bytes: usize,
+}
+
+/// Compiles `source`, whose top function is `top`, and finds every way in which it leaves the subset.
+fn examine(source: &Path, flags: &[String], top: &str, memory_bound_kib: usize) -> Findings {
     let folder = tempfile::tempdir().unwrap();
     let mut gcc = Command::new("gcc");
     gcc.args(["-std=c99", "-O0", "-ffreestanding", "-fno-pic", "-fno-stack-protector"]);
     if cfg!(target_arch = "x86_64") {
-        gcc.arg("-mno-red-zone"); // which gcc would leave out of a frame's size
+        // gcc would leave the red zone out of a frame's size.
+        gcc.arg("-mno-red-zone");
     }
     gcc.args(["-fcallgraph-info=su", "-save-temps=obj", "-c", "-o", "unit.o"]);
-    run(gcc.args(flags).arg(source).current_dir(&folder)).success();
+    run(gcc.args(flags).arg(source).current_dir(&folder)).assert_success();
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
 
     let graph = CallGraph::parse(&read("unit.ci"));
     assert!(graph.functions.contains_key(top), "{top} is not in the call graph");
-    let symbols = run(Command::new("nm").args(["-P", "unit.o"]).current_dir(&folder)).success();
+    let symbols =
+        run(Command::new("nm").args(["-P", "unit.o"]).current_dir(&folder)).assert_success();
     let mut faults = symbol_faults(&symbols, top);
     faults.extend(graph.faults(top));
     if read("unit.i").contains("__asm") {
         faults.push(Fault::InlineAssembly);
     }
-    if graph.memory() > 1024 * kib {
+    let memory_bytes = graph.memory_bytes();
+    if memory_bytes > 1024 * memory_bound_kib {
         faults.push(Fault::TooMuchMemory);
     }
-    (faults, graph.memory())
+    Findings { faults, memory_bytes }
 }
 
 fn has_tools() -> bool {
     let what = "the check of the HLS subset";
-    find(&["gcc"], &["-fcallgraph-info=su", "-E", "-xc", "-"], what).is_some()
-        && find(&["nm"], &["--version"], what).is_some()
+    find_tool(&["gcc"], &["-fcallgraph-info=su", "-E", "-xc", "-"], what).is_some()
+        && find_tool(&["nm"], &["--version"], what).is_some()
 }
 
-/// The bound on a PE's local memory, in KiB, as `docs/kernels.md` states it.
+/// Returns the bound on a PE's local memory, in KiB, as `docs/kernels.md` states it.
 fn memory_bound(pe: &Pe) -> usize {
-    let [keygen, second, third] = match pe.family() {
+    let [keygen, enc_or_sign, dec_or_verify] = match pe.scheme() {
         "kyber2" | "mlkem512" => [8, 9, 12],
         "kyber3" | "mlkem768" => [9, 10, 13],
         "kyber4" | "mlkem1024" => [10, 11, 16],
@@ -166,23 +202,23 @@ fn memory_bound(pe: &Pe) -> usize {
         "dilithium3" | "mldsa65" => [19, 78, 22],
         "dilithium5" | "mldsa87" => [22, 117, 26],
         "aes256gcm" => [2; 3],
-        family => panic!("no memory bound is stated for {family}"),
+        scheme => panic!("no memory bound is stated for {scheme}"),
     };
-    match &pe.name[pe.family().len()..] {
-        "_keygen" => keygen,
-        "_enc" | "_sign" => second,
-        _ => third,
+    match pe.operation() {
+        "keygen" => keygen,
+        "enc" | "sign" => enc_or_sign,
+        _ => dec_or_verify,
     }
 }
 
 #[test]
 fn every_pe_keeps_to_the_subset_and_to_its_memory_bound() {
     if has_tools() {
-        for_each(&Pe::all(), |pe| {
-            let (faults, bytes) =
+        check_in_parallel(&Pe::all(), |pe| {
+            let findings =
                 examine(&pe.source(), &pe.compiler_flags, &pe.top_function, memory_bound(pe));
-            println!("{}: {bytes} bytes of local memory", pe.name);
-            assert_eq!(faults, [], "{}", pe.name);
+            println!("{}: {} bytes of local memory", pe.name, findings.memory_bytes);
+            assert_eq!(findings.faults, [], "{}", pe.name);
         });
     }
 }
@@ -199,7 +235,7 @@ fn each_rule_of_the_subset_catches_a_sample_that_breaks_it() {
              static int hash(int x) {{ {directive} return keccak_permute(x); }}"
         )
     };
-    // What comes before `int top(int x)`, its body, and the faults.
+    // Each sample has the code before `int top(int x)`, the body of `top`, and the expected faults.
     let samples = [
         (&*hashing("HLS_INLINE"), "return hash(x);", vec![]),
         (&*hashing(""), "return hash(x);", vec![SecondKeccak("hash".into())]),
@@ -226,6 +262,6 @@ fn each_rule_of_the_subset_catches_a_sample_that_breaks_it() {
         let folder = tempfile::tempdir().unwrap();
         let source = folder.path().join("sample.c");
         fs::write(&source, format!("{before}\nint top(int x) {{ {body} }}\n")).unwrap();
-        assert_eq!(examine(&source, &[], "top", 1).0, expected, "{before} {body}");
+        assert_eq!(examine(&source, &[], "top", 1).faults, expected, "{before} {body}");
     }
 }

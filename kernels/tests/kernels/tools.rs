@@ -1,31 +1,30 @@
-//! Runs outside programs, and says so when one is missing.
+//! Runs outside programs, and reports a test as skipped if its program is missing.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::{env, io, thread};
 
-/// How a program ended.
+/// How a program ended, and what it printed.
 #[derive(Debug)]
 pub struct Outcome {
+    /// The exit code, or `None` if a signal ended the program.
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
 impl Outcome {
-    /// Its standard output, which it must have written successfully.
+    /// Asserts that the program has succeeded, and returns its standard output.
     #[track_caller]
-    pub fn success(self) -> String {
+    pub fn assert_success(self) -> String {
         assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
         self.stdout
     }
 
+    /// Asserts that the program has exited with `code`, and that its standard error contains `message`.
     #[track_caller]
-    pub fn assert_failure(&self, code: i32, complaint: &str) {
-        assert!(
-            self.code == Some(code) && self.stderr.contains(complaint),
-            "{complaint}: {self:#?}"
-        );
+    pub fn assert_failure(&self, code: i32, message: &str) {
+        assert!(self.code == Some(code) && self.stderr.contains(message), "{message}: {self:#?}");
     }
 }
 
@@ -38,7 +37,7 @@ pub fn run(command: &mut Command) -> Outcome {
     }
 }
 
-/// The host's C compiler.
+/// Returns a command for the host's C compiler, which is `$CC` or else `cc`, set to C99.
 pub fn cc() -> Command {
     let setting = env::var("CC").unwrap_or_default();
     let mut words = setting.split_whitespace();
@@ -47,29 +46,31 @@ pub fn cc() -> Command {
     command
 }
 
-/// The first of `programs` that succeeds with `probe`. If none does, it reports that `what` is
-/// skipped, past the test harness's capture of output. In CI that is an error.
-pub fn find(programs: &[&'static str], probe: &[&str], what: &str) -> Option<&'static str> {
-    let works = |program: &&str| {
+/// Returns the first of `programs` that succeeds with the arguments `probe`.
+///
+/// If none does, this reports that `check` is skipped. In CI it panics, because CI may skip nothing.
+pub fn find_tool(programs: &[&'static str], probe: &[&str], check: &str) -> Option<&'static str> {
+    for &program in programs {
         let output = Command::new(program).args(probe).stdin(Stdio::null()).output();
-        output.is_ok_and(|output| output.status.success())
-    };
-    let found = programs.iter().copied().find(works);
-    if found.is_none() {
-        let in_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
-        assert!(!in_ci, "CI cannot skip {what}: install {}", programs[0]);
-        let notice = format!("skipped: {what}, for want of {}\n", programs[0]);
-        io::stderr().write_all(notice.as_bytes()).unwrap();
+        if output.is_ok_and(|output| output.status.success()) {
+            return Some(program);
+        }
     }
-    found
+    let is_ci = env::var_os("CI").is_some_and(|value| !value.is_empty());
+    assert!(!is_ci, "CI cannot skip {check}: install {}", programs[0]);
+    // The test harness would capture `eprintln!`, and hide the notice.
+    let notice = format!("skipped: {check}, for want of {}\n", programs[0]);
+    io::stderr().write_all(notice.as_bytes()).unwrap();
+    None
 }
 
-/// Checks every item, on all cores.
-pub fn for_each<T: Sync>(items: &[T], check: impl Fn(&T) + Sync) {
+/// Calls `check` on every item, with a thread for each core.
+pub fn check_in_parallel<T: Sync>(items: &[T], check: impl Fn(&T) + Sync) {
     assert!(!items.is_empty());
     let cores = thread::available_parallelism().map_or(1, usize::from);
+    let items_per_core = items.len().div_ceil(cores);
     thread::scope(|scope| {
-        for share in items.chunks(items.len().div_ceil(cores)) {
+        for share in items.chunks(items_per_core) {
             scope.spawn(|| share.iter().for_each(&check));
         }
     });

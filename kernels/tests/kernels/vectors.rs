@@ -1,5 +1,6 @@
-//! Runs NIST's harness on the host build, for files to feed the C test bench. The generator here is
-//! built on the `aes` crate, and so holds the bench's own to account.
+//! Makes `.rsp` files for the C testbench, by running NIST's harness on the host build of the kernels.
+//!
+//! The random generator here is built on the `aes` crate, so it also checks the testbench's own generator.
 
 use std::fmt::Write;
 
@@ -7,139 +8,208 @@ use aes::Aes256;
 use aes::cipher::{BlockCipherEncrypt, KeyInit};
 use pqcha_kernels::Argument::{self, Pointer, Value};
 
+const BLOCK_BYTES: usize = 16;
+const KEY_BYTES: usize = 32;
+const DRBG_SEED_BYTES: usize = KEY_BYTES + BLOCK_BYTES;
+
+/// The size of a scheme's seeds, coins and shared secrets.
+const SEED_BYTES: usize = 32;
+
+/// The harness's first message has this many bytes, and each later one has this many more.
+const MESSAGE_STEP_BYTES: usize = 33;
+
+/// This is more than any key or signed message in these tests has.
+const BUFFER_BYTES: usize = 8192;
+
 /// AES-256 CTR_DRBG, as the harness uses it.
 struct Generator {
-    key: [u8; 32],
+    key: [u8; KEY_BYTES],
     counter: u128,
 }
 
 impl Generator {
     fn new(seed: &[u8]) -> Self {
-        let mut generator = Self { key: [0; 32], counter: 0 };
+        let mut generator = Self { key: [0; KEY_BYTES], counter: 0 };
         generator.update(seed);
         generator
     }
 
     fn keystream(&mut self, size: usize) -> Vec<u8> {
         let cipher = Aes256::new(&self.key.into());
-        let blocks = (0..size.div_ceil(16)).flat_map(|_| {
+        let mut stream = Vec::new();
+        while stream.len() < size {
             self.counter = self.counter.wrapping_add(1);
             let mut block = self.counter.to_be_bytes().into();
             cipher.encrypt_block(&mut block);
-            <[u8; 16]>::from(block)
-        });
-        blocks.take(size).collect()
+            stream.extend(<[u8; BLOCK_BYTES]>::from(block));
+        }
+        stream.truncate(size);
+        stream
     }
 
     fn update(&mut self, data: &[u8]) {
-        let next: Vec<u8> = self.keystream(48).iter().zip(data).map(|(a, b)| a ^ b).collect();
-        self.key = next[..32].try_into().unwrap();
-        self.counter = u128::from_be_bytes(next[32..].try_into().unwrap());
+        let mut state = self.keystream(DRBG_SEED_BYTES);
+        for (state_byte, data_byte) in state.iter_mut().zip(data) {
+            *state_byte ^= data_byte;
+        }
+        let (key, counter) = state.split_at(KEY_BYTES);
+        self.key = key.try_into().unwrap();
+        self.counter = u128::from_be_bytes(counter.try_into().unwrap());
     }
 
     fn draw(&mut self, size: usize) -> Vec<u8> {
         let drawn = self.keystream(size);
-        self.update(&[0; 48]);
+        self.update(&[0; DRBG_SEED_BYTES]);
         drawn
     }
 }
 
-/// Aligned, and larger than any key, or any signed message here.
+/// Memory for one argument of a PE, aligned as the PEs need it.
 #[repr(align(8))]
-struct Buffer([u8; 8192]);
+struct Buffer {
+    bytes: [u8; BUFFER_BYTES],
+}
 
 impl Buffer {
+    fn zeroed() -> Self {
+        Self { bytes: [0; BUFFER_BYTES] }
+    }
+
     fn holding(content: &[u8]) -> Self {
-        let mut buffer = Self([0; 8192]);
-        buffer.0[..content.len()].copy_from_slice(content);
+        let mut buffer = Self::zeroed();
+        buffer.bytes[..content.len()].copy_from_slice(content);
         buffer
     }
 
-    fn port(&mut self) -> Argument {
-        Pointer(self.0.as_mut_ptr())
+    fn pointer(&mut self) -> Argument {
+        Pointer(self.bytes.as_mut_ptr())
+    }
+
+    /// Returns the first `size` bytes in hexadecimal.
+    fn hex(&self, size: usize) -> String {
+        hex::encode_upper(&self.bytes[..size])
     }
 }
 
-/// Calls a PE, which must succeed. Every pointer is to a `Buffer` of its own.
+/// Calls a PE, which must succeed. Each pointer among `arguments` must point to a `Buffer` of its own.
 fn call(name: &str, arguments: &[Argument]) {
     let kernel = pqcha_kernels::all().iter().find(|kernel| kernel.name() == name).unwrap();
     // SAFETY: this module passes only pointers to distinct `Buffer`s, and lengths that fit them.
-    assert_eq!(unsafe { kernel.call(arguments) }, 0, "{name}");
+    let status = unsafe { kernel.call(arguments) };
+    assert_eq!(status, 0, "{name}");
 }
 
-/// Calls a PE with no arguments at all.
-pub fn call_bare(name: &str) {
+pub fn call_without_arguments(name: &str) {
     call(name, &[]);
 }
 
-/// The sizes of pk, sk, and ct or the signature.
-fn sizes(family: &str) -> [usize; 3] {
-    match family {
-        "kyber2" | "mlkem512" => [800, 1632, 768],
-        "kyber3" | "mlkem768" => [1184, 2400, 1088],
-        "dilithium2" => [1312, 2528, 2420],
-        "mldsa44" => [1312, 2560, 2420],
-        _ => panic!("no sizes are listed for {family}"),
+/// The sizes of a scheme, in bytes.
+struct Sizes {
+    pk: usize,
+    sk: usize,
+    /// The size of a ciphertext or a signature.
+    output: usize,
+}
+
+fn sizes(scheme: &str) -> Sizes {
+    match scheme {
+        "kyber2" | "mlkem512" => Sizes { pk: 800, sk: 1632, output: 768 },
+        "kyber3" | "mlkem768" => Sizes { pk: 1184, sk: 2400, output: 1088 },
+        "dilithium2" => Sizes { pk: 1312, sk: 2528, output: 2420 },
+        "mldsa44" => Sizes { pk: 1312, sk: 2560, output: 2420 },
+        _ => panic!("no sizes are listed for {scheme}"),
     }
 }
 
-fn kem_fields(family: &str, mut generator: Generator) -> String {
-    let [mut pk, mut sk, mut ct, mut ss] = [(); 4].map(|()| Buffer::holding(&[]));
-    let mut coins = Buffer::holding(&if family.starts_with("mlkem") {
-        generator.draw(64)
-    } else {
-        [generator.draw(32), generator.draw(32)].concat()
-    });
-    let mut buf = Buffer::holding(&generator.draw(32));
-    call(&format!("{family}_keygen"), &[pk.port(), sk.port(), coins.port()]);
-    call(&format!("{family}_enc"), &[ct.port(), ss.port(), pk.port(), buf.port()]);
+/// Returns pk and sk, which the scheme's PE generates from `coins`.
+fn generate_keys(scheme: &str, coins: &[u8]) -> (Buffer, Buffer) {
+    let mut pk = Buffer::zeroed();
+    let mut sk = Buffer::zeroed();
+    let mut coins = Buffer::holding(coins);
+    call(&format!("{scheme}_keygen"), &[pk.pointer(), sk.pointer(), coins.pointer()]);
+    (pk, sk)
+}
 
-    let [pk_size, sk_size, ct_size] = sizes(family);
-    let [pk, sk, ct, ss] =
-        [&pk.0[..pk_size], &sk.0[..sk_size], &ct.0[..ct_size], &ss.0[..32]].map(hex::encode_upper);
+/// Returns the lines of a KEM's record that follow its seed.
+fn kem_fields(scheme: &str, mut generator: Generator) -> String {
+    // The harness takes d || z in one draw for ML-KEM, and in two for round 3.
+    let coins = if scheme.starts_with("mlkem") {
+        generator.draw(2 * SEED_BYTES)
+    } else {
+        [generator.draw(SEED_BYTES), generator.draw(SEED_BYTES)].concat()
+    };
+    let (mut pk, sk) = generate_keys(scheme, &coins);
+
+    let mut ct = Buffer::zeroed();
+    let mut ss = Buffer::zeroed();
+    let mut buf = Buffer::holding(&generator.draw(SEED_BYTES));
+    call(&format!("{scheme}_enc"), &[ct.pointer(), ss.pointer(), pk.pointer(), buf.pointer()]);
+
+    let sizes = sizes(scheme);
+    let pk = pk.hex(sizes.pk);
+    let sk = sk.hex(sizes.sk);
+    let ct = ct.hex(sizes.output);
+    let ss = ss.hex(SEED_BYTES);
     format!("pk = {pk}\nsk = {sk}\nct = {ct}\nss = {ss}\n")
 }
 
-fn signature_fields(family: &str, mut generator: Generator, msg: &[u8], hedged: bool) -> String {
-    let [mut pk, mut sk, mut sm, mut length, mut prefix] = [(); 5].map(|()| Buffer::holding(&[]));
-    let mut coins = Buffer::holding(&generator.draw(32));
-    let mut rnd = Buffer::holding(&if hedged { generator.draw(32) } else { Vec::new() });
-    let (mut m, mlen) = (Buffer::holding(msg), msg.len());
-    call(&format!("{family}_keygen"), &[pk.port(), sk.port(), coins.port()]);
-    let mut arguments = vec![sm.port(), length.port(), m.port(), Value(mlen as u64), sk.port()];
-    if family.starts_with("mldsa") {
-        arguments.extend([prefix.port(), Value(2), Value(0), rnd.port()]);
-    }
-    call(&format!("{family}_sign"), &arguments);
+/// Returns the lines of a signature scheme's record that follow its seed.
+fn signature_fields(scheme: &str, mut generator: Generator, msg: &[u8], hedged: bool) -> String {
+    let (pk, mut sk) = generate_keys(scheme, &generator.draw(SEED_BYTES));
 
-    let [pk_size, sk_size, signature_size] = sizes(family);
-    let smlen = signature_size + mlen;
-    let [msg, pk, sk, sm] =
-        [msg, &pk.0[..pk_size], &sk.0[..sk_size], &sm.0[..smlen]].map(hex::encode_upper);
+    let mlen = msg.len();
+    let mut m = Buffer::holding(msg);
+    let mut sm = Buffer::zeroed();
+    let mut sm_length = Buffer::zeroed();
+    let mut arguments =
+        vec![sm.pointer(), sm_length.pointer(), m.pointer(), Value(mlen as u64), sk.pointer()];
+
+    // ML-DSA also takes a prefix, a mode and rnd. The prefix of an empty context is 00 00.
+    let mut prefix = Buffer::zeroed();
+    let prefix_length = Value(2);
+    let mode = Value(0);
+    let mut rnd =
+        if hedged { Buffer::holding(&generator.draw(SEED_BYTES)) } else { Buffer::zeroed() };
+    if scheme.starts_with("mldsa") {
+        arguments.extend([prefix.pointer(), prefix_length, mode, rnd.pointer()]);
+    }
+    call(&format!("{scheme}_sign"), &arguments);
+
+    let sizes = sizes(scheme);
+    let smlen = sizes.output + mlen;
+    let msg = hex::encode_upper(msg);
+    let pk = pk.hex(sizes.pk);
+    let sk = sk.hex(sizes.sk);
+    let sm = sm.hex(smlen);
     format!("mlen = {mlen}\nmsg = {msg}\npk = {pk}\nsk = {sk}\nsmlen = {smlen}\nsm = {sm}\n")
 }
 
-/// The first `records` of the standard file for a family of PEs, such as `kyber2`.
-pub fn rsp(family: &str, records: usize, hedged: bool) -> String {
-    let mut outer = Generator::new(&Vec::from_iter(0..48));
-    let mut text = format!("# {family}\n\n");
+/// Returns the first `records` records of the standard file for `scheme`, such as `kyber2`.
+pub fn rsp(scheme: &str, records: usize, hedged: bool) -> String {
+    // The harness draws each record's seed and message from a generator seeded with 0, 1, ..., 47.
+    let first_seed: Vec<u8> = (0..).take(DRBG_SEED_BYTES).collect();
+    let mut file_generator = Generator::new(&first_seed);
+    let mut text = format!("# {scheme}\n\n");
     for count in 0..records {
-        let seed = outer.draw(48);
+        let seed = file_generator.draw(DRBG_SEED_BYTES);
         let generator = Generator::new(&seed);
-        let fields = if family.starts_with("kyber") || family.starts_with("mlkem") {
-            kem_fields(family, generator)
+        let fields = if scheme.starts_with("kyber") || scheme.starts_with("mlkem") {
+            kem_fields(scheme, generator)
         } else {
-            signature_fields(family, generator, &outer.draw(33 * (count + 1)), hedged)
+            let message = file_generator.draw(MESSAGE_STEP_BYTES * (count + 1));
+            signature_fields(scheme, generator, &message, hedged)
         };
         writeln!(text, "count = {count}\nseed = {}\n{fields}", hex::encode_upper(seed)).unwrap();
     }
     text
 }
 
-/// `text` with one bit changed in byte `index` of the last `field`.
+/// Returns the file `text` with one bit changed in byte `index` of its last `field`.
 pub fn altered(text: &str, field: &str, index: usize) -> String {
     let label = format!("\n{field} = ");
-    let at = text.rfind(&label).unwrap() + label.len() + 2 * index;
-    let byte = u8::from_str_radix(&text[at..at + 2], 16).unwrap();
-    format!("{}{:02X}{}", &text[..at], byte ^ 1, &text[at + 2..])
+    let value_start = text.rfind(&label).unwrap() + label.len();
+    let (before, rest) = text.split_at(value_start + 2 * index);
+    let (digits, after) = rest.split_at(2);
+    let byte = u8::from_str_radix(digits, 16).unwrap();
+    format!("{before}{:02X}{after}", byte ^ 1)
 }

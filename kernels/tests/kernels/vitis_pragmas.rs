@@ -1,24 +1,24 @@
-//! The pragmas of each kernel as Vitis HLS sees them, against the forms and the places that it takes.
+//! Tests that each kernel's pragmas, as Vitis HLS sees them, have a form and a place that Vitis takes.
 //!
 //! The rules are those of AMD's pragma reference (UG1399) and of Vitis's open front end of 2020.2.
 
 use crate::pe::Pe;
 use crate::source::preprocess;
-use crate::tools::for_each;
+use crate::tools::check_in_parallel;
 
 #[derive(Debug, PartialEq)]
 enum Fault {
     /// Vitis labels every loop, and a clang loop pragma before a label is an error.
     ForeignPragma,
     UnknownForm,
-    /// A loop's directive is not directly in a loop's body, or a function's not in a function's.
+    /// A directive is not directly in the body of the loop or function that it is for.
     WrongPlace,
-    /// The least trip count is above the most.
+    /// The minimum trip count is above the maximum.
     EmptyTripCount,
     /// An array is partitioned before it has been declared.
     UndeclaredArray,
     PipelinedAndUnrolled,
-    /// Vitis unrolls every loop within a pipelined one, so the source must have meant that.
+    /// Vitis unrolls every loop within a pipelined one, so the source must mark it as unrolled.
     RolledLoopInPipeline,
 }
 
@@ -38,14 +38,17 @@ struct Block {
     start: usize,
     is_pipelined: bool,
     is_unrolled: bool,
+    /// Whether clang's pragma to unroll, which Bambu takes, stands before the block.
     follows_clang_unroll: bool,
 }
 
+/// One pass over a preprocessed source, and what it has found.
 #[derive(Default)]
 struct Scan {
     faults: Vec<Fault>,
     /// The heads of the loops that either form of pragma unrolls.
     unrolled: Vec<String>,
+    /// The blocks around the current position, the outermost first.
     open: Vec<Block>,
 }
 
@@ -72,6 +75,7 @@ impl Scan {
                     '}' => scan.leave(),
                     _ => {}
                 }
+                // A statement ends here, unless this is a semicolon in the head of a `for`.
                 if parentheses == 0 && "{};".contains(letter) {
                     head.clear();
                     head_start = line_start + column;
@@ -85,6 +89,7 @@ impl Scan {
         scan
     }
 
+    /// Handles an opening brace.
     fn enter(&mut self, head: &str, start: usize, follows_clang_unroll: bool) {
         let kind = if head == "do" || head.starts_with("for(") || head.starts_with("while(") {
             Kind::Loop
@@ -103,6 +108,7 @@ impl Scan {
         });
     }
 
+    /// Handles a closing brace.
     fn leave(&mut self) {
         let block = self.open.pop().unwrap();
         let is_in_pipeline = self.open.iter().any(|outer| outer.is_pipelined);
@@ -117,16 +123,17 @@ impl Scan {
         }
     }
 
-    /// `before` is the source up to the pragma.
+    /// Checks the form and the place of a pragma. `before` is the source up to the pragma.
     fn pragma(&mut self, text: &str, before: &str) {
         let words: Vec<&str> = text.split([' ', '=']).filter(|word| !word.is_empty()).collect();
         let is_number = |word: &str| word.parse::<u32>().is_ok();
+        // Each known form gives the kind of block that it belongs in, and the array that it partitions.
         let (place, array) = match words[..] {
             ["HLS", "UNROLL"] | ["HLS", "PIPELINE", "II", "1"] => (Kind::Loop, None),
             ["HLS", "LOOP_TRIPCOUNT", "min", least, "max", most]
                 if is_number(least) && is_number(most) =>
             {
-                if least.parse::<u32>().unwrap() > most.parse().unwrap() {
+                if least.parse::<u32>().unwrap() > most.parse::<u32>().unwrap() {
                     self.faults.push(Fault::EmptyTripCount);
                 }
                 (Kind::Loop, None)
@@ -151,28 +158,39 @@ impl Scan {
                 "dim",
                 dim,
             ] if is_number(banks) && is_number(dim) => (Kind::Function, Some(array)),
-            ["HLS", ..] => return self.faults.push(Fault::UnknownForm),
-            _ => return self.faults.push(Fault::ForeignPragma),
+            ["HLS", ..] => {
+                self.faults.push(Fault::UnknownForm);
+                return;
+            }
+            _ => {
+                self.faults.push(Fault::ForeignPragma);
+                return;
+            }
         };
         let Some(block) = self.open.last_mut().filter(|block| block.kind == place) else {
-            return self.faults.push(Fault::WrongPlace);
+            self.faults.push(Fault::WrongPlace);
+            return;
         };
         block.is_unrolled |= words[1] == "UNROLL";
         block.is_pipelined |= words[1] == "PIPELINE";
-        if let Some(array) = array {
-            let variable = array.split('.').next().unwrap();
-            let is_of_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-            let mut names = before[block.start..].split(|letter| !is_of_name(letter));
-            if !names.any(|name| name == variable) {
-                self.faults.push(Fault::UndeclaredArray);
-            }
+        if let Some(array) = array
+            && !mentions_variable(&before[block.start..], array)
+        {
+            self.faults.push(Fault::UndeclaredArray);
         }
     }
 }
 
+/// Says whether `code` names the variable of `array`. For a member such as `hash.lanes`, that is `hash`.
+fn mentions_variable(code: &str, array: &str) -> bool {
+    let variable = array.split('.').next().unwrap();
+    let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
+    code.split(is_separator).any(|name| name == variable)
+}
+
 #[test]
 fn every_pragma_has_a_form_and_a_place_that_vitis_takes() {
-    for_each(&Pe::all(), |pe| {
+    check_in_parallel(&Pe::all(), |pe| {
         // Vitis is built on clang, and the second macro is defined from 2020.1 on.
         for macros in [&["-D__SYNTHESIS__"][..], &["-D__SYNTHESIS__", "-D__VITIS_HLS__"]] {
             let source = preprocess(pe, &[macros, &["-D__clang__"]].concat());
@@ -183,7 +201,7 @@ fn every_pragma_has_a_form_and_a_place_that_vitis_takes() {
 
 #[test]
 fn vitis_and_bambu_unroll_the_same_loops() {
-    for_each(&Pe::all(), |pe| {
+    check_in_parallel(&Pe::all(), |pe| {
         let by_vitis = Scan::of(&preprocess(pe, &["-D__SYNTHESIS__"])).unrolled;
         let by_bambu = Scan::of(&preprocess(pe, &["-D__BAMBU__"])).unrolled;
         assert!(!by_vitis.is_empty(), "{}", pe.name);
@@ -194,7 +212,7 @@ fn vitis_and_bambu_unroll_the_same_loops() {
 #[test]
 fn each_rule_catches_a_sample_that_breaks_it() {
     use Fault::*;
-    // The body of a function, with `@` for a pragma and `|` for the end of a line.
+    // Each sample is the body of a function, with `@` for `#pragma` and `|` for the end of a line.
     let samples = [
         ("for (;;) {|@HLS UNROLL|}", vec![]),
         ("@clang loop unroll(full)|for (;;) {}", vec![ForeignPragma]),

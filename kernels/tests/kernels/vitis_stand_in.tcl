@@ -1,6 +1,7 @@
-# Stands in for Vitis HLS under tclsh: prints each command that vitis.tcl gives, and runs C
+# Stands in for Vitis HLS under tclsh. It prints each command that vitis.tcl gives, and runs C
 # simulation with the host's compiler. The last argument is the script, as for the real tools.
 
+# These commands only print themselves.
 foreach command {
     open_project open_solution set_part create_clock set_directive_interface config_interface
     config_compile
@@ -12,20 +13,22 @@ proc set_top {name} {
     set ::top $name
 }
 
-# Like Vitis, it takes a list of files, and copies a bench's data to where the bench runs.
+# Compiles the files in its last argument, which is a list, as it is for Vitis. A file without
+# -cflags is data, and is copied to the folder in which the testbench runs.
 proc add_files {args} {
-    set at [lsearch $args -cflags]
+    set cflags_index [lsearch $args -cflags]
     file mkdir csim
     foreach path [lindex $args end] {
-        if {$at < 0} {
+        if {$cflags_index < 0} {
             file copy -force $path csim
             continue
         }
+        set flags [lindex $args $cflags_index+1]
         if {"-tb" ni $args} {
-            puts "design [file tail $path] [lindex $args $at+1]"
+            puts "design [file tail $path] $flags"
         }
         set object csim/[file tail $path].o
-        exec cc {*}[lindex $args $at+1] -c $path -o $object
+        exec cc {*}$flags -c $path -o $object
         lappend ::objects $object
     }
 }
