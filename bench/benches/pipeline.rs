@@ -4,8 +4,9 @@
 use std::error::Error;
 use std::num::NonZeroUsize;
 
-use pqcha_bench::{Keys, Measurement, Settings, Workload};
+use pqcha_bench::{Keys, Settings, Workload};
 use pqcha_devices::{DeviceName, Target};
+use pqcha_results::bench::Measurement;
 use pqcha_runtime::{Backend, Calling, Op, Options, Pipeline, Scheme, Transfer};
 use pqcha_software::Model;
 

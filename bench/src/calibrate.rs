@@ -4,13 +4,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use pqcha_devices::Target;
+use pqcha_results::link::{Curve, Link, PerDirection, Term};
+use pqcha_results::{Figure, Host, Source, counted};
 use pqcha_runtime::spec::register;
 use pqcha_runtime::{Cancel, Device, Error, Instance, RegisterWrite};
 
 use crate::case::{executor, source};
-use crate::link::{Curve, Term, Ways};
 use crate::worker::{Job, delegate};
-use crate::{BenchError, Figure, Host, Link, Settings, Source, counted};
+use crate::{BenchError, Settings};
 
 /// TaPaSCo's example PE that counts down from its first argument, as its own benchmark uses it.
 const COUNTER: u32 = 14;
@@ -32,7 +33,7 @@ pub fn calibrate(
     let (device, cancel) = (executor(&target)?.device(), &settings.cancel);
     let (info, mut notes) = (device.info(), Vec::new());
     let (source, reference) = (source(&info), format!("{} on {}", info.name, Host::this().cpu));
-    let mut link = settings.link.clone().assumed(&info.name);
+    let mut link = settings.link.clone().assumed_for(&info.name);
     if source == Source::Emulated {
         notes.push(format!("`{}` is no physical card, so this says nothing about PCIe", info.name));
     }
@@ -49,14 +50,14 @@ pub fn calibrate(
         _ => notes.push(format!(
             "launch and interrupt are assumed as on {}: to measure them, load a bitstream with \
              TaPaSCo's Counter PE (id {COUNTER})",
-            settings.link.name()
+            settings.link.name
         )),
     }
 
     drop(target);
     if settings.worker.is_some() {
         progress("cold transfers");
-        let mut firsts: Vec<Ways<f64>> = Vec::new();
+        let mut firsts: Vec<PerDirection<f64>> = Vec::new();
         while firsts.len() < COLD_PROCESSES {
             let first = delegate(settings.worker.as_deref(), &Job::ColdTransfers);
             go_on(cancel)?;
@@ -64,7 +65,7 @@ pub fn calibrate(
         }
         let to_card = median(firsts.iter().map(|it| it.to_card));
         let from_card = median(firsts.iter().map(|it| it.from_card));
-        link.cold_fixed_ns = Term::new(Ways { to_card, from_card }, source, reference);
+        link.cold_fixed_ns = Term::new(PerDirection { to_card, from_card }, source, reference);
     }
     Ok((link, notes))
 }
@@ -94,7 +95,7 @@ fn typical(size: u64, mut work: impl FnMut() -> Result<(), Error>) -> Result<f64
     Ok(median(times.collect::<Result<Vec<_>, _>>()?))
 }
 
-fn transfers(device: &dyn Device, cancel: &Cancel) -> Result<Ways<Curve>, Error> {
+fn transfers(device: &dyn Device, cancel: &Cancel) -> Result<PerDirection<Curve>, Error> {
     let (mut to_card, mut from_card) = (Vec::new(), Vec::new());
     for bytes in TRANSFER_BITS.map(|bits| 1usize << bits) {
         go_on(cancel)?;
@@ -111,11 +112,11 @@ fn transfers(device: &dyn Device, cancel: &Cancel) -> Result<Ways<Curve>, Error>
         from_card.push((bytes as f64, home));
     }
     let curve = |points| Curve::try_from(points).map_err(Error::Device);
-    Ok(Ways { to_card: curve(to_card)?, from_card: curve(from_card)? })
+    Ok(PerDirection { to_card: curve(to_card)?, from_card: curve(from_card)? })
 }
 
 /// The first transfers of this process, two each way with their allocations, as in an encapsulation.
-pub(crate) fn first_transfers(target: &Target) -> Result<Ways<f64>, BenchError> {
+pub(crate) fn first_transfers(target: &Target) -> Result<PerDirection<f64>, BenchError> {
     let (device, mut data, mut addresses) = (executor(target)?.device(), [1; 64], [0; 2]);
     let there = nanoseconds(|| {
         addresses.iter_mut().try_for_each(|address| {
@@ -125,7 +126,7 @@ pub(crate) fn first_transfers(target: &Target) -> Result<Ways<f64>, BenchError> 
     })?;
     let fetch = |address| device.copy_out(address, &mut data).and(device.free(address));
     let home = nanoseconds(|| addresses.into_iter().try_for_each(fetch))?;
-    Ok(Ways { to_card: there / 2.0, from_card: home / 2.0 })
+    Ok(PerDirection { to_card: there / 2.0, from_card: home / 2.0 })
 }
 
 fn counter(device: &dyn Device) -> Result<Box<dyn Instance>, Error> {

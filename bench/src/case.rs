@@ -2,10 +2,11 @@
 
 use pqcha_devices::Target;
 use pqcha_devices::cores::manifest::Profile;
+use pqcha_results::Source;
 use pqcha_runtime::spec::{Function, Kind, PeSpec};
 use pqcha_runtime::{DeviceInfo, Executor, Op, Scheme};
 
-use crate::{BenchError, Source};
+use crate::BenchError;
 
 /// It outlives the device, which cold calls need for themselves.
 pub(crate) struct Case {

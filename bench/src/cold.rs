@@ -1,6 +1,8 @@
 //! The paper's method: every call is the first of a new process.
 
 use pqcha_devices::Target;
+use pqcha_results::bench::SoftwareTime;
+use pqcha_results::{Figure, Source};
 use pqcha_runtime::{Calling, Error, Op, Scheme, Transfer};
 use pqcha_software::baseline::Baseline;
 use serde::de::DeserializeOwned;
@@ -9,7 +11,7 @@ use crate::case::executor;
 use crate::phases::Timing;
 use crate::sample::Sample;
 use crate::worker::{Inputs, Job, delegate, failed};
-use crate::{BenchError, Figure, Keys, Settings, SoftwareTime, Source, phases};
+use crate::{BenchError, Keys, Settings, phases, software};
 
 /// The results of `calls` processes, each with an input of its own.
 fn processes<T: DeserializeOwned>(
@@ -51,7 +53,7 @@ pub(crate) fn in_software(
         let times: Vec<f64> = processes(settings, call, calls, |it| Job::ColdSoftware(it, index))?;
         figures.push(Figure::of(times, Source::Measured));
     }
-    Ok(SoftwareTime::ranked(call.0, figures))
+    Ok(software::ranked(call.0, figures))
 }
 
 pub(crate) fn first_on(

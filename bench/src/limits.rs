@@ -1,8 +1,9 @@
 //! What limits the throughput of warm calls, and how much of the host they keep busy.
 
-use crate::memory::MemoryUse;
-use crate::projection::{Bottleneck, Model, Parts, largest};
-use crate::sample::BusPerOp;
+use pqcha_results::bench::{Bottleneck, BusPerOp, MemoryUse};
+
+use crate::memory::path_ns;
+use crate::projection::{Model, Parts, largest};
 
 /// The threads that a pipeline has for each instance.
 const THREADS_PER_INSTANCE: f64 = 2.0;
@@ -42,7 +43,7 @@ impl Limits {
         memory: &MemoryUse,
         packing_ns: f64,
     ) -> Self {
-        let memory_ns = memory.nanoseconds(model.link.memory.value, model.mhz, bus.bytes);
+        let memory_ns = path_ns(memory, model.link.memory.value, model.mhz, bus.bytes);
         Self { parts, memory_ns, packing_ns, most_pes: memory.most_pes() }
     }
 

@@ -3,20 +3,22 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use pqcha_devices::simulation::Conditions;
+use pqcha_results::bench::{
+    ASSUMED_MASTER_BITS, Bottleneck, BreakEven, BusPerOp, Measurement, MemoryUse, Method,
+    Projected, Published, Scaling, SoftwareTime,
+};
+use pqcha_results::link::{Link, PerDirection};
+use pqcha_results::{Distribution, Figure, Source};
 use pqcha_runtime::{Calling, Op, Request, Transfer};
 
 use crate::case::Case;
-use crate::limits::{Limits, Pace};
-use crate::memory::ASSUMED_BITS;
-use crate::projection::{Model, Parts, modelled};
-use crate::sample::Sample;
+use crate::limits::Limits;
+use crate::memory::{assumed_use, mean_load};
+use crate::projection::{Model, Parts};
+use crate::sample::{Sample, mean_bus};
 use crate::scaling::{BATCHES, Sizes};
 use crate::settings::pes;
-use crate::{
-    BenchError, Bottleneck, BreakEven, BusPerOp, Channel, Distribution, Figure, Link, Measurement,
-    MemoryUse, Method, Projected, Scaling, SoftwareTime, Source, Usage, published, traffic,
-};
+use crate::{BenchError, profile, traffic};
 
 /// What one way to call gave.
 pub(crate) struct Timed {
@@ -41,6 +43,8 @@ pub(crate) struct Findings<'a> {
     pub source: Source,
     /// Some of its inputs, for the traffic of other batch sizes.
     pub requests: &'a [Request],
+    /// The bytes of one call's buffers.
+    pub payload: PerDirection<f64>,
     pub ways: &'a [Timed],
     pub baselines: &'a [SoftwareTime],
     pub all_cores: Option<Figure>,
@@ -88,25 +92,21 @@ impl Findings<'_> {
     }
 
     /// As a simulation has counted it, or else from the sizes of the call's buffers.
-    fn memory(&self, timed: &Timed) -> Result<MemoryUse, BenchError> {
-        let payload = traffic::payload(self.case, self.requests)?;
-        let bits = self.method.master_bits.unwrap_or(ASSUMED_BITS);
+    fn memory(&self, timed: &Timed) -> MemoryUse {
+        let bits = self.method.master_bits.unwrap_or(ASSUMED_MASTER_BITS);
+        let mut memory = assumed_use(self.payload.to_card, self.payload.from_card, bits);
+        memory.latency = self.case.memory_latency;
         // A PE that is only imagined is taken to have one master.
         let is_imagined = self.method.assume_count && !self.case.function.has_count();
-        let mut memory = MemoryUse {
-            source: Source::Modelled,
-            reads: Channel::assumed(payload.to_card, bits),
-            writes: Channel::assumed(payload.from_card, bits),
-            bytes: payload.to_card + payload.from_card,
-            latency: self.case.memory_latency,
-            masters: if is_imagined { 1 } else { self.case.masters },
-        };
+        if !is_imagined {
+            memory.masters = self.case.masters;
+        }
         if timed.cycles().is_some() && self.method.master_bits.is_none() {
             memory.source = Source::Simulated;
-            memory.reads = Channel::mean(timed.samples.iter().map(|sample| sample.reads));
-            memory.writes = Channel::mean(timed.samples.iter().map(|sample| sample.writes));
+            memory.reads = mean_load(timed.samples.iter().map(|sample| sample.reads));
+            memory.writes = mean_load(timed.samples.iter().map(|sample| sample.writes));
         }
-        Ok(memory)
+        memory
     }
 
     pub fn measurement(&self, timed: &Timed) -> Result<Measurement, BenchError> {
@@ -114,12 +114,12 @@ impl Findings<'_> {
         let each = |part: fn(&Sample) -> f64| timed.samples.iter().map(part);
         let phase = |part| Figure::of(each(part), self.source).ok_or_else(|| self.no_samples());
         let (total_ns, fastest) = (phase(Sample::total)?, self.fastest()?);
-        let per_op = BusPerOp::mean(&timed.samples);
+        let per_op = mean_bus(&timed.samples);
         let waiting = timed.samples.iter().filter_map(|it| it.memory_wait_cycles);
         // A cold signature is one message, where a warm sample is the mean over all.
         let software = if self.method.cold && *op == Op::Sign { Figure::mean } else { value };
         let speedup = Figure::single(software(&fastest.ns) / total_ns.mean(), self.source);
-        let memory = self.memory(timed)?;
+        let memory = self.memory(timed);
         let packing_ns = self.packing(timed.way)?;
         Ok(Measurement {
             scheme: scheme.to_string(),
@@ -140,7 +140,7 @@ impl Findings<'_> {
             ops_per_s: Figure::of(timed.rates.iter().copied(), self.source),
             cycles: timed.cycles(),
             memory_wait_cycles: Figure::of(waiting, Source::Simulated),
-            profile: self.case.profile.as_ref().map(|it| Usage::of(it, &timed.samples)),
+            profile: self.case.profile.as_ref().map(|it| profile::of(it, &timed.samples)),
             clearing_ns: Some(phase(|it| it.clearing)?).filter(|_| per_op.clearing_transfers > 0.0),
             software_ns: fastest.ns,
             software: format!("{} {}", fastest.library, fastest.code),
@@ -152,7 +152,7 @@ impl Findings<'_> {
             packing_ns: Some(packing_ns),
             projected: self.projected(timed, per_op, &memory, packing_ns.value)?,
             baselines: self.baselines.into(),
-            published: published::beside(*scheme, *op),
+            published: Published::beside(*scheme, *op),
         })
     }
 
@@ -172,7 +172,7 @@ impl Findings<'_> {
         let parts = self.model.parts(&bus, batch, cycles);
         let overhead_if = |has_count| {
             let parts = (batch > 1).then(|| self.parts(has_count, batch, cycles)).transpose();
-            parts.map(|parts| parts.map(|it| modelled(it.overhead())))
+            parts.map(|parts| parts.map(|it| Figure::modelled(it.overhead())))
         };
         let latency = |cycles| Some(self.model.parts(&bus, batch, cycles).total()? * batch as f64);
         let varies = self.method.cycles.is_none() && cycles.is_some();
@@ -190,17 +190,17 @@ impl Findings<'_> {
         let software_ns = self.fastest()?.ns.value;
         let saved = pace.filter(|_| self.has_equal()).map(|pace| pace.cores_saved(software_ns));
         Ok(Projected {
-            overhead_ns: modelled(parts.overhead()),
-            transfer_ns: modelled(parts.transfers),
+            overhead_ns: Figure::modelled(parts.overhead()),
+            transfer_ns: Figure::modelled(parts.transfers),
             overhead_with_count_ns: overhead_if(true)?,
             overhead_without_count_ns: overhead_if(false)?,
-            latency_ns: latency(cycles).map(modelled),
+            latency_ns: latency(cycles).map(Figure::modelled),
             latency_percentiles: varies.then(|| Distribution::of(latencies, Source::Modelled)),
-            ops_per_s: pace.map(|pace| modelled(pace.ops_per_s)),
-            ceiling_ops_per_s: is_warm.then(|| modelled(limits.ceiling().0)),
+            ops_per_s: pace.map(|pace| Figure::modelled(pace.ops_per_s)),
+            ceiling_ops_per_s: is_warm.then(|| Figure::modelled(limits.ceiling().0)),
             bottleneck,
-            host_cores: pace.map(|pace| modelled(pace.host_cores)),
-            cores: saved.map(modelled),
+            host_cores: pace.map(|pace| Figure::modelled(pace.host_cores)),
+            cores: saved.map(Figure::modelled),
         })
     }
 
@@ -228,7 +228,7 @@ impl Findings<'_> {
                 Some(_) => self.packing(traffic::packed(batch))?.value,
                 None => 0.0,
             };
-            let limits = Limits::new(self.model, parts, &bus, &self.memory(timed)?, packing_ns);
+            let limits = Limits::new(self.model, parts, &bus, &self.memory(timed), packing_ns);
             sizes.limits.push((batch, limits));
         }
         let one_core = 1e9 / software_ns;
@@ -243,41 +243,40 @@ impl Findings<'_> {
             ceiling: sizes.ceiling(),
             points: sizes.points(self.ways.iter().map(|it| pes(&it.way))),
             break_even,
-            most_pes: Some(self.memory(smallest)?.most_pes()),
+            most_pes: Some(self.memory(smallest).most_pes()),
             best_saving: sizes.best_saving(),
         })
     }
 }
 
-impl Measurement {
-    /// Its warm throughput on another link, clock and number of PEs, if it has cycles.
-    pub fn throughput_on(&self, link: &Link, mhz: f64, pes: usize) -> Option<(Figure, Bottleneck)> {
-        let pace = self.pace_on(link, mhz, pes)?;
-        Some((modelled(pace.ops_per_s), pace.bottleneck))
-    }
+/// The modelled throughput of warm calls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Throughput {
+    /// The operations in a second.
+    pub ops_per_s: Figure,
+    /// What limits the throughput.
+    pub bottleneck: Bottleneck,
+    /// The cores of the host that pack, or spin while they wait.
+    pub host_cores: Figure,
+}
 
-    /// The cores of the host that [`throughput_on`](Self::throughput_on) keeps busy.
-    pub fn host_cores_on(&self, link: &Link, mhz: f64, pes: usize) -> Option<Figure> {
-        Some(modelled(self.pace_on(link, mhz, pes)?.host_cores))
-    }
-
-    fn pace_on(&self, link: &Link, mhz: f64, pes: usize) -> Option<Pace> {
-        let model = Model { link, mhz, cold: false };
-        let bus = &self.per_op;
-        let parts = model.parts(bus, self.batch, Some(self.cycles?.mean()));
-        // A result need not have counted these. The PE moves at least what the host does.
-        let memory = self.memory.unwrap_or(MemoryUse {
-            source: Source::Modelled,
-            reads: Channel::assumed(bus.bytes_in, ASSUMED_BITS),
-            writes: Channel::assumed(bus.bytes - bus.bytes_in, ASSUMED_BITS),
-            bytes: bus.bytes,
-            latency: Conditions::default().latency,
-            masters: 1,
-        });
-        let packing_ns = self.packing_ns.map_or(0.0, |ns| ns.value);
-        Limits::new(model, parts, bus, &memory, packing_ns)
-            .pace(pes, self.transfer == Transfer::Separate.to_string())
-    }
+/// Projects `timed` onto another link, clock and number of PEs. Returns `None` if it has no cycles.
+pub fn throughput_on(timed: &Measurement, link: &Link, mhz: f64, pes: usize) -> Option<Throughput> {
+    let model = Model { link, mhz, cold: false };
+    let bus = &timed.per_op;
+    let parts = model.parts(bus, timed.batch, Some(timed.cycles?.mean()));
+    // A stored result need not have counted these. The PE moves at least what the host does.
+    let memory =
+        timed.memory.unwrap_or(assumed_use(bus.bytes_in, bus.bytes_out(), ASSUMED_MASTER_BITS));
+    let packing_ns = timed.packing_ns.map_or(0.0, |ns| ns.value);
+    let is_separate = timed.transfer == Transfer::Separate.to_string();
+    let pace = Limits::new(model, parts, bus, &memory, packing_ns).pace(pes, is_separate)?;
+    Some(Throughput {
+        ops_per_s: Figure::modelled(pace.ops_per_s),
+        bottleneck: pace.bottleneck,
+        host_cores: Figure::modelled(pace.host_cores),
+    })
 }
 
 fn value(figure: &Figure) -> f64 {

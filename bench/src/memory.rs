@@ -1,101 +1,59 @@
 //! The one path on which all PEs of a design reach device memory, and what an operation takes of it.
 
+use pqcha_devices::simulation::Conditions;
+use pqcha_results::Source;
+use pqcha_results::bench::{ChannelLoad, MemoryUse};
+use pqcha_results::link::MemoryPath;
 use pqcha_runtime::{ChannelUse, Cycles};
-use serde::{Deserialize, Serialize};
 
-use crate::Source;
-
-/// TaPaSCo connects at most this many masters, and as many PEs.
-pub(crate) const MOST_MASTERS: usize = 128;
-
-/// The width of a master that has not been simulated, unless the user gives another.
-pub(crate) const ASSUMED_BITS: u32 = 64;
-
-/// The beats of such a master's bursts. Vitis HLS makes them no longer by default.
+/// The beats in a burst of a master that has not been simulated. Vitis HLS makes them no longer by default.
 const ASSUMED_BURST: f64 = 16.0;
 
-/// What a card gives.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct MemoryPath {
-    /// The peak of the DDR module, which reads, writes and the DMA engine share.
-    pub ddr_bytes_per_s: f64,
-    /// The bursts of all PEs that may be under way at once, in each direction.
-    pub outstanding_bursts: f64,
-}
-
-/// What one operation takes of one direction of the path.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Channel {
-    /// Its bursts.
-    pub bursts: f64,
-    /// The cycles of the design's clock in which no other PE can move data that way.
-    pub cycles: f64,
-}
-
-/// What one operation takes of the path.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct MemoryUse {
-    /// `simulated`, or `modelled` from the sizes of the buffers.
-    pub source: Source,
-    /// From memory.
-    pub reads: Channel,
-    /// To memory.
-    pub writes: Channel,
-    /// The bytes of its buffers.
-    pub bytes: f64,
-    /// The cycles from a burst's address to its first beat, or from its last beat to its response.
-    pub latency: u32,
-    /// How many masters one instance has.
-    pub masters: usize,
-}
-
-impl Channel {
-    /// The mean over operations that have each taken one of `cycles`.
-    pub(crate) fn counted(cycles: &[Cycles], direction: fn(&Cycles) -> ChannelUse) -> Self {
-        let mean = |field: fn(ChannelUse) -> u64| {
-            cycles.iter().map(direction).map(field).sum::<u64>() as f64 / cycles.len().max(1) as f64
-        };
-        Self { bursts: mean(|used| used.bursts), cycles: mean(|used| used.cycles) }
-    }
-
-    pub(crate) fn mean(all: impl ExactSizeIterator<Item = Self>) -> Self {
-        let count = all.len().max(1) as f64;
-        let sum = all.fold(Self::default(), |sum, next| Self {
-            bursts: sum.bursts + next.bursts,
-            cycles: sum.cycles + next.cycles,
-        });
-        Self { bursts: sum.bursts / count, cycles: sum.cycles / count }
-    }
-
-    /// For `bytes` through a master of `bits` that never holds the path up.
-    pub(crate) fn assumed(bytes: f64, bits: u32) -> Self {
+/// Models an operation that reads and writes so many bytes through one master of `bits`, which never
+/// holds the path up. The memory has the latency that a simulation has by default.
+pub(crate) fn assumed_use(read_bytes: f64, written_bytes: f64, bits: u32) -> MemoryUse {
+    let load = |bytes: f64| {
         let beats = (8.0 * bytes / f64::from(bits)).ceil();
-        Self { bursts: (beats / ASSUMED_BURST).ceil(), cycles: beats }
-    }
-
-    /// A burst is under way for the latency and its own beats, and only so many can be at once.
-    fn least_cycles(self, latency: u32, path: MemoryPath) -> f64 {
-        let under_way = self.bursts * f64::from(latency) + self.cycles;
-        self.cycles.max(under_way / path.outstanding_bursts)
+        ChannelLoad { bursts: (beats / ASSUMED_BURST).ceil(), cycles: beats }
+    };
+    MemoryUse {
+        source: Source::Modelled,
+        reads: load(read_bytes),
+        writes: load(written_bytes),
+        bytes: read_bytes + written_bytes,
+        latency: Conditions::default().latency,
+        masters: 1,
     }
 }
 
-impl MemoryUse {
-    /// How many instances a design can have.
-    pub fn most_pes(&self) -> usize {
-        (MOST_MASTERS / self.masters.max(1)).max(1)
-    }
+/// Takes the mean load in one direction over operations that have each taken one of `cycles`.
+pub(crate) fn counted_load(cycles: &[Cycles], direction: fn(&Cycles) -> ChannelUse) -> ChannelLoad {
+    let load =
+        |used: ChannelUse| ChannelLoad { bursts: used.bursts as f64, cycles: used.cycles as f64 };
+    mean_load(cycles.iter().map(direction).map(load))
+}
 
-    /// The nanoseconds for which the operation has the path, if the host moves `dma_bytes` for it.
-    pub(crate) fn nanoseconds(&self, path: MemoryPath, mhz: f64, dma_bytes: f64) -> f64 {
-        let reading = self.reads.least_cycles(self.latency, path);
-        let writing = self.writes.least_cycles(self.latency, path);
-        let in_interconnect = 1000.0 * reading.max(writing) / mhz;
-        let in_ddr = 1e9 * (self.bytes + dma_bytes) / path.ddr_bytes_per_s;
-        in_interconnect.max(in_ddr)
+pub(crate) fn mean_load(loads: impl ExactSizeIterator<Item = ChannelLoad>) -> ChannelLoad {
+    let count = loads.len().max(1) as f64;
+    let mut sum = ChannelLoad::default();
+    for load in loads {
+        sum.bursts += load.bursts;
+        sum.cycles += load.cycles;
     }
+    ChannelLoad { bursts: sum.bursts / count, cycles: sum.cycles / count }
+}
+
+/// Works out the nanoseconds for which an operation has the path, if the host moves `dma_bytes` for it.
+pub(crate) fn path_ns(memory: &MemoryUse, path: MemoryPath, mhz: f64, dma_bytes: f64) -> f64 {
+    // A burst is under way for the latency and its own beats, and only so many can be at once.
+    let least_cycles = |load: ChannelLoad| {
+        let under_way = load.bursts * f64::from(memory.latency) + load.cycles;
+        load.cycles.max(under_way / path.outstanding_bursts)
+    };
+    let in_interconnect =
+        1000.0 * least_cycles(memory.reads).max(least_cycles(memory.writes)) / mhz;
+    let in_ddr = 1e9 * (memory.bytes + dma_bytes) / path.ddr_bytes_per_s;
+    in_interconnect.max(in_ddr)
 }
 
 #[cfg(test)]
@@ -106,15 +64,8 @@ mod tests {
 
     /// Thousands of ML-KEM-768 encapsulations a second. Each reads 1,216 bytes and writes 1,120.
     fn ceiling(bits: u32, mhz: f64, latency: u32) -> f64 {
-        let memory = MemoryUse {
-            source: Source::Modelled,
-            reads: Channel::assumed(1216.0, bits),
-            writes: Channel::assumed(1120.0, bits),
-            bytes: 2336.0,
-            latency,
-            masters: 1,
-        };
-        (1e6 / memory.nanoseconds(VC709, mhz, 2336.0)).round()
+        let memory = MemoryUse { latency, ..assumed_use(1216.0, 1120.0, bits) };
+        (1e6 / path_ns(&memory, VC709, mhz, 2336.0)).round()
     }
 
     #[test]

@@ -1,80 +1,12 @@
 //! The link model: from bus operations, cycles and a clock to latency and throughput.
 
-use std::fmt;
+use pqcha_results::bench::{Bottleneck, BusPerOp};
+use pqcha_results::link::{Link, PerDirection};
 
-use serde::{Deserialize, Serialize};
-
-use crate::link::{Transfers, Ways};
-use crate::{BusPerOp, Distribution, Figure, Link, Source};
+use crate::link::{Transfers, transfers_ns};
 
 /// The clock of a projection, unless the card or the user has one.
 pub(crate) const ASSUMED_MHZ: f64 = 200.0;
-
-/// What limits the throughput.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Bottleneck {
-    /// The PEs compute.
-    Pe,
-    /// The link moves data.
-    Transfers,
-    /// The host launches jobs and takes their interrupts.
-    Host,
-    /// The PEs share one path to device memory.
-    Memory,
-}
-
-impl fmt::Display for Bottleneck {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Pe => "PE",
-            Self::Transfers => "transfers",
-            Self::Host => "host",
-            Self::Memory => "memory",
-        })
-    }
-}
-
-/// One way to call, on a card's link. Times are for one operation, but for the latency.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Projected {
-    /// `transfer_ns`, with launch and interrupt.
-    pub overhead_ns: Figure,
-    /// The transfers both ways, which is what the paper's start and release are.
-    pub transfer_ns: Figure,
-    /// In batches: the overhead if the PE has a count argument.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub overhead_with_count_ns: Option<Figure>,
-    /// In batches: the overhead if it has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub overhead_without_count_ns: Option<Figure>,
-    /// From a batch's first transfer to its last. It needs cycles.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub latency_ns: Option<Figure>,
-    /// How that varies with the counted cycles.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub latency_percentiles: Option<Distribution>,
-    /// The throughput of warm calls. It needs cycles.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ops_per_s: Option<Figure>,
-    /// What the link, the host and the memory path allow warm calls, with any number of PEs.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ceiling_ops_per_s: Option<Figure>,
-    /// What limits `ops_per_s`, or else the ceiling. For a cold call, its largest part.
-    pub bottleneck: Bottleneck,
-    /// The cores of the host that pack, or spin while they wait, at `ops_per_s`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub host_cores: Option<Figure>,
-    /// How many cores of the host's CPU would do `ops_per_s`, less `host_cores`. It can be negative.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cores: Option<Figure>,
-}
-
-pub(crate) fn modelled(value: f64) -> Figure {
-    Figure::single(value, Source::Modelled)
-}
 
 /// What all projections of a run share.
 #[derive(Clone, Copy)]
@@ -100,14 +32,14 @@ impl Model<'_> {
         let calls = batch as f64;
         let moved =
             |count: f64, bytes: f64| Transfers { count: count * calls, bytes: bytes * calls };
-        let moved = Ways {
+        let moved = PerDirection {
             to_card: moved(bus.transfers_in, bus.bytes_in),
-            from_card: moved(bus.dma_transfers - bus.transfers_in, bus.bytes - bus.bytes_in),
+            from_card: moved(bus.dma_transfers - bus.transfers_in, bus.bytes_out()),
         };
         // Without cycles, a job is taken to be short.
         let each_start = cycles.map_or(0.0, |cycles| cycles / bus.interrupts);
         Parts {
-            transfers: self.link.transfers(moved, self.cold) / calls,
+            transfers: transfers_ns(self.link, moved, self.cold) / calls,
             launch: bus.interrupts * self.link.launch_ns.value.at(each_start),
             computing: cycles.map(|cycles| 1000.0 * cycles / self.mhz),
             host: bus.interrupts * 1e9 / self.link.starts_per_s.value,
@@ -142,15 +74,18 @@ impl Parts {
 
 #[cfg(test)]
 mod tests {
+    use pqcha_results::link::{Curve, Term};
+    use pqcha_results::{Board, Source};
+
     use super::*;
-    use crate::link::{Curve, Term};
+    use crate::link::built_in;
 
     /// A transfer takes 10 us and a nanosecond for each byte, a launch 20 us, and the host makes 100,000.
     fn link() -> Link {
         let line = Curve::try_from(vec![(1.0, 10_001.0), (1e9, 1e9 + 10_000.0)]).unwrap();
-        let mut link = Link::vc709();
-        link.transfer_ns.value = Ways { to_card: line.clone(), from_card: line };
-        link.cold_fixed_ns.value = Ways { to_card: 30_001.0, from_card: 40_001.0 };
+        let mut link = built_in(&Board::VC709);
+        link.transfer_ns.value = PerDirection { to_card: line.clone(), from_card: line };
+        link.cold_fixed_ns.value = PerDirection { to_card: 30_001.0, from_card: 40_001.0 };
         link.launch_ns.value = Curve::try_from(vec![(1.0, 20_000.0)]).unwrap();
         link.starts_per_s = Term::new(100_000.0, Source::Measured, "");
         link

@@ -4,20 +4,21 @@ use std::cell::RefCell;
 use std::num::NonZeroUsize;
 
 use pqcha_devices::Target;
+use pqcha_results::bench::{Benchmark, SoftwareTime};
+use pqcha_results::{Figure, Host, MOST_MASTERS, Simulation, Source, counted};
 use pqcha_runtime::{Calling, Error, Executor};
 use pqcha_software::baseline::Baseline;
 
 use crate::case::{Case, executor, source};
 use crate::measurement::{Findings, Timed};
-use crate::memory::MOST_MASTERS;
 use crate::phases::Timing;
 use crate::projection::{ASSUMED_MHZ, Model};
 use crate::selection::check_named;
-use crate::settings::pes;
+use crate::settings::{keys, pes, timed_calls};
 use crate::software::{all_cores, one_core};
 use crate::worker::Inputs;
-use crate::{BenchError, Figure, Host, Report, Settings, SoftwareTime, Source, Workload};
-use crate::{cold, counted, phases, throughput};
+use crate::{BenchError, Settings, Workload};
+use crate::{cold, phases, throughput, traffic};
 
 /// Calls before the first that counts. They start the PE's thread and fill the caches.
 const WARM_UP: usize = 20;
@@ -29,7 +30,7 @@ pub fn run(
     target: Target,
     settings: &Settings,
     progress: &mut dyn FnMut(&str),
-) -> Result<Report, BenchError> {
+) -> Result<Benchmark, BenchError> {
     let (cases, mut notes) = cases(&target, settings)?;
     let (info, simulation) = (executor(&target)?.device().info(), target.conditions());
     let (method, link) = (&settings.method, &settings.link);
@@ -51,7 +52,7 @@ pub fn run(
     let (model, source) = (Model { link, mhz, cold: method.cold }, source(&info));
     let (mut results, mut scaling) = (Vec::new(), Vec::new());
     for ((case, ways), (baselines, all_cores)) in cases.iter().zip(&timed).zip(software?) {
-        let inputs = Workload::new(case.scheme, case.op, method.seed, 2, method.keys())?;
+        let inputs = Workload::new(case.scheme, case.op, method.seed, 2, keys(method))?;
         let (requests, baselines) = (inputs.requests(), &baselines[..]);
         let findings = Findings {
             case,
@@ -59,6 +60,7 @@ pub fn run(
             model,
             source,
             requests,
+            payload: traffic::payload(case, requests)?,
             ways,
             baselines,
             all_cores,
@@ -86,11 +88,13 @@ pub fn run(
             "the link is that of a virtual card, so no projection says anything about PCIe".into(),
         );
     }
-    Ok(Report {
-        schema: Report::SCHEMA,
+    Ok(Benchmark {
         device: info.name,
         clock_mhz: info.clock_mhz,
-        simulation,
+        simulation: simulation.map(|conditions| Simulation {
+            description: Some(conditions.to_string()),
+            ..Simulation::new(conditions.latency, conditions.stalls)
+        }),
         notes,
         version: env!("CARGO_PKG_VERSION").into(),
         commit: settings.commit.clone(),
@@ -141,7 +145,7 @@ type Software = (Vec<SoftwareTime>, Option<Figure>);
 
 impl Run<'_> {
     fn calls(&self, batch: usize) -> usize {
-        self.settings.method.calls(batch, self.is_simulated)
+        timed_calls(&self.settings.method, batch, self.is_simulated)
     }
 
     fn cold(&mut self, &Case { scheme, op, .. }: &Case) -> Result<Vec<Timed>, BenchError> {
@@ -161,7 +165,7 @@ impl Run<'_> {
         let least = if self.is_simulated { 1 } else { WARM_UP };
         let inputs = |seed, calls: &dyn Fn(usize) -> usize| {
             let most = ways.iter().map(|way| calls(way.batch())).max().unwrap_or(0);
-            Workload::new(scheme, op, seed, most, method.keys())
+            Workload::new(scheme, op, seed, most, keys(method))
         };
         let workload = inputs(method.seed, &|batch| self.calls(batch))?;
         // Other keys, so that the first timed call does not find its own on the card.
@@ -209,7 +213,7 @@ impl Run<'_> {
             return calls.map(time).collect();
         }
         let inputs: Vec<_> =
-            calls.map(|call| Inputs::new(call, method.seed, count, method.keys())).collect();
+            calls.map(|call| Inputs::new(call, method.seed, count, keys(method))).collect();
         let times = one_core::sample(&inputs, worker, &mut announce)?;
         if !announce("software on all cores") {
             return Err(Error::Cancelled.into());

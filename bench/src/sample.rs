@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use pqcha_runtime::{BusCounts, Cost, Cycles};
+use pqcha_results::bench::{BusPerOp, ChannelLoad};
+use pqcha_runtime::{Cost, Cycles};
 use serde::{Deserialize, Serialize};
 
-use crate::Channel;
+use crate::memory::counted_load;
 
 /// Times are nanoseconds.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -19,8 +20,8 @@ pub(crate) struct Sample {
     pub busy: [f64; Cycles::UNITS],
     pub bus: BusPerOp,
     /// What a simulation has counted on the masters.
-    pub reads: Channel,
-    pub writes: Channel,
+    pub reads: ChannelLoad,
+    pub writes: ChannelLoad,
 }
 
 impl Sample {
@@ -35,8 +36,8 @@ impl Sample {
         };
         let counted: Vec<_> = batch.iter().filter_map(|cost| cost.cycles).collect();
         Self {
-            reads: Channel::counted(&counted, |cycles| cycles.reads),
-            writes: Channel::counted(&counted, |cycles| cycles.writes),
+            reads: counted_load(&counted, |cycles| cycles.reads),
+            writes: counted_load(&counted, |cycles| cycles.writes),
             start: time(|cost| cost.start),
             wait: time(|cost| cost.wait),
             release: time(|cost| cost.release),
@@ -67,69 +68,18 @@ impl Sample {
     }
 }
 
-/// The mean of each field of [`BusCounts`] over the timed calls.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "`BusCounts` explains them")]
-pub struct BusPerOp {
-    #[serde(serialize_with = "count")]
-    pub allocations: f64,
-    #[serde(serialize_with = "count")]
-    pub dma_transfers: f64,
-    #[serde(serialize_with = "count")]
-    pub transfers_in: f64,
-    #[serde(serialize_with = "count")]
-    pub register_writes: f64,
-    #[serde(serialize_with = "count")]
-    pub interrupts: f64,
-    #[serde(serialize_with = "count")]
-    pub bytes: f64,
-    #[serde(serialize_with = "count")]
-    pub bytes_in: f64,
-    #[serde(serialize_with = "count")]
-    pub clearing_transfers: f64,
-}
-
-impl BusPerOp {
-    /// For `operations` that have taken `costs` together.
-    pub(crate) fn of<'a>(costs: impl IntoIterator<Item = &'a Cost>, operations: usize) -> Self {
-        let mut sum = BusCounts::default();
-        costs.into_iter().for_each(|cost| sum += cost.bus);
-        let each = |count: u64| count as f64 / operations as f64;
-        Self {
-            allocations: each(sum.allocations),
-            dma_transfers: each(sum.dma_transfers),
-            transfers_in: each(sum.transfers_in),
-            register_writes: each(sum.register_writes),
-            interrupts: each(sum.interrupts),
-            bytes: each(sum.bytes),
-            bytes_in: each(sum.bytes_in),
-            clearing_transfers: each(sum.clearing_transfers),
-        }
-    }
-
-    pub(crate) fn mean(samples: &[Sample]) -> Self {
-        let mean = |field: fn(&Self) -> f64| {
-            samples.iter().map(|it| field(&it.bus)).sum::<f64>() / samples.len() as f64
-        };
-        Self {
-            allocations: mean(|bus| bus.allocations),
-            dma_transfers: mean(|bus| bus.dma_transfers),
-            transfers_in: mean(|bus| bus.transfers_in),
-            register_writes: mean(|bus| bus.register_writes),
-            interrupts: mean(|bus| bus.interrupts),
-            bytes: mean(|bus| bus.bytes),
-            bytes_in: mean(|bus| bus.bytes_in),
-            clearing_transfers: mean(|bus| bus.clearing_transfers),
-        }
-    }
-}
-
-/// A whole number is written as `4`, not `4.0`.
-fn count<S: serde::Serializer>(&mean: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    if mean.fract() == 0.0 {
-        serializer.serialize_u64(mean as u64)
-    } else {
-        serializer.serialize_f64(mean)
+pub(crate) fn mean_bus(samples: &[Sample]) -> BusPerOp {
+    let mean = |field: fn(&BusPerOp) -> f64| {
+        samples.iter().map(|it| field(&it.bus)).sum::<f64>() / samples.len() as f64
+    };
+    BusPerOp {
+        allocations: mean(|bus| bus.allocations),
+        dma_transfers: mean(|bus| bus.dma_transfers),
+        transfers_in: mean(|bus| bus.transfers_in),
+        register_writes: mean(|bus| bus.register_writes),
+        interrupts: mean(|bus| bus.interrupts),
+        bytes: mean(|bus| bus.bytes),
+        bytes_in: mean(|bus| bus.bytes_in),
+        clearing_transfers: mean(|bus| bus.clearing_transfers),
     }
 }

@@ -1,73 +1,14 @@
 //! Projected throughput over batch sizes and PE counts, and where it passes the CPU.
 
-use serde::{Deserialize, Serialize};
+use pqcha_results::Figure;
+use pqcha_results::bench::ScalingPoint;
 
 use crate::limits::Limits;
-use crate::projection::modelled;
-use crate::{Bottleneck, Figure};
 
 const PES: [usize; 5] = [1, 2, 4, 8, 16];
 
 /// The batch sizes that every scaling has.
 pub(crate) const BATCHES: [usize; 11] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024];
-
-/// One operation of one scheme in warm, packed calls.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Scaling {
-    /// The scheme's name.
-    pub scheme: String,
-    /// The operation's name.
-    pub op: String,
-    /// Whether a batch is one start.
-    pub has_count: bool,
-    /// What no number of PEs can pass, at each batch size.
-    pub ceiling: Vec<ScalingPoint>,
-    /// At each batch size and some numbers of PEs. There are none without cycles.
-    pub points: Vec<ScalingPoint>,
-    /// Absent if software has no equal of these calls.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub break_even: Option<BreakEven>,
-    /// How many instances TaPaSCo can connect, by their masters.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub most_pes: Option<usize>,
-    /// The point that spares the host the most cores. It needs cycles, and an equal in software.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub best_saving: Option<ScalingPoint>,
-}
-
-/// The throughput at one batch size.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ScalingPoint {
-    /// Calls in a batch.
-    pub batch: usize,
-    /// Instances. A ceiling has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pes: Option<usize>,
-    /// Operations a second.
-    pub ops_per_s: Figure,
-    /// What limits them.
-    pub bottleneck: Bottleneck,
-    /// The cores that call the card.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub host_cores: Option<Figure>,
-    /// The cores that software would need for the same, less those.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cores: Option<Figure>,
-}
-
-/// Where the card passes the CPU. Each list begins with the smallest batch that does, and goes on to
-/// larger ones that need fewer PEs. It is empty if none does. Without cycles it has only the point at
-/// which the ceiling does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct BreakEven {
-    /// Against one core.
-    pub one_core: Vec<ScalingPoint>,
-    /// Against all of the host's cores.
-    pub all_cores: Vec<ScalingPoint>,
-}
 
 /// An operation at each batch size.
 pub(crate) struct Sizes {
@@ -89,7 +30,7 @@ impl Sizes {
         counts.into_iter().flat_map(row).collect()
     }
 
-    /// The points of a [`BreakEven`] against `rate`.
+    /// The points of a [`BreakEven`](pqcha_results::bench::BreakEven) against `rate`.
     pub fn passing(&self, rate: f64) -> Vec<ScalingPoint> {
         let mut front: Vec<ScalingPoint> = Vec::new();
         for size @ (_, limits) in &self.limits {
@@ -116,10 +57,10 @@ impl Sizes {
         Some(ScalingPoint {
             batch: *batch,
             pes: Some(pes),
-            ops_per_s: modelled(pace.ops_per_s),
+            ops_per_s: Figure::modelled(pace.ops_per_s),
             bottleneck: pace.bottleneck,
-            host_cores: Some(modelled(pace.host_cores)),
-            cores: self.software_ns.map(|ns| modelled(pace.cores_saved(ns))),
+            host_cores: Some(Figure::modelled(pace.host_cores)),
+            cores: self.software_ns.map(|ns| Figure::modelled(pace.cores_saved(ns))),
         })
     }
 }
@@ -129,7 +70,7 @@ fn ceiling((batch, limits): &(usize, Limits)) -> ScalingPoint {
     ScalingPoint {
         batch: *batch,
         pes: None,
-        ops_per_s: modelled(rate),
+        ops_per_s: Figure::modelled(rate),
         bottleneck,
         host_cores: None,
         cores: None,

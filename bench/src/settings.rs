@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 
+use pqcha_results::Board;
+use pqcha_results::bench::Method;
+use pqcha_results::link::Link;
 use pqcha_runtime::{Calling, Cancel, Op, Scheme};
-use serde::{Deserialize, Serialize};
 
-use crate::{BenchError, Keys, Link};
+use crate::{BenchError, Keys, link};
 
 /// All inputs and results of one operation are in memory together, some 20 KB for each.
 pub(crate) const MOST_CALLS: usize = 100_000;
@@ -33,55 +35,26 @@ pub struct Settings {
     pub cancel: Cancel,
 }
 
-/// The settings that all results of a run share.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Method {
-    /// Timed calls of each PE in each way, rounded up to whole batches. Without it, 300 and at least
-    /// 8 batches; 100 if they are cold, and 20 in a simulation.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub samples: Option<usize>,
-    /// What the inputs are made from.
-    pub seed: u64,
-    /// Every call, of a PE and of software, is the first of a new process.
-    pub cold: bool,
-    /// All calls have one key.
-    pub same_key: bool,
-    /// The clock to project for. Without it, the device's, or else 200.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub mhz: Option<f64>,
-    /// The cycles of a call to project for, in place of the device's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cycles: Option<u64>,
-    /// Projects as if every PE had a count argument.
-    pub assume_count: bool,
-    /// The width of the masters to project for, in place of what a simulation has counted, or of 64.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub master_bits: Option<u32>,
-}
-
 impl Default for Settings {
     fn default() -> Self {
         let (schemes, ops, method, commit, worker, cancel) = Default::default();
-        let (ways, link) = (vec![Calling::default()], Link::vc709());
+        let (ways, link) = (vec![Calling::default()], link::built_in(Board::DEFAULT));
         Self { schemes, ops, ways, method, link, commit, worker, cancel }
     }
 }
 
-impl Method {
-    pub(crate) fn keys(&self) -> Keys {
-        if self.same_key { Keys::Same } else { Keys::Changing }
-    }
+pub(crate) fn keys(method: &Method) -> Keys {
+    if method.same_key { Keys::Same } else { Keys::Changing }
+}
 
-    /// The timed calls at a batch of `batch`.
-    pub(crate) fn calls(&self, batch: usize, is_simulated: bool) -> usize {
-        let usual = match (is_simulated, self.cold) {
-            (true, _) => 20,
-            (_, true) => 100,
-            _ => batch.saturating_mul(8).clamp(300, MOST_CALLS),
-        };
-        self.samples.unwrap_or(usual).next_multiple_of(batch)
-    }
+/// Counts the calls to time at a batch of `batch`.
+pub(crate) fn timed_calls(method: &Method, batch: usize, is_simulated: bool) -> usize {
+    let usual = match (is_simulated, method.cold) {
+        (true, _) => 20,
+        (_, true) => 100,
+        _ => batch.saturating_mul(8).clamp(300, MOST_CALLS),
+    };
+    method.samples.unwrap_or(usual).next_multiple_of(batch)
 }
 
 impl Settings {

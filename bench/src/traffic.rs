@@ -4,6 +4,9 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Instant;
 
+use pqcha_results::bench::BusPerOp;
+use pqcha_results::link::PerDirection;
+use pqcha_results::{Figure, Source};
 use pqcha_runtime::spec::{Kind, PeSpec, register};
 use pqcha_runtime::{
     Calling, Device, DeviceInfo, Error, Executor, Instance, Options, RegisterWrite, Request,
@@ -11,9 +14,7 @@ use pqcha_runtime::{
 };
 
 use crate::case::Case;
-use crate::link::Ways;
-use crate::sample::{BusPerOp, Sample};
-use crate::{Figure, Source};
+use crate::sample::Sample;
 
 /// Packing is timed in this many passes, each of at least this many calls.
 const PASSES: usize = 5;
@@ -32,12 +33,12 @@ pub(crate) fn count(
 }
 
 /// The bytes that a call's buffers have, in and out, with no gaps and no key kept.
-pub(crate) fn payload(case: &Case, requests: &[Request]) -> Result<Ways<f64>, Error> {
+pub(crate) fn payload(case: &Case, requests: &[Request]) -> Result<PerDirection<f64>, Error> {
     let mut separate = Calling::default();
     separate.transfer = Transfer::Separate;
     let executor = idle_executor(case, false, separate);
     let bus = bus_operations(&executor, case, &Vec::from_iter(requests), 0)?;
-    Ok(Ways { to_card: bus.bytes_in, from_card: bus.bytes - bus.bytes_in })
+    Ok(PerDirection { to_card: bus.bytes_in, from_card: bus.bytes_out() })
 }
 
 /// The nanoseconds that this host takes to put a call into a batch, and to take its reply out.

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use aws_lc_rs::{kem, signature};
+use pqcha_results::{Cell, Column, Table};
 use serde_json::Value;
 
 /// Nanoseconds a call: the median of seven loops of 1,000 calls.
@@ -17,6 +18,13 @@ fn bare<T>(mut call: impl FnMut(u64) -> T) -> f64 {
     });
     loops.sort_by(f64::total_cmp);
     loops[3]
+}
+
+/// Makes a table with no rows. Its columns are so wide that tables below each other line up.
+fn table() -> Table {
+    let names = ["library", "scheme", "call"].map(|head| Column::left(head).width(11));
+    let figures = ["bench", "bare loop", "ratio"].map(|head| Column::right(head).width(9));
+    Table::new(names.into_iter().chain(figures))
 }
 
 /// Prints a library's three figures for `scheme` beside those of `bare`, and gives their ratios.
@@ -41,14 +49,18 @@ fn compare(
             *row = (op, row.1.min(ours.ok_or("no figure")?), row.2.min(bare));
         }
     }
+    let mut table = table();
     for (op, ours, bare) in &rows {
-        println!(
-            "{library:<8}{scheme:<12}{op:<8}{:>10.2}{:>10.2}{:>8.3}",
-            ours / 1e3,
-            bare / 1e3,
-            ours / bare
-        );
+        table.push([
+            Cell::text(library),
+            Cell::text(scheme),
+            Cell::text(op),
+            Cell::decimals(ours / 1e3, 2),
+            Cell::decimals(bare / 1e3, 2),
+            Cell::decimals(ours / bare, 3),
+        ]);
     }
+    println!("{}", table.lines_without_heads().join("\n"));
     Ok(rows.map(|(_, ours, bare)| ours / bare).into())
 }
 
@@ -110,7 +122,7 @@ fn aws_dsa(
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("{:<28}{:>10}{:>10}{:>8}", "measured, us", "bench", "bare loop", "ratio");
+    print!("measured, us\n{}", table());
     let mut ratios = [
         kem!("kyber512", pqcrypto_kyber::kyber512),
         kem!("kyber768", pqcrypto_kyber::kyber768),

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use pqcha_results::{Cell, Column, Table};
 use wait4::Wait4;
 
 const RUNS: usize = 5;
@@ -33,9 +34,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         "measured on {} cores: median time and highest peak of {RUNS} runs",
         std::thread::available_parallelism()?
     );
+    let mut table = Table::new([
+        Column::left("run"),
+        Column::right("s"),
+        Column::right("MB"),
+        Column::left("against the row above"),
+    ]);
+    let mut add = |run: String, seconds: f64, megabytes: f64, ratios: String| {
+        let [seconds, megabytes] = [Cell::decimals(seconds, 3), Cell::decimals(megabytes, 1)];
+        table.push([Cell::text(run), seconds, megabytes, Cell::text(ratios)]);
+    };
     for arguments in [&["kat", "--vectors-only"][..], &["kat"]] {
         let (seconds, megabytes) = cost(arguments)?;
-        println!("{:<32}{seconds:>7.3} s{megabytes:>7.1} MB", arguments.join(" "));
+        add(arguments.join(" "), seconds, megabytes, String::new());
     }
 
     let folder = tempfile::tempdir()?;
@@ -47,13 +58,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             .status()?;
         let (seconds, megabytes) = cost(&["kat", "--vectors-only", &file])?;
         let ratios = |(s, mb): (f64, f64)| {
-            format!("  x{:.1} time, x{:.2} memory", seconds / s, megabytes / mb)
+            format!("x{:.1} time, x{:.2} memory", seconds / s, megabytes / mb)
         };
         let ratios = before.replace((seconds, megabytes)).map(ratios).unwrap_or_default();
-        println!(
-            "{:<32}{seconds:>7.3} s{megabytes:>7.1} MB{ratios}",
-            format!("ml-kem-768, {count} records")
-        );
+        add(format!("ml-kem-768, {count} records"), seconds, megabytes, ratios);
     }
+    print!("{table}");
     Ok(())
 }

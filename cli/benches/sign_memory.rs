@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use pqcha_results::{Cell, Column, Table};
 use wait4::Wait4;
 
 const MESSAGE_BYTES: u64 = 200_000_000;
@@ -53,7 +54,12 @@ fn main() -> Result<(), Box<dyn Error>> {
          what that adds to the peak with an empty one, in messages",
         MESSAGE_BYTES / 1_000_000
     );
-    println!("{:<52}{:>10}{:>18}{:>18}", "", "empty", "from a file", "from a pipe");
+    let mut table = Table::new([
+        Column::left(""),
+        Column::right("empty"),
+        Column::right("from a file"),
+        Column::right("from a pipe"),
+    ]);
     for (scheme, options) in CASES {
         peak(folder, &format!("keygen {scheme} --pk pk --sk sk"), None)?;
         let message = if options.contains("--hex-message") { "hex" } else { "raw" };
@@ -65,17 +71,18 @@ fn main() -> Result<(), Box<dyn Error>> {
             let cell = |bytes: f64| {
                 format!("{:.1} MB (x{:.2})", bytes / 1e6, (bytes - empty) / MESSAGE_BYTES as f64)
             };
-            println!(
-                "{:<52}{:>7.1} MB{:>18}{:>18}",
+            let row = [
                 format!("{op} {scheme} {options}"),
-                empty / 1e6,
+                format!("{:.1} MB", empty / 1e6),
                 cell(from_file),
-                cell(from_pipe)
-            );
+                cell(from_pipe),
+            ];
+            table.push(row.map(Cell::text));
         }
         for name in ["pk", "sk", "empty.sig", "file.sig", "pipe.sig"] {
             fs::remove_file(folder.join(name))?;
         }
     }
+    print!("{table}");
     Ok(())
 }

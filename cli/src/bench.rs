@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pqcha_bench::hybrid::{self, Damage};
-use pqcha_bench::{Link, Settings};
+use pqcha_bench::{Settings, link};
 use pqcha_devices::Target;
+use pqcha_results::link::LinkFile;
+use pqcha_results::{Board, Document};
 use pqcha_runtime::{Calling, Cancel};
 use pqcha_system::{Protection, printable};
 
@@ -52,7 +54,7 @@ pub struct Args {
     same_key: bool,
 
     /// What to project onto: vc709, au280, or a file from --calibrate or tapasco-benchmark
-    #[arg(long, value_name = "CARD|FILE", default_value = "vc709", help_heading = MODEL)]
+    #[arg(long, value_name = "CARD|FILE", default_value = Board::DEFAULT.name, help_heading = MODEL)]
     link: PathBuf,
 
     /// The clock to project for [default: the card's, or 200]
@@ -113,7 +115,7 @@ impl Args {
     fn settings(&self) -> Result<Settings, Stop> {
         let mut settings = Settings::default();
         (settings.schemes, settings.ops) = (self.only.schemes.clone(), self.only.ops.clone());
-        (settings.ways, settings.link) = (self.calling.ways()?, Link::find(&self.link)?);
+        (settings.ways, settings.link) = (self.calling.ways()?, link::find(&self.link)?);
         let method = &mut settings.method;
         (method.samples, method.seed, method.cold) = (self.samples, self.seed, self.cold);
         (method.same_key, method.assume_count) = (self.same_key, self.assume_count);
@@ -143,10 +145,11 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let progress = &mut |what: &str| spinner.set_message(what.to_owned());
     let (json, text, notes) = if args.calibrate {
         let (link, notes) = pqcha_bench::calibrate(target, &settings, progress)?;
-        (link.to_json(), link.to_string(), notes)
+        let text = link.to_string();
+        (LinkFile { link }.to_json(), text, notes)
     } else if args.workload.is_some() {
         let found = hybrid::run(&target, &settings, (args.input.as_ref(), args.damage), progress)?;
-        (pqcha_bench::to_json(&found), found.to_string(), Vec::new())
+        (found.to_json(), found.to_string(), Vec::new())
     } else {
         let report = pqcha_bench::run(target, &settings, progress)?;
         (report.to_json(), report.to_string(), Vec::new())

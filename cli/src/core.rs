@@ -7,12 +7,13 @@ use std::slice;
 use pqcha_devices::Probe;
 use pqcha_devices::cores::manifest::{FILE_NAME, Manifest};
 use pqcha_kat::Given;
+use pqcha_results::core_run::{CoreRun, CycleCount};
+use pqcha_results::{Document, Simulation, Source};
 use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Completed, Op};
 use pqcha_system::{
     Output, OutputKind, Privacy, Recognition, check_distinct, is_stdout, printable,
 };
-use serde_json::{Value, json};
 
 use crate::call_outputs::SECRET_KEY;
 use crate::device::{CardArgs, assignment};
@@ -138,16 +139,24 @@ fn call(args: &Run) -> Result<Exit, Stop> {
     let value = manifest.control.return_register.map(|_| completed.value);
     let text = match args.json {
         true => {
-            let mut json =
-                json!({"schema": 1, "device": target.name(), "core": pe.name, "function": title});
-            if target.is_stand_in() {
-                json["source"] = "emulated".into();
-            }
-            target
-                .conditions()
-                .into_iter()
-                .for_each(|conditions| json["simulation"] = json!(conditions));
-            format!("{:#}\n", with_result(json, &completed, value))
+            let cycles = completed.cost.cycles;
+            let outputs = completed.outputs.iter();
+            let run = CoreRun {
+                device: target.name().to_string(),
+                core: pe.name.clone(),
+                function: title.clone(),
+                source: target.is_stand_in().then_some(Source::Emulated),
+                simulation: target
+                    .conditions()
+                    .map(|memory| Simulation::new(memory.latency, memory.stalls)),
+                outputs: outputs
+                    .map(|(name, bytes)| (name.clone(), hex::encode(&**bytes)))
+                    .collect(),
+                return_value: value,
+                cycles: cycles.map(|cycles| CycleCount::simulated(cycles.total)),
+                memory_wait_cycles: cycles.map(|cycles| CycleCount::simulated(cycles.waiting)),
+            };
+            run.to_json()
         }
         false => format!(
             "{} of {} on {}\n{}",
@@ -211,20 +220,4 @@ fn describe(completed: &Completed, value: Option<u64>) -> String {
         );
     }
     text
-}
-
-fn with_result(mut json: Value, completed: &Completed, value: Option<u64>) -> Value {
-    json["outputs"] = Value::Object(
-        completed
-            .outputs
-            .iter()
-            .map(|(name, bytes)| (name.clone(), hex::encode(&**bytes).into()))
-            .collect(),
-    );
-    value.into_iter().for_each(|value| json["return"] = value.into());
-    if let Some(it) = completed.cost.cycles {
-        json["cycles"] = json!({"value": it.total, "source": "simulated"});
-        json["memory_wait_cycles"] = json!({"value": it.waiting, "source": "simulated"});
-    }
-    json
 }

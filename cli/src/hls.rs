@@ -1,13 +1,13 @@
 //! `pqcha hls`.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
-use pqcha_bench::Figure;
-use pqcha_system::{printable, shell_word};
-use pqcha_toolflow::hls::{Aim, Board, Compiler, Made, Synthesis};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use pqcha_results::hls::{FailedKernel, HlsResult};
+use pqcha_results::{Board, Document};
+use pqcha_system::printable;
+use pqcha_toolflow::hls::{Aim, Compiler, Synthesis};
 use pqcha_toolflow::sweep::Event;
-use serde_json::json;
 
 use crate::exit::{Exit, Stop};
 use crate::force::Force;
@@ -20,11 +20,11 @@ enum Tool {
     Vitis,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Card {
-    Vc709,
-    #[value(alias = "u280")]
-    Au280,
+/// Takes the name or an alias of any board, and lists the names in the help.
+fn board() -> impl TypedValueParser<Value = &'static Board> {
+    let names =
+        Board::ALL.iter().map(|board| PossibleValue::new(board.name).aliases(board.aliases));
+    PossibleValuesParser::new(names).try_map(|name| Board::named(&name).ok_or("no such board"))
 }
 
 #[derive(clap::Args)]
@@ -42,8 +42,8 @@ pub struct Args {
     output: PathBuf,
 
     /// The card whose FPGA it is for
-    #[arg(long, value_enum, default_value = "vc709", ignore_case = true)]
-    board: Card,
+    #[arg(long, value_parser = board(), default_value = Board::DEFAULT.name, ignore_case = true)]
+    board: &'static Board,
 
     /// The clock that it is scheduled for
     #[arg(long, value_name = "MHZ", default_value = "200", value_parser = clap::value_parser!(u32).range(10..=1000))]
@@ -68,50 +68,25 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         Event::Progress(line) => spinner.set_message(line),
     };
     let compiler = if matches!(args.tool, Tool::Bambu) { Compiler::Bambu } else { Compiler::Vitis };
-    let aim = Aim {
-        board: if matches!(args.board, Card::Vc709) { Board::Vc709 } else { Board::Au280 },
-        mhz: args.mhz,
-    };
+    let aim = Aim { board: args.board, mhz: args.mhz };
     let (output, jobs, cancel) = (&args.output, args.jobs.into(), cancel_on_interrupt());
     let force = args.force.is_given;
     let results =
         Synthesis { compiler, aim, output, force, jobs, cancel, tell: &tell }.run(&args.kernels);
     spinner.finish_and_clear();
 
-    let (mut made, mut failures, mut exit) = (Vec::new(), Vec::new(), Exit::Success);
+    let mut outcome = HlsResult::default();
+    let mut exit = Exit::Success;
     for (pe, result) in results? {
         match result.map_err(Stop::from) {
-            Ok(one) => made.push(one),
+            Ok(kernel) => outcome.kernels.push(kernel),
             Err(Stop(code, message)) => {
                 terminal::error(&format!("{pe}: {message}"));
-                failures.push(json!({"pe": pe, "message": message}));
+                outcome.failures.push(FailedKernel { pe, message });
                 exit = exit.max(code);
             }
         }
     }
-    let json = || format!("{:#}\n", json!({"schema": 1, "kernels": made, "failures": failures}));
-    terminal::print(&if args.json { json() } else { table(&made) })?;
+    terminal::print(&if args.json { outcome.to_json() } else { outcome.to_string() })?;
     Ok(exit)
-}
-
-fn table(made: &[Made]) -> String {
-    let Some(first) = made.first() else { return String::new() };
-    let mut text =
-        format!("{:<20}{:>8}{:>8}{:>6}{:>8}  folder\n", "kernel", "LUT", "FF", "DSP", "BRAM36");
-    for Made { record, folder, cached } in made {
-        let cell = |figure: Option<Figure>| figure.map_or("-".into(), |it| it.value.to_string());
-        let it = record.estimate;
-        let [lut, ff, dsp, bram] = [it.lut, it.ff, it.dsp, it.bram36].map(cell);
-        let (folder, cached) =
-            (printable(&folder.to_string_lossy()), if *cached { " (from the cache)" } else { "" });
-        let _ =
-            writeln!(text, "{:<20}{lut:>8}{ff:>8}{dsp:>6}{bram:>8}  {folder}{cached}", record.pe);
-    }
-    let record = &first.record;
-    let folder = shell_word(&first.folder.to_string_lossy());
-    let tool = printable(&record.tool);
-    text + &format!(
-        "\nArea is estimated, for {} at {} MHz, by {tool}.\nNothing is tested yet: pqcha kat --core {folder}\n",
-        record.board, record.mhz
-    )
 }

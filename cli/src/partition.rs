@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use pqcha_bench::Link;
-use pqcha_bench::partition::{self, Settings, SmallCpu};
+use pqcha_bench::link;
+use pqcha_bench::partition::{self, Settings};
+use pqcha_results::partition::SmallCpu;
+use pqcha_results::{Board, Document};
 use pqcha_runtime::{Calling, Cancel};
 
 use crate::device::DeviceArgs;
@@ -31,7 +33,7 @@ pub struct Args {
     device: DeviceArgs,
 
     /// What to project onto: vc709, au280, or a file from `bench --calibrate`
-    #[arg(long, value_name = "CARD|FILE", default_value = "vc709", help_heading = PCIE)]
+    #[arg(long, value_name = "CARD|FILE", default_value = Board::DEFAULT.name, help_heading = PCIE)]
     link: PathBuf,
 
     /// The PEs' clock
@@ -79,7 +81,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         schemes: args.only.schemes,
         ops: args.only.ops,
         records: args.limit.into(),
-        link: Link::find(&args.link)?,
+        link: link::find(&args.link)?,
         mhz: args.mhz,
         small_cpu: SmallCpu {
             mhz: args.cpu_mhz.unwrap_or(usual.mhz),
@@ -101,5 +103,5 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     let found =
         partition::run(&target, &settings, &mut |what| spinner.set_message(what.to_owned()))?;
     drop(spinner);
-    destination.give(&pqcha_bench::to_json(&found), &found.to_string())
+    destination.give(&found.to_json(), &found.to_string())
 }

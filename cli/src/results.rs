@@ -2,30 +2,37 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_system::json::Json;
+use pqcha_results::bench::Benchmark;
+use pqcha_results::hybrid::Hybrid;
+use pqcha_results::link::LinkFile;
+use pqcha_results::partition::Partition;
+use pqcha_results::{Document, ResultFile};
 use pqcha_system::{Output, OutputKind, Privacy, Protection, Recognition, is_stdout};
 
 use crate::exit::{Exit, Stop};
 use crate::terminal;
 
 pub const BENCH: OutputKind =
-    result("result of `pqcha bench`", |path| has(path, "results") || has(path, "hybrid"));
+    result("result of `pqcha bench`", |path| holds(path, &[Benchmark::KIND, Hybrid::KIND]));
 
 /// It takes a card to make one, so no other result replaces it.
 pub const LINK: OutputKind =
-    result("link from `pqcha bench --calibrate`", |path| has(path, "link") && !has(path, "host"));
+    result("link from `pqcha bench --calibrate`", |path| holds(path, &[LinkFile::KIND]));
 
 pub const PARTITION: OutputKind =
-    result("result of `pqcha partition`", |path| has(path, "partitions"));
+    result("result of `pqcha partition`", |path| holds(path, &[Partition::KIND]));
 
 const fn result(name: &'static str, is_earlier: fn(&Path) -> bool) -> OutputKind {
     OutputKind { name, privacy: Privacy::Public, recognition: Recognition::ByContent(is_earlier) }
 }
 
-/// Whether the file is one of our JSON documents, and has `key`.
-fn has(path: &Path, key: &str) -> bool {
-    let is_ours = |json: &Json| json.has("schema") && (json.has("host") || json.has("link"));
-    Json::read(path).is_ok_and(|json| is_ours(&json) && json.has(key))
+/// Tells whether the file is a result of one of `kinds`. Another program's file may have the one key by
+/// which a result without `kind` is recognised, so the keys that all these results share count too.
+fn holds(path: &Path, kinds: &[&str]) -> bool {
+    let Ok(file) = ResultFile::open(path) else { return false };
+    let Some(kind) = file.kind() else { return false };
+    let names_a_host = kind != LinkFile::KIND;
+    kinds.contains(&kind) && file.has("schema") && file.has("host") == names_a_host
 }
 
 #[derive(clap::Args)]

@@ -1,13 +1,13 @@
 //! `pqcha status`.
 
 use std::fmt::Write;
-use std::path::PathBuf;
 
 use pqcha_devices::{DeviceName, Found, Mapping, Survey};
-use pqcha_runtime::{Error, Scheme};
+use pqcha_results::status::{DeviceStatus, Offer, PeStatus, StatusResult, ToolStatus};
+use pqcha_results::{Cell, Column, Document, Table};
+use pqcha_runtime::{Error, Op, Scheme};
 use pqcha_system::printable;
 use pqcha_toolflow::Tool;
-use serde_json::{Value, json};
 
 use crate::exit::{Exit, Stop};
 use crate::terminal;
@@ -29,13 +29,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let survey = Survey::take(args.device, &args.mappings);
-    let tools = pqcha_toolflow::tools();
-    let warnings = pqcha_toolflow::warnings(&tools);
-    terminal::print(&if args.json {
-        format!("{:#}\n", to_json(&survey, &tools, &warnings))
-    } else {
-        to_text(&survey, &tools) + &warnings_text(&warnings)
-    })?;
+    let status = document(&survey, &pqcha_toolflow::tools());
+    terminal::print(&if args.json { status.to_json() } else { to_text(&survey, &status) })?;
     match survey.devices.into_iter().find(|(name, _)| args.device == Some(*name)) {
         Some((_, Err(error))) => Err(error.into()),
         _ => Ok(Exit::Success),
@@ -66,97 +61,117 @@ fn device_text(name: DeviceName, found: &Result<Found, Error>) -> String {
         found.calls.len(),
         Scheme::calls().count()
     );
-    let given: Vec<_> = found.calls.iter().zip(&found.used_ids).collect();
-    for calls in given.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
-        let mut line = format!("  {:<12}", calls[0].0.0);
-        for ((_, op), id) in calls {
-            let pe = found.pes.iter().find(|pe| pe.id == **id);
-            let pe = pe.map(|pe| {
-                format!("{} x{}", pe.name.split(':').nth(2).unwrap_or(&pe.name), pe.instances)
-            });
-            let cell = format!("{op}: {}", printable(&pe.unwrap_or_else(|| format!("id {id}"))));
-            let _ = write!(line, " {cell:<30}");
-        }
-        text += line.trim_end();
-        text += "\n";
+    for line in call_table(found).lines_without_heads() {
+        let _ = writeln!(text, "{line}");
+    }
+    for line in function_table(found).lines_without_heads() {
+        let _ = writeln!(text, "{line}");
     }
     for pe in &found.pes {
-        if let Some((_, functions)) = found.others.iter().find(|it| it.0 == pe.id) {
-            let _ = writeln!(text, "  {:<12} {}", pe.name, functions.join(", "));
-            continue;
-        } else if found.used_ids.contains(&pe.id) {
-            continue;
+        let has_functions = found.others.iter().any(|(id, _)| *id == pe.id);
+        if !has_functions && !found.used_ids.contains(&pe.id) {
+            let name = printable(&pe.name);
+            let _ = writeln!(
+                text,
+                "  not ours: {name} x{}, id {}; --map can use it",
+                pe.instances, pe.id
+            );
         }
-        let _ = writeln!(
-            text,
-            "  not ours: {} x{}, id {}; --map can use it",
-            printable(&pe.name),
-            pe.instances,
-            pe.id
-        );
     }
     text
 }
 
-fn to_text(survey: &Survey, tools: &[Tool]) -> String {
-    let library = survey.library.as_ref().map(|(path, release)| (path, Some(*release)));
-    let programs = tools
-        .iter()
-        .map(|tool| (tool.name, tool.path.as_ref().map(|path| (path, tool.version.as_deref()))));
-    let line = |(name, found): (&str, Option<(&PathBuf, Option<&str>)>)| {
-        let found = found.map(|(path, version)| {
-            format!("{} ({})", path.display(), version.unwrap_or("version unknown"))
-        });
-        format!("  {name:<12} {}\n", printable(found.as_deref().unwrap_or("not found")))
-    };
-    let devices: String =
-        survey.devices.iter().map(|(name, found)| device_text(*name, found) + "\n").collect();
-    devices
-        + "tools:\n"
-        + &[("libtapasco", library)].into_iter().chain(programs).map(line).collect::<String>()
+fn name_column() -> Column {
+    Column::left("").gap(2).width(12)
 }
 
-fn warnings_text(warnings: &[String]) -> String {
-    warnings.iter().map(|warning| format!("\nwarning: {}\n", printable(warning))).collect()
-}
-
-fn device_json((name, found): &(DeviceName, Result<Found, Error>)) -> Value {
-    let found = match found {
-        Ok(found) => found,
-        Err(error) => {
-            return json!({"name": name.to_string(), "available": false, "error": error.to_string()});
+/// Makes a row for each scheme, with the PE that gives each of its operations.
+fn call_table(found: &Found) -> Table {
+    let mut columns = vec![name_column()];
+    columns.extend(Op::ALL.iter().map(|_| Column::left("").gap(1).width(30)));
+    let mut table = Table::new(columns);
+    let given: Vec<_> = found.calls.iter().zip(&found.used_ids).collect();
+    for calls in given.chunk_by(|((a, _), _), ((b, _), _)| a == b) {
+        let ((scheme, _), _) = calls[0];
+        let mut row = vec![Cell::text(scheme)];
+        for &((_, op), &id) in calls {
+            row.push(Cell::text(format!("{op}: {}", pe_label(found, id))));
         }
-    };
-    let operations = |&scheme: &Scheme| {
-        let ops: Vec<_> =
-            found.calls.iter().filter(|call| call.0 == scheme).map(|call| call.1.name()).collect();
-        (!ops.is_empty()).then(|| (scheme.name(), ops))
-    };
-    let pes =
-        found.pes.iter().map(|pe| json!({"name": pe.name, "id": pe.id, "instances": pe.instances}));
-    json!({
-        "name": name.to_string(),
-        "available": true,
-        "physical": found.info.as_ref().is_some_and(|info| info.physical),
-        "clock_mhz": found.info.as_ref().and_then(|info| info.clock_mhz),
-        "operations": Scheme::ALL.iter().filter_map(operations).collect::<Value>(),
-        "functions": found.others.iter().flat_map(|it| &it.1).collect::<Vec<_>>(),
-        "pes": pes.collect::<Value>(),
-    })
+        table.push(row);
+    }
+    table
 }
 
-fn to_json(survey: &Survey, tools: &[Tool], warnings: &[String]) -> Value {
-    let tool = |name: &str, path: Option<&PathBuf>, version: Option<&str>| {
-        let path = path.map(|path| path.display().to_string());
-        json!({"name": name, "path": path, "version": version})
-    };
-    let library = tool(
-        "libtapasco",
-        survey.library.as_ref().map(|l| &l.0),
-        survey.library.as_ref().map(|l| l.1),
-    );
-    let programs = tools.iter().map(|t| tool(t.name, t.path.as_ref(), t.version.as_deref()));
-    let tools: Value = [library].into_iter().chain(programs).collect();
-    let devices: Value = survey.devices.iter().map(device_json).collect();
-    json!({"schema": 1, "devices": devices, "tools": tools, "warnings": warnings})
+fn pe_label(found: &Found, id: u32) -> String {
+    let Some(pe) = found.pes.iter().find(|pe| pe.id == id) else { return format!("id {id}") };
+    // A TaPaSCo card names a PE `vendor:library:kernel:version`.
+    let kernel = pe.name.split(':').nth(2).unwrap_or(&pe.name);
+    format!("{kernel} x{}", pe.instances)
+}
+
+/// Makes a row for each PE that has functions of no scheme.
+fn function_table(found: &Found) -> Table {
+    let mut table = Table::new([name_column(), Column::left("").gap(1)]);
+    for pe in &found.pes {
+        if let Some((_, functions)) = found.others.iter().find(|(id, _)| *id == pe.id) {
+            table.push([Cell::text(&pe.name), Cell::text(functions.join(", "))]);
+        }
+    }
+    table
+}
+
+fn to_text(survey: &Survey, status: &StatusResult) -> String {
+    let mut text = String::new();
+    for (name, found) in &survey.devices {
+        let _ = writeln!(text, "{}", device_text(*name, found));
+    }
+    text += "tools:\n";
+    for line in status.tool_table().lines_without_heads() {
+        let _ = writeln!(text, "{line}");
+    }
+    for warning in &status.warnings {
+        let _ = writeln!(text, "\nwarning: {}", printable(warning));
+    }
+    text
+}
+
+fn offer(found: &Found) -> Offer {
+    let mut operations = Vec::new();
+    for scheme in Scheme::ALL {
+        let calls = found.calls.iter().filter(|(of_scheme, _)| of_scheme == scheme);
+        let ops: Vec<_> = calls.map(|(_, op)| op.to_string()).collect();
+        if !ops.is_empty() {
+            operations.push((scheme.to_string(), ops));
+        }
+    }
+    let pes = found.pes.iter();
+    Offer {
+        physical: found.info.as_ref().is_some_and(|info| info.physical),
+        clock_mhz: found.info.as_ref().and_then(|info| info.clock_mhz),
+        operations,
+        functions: found.others.iter().flat_map(|(_, functions)| functions.clone()).collect(),
+        pes: pes
+            .map(|pe| PeStatus { name: pe.name.clone(), id: pe.id, instances: pe.instances })
+            .collect(),
+    }
+}
+
+fn document(survey: &Survey, programs: &[Tool]) -> StatusResult {
+    let devices = survey.devices.iter().map(|(name, found)| DeviceStatus {
+        name: name.to_string(),
+        available: found.is_ok(),
+        error: found.as_ref().err().map(Error::to_string),
+        offer: found.as_ref().ok().map(offer),
+    });
+    let mut tools = vec![ToolStatus {
+        name: "libtapasco".into(),
+        path: survey.library.as_ref().map(|(path, _)| path.display().to_string()),
+        version: survey.library.as_ref().map(|(_, release)| release.to_string()),
+    }];
+    tools.extend(programs.iter().map(|program| ToolStatus {
+        name: program.name.into(),
+        path: program.path.as_ref().map(|path| path.display().to_string()),
+        version: program.version.clone(),
+    }));
+    StatusResult { devices: devices.collect(), tools, warnings: pqcha_toolflow::warnings(programs) }
 }

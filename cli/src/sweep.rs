@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_toolflow::sweep::{Event, Options, Results, Status, Sweep};
+use pqcha_results::Document;
+use pqcha_results::sweep::{Status, SweepResult};
+use pqcha_toolflow::sweep::{Event, Options, Sweep};
 
 use crate::exit::{Exit, Stop};
 use crate::force::Force;
@@ -113,7 +115,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     Ok(exit)
 }
 
-fn render(results: &Results, args: &Args) -> String {
+fn render(results: &SweepResult, args: &Args) -> String {
     match (args.json, args.csv) {
         (true, _) => results.to_json(),
         (_, true) => results.to_csv(),
@@ -122,7 +124,7 @@ fn render(results: &Results, args: &Args) -> String {
 }
 
 /// The highest code that any point gives.
-fn verdict(results: &Results) -> Exit {
+fn verdict(results: &SweepResult) -> Exit {
     let exit = |status| match status {
         Status::Ok => Exit::Success,
         Status::Timing | Status::Wrong => Exit::Disagreement,

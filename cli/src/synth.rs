@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use pqcha_devices::Setup;
 use pqcha_devices::cores::manifest::Override;
-use pqcha_system::printable;
-use pqcha_toolflow::synth::{Synthesised, synthesise};
-use serde_json::json;
+use pqcha_results::Document;
+use pqcha_toolflow::synth::synthesise;
 
 use crate::device::parameter;
 use crate::exit::{Exit, Stop};
@@ -39,40 +38,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         let (spinner, cancel) = (terminal::progress(), cancel_on_interrupt());
         let result = synthesise(&manifest, &cancel, &|what| spinner.set_message(what.to_owned()))?;
         drop(spinner);
-        terminal::print(&if json { to_json(&result) } else { describe(&result) })?;
+        terminal::print(&if json { result.to_json() } else { result.to_string() })?;
     }
     Ok(Exit::Success)
-}
-
-fn to_json(result: &Synthesised) -> String {
-    let mut json = json!({"schema": 1});
-    for (key, value) in json!(result).as_object().into_iter().flatten() {
-        json[key] = value.clone();
-    }
-    format!("{json:#}\n")
-}
-
-fn describe(result: &Synthesised) -> String {
-    let it = &result.estimate;
-    let rows = [
-        ("LUT", it.lut),
-        ("FF", it.ff),
-        ("DSP", it.dsp),
-        ("BRAM36", it.bram36),
-        ("logic delay, ns", it.logic_delay_ns),
-    ];
-    let parameters: String =
-        result.parameters.iter().map(|(name, value)| format!(" {name}={value}")).collect();
-    let cached = if result.cached { " (from the cache)" } else { "" };
-    let lines =
-        [format!("{}{parameters}, for the 7 series, by {}{cached}", result.core, result.tool)]
-            .into_iter()
-            .chain(rows.map(|(name, figure)| {
-                format!("  {name:<16}{:>9}  {}", figure.value, figure.source)
-            }))
-            .chain([
-                "The delay has no routing: it compares designs, and is no clock to claim.".into(),
-                format!("The log and the slowest path are in {}", result.folder.display()),
-            ]);
-    lines.map(|line| printable(&line) + "\n").collect()
 }

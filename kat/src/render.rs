@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::fmt;
 
 use pqcha_devices::Target;
-use pqcha_runtime::{Calling, Error, Op};
+use pqcha_results::kat::{self as document, KatResult};
+use pqcha_results::{Cell, Column, Document, Simulation, Source, Table};
+use pqcha_runtime::{Calling, Error};
 use pqcha_system::printable;
-use serde_json::{Value, json};
 
 use crate::judge::CYCLES;
 use crate::summary::{Blame, Failure, Kind, Suite, Summary, Tally, Verdict, in_order};
@@ -74,16 +75,25 @@ impl Failure<String> {
 }
 
 impl Suite<String, String> {
-    fn write_row(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn row(&self) -> [Cell; 6] {
         let Tally { passed, failed, skipped } = self.records;
-        let state = match () {
-            () if !self.faults.is_empty() => "FAULT",
-            () if failed > 0 => "FAIL",
-            () if passed == 0 => "skip",
-            () => "ok",
+        let state = if !self.faults.is_empty() {
+            "FAULT"
+        } else if failed > 0 {
+            "FAIL"
+        } else if passed == 0 {
+            "skip"
+        } else {
+            "ok"
         };
-        let (scheme, file, format) = (&self.scheme, printable(&self.file), &self.format);
-        writeln!(f, "{state:<6}{scheme:<12}{passed:>7}{failed:>7}{skipped:>8}  {file} ({format})")
+        [
+            Cell::text(state),
+            Cell::text(&self.scheme),
+            Cell::exact(passed as f64),
+            Cell::exact(failed as f64),
+            Cell::exact(skipped as f64),
+            Cell::text(format!("{} ({})", self.file, self.format)),
+        ]
     }
 
     fn write_details(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -114,51 +124,78 @@ impl Suite<String, String> {
         })
     }
 
-    fn to_json(&self) -> Value {
+    fn entry(&self) -> document::Suite {
         let calls =
-            in_order(&self.calls).into_iter().map(|(op, &calls)| (op.to_string(), tally(calls)));
-        let skips = self
-            .skips
-            .iter()
-            .map(|((op, why), calls)| json!({"op": op, "reason": why, "calls": calls}));
-        let mut suite = json!({
-            "file": self.file, "scheme": self.scheme, "kind": self.kind.name(),
-            "format": self.format,
+            in_order(&self.calls).into_iter().map(|(op, &calls)| (op.clone(), tally(calls)));
+        let skips = self.skips.iter().map(|((op, reason), &calls)| document::Skip {
+            op: op.clone(),
+            reason: reason.clone(),
+            calls,
         });
-        merge(&mut suite, tally(self.records));
-        merge(
-            &mut suite,
-            json!({"calls": calls.collect::<Value>(), "skips": skips.collect::<Value>()}),
-        );
-        suite
+        document::Suite {
+            file: self.file.clone(),
+            scheme: self.scheme.clone(),
+            kind: self.kind.name().into(),
+            format: self.format.clone(),
+            records: tally(self.records),
+            calls: calls.collect(),
+            skips: skips.collect(),
+        }
     }
 
-    fn failures_json(&self) -> impl Iterator<Item = Value> {
-        self.failures.iter().map(|failure| {
-            json!({
-                "file": self.file, "record": failure.record, "op": failure.op, "field": failure.field,
-                "offset": failure.offset, "line": failure.line, "scheme": self.scheme, "pe": failure.pe,
-                "kind": self.kind.name(), "title": failure.title, "blame": failure.blame.name(),
-                "message": failure.message, "part": failure.part, "diagnosis": failure.diagnosis,
-            })
+    fn failure_entries(&self) -> impl Iterator<Item = document::Failure> {
+        self.failures.iter().cloned().map(|failure| document::Failure {
+            file: self.file.clone(),
+            record: failure.record,
+            op: failure.op,
+            field: failure.field,
+            offset: failure.offset,
+            line: failure.line,
+            scheme: self.scheme.clone(),
+            pe: failure.pe,
+            kind: self.kind.name().into(),
+            title: failure.title,
+            blame: failure.blame.name().into(),
+            message: failure.message,
+            part: failure.part,
+            diagnosis: failure.diagnosis,
         })
     }
 
-    fn faults_json(&self) -> impl Iterator<Item = Value> {
-        self.faults.iter().map(|fault| {
-            let mut json = json!({
-                "file": self.file, "record": fault.record, "op": fault.op, "scheme": self.scheme,
-                "calls": fault.calls, "message": fault.error.to_string(), "kind": self.kind.name(),
-            });
-            if let Error::Hardware(it) = &fault.error {
-                merge(
-                    &mut json,
-                    json!({"fault": it.breach.name(), "port": it.port, "cycle": it.cycle}),
-                );
-            }
-            json
+    fn fault_entries(&self) -> impl Iterator<Item = document::Fault> {
+        self.faults.iter().map(|fault| document::Fault {
+            file: self.file.clone(),
+            record: fault.record,
+            op: fault.op.clone(),
+            scheme: self.scheme.clone(),
+            calls: fault.calls,
+            message: fault.error.to_string(),
+            kind: self.kind.name().into(),
+            hardware: match &fault.error {
+                Error::Hardware(hardware) => Some(document::HardwareFault {
+                    fault: hardware.breach.name().into(),
+                    port: hardware.port.clone(),
+                    cycle: hardware.cycle,
+                }),
+                _ => None,
+            },
         })
     }
+}
+
+fn suite_table(suites: &[Suite<String, String>]) -> Table {
+    let mut table = Table::new([
+        Column::left("").width(5),
+        Column::left("scheme").gap(1).width(12),
+        Column::right("passed").gap(1),
+        Column::right("failed").gap(1),
+        Column::right("skipped").gap(1),
+        Column::left("source"),
+    ]);
+    for suite in suites {
+        table.push(suite.row());
+    }
+    table
 }
 
 /// [`Summary::all_errors`] are left out: they belong on standard error.
@@ -170,9 +207,8 @@ impl fmt::Display for Summary {
         writeln!(f, "device: {}{conditions}{calling}", printable(&self.label()))?;
         let suites = self.all_suites();
         if !suites.is_empty() {
-            writeln!(f, "\n      scheme       passed failed skipped  source")?;
+            write!(f, "\n{}", suite_table(&suites))?;
         }
-        suites.iter().try_for_each(|suite| suite.write_row(f))?;
         self.write_cycles(f)?;
         suites.iter().try_for_each(|suite| suite.write_details(f))?;
         write_missing_pes(f, &suites)?;
@@ -231,59 +267,63 @@ fn write_list(
 impl Summary {
     /// The result for scripts. `docs/kat.md` lists the keys.
     pub fn to_json(&self) -> String {
-        let errors = self.all_errors().into_iter().map(|error| {
-            json!({"file": error.file, "line": error.line, "message": error.cause, "hint": error.hint})
+        self.document().to_json()
+    }
+
+    fn document(&self) -> KatResult {
+        let errors = self.all_errors().into_iter().map(|error| document::InputError {
+            file: error.file,
+            line: error.line,
+            message: error.cause,
+            hint: error.hint,
         });
-        let untested = self.untested.iter().map(|untested| {
-            json!({
-                "scheme": untested.scheme, "op": untested.op.map(Op::name),
-                "kind": untested.kind.name(), "reason": untested.reason,
-            })
+        let untested = self.untested.iter().map(|untested| document::Untested {
+            scheme: untested.scheme.clone(),
+            op: untested.op.map(|op| op.to_string()),
+            kind: untested.kind.name().into(),
+            reason: untested.reason.clone(),
         });
-        let not_checked = self.not_checked().into_iter();
-        let not_checked =
-            not_checked.map(|gap| json!({"scheme": gap.scheme, "op": gap.op, "check": gap.check}));
-        let mut result =
-            json!({"schema": 1, "device": self.device, "verdict": self.verdict().name()});
-        merge(&mut result, tally(self.count(Kind::Vectors)));
+        let not_checked = self.not_checked().into_iter().map(|gap| document::NotChecked {
+            scheme: gap.scheme,
+            op: gap.op,
+            check: gap.check.into(),
+        });
+        let way = self.calling.map(|calling| document::Way {
+            transfer: calling.transfer.to_string(),
+            batch: calling.batch(),
+            pes: calling.instances,
+        });
+        let cycles = self.conditions.map(|_| {
+            serde_json::from_value(self.cycles_json())
+                .expect("the cycles have the keys of `CallCycles`")
+        });
         let suites = self.all_suites();
-        let lists = json!({
-            "failures": suites.iter().flat_map(Suite::failures_json).collect::<Value>(),
-            "checks": tally(self.count(Kind::Checks)),
-            "random": tally(self.count(Kind::Random)),
-            "faults": suites.iter().flat_map(Suite::faults_json).collect::<Value>(),
-            "errors": errors.collect::<Value>(),
-            "untested": untested.collect::<Value>(),
-            "not_checked": not_checked.collect::<Value>(),
-            "strict": self.strict,
-            "device_error": self.device_error.as_ref().map(Error::to_string),
-            "interrupted": self.interrupted,
-            "notes": self.notes,
-            "suites": suites.iter().map(Suite::to_json).collect::<Value>(),
-        });
-        merge(&mut result, lists);
-        if self.is_emulated {
-            merge(&mut result, json!({"source": "emulated"}));
+        KatResult {
+            device: self.device.clone(),
+            verdict: Some(self.verdict().name().into()),
+            vectors: tally(self.count(Kind::Vectors)),
+            failures: suites.iter().flat_map(Suite::failure_entries).collect(),
+            checks: tally(self.count(Kind::Checks)),
+            random: tally(self.count(Kind::Random)),
+            faults: suites.iter().flat_map(Suite::fault_entries).collect(),
+            errors: errors.collect(),
+            untested: untested.collect(),
+            not_checked: not_checked.collect(),
+            strict: self.strict,
+            device_error: self.device_error.as_ref().map(Error::to_string),
+            interrupted: self.interrupted,
+            notes: self.notes.clone(),
+            suites: suites.iter().map(Suite::entry).collect(),
+            source: self.is_emulated.then_some(Source::Emulated),
+            way,
+            simulation: self
+                .conditions
+                .map(|memory| Simulation::new(memory.latency, memory.stalls)),
+            cycles,
         }
-        if let Some(it) = self.calling {
-            merge(
-                &mut result,
-                json!({"transfer": it.transfer.to_string(), "batch": it.batch(), "pes": it.instances}),
-            );
-        }
-        if let Some(conditions) = self.conditions {
-            merge(&mut result, json!({"simulation": conditions, "cycles": self.cycles_json()}));
-        }
-        format!("{result:#}\n")
     }
 }
 
-fn tally(tally: Tally) -> Value {
-    json!({"passed": tally.passed, "failed": tally.failed, "skipped": tally.skipped})
-}
-
-fn merge(object: &mut Value, more: Value) {
-    if let (Value::Object(object), Value::Object(more)) = (object, more) {
-        object.extend(more);
-    }
+fn tally(Tally { passed, failed, skipped }: Tally) -> document::Tally {
+    document::Tally { passed, failed, skipped }
 }

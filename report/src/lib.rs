@@ -7,13 +7,11 @@ mod chart;
 mod checks;
 mod codesign;
 mod input;
+mod other;
 mod page;
-mod paper;
 mod pareto;
 mod part;
-mod records;
 mod run;
-mod table;
 mod throughput;
 mod times;
 

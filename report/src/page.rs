@@ -8,7 +8,7 @@ use pqcha_system::{FileError, printable};
 
 use crate::input::Inputs;
 use crate::part::Section;
-use crate::{area, checks, codesign, pareto, run};
+use crate::{area, checks, codesign, other, pareto, run};
 
 /// What some result files say.
 pub struct Page {
@@ -30,12 +30,12 @@ impl Page {
         let mut sections: Vec<_> = kats(true)
             .chain(inputs.runs.iter().map(|(name, it)| run::section(name, it)))
             .chain(inputs.sweeps.iter().map(|(name, it)| {
-                let is_open = it.points.iter().any(|point| point.batch.is_some());
-                if is_open { pareto::section(name, it) } else { area::section(name, it) }
+                if it.is_projected() { pareto::section(name, it) } else { area::section(name, it) }
             }))
             .chain(inputs.partitions.iter().map(|(name, it)| codesign::partition(name, it)))
             .chain(inputs.hybrids.iter().map(|(name, it)| codesign::hybrid(name, it)))
             .chain(kats(false))
+            .chain(inputs.others.iter().map(|(name, document)| other::section(name, document)))
             .collect();
         for section in &mut sections {
             let facts = section.facts.iter_mut().map(|fact| &mut fact.1);

@@ -1,9 +1,8 @@
 //! What a page is made of.
 
+use pqcha_results::{Table, TitledTable};
 use pqcha_system::printable;
-use serde::Serialize;
-
-use crate::table::Table;
+use serde::{Serialize, Serializer};
 
 /// A plot or a table, which also comes as files.
 #[derive(Serialize)]
@@ -13,7 +12,12 @@ pub(crate) struct Exhibit {
     title: String,
     caption: &'static str,
     pub svg: Option<String>,
+    #[serde(serialize_with = "as_html")]
     pub table: Option<Table>,
+}
+
+fn as_html<S: Serializer>(table: &Option<Table>, serializer: S) -> Result<S::Ok, S::Error> {
+    table.as_ref().map(Table::to_html).serialize(serializer)
 }
 
 impl Exhibit {
@@ -29,7 +33,7 @@ impl Exhibit {
     }
 
     /// `None` without rows.
-    pub fn table(name: &str, title: &str, caption: &'static str, table: Table) -> Option<Self> {
+    pub fn table(TitledTable { name, title, caption, table, .. }: TitledTable) -> Option<Self> {
         (!table.is_empty()).then(|| Self { table: Some(table), ..Self::new(name, title, caption) })
     }
 }
@@ -45,6 +49,12 @@ pub(crate) struct Group {
 impl Group {
     pub fn new(title: &str, is_open: bool, all: impl IntoIterator<Item = Option<Exhibit>>) -> Self {
         Self { title: printable(title), is_open, exhibits: all.into_iter().flatten().collect() }
+    }
+
+    /// Adds each of `tables` that has rows.
+    pub fn with_tables(mut self, tables: Vec<TitledTable>) -> Self {
+        self.exhibits.extend(tables.into_iter().filter_map(Exhibit::table));
+        self
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use pqcha_bench::{Measurement, Report, ScalingPoint, counted};
+use pqcha_results::bench::{Benchmark, Measurement, ScalingPoint};
+use pqcha_results::counted;
 
 use crate::chart::{Heading, Line, Lines, Stroke, colour};
 use crate::part::Exhibit;
@@ -12,7 +13,7 @@ fn place(point: &ScalingPoint) -> (f64, f64) {
     (point.batch as f64, point.ops_per_s.value)
 }
 
-pub(crate) fn plot(run: &Report, case: &[Measurement]) -> Option<Exhibit> {
+pub(crate) fn plot(run: &Benchmark, case: &[Measurement]) -> Option<Exhibit> {
     let (first, scaling) = (&case[0], run.scaling_of(&case[0])?);
     let mut curves = BTreeMap::<_, Vec<_>>::new();
     for point in &scaling.points {
@@ -43,7 +44,7 @@ pub(crate) fn plot(run: &Report, case: &[Measurement]) -> Option<Exhibit> {
     let level = |rate: f64| ceiling.iter().map(|it| (it.0, rate)).collect();
     if !first.no_software_equal {
         let one = format!("one core ({})", first.software_ns.source);
-        lines.push(dashed(one, colour::ORANGE, level(1e9 / first.software_ns.value)));
+        lines.push(dashed(one, colour::ORANGE, level(first.one_core_ops_per_s())));
         lines.extend(first.software_all_cores_ops_per_s.filter(|_| run.host.cores > 1).map(
             |all| {
                 let name = format!("all {} cores ({})", run.host.cores, all.source);

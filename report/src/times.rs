@@ -1,6 +1,7 @@
 //! The paper's figures of time, and the spread of latency, for the calls of one scheme.
 
-use pqcha_bench::{Distribution, Figure, Measurement, Report, Source, significant};
+use pqcha_results::bench::{Benchmark, Measurement, Published};
+use pqcha_results::{Distribution, Figure, Source, significant};
 
 use crate::chart::{Colour, Heading, Mark, Panel, Row, Rows, colour};
 use crate::part::Exhibit;
@@ -34,18 +35,18 @@ fn ways(case: &[Measurement]) -> impl Iterator<Item = (&Measurement, String)> {
     })
 }
 
-fn temperature(run: &Report) -> &'static str {
+fn temperature(run: &Benchmark) -> &'static str {
     if run.settings.cold { "cold" } else { "warm" }
 }
 
-fn software(run: &Report, first: &Measurement) -> Row {
+fn software(run: &Benchmark, first: &Measurement) -> Row {
     let unequal = if first.no_software_equal { ", expanding the key each time" } else { "" };
     let label = format!("{}, {}{unequal}", first.software, temperature(run));
     bar(label, &[(first.software_ns, colour::ORANGE)])
 }
 
 /// What the labels in a plot stand for.
-pub(crate) fn sources(run: &Report, first: &Measurement) -> Vec<String> {
+pub(crate) fn sources(run: &Benchmark, first: &Measurement) -> Vec<String> {
     let emulated = (first.total_ns.source == Source::Emulated).then(|| {
         format!(" emulated: host time on `{}`, which says nothing about an FPGA.", run.device)
     });
@@ -58,7 +59,7 @@ pub(crate) fn sources(run: &Report, first: &Measurement) -> Vec<String> {
 }
 
 fn plot(
-    (run, cases): (&Report, &Cases<'_>),
+    (run, cases): (&Benchmark, &Cases<'_>),
     (title, is_log): (&str, bool),
     legend: &[(&str, Colour)],
     rows: impl Fn(&[Measurement]) -> Vec<Row>,
@@ -81,22 +82,19 @@ fn plot(
     Rows { heading, panels: vec![Panel { unit: "microseconds", is_log }], rows }.to_svg()
 }
 
-fn paper_label(paper: &pqcha_bench::Published) -> String {
+fn paper_label(paper: &Published) -> String {
     let doubt = if paper.caveat.is_some() { " (see the table)" } else { "" };
     format!("PQC-HA {}, {}, cold{doubt}", paper.scheme, paper.platform)
 }
 
 /// The paper's Figure 5.
-pub(crate) fn against_software(run: &Report, cases: &Cases<'_>) -> Option<Exhibit> {
+pub(crate) fn against_software(run: &Benchmark, cases: &Cases<'_>) -> Option<Exhibit> {
     let rows = |case: &[Measurement]| {
         let whole = |label, ns: Figure| bar(label, &[(ns, colour_of(ns.source))]);
         let own = ways(case).map(|(it, way)| whole(format!("{}, {way}", run.device), it.total_ns));
         let projected = ways(case).filter_map(|(it, way)| {
             let each = it.projected.latency_ns?.value / it.batch as f64;
-            Some(whole(
-                format!("{}, {way}", run.link.name()),
-                Figure::single(each, Source::Modelled),
-            ))
+            Some(whole(format!("{}, {way}", run.link.name), Figure::single(each, Source::Modelled)))
         });
         let papers = case[0].published.iter().map(|it| whole(paper_label(it), it.total_ns));
         own.chain(projected).chain([software(run, &case[0])]).chain(papers).collect()
@@ -115,7 +113,7 @@ pub(crate) fn against_software(run: &Report, cases: &Cases<'_>) -> Option<Exhibi
 }
 
 /// The paper's Figure 6.
-pub(crate) fn overhead(run: &Report, cases: &Cases<'_>) -> Option<Exhibit> {
+pub(crate) fn overhead(run: &Benchmark, cases: &Cases<'_>) -> Option<Exhibit> {
     let rows = |case: &[Measurement]| {
         let phases =
             |label, start, release| bar(label, &[(start, colour::BLUE), (release, colour::SKY)]);
@@ -124,7 +122,7 @@ pub(crate) fn overhead(run: &Report, cases: &Cases<'_>) -> Option<Exhibit> {
         let projected = ways(case).map(|(it, way)| {
             let (all, transfers) = (it.projected.overhead_ns, it.projected.transfer_ns);
             let launch = Figure::single(all.value - transfers.value, all.source);
-            let label = format!("{}, {way}, {}", run.link.name(), temperature(run));
+            let label = format!("{}, {way}, {}", run.link.name, temperature(run));
             bar(label, &[(transfers, colour::GREEN), (launch, colour::PURPLE)])
         });
         let papers = case[0].published.iter();
@@ -163,16 +161,13 @@ fn spread(label: String, times: &Distribution) -> Option<Row> {
     Some(Row { label, cells: vec![(marks, words)] })
 }
 
-pub(crate) fn latency(run: &Report, cases: &Cases<'_>) -> Option<Exhibit> {
+pub(crate) fn latency(run: &Benchmark, cases: &Cases<'_>) -> Option<Exhibit> {
     let rows = |case: &[Measurement]| {
         let own = ways(case).filter_map(|(it, way)| {
             spread(format!("{}, {way}", run.device), &it.latency_percentiles)
         });
         let projected = ways(case).filter_map(|(it, way)| {
-            spread(
-                format!("{}, {way}", run.link.name()),
-                it.projected.latency_percentiles.as_ref()?,
-            )
+            spread(format!("{}, {way}", run.link.name), it.projected.latency_percentiles.as_ref()?)
         });
         own.chain(projected).collect()
     };

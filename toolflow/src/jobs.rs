@@ -2,14 +2,9 @@
 
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::package::variants;
+use pqcha_results::{Board, MOST_MHZ};
 use pqcha_runtime::{Op, Scheme, builtin_pes};
 use serde_json::{Value, json};
-
-/// Each card, and a clock below the lowest that PQC-HA's Table 1 has for it.
-const CARDS: [(&str, u32); 2] = [("vc709", 150), ("AU280", 250)];
-
-/// TaPaSCo's limit for both cards.
-pub(crate) const TOP_MHZ: u32 = 450;
 
 pub(crate) const ARCHITECTURE: &str = "axi4mm";
 
@@ -25,7 +20,7 @@ pub fn files(kernels: Option<&str>) -> Vec<(String, String)> {
     let papers = pes(|scheme, op| !scheme.is_fips() && op != Op::Keygen);
     let cores: Vec<_> = Manifest::built_in().iter().flatten().flat_map(variants).collect();
     let mut files = Vec::new();
-    for (card, mhz) in CARDS {
+    for &Board { platform: card, modest_mhz: mhz, .. } in Board::ALL {
         let job = |mut job: Value| {
             (job["Architectures"], job["Platforms"]) = (json!([ARCHITECTURE]), json!([card]));
             job
@@ -37,7 +32,7 @@ pub fn files(kernels: Option<&str>) -> Vec<(String, String)> {
             job(json!({
                 "Job": "DesignSpaceExploration",
                 "Initial Composition": composition(&[pe]),
-                "Initial Frequency": TOP_MHZ,
+                "Initial Frequency": MOST_MHZ,
                 "Dimensions": {"Frequency": true, "Utilization": false, "Alternatives": false},
                 "Heuristic": "Job Throughput",
                 // TaPaSCo's default is one less than the cores, which may be 0, or exhaust the memory.
@@ -77,7 +72,8 @@ fn sweeps(kernels: Option<&str>, papers: &[&str]) -> [(String, String); 4] {
     let quoted =
         |pes: &[&str]| pes.iter().map(|pe| format!("{pe:?},")).collect::<Vec<_>>().join(" ");
     let papers: String = papers.chunks(2).map(|pair| format!("  {}\n", quoted(pair))).collect();
-    let [(vc709, mhz), (au280, _)] = CARDS;
+    let Board { platform: vc709, modest_mhz: mhz, .. } = Board::VC709;
+    let au280 = Board::AU280.platform;
     let first = format!(
         r#"# One bitstream with the three PEs of ML-KEM-768.
 schema = 1
@@ -96,7 +92,7 @@ schema = 1
 {kernels}platforms = ["{vc709}", "{au280}"]
 compositions = [
 {papers}]
-clocks = {{ min = 100, max = {TOP_MHZ}, step = 5 }}
+clocks = {{ min = 100, max = {MOST_MHZ}, step = 5 }}
 timeout = "12h"
 
 # For `pqcha sweep --slurm`. A search is one job, and composes several times.

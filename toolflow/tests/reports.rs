@@ -5,8 +5,9 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use pqcha_results::{Area, Figure};
 use pqcha_system::FileError;
-use pqcha_toolflow::reports::{HlsEstimate, Resources, Timing, Utilization};
+use pqcha_toolflow::reports::{HlsEstimate, Timing, Utilization};
 
 fn report(variable: &str, name: &str) -> PathBuf {
     PathBuf::from(env::var_os(variable).expect(variable)).join(name)
@@ -32,8 +33,8 @@ fn read<T: Debug + PartialEq>(path: &Path, reader: fn(&Path) -> Result<T, FileEr
     whole
 }
 
-fn figures(it: Resources) -> [f64; 4] {
-    [it.lut, it.ff, it.bram36, it.dsp]
+fn figures(area: Area) -> [f64; 4] {
+    area.figures().map(|figure| figure.value)
 }
 
 #[test]
@@ -66,7 +67,7 @@ fn reports_of_2025_give_their_figures() {
     let utilization = read(&path("top_wrapper_utilization_placed.rpt"), Utilization::read);
     assert_eq!(
         (figures(utilization.used), utilization.used.uram),
-        ([10262., 6805., 0., 0.], Some(0.))
+        ([10262., 6805., 0., 0.], Some(Figure::estimated(0.)))
     );
     assert_eq!(figures(utilization.available)[..2], [117_120., 234_240.]);
     assert_eq!(utilization.tool.as_deref(), Some("Vivado v.2025.2"));
@@ -96,7 +97,10 @@ fn a_column_is_found_by_its_name() {
         | Block RAM Tile | 13.5 | 0 | 9 | 103 |\n| URAM | 14 | 0 | 9 | 104 |\n| DSPs | 15 | 0 | 9 | 105 |\n\n\
         2. SLRs\n\n| Site Type | SLR0 | SLR1 |\n| CLB LUTs | 5 | 6 |\n\n\n";
     let report = read(file(&text.replace('\n', "\r\n")).path(), Utilization::read);
-    assert_eq!((figures(report.used), report.used.uram), ([11., 12., 13.5, 15.], Some(14.)));
+    assert_eq!(
+        (figures(report.used), report.used.uram),
+        ([11., 12., 13.5, 15.], Some(Figure::estimated(14.)))
+    );
     assert_eq!(figures(report.available), [101., 102., 103., 105.]);
     let error = Utilization::read(file(&text.replace("| 12 |", "| - |")).path()).unwrap_err();
     assert_eq!((error.line, &*error.cause), (Some(10), "CLB Registers is `-`, not a number"));

@@ -2,7 +2,6 @@
 
 mod channel;
 mod exchange;
-mod results;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -10,22 +9,23 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use pqcha_devices::Target;
-use pqcha_devices::simulation::Conditions;
+use pqcha_results::bench::{ASSUMED_MASTER_BITS, BusPerOp};
+use pqcha_results::hybrid::{Hybrid, Speed, Transmission};
+use pqcha_results::{Figure, Host, Source};
 use pqcha_runtime::{Cost, Family, Scheme};
 use pqcha_software::Seeded;
 use pqcha_software::baseline::Cipher;
 use pqcha_system::cannot_read;
 
 use crate::limits::Limits;
-use crate::memory::{ASSUMED_BITS, MemoryUse};
-use crate::projection::{ASSUMED_MHZ, Model, modelled};
+use crate::memory::assumed_use;
+use crate::projection::{ASSUMED_MHZ, Model};
 use crate::sample::Sample;
 use crate::software::fastest;
-use crate::{BenchError, BusPerOp, Figure, Host, Settings, Source};
+use crate::{BenchError, Settings};
 pub use channel::Damage;
 use channel::{Channel, Chunk};
 use exchange::Secrets;
-pub use results::{Hybrid, Passage, Speed};
 
 /// The file and the camera of Kang, Yang, Le and Lee, with three bytes a pixel.
 const FILE_BYTES: usize = 320 * 1024;
@@ -88,7 +88,7 @@ pub fn run(
         Model { link: &settings.link, mhz: info.clock_mhz.unwrap_or(ASSUMED_MHZ), cold: false },
         Seeded::new(settings.method.seed, "hybrid"),
     );
-    let (secrets, mut passages) = (Secrets::new(executor)?, Vec::new());
+    let (secrets, mut transmissions) = (Secrets::new(executor)?, Vec::new());
     let (library, software_set_up) = software_set_up(scheme)?;
 
     for (name, content, frame_bytes) in inputs(input.map(PathBuf::as_path), &mut random)? {
@@ -112,7 +112,7 @@ pub fn run(
 
         let bytes = passed.bytes as f64;
         let link = |costs: &[Cost]| model.parts(&BusPerOp::of(costs, 1), 1, None);
-        passages.push(Passage {
+        transmissions.push(Transmission {
             input: name,
             bytes: passed.bytes,
             pes: Speed::new(set_up, bytes / passed.elapsed.as_secs_f64(), frame_bytes),
@@ -122,7 +122,7 @@ pub fn run(
                 frame_bytes,
             ),
             ceiling: Speed::new(
-                modelled(link(&last.costs).overhead()),
+                Figure::modelled(link(&last.costs).overhead()),
                 ceiling(model, bytes, &passed.cost),
                 frame_bytes,
             ),
@@ -133,29 +133,21 @@ pub fn run(
     }
     executor.give_back()?;
     Ok(Hybrid {
-        schema: Hybrid::SCHEMA,
         device: info.name,
         host: Host::this(),
         commit: settings.commit.clone(),
         scheme: scheme.to_string(),
         calling: calling.to_string(),
-        link: settings.link.name().into(),
+        link: settings.link.name.clone(),
         software: format!("{library} for {scheme}, and AWS-LC {} for the cipher", Cipher::code()),
-        hybrid: passages,
+        transmissions,
     })
 }
 
 /// The bytes a second that the link and the memory path allow, if `bytes` have taken `cost`.
 fn ceiling(model: Model<'_>, bytes: f64, cost: &Cost) -> f64 {
     // Sealing reads each byte once, and opening twice. Each writes it once.
-    let memory = MemoryUse {
-        source: Source::Modelled,
-        reads: crate::Channel::assumed(3.0 * bytes, ASSUMED_BITS),
-        writes: crate::Channel::assumed(2.0 * bytes, ASSUMED_BITS),
-        bytes: 5.0 * bytes,
-        latency: Conditions::default().latency,
-        masters: 1,
-    };
+    let memory = assumed_use(3.0 * bytes, 2.0 * bytes, ASSUMED_MASTER_BITS);
     let bus = BusPerOp::of([cost], 1);
     bytes * Limits::new(model, model.parts(&bus, 1, None), &bus, &memory, 0.0).ceiling().0
 }

@@ -1,23 +1,26 @@
 //! ML-KEM in five cuts between a host and PEs, projected onto two buses. For `pqcha partition`.
 
-mod results;
 mod small_cpu;
 mod tape;
-mod text;
 
 use std::num::NonZeroUsize;
 
 use pqcha_devices::Target;
 use pqcha_kat::{OfficialCall, official_calls};
+use pqcha_results::bench::BusPerOp;
+use pqcha_results::link::Link;
+use pqcha_results::partition::{
+    Bus, CallCuts, CallTime, Cut, CutCosts, HostWork, InnerProduct, Partition, PeCycles, SmallCpu,
+};
+use pqcha_results::published::tsai;
+use pqcha_results::{Figure, Host, Source};
 use pqcha_runtime::{Calling, Cancel, Cycles, Error, Family, Op, Scheme};
 use pqcha_software::{RingJob, Seeded};
 
-use crate::projection::{Model, modelled};
+use crate::BenchError;
+use crate::projection::Model;
 use crate::software::fastest;
-use crate::{BenchError, BusPerOp, Figure, Host, Link, Source};
-pub use results::{Bus, Costs, Cut, Cuts, Partition, Phases, Product, Shares, Time};
-pub use small_cpu::SmallCpu;
-use small_cpu::{Counts, PUBLISHED_PRODUCTS, published_speed_up};
+use small_cpu::Counts;
 use tape::{Pes, Taken, Traffic};
 
 pub struct Settings {
@@ -75,7 +78,7 @@ pub fn run(
     let executor = &executor.with_calling(calling);
     let pes = Pes { target, executor };
     let products =
-        (1..).zip(PUBLISHED_PRODUCTS).map(|(k, published)| product(pes, settings, k, published));
+        (1..).zip(tsai::PRODUCT_CYCLES).map(|(k, published)| product(pes, settings, k, published));
     let products = products.collect::<Result<_, _>>()?;
     let (known, mut partitions) = (settings.official(Scheme::MlKem768)?, Vec::new());
     for of_scheme in settings.calls()?.chunk_by(|a, b| a.0 == b.0) {
@@ -87,15 +90,14 @@ pub fn run(
     }
     executor.give_back()?;
     Ok(Partition {
-        schema: Partition::SCHEMA,
         host: Host::this(),
         commit: settings.commit.clone(),
         records: settings.records,
-        link: settings.link.name().into(),
+        link: settings.link.name.clone(),
         mhz: settings.mhz,
         small_cpu: settings.small_cpu.clone(),
         products,
-        partitions,
+        calls: partitions,
     })
 }
 
@@ -104,28 +106,30 @@ fn product(
     settings: &Settings,
     k: usize,
     published: f64,
-) -> Result<Product, BenchError> {
+) -> Result<InnerProduct, BenchError> {
     let job = RingJob::inner(Seeded::new(0, "product").bytes(2 * k * RingJob::POLYNOMIAL_BYTES));
     let mut traffic = Traffic::default();
     if pes.ring(&job, &mut traffic)? != job.modelled() {
         let cause = "the ring PE's product differs from the model's\n  `pqcha kat --function ring,ring-words` locates the fault";
         return Err(BenchError::Disagreement(cause.into()));
     }
-    Ok(Product {
+    Ok(InnerProduct {
         k,
         bursts: phases(&[&traffic]),
-        word_by_word: modelled(settings.small_cpu.moving(traffic.words) + traffic.word_fed_cycles),
-        published: Figure::single(published, Source::Published),
+        word_by_word: Figure::modelled(
+            small_cpu::moving(&settings.small_cpu, traffic.words) + traffic.word_fed_cycles,
+        ),
+        published: Figure::published(published),
     })
 }
 
 /// The mean of some calls.
-fn phases(calls: &[&Traffic]) -> Phases {
+fn phases(calls: &[&Traffic]) -> PeCycles {
     let mean = |part: fn(Cycles) -> u64| {
         let cycles = calls.iter().flat_map(|it| &it.costs).filter_map(|it| it.cycles);
         Figure::single(cycles.map(part).sum::<u64>() as f64 / calls.len() as f64, Source::Simulated)
     };
-    Phases {
+    PeCycles {
         loading: mean(|it| it.loading),
         computing: mean(|it| it.total.saturating_sub(it.loading + it.storing)),
         storing: mean(|it| it.storing),
@@ -138,12 +142,13 @@ fn cuts(
     settings: &Settings,
     (scheme, op): (Scheme, Op),
     official: [&[OfficialCall]; 2],
-) -> Result<Cuts, BenchError> {
+) -> Result<CallCuts, BenchError> {
     let [calls, known] =
         official.map(|all| Vec::from_iter(all.iter().filter(|it| it.request().op() == op)));
     let counts =
         |scheme, calls: &[&OfficialCall]| Counts::of(scheme, calls.iter().map(|it| it.request()));
-    let cpu_cycles = settings.small_cpu.computing(
+    let cpu_cycles = small_cpu::computing(
+        &settings.small_cpu,
         op,
         &counts(scheme, &calls)?,
         &counts(Scheme::MlKem768, &known)?,
@@ -169,9 +174,8 @@ fn cuts(
         cuts.push(costs(settings, cut, &taken, cuts.first()));
     }
     let (software, software_ns) = fastest(scheme, op)?;
-    let published_speed_up =
-        published_speed_up(scheme, op).map(|it| Figure::single(it, Source::Published));
-    Ok(Cuts {
+    let published_speed_up = tsai::speed_up(scheme, op);
+    Ok(CallCuts {
         scheme: scheme.to_string(),
         op: op.to_string(),
         software,
@@ -186,8 +190,8 @@ fn costs(
     settings: &Settings,
     (cut, cpu_cycles): (Cut, f64),
     taken: &[Taken],
-    software: Option<&Costs>,
-) -> Costs {
+    software: Option<&CutCosts>,
+) -> CutCosts {
     let traffic: Vec<_> = taken.iter().map(|it| &it.traffic).collect();
     let mean = |part: &dyn Fn(&Traffic) -> f64| {
         traffic.iter().map(|it| part(it)).sum::<f64>() / taken.len() as f64
@@ -196,25 +200,26 @@ fn costs(
         Figure::of(taken.iter().map(|it| it.host_ns[work]), Source::Measured)
             .unwrap_or(Figure::single(0.0, Source::Measured))
     });
-    let (host_ns, cycles) = (Shares { keccak, ring, sampling, coding }, phases(&traffic));
+    let (host_ns, cycles) = (HostWork { keccak, ring, sampling, coding }, phases(&traffic));
     let bus_per_op = BusPerOp::of(traffic.iter().flat_map(|it| &it.costs), taken.len());
     let time = |bus: Bus, parts: [f64; 3]| {
-        let (total, [host_ns, bus_ns, pe_ns]) = (parts.iter().sum::<f64>(), parts.map(modelled));
-        let speed_up = modelled(software.map_or(total, |it| it.on(bus).total()) / total);
-        Time { host_ns, bus_ns, pe_ns, speed_up }
+        let (total, [host_ns, bus_ns, pe_ns]) =
+            (parts.iter().sum::<f64>(), parts.map(Figure::modelled));
+        let speed_up = Figure::modelled(software.map_or(total, |it| it.on(bus).total()) / total);
+        CallTime { host_ns, bus_ns, pe_ns, speed_up }
     };
 
-    let pe_cycles: f64 = cycles.parts().iter().sum();
+    let pe_cycles = cycles.total();
     let model = Model { link: &settings.link, mhz: settings.mhz, cold: false };
     let link = if cut == Cut::Software {
         0.0
     } else {
         model.parts(&bus_per_op, 1, Some(pe_cycles)).overhead()
     };
-    let pcie =
-        time(Bus::Pcie, [host_ns.parts().iter().sum(), link, 1000.0 * pe_cycles / settings.mhz]);
+    let pcie = time(Bus::Pcie, [host_ns.total(), link, 1000.0 * pe_cycles / settings.mhz]);
     let cpu = &settings.small_cpu;
-    let on_chip = [cpu_cycles, mean(&|it| cpu.moving(it.words)), mean(&|it| it.word_fed_cycles)];
+    let on_chip =
+        [cpu_cycles, mean(&|it| small_cpu::moving(cpu, it.words)), mean(&|it| it.word_fed_cycles)];
     let on_chip = time(Bus::OnChip, on_chip.map(|cycles| 1000.0 * cycles / cpu.mhz));
-    Costs { cut, host_ns, cycles, bus_per_op, pcie, on_chip }
+    CutCosts { cut, host_ns, cycles, bus_per_op, pcie, on_chip }
 }

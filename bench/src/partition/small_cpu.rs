@@ -2,55 +2,14 @@
 
 use std::cell::Cell;
 
+use pqcha_results::partition::{Cut, SmallCpu};
 use pqcha_runtime::{Op, Request, Scheme};
 use pqcha_software::{Hashing, Model, RingJob, Units};
-use serde::{Deserialize, Serialize};
 
-use super::results::Cut;
 use crate::BenchError;
-
-/// The defaults are the 100 MHz Rocket core of Tsai, Lin and Hwang, Electronics 15(12):2511, 2026.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SmallCpu {
-    pub mhz: f64,
-    /// For a word of 32 bits to a PE, and for one from it.
-    pub word_cycles: [f64; 2],
-    /// For an NTT, a pointwise product and an inverse NTT in software.
-    pub ring_cycles: [f64; 3],
-    /// For ML-KEM-768's key generation, encapsulation and decapsulation in software.
-    pub call_cycles: [f64; 3],
-    /// Keccak's percentage of what is not ring arithmetic.
-    pub keccak_share: f64,
-}
-
-/// The cycles of their three calls, without the accelerator and with it.
-const PUBLISHED_CALLS: [[f64; 3]; 2] =
-    [[1_270_151.0, 1_447_649.0, 1_604_701.0], [829_646.0, 877_912.0, 788_022.0]];
-
-/// Those of their inner products, for k = 1 and 2.
-pub(super) const PUBLISHED_PRODUCTS: [f64; 2] = [5483.0, 7372.0];
-
-impl Default for SmallCpu {
-    fn default() -> Self {
-        Self {
-            mhz: 100.0,
-            // They load two polynomials in 2,967 cycles, and store one in 1,964.
-            word_cycles: [11.59, 15.34],
-            ring_cycles: [66_394.0, 18_686.0, 56_098.0],
-            call_cycles: PUBLISHED_CALLS[0],
-            // Assumed from another 32-bit RISC-V, where SHA-3 takes 56.9% and the NTT 18%.
-            keccak_share: 69.0,
-        }
-    }
-}
 
 fn place(op: Op) -> usize {
     usize::from(op != Op::Keygen) + usize::from(op == Op::Decaps)
-}
-
-pub(super) fn published_speed_up(scheme: Scheme, op: Op) -> Option<f64> {
-    let [without, with] = PUBLISHED_CALLS.map(|it| it[place(op)]);
-    (scheme == Scheme::MlKem768).then_some(without / with)
 }
 
 /// What calls do, on average: Keccak's permutations, and then as in `ring_cycles`.
@@ -84,38 +43,35 @@ impl Units for Counts {
     }
 }
 
-impl SmallCpu {
-    pub(super) fn moving(&self, [words_in, words_out]: [f64; 2]) -> f64 {
-        words_in * self.word_cycles[0] + words_out * self.word_cycles[1]
-    }
+pub(super) fn moving(cpu: &SmallCpu, [words_in, words_out]: [f64; 2]) -> f64 {
+    words_in * cpu.word_cycles[0] + words_out * cpu.word_cycles[1]
+}
 
-    /// The CPU's cycles under each cut. What is not ring arithmetic grows from ML-KEM-768's `known`
-    /// with the permutations.
-    pub(super) fn computing(
-        &self,
-        op: Op,
-        counts: &Counts,
-        known: &Counts,
-    ) -> Result<[f64; 5], BenchError> {
-        let ring = |counts: &Counts| -> f64 {
-            counts.0[1..].iter().zip(self.ring_cycles).map(|(count, each)| count.get() * each).sum()
-        };
-        let rest =
-            (self.call_cycles[place(op)] - ring(known)) * counts.0[0].get() / known.0[0].get();
-        if rest < 0.0 {
-            return Err(BenchError::Usage(format!(
-                "by --ring-cycles, the ring arithmetic of {op} takes {:.0} cycles, which is more than --call-cycles",
-                ring(known)
-            )));
-        }
-        let keccak = rest * self.keccak_share / 100.0;
-        let kept = |cycles: f64, is_moved: bool| if is_moved { 0.0 } else { cycles };
-        Ok(Cut::ALL.map(|cut| {
-            kept(keccak, cut.moves_keccak())
-                + kept(ring(counts), cut.moves_ring())
-                + kept(rest - keccak, cut == Cut::Whole)
-        }))
+/// The CPU's cycles under each cut. What is not ring arithmetic grows from ML-KEM-768's `known`
+/// with the permutations.
+pub(super) fn computing(
+    cpu: &SmallCpu,
+    op: Op,
+    counts: &Counts,
+    known: &Counts,
+) -> Result<[f64; 5], BenchError> {
+    let ring = |counts: &Counts| -> f64 {
+        counts.0[1..].iter().zip(cpu.ring_cycles).map(|(count, each)| count.get() * each).sum()
+    };
+    let rest = (cpu.call_cycles[place(op)] - ring(known)) * counts.0[0].get() / known.0[0].get();
+    if rest < 0.0 {
+        return Err(BenchError::Usage(format!(
+            "by --ring-cycles, the ring arithmetic of {op} takes {:.0} cycles, which is more than --call-cycles",
+            ring(known)
+        )));
     }
+    let keccak = rest * cpu.keccak_share / 100.0;
+    let kept = |cycles: f64, is_moved: bool| if is_moved { 0.0 } else { cycles };
+    Ok(Cut::ALL.map(|cut| {
+        kept(keccak, cut.moves_keccak())
+            + kept(ring(counts), cut.moves_ring())
+            + kept(rest - keccak, cut == Cut::Whole)
+    }))
 }
 
 #[cfg(test)]
@@ -136,7 +92,7 @@ mod tests {
             keccak_share: 75.0,
             ..SmallCpu::default()
         };
-        let cycles = |cpu: &SmallCpu, counts| cpu.computing(Op::Keygen, counts, &usual);
+        let cycles = |cpu: &SmallCpu, counts| computing(cpu, Op::Keygen, counts, &usual);
         assert_eq!(cycles(&cpu, &usual), Ok([4990.0, 1765.0, 4300.0, 1075.0, 0.0]));
         assert_eq!(cycles(&cpu, &small), Ok([3140.0, 1115.0, 2700.0, 675.0, 0.0]));
         cpu.call_cycles = [689.0; 3];

@@ -7,11 +7,10 @@ use std::time::Instant;
 
 use pqcha_devices::Target;
 use pqcha_devices::cores::standard::{RINGS, hash_call};
+use pqcha_results::partition::Cut;
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Call, Cost, Error, Executor, Reply, Request, Scheme};
 use pqcha_software::{Hashing, Model, RingJob, Units, Work};
-
-use super::results::Cut;
 
 /// What the PEs were asked for.
 #[derive(Default)]

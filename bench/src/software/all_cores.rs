@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
+use pqcha_results::{Figure, Host, Source};
 use pqcha_software::baseline::Baseline;
 
 use super::PASS;
 use crate::worker::{Inputs, Job, delegate, failed};
-use crate::{BenchError, Figure, Source, Workload, host};
+use crate::{BenchError, Workload};
 
 /// The best of them counts, since a disturbance only takes away.
 const PROCESSES: usize = 3;
@@ -44,7 +45,7 @@ pub(crate) fn work(cases: &[(Inputs, usize)]) -> Result<Vec<f64>, BenchError> {
 
 /// The sum of the threads' own rates. Each goes on until all have had their time, so none runs alone.
 fn rate(baseline: Baseline, workload: &Workload) -> Result<f64, BenchError> {
-    let unfinished = AtomicUsize::new(host::cores());
+    let unfinished = AtomicUsize::new(Host::available_cores());
     let pass = || baseline.time(workload.scheme(), workload.requests());
     let work = || {
         let (mut elapsed, mut replies, mut calls) = (Duration::ZERO, Ok(Vec::new()), 0);
@@ -66,7 +67,7 @@ fn rate(baseline: Baseline, workload: &Workload) -> Result<f64, BenchError> {
                 failed(format!("no thread for each core: {error}"))
             })
         };
-        let threads: Vec<_> = (0..host::cores()).map(start).collect();
+        let threads: Vec<_> = (0..Host::available_cores()).map(start).collect();
         let ended = |_| failed("a thread has ended");
         threads.into_iter().map(|thread| thread?.join().map_err(ended)?).collect()
     });

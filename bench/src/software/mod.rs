@@ -3,10 +3,12 @@
 pub(crate) mod all_cores;
 pub(crate) mod one_core;
 
+use pqcha_results::bench::SoftwareTime;
+use pqcha_results::{Figure, Source};
 use pqcha_runtime::{Op, Scheme};
 use pqcha_software::baseline::Baseline;
 
-use crate::{BenchError, Figure, Keys, Source, Workload};
+use crate::{BenchError, Keys, Workload};
 
 /// Calls under one clock reading. Their inputs and outputs fit the second-level cache.
 const PASS: usize = 50;
@@ -20,4 +22,23 @@ pub(crate) fn fastest(scheme: Scheme, op: Op) -> Result<(String, Figure), BenchE
     }
     let least = all.into_iter().min_by(|a, b| a.1.value.total_cmp(&b.1.value));
     least.ok_or_else(|| BenchError::Software(format!("no library offers {scheme}")))
+}
+
+/// Pairs each baseline of `scheme` with its figure, and puts the fastest first.
+pub(crate) fn ranked(
+    scheme: Scheme,
+    figures: impl IntoIterator<Item = Option<Figure>>,
+) -> Vec<SoftwareTime> {
+    let mut times = Vec::new();
+    for (baseline, figure) in Baseline::all(scheme).iter().zip(figures) {
+        if let Some(ns) = figure {
+            times.push(SoftwareTime {
+                library: baseline.name().into(),
+                code: baseline.code().into(),
+                ns,
+            });
+        }
+    }
+    times.sort_by(|a, b| a.ns.value.total_cmp(&b.ns.value));
+    times
 }

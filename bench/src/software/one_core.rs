@@ -6,12 +6,14 @@
 
 use std::ffi::OsString;
 
+use pqcha_results::bench::SoftwareTime;
+use pqcha_results::{Figure, Source};
 use pqcha_runtime::Op;
 use pqcha_software::baseline::Baseline;
 
-use super::PASS;
+use super::{PASS, ranked};
 use crate::worker::{Inputs, Job, delegate};
-use crate::{BenchError, Figure, SoftwareTime, Source, Workload};
+use crate::{BenchError, Workload};
 
 /// Processes whose passes make a figure.
 const KEPT: usize = 5;
@@ -52,7 +54,7 @@ pub(crate) fn sample(
         }
     }
     let figures = runs.into_iter().map(|runs| runs.into_iter().map(Runs::figure));
-    Ok(schemes.into_iter().zip(figures).map(|(it, all)| SoftwareTime::ranked(it, all)).collect())
+    Ok(schemes.into_iter().zip(figures).map(|(it, all)| ranked(it, all)).collect())
 }
 
 /// The fastest processes so far for one baseline and case: each one's median, and its passes.

@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Instant;
 
-use pqcha_bench::{BenchError, Report, Settings};
+use pqcha_bench::{BenchError, Settings};
 use pqcha_devices::Target;
 use pqcha_devices::card::{Card, Ending, HostedKernel, Logic, Memory};
+use pqcha_results::bench::Benchmark;
 use pqcha_runtime::spec::Kind;
 use pqcha_runtime::{
     Calling, Device, DeviceInfo, Error, Instance, Op, Options, Scheme, builtin_pes,
@@ -48,7 +49,7 @@ pub fn way(batch: usize, pes: usize) -> Calling {
 pub fn encapsulations(
     target: Target,
     set: impl FnOnce(&mut Settings),
-) -> Result<Report, BenchError> {
+) -> Result<Benchmark, BenchError> {
     let mut settings = Settings::default();
     (settings.schemes, settings.ops) = (vec![Scheme::MlKem768], vec![Op::Encaps]);
     settings.method.samples = Some(30);

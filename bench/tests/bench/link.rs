@@ -1,8 +1,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use pqcha_bench::{Link, Settings, Source, calibrate};
+use pqcha_bench::{Settings, calibrate, link};
 use pqcha_devices::card::{Card, Ending, Memory};
+use pqcha_results::link::{Link, LinkFile};
+use pqcha_results::{Board, Document, Source};
 
 use crate::cards::*;
 
@@ -19,7 +21,7 @@ fn read(text: &str) -> Result<Link, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("card.benchmark");
     std::fs::write(&path, text).unwrap();
-    Link::find(&path).map_err(|error| error.to_string().rsplit('/').next().unwrap().to_owned())
+    link::find(&path).map_err(|error| error.to_string().rsplit('/').next().unwrap().to_owned())
 }
 
 #[test]
@@ -29,19 +31,19 @@ fn tapascos_benchmark_file_is_a_link_and_what_it_lacks_is_assumed() {
     let report = encapsulations(target(builtin()), |it| it.link = link).unwrap();
     let projected = &report.results[0].projected;
     assert_eq!((projected.transfer_ns.value, projected.overhead_ns.value), (30_000.0, 35_000.0));
-    assert_eq!(report.link.name(), "card");
+    assert_eq!(report.link.name, "card");
 }
 
 #[test]
 fn the_u280_says_what_it_assumes() {
-    let link = Link::au280();
+    let link = link::built_in(&Board::AU280);
     let is_assumed = link.origins(true).into_iter().map(|it| it.reference.starts_with("assumed"));
     assert_eq!(is_assumed.collect::<Vec<_>>(), [false, true, true]);
 }
 
 #[test]
 fn a_bad_link_file_names_line_and_cause() {
-    let ours = Link::vc709().to_json();
+    let ours = LinkFile { link: link::built_in(&Board::VC709) }.to_json();
     for (text, message) in [
         (
             BENCHMARK.replace("97.65625", "\"fast\""),
@@ -76,5 +78,5 @@ fn a_calibration_runs_tapascos_counter_and_reads_back() {
     assert!(link.origins(false)[2].reference.ends_with("with 2 Counter PEs"));
     // Without a worker there is no new process to time.
     assert!(link.origins(true)[0].reference.starts_with("assumed"));
-    assert_eq!(read(&link.to_json()), Ok(link));
+    assert_eq!(read(&LinkFile { link: link.clone() }.to_json()), Ok(link));
 }

@@ -1,4 +1,5 @@
-use pqcha_bench::{Bottleneck, Figure, Report, Source};
+use pqcha_results::bench::{Benchmark, Bottleneck, Method};
+use pqcha_results::{Document, Figure, Source};
 
 use crate::cards::*;
 
@@ -77,13 +78,13 @@ fn a_pe_that_keeps_its_key_is_not_held_against_software() {
 fn a_result_reads_back_whole() {
     let report =
         encapsulations(target(Physical(builtin())), |it| it.ways = vec![way(4, 2)]).unwrap();
-    assert_eq!(serde_json::from_str::<Report>(&report.to_json()).unwrap(), report);
+    assert_eq!(serde_json::from_str::<Benchmark>(&report.to_json()).unwrap(), report);
     let assumptions = "vc709 at 250 MHz, assuming masters of 64 bits";
     assert_eq!((report.projected_mhz, &*report.assumptions()), (250.0, assumptions));
     assert!(report.answer(&report.results).ends_with("(measured)."));
 }
 
-fn what_if(pes: usize, set: impl FnOnce(&mut pqcha_bench::Method)) -> Report {
+fn what_if(pes: usize, set: impl FnOnce(&mut Method)) -> Benchmark {
     let report = encapsulations(target(builtin()), |settings| {
         settings.ways = vec![way(256, pes)];
         settings.method.samples = Some(256);

@@ -135,7 +135,7 @@ fn a_bad_file_is_named_and_nothing_is_written() {
     let good = sandbox.read("r.json");
     for (text, message) in [
         (good.replacen("\"schema\": 1", "\"schema\": 9", 1), "x.json:2: schema 9 is unknown"),
-        (good.replacen("\"virtual\"", "7", 1), "x.json:3: invalid type: integer `7`"),
+        (good.replacen("\"virtual\"", "7", 1), "x.json:4: invalid type: integer `7`"),
         (good[..good.len() / 2].into(), "the JSON ends too early"),
         ("device: virtual".into(), "x.json:1: this is no JSON"),
         (String::new(), "x.json: is empty"),

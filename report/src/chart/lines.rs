@@ -2,7 +2,7 @@
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use pqcha_bench::significant;
+use pqcha_results::significant;
 
 use super::frame::*;
 

@@ -3,7 +3,7 @@
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use pqcha_bench::significant;
+use pqcha_results::significant;
 
 use super::frame::*;
 

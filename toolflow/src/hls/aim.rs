@@ -1,15 +1,11 @@
 //! The FPGA and the clock that a kernel is synthesised for.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Board {
-    Vc709,
-    Au280,
-}
+use pqcha_results::Board;
 
 /// What is asked of a compiler besides the kernel.
 #[derive(Clone, Copy)]
 pub struct Aim {
-    pub board: Board,
+    pub board: &'static Board,
     pub mhz: u32,
 }
 

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::process::Command;
 
 use pqcha_devices::kernel::Description;
+use pqcha_results::{Figure, PartialArea};
 use pqcha_system::cannot_read;
 
-use super::aim::{Aim, Board};
+use super::aim::Aim;
 use super::prepare::prepare;
-use super::product::{Estimate, Product};
+use super::product::Product;
 use super::wrapper::{self, BLOCKS, OVERREAD};
-use crate::findings::estimated;
 use crate::program::{Program, ToolError, complaint, read_log};
 
 pub(super) const MISSING: &str = "bambu is not on the PATH\n  build release 2024.10 of github.com/ferrandi/PandA-bambu \
@@ -23,11 +23,7 @@ pub(super) fn find() -> Option<Program> {
 
 /// All but the kernel's own files and flags.
 pub(super) fn options(aim: Aim) -> Vec<String> {
-    // Bambu knows the VC709's FPGA only in another package and speed grade.
-    let device = match aim.board {
-        Board::Vc709 => "xc7vx690t-3ffg1930-VVD",
-        Board::Au280 => "xcu280-2Lfsvh2892-VVD",
-    };
+    let device = aim.board.bambu_part;
     let fixed = "--compiler=I386_CLANG16 -m64 --generate-interface=INFER -v2";
     let chosen = [format!("--device-name={device}"), format!("--clock-period={}", aim.period_ns())];
     fixed.split(' ').map(String::from).chain(chosen).collect()
@@ -77,7 +73,7 @@ pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, To
 
 /// A function's area includes those that it calls, and the top comes last; flip-flops and DSPs are each
 /// function's own. For very wide multiplexers Bambu prints the largest `double`, and then there is no area.
-fn estimate(log: &str) -> Estimate {
+fn estimate(log: &str) -> PartialArea {
     let number = |line: &str| line.rsplit(' ').next()?.parse().ok().filter(|it: &f64| *it < 1e9);
     let figures = |label| log.lines().filter(move |line| line.contains::<&str>(label)).map(number);
     let sum = |label| figures(label).reduce(|a, b| Some(a? + b?));
@@ -86,8 +82,8 @@ fn estimate(log: &str) -> Estimate {
         sum("Total number of flip-flops in"),
         sum("Estimated number of DSPs:"),
     ]
-    .map(|it| it.flatten().map(|it| estimated(it.round())));
-    Estimate { lut, ff, dsp, bram36: None }
+    .map(|it| it.flatten().map(|it| Figure::estimated(it.round())));
+    PartialArea { lut, ff, dsp, bram36: None, uram: None }
 }
 
 #[cfg(test)]
@@ -97,14 +93,14 @@ mod tests {
     #[test]
     fn the_area_is_the_tops_which_holds_the_others() {
         let log = "Total estimated area: 35\nTotal estimated area: 120.4\n";
-        assert_eq!(estimate(log).lut, Some(estimated(120.0)));
+        assert_eq!(estimate(log).lut, Some(Figure::estimated(120.0)));
     }
 
     #[test]
     fn an_area_that_bambu_could_not_work_out_is_absent() {
         let log = "Total estimated area: 35\nEstimated number of DSPs: 10\n\
                    Total estimated area: 1.7976931348623157e+308\nEstimated number of DSPs: 4\n";
-        let Estimate { lut, ff, dsp, .. } = estimate(log);
-        assert_eq!((lut, ff, dsp), (None, None, Some(estimated(14.0))));
+        let PartialArea { lut, ff, dsp, .. } = estimate(log);
+        assert_eq!((lut, ff, dsp), (None, None, Some(Figure::estimated(14.0))));
     }
 }

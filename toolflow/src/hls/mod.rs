@@ -11,17 +11,17 @@ mod vitis;
 mod wrapper;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
 
 use crate::program::Program;
 use crate::program::ToolError;
-pub use aim::{Aim, Board};
+pub use aim::Aim;
+use pqcha_results::hls::SynthesisedKernel;
 use pqcha_runtime::{Cancel, Scheme};
 use pqcha_system::settings::suggestion;
 use pqcha_system::{FileError, cannot_read, cannot_write, write_whole};
-pub use product::Record;
 
 use crate::digest::digest;
 use crate::jobs;
@@ -49,17 +49,8 @@ pub struct Synthesis<'a> {
     pub tell: &'a (dyn Fn(Event) + Sync),
 }
 
-/// A kernel that has become hardware.
-#[derive(serde::Serialize)]
-pub struct Made {
-    #[serde(flatten)]
-    pub record: Record,
-    pub folder: PathBuf,
-    pub cached: bool,
-}
-
 /// Each kernel's name, and what has become of it.
-pub type Results = Vec<(String, Result<Made, ToolError>)>;
+pub type Results = Vec<(String, Result<SynthesisedKernel, ToolError>)>;
 
 /// The kernels that `names` stand for: ours by PE, by scheme or `all`, and others by their `kernel.json`.
 fn kernels(names: &[String]) -> Result<Vec<Kernel>, FileError> {
@@ -152,7 +143,7 @@ impl Synthesis<'_> {
         kernel: &Kernel,
         cache: &Path,
         doing: &dyn Fn(&str),
-    ) -> Result<Made, ToolError> {
+    ) -> Result<SynthesisedKernel, ToolError> {
         let (name, aim, is_bambu) =
             (&kernel.description.name, self.aim, self.compiler == Compiler::Bambu);
         let options = if is_bambu { bambu::options(aim) } else { vitis::options(aim) };
@@ -195,16 +186,16 @@ impl Synthesis<'_> {
         let product = read_product()?;
         write_whole(&work.join(DONE), product.digest().as_bytes())?;
 
-        let (folder, board) = (self.output.join(name), format!("{:?}", aim.board).to_lowercase());
+        let folder = self.output.join(name);
         if !self.force {
             product.check_place(&folder)?;
         }
         let (record, notes) = product.write(
             &placed,
-            (program.version.trim_start_matches("Version: "), &board, aim.mhz),
+            (program.version.trim_start_matches("Version: "), aim.board.name, aim.mhz),
             &folder,
         )?;
         notes.into_iter().for_each(|note| (self.tell)(Event::Note(format!("note: {note}"))));
-        Ok(Made { record, folder, cached })
+        Ok(SynthesisedKernel { record, folder: folder.display().to_string(), cached })
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_bench::Figure;
 use pqcha_devices::cores::draft;
 use pqcha_devices::cores::manifest::FILE_NAME;
 use pqcha_devices::kernel::Description;
+use pqcha_results::PartialArea;
+use pqcha_results::hls::HlsRecord;
 use pqcha_system::{FileError, cannot_write, write_whole};
 use serde::{Deserialize, Serialize};
 
@@ -17,45 +18,20 @@ use crate::schedule::{load, save};
 const VERILOG: &str = "verilog";
 const RECORD: &str = "hls.json";
 
-/// The compiler's own guess, before any logic synthesis. What it does not give is absent.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Estimate {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub lut: Option<Figure>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ff: Option<Figure>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub dsp: Option<Figure>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bram36: Option<Figure>,
-}
-
 pub(super) struct Product {
     pub top: String,
     /// The names and contents of the Verilog and its ROM files.
     pub files: Vec<(String, Vec<u8>)>,
     /// Lines for the manifest.
     pub settings: Vec<String>,
-    pub estimate: Estimate,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Record {
-    pub pe: String,
-    pub tool: String,
-    pub board: String,
-    pub mhz: u32,
-    #[serde(flatten)]
-    pub estimate: Estimate,
-    /// The SHA-256 of the manifest as it was written.
-    manifest: String,
+    pub estimate: PartialArea,
 }
 
 /// `hls.json`.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     #[serde(flatten)]
-    record: Record,
+    record: HlsRecord,
     /// The SHA-256 of each file in `verilog/` as it was written. Without one, a file may be edited.
     #[serde(default)]
     verilog: BTreeMap<String, String>,
@@ -158,7 +134,7 @@ impl Product {
         kernel: &Description,
         (tool, board, mhz): (&str, &str, u32),
         folder: &Path,
-    ) -> Result<(Record, Vec<String>), FileError> {
+    ) -> Result<(HlsRecord, Vec<String>), FileError> {
         let (text, to_do) = self.manifest(kernel);
         let path = folder.join(FILE_NAME);
         let before = Stored::in_folder(folder);
@@ -181,12 +157,12 @@ impl Product {
             }
         }
 
-        let record = Record {
+        let record = HlsRecord {
             pe: kernel.name.clone(),
             tool: tool.into(),
             board: board.into(),
             mhz,
-            estimate: self.estimate,
+            area: self.estimate,
             manifest: sha256(text.as_bytes()),
         };
         // Before the new files, so that the folder is known as ours if the rest is cut short.

@@ -6,12 +6,12 @@ use std::process::Command;
 
 use pqcha_devices::cores::draft;
 use pqcha_devices::kernel::Description;
+use pqcha_results::Area;
 use pqcha_runtime::spec::register;
 use pqcha_system::{cannot_read, write_whole};
 
-use super::aim::{Aim, Board};
-use super::product::{Estimate, Product};
-use crate::findings::estimated;
+use super::aim::Aim;
+use super::product::Product;
 use crate::program::{Program, ToolError, complaint};
 use crate::reports::HlsEstimate;
 
@@ -27,15 +27,8 @@ pub(super) fn find() -> Option<Program> {
     Program::find("vitis_hls", "-version").or_else(|| Program::find("vitis-run", "--version"))
 }
 
-fn part(aim: Aim) -> &'static str {
-    match aim.board {
-        Board::Vc709 => "xc7vx690tffg1761-2",
-        Board::Au280 => "xcu280-fsvh2892-2L-e",
-    }
-}
-
 pub(super) fn options(aim: Aim) -> Vec<String> {
-    vec![part(aim).into(), aim.period_ns(), SCRIPT.into()]
+    vec![aim.board.part.into(), aim.period_ns(), SCRIPT.into()]
 }
 
 /// Writes the script into `folder`, and gives the command.
@@ -59,7 +52,7 @@ pub(super) fn command(
     };
     let lists: [(_, Vec<String>); _] = [
         ("TOP", vec![kernel.top_function.clone()]),
-        ("PART", vec![part(aim).into()]),
+        ("PART", vec![aim.board.part.into()]),
         ("PERIOD", vec![aim.period_ns()]),
         ("FILES", paths(&kernel.files)),
         ("FLAGS", kernel.flags().map(String::from).collect()),
@@ -111,8 +104,8 @@ pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, To
     }
 
     let used = HlsEstimate::read(&solution.join(format!("report/{top}_csynth.xml")))?.used;
-    let [lut, ff, dsp, bram36] =
-        [used.lut, used.ff, used.dsp, used.bram36].map(|it| Some(estimated(it)));
+    // The record of a synthesis has the four counts that every part has.
+    let estimate = Area { uram: None, ..used }.into();
     let settings = returned.is_none().then(|| "return = false".into()).into_iter().collect();
-    Ok(Product { top: top.clone(), files, settings, estimate: Estimate { lut, ff, dsp, bram36 } })
+    Ok(Product { top: top.clone(), files, settings, estimate })
 }

@@ -2,7 +2,6 @@
 //!
 //! The tools run as `pqcha kat`, `bench` and `synth`, in processes of their own that a timeout can end.
 
-mod card;
 mod plan;
 mod project;
 mod tools;

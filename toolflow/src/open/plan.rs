@@ -7,17 +7,17 @@ use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::package::snapshot;
 use pqcha_devices::cores::verilator::Verilator;
 use pqcha_devices::cores::{BuildError, CoreFiles};
+use pqcha_results::sweep::{Design, Instances};
+use pqcha_results::{Board, SLOTS};
 use pqcha_runtime::{Op, Scheme};
 use pqcha_system::settings::Spanned;
 use pqcha_system::{FileError, Privacy};
 use serde_json::json;
 
 use super::Step;
-use super::card::{Card, SLOTS};
 use super::project::Project;
 use super::tools::{CORE, Simulate, Size};
 use crate::digest::digest;
-use crate::findings::{Design, Instances};
 use crate::schedule::{Kind, SweepError, Task};
 use crate::sweep_file::{Clocks, List, Parameter, Positive, SweepFile, distinct};
 
@@ -104,7 +104,7 @@ pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
 
         for &(card, mhz, count, batch) in &placings {
             let (platform, design) =
-                (card.name().to_owned(), format!("{setting} x{count}, batch {batch}"));
+                (card.platform.to_owned(), format!("{setting} x{count}, batch {batch}"));
             let project = Project {
                 setting: setting.clone(),
                 parameters: parameters.clone(),
@@ -213,14 +213,19 @@ fn settings(file: &SweepFile) -> Result<Vec<Setting<'_>>, FileError> {
     Ok(all)
 }
 
-fn cards(file: &SweepFile) -> Result<Vec<Card>, FileError> {
-    let card = |named: &Spanned<String>| {
-        Card::named(named.get_ref()).ok_or_else(|| {
-            let cause = format!("the link model has vc709 and AU280, and no `{named}`");
-            file.text.error(named.span(), cause)
-        })
-    };
-    Ok(distinct(file.keys.platforms.0.iter().map(card).collect::<Result<Vec<_>, _>>()?))
+fn cards(file: &SweepFile) -> Result<Vec<&'static Board>, FileError> {
+    let mut boards = Vec::new();
+    for named in &file.keys.platforms.0 {
+        let Some(board) = Board::named(named.get_ref()) else {
+            let known: Vec<_> = Board::ALL.iter().map(|board| board.platform).collect();
+            let cause = format!("the link model has {}, and no `{named}`", known.join(" and "));
+            return Err(file.text.error(named.span(), cause));
+        };
+        if !boards.contains(&board) {
+            boards.push(board);
+        }
+    }
+    Ok(boards)
 }
 
 /// Ascending; `[1]` without a list.

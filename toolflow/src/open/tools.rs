@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
+use pqcha_results::kat::{Failure, Fault, KatResult};
+use pqcha_results::sweep::Status;
 use pqcha_system::{FileError, cannot_read};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::findings::{Outcome, Status};
+use crate::findings::Outcome;
 use crate::schedule::{Ended, Halt, Invocation, Workplace};
 
 /// The folder of a task's copy of the core.
@@ -62,6 +63,18 @@ fn conclude(workplace: &Workplace, (ended, file): (Ended, PathBuf)) -> Outcome {
     Outcome::because(status, cause.unwrap_or_default()).see(workplace.log())
 }
 
+/// Names the first call of a test that went wrong. A fault of the hardware exits 3, and is as much the
+/// core's doing as a wrong byte.
+fn first_wrong_call(result: &KatResult) -> Option<String> {
+    match (result.failures.first(), result.faults.first()) {
+        (Some(Failure { scheme, op, file, message, .. }), _)
+        | (None, Some(Fault { scheme, op, file, message, .. })) => {
+            Some(format!("{scheme} {op} fails in {file}: {message}"))
+        }
+        (None, None) => None,
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Simulate {
     pub scheme: String,
@@ -85,18 +98,7 @@ impl Simulate {
     pub fn run(&self, workplace: &Workplace) -> Result<Outcome, Halt> {
         let [kat, bench] = self.calls(&workplace.folder());
         let (ended, file) = run(workplace, &kat, self.seconds)?;
-        let result: Value = read(&file).unwrap_or_default();
-        // A fault of the hardware exits 3, and is as much the core's doing as a wrong byte.
-        let first = ["failures", "faults"].into_iter().find_map(|list| result[list].get(0));
-        if let Some(first) = first {
-            let text = |key: &str| first[key].as_str().unwrap_or_default();
-            let cause = format!(
-                "{} {} fails in {}: {}",
-                text("scheme"),
-                text("op"),
-                text("file"),
-                text("message")
-            );
+        if let Some(cause) = read(&file).ok().as_ref().and_then(first_wrong_call) {
             return Ok(
                 Outcome::because(Status::Wrong, cause).see(workplace.relative(&file).display())
             );

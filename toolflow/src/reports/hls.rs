@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use pqcha_results::{Area, Figure};
 use pqcha_system::FileError;
 use roxmltree::{Document, Node};
 
-use super::{Report, Resources};
+use super::Report;
 
 /// What the HLS compiler expects of a kernel, before any logic synthesis.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +17,7 @@ pub struct HlsEstimate {
     /// Absent where a loop's length depends on its data.
     pub best_cycles: Option<f64>,
     pub worst_cycles: Option<f64>,
-    pub used: Resources,
+    pub used: Area,
 }
 
 impl HlsEstimate {
@@ -50,6 +51,7 @@ impl HlsEstimate {
             }
         };
         let area = |name: &str| format!("AreaEstimates/Resources/{name}");
+        let count = |name: &str| number(&area(name)).map(Figure::estimated);
         let dsp = if find(&area("DSP48E")).is_some() { "DSP48E" } else { "DSP" };
         Ok(Self {
             version: need("ReportVersion/Version")?.1.to_owned(),
@@ -57,12 +59,12 @@ impl HlsEstimate {
             period_ns: number("PerformanceEstimates/SummaryOfTimingAnalysis/EstimatedClockPeriod")?,
             best_cycles: cycles("Best")?,
             worst_cycles: cycles("Worst")?,
-            used: Resources {
-                lut: number(&area("LUT"))?,
-                ff: number(&area("FF"))?,
-                bram36: number(&area("BRAM_18K"))? / 2.0,
-                dsp: number(&area(dsp))?,
-                uram: find(&area("URAM")).map(|_| number(&area("URAM"))).transpose()?,
+            used: Area {
+                lut: count("LUT")?,
+                ff: count("FF")?,
+                bram36: Figure::estimated(count("BRAM_18K")?.value / 2.0),
+                dsp: count(dsp)?,
+                uram: find(&area("URAM")).map(|_| count("URAM")).transpose()?,
             },
         })
     }

@@ -15,18 +15,6 @@ use pqcha_system::{FileError, cannot_read, excerpt};
 pub use timing::Timing;
 pub use utilization::Utilization;
 
-/// Counts of an FPGA's elements.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Resources {
-    pub lut: f64,
-    pub ff: f64,
-    /// In blocks of 36 Kib, so it can end in a half.
-    pub bram36: f64,
-    pub dsp: f64,
-    /// Absent on parts that have none.
-    pub uram: Option<f64>,
-}
-
 /// A report's text, with its name for errors.
 struct Report<'a> {
     path: &'a Path,

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
+use pqcha_results::{Area, Figure};
 use pqcha_system::FileError;
 
-use super::{Report, Resources};
+use super::Report;
 
 /// What a design, or some of its cells, takes of the part.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Utilization {
-    pub used: Resources,
-    pub available: Resources,
+    pub used: Area,
+    pub available: Area,
     pub tool: Option<String>,
 }
 
@@ -31,13 +32,16 @@ impl Utilization {
             // The names of the 7 series, of UltraScale and of Versal. The first row is the total.
             let find = |names: &[&str]| {
                 let row = rows.iter().find(|row| names.contains(&row.name));
-                row.map(|row| report.number(row.line, row.name, row.cells[column])).transpose()
+                row.map(|row| {
+                    report.number(row.line, row.name, row.cells[column]).map(Figure::estimated)
+                })
+                .transpose()
             };
             let need = |names: &[&str]| {
                 find(names)?
                     .ok_or_else(|| report.lacks(&format!("a row `{}`", names.join("` or `"))))
             };
-            Ok::<_, FileError>(Resources {
+            Ok::<_, FileError>(Area {
                 lut: need(&["Slice LUTs", "CLB LUTs"])?,
                 ff: need(&["Slice Registers", "CLB Registers", "Registers"])?,
                 bram36: need(&["Block RAM Tile"])?,

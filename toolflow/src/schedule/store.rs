@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
+use pqcha_results::sweep::Status;
 use pqcha_system::{FileError, cannot_read, cannot_write, write_private, write_whole};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::error::SweepError;
 use super::lock::Lock;
 use super::task::{Kind, Task};
-use crate::findings::{Outcome, Status};
+use crate::findings::Outcome;
 
 /// The version of every JSON file in the folder.
 const SCHEMA: u32 = 1;

@@ -7,6 +7,7 @@ use std::process::{ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
+use pqcha_results::sweep::Status;
 use pqcha_runtime::Cancel;
 use pqcha_system::{FileError, cannot_write};
 use wait_timeout::ChildExt;
@@ -16,7 +17,7 @@ use super::lock::Lock;
 use super::process::{Invocation, end_marked};
 use super::store::Store;
 use super::task::{Halt, Task};
-use crate::findings::{Outcome, Status};
+use crate::findings::Outcome;
 use crate::versions::{self, SweepTool, Versions};
 
 /// A way from sources to figures.

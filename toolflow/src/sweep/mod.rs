@@ -3,7 +3,6 @@
 
 mod pause;
 mod results;
-mod table;
 mod worker;
 
 use std::collections::{HashMap, HashSet};
@@ -12,13 +11,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use pause::pause;
+use pqcha_results::Document;
+use pqcha_results::sweep::SweepResult;
 use pqcha_runtime::Cancel;
 use pqcha_system::{FileError, cannot_read, printable, write_whole};
-pub use results::Results;
 pub use worker::work;
 
 use crate::findings::Outcome;
-pub use crate::findings::Status;
 use crate::open::{self, Open};
 pub use crate::schedule::slurm::WORKER;
 use crate::schedule::slurm::{self, FILE_DELAY, Queue};
@@ -137,7 +136,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Runs what is left on this machine.
-    pub fn run(&self) -> Result<Results, SweepError> {
+    pub fn run(&self) -> Result<SweepResult, SweepError> {
         let tasks = self.plan()?;
         if !self.store.is_begun() {
             self.missing(&self.due(&tasks, false)?, false)?;
@@ -188,7 +187,7 @@ impl<'a> Sweep<'a> {
 
     /// Sends what is left to Slurm, but for what is in its queue already. The results are those of
     /// [`collect`](Self::collect).
-    pub fn submit(&self, wait: bool) -> Result<Results, SweepError> {
+    pub fn submit(&self, wait: bool) -> Result<SweepResult, SweepError> {
         let tasks = self.plan()?;
         if !self.store.is_begun() {
             self.missing(&self.due(&tasks, true)?, true)?;
@@ -213,7 +212,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// The results so far. With `wait`, those when Slurm has no job of the sweep left.
-    pub fn collect(&self, wait: bool) -> Result<Results, SweepError> {
+    pub fn collect(&self, wait: bool) -> Result<SweepResult, SweepError> {
         let tasks = self.store.tasks()?;
         let names = |tasks: &[Task]| -> Vec<String> {
             tasks.iter().filter(|it| it.kind != Kind::Trial).map(|it| it.name.clone()).collect()
@@ -227,14 +226,14 @@ impl<'a> Sweep<'a> {
     }
 
     /// The queue and the results as they are now.
-    fn look(&self, tasks: &[Task]) -> Result<(Queue, Results), SweepError> {
+    fn look(&self, tasks: &[Task]) -> Result<(Queue, SweepResult), SweepError> {
         let lock = self.store.try_lock();
         let queue = Queue::read(&self.store, lock.is_some())?;
         let results = self.results(tasks, &queue, lock.is_some())?;
         Ok((queue, results))
     }
 
-    fn watch(&self, tasks: &[Task], wait: bool) -> Result<Results, SweepError> {
+    fn watch(&self, tasks: &[Task], wait: bool) -> Result<SweepResult, SweepError> {
         let mut interval = Duration::from_millis(500);
         let mut silent_since: Option<Instant> = None;
         // Until when the result of each job that has ended may still come into sight.
@@ -303,7 +302,7 @@ impl<'a> Sweep<'a> {
         tasks: &[Task],
         queue: &Queue,
         has_lock: bool,
-    ) -> Result<Results, SweepError> {
+    ) -> Result<SweepResult, SweepError> {
         let jobs = &queue.jobs;
         let standing = |task: &Task| -> Result<Option<Outcome>, FileError> {
             let stored = self.store.standing(task, false)?;
@@ -315,7 +314,7 @@ impl<'a> Sweep<'a> {
                 .transpose()
         };
         let is_under_way = !jobs.is_empty() || (!has_lock && self.store.is_locked());
-        let results = Results::gather(self.store.folder(), tasks, is_under_way, standing)?;
+        let results = results::gather(self.store.folder(), tasks, is_under_way, standing)?;
         if has_lock {
             write_whole(&self.store.path("results.json"), results.to_json().as_bytes())?;
             write_whole(&self.store.path("results.csv"), results.to_csv().as_bytes())?;

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use pqcha_results::sweep::Status;
 use pqcha_runtime::Cancel;
 
 use super::pause::pause;
-use crate::findings::{Outcome, Status};
+use crate::findings::Outcome;
 use crate::open::Open;
 use crate::schedule::slurm::{self, FILE_DELAY, Queue, STARTED};
 use crate::schedule::{Flow, Store, SweepError, Task, perform};

@@ -8,14 +8,13 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-pub use figures::Estimate;
 use pqcha_devices::cores::manifest::{Design, Manifest};
 use pqcha_devices::cores::verilator::{contents, digest, lock};
 use pqcha_devices::cores::{BuildError, CoreFiles};
+use pqcha_results::synth::SynthResult;
 use pqcha_runtime::Cancel;
 use pqcha_system::{FileError, cache_folder, cannot_write, write_whole};
 use script::{Reader, Script};
-use serde::Serialize;
 
 use crate::compatibility::old_yosys;
 use crate::program::{self, Program, ToolError};
@@ -29,26 +28,12 @@ pub(crate) fn missing() -> String {
     format!("yosys is not on the PATH\n  {GET_YOSYS}")
 }
 
-/// The field names are keys of the JSON.
-#[derive(Clone, Debug, Serialize)]
-pub struct Synthesised {
-    pub core: String,
-    #[serde(flatten)]
-    pub estimate: Estimate,
-    pub tool: String,
-    /// Those that the manifest, a preset or the command line sets, as Verilog text.
-    pub parameters: std::collections::BTreeMap<String, String>,
-    /// It holds the log, and the slowest path.
-    pub folder: std::path::PathBuf,
-    pub cached: bool,
-}
-
 /// Runs Yosys, once for each content. `doing` hears how it gets on.
 pub fn synthesise(
     manifest: &Manifest,
     cancel: &Cancel,
     doing: &dyn Fn(&str),
-) -> Result<Synthesised, ToolError> {
+) -> Result<SynthResult, ToolError> {
     let (core, is_complete) = files(manifest)?;
     let design = &core.design;
     let yosys = Program::find("yosys", "-V").ok_or_else(|| ToolError::Tool(missing()))?;
@@ -78,19 +63,19 @@ pub fn synthesise(
                 let cause = "a source has changed during the synthesis: run again";
                 return Err(wrong(cause.into()).into());
             }
-            let estimate = Estimate::read(&folder).map_err(ToolError::Tool)?;
+            let estimate = figures::read(&folder).map_err(ToolError::Tool)?;
             if is_complete {
                 write_whole(&result, serde_json::json!(estimate).to_string().as_bytes())?;
             }
             estimate
         }
     };
-    Ok(Synthesised {
+    Ok(SynthResult {
         core: manifest.pe.name.clone(),
         estimate,
         tool: yosys_release(&yosys.version).into(),
         parameters: design.parameters.iter().cloned().collect(),
-        folder,
+        folder: folder.display().to_string(),
         cached,
     })
 }

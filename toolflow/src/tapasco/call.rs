@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use pqcha_results::sweep::Status;
 use pqcha_system::{FileError, cannot_write};
 use serde::{Deserialize, Serialize};
 
-use crate::findings::{Outcome, Status};
+use crate::findings::Outcome;
 use crate::jobs::ARCHITECTURE;
 use crate::schedule::{Ended, Invocation, Workplace};
 

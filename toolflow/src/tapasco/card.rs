@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pqcha_devices::{DeviceName, Survey};
-use pqcha_system::{FileError, cannot_read};
+use pqcha_results::bench::Measurement;
+use pqcha_results::kat::Failure;
+use pqcha_results::sweep::{CardTimes, Instances, Status, Trial};
+use pqcha_results::{AnyDocument, ResultFile};
+use pqcha_system::cannot_read;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::call::{Limits, shortened};
-use crate::findings::{Instances, Outcome, Status, Trial};
+use crate::findings::Outcome;
 use crate::schedule::{Ended, Halt, Invocation, Workplace};
 
 /// `tapasco-load-bitstream` exits 0 whatever happens. It prints this once the FPGA is programmed.
@@ -104,19 +107,22 @@ impl Card {
         for (command, invocation) in self.calls(&folder) {
             let file = folder.join(format!("{command}.json"));
             let ended = call(&command, invocation, Some(&file))?;
-            let result = read(&file).unwrap_or_default();
+            let result = ResultFile::open(&file).and_then(|file| file.document());
             trial.files.push(workplace.relative(&file));
-            let count = |key: &str| {
-                result[key].as_u64().unwrap_or(0) + result["checks"][key].as_u64().unwrap_or(0)
-            };
-            (trial.passed, trial.failed) =
-                (trial.passed + count("passed"), trial.failed + count("failed"));
+            let mut first_failure = None;
+            if let Ok(AnyDocument::Kat(kat)) = &result {
+                trial.passed += kat.vectors.passed + kat.checks.passed;
+                trial.failed += kat.vectors.failed + kat.checks.failed;
+                first_failure = kat.failures.first();
+            }
             let mut outcome = match ended.status.and_then(|status| status.code()) {
                 Some(0) => {
-                    trial.times = times(&result, &file)?;
+                    trial.times = times(&result?);
                     continue;
                 }
-                Some(1) if command == "kat" => wrong(&result, &trial, workplace.relative(&file)),
+                Some(1) if command == "kat" => {
+                    wrong(first_failure, &trial, workplace.relative(&file))
+                }
                 code => {
                     let status = if code == Some(1) { Status::Wrong } else { Status::Failed };
                     Outcome { status, ..failed(format!("{command}: {}", complaint(&ended))) }
@@ -162,22 +168,23 @@ fn spare_other_users() -> Result<(), Halt> {
     Ok(())
 }
 
-fn read(file: &Path) -> Option<Value> {
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
-}
-
 /// `bench` has times, and `kat` none.
-fn times(result: &Value, file: &Path) -> Result<Vec<crate::findings::Time>, FileError> {
-    let listed = result.get("results").map(|times| serde_json::from_value(times.clone()));
-    listed
-        .unwrap_or(Ok(Vec::new()))
-        .map_err(|error| FileError::new(file.display(), error.to_string()))
+fn times(result: &AnyDocument) -> Vec<CardTimes> {
+    let AnyDocument::Bench(run) = result else { return Vec::new() };
+    let times = |call: &Measurement| CardTimes {
+        scheme: call.scheme.clone(),
+        op: call.op.clone(),
+        start_ns: call.start_ns,
+        wait_ns: call.wait_ns,
+        release_ns: call.release_ns,
+        total_ns: call.total_ns,
+    };
+    run.results.iter().map(times).collect()
 }
 
-fn wrong(result: &Value, trial: &Trial, file: PathBuf) -> Outcome {
-    let first = &result["failures"][0];
-    let place = first["op"].as_str().zip(first["field"].as_str());
-    let place = place.map(|(op, field)| format!(", first `{field}` of {op}")).unwrap_or_default();
+fn wrong(first: Option<&Failure>, trial: &Trial, file: PathBuf) -> Outcome {
+    let place = first.map(|first| format!(", first `{}` of {}", first.field, first.op));
+    let place = place.unwrap_or_default();
     let cause = format!(
         "{} of {} records and checks fail{place}",
         trial.failed,

@@ -3,12 +3,14 @@
 use std::fs;
 use std::path::Path;
 
+use pqcha_results::Figure;
+use pqcha_results::sweep::{Attempt, Implementation, Instances, Status};
 use pqcha_system::{FileError, cannot_read, write_whole};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Limits, PROJECT, core_folder, failure, workspace};
 use super::search::{self, Tried};
-use crate::findings::{Attempt, Implementation, Instances, Outcome, Status, estimated};
+use crate::findings::Outcome;
 use crate::jobs::ARCHITECTURE;
 use crate::reports::{Timing, Utilization};
 use crate::schedule::{Halt, Invocation, JOURNAL, Workplace, load, save};
@@ -195,7 +197,7 @@ impl Compose {
         // From here on TaPaSCo's exit code is no guide: it is 0 down to a slack of -0.3 ns, and for any
         // failure of Vivado after the timing report.
         let timing = Timing::read(&report)?;
-        let area = |name| Utilization::read(&folder.join(name)).map(|report| report.used.into());
+        let area = |name| Utilization::read(&folder.join(name)).map(|report| report.used);
         let bitstream =
             ["bit", "pdi", "bit.bin", "tar"].map(named).into_iter().find(|it| it.is_file());
         let bitstream = bitstream.filter(|it| {
@@ -208,9 +210,9 @@ impl Compose {
         }
         let implementation = Implementation {
             mhz,
-            wns_ns: estimated(timing.setup),
-            whs_ns: estimated(timing.hold),
-            wpws_ns: estimated(timing.pulse_width),
+            wns_ns: Figure::estimated(timing.setup),
+            whs_ns: Figure::estimated(timing.hold),
+            wpws_ns: Figure::estimated(timing.pulse_width),
             area: area("utilization_userlogic.txt")?,
             total_area: area("utilization.txt")?,
             tool: timing.tool.clone().unwrap_or("Vivado".into()),

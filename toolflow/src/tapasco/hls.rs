@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use pqcha_devices::kernel::Description;
+use pqcha_results::Figure;
+use pqcha_results::sweep::{Status, Synthesis};
 use pqcha_system::{FileError, write_whole};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Limits, core_folder, failure, workspace};
-use crate::findings::{Outcome, Status, Synthesis, estimated};
+use crate::findings::Outcome;
 use crate::jobs::ARCHITECTURE;
 use crate::reports::HlsEstimate;
 use crate::schedule::{Halt, Invocation, Workplace};
@@ -84,10 +86,10 @@ impl Hls {
             sources: self.digest.clone(),
             tool: format!("HLS {}", estimate.version),
             target_period_ns: estimate.target_period_ns,
-            period_ns: estimated(estimate.period_ns),
-            best_cycles: estimate.best_cycles.map(estimated),
-            worst_cycles: estimate.worst_cycles.map(estimated),
-            area: estimate.used.into(),
+            period_ns: Figure::estimated(estimate.period_ns),
+            best_cycles: estimate.best_cycles.map(Figure::estimated),
+            worst_cycles: estimate.worst_cycles.map(Figure::estimated),
+            area: estimate.used,
             core: workplace.relative(&core),
         };
         Ok(Outcome { synthesis: Some(synthesis), ..Outcome::new(Status::Ok) })

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use pqcha_results::sweep::Status;
 use serde::{Deserialize, Serialize};
 
 use super::call::{Limits, core_folder, failure, workspace};
-use crate::findings::{Imported, Outcome, Status};
+use crate::findings::{Imported, Outcome};
 use crate::schedule::{Halt, Invocation, Workplace};
 
 /// The task's copy of the IP.

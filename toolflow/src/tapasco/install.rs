@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use pqcha_results::{MOST_MHZ, SLOTS};
 use serde::Deserialize;
 
 use crate::compatibility::{ONLY_VITIS_RUN, tapasco_refusal, u280_refusal};
-use crate::jobs::TOP_MHZ;
 use crate::versions::SweepTool;
 
 const SETUP: &str = "source the tapasco-setup.sh of a TaPaSCo workspace";
@@ -81,11 +81,11 @@ pub(super) struct Platform {
 }
 
 fn top_mhz() -> u32 {
-    TOP_MHZ
+    MOST_MHZ
 }
 
 fn slots() -> u32 {
-    128
+    SLOTS
 }
 
 impl Platform {

@@ -16,6 +16,7 @@ mod search;
 
 use plan::Step;
 pub(crate) use plan::plan;
+use pqcha_results::Board;
 use pqcha_system::FileError;
 
 use crate::findings::Outcome;
@@ -32,7 +33,9 @@ impl Flow for Tapasco {
             hls: has(|step| matches!(step, Step::Hls(_))),
             import: has(|step| matches!(step, Step::Import(_))),
             compose: has(|step| matches!(step, Step::Compose(_))),
-            u280: has(|step| matches!(step, Step::Compose(design) if design.platform == "AU280")),
+            u280: has(
+                |step| matches!(step, Step::Compose(design) if design.platform == Board::AU280.platform),
+            ),
             card: has(|step| matches!(step, Step::Card(_))),
         })
     }

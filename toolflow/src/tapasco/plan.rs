@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use pqcha_devices::cores::package::masters::MOST_MASTERS;
 use pqcha_devices::cores::words::{WHY, name_objection, objection, path_objection};
 use pqcha_devices::{DeviceName, Mapping};
+use pqcha_results::sweep::{Design, Instances};
+use pqcha_results::{Board, MOST_MASTERS};
 use pqcha_runtime::Scheme;
 use pqcha_system::settings::{Spanned, suggestion};
 use pqcha_system::{FileError, Privacy};
@@ -21,7 +22,7 @@ use super::hls::{Hls, SOURCES};
 use super::import::{Import, ZIP};
 use super::install::Platform;
 use crate::digest::digest;
-use crate::findings::{Design, Instances, Outcome};
+use crate::findings::Outcome;
 use crate::jobs;
 use crate::kernel::{Catalog, Kernel};
 use crate::schedule::{JOURNAL, Kind, SweepError, Task, load};
@@ -130,11 +131,8 @@ fn catalog(file: &SweepFile) -> Result<Catalog, FileError> {
 }
 
 fn platform(file: &SweepFile, named: &Spanned<String>) -> Result<Platform, FileError> {
-    let name = match &*named.get_ref().to_lowercase() {
-        "vc709" => "vc709",
-        "u280" | "au280" => "AU280",
-        _ => named.get_ref(),
-    };
+    let name =
+        Board::named(named.get_ref()).map_or(named.get_ref().as_str(), |board| board.platform);
     let wrong = |cause: String| file.text.error(named.span(), cause);
     if let Some(objection) = name_objection(name, "_-") {
         return Err(wrong(format!("the platform `{name}` {objection}")));

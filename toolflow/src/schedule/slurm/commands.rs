@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::env;
 use std::path::Path;
 
+use pqcha_results::sweep::Status;
 use pqcha_system::printable;
 
-use crate::findings::{Outcome, Status};
+use crate::findings::Outcome;
 use crate::schedule::error::SweepError;
 use crate::schedule::process::Invocation;
 

@@ -1,6 +1,8 @@
 //! Why a job has ended, by its log. Many clusters keep no accounts that could be asked.
 
-use crate::findings::{Outcome, Status};
+use pqcha_results::sweep::Status;
+
+use crate::findings::Outcome;
 use crate::schedule::error::SweepError;
 
 /// What a job prints first.

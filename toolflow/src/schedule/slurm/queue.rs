@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+use pqcha_results::sweep::Status;
 use pqcha_system::FileError;
 
 use super::arrays::Array;
 use super::commands::{Job, queued_jobs};
 use super::log::{OUT_OF_MEMORY, ran_out_of_memory, verdict, was_cancelled};
-use crate::findings::{Outcome, Status};
+use crate::findings::Outcome;
 use crate::schedule::error::SweepError;
 use crate::schedule::store::Store;
 

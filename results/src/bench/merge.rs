@@ -1,0 +1,54 @@
+//! Joins several runs into one, where that changes no figure.
+
+use super::{Benchmark, Measurement, Method};
+
+impl Benchmark {
+    /// Tells whether one command could have given both runs: they differ only in their calls and their
+    /// ways to call.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        let same_device = self.device == other.device
+            && self.clock_mhz == other.clock_mhz
+            && self.simulation == other.simulation;
+        let same_program =
+            self.host == other.host && self.version == other.version && self.commit == other.commit;
+        let same_model = self.link == other.link && self.projected_mhz == other.projected_mhz;
+        let same_method =
+            Method { samples: other.settings.samples, ..self.settings } == other.settings;
+        let has_clash = self
+            .results
+            .iter()
+            .any(|ours| other.results.iter().any(|theirs| self.clashes(ours, theirs)));
+        same_device && same_program && same_model && same_method && !has_clash
+    }
+
+    /// Tells whether one of this run's measurements and one of another run's cannot share a table.
+    fn clashes(&self, ours: &Measurement, theirs: &Measurement) -> bool {
+        if !ours.is_same_call(theirs) {
+            return false;
+        }
+        // With a count argument, the cycles of a scaling hold only for the batch sizes of its own run.
+        let has_count = self.scaling_of(ours).is_some_and(|scaling| scaling.has_count);
+        let cycles_depend_on_batch = has_count && ours.cycles.is_some();
+        ours.pe != theirs.pe || ours.way() == theirs.way() || cycles_depend_on_batch
+    }
+
+    /// Takes in a run that [`goes_with`](Self::goes_with) this one.
+    pub fn merge(&mut self, other: Self) {
+        for measurement in other.results {
+            match self.results.iter().rposition(|known| known.is_same_call(&measurement)) {
+                Some(last_of_case) => self.results.insert(last_of_case + 1, measurement),
+                None => self.results.push(measurement),
+            }
+        }
+        for scaling in other.scaling {
+            if self.find_scaling(&scaling.scheme, &scaling.op).is_none() {
+                self.scaling.push(scaling);
+            }
+        }
+        for note in other.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+    }
+}

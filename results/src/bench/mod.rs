@@ -1,0 +1,146 @@
+//! The result of `pqcha bench`.
+//!
+//! This file has the document. `measurement`, `traffic` and `projection` have its parts, `merge` joins
+//! runs, and `answer`, `text` and `tables` show it. The folder uses the link and the published figures.
+
+mod answer;
+mod measurement;
+mod merge;
+mod projection;
+mod tables;
+mod text;
+mod traffic;
+
+pub use measurement::{BusyCycles, Measurement, Published, SoftwareTime, UnitProfile};
+pub use projection::{Bottleneck, BreakEven, Projected, Scaling, ScalingPoint};
+use serde::{Deserialize, Serialize};
+pub use traffic::{ASSUMED_MASTER_BITS, BusPerOp, ChannelLoad, MemoryUse};
+
+use crate::link::Link;
+use crate::{Document, Host, Simulation, Source, TitledTable};
+
+/// One whole run of `pqcha bench`. It displays as tables for a terminal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Benchmark {
+    /// The name of the device that was timed.
+    pub device: String,
+    /// The PEs' clock, if the device has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_mhz: Option<f64>,
+    /// The conditions of the simulation, if the device is simulated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub simulation: Option<Simulation>,
+    /// What the run left out, in words.
+    pub notes: Vec<String>,
+    /// The version of pqcha.
+    pub version: String,
+    /// The commit that pqcha was built from, if it was built in a checkout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// The machine that ran the benchmark.
+    pub host: Host,
+    /// The settings that all measurements share.
+    pub settings: Method,
+    /// The clock that the projections are for.
+    pub projected_mhz: f64,
+    /// One measurement for each scheme, operation and way to call.
+    pub results: Vec<Measurement>,
+    /// One scaling for each scheme and operation. A run of cold calls has none.
+    pub scaling: Vec<Scaling>,
+    /// The link that the projections are for.
+    pub link: Link,
+}
+
+/// The settings that all measurements of a run share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Method {
+    /// The number of timed calls of each PE in each way, which is rounded up to whole batches. Without
+    /// it there are 300 and at least 8 batches; 100 if the calls are cold, and 20 in a simulation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<usize>,
+    /// The seed that the inputs are made from.
+    pub seed: u64,
+    /// Whether every call, of a PE and of software, is the first of a new process.
+    pub cold: bool,
+    /// Whether all calls have one key.
+    pub same_key: bool,
+    /// The clock to project for. Without it, the device's clock is taken, or else 200 MHz.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mhz: Option<f64>,
+    /// The cycles of a call to project for, in place of the device's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cycles: Option<u64>,
+    /// Whether to project as if every PE had a count argument.
+    pub assume_count: bool,
+    /// The width of the masters to project for. Without it, what a simulation has counted is taken, or
+    /// else [`ASSUMED_MASTER_BITS`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub master_bits: Option<u32>,
+}
+
+impl Document for Benchmark {
+    const KIND: &'static str = "bench";
+    const SCHEMA: u32 = 1;
+
+    fn tables(&self) -> Vec<TitledTable> {
+        tables::all(self)
+    }
+}
+
+impl Benchmark {
+    /// Splits the measurements into cases. A case is one operation of one scheme, in all its ways to
+    /// call, and is never empty.
+    pub fn cases(&self) -> impl Iterator<Item = &[Measurement]> {
+        self.results.chunk_by(Measurement::is_same_call)
+    }
+
+    /// Finds the scaling of the scheme and operation that `measurement` is about.
+    pub fn scaling_of(&self, measurement: &Measurement) -> Option<&Scaling> {
+        self.find_scaling(&measurement.scheme, &measurement.op)
+    }
+
+    fn find_scaling(&self, scheme: &str, op: &str) -> Option<&Scaling> {
+        self.scaling.iter().find(|scaling| scaling.scheme == scheme && scaling.op == op)
+    }
+
+    /// Names the link and the clock of the projections, and what they take for granted.
+    pub fn assumptions(&self) -> String {
+        let mut text = self.link.name.clone();
+        let mut assumed = Vec::new();
+        if self.clock_mhz == Some(self.projected_mhz) {
+            text += &format!(" at {} MHz", self.projected_mhz);
+        } else {
+            assumed.push(format!("{} MHz", self.projected_mhz));
+        }
+        if let Some(cycles) = self.settings.cycles {
+            assumed.push(format!("{cycles} cycles"));
+        }
+        if self.settings.assume_count {
+            assumed.push("a count argument".into());
+        }
+        if let Some(memory) = self.assumed_memory() {
+            assumed.push(memory);
+        }
+        match assumed.as_slice() {
+            [] => text,
+            [only] => format!("{text}, assuming {only}"),
+            [first @ .., last] => format!("{text}, assuming {} and {last}", first.join(", ")),
+        }
+    }
+
+    /// Says what the projections of throughput assume of the path to memory, unless it was simulated.
+    fn assumed_memory(&self) -> Option<String> {
+        if self.settings.cold {
+            return None;
+        }
+        match self.results.first()?.memory {
+            None => Some("no limit in the path to memory and no work for the host".into()),
+            Some(memory) if memory.source == Source::Modelled => {
+                let bits = self.settings.master_bits.unwrap_or(ASSUMED_MASTER_BITS);
+                Some(format!("masters of {bits} bits"))
+            }
+            Some(_) => None,
+        }
+    }
+}

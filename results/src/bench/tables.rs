@@ -1,0 +1,140 @@
+//! Lays a benchmark out as tables for a page or a paper.
+
+use super::{Benchmark, Measurement, Scaling, ScalingPoint};
+use crate::{Cell, Figure, Table, TitledTable};
+
+pub(super) fn all(run: &Benchmark) -> Vec<TitledTable> {
+    // Software and the paper have the same figures in every way to call, so a case has one row.
+    let first_of_each_case = || run.cases().map(|case| &case[0]);
+    let phases = Table::from_rows(run.results.iter().map(phases_row));
+    let software = Table::from_rows(first_of_each_case().map(software_row));
+    let projected = Table::from_rows(run.results.iter().map(projected_row));
+    let published = Table::from_rows(first_of_each_case().flat_map(published_rows));
+    vec![
+        TitledTable::new("phases", "The device", phases).with_caption(
+            "Medians for one operation. Cycles are simulated; bus operations are counted.",
+        ),
+        TitledTable::new("software", "Software", software).with_caption("The faster library."),
+        TitledTable::new("projected", "The link model", projected)
+            .with_caption("Overheads are for one operation, and the latency for its batch."),
+        TitledTable::new("break-even", "Break-even", break_even_table(run)).with_caption(
+            "The smallest batch that beats the CPU, and each larger one that needs fewer PEs. \
+             Without PEs, it is the ceiling that does.",
+        ),
+        TitledTable::new("published", "The paper", published).with_caption(
+            "PQC-HA (arXiv 2308.06621), Table 2: means of cold calls, on round-3 PEs.",
+        ),
+        TitledTable::new("scaling", "Every point of the throughput plots", scaling_table(run)),
+    ]
+}
+
+fn call_name(scheme: &str, op: &str) -> Cell {
+    Cell::text(format!("{scheme} {op}"))
+}
+
+fn phases_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
+    vec![
+        ("Call", call_name(&way.scheme, &way.op)),
+        ("PE", Cell::text(&way.pe)),
+        ("Way", Cell::text(way.way())),
+        ("Start, us", Cell::microseconds(way.start_ns)),
+        ("Wait, us", Cell::microseconds(way.wait_ns)),
+        ("Release, us", Cell::microseconds(way.release_ns)),
+        ("Total, us", Cell::microseconds(way.total_ns)),
+        ("Pipelined, 1/s", Cell::rounded_figure(way.ops_per_s)),
+        ("Source", Cell::text(way.total_ns.source)),
+        ("Cycles", Cell::exact(way.cycles.map(|cycles| cycles.value.round()))),
+        ("Transfers", Cell::rounded(way.per_op.dma_transfers)),
+        ("Allocations", Cell::rounded(way.per_op.allocations)),
+        ("Starts", Cell::rounded(way.per_op.interrupts)),
+        ("Bytes", Cell::exact(way.per_op.bytes.round())),
+    ]
+}
+
+fn software_row(measurement: &Measurement) -> Vec<(&'static str, Cell)> {
+    vec![
+        ("Call", call_name(&measurement.scheme, &measurement.op)),
+        ("Library", Cell::text(&measurement.software)),
+        ("Time, us", Cell::microseconds(measurement.software_ns)),
+        ("All cores, 1/s", Cell::rounded_figure(measurement.software_all_cores_ops_per_s)),
+        ("Source", Cell::text(measurement.software_ns.source)),
+    ]
+}
+
+fn projected_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
+    let projected = &way.projected;
+    vec![
+        ("Call", call_name(&way.scheme, &way.op)),
+        ("Way", Cell::text(way.way())),
+        ("Source", Cell::text(projected.overhead_ns.source)),
+        ("Transfers, us", Cell::microseconds(projected.transfer_ns)),
+        ("Overhead, us", Cell::microseconds(projected.overhead_ns)),
+        ("With a count, us", Cell::microseconds(projected.overhead_with_count_ns)),
+        ("Without, us", Cell::microseconds(projected.overhead_without_count_ns)),
+        ("Latency, us", Cell::microseconds(projected.latency_ns)),
+        ("Throughput, 1/s", Cell::rounded_figure(projected.ops_per_s)),
+        ("CPU cores", Cell::rounded_figure(projected.cores)),
+        ("Host cores busy", Cell::rounded_figure(projected.host_cores)),
+        ("Ceiling, 1/s", Cell::rounded_figure(projected.ceiling_ops_per_s)),
+        ("Bottleneck", Cell::text(projected.bottleneck)),
+    ]
+}
+
+fn published_rows(measurement: &Measurement) -> Vec<Vec<(&'static str, Cell)>> {
+    let as_printed = |ns: Option<Figure>| Cell::exact(ns.map(|ns| ns.value / 1000.0));
+    let mut rows = Vec::new();
+    for paper in &measurement.published {
+        rows.push(vec![
+            ("Call", call_name(&measurement.scheme, &measurement.op)),
+            ("The paper's", Cell::text(&paper.scheme)),
+            ("Card", Cell::text(&paper.platform)),
+            ("MHz", Cell::exact(f64::from(paper.mhz))),
+            ("Start, us", as_printed(paper.start_ns)),
+            ("Wait, us", as_printed(paper.wait_ns)),
+            ("Release, us", as_printed(paper.release_ns)),
+            ("Total, us", as_printed(Some(paper.total_ns))),
+            ("Source", Cell::text(paper.total_ns.source)),
+            ("Caveat", Cell::optional_text(paper.caveat.as_ref())),
+        ]);
+    }
+    rows
+}
+
+fn break_even_table(run: &Benchmark) -> Table {
+    let mut rows = Vec::new();
+    for scaling in &run.scaling {
+        let Some(break_even) = &scaling.break_even else { continue };
+        for point in &break_even.one_core {
+            rows.push(point_row(scaling, "one core", point));
+        }
+        for point in &break_even.all_cores {
+            rows.push(point_row(scaling, "all cores", point));
+        }
+    }
+    Table::from_rows(rows)
+}
+
+fn scaling_table(run: &Benchmark) -> Table {
+    let mut rows = Vec::new();
+    for scaling in &run.scaling {
+        for point in &scaling.ceiling {
+            rows.push(point_row(scaling, "ceiling", point));
+        }
+        for point in &scaling.points {
+            rows.push(point_row(scaling, "PEs", point));
+        }
+    }
+    Table::from_rows(rows)
+}
+
+fn point_row(scaling: &Scaling, label: &str, point: &ScalingPoint) -> Vec<(&'static str, Cell)> {
+    vec![
+        ("Call", call_name(&scaling.scheme, &scaling.op)),
+        ("For", Cell::text(label)),
+        ("Batch", Cell::exact(point.batch as f64)),
+        ("PEs", Cell::exact(point.pes.map(|pes| pes as f64))),
+        ("Throughput, 1/s", Cell::rounded_figure(point.ops_per_s)),
+        ("Bottleneck", Cell::text(point.bottleneck)),
+        ("Source", Cell::text(point.ops_per_s.source)),
+    ]
+}

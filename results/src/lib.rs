@@ -1,0 +1,49 @@
+//! The results of pqcha, as types that writers and readers share.
+//!
+//! | Part | Holds |
+//! |---|---|
+//! | [`Figure`], [`Area`], [`Host`], [`Simulation`] | Numbers with their [`Source`], and where they were taken |
+//! | [`Board`] | The one table of FPGA boards |
+//! | [`published`] | Figures from papers, as tables of data |
+//! | [`Table`] | One table model, which prints as text, Markdown, CSV, LaTeX and HTML |
+//! | [`Document`], [`ResultFile`] | What all JSON results share, and the way to open any of them |
+//! | [`bench`](mod@bench), [`kat`], [`sweep`] and the other modules | One kind of result each |
+//!
+//! To add a kind of result, implement [`Document`] for its type and add a row to the table in
+//! `kinds.rs`.
+//!
+//! The names of fields and variants are the keys and tags of stored files, so renaming one needs a
+//! `#[serde(rename)]`. This crate uses only `pqcha-runtime` and `pqcha-system`. Outside the tables in
+//! [`published`], nothing in it depends on which scheme a result is about.
+
+mod area;
+pub mod bench;
+mod board;
+pub mod core_run;
+mod document;
+mod figure;
+pub mod hls;
+mod host;
+pub mod hybrid;
+pub mod kat;
+mod kinds;
+pub mod link;
+mod numbers;
+pub mod partition;
+pub mod published;
+mod simulation;
+pub mod status;
+pub mod sweep;
+pub mod synth;
+mod table;
+pub mod trace;
+
+pub use area::{Area, AreaFigure, PartialArea};
+pub use board::{Board, LinkBenchmark, MOST_MASTERS, MOST_MHZ, SLOTS};
+pub use document::{Document, TitledTable};
+pub use figure::{Distribution, Figure, Source, Spread};
+pub use host::Host;
+pub use kinds::{AnyDocument, ResultFile};
+pub use numbers::{counted, microseconds, significant};
+pub use simulation::Simulation;
+pub use table::{Cell, Column, Table};

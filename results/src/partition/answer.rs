@@ -1,0 +1,53 @@
+//! Says in one sentence which cut is best on a bus.
+
+use super::{Bus, Cut, Partition};
+use crate::significant;
+
+/// The cuts that leave some of a call on the host.
+const PARTIAL_CUTS: [Cut; 4] = [Cut::Software, Cut::Keccak, Cut::Ring, Cut::Both];
+
+impl Partition {
+    /// Writes the sentence that names the cut with the least time for all the calls together.
+    pub fn answer(&self, bus: Bus) -> String {
+        let best = self.fastest(&Cut::ALL, bus);
+        let mut text = match bus {
+            Bus::Pcie => format!("Over PCIe ({})", self.link),
+            Bus::OnChip => format!("On a chip with a {} MHz CPU", self.small_cpu.mhz),
+        };
+        text += &format!(" the best cut is {}", self.describe(best, bus));
+
+        let best_partial = self.fastest(&PARTIAL_CUTS, bus);
+        if best_partial != best {
+            text += &format!("; short of that, {}", self.describe(best_partial, bus));
+        }
+        let library_ns: f64 = self.calls.iter().map(|call| call.software_ns.value).sum();
+        let best_ns = self.total_ns(best, bus);
+        if bus == Bus::Pcie && library_ns < best_ns {
+            let times = significant(best_ns / library_ns);
+            text += &format!("; an optimised library is {times} times as fast as the best");
+        }
+        text + " (modelled, one call at a time)."
+    }
+
+    fn total_ns(&self, cut: Cut, bus: Bus) -> f64 {
+        let all = self.calls.iter().flat_map(|call| &call.cuts);
+        all.filter(|costs| costs.cut == cut).map(|costs| costs.on(bus).total()).sum()
+    }
+
+    fn fastest(&self, cuts: &[Cut], bus: Bus) -> Cut {
+        let by_time = |a: &Cut, b: &Cut| self.total_ns(*a, bus).total_cmp(&self.total_ns(*b, bus));
+        cuts.iter().copied().min_by(by_time).unwrap_or(Cut::Software)
+    }
+
+    fn describe(&self, cut: Cut, bus: Bus) -> String {
+        let moved = match cut {
+            Cut::Software => return "all in software".into(),
+            Cut::Keccak => "Keccak",
+            Cut::Ring => "ring arithmetic",
+            Cut::Both => "Keccak and ring arithmetic",
+            Cut::Whole => "the whole call",
+        };
+        let speed_up = self.total_ns(Cut::Software, bus) / self.total_ns(cut, bus);
+        format!("{moved} in hardware (speed-up {})", significant(speed_up))
+    }
+}

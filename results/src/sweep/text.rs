@@ -1,0 +1,231 @@
+//! Shows a sweep on a terminal: its points, its kernels, its times on a card, and what went wrong.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Formatter};
+use std::path::Path;
+
+use pqcha_system::printable;
+
+use super::tables::area_cells;
+use super::{Point, Standing, Status, SweepResult, Synthesis};
+use crate::{Area, Cell, Column, Figure, Table, counted};
+
+impl SweepResult {
+    /// Counts the points by status, as in `4 points: 3 ok, 1 timing`.
+    pub fn tally(&self) -> String {
+        use Status::{Failed, Pending, Queued, Running, Timeout, Timing, Wrong};
+        let mut counts = Vec::new();
+        for status in [Status::Ok, Timing, Wrong, Failed, Timeout, Running, Queued, Pending] {
+            let count = self.points.iter().filter(|point| point.standing.status == status).count();
+            if count > 0 {
+                counts.push(format!("{count} {status}"));
+            }
+        }
+        format!("{}: {}", counted(self.points.len(), "point"), counts.join(", "))
+    }
+}
+
+impl fmt::Display for SweepResult {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.is_projected() {
+            write_projected_points(f, self)?;
+        } else {
+            write_built_points(f, self)?;
+        }
+        for table in [kernel_table(self), time_table(self)] {
+            if !table.is_empty() {
+                write!(f, "\n{table}")?;
+            }
+        }
+        write_causes(f, self)?;
+        writeln!(f, "\n{}. The sweep's folder is {}", self.tally(), printable(&self.folder))?;
+        if self.statuses().any(Status::is_mishap) {
+            writeln!(f, "--retry runs again what has failed or timed out.")?;
+        }
+        if !self.is_under_way && self.statuses().any(|status| status == Status::Pending) {
+            writeln!(
+                f,
+                "Another run does what is pending; a card's test needs one without --slurm."
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Makes the columns that [`name_cells`] fills.
+fn name_columns() -> Vec<Column> {
+    vec![Column::left("platform"), Column::left("design"), Column::right("MHz")]
+}
+
+fn name_cells(point: &Point) -> Vec<Cell> {
+    let clock = match &point.built {
+        Some(built) => Cell::text(built.mhz),
+        None => Cell::text(&point.design.clock),
+    };
+    vec![Cell::text(&point.design.platform), Cell::text(&point.design.design), clock]
+}
+
+fn write_built_points(f: &mut Formatter<'_>, sweep: &SweepResult) -> fmt::Result {
+    let has_card = sweep.points.iter().any(|point| point.card.is_some());
+    let mut columns = name_columns();
+    columns.push(Column::right("WNS ns"));
+    columns.extend(Area::HEADS.map(Column::right));
+    columns.push(Column::left("result"));
+    if has_card {
+        columns.push(Column::left("card"));
+    }
+
+    let mut table = Table::new(columns);
+    let mut tools = BTreeSet::new();
+    for point in &sweep.points {
+        let built = point.built.as_ref();
+        let mut row = name_cells(point);
+        row.push(Cell::decimals(built.map(|built| built.wns_ns.value), 3));
+        row.extend(area_cells(built.map(|built| built.area)));
+        row.push(Cell::text(point.standing.status));
+        if has_card {
+            row.push(Cell::optional_text(point.card.as_ref().map(|test| test.standing.status)));
+        }
+        table.push(row.into_iter().map(Cell::or_dash));
+        if let Some(built) = built {
+            tools.insert(built.tool.as_str());
+        }
+    }
+    write!(f, "{table}")?;
+    if !tools.is_empty() {
+        let tools = printable(&Vec::from_iter(tools).join(" and "));
+        writeln!(
+            f,
+            "Slack and area are estimated, by {tools} after routing. Area counts the PEs alone."
+        )?;
+    }
+    Ok(())
+}
+
+fn write_projected_points(f: &mut Formatter<'_>, sweep: &SweepResult) -> fmt::Result {
+    let mut columns = name_columns();
+    columns.extend(Area::HEADS.map(Column::right));
+    columns.extend(["delay ns", "fit", "cycles", "a second"].map(Column::right));
+    columns.extend(["bottleneck", "result"].map(Column::left));
+
+    let mut table = Table::new(columns);
+    for point in &sweep.points {
+        let found = point.projection.as_ref();
+        let is_too_many =
+            found.is_some_and(|found| point.design.pes.iter().any(|pe| pe.count > found.fits));
+        let fit_remark = if is_too_many { ", does not fit" } else { "" };
+        let mut row = name_cells(point);
+        row.extend(area_cells(found.map(|found| found.area)));
+        row.extend([
+            Cell::exact_figure(found.map(|found| found.logic_delay_ns)),
+            Cell::exact(found.map(|found| f64::from(found.fits))),
+            Cell::decimals(found.map(|found| found.cycles.value), 0),
+            Cell::rounded_figure(found.map(|found| found.ops_per_s)),
+            Cell::optional_text(found.map(|found| found.bottleneck)),
+            Cell::text(format!("{}{fit_remark}", point.standing.status)),
+        ]);
+        table.push(row.into_iter().map(Cell::or_dash));
+    }
+    write!(f, "{table}")?;
+    if let Some(found) = sweep.first_projection() {
+        writeln!(
+            f,
+            "Area and delay are estimated by Yosys, for one instance; `fit` leaves {}% of the card \
+             free. Cycles of {} {} are simulated.\nThroughput is modelled, at an assumed clock.",
+            found.reserve, found.scheme, found.op
+        )?;
+    }
+    Ok(())
+}
+
+/// Shows each kernel after HLS once, however many points have it.
+fn kernel_table(sweep: &SweepResult) -> Table {
+    let mut rows = Vec::new();
+    for point in &sweep.points {
+        for kernel in &point.hls {
+            let row = kernel_row(&point.design.platform, kernel);
+            if !rows.contains(&row) {
+                rows.push(row);
+            }
+        }
+    }
+    let mut columns = vec![Column::left("platform"), Column::left("kernel")];
+    columns.extend(["target ns", "period ns", "cycles"].map(Column::right));
+    columns.extend(Area::HEADS.map(Column::right));
+    columns.push(Column::left("source"));
+
+    let mut table = Table::new(columns);
+    for row in rows {
+        table.push(row);
+    }
+    table
+}
+
+fn kernel_row(platform: &str, kernel: &Synthesis) -> Vec<Cell> {
+    let cycles = |count: Option<Figure>| count.map_or("?".into(), |count| count.value.to_string());
+    let mut row = vec![
+        Cell::text(platform),
+        Cell::text(&kernel.pe),
+        Cell::decimals(kernel.target_period_ns, 3),
+        Cell::decimals(kernel.period_ns.value, 3),
+        Cell::text(format!("{}..{}", cycles(kernel.best_cycles), cycles(kernel.worst_cycles))),
+    ];
+    row.extend(area_cells(Some(kernel.area)));
+    row.push(Cell::text(format!("{} by {}", kernel.period_ns.source, kernel.tool)));
+    row
+}
+
+/// Shows the phases of each call that was timed on a card.
+fn time_table(sweep: &SweepResult) -> Table {
+    let mut columns = name_columns();
+    columns.push(Column::left("call"));
+    columns.extend(["start us", "wait us", "release us"].map(Column::right));
+    columns.push(Column::left("source"));
+
+    let mut table = Table::new(columns);
+    for point in &sweep.points {
+        let Some(trial) = point.card.as_ref().and_then(|test| test.trial.as_ref()) else {
+            continue;
+        };
+        for call in &trial.times {
+            let phases = [call.start_ns, call.wait_ns, call.release_ns];
+            let mut row = name_cells(point);
+            row.push(Cell::text(format!("{} {}", call.scheme, call.op)));
+            row.extend(phases.map(|phase| Cell::decimals(phase.value / 1000.0, 1)));
+            row.push(Cell::text(call.wait_ns.source));
+            table.push(row);
+        }
+    }
+    table
+}
+
+fn write_causes(f: &mut Formatter<'_>, sweep: &SweepResult) -> fmt::Result {
+    let mut shown = BTreeSet::new();
+    for point in &sweep.points {
+        let design = &point.design;
+        // In the `open` flow, all points of one setting fail alike, so each cause is shown once.
+        if design.batch.is_some() && !shown.insert(&point.standing.cause) {
+            continue;
+        }
+        let title = format!("{} on {} at {} MHz", design.design, design.platform, design.clock);
+        write_cause(f, &title, &point.standing, &sweep.folder)?;
+        if let Some(test) = &point.card {
+            write_cause(f, &format!("{title}, on the card"), &test.standing, &sweep.folder)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_cause(
+    f: &mut Formatter<'_>,
+    title: &str,
+    standing: &Standing,
+    folder: &str,
+) -> fmt::Result {
+    let Some(cause) = &standing.cause else { return Ok(()) };
+    writeln!(f, "\n{}: {}\n  {}", printable(title), standing.status, printable(cause))?;
+    if let Some(see) = &standing.see {
+        writeln!(f, "  see {}", printable(&Path::new(folder).join(see).to_string_lossy()))?;
+    }
+    Ok(())
+}

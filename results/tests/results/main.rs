@@ -1,0 +1,5 @@
+//! The table model and the documents, as another crate uses them.
+#![allow(clippy::unwrap_used)]
+
+mod documents;
+mod tables;
