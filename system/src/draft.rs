@@ -1,4 +1,5 @@
-//! A temporary file beside its target, which takes the target's name in one step.
+//! Writes a file as a draft: a temporary file beside its target, which takes the target's name in one
+//! step. So nobody ever sees half a file.
 
 use std::collections::LinkedList;
 use std::ffi::CString;
@@ -44,7 +45,7 @@ pub fn abandon_drafts() {
 /// The path of a draft. The file is removed when this is dropped.
 pub(crate) struct DraftPath {
     path: TempPath,
-    /// Dropped after `path`, so that the file never exists without being listed.
+    /// This is dropped after `path`, so that the file never exists without being listed.
     _listing: Listing,
 }
 
@@ -69,18 +70,22 @@ impl std::ops::Deref for DraftPath {
 }
 
 /// An entry of [`UNFINISHED`], which is taken out when this is dropped.
-struct Listing(CString);
+struct Listing {
+    path: CString,
+}
 
 impl Drop for Listing {
     fn drop(&mut self) {
-        unfinished().extract_if(|path| *path == self.0).for_each(drop);
+        unfinished().extract_if(|path| *path == self.path).for_each(drop);
     }
 }
 
-/// A new file with `mode`, in the folder of `target`.
+/// Creates a draft with `mode`, in the folder of `target`.
 pub(crate) fn draft_of(target: &Path, mode: u32) -> io::Result<(File, DraftPath)> {
-    let folder = target.parent().filter(|folder| *folder != Path::new(""));
-    let folder = folder.unwrap_or(Path::new("."));
+    let folder = match target.parent() {
+        Some(folder) if folder != Path::new("") => folder,
+        _ => Path::new("."),
+    };
     // A missing folder is reported here, without the temporary name.
     fs::metadata(folder)?;
     let create = |path: &Path| create_listed(path, mode);
@@ -92,12 +97,12 @@ pub(crate) fn draft_of(target: &Path, mode: u32) -> io::Result<(File, DraftPath)
 /// Creates the file and lists it in one step, as far as [`abandon_drafts`] can tell.
 fn create_listed(path: &Path, mode: u32) -> io::Result<(File, Listing)> {
     let path = CString::new(path.as_os_str().as_bytes())?;
-    let mut entry = LinkedList::from([path.clone()]);
+    let mut node = LinkedList::from([path.clone()]);
     let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
     let mut drafts = unfinished();
     let file = rustix::fs::open(path.as_c_str(), flags, Mode::from_raw_mode(mode as _))?;
-    drafts.append(&mut entry);
-    Ok((file.into(), Listing(path)))
+    drafts.append(&mut node);
+    Ok((file.into(), Listing { path }))
 }
 
 /// Writes `content` to `path` in one step, and makes the folders above it.
@@ -108,7 +113,7 @@ pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), FileError> {
     write_with_mode(path, content, SHARED)
 }
 
-/// Like [`write_whole`], for a file that only its owner may read.
+/// Does what [`write_whole`] does, for a file that only its owner may read.
 pub fn write_private(path: &Path, content: &[u8]) -> Result<(), FileError> {
     write_with_mode(path, content, OWNER_ONLY)
 }

@@ -1,30 +1,31 @@
-//! Users' files, for pqcha's other crates: errors that name file and line, text in any encoding,
-//! settings in TOML, results in JSON, and outputs that appear whole and destroy no file.
+//! How pqcha's other crates deal with the machine that they run on.
 //!
-//! Programs should use what `pqcha-kat` re-exports. The rest may change with any release.
+//! | Part | What it does |
+//! |---|---|
+//! | `input` | Reads users' files: text ([`decode`]), TOML ([`settings`]) and JSON ([`json`]) |
+//! | `output` | Writes files that appear whole and destroy no other file ([`Output`]) |
+//! | [`cache`] | Keeps what took long to make, under a digest of all that it was made from |
+//! | [`tool`] | Finds, runs and ends outside programs |
+//! | `draft` | Gives a finished file its name in one step, for the outputs and the cache |
+//! | `error`, `quoting` | Errors that name file and line ([`FileError`]), and users' text kept as text |
+//!
+//! Of pqcha's crates it may use only the runtime. Programs should use what `pqcha-kat` re-exports,
+//! since the rest may change with any release.
 
-mod cache;
-mod decode;
+pub mod cache;
 mod draft;
 mod error;
-#[doc(hidden)]
-pub mod json;
+mod input;
 mod output;
 mod quoting;
-#[doc(hidden)]
-pub mod settings;
+pub mod tool;
 
-#[doc(hidden)]
 pub use cache::cache_folder;
-#[doc(hidden)]
-pub use decode::decode;
-#[doc(hidden)]
 pub use draft::{abandon_drafts, write_private, write_whole};
-pub use error::{FileError, printable};
-#[doc(hidden)]
-pub use error::{cannot_read, cannot_write, excerpt};
-pub use output::{Output, OutputKind, Privacy, Protection, Recognition};
-#[doc(hidden)]
-pub use output::{Planned, check_distinct, first_bytes, is_stdout, names_folder, write_set};
-#[doc(hidden)]
-pub use quoting::{csv_text, shell_word};
+pub use error::{FileError, cannot_read, cannot_write};
+pub use input::{decode, json, settings};
+pub use output::{
+    Output, OutputKind, Planned, Privacy, Protection, Recognition, check_distinct, first_bytes,
+    is_stdout, names_folder, write_set,
+};
+pub use quoting::{csv_text, excerpt, printable, shell_word};

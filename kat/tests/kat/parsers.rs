@@ -40,7 +40,7 @@ struct Saving {
 }
 
 fn saving() -> impl Strategy<Value = Saving> {
-    (select(&["\n", "\r\n", "\r", "\r\r\n"][..]), 0..6u8, any::<[bool; 2]>()).prop_map(
+    (select(&["\n", "\r\n", "\r", "\r\r\n"][..]), 0..4u8, any::<[bool; 2]>()).prop_map(
         |(line_end, encoding, [mark, last_line_end])| Saving {
             line_end,
             encoding,
@@ -54,14 +54,15 @@ impl Saving {
     fn save(&self, text: &str) -> Vec<u8> {
         let text =
             if self.last_line_end { text } else { text.trim_end() }.replace('\n', self.line_end);
-        let marked = if self.mark { format!("\u{feff}{text}") } else { text.clone() };
+        // UTF-8 may have a byte-order mark, and UTF-16 must.
+        let marked = format!("\u{feff}{text}");
         match self.encoding {
-            0 => marked.into(),
+            0 if self.mark => marked.into(),
+            0 => text.into(),
             1 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             2 => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            3 => marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-            4 => marked.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
-            _ => text.chars().map(|c| c as u8).collect(),
+            // Latin-1 may stand only in comments and in values that are not read.
+            _ => text.replace('\u{a0}', " ").chars().map(|c| c as u8).collect(),
         }
     }
 }
@@ -201,6 +202,17 @@ proptest! {
             Err(error) => prop_assert!(!error.to_string().replacen("\n  ", "", 1).chars().any(char::is_control)),
         }
     }
+}
+
+#[test]
+fn utf_32_and_unmarked_utf_16_are_refused_by_name() {
+    let utf_16: Vec<_> = TEXTS[0].encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(
+        error(&run_file(utf_16)),
+        "0: cannot be read: it is UTF-16 with no byte-order mark; save it as UTF-8"
+    );
+    let utf_32: Vec<_> = TEXTS[0].chars().flat_map(|c| u32::from(c).to_be_bytes()).collect();
+    assert_eq!(error(&run_file(utf_32)), "0: cannot be read: it is UTF-32; save it as UTF-8");
 }
 
 #[test]

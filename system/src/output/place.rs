@@ -1,4 +1,4 @@
-//! Where the path of an output leads.
+//! Tells where the path of an output leads.
 
 use std::collections::HashSet;
 use std::fs;
@@ -8,27 +8,37 @@ use same_file::Handle;
 
 use crate::error::FileError;
 
-/// Whether `path` is `-`, or any other name for where standard output goes.
+/// Tells whether `path` is `-`, or any other name for where standard output goes.
 pub fn is_stdout(path: &Path) -> bool {
-    let is_redirected_there = || match (Handle::stdout(), Handle::from_path(path)) {
-        (Ok(stdout), Ok(file)) => stdout == file,
-        _ => false,
-    };
-    ["-", "/dev/stdout"].map(Path::new).contains(&path) || (path.is_file() && is_redirected_there())
+    if path == Path::new("-") || path == Path::new("/dev/stdout") {
+        return true;
+    }
+    let Some(file) = regular_file(path) else { return false };
+    Handle::stdout().is_ok_and(|stdout| stdout == file)
 }
 
-/// Whether `path` is a folder, or a name that ends like one.
+/// Gives the identity of the regular file at `path`. Nothing else is opened, since a pipe could block.
+pub(super) fn regular_file(path: &Path) -> Option<Handle> {
+    if path.is_file() { Handle::from_path(path).ok() } else { None }
+}
+
+/// Tells whether `path` is a folder, or a name that ends like one.
 pub fn names_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
-/// One name for the file that `path` leads to, whether or not it exists yet.
+/// Gives one name for the file that `path` leads to, whether or not it exists yet.
 pub(super) fn resolve(path: &Path) -> PathBuf {
-    let in_its_folder = || {
-        let absolute = std::path::absolute(path).ok()?;
-        Some(fs::canonicalize(absolute.parent()?).ok()?.join(path.file_name()?))
-    };
-    fs::canonicalize(path).ok().or_else(in_its_folder).unwrap_or_else(|| path.into())
+    match fs::canonicalize(path) {
+        Ok(existing) => existing,
+        Err(_) => in_resolved_folder(path).unwrap_or_else(|| path.into()),
+    }
+}
+
+fn in_resolved_folder(path: &Path) -> Option<PathBuf> {
+    let absolute = std::path::absolute(path).ok()?;
+    let folder = fs::canonicalize(absolute.parent()?).ok()?;
+    Some(folder.join(path.file_name()?))
 }
 
 /// Fails if two of `paths` lead to one file.

@@ -7,7 +7,7 @@ use same_file::Handle;
 
 use super::kind::{OutputKind, Recognition};
 use super::ledger;
-use super::place::resolve;
+use super::place::{regular_file, resolve};
 use crate::error::FileError;
 
 /// What the outputs of one run must leave alone.
@@ -34,28 +34,25 @@ pub(super) enum Ruling {
 }
 
 impl Protection {
-    /// For a run that reads `inputs`.
+    /// Makes the protection for a run that reads `inputs`.
     pub fn new(inputs: impl IntoIterator<Item = PathBuf>, force: bool) -> Self {
         Self { inputs: inputs.into_iter().collect(), force }
     }
 
-    /// The same, for a run that also reads `more`.
+    /// Adds `more` to the files that the run reads.
     pub fn with_inputs(mut self, more: impl IntoIterator<Item = PathBuf>) -> Self {
         self.inputs.extend(more);
         self
     }
 
-    /// Whether `path` leads to one of the inputs, under any name.
+    /// Tells whether `path` leads to one of the inputs, under any name.
     pub fn is_input(&self, path: &Path) -> bool {
-        // Opening a pipe could block.
-        let Some(file) = path.is_file().then(|| Handle::from_path(path).ok()).flatten() else {
-            return false;
-        };
+        let Some(file) = regular_file(path) else { return false };
         self.inputs.iter().any(|input| {
             if input == Path::new("-") {
                 Handle::stdin().is_ok_and(|stdin| stdin == file)
             } else {
-                input.is_file() && Handle::from_path(input).is_ok_and(|input| input == file)
+                regular_file(input).is_some_and(|input| input == file)
             }
         })
     }
@@ -75,6 +72,7 @@ impl Protection {
         self.rule(path, kind).map(drop)
     }
 
+    /// Applies the rule to `path`, for an output of this `kind`.
     pub(super) fn rule(&self, path: &Path, kind: &OutputKind) -> Result<Ruling, FileError> {
         self.spare_inputs(path)?;
         if fs::symlink_metadata(path).is_err() {
@@ -103,7 +101,7 @@ impl Protection {
     }
 }
 
-/// Why the file at `path` does not give way to an output of this `kind`.
+/// Says why the file at `path` does not give way to an output of this `kind`.
 pub(super) fn refusal(path: &Path, kind: &OutputKind) -> FileError {
     let cause = match kind.recognition {
         Recognition::ByContent(_) => format!("exists, and is not an earlier {}", kind.name),

@@ -1,10 +1,10 @@
-//! Many files that are written together, such as a workspace or the plots of a report.
+//! Writes many files together, such as a workspace or the plots of a report.
 
 use std::fs;
 use std::path::PathBuf;
 
-use super::Output;
-use super::kind::{OutputKind, Privacy, Recognition};
+use super::file::Output;
+use super::kind::{OutputKind, Privacy};
 use super::protection::{Protection, Ruling, refusal};
 use super::{ledger, place};
 use crate::draft::make_folder_of;
@@ -12,23 +12,24 @@ use crate::error::{FileError, cannot_write};
 
 /// One file of a set.
 pub struct Planned {
-    /// Where it goes; `-` is standard output.
+    /// Where the file goes; `-` is standard output.
     pub path: PathBuf,
-    /// What it is.
+    /// Which kind of output the file is.
     pub kind: OutputKind,
-    /// All its bytes.
+    /// The whole content of the file.
     pub content: Vec<u8>,
 }
 
 impl Planned {
+    /// Tells whether the file exists with this very content.
     fn is_there_already(&self) -> bool {
-        let has_its_length = |file: fs::Metadata| file.len() == self.content.len() as u64;
-        self.path.is_file()
-            && fs::metadata(&self.path).is_ok_and(has_its_length)
+        let Ok(file) = fs::metadata(&self.path) else { return false };
+        file.is_file()
+            && file.len() == self.content.len() as u64
             && fs::read(&self.path).is_ok_and(|there| there == self.content)
     }
 
-    /// Fails if it may not be written.
+    /// Fails if the file may not be written.
     fn check(&self, protection: &Protection) -> Result<(), FileError> {
         if place::is_stdout(&self.path) {
             return protection.spare_inputs(&self.path);
@@ -49,26 +50,14 @@ impl Planned {
 /// Writes `files` and makes their folders. If one of them may not be written, none is.
 /// Gives the number of those that were new or have changed.
 pub fn write_set(files: &[Planned], protection: &Protection) -> Result<usize, FileError> {
-    place::check_distinct(files.iter().map(|file| file.path.as_path()))?;
-    let mut refusals = files.iter().filter_map(|file| file.check(protection).err());
-    if let Some(mut first) = refusals.next() {
-        match refusals.count() {
-            0 => {}
-            more => first.cause += &format!("; {more} more files are in the way too"),
-        }
-        first.cause += "; nothing was written";
-        return Err(first);
-    }
-
+    check_all(files, protection)?;
     let mut changed = 0;
     for file in files {
-        let is_unchanged = file.is_there_already();
-        changed += usize::from(!is_unchanged);
-        // A public file that stays keeps its time, so that `make` sees no change.
-        if is_unchanged && file.kind.privacy == Privacy::Public {
-            if matches!(file.kind.recognition, Recognition::ByLedger) {
-                ledger::add(&place::resolve(&file.path), &file.kind);
-            }
+        if !file.is_there_already() {
+            changed += 1;
+        } else if file.kind.privacy == Privacy::Public {
+            // A public file that stays keeps its time, so that `make` sees no change.
+            ledger::add(&place::resolve(&file.path), &file.kind);
             continue;
         }
         make_folder_of(&file.path)?;
@@ -77,4 +66,17 @@ pub fn write_set(files: &[Planned], protection: &Protection) -> Result<usize, Fi
         output.finish()?;
     }
     Ok(changed)
+}
+
+/// Fails if one of `files` may not be written. The error names the first, and counts the others.
+fn check_all(files: &[Planned], protection: &Protection) -> Result<(), FileError> {
+    place::check_distinct(files.iter().map(|file| file.path.as_path()))?;
+    let mut refusals = files.iter().filter_map(|file| file.check(protection).err());
+    let Some(mut first) = refusals.next() else { return Ok(()) };
+    let others = refusals.count();
+    if others > 0 {
+        first.cause += &format!("; {others} more files are in the way too");
+    }
+    first.cause += "; nothing was written";
+    Err(first)
 }

@@ -1,4 +1,4 @@
-//! Secrets on standard output, which the shell may have sent to a file.
+//! Protects secrets on standard output, which the shell may have sent to a file.
 
 use std::fs::Permissions;
 use std::io::{self, Write};
@@ -6,6 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 
 use rustix::fs::{OFlags, fcntl_getfl};
 use same_file::Handle;
+
+use crate::draft::OWNER_ONLY;
+
+/// The bits of a file's mode that are for its group and for all others.
+const NOT_THE_OWNERS: u32 = 0o077;
 
 /// Gives mode 0600 to a file that the shell has made for this command alone, as with `> key`.
 ///
@@ -15,7 +20,7 @@ pub(super) fn make_private() -> io::Result<()> {
     let stdout = Handle::stdout()?;
     let file = stdout.as_file();
     let metadata = file.metadata()?;
-    let others_may_read = metadata.permissions().mode() & 0o077 != 0;
+    let others_may_read = metadata.permissions().mode() & NOT_THE_OWNERS != 0;
     if !metadata.is_file() || !others_may_read {
         return Ok(());
     }
@@ -27,5 +32,5 @@ pub(super) fn make_private() -> io::Result<()> {
         let _ = writeln!(io::stderr(), "{warning}");
         return Ok(());
     }
-    file.set_permissions(Permissions::from_mode(0o600))
+    file.set_permissions(Permissions::from_mode(OWNER_ONLY))
 }
