@@ -1,4 +1,6 @@
-//! Where an elaborated design reads files as it runs, and by which names.
+//! Finds where an elaborated design reads files as it runs, and by which names.
+//!
+//! The kinds of node, such as `READMEM`, and the roles of operands, such as `filenamep`, are Verilator's.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -11,85 +13,120 @@ use super::tree::{Node, Tree};
 /// A `$readmemh`, a `$readmemb`, or a `$fopen` for reading.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FileAccess {
+    /// The source in which the access stands.
     pub file: PathBuf,
+    /// The line of the access in that source.
     pub line: u64,
-    /// The constant names that it may open.
+    /// The constant names that the access may open.
     pub names: Vec<String>,
-    /// It may also open a name that is computed while the design runs.
+    /// Whether the access may also open a name that is computed while the design runs.
     pub is_computed: bool,
-    /// The design goes on without the file, as it does after a `$fopen`.
+    /// Whether the design goes on without the file, as it does after a `$fopen`.
     pub is_optional: bool,
 }
 
 /// The expressions that each variable is set to, by its `addr`.
 type Assignments<'a> = HashMap<&'a str, Vec<Node<'a>>>;
 
+/// Lists each read of a file that can run.
 pub(super) fn accesses(tree: &Tree) -> Vec<FileAccess> {
     let nodes = reachable(tree);
-    let only_writes = |node: &Node| {
-        let mode = node.operand("modep").and_then(Node::text);
-        mode.is_some_and(|mode| mode.starts_with(['w', 'a']))
-    };
-    let is_read = |node: &&Node| ["READMEM", "FOPEN"].contains(&node.kind()) && !only_writes(node);
     let assignments = assignments(&nodes);
-    nodes.iter().filter(is_read).map(|node| access(*node, &assignments)).collect()
+    let reads = nodes.into_iter().filter(|&node| reads_a_file(node));
+    reads.map(|read| access(read, &assignments)).collect()
 }
 
+fn reads_a_file(node: Node<'_>) -> bool {
+    if !matches!(node.kind(), "READMEM" | "FOPEN") {
+        return false;
+    }
+    let mode = node.operand("modep").and_then(Node::text).unwrap_or_default();
+    let only_writes = mode.starts_with(['w', 'a']);
+    !only_writes
+}
+
+/// Collects every value that one of `nodes` gives to a variable.
 fn assignments<'a>(nodes: &[Node<'a>]) -> Assignments<'a> {
-    let tasks = nodes.iter().filter(|node| node.is_task());
-    let tasks: HashMap<_, _> = tasks.map(|task| (task.fields.addr.as_str(), *task)).collect();
-    let is_argument = |node: &Node| node.kind() == "VAR" && node.fields.direction != "NONE";
-    let is_written = |node: &Node| ["WR", "RW"].contains(&node.fields.access.as_str());
+    let mut tasks = HashMap::new();
+    for &task in nodes.iter().filter(|node| node.is_task()) {
+        tasks.insert(task.fields.addr.as_str(), task);
+    }
 
     let mut assignments = Assignments::new();
-    let mut set = |variable: &'a str, value| assignments.entry(variable).or_default().push(value);
+    let mut assign =
+        |variable: &'a str, value| assignments.entry(variable).or_default().push(value);
     for &node in nodes {
         if node.kind() == "VAR" {
-            node.operands("valuep").for_each(|value| set(&node.fields.addr, value));
-        }
-        // The arguments of a call are in the order of the task's own.
-        if let Some(task) = tasks.get(node.fields.target.as_str()) {
-            let given = node.children().filter(|child| child.kind() == "ARG");
-            let given = given.map(|argument| argument.operand("exprp").unwrap_or(argument));
-            for (variable, value) in task.operands("stmtsp").filter(is_argument).zip(given) {
-                set(&variable.fields.addr, value);
+            for initial_value in node.operands("valuep") {
+                assign(&node.fields.addr, initial_value);
             }
         }
-        // For any write but a plain assignment, the value is the node that writes.
-        for written in node.children().filter(is_written) {
-            let assigned = node.operand("rhsp").filter(|_| node.kind().starts_with("ASSIGN"));
-            set(&written.fields.target, assigned.unwrap_or(node));
+        if let Some(&task) = tasks.get(node.fields.target.as_str()) {
+            // The arguments of a call are in the order of the task's own.
+            for (variable, value) in formal_arguments(task).zip(actual_arguments(node)) {
+                assign(&variable.fields.addr, value);
+            }
+        }
+        for operand in node.children() {
+            if matches!(operand.fields.access.as_str(), "WR" | "RW") {
+                assign(&operand.fields.target, written_value(node));
+            }
         }
     }
     assignments
 }
 
+/// Gives the variables that `task` declares as its arguments.
+fn formal_arguments(task: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    task.operands("stmtsp").filter(|node| node.kind() == "VAR" && node.fields.direction != "NONE")
+}
+
+/// Gives the expressions that `call` passes.
+fn actual_arguments(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let arguments = call.children().filter(|child| child.kind() == "ARG");
+    arguments.map(|argument| argument.operand("exprp").unwrap_or(argument))
+}
+
+/// Gives the right side of a plain assignment. Any other `writer` itself stands for what it writes.
+fn written_value(writer: Node<'_>) -> Node<'_> {
+    match writer.operand("rhsp") {
+        Some(right_side) if writer.kind().starts_with("ASSIGN") => right_side,
+        _ => writer,
+    }
+}
+
 /// Follows the name that `read` opens back to its constants.
 fn access(read: Node<'_>, assignments: &Assignments<'_>) -> FileAccess {
-    let (file, line) = read.place();
-    let is_optional = read.kind() == "FOPEN";
-    let mut access = FileAccess { file, line, names: Vec::new(), is_computed: false, is_optional };
+    let mut names = Vec::new();
+    let mut is_computed = false;
     let mut followed = HashSet::new();
     let mut waiting: Vec<_> = read.operands("filenamep").collect();
     while let Some(value) = waiting.pop() {
-        let variable = value.fields.target.as_str();
         match value.kind() {
-            "CONST" => access.names.extend(value.text()),
+            "CONST" => {
+                if let Some(name) = value.text() {
+                    names.push(name);
+                }
+            }
             "CVTPACKSTRING" | "EXTEND" => waiting.extend(value.children()),
             "COND" => {
                 let choices = reachable_children(value).into_iter();
                 waiting.extend(choices.filter(|choice| choice.role() != "condp"));
             }
-            "VARREF" | "VARXREF" => match assignments.get(variable) {
-                Some(values) if followed.insert(variable) => waiting.extend(values),
-                Some(_) => {}
-                // It is a port of its module.
-                None => access.is_computed = true,
-            },
-            // There are no plusargs, so it leaves its variable as it is.
+            "VARREF" | "VARXREF" => {
+                let variable = value.fields.target.as_str();
+                match assignments.get(variable) {
+                    Some(values) if followed.insert(variable) => waiting.extend(values),
+                    Some(_) => {}
+                    // A variable that nothing sets is a port of its module.
+                    None => is_computed = true,
+                }
+            }
+            // There are no plusargs, so `$value$plusargs` leaves its variable as it is.
             "VALUEPLUSARGS" => {}
-            _ => access.is_computed = true,
+            _ => is_computed = true,
         }
     }
-    access
+    let (file, line) = read.file_and_line();
+    FileAccess { file, line, names, is_computed, is_optional: read.kind() == "FOPEN" }
 }

@@ -1,19 +1,23 @@
-//! From Verilator's C++ to a shared library.
+//! Compiles Verilator's C++ into a shared library.
 //!
 //! Its makefile is not used: that would compile Verilator's runtime anew for every core, which takes
 //! longer than a small core itself.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
+use pqcha_system::cache::Cache;
+use pqcha_system::tool::{BUILD_DEADLINE, Run};
 use rayon::prelude::*;
 
-use super::cache::{digest, is_intact, lock, seal};
-use super::tools::{Tools, run};
+use super::tools::Tools;
+use crate::cores::error::BuildError;
 
+/// The C interface that is compiled into every library.
 pub(super) const SHIM: &str = include_str!("shim.cpp");
 
+/// The compiler's flags for every source.
 pub(super) const FLAGS: [&str; 11] = [
     "-std=gnu++17",
     "-fPIC",
@@ -29,99 +33,154 @@ pub(super) const FLAGS: [&str; 11] = [
     "-DVL_VPRINTF(...)=vfprintf(stderr, __VA_ARGS__)",
 ];
 
+/// The optimisation of Verilator's runtime, of the code that runs every cycle, and of that which runs
+/// only at the start.
+const FOR_RUNTIME: &str = "-O1";
+const FOR_FAST_CODE: &str = "-O2";
+const FOR_SLOW_CODE: &str = "-O0";
+
 /// Each compilation reads the same large headers, so files are joined up to this many bytes.
 const UNIT_BYTES: u64 = 1 << 20;
 
-/// One run of the compiler.
-struct Unit {
-    source: PathBuf,
-    object: PathBuf,
-    optimisation: &'static str,
+/// What one run of the compiler turns into an object file.
+enum Unit {
+    /// A source of Verilator's runtime, by its name without `.cpp`. All cores share its object file.
+    Runtime { name: String },
+    /// A source that includes some of the core's own.
+    Core { source: PathBuf, optimisation: &'static str },
 }
 
-/// Compiles and links what Verilator has written into `folder`.
+/// Compiles what Verilator has written into `folder`, and links it as `library`.
 pub(super) fn compile(
     tools: &Tools,
-    cache: &Path,
+    cache: &Cache,
     folder: &Path,
     traced: bool,
     library: &Path,
-) -> Result<(), String> {
-    let root = run(Command::new(&tools.verilator.path).args(["--getenv", "VERILATOR_ROOT"]))?;
-    let include = Path::new(root.trim()).join("include");
-    let versions = (&tools.verilator.version, &tools.compiler_version);
-    let runtime = cache.join(format!("runtime-{}", digest(&(versions, FLAGS))));
-    let failed = |error: std::io::Error| format!("{} cannot be written: {error}", cache.display());
-    fs::create_dir_all(&runtime)
-        .and_then(|()| fs::write(folder.join("shim.cpp"), SHIM))
-        .map_err(failed)?;
+) -> Result<(), BuildError> {
+    let include = tools.verilator.include_folder()?;
+    let compiler = Compiler { tools, cache, folder, include, traced };
+    let units = write_units(folder).map_err(|error| unwritable(cache, &error))?;
 
-    let classes = fs::read_to_string(folder.join("Vcore_classes.mk")).map_err(failed)?;
-    let listed = |kinds: [&'static str; 2]| kinds.into_iter().flat_map(|kind| list(&classes, kind));
-    let of_runtime = |name: &str| Unit {
-        source: include.join(format!("{name}.cpp")),
-        object: runtime.join(format!("{name}.o")),
-        optimisation: "-O1",
-    };
-    let mut units: Vec<_> = listed(["VM_GLOBAL_FAST", "VM_GLOBAL_SLOW"]).map(of_runtime).collect();
-    let fast = listed(["VM_CLASSES_FAST", "VM_SUPPORT_FAST"]).chain(["shim"]);
-    units.extend(join(folder, fast, "-O2").map_err(failed)?);
-    units.extend(
-        join(folder, listed(["VM_CLASSES_SLOW", "VM_SUPPORT_SLOW"]), "-O0").map_err(failed)?,
-    );
+    // This needs a pool of its own: the callers may be the workers of the shared one, all waiting.
+    let pool = rayon::ThreadPoolBuilder::new().build();
+    let pool = pool.map_err(|error| BuildError::Tool(error.to_string()))?;
+    let objects: Result<Vec<_>, _> = pool
+        .install(|| units.par_iter().with_max_len(1).map(|unit| compiler.object(unit)).collect());
 
-    let build = |unit: &Unit| {
-        // Other processes may be at the runtime too.
-        let _lock = lock(&unit.object).map_err(failed)?;
-        if is_intact(&unit.object) {
-            return Ok(());
-        }
-        let (mut command, partial) = (tools.compiler(folder), unit.object.with_extension("part"));
-        command.args(FLAGS).arg(unit.optimisation).arg(format!("-DVM_TRACE={}", u8::from(traced)));
-        command.arg("-I").arg(&include).arg("-I").arg(include.join("vltstd"));
-        run(command.arg("-c").arg(&unit.source).arg("-o").arg(&partial))?;
-        seal(&partial, &unit.object).map_err(failed)
-    };
-    // A pool of its own: the callers may be the workers of the shared one, all waiting for this.
-    let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| error.to_string())?;
-    pool.install(|| units.par_iter().with_max_len(1).try_for_each(build))?;
-
-    let mut link = tools.compiler(folder);
-    link.args(["-shared", "-pthread", "-Wl,--wrap=fopen,-z,defs", "-o"]).arg(library);
-    run(link.args(units.iter().map(|unit| &unit.object))).map(drop)
+    let mut link = tools.compiler_in(folder);
+    link.args(["-shared", "-pthread", "-Wl,--wrap=fopen,-z,defs"]);
+    link.arg("-o").arg(library).args(objects?);
+    run(link)
 }
 
-/// The words of `NAME += a \ b` in a makefile.
-fn list<'a>(makefile: &'a str, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let rest = makefile.split_once(&format!("{name} +=")).map_or("", |(_, rest)| rest);
-    let lines = rest.lines().take_while(|line| line.ends_with('\\'));
-    lines.flat_map(|line| line.trim_end_matches('\\').split_whitespace())
+/// Says that a file in a scratch folder of `cache` cannot be written.
+pub(super) fn unwritable(cache: &Cache, error: &io::Error) -> BuildError {
+    BuildError::Tool(pqcha_system::cannot_write(cache.folder(), error).to_string())
 }
 
-fn join<'a>(
-    folder: &Path,
-    names: impl Iterator<Item = &'a str>,
-    optimisation: &'static str,
-) -> std::io::Result<Vec<Unit>> {
-    let (mut texts, mut bytes) = (vec![String::new()], 0);
-    for name in names {
-        if bytes > UNIT_BYTES {
-            texts.push(String::new());
-            bytes = 0;
+/// The C++ compiler, set up for one core.
+struct Compiler<'a> {
+    tools: &'a Tools,
+    cache: &'a Cache,
+    /// The scratch folder with the core's C++.
+    folder: &'a Path,
+    /// The folder with Verilator's runtime.
+    include: PathBuf,
+    /// Whether the core can write a waveform.
+    traced: bool,
+}
+
+impl Compiler<'_> {
+    /// Gives the object file of `unit`.
+    fn object(&self, unit: &Unit) -> Result<PathBuf, BuildError> {
+        match unit {
+            Unit::Runtime { name } => self.runtime_object(name),
+            Unit::Core { source, optimisation } => {
+                let object = source.with_extension("o");
+                self.compile(source, optimisation, &object)?;
+                Ok(object)
+            }
         }
-        bytes += fs::metadata(folder.join(format!("{name}.cpp")))?.len();
-        texts
-            .last_mut()
-            .into_iter()
-            .for_each(|text| *text += &format!("#include \"{name}.cpp\"\n"));
     }
-    let unit = |(index, text)| {
-        let source = folder.join(format!("unit{optimisation}-{index}.cpp"));
-        fs::write(&source, text).map(|()| Unit {
-            object: source.with_extension("o"),
-            source,
-            optimisation,
-        })
-    };
-    texts.into_iter().enumerate().map(unit).collect()
+
+    /// Takes an object file of Verilator's runtime from the cache, or compiles it into the cache.
+    fn runtime_object(&self, name: &str) -> Result<PathBuf, BuildError> {
+        let key = (name, self.tools.versions(), FLAGS, FOR_RUNTIME);
+        let entry = self.cache.lock_entry("runtime", &key)?;
+        let file_name = format!("{name}.o");
+        if let Some(object) = entry.intact_file(&file_name) {
+            return Ok(object);
+        }
+        let object = self.folder.join(&file_name);
+        self.compile(&self.include.join(format!("{name}.cpp")), FOR_RUNTIME, &object)?;
+        Ok(entry.move_in(&object, &file_name)?)
+    }
+
+    fn compile(&self, source: &Path, optimisation: &str, object: &Path) -> Result<(), BuildError> {
+        let mut command = self.tools.compiler_in(self.folder);
+        command.args(FLAGS).arg(optimisation);
+        command.arg(format!("-DVM_TRACE={}", u8::from(self.traced)));
+        command.arg("-I").arg(&self.include).arg("-I").arg(self.include.join("vltstd"));
+        command.arg("-c").arg(source).arg("-o").arg(object);
+        run(command)
+    }
+}
+
+fn run(command: Command) -> Result<(), BuildError> {
+    Run::new(command, BUILD_DEADLINE).finish()?.into_stdout()?;
+    Ok(())
+}
+
+/// Writes the shim and the joined sources into `folder`, and gives all that has to be compiled.
+fn write_units(folder: &Path) -> io::Result<Vec<Unit>> {
+    fs::write(folder.join("shim.cpp"), SHIM)?;
+    let makefile = fs::read_to_string(folder.join("Vcore_classes.mk"))?;
+    let runtime = listed(&makefile, ["VM_GLOBAL_FAST", "VM_GLOBAL_SLOW"]);
+    let mut fast = listed(&makefile, ["VM_CLASSES_FAST", "VM_SUPPORT_FAST"]);
+    fast.push("shim");
+    let slow = listed(&makefile, ["VM_CLASSES_SLOW", "VM_SUPPORT_SLOW"]);
+
+    let mut units = Vec::new();
+    for name in runtime {
+        units.push(Unit::Runtime { name: name.into() });
+    }
+    for (names, optimisation) in [(fast, FOR_FAST_CODE), (slow, FOR_SLOW_CODE)] {
+        for (index, text) in joined(folder, &names)?.into_iter().enumerate() {
+            let source = folder.join(format!("unit{optimisation}-{index}.cpp"));
+            fs::write(&source, text)?;
+            units.push(Unit::Core { source, optimisation });
+        }
+    }
+    Ok(units)
+}
+
+/// Gives the words that `makefile` adds to `variables`, each in the form `NAME += a \ b \`.
+fn listed<'a>(makefile: &'a str, variables: [&str; 2]) -> Vec<&'a str> {
+    let mut words = Vec::new();
+    for variable in variables {
+        let Some((_, rest)) = makefile.split_once(&format!("{variable} +=")) else { continue };
+        for line in rest.lines().take_while(|line| line.ends_with('\\')) {
+            words.extend(line.trim_end_matches('\\').split_whitespace());
+        }
+    }
+    words
+}
+
+/// Gives the texts of a few sources which between them include the files `names` of `folder`.
+fn joined(folder: &Path, names: &[&str]) -> io::Result<Vec<String>> {
+    let mut texts = Vec::new();
+    let mut text = String::new();
+    let mut included_bytes = 0;
+    for name in names {
+        if included_bytes > UNIT_BYTES {
+            texts.push(text);
+            text = String::new();
+            included_bytes = 0;
+        }
+        included_bytes += fs::metadata(folder.join(format!("{name}.cpp")))?.len();
+        text += &format!("#include \"{name}.cpp\"\n");
+    }
+    texts.push(text);
+    Ok(texts)
 }

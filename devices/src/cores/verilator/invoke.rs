@@ -1,14 +1,15 @@
-//! One run of Verilator on a design, and who is to blame if it fails.
+//! Runs Verilator once on a design, and tells who is to blame if that fails.
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
 
-use super::tools::{Printed, Verilator, run_to_end};
+use pqcha_system::tool::{BUILD_DEADLINE, Finished, Run};
+
+use super::tools::Verilator;
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest};
 
-/// Generated Verilog has delays and many warnings.
+/// The options by which Verilator accepts generated Verilog, which has delays and many warnings.
 const LENIENT: [&str; 8] = [
     "--no-timing",
     "-Wno-fatal",
@@ -20,10 +21,17 @@ const LENIENT: [&str; 8] = [
     "1ns/1ps",
 ];
 
-/// What tells Verilator which design to read. Paths count from the design's folder.
+/// The option by which Verilator reads `.v` files as Verilog-2005, and not as SystemVerilog.
+const PLAIN_VERILOG: &str = "+1364-2005ext+v";
+
+/// Verilator reports a full disk or a lack of memory like a mistake in the sources, with these words.
+const SIGNS_OF_NO_ROOM: [&str; 4] =
+    ["Can't write file", "No space left", "bad_alloc", "threw signal"];
+
+/// Gives the arguments that tell Verilator which design to read. Paths count from the design's folder.
 pub(super) fn design_arguments(design: &Design) -> Vec<OsString> {
-    let mut arguments: Vec<OsString> = LENIENT.map(Into::into).into();
-    arguments.extend(["--prefix", "Vcore", "--top-module", &design.top].map(Into::into));
+    let mut arguments = Vec::from(LENIENT.map(OsString::from));
+    arguments.extend(["--prefix", "Vcore", "--top-module", &design.top].map(OsString::from));
     for (name, value) in &design.parameters {
         arguments.push(format!("-G{name}={value}").into());
     }
@@ -31,9 +39,11 @@ pub(super) fn design_arguments(design: &Design) -> Vec<OsString> {
         arguments.push(format!("-D{name}={value}").into());
     }
     for folder in &design.search {
-        arguments.push(OsString::from_iter(["-I".as_ref(), folder.as_os_str()]));
+        let mut option = OsString::from("-I");
+        option.push(folder);
+        arguments.push(option);
     }
-    arguments.extend(design.files.iter().map(Into::into));
+    arguments.extend(design.files.iter().map(OsString::from));
     arguments
 }
 
@@ -43,16 +53,17 @@ pub(super) fn invoke(
     design: &Design,
     arguments: &[OsString],
     work: &Path,
-) -> Result<Printed, BuildError> {
+) -> Result<Finished, BuildError> {
     let run = |language: &[&str]| {
-        let mut command = Command::new(&verilator.path);
+        let mut command = verilator.program.command();
+        command.current_dir(&design.folder);
         command.args(language).args(arguments).arg("--Mdir").arg(work);
-        run_to_end(command.current_dir(&design.folder)).map_err(BuildError::Tool)
+        Run::new(command, BUILD_DEADLINE).finish()
     };
     let as_systemverilog = run(&[])?;
-    if as_systemverilog.failure().is_some_and(|said| said.contains("syntax error")) {
+    if as_systemverilog.failure().is_some_and(|failure| failure.contains("syntax error")) {
         // A `.v` file may use SystemVerilog's keywords as names.
-        let as_verilog = run(&["+1364-2005ext+v"])?;
+        let as_verilog = run(&[PLAIN_VERILOG])?;
         if !as_verilog.stderr.contains("syntax error") {
             return Ok(as_verilog);
         }
@@ -60,27 +71,23 @@ pub(super) fn invoke(
     Ok(as_systemverilog)
 }
 
-/// The error for a run that has failed, and has `said` why.
-pub(super) fn blame(manifest: &Manifest, design: &Design, said: &str) -> BuildError {
-    let unknown_parameter = said
-        .split_once("not found in the design: ")
-        .and_then(|(_, names)| names.split_whitespace().next());
-    if let Some(name) = unknown_parameter {
-        manifest.unknown_parameter(design, name).into()
-    } else if said.contains("--top-module") && said.contains("not found") {
-        manifest.error(None, format!("the sources have no module `{}`", design.top)).into()
-    } else if said.contains("%Error") && !is_out_of_room(said) {
-        let lines = said.split_once('\n').map_or(said, |(_, lines)| lines);
-        let manifest = manifest.path().display();
-        BuildError::Sources(format!("Verilator refuses the sources of {manifest}:\n{lines}"))
-    } else {
-        BuildError::Tool(said.into())
+/// Tells from the text of Verilator's `failure` whether the manifest, the sources or the machine is at
+/// fault, and makes the error.
+pub(super) fn blame(manifest: &Manifest, design: &Design, failure: &str) -> BuildError {
+    if let Some((_, names)) = failure.split_once("not found in the design: ")
+        && let Some(name) = names.split_whitespace().next()
+    {
+        return manifest.unknown_parameter(design, name).into();
     }
-}
-
-/// Verilator reports a full disk or a lack of memory like a mistake in the sources.
-fn is_out_of_room(said: &str) -> bool {
-    ["Can't write file", "No space left", "bad_alloc", "threw signal"]
-        .iter()
-        .any(|sign| said.contains(sign))
+    if failure.contains("--top-module") && failure.contains("not found") {
+        return manifest.error(None, format!("the sources have no module `{}`", design.top)).into();
+    }
+    let is_out_of_room = SIGNS_OF_NO_ROOM.iter().any(|sign| failure.contains(sign));
+    if is_out_of_room || !failure.contains("%Error") {
+        return BuildError::Tool(failure.into());
+    }
+    // The first line only gives the exit status.
+    let errors = failure.split_once('\n').map_or(failure, |(_, errors)| errors);
+    let manifest = manifest.path().display();
+    BuildError::Sources(format!("Verilator refuses the sources of {manifest}:\n{errors}"))
 }

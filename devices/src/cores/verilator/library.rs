@@ -7,110 +7,150 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_system::{cache_folder, cannot_read, cannot_write, write_whole};
+use pqcha_system::cache::{Cache, Digest, Entry};
+use pqcha_system::{cannot_read, write_whole};
 
-use super::cache::{contents, digest, is_intact, lock, scratch_folder, seal};
+use super::cache::{self, scratch_folder};
+use super::compile::{self, compile, unwritable};
+use super::header::{Declaration, declarations};
 use super::invoke::{blame, design_arguments, invoke};
-use super::reading::{Reading, View, read};
+use super::power_up;
+use super::reading::{View, read};
 use super::tools::{Tools, Verilator};
-use super::{compile, power_up};
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest};
 use crate::cores::wiring::{Port, Wiring};
 
+/// The two files of a build in the cache.
 const LIBRARY: &str = "core.so";
 const PORTS: &str = "ports.json";
 
-/// The unique values let each run choose its power-up.
+/// Verilator's options for every build. The unique values let each run choose its power-up.
 const FOR_SIMULATION: &str =
     "--cc -O3 --x-assign unique --x-initial unique --assert --no-assert-case";
 
+/// Verilator's further options for a build that can write a waveform.
 const FOR_WAVEFORMS: &str =
     "--trace --trace-structs --trace-underscore --trace-max-array 64 --trace-max-width 4096";
 
 /// A core that is ready to be loaded.
 pub struct Built {
+    /// The path of the shared library, in the cache.
     pub library: PathBuf,
+    /// The ports of the top module, in the order in which the library gives their addresses.
     pub ports: Vec<Port>,
+    /// Which of the ports are the clock, the reset and the buses.
     pub wiring: Wiring,
-    /// Where its ROM files are sought.
+    /// The folders in which the core's ROM files are sought.
     pub folders: Vec<PathBuf>,
 }
 
-/// With `traced`, the library can write a waveform. `tell` hears of a build before it begins.
+/// Takes the core's library from the cache, or builds it. With `traced`, the library can write a
+/// waveform. `tell` hears of a build before it begins.
 pub fn build(
     tools: &Tools,
     manifest: &Manifest,
     traced: bool,
     tell: &dyn Fn(&str),
 ) -> Result<Built, BuildError> {
-    let cache = cache_folder("rtl").map_err(BuildError::Tool)?;
-    let design = manifest.design(&cache)?;
-    let Reading { modules, headers, .. } = if manifest.is_built_in() {
-        Reading::default()
-    } else {
-        read(&tools.verilator, manifest, &design, View::Simulation)?
-    };
-    let files = [design.files.clone(), modules, headers].concat();
-    let sources = contents(&design.folder, &files);
-    let arguments = arguments(&design, traced);
-    let versions = (&tools.verilator.version, &tools.compiler_version, env!("CARGO_PKG_VERSION"));
-    let key = digest(&(versions, &arguments, &sources, compile::SHIM, compile::FLAGS));
-    let folder = cache.join(format!("{}-{key}", design.top));
-
-    let unwritable = |error| BuildError::Tool(cannot_write(&cache, &error).to_string());
-    let _lock = lock(&folder).map_err(unwritable)?;
-    let ports = match ports_of_intact_build(&folder) {
-        Some(ports) => ports,
-        None => {
-            let (top, place) = (&design.top, cache.display());
+    let cache = cache::open()?;
+    let design = manifest.design(cache.folder())?;
+    let build = Build::plan(tools, manifest, &design, traced)?;
+    let entry = build.lock_entry(&cache)?;
+    let ports = match entry.read_json(PORTS) {
+        Some(ports) if entry.intact_file(LIBRARY).is_some() => ports,
+        _ => {
+            let top = &design.top;
+            let place = cache.folder().display();
             tell(&format!("building {top} with Verilator; the next run finds it in {place}"));
-            let work = scratch_folder()?;
-            let work = work.path();
-            let ports = verilate(&tools.verilator, manifest, &design, &arguments, work)?;
-            // A mistake in the manifest should not cost the compilation.
-            Wiring::recognise(&ports, manifest)?;
-            if contents(&design.folder, &files) != sources {
-                let cause = "a source has changed during the build: run again";
-                return Err(BuildError::Sources(cause.into()));
-            }
-            power_up::mend(work).map_err(unwritable)?;
-            compile::compile(tools, &cache, work, traced, &work.join(LIBRARY))
-                .map_err(BuildError::Tool)?;
-            write_whole(&work.join(PORTS), serde_json::json!(ports).to_string().as_bytes())?;
-            fs::create_dir_all(&folder).map_err(unwritable)?;
-            for name in [PORTS, LIBRARY] {
-                seal(&work.join(name), &folder.join(name)).map_err(unwritable)?;
-            }
-            ports
+            build.make(&cache, &entry)?
         }
     };
     Ok(Built {
-        library: folder.join(LIBRARY),
+        library: entry.folder().join(LIBRARY),
         wiring: Wiring::recognise(&ports, manifest)?,
         ports,
         folders: design.search.iter().map(|folder| design.folder.join(folder)).collect(),
     })
 }
 
-fn ports_of_intact_build(folder: &Path) -> Option<Vec<Port>> {
-    let is_whole = [PORTS, LIBRARY].iter().all(|name| is_intact(&folder.join(name)));
-    serde_json::from_slice(&fs::read(folder.join(PORTS)).ok().filter(|_| is_whole)?).ok()
-}
-
-/// The ports of the top module, without a build.
+/// Gives the ports of the top module, without compiling anything.
 pub(crate) fn ports(manifest: &Manifest, design: &Design) -> Result<Vec<Port>, BuildError> {
     let verilator = Verilator::find().map_err(BuildError::Tool)?;
-    verilate(&verilator, manifest, design, &arguments(design, false), scratch_folder()?.path())
+    let work = scratch_folder()?;
+    verilate(&verilator, manifest, design, &arguments(design, false), work.path())
+}
+
+/// All that goes into one library.
+struct Build<'a> {
+    tools: &'a Tools,
+    manifest: &'a Manifest,
+    design: &'a Design,
+    traced: bool,
+    /// Verilator's arguments.
+    arguments: Vec<OsString>,
+    /// Every Verilog file that Verilator reads.
+    sources: Vec<PathBuf>,
+    /// The digest of each of `sources` before the build.
+    digests: Vec<Option<Digest>>,
+}
+
+impl<'a> Build<'a> {
+    fn plan(
+        tools: &'a Tools,
+        manifest: &'a Manifest,
+        design: &'a Design,
+        traced: bool,
+    ) -> Result<Self, BuildError> {
+        let mut sources = design.files.clone();
+        if !manifest.is_built_in() {
+            let reading = read(&tools.verilator, manifest, design, View::Simulation)?;
+            sources.extend(reading.modules);
+            sources.extend(reading.headers);
+        }
+        let digests = Digest::of_files(&design.folder, &sources);
+        let arguments = arguments(design, traced);
+        Ok(Self { tools, manifest, design, traced, arguments, sources, digests })
+    }
+
+    fn lock_entry(&self, cache: &Cache) -> Result<Entry, BuildError> {
+        let versions = (self.tools.versions(), env!("CARGO_PKG_VERSION"));
+        let key = (versions, &self.arguments, &self.digests, compile::SHIM, compile::FLAGS);
+        Ok(cache.lock_entry(&self.design.top, &key)?)
+    }
+
+    /// Builds the library in a scratch folder, stores it in `entry`, and gives the ports.
+    fn make(&self, cache: &Cache, entry: &Entry) -> Result<Vec<Port>, BuildError> {
+        let scratch = cache.scratch_folder()?;
+        let work = scratch.path();
+        let verilator = &self.tools.verilator;
+        let ports = verilate(verilator, self.manifest, self.design, &self.arguments, work)?;
+        // A mistake in the manifest should not cost the compilation.
+        Wiring::recognise(&ports, self.manifest)?;
+        if Digest::of_files(&self.design.folder, &self.sources) != self.digests {
+            let cause = "a source has changed during the build: run again";
+            return Err(BuildError::Sources(cause.into()));
+        }
+        power_up::mend(work).map_err(|error| unwritable(cache, &error))?;
+        let library = work.join(LIBRARY);
+        compile(self.tools, cache, work, self.traced, &library)?;
+        entry.write_json(PORTS, &ports)?;
+        entry.move_in(&library, LIBRARY)?;
+        Ok(ports)
+    }
 }
 
 fn arguments(design: &Design, traced: bool) -> Vec<OsString> {
-    let tracing = FOR_WAVEFORMS.split(' ').filter(|_| traced);
-    let fixed = FOR_SIMULATION.split(' ').chain(tracing).map(OsString::from);
-    fixed.chain(design_arguments(design)).collect()
+    let mut arguments: Vec<_> = FOR_SIMULATION.split(' ').map(OsString::from).collect();
+    if traced {
+        arguments.extend(FOR_WAVEFORMS.split(' ').map(OsString::from));
+    }
+    arguments.extend(design_arguments(design));
+    arguments
 }
 
-/// Has Verilator write its C++ into `work`, and gives the ports.
+/// Has Verilator write its C++ into `work`, adds the list of ports that the shim includes, and gives
+/// the ports.
 fn verilate(
     verilator: &Verilator,
     manifest: &Manifest,
@@ -118,37 +158,17 @@ fn verilate(
     arguments: &[OsString],
     work: &Path,
 ) -> Result<Vec<Port>, BuildError> {
-    if let Some(said) = invoke(verilator, design, arguments, work)?.failure() {
-        return Err(blame(manifest, design, &said));
+    if let Some(failure) = invoke(verilator, design, arguments, work)?.failure() {
+        return Err(blame(manifest, design, &failure));
     }
     let path = work.join("Vcore.h");
     let header = fs::read_to_string(&path).map_err(|error| cannot_read(&path, &error))?;
-    let (members, ports): (Vec<_>, _) = header.lines().filter_map(port).unzip();
-    let list: String = members.iter().map(|member| format!("PORT({member})\n")).collect();
-    write_whole(&work.join("ports.inc"), list.as_bytes())?;
-    Ok(ports)
-}
-
-/// The member and the port that a line like `VL_OUT8(&__SYM__interrupt,0,0);` declares.
-fn port(line: &str) -> Option<(&str, Port)> {
-    let (kind, rest) = line.trim().strip_prefix("VL_")?.split_once("(&")?;
-    let mut parts = rest.trim_end_matches([')', ';']).split(',');
-    let member = parts.next()?;
-    let high: i32 = parts.next()?.parse().ok()?;
-    let low: i32 = parts.next()?.parse().ok()?;
-    let name = verilog_name(member.trim_start_matches("__SYM__"));
-    let is_input = kind.starts_with("IN") && !kind.starts_with("INOUT");
-    Some((member, Port { name, bits: high.abs_diff(low) + 1, is_input }))
-}
-
-/// Verilator writes a character that C++ does not allow as `__0` and two hex digits.
-fn verilog_name(member: &str) -> String {
-    let mut pieces = member.split("__0");
-    let mut name = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2).unwrap_or(("", piece));
-        name.extend(u8::from_str_radix(digits, 16).map(char::from));
-        name += rest;
+    let mut ports = Vec::new();
+    let mut list_for_shim = String::new();
+    for Declaration { member, port } in declarations(&header) {
+        list_for_shim += &format!("PORT({member})\n");
+        ports.push(port);
     }
-    name
+    write_whole(&work.join("ports.inc"), list_for_shim.as_bytes())?;
+    Ok(ports)
 }

@@ -2,18 +2,19 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `tools`, `invoke` | Finding Verilator and the C++ compiler; one run on a design |
+//! | `tools`, `invoke` | Finding Verilator and the C++ compiler; one run of Verilator on a design |
 //! | `preprocessed`, `tree` | What Verilator prints of a design: its text, and its elaborated tree |
 //! | `reading`, `accesses`, `branches`, `unseen` | Which files a design reads |
-//! | `ambiguity` | Whether they mean one design |
-//! | `library`, `compile`, `power_up` | From a design to a shared library |
-//! | `cache` | Names, locks and seals |
+//! | `ambiguity` | Whether those files mean one design |
+//! | `library`, `header`, `power_up`, `compile` | From a design to a shared library, and its ports |
+//! | `cache` | The section of the cache that holds all this |
 
 mod accesses;
 mod ambiguity;
 mod branches;
 mod cache;
 mod compile;
+mod header;
 mod invoke;
 mod library;
 mod power_up;
@@ -29,5 +30,5 @@ pub use cache::{contents, digest, lock};
 pub(crate) use library::ports;
 pub use library::{Built, build};
 pub(crate) use reading::{Reading, View, read};
-pub use tools::{Tools, Verilator};
+pub use tools::{CXX_COMPILER, Tools, VERILATOR, Verilator};
 pub(crate) use unseen::Doubt;

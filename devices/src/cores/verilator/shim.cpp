@@ -22,6 +22,12 @@
 
 namespace {
 
+// The time that one evaluation advances: half of a cycle of 1 ns, in picoseconds.
+constexpr int HALF_CYCLE_PS = 500;
+
+// How many levels of the hierarchy a waveform shows, which is more than any design has.
+constexpr int TRACED_LEVELS = 99;
+
 // Takes the next bytes of a waveform.
 using Append = void (*)(const void *sink, const char *bytes, size_t count);
 
@@ -43,6 +49,7 @@ struct WaveformFile final : VerilatedVcdFile {
 };
 #endif
 
+// One instance of the core, with all that its simulation needs.
 struct Model {
     VerilatedContext context;
     std::unique_ptr<Vcore> core;
@@ -52,15 +59,18 @@ struct Model {
 #endif
     // Where ROM files are sought, one folder a line.
     std::string folders;
+    // Why the simulation cannot go on. It is empty while all is well.
     std::string error;
     // Until the reset has acted, registers hold anything, and a stop means nothing. Only the first
     // evaluation from zeros counts, for `initial` blocks that refuse a parameter.
     bool is_resetting = true;
-    bool is_first = true;
+    bool is_first_evaluation = true;
 };
 
+// The model that this thread works on. Verilator's callbacks are not told which it is.
 thread_local Model *current = nullptr;
 
+// Makes `model` the current one of this thread.
 void enter(Model *model) {
     if (current != model) {
         current = model;
@@ -77,6 +87,7 @@ void claim_thread_storage() {
     static_cast<void>(of_runtime);
 }
 
+// Records the first error of the current model.
 void fail(const char *file, int line, const std::string &what) {
     if (current->error.empty()) {
         current->error = what + " at " + (file ? file : "?") + ":" + std::to_string(line);
@@ -91,7 +102,8 @@ void vl_finish(const char *file, int line, const char *) {
 }
 
 void vl_stop(const char *file, int line, const char *) {
-    if (!current->is_resetting || (current->is_first && current->context.randReset() == 0)) {
+    const bool starts_from_zeros = current->context.randReset() == 0;
+    if (!current->is_resetting || (current->is_first_evaluation && starts_from_zeros)) {
         fail(file, line, "an assertion, $error, $fatal or $stop");
     }
 }
@@ -130,6 +142,7 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
     return nullptr;
 }
 
+// Makes a model.
 // `power_up` is 0 for zeros, 1 for ones and 2 for random bits. `ports` gets each port's address.
 // Without a `sink` there is no waveform. Gives null if the host has no memory for the model.
 EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append append,
@@ -152,7 +165,7 @@ EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append ap
     if (sink) {
         model->file.append = append;
         model->file.sink = sink;
-        model->core->trace(&model->waveform, 99);
+        model->core->trace(&model->waveform, TRACED_LEVELS);
         model->waveform.open("waveform");
     }
 #endif
@@ -163,18 +176,19 @@ EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append ap
     return nullptr;
 }
 
+// Turns the assertions on, once the reset has acted.
 EXPORT void pqcha_end_reset(Model *model) {
     model->is_resetting = false;
     model->context.assertOn(true);
 }
 
-// Half a cycle of 1 ns. Gives null, or why the simulation cannot go on.
+// Simulates half a cycle. Gives null, or why the simulation cannot go on.
 EXPORT const char *pqcha_evaluate(Model *model) {
     enter(model);
     try {
-        model->context.timeInc(500);
+        model->context.timeInc(HALF_CYCLE_PS);
         model->core->eval();
-        model->is_first = false;
+        model->is_first_evaluation = false;
 #if VM_TRACE
         model->waveform.dump(model->context.time());
 #endif
@@ -186,12 +200,13 @@ EXPORT const char *pqcha_evaluate(Model *model) {
     return model->error.empty() ? nullptr : model->error.c_str();
 }
 
-// Every register, memory and wire of the core lies in one object.
+// Gives the one object in which every register, memory and wire of the core lies, and its size.
 EXPORT const void *pqcha_state(Model *model, size_t *bytes) {
     *bytes = sizeof(Vcore__Syms);
     return model->core->rootp->vlSymsp;
 }
 
+// Hands all of the waveform so far to pqcha.
 EXPORT void pqcha_flush(Model *model) {
     enter(model);
 #if VM_TRACE

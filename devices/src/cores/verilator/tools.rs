@@ -1,149 +1,141 @@
-//! Verilator and the C++ compiler.
+//! Finds Verilator and the C++ compiler.
 
-use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::Command;
 use std::sync::OnceLock;
-use std::{env, thread};
 
 use pqcha_system::printable;
+use pqcha_system::tool::{Program, QUERY_DEADLINE, Run, RunError, Tool, VersionSource};
 
-/// The oldest that has been tried. 5.006 builds cores that then never finish.
-const OLDEST: (u32, u32) = (5, 34);
+use crate::cores::error::BuildError;
 
-const GET_ONE: &str = "conda-forge has a recent one: `micromamba create -n verilator -c conda-forge \
-                       verilator`, and then `micromamba activate verilator`";
+/// How to get Verilator. It is a macro so that `concat!` can take it.
+macro_rules! how_to_get_verilator {
+    () => {
+        "conda-forge has a recent one: `micromamba create -n verilator -c conda-forge verilator`, \
+         and then `micromamba activate verilator`"
+    };
+}
 
+/// Verilator, which turns a core's Verilog into C++.
+pub const VERILATOR: Tool = Tool {
+    commands: &["verilator"],
+    variable: None,
+    missing: concat!(
+        "Verilog cores need Verilator, and there is none on the PATH\n  ",
+        how_to_get_verilator!()
+    ),
+    version: VersionSource::Printed("--version"),
+};
+
+/// The compiler for the C++ that Verilator writes.
+pub const CXX_COMPILER: Tool = Tool {
+    commands: &["c++", "g++", "clang++"],
+    variable: Some("CXX"),
+    missing: "the `rtl` device needs a C++ compiler: install g++, or set CXX",
+    version: VersionSource::Printed("--version"),
+};
+
+/// The oldest Verilator that has been tried. 5.006 builds cores that then never finish.
+const OLDEST: Release = Release { major: 5, minor: 34 };
+
+impl From<RunError> for BuildError {
+    fn from(error: RunError) -> Self {
+        Self::Tool(error.to_string())
+    }
+}
+
+/// The number of a release of Verilator, such as 5.034.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Release {
+    major: u32,
+    minor: u32,
+}
+
+impl Release {
+    /// Reads a line such as `Verilator 5.034 2025-02-24`.
+    fn parse(version: &str) -> Option<Self> {
+        let number = version.split_whitespace().nth(1)?;
+        let (major, minor) = number.split_once('.')?;
+        Some(Self { major: major.parse().ok()?, minor: minor.parse().ok()? })
+    }
+}
+
+/// A Verilator on this machine that is recent enough.
 #[derive(Clone)]
 pub struct Verilator {
-    pub(super) path: PathBuf,
+    pub(super) program: Program,
     /// The line that it prints for `--version`.
     pub version: String,
 }
 
 impl Verilator {
-    /// The error says what is missing, and how to get it.
+    /// Finds Verilator, once for each process. The error says what is missing, and how to get it.
     pub fn find() -> Result<Self, String> {
         static FOUND: OnceLock<Verilator> = OnceLock::new();
-        match FOUND.get() {
-            Some(found) => Ok(found.clone()),
-            None => Self::search().map(|found| FOUND.get_or_init(|| found).clone()),
+        if let Some(found) = FOUND.get() {
+            return Ok(found.clone());
         }
+        let found = Self::search().map_err(|error| error.to_string())?;
+        found.check_release()?;
+        Ok(FOUND.get_or_init(|| found).clone())
     }
 
-    fn search() -> Result<Self, String> {
-        let path = which::which("verilator").ok().and_then(|path| std::path::absolute(path).ok());
-        let path = path.ok_or(format!(
-            "Verilog cores need Verilator, and there is none on the PATH\n  {GET_ONE}"
-        ))?;
-        let version = run(Command::new(&path).arg("--version"))?.trim().to_owned();
-        let number = version.split_whitespace().nth(1).and_then(|number| number.split_once('.'));
-        let number = number.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
-        if number < Some(OLDEST) {
-            let (major, minor) = OLDEST;
-            return Err(format!(
-                "{} is {}, and pqcha needs {major}.{minor:03} or later\n  {GET_ONE}",
-                path.display(),
-                printable(&version)
-            ));
+    fn search() -> Result<Self, RunError> {
+        let program = VERILATOR.find()?;
+        let version = VERILATOR.version_of(&program)?;
+        Ok(Self { program, version: version.unwrap_or_else(|| "of no known version".into()) })
+    }
+
+    fn check_release(&self) -> Result<(), String> {
+        if Release::parse(&self.version).is_some_and(|release| release >= OLDEST) {
+            return Ok(());
         }
-        Ok(Self { path, version })
+        let Release { major, minor } = OLDEST;
+        Err(format!(
+            "{} is {}, and pqcha needs {major}.{minor:03} or later\n  {}",
+            self.program.path().display(),
+            printable(&self.version),
+            how_to_get_verilator!()
+        ))
+    }
+
+    /// Asks for the folder with the headers and the sources of Verilator's runtime.
+    pub(super) fn include_folder(&self) -> Result<PathBuf, RunError> {
+        let mut command = self.program.command();
+        command.args(["--getenv", "VERILATOR_ROOT"]);
+        let root = Run::new(command, QUERY_DEADLINE).finish()?.into_stdout()?;
+        Ok(Path::new(root.trim()).join("include"))
     }
 }
 
-/// What it takes to build a core.
+/// What it takes to build a core: Verilator and a C++ compiler.
 pub struct Tools {
     pub(super) verilator: Verilator,
-    /// The program, and any words that `CXX` puts after it.
-    compiler: Vec<String>,
-    pub(super) compiler_version: String,
+    compiler: Program,
+    /// The line in which the compiler states its version, if it does.
+    compiler_version: Option<String>,
 }
 
 impl Tools {
-    /// The error says what is missing, and how to get it.
+    /// Finds both tools. The error says what is missing, and how to get it.
     pub fn find() -> Result<Self, String> {
         let verilator = Verilator::find()?;
-        let given = env::var("CXX").ok().filter(|given| !given.trim().is_empty());
-        let found = ["c++", "g++", "clang++"].into_iter().find(|name| which::which(name).is_ok());
-        let compiler = given
-            .as_deref()
-            .or(found)
-            .ok_or("the `rtl` device needs a C++ compiler: install g++, or set CXX")?;
-        let compiler: Vec<_> = compiler.split_whitespace().map(String::from).collect();
+        let compiler = CXX_COMPILER.find().map_err(|error| error.to_string())?;
         let compiler_version =
-            run(Command::new(&compiler[0]).args(&compiler[1..]).arg("--version"))?;
+            CXX_COMPILER.version_of(&compiler).map_err(|error| error.to_string())?;
         Ok(Self { verilator, compiler, compiler_version })
     }
 
-    pub(super) fn compiler(&self, folder: &Path) -> Command {
-        let mut command = Command::new(&self.compiler[0]);
-        command.args(&self.compiler[1..]).current_dir(folder);
+    /// Gives the versions of both tools, for the key of what they build.
+    pub(super) fn versions(&self) -> [&str; 2] {
+        [&self.verilator.version, self.compiler_version.as_deref().unwrap_or_default()]
+    }
+
+    /// Begins a command that runs the compiler in `folder`.
+    pub(super) fn compiler_in(&self, folder: &Path) -> Command {
+        let mut command = self.compiler.command();
+        command.current_dir(folder);
         command
     }
-}
-
-/// How a program has ended, and what it has printed.
-pub(super) struct Printed {
-    program: String,
-    status: ExitStatus,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Printed {
-    /// The first of its complaints, if it has failed.
-    pub fn failure(&self) -> Option<String> {
-        let Self { program, status, stderr, .. } = self;
-        let first =
-            stderr.lines().position(|line| line.contains("%Error") || line.contains("error"));
-        let lines: Vec<_> =
-            stderr.lines().skip(first.unwrap_or(0)).take(12).map(printable).collect();
-        (!status.success())
-            .then(|| format!("{program} failed ({status}):\n  {}", lines.join("\n  ")))
-    }
-}
-
-/// It fails only if `command` cannot be started, or cannot start its own children.
-pub(super) fn run_to_end(command: &mut Command) -> Result<Printed, String> {
-    let program = command.get_program().display().to_string();
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let failed = |error: io::Error| format!("{program} cannot be started: {error}");
-    let mut child = command.spawn().map_err(failed)?;
-    let printed = read_both(&mut child);
-    let status = child.wait().map_err(failed)?;
-    let [stdout, stderr] =
-        printed.map_err(failed)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ok(Printed { program, status, stdout, stderr })
-}
-
-/// All that `child` prints to standard output and to standard error. After an error, it is killed.
-fn read_both(child: &mut Child) -> io::Result<[Vec<u8>; 2]> {
-    let pipes = child.stdout.take().zip(child.stderr.take());
-    let (mut stdout, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-    let read = || {
-        let reader = thread::Builder::new().spawn(move || {
-            let mut bytes = Vec::new();
-            stdout.read_to_end(&mut bytes).map(|_| bytes)
-        })?;
-        let mut complaints = Vec::new();
-        for line in BufReader::new(stderr).split(b'\n') {
-            let line = line?;
-            // `verilator` is a Perl script, and Perl would try again for ever.
-            if line.starts_with(b"Can't fork") {
-                return Err(io::Error::other("the host allows no more processes"));
-            }
-            complaints.extend(line);
-            complaints.push(b'\n');
-        }
-        let printed = reader.join().map_err(|_| io::ErrorKind::BrokenPipe)??;
-        Ok([printed, complaints])
-    };
-    // It fails only for a child that has ended.
-    read().inspect_err(|_| drop(child.kill()))
-}
-
-/// What `command` prints; or, if it fails, the first of its complaints.
-pub(super) fn run(command: &mut Command) -> Result<String, String> {
-    let printed = run_to_end(command)?;
-    printed.failure().map_or(Ok(printed.stdout), Err)
 }

@@ -1,4 +1,4 @@
-//! The tree of an elaborated design, from `verilator --json-only`.
+//! Reads the tree of an elaborated design, from `verilator --json-only`.
 //!
 //! In it, parameters and macros have their values. Verilator begins a line for each node, parents
 //! before children, and indents it by its depth. So the tree is read a line at a time, and only the
@@ -11,13 +11,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+/// An elaborated design.
 pub(super) struct Tree {
-    /// Parents before children. The first is the root.
+    /// All nodes, parents before children. The first is the root.
     nodes: Vec<Fields>,
-    /// By the letters that stand for each in a node's `loc`.
+    /// The sources, by the letters that stand for each in a node's `loc`.
     files: BTreeMap<String, IndexedFile>,
 }
 
+/// What is needed of the file that Verilator writes beside the tree.
 #[derive(Deserialize)]
 struct Index {
     files: BTreeMap<String, IndexedFile>,
@@ -28,27 +30,30 @@ struct IndexedFile {
     filename: String,
 }
 
-/// The names are Verilator's.
+/// The fields of a node, under Verilator's names.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Fields {
+    /// What the node is, such as `VAR` or `CONST`.
     #[serde(rename = "type")]
     pub kind: String,
+    /// The name of what the node declares or uses. For a constant, it is the value.
     pub name: String,
-    /// What other nodes call this one.
+    /// The identifier by which other nodes refer to this one.
     pub addr: String,
-    /// For a use of a variable or a call of a task, the `addr` of that.
+    /// For a use of a variable or a call of a task, the `addr` of that variable or task.
     #[serde(alias = "varp", alias = "taskp")]
     pub target: String,
     /// For a use of a variable: `RD`, `WR` or `RW`.
     pub access: String,
     /// For a variable: `NONE`, or the direction of a port or an argument.
     pub direction: String,
-    /// Such as `e,6:10,6:19`: the file, and the line and column where it begins and ends.
+    /// The file, and the line and column where the node begins and ends, as in `e,6:10,6:19`.
     loc: String,
-    /// Which operand of its parent it is, such as `condp`.
+    /// Which operand of its parent the node is, such as `condp`.
     #[serde(skip)]
     role: String,
+    /// The indices of the node's children in the tree.
     #[serde(skip)]
     children: Vec<usize>,
 }
@@ -60,32 +65,60 @@ pub(super) struct Node<'a> {
     pub fields: &'a Fields,
 }
 
-impl Tree {
-    pub fn read(work: &Path) -> io::Result<Self> {
-        let index: Index = serde_json::from_slice(&fs::read(work.join("Vcore.tree.meta.json"))?)?;
-        let mut nodes: Vec<Fields> = Vec::new();
-        // From the root down to the last node: its indent, its index, and the operand being listed.
-        let mut open: Vec<(usize, usize, String)> = Vec::new();
-        for line in BufReader::new(File::open(work.join("Vcore.tree.json"))?).split(b'\n') {
-            let line = String::from_utf8_lossy(&line?).into_owned();
-            let indent = line.len() - line.trim_start().len();
-            let role = line.strip_suffix("\": [").and_then(|head| head.rsplit('"').next());
-            let fields = Fields::parse(&line);
-            if fields.is_some() || role.is_some() {
-                open.truncate(open.partition_point(|(above, ..)| *above < indent));
+/// A node whose children may still follow, while the tree is read.
+struct OpenNode {
+    indent: usize,
+    /// The node's index in the tree.
+    index: usize,
+    /// The role of the children that are being listed.
+    listed_role: String,
+}
+
+/// Reads the nodes from the lines of `Vcore.tree.json`.
+fn read_nodes(input: impl BufRead) -> io::Result<Vec<Fields>> {
+    let mut nodes: Vec<Fields> = Vec::new();
+    // These are the nodes from the root down to the last one that was read.
+    let mut open: Vec<OpenNode> = Vec::new();
+    for bytes in input.split(b'\n') {
+        let bytes = bytes?;
+        let line = String::from_utf8_lossy(&bytes);
+        let indent = line.len() - line.trim_start().len();
+        if let Some(mut fields) = Fields::parse(&line) {
+            close_nodes(&mut open, indent);
+            let index = nodes.len();
+            if let Some(parent) = open.last() {
+                fields.role = parent.listed_role.clone();
+                nodes[parent.index].children.push(index);
             }
-            if let Some(mut fields) = fields {
-                let index = nodes.len();
-                if let Some((_, parent, role)) = open.last() {
-                    fields.role = role.clone();
-                    nodes[*parent].children.push(index);
-                }
-                nodes.push(fields);
-                open.push((indent, index, String::new()));
-            } else if let Some((role, (_, _, listed))) = role.zip(open.last_mut()) {
-                *listed = role.into();
+            nodes.push(fields);
+            open.push(OpenNode { indent, index, listed_role: String::new() });
+        } else if let Some(role) = role_of_list(&line) {
+            close_nodes(&mut open, indent);
+            if let Some(parent) = open.last_mut() {
+                parent.listed_role = role.into();
             }
         }
+    }
+    Ok(nodes)
+}
+
+/// Closes each node that a line with `indent` cannot belong to.
+fn close_nodes(open: &mut Vec<OpenNode>, indent: usize) {
+    while open.last().is_some_and(|node| node.indent >= indent) {
+        open.pop();
+    }
+}
+
+/// Gives the role in a line like `"condp": [`, which begins a list of children.
+fn role_of_list(line: &str) -> Option<&str> {
+    line.strip_suffix("\": [")?.rsplit('"').next()
+}
+
+impl Tree {
+    /// Reads the two files that Verilator has written into `work`.
+    pub fn read(work: &Path) -> io::Result<Self> {
+        let index: Index = serde_json::from_slice(&fs::read(work.join("Vcore.tree.meta.json"))?)?;
+        let nodes = read_nodes(BufReader::new(File::open(work.join("Vcore.tree.json"))?))?;
         if nodes.is_empty() {
             return Err(io::Error::other("Verilator's tree has no node"));
         }
@@ -96,33 +129,34 @@ impl Tree {
         Node { tree: self, fields: &self.nodes[0] }
     }
 
-    /// Every Verilog file that was read, by the path that Verilator used.
+    /// Gives every Verilog file that was read, by the path that Verilator used.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let names = self.files.values().map(|file| file.filename.as_str());
         names.filter(|name| !is_verilators_own(name)).map(Path::new)
     }
 
-    /// A module that is instantiated but has no source, such as a vendor's primitive.
+    /// Names a module that is instantiated but has no source, such as a vendor's primitive.
     pub fn missing_module(&self) -> Option<&str> {
         let missing = self.nodes.iter().find(|node| node.kind == "NOTFOUNDMODULE");
         missing.map(|node| node.name.as_str())
     }
 }
 
-/// Such as `<command-line>`. Older releases give the paths of their standard package and waivers.
+/// Tells whether `name` is no file of the user's, such as `<command-line>`. Older releases also give
+/// the paths of their standard package and waivers.
 fn is_verilators_own(name: &str) -> bool {
     name.starts_with('<') || name.contains("/include/verilated_std")
 }
 
 impl Fields {
-    /// The node that begins on this line, without its children.
+    /// Reads the node that begins on this line, without its children.
     fn parse(line: &str) -> Option<Self> {
         let head = line.trim().trim_end_matches(',');
         if !head.starts_with("{\"type\":") {
             return None;
         }
         let closed = if head.ends_with('}') { head.to_owned() } else { format!("{head}}}") };
-        // One that cannot be read still takes its place in the tree.
+        // A node that cannot be read still takes its place in the tree.
         Some(serde_json::from_str(&closed).unwrap_or_default())
     }
 }
@@ -132,11 +166,12 @@ impl<'a> Node<'a> {
         &self.fields.kind
     }
 
-    /// Whether it is the definition of a task or a function.
+    /// Tells whether the node is the definition of a task or a function.
     pub fn is_task(self) -> bool {
         ["TASK", "FUNC"].contains(&self.kind())
     }
 
+    /// Tells which operand of its parent the node is.
     pub fn role(self) -> &'a str {
         &self.fields.role
     }
@@ -146,24 +181,30 @@ impl<'a> Node<'a> {
         self.fields.children.iter().map(move |&index| Self { tree, fields: &tree.nodes[index] })
     }
 
+    /// Gives the children that have `role`.
     pub fn operands(self, role: &'a str) -> impl Iterator<Item = Self> {
         self.children().filter(move |child| child.role() == role)
     }
 
+    /// Gives the first child that has `role`.
     pub fn operand(self, role: &'a str) -> Option<Self> {
         self.operands(role).next()
     }
 
-    /// The file and the line where it begins.
-    pub fn place(self) -> (PathBuf, u64) {
+    /// Gives the file and the line where the node begins.
+    pub fn file_and_line(self) -> (PathBuf, u64) {
         let mut parts = self.fields.loc.split([',', ':']);
-        let file = parts.next().and_then(|letters| self.tree.files.get(letters));
-        let line = parts.next().and_then(|line| line.parse().ok());
-        (file.map(|file| file.filename.clone().into()).unwrap_or_default(), line.unwrap_or(1))
+        let letters = parts.next().unwrap_or_default();
+        let line = parts.next().unwrap_or_default();
+        let file = match self.tree.files.get(letters) {
+            Some(file) => PathBuf::from(&file.filename),
+            None => PathBuf::new(),
+        };
+        (file, line.parse().unwrap_or(1))
     }
 
-    /// The value of a constant without leading zeros: a string, or the bytes of a vector. A constant
-    /// with an `x` or a `z` has none.
+    /// Gives the value of a constant without leading zeros: a string, or the bytes of a vector. A
+    /// constant with an `x` or a `z` has none.
     pub fn bytes(self) -> Option<Vec<u8>> {
         if self.kind() != "CONST" {
             return None;
@@ -171,28 +212,34 @@ impl<'a> Node<'a> {
         if let Some(string) = self.fields.name.strip_prefix("\\\"") {
             return Some(unescape(string.strip_suffix("\\\"")?));
         }
+        // A vector is written like `32'sh1f`.
         let (_, number) = self.fields.name.split_once('\'')?;
         let digits = number.trim_start_matches('s').strip_prefix('h')?.trim_start_matches('0');
-        hex::decode(format!("{}{digits}", "0".repeat(digits.len() % 2))).ok()
+        let padding = "0".repeat(digits.len() % 2);
+        hex::decode(format!("{padding}{digits}")).ok()
     }
 
-    /// The text that a constant spells.
+    /// Gives the text that a constant spells, unless it has control characters.
     pub fn text(self) -> Option<String> {
-        String::from_utf8(self.bytes()?).ok().filter(|text| !text.contains(char::is_control))
+        let text = String::from_utf8(self.bytes()?).ok()?;
+        if text.contains(char::is_control) { None } else { Some(text) }
     }
 }
 
-/// Verilator writes a byte that is not ASCII as a backslash and three octal digits.
+/// Undoes Verilator's escapes: it writes a byte that is not ASCII as a backslash and three octal digits.
 fn unescape(string: &str) -> Vec<u8> {
     let mut pieces = string.split('\\');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
-        let escaped = piece
-            .split_at_checked(3)
-            .and_then(|(digits, rest)| u8::from_str_radix(digits, 8).ok().map(|byte| (byte, rest)));
-        let (byte, rest) = escaped.unwrap_or((b'\\', piece));
-        bytes.push(byte);
-        bytes.extend(rest.bytes());
+        if let Some((digits, rest)) = piece.split_at_checked(3)
+            && let Ok(byte) = u8::from_str_radix(digits, 8)
+        {
+            bytes.push(byte);
+            bytes.extend(rest.bytes());
+        } else {
+            bytes.push(b'\\');
+            bytes.extend(piece.bytes());
+        }
     }
     bytes
 }

@@ -16,7 +16,8 @@
 
 enum kind { SCALAR, INPUT, OUTPUT };
 
-/* The value is the return value, the argument that the offset counts from, or the signal. */
+/* The value of a reply is the return value after RETURNED, the index of the argument that the
+ * offset counts from after STRAYED, and the signal after SIGNALLED. */
 enum outcome { RETURNED, STRAYED, SIGNALLED, NO_MEMORY };
 
 #define MOST_ARGUMENTS 32
@@ -24,8 +25,10 @@ enum outcome { RETURNED, STRAYED, SIGNALLED, NO_MEMORY };
 #define STACK_BYTES    ((size_t)1 << 19)
 #define CANARY         0xc3
 
+/* Calls the kernel's top function. pqcha writes it for each kernel. */
 uint64_t pqcha_entry(const uint64_t *registers);
 
+/* The arguments of the job at hand. A buffer's `bytes` lie within `mapping`, between two guards. */
 static struct argument {
     uint64_t kind;
     uint8_t *mapping;
@@ -34,10 +37,14 @@ static struct argument {
     size_t length;
 } arguments[MOST_ARGUMENTS];
 
+/* How many arguments the job at hand has. */
 static uint64_t count;
+
+/* The descriptor that takes the replies. */
 static int replies;
 
-/* A kernel may have functions of its own that are called read and write. */
+/* Reads a part of a job, and exits when pqcha has gone. This and `send` use `syscall`, since a
+ * kernel may have functions of its own that are called read and write. */
 static void receive(void *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
         const ssize_t more =
@@ -60,6 +67,7 @@ static void send(const void *bytes, size_t length) {
     }
 }
 
+/* Sends the head of a reply. After any outcome but RETURNED, the process exits. */
 static void reply(enum outcome outcome, uint64_t value, int64_t offset) {
     const uint64_t head[3] = {outcome, value, (uint64_t)offset};
     send(head, sizeof head);
@@ -68,6 +76,7 @@ static void reply(enum outcome outcome, uint64_t value, int64_t offset) {
     }
 }
 
+/* Reports a crash: as a stray access if it is near a buffer, and otherwise by its signal. */
 static void on_signal(int number, siginfo_t *info, void *context) {
     (void)context;
     const uintptr_t address = (uintptr_t)info->si_addr;
@@ -97,7 +106,8 @@ static void catch_signals(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/* The buffer ends where its last page does. What is left of its first page holds canaries. */
+/* Maps a buffer and reads its bytes.
+ * The buffer ends where its last page does. What is left of its first page holds canaries. */
 static void receive_buffer(struct argument *buffer) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t usable = (buffer->length + page - 1) / page * page;
@@ -118,6 +128,7 @@ static void receive_buffer(struct argument *buffer) {
     }
 }
 
+/* Reports a write before the start of an output, which no guard page can catch. */
 static void check_canaries(uint64_t index) {
     const struct argument *buffer = &arguments[index];
     for (const uint8_t *byte = buffer->mapping + GUARD_BYTES; byte < buffer->bytes; byte++) {
@@ -127,8 +138,9 @@ static void check_canaries(uint64_t index) {
     }
 }
 
-/* A RAM keeps what the last job left in it, so no local array may count on starting as zeros. */
-static __attribute__((noinline)) void soil_stack(void) {
+/* Fills the stack with canaries.
+ * A RAM keeps what the last job left in it, so no local array may count on starting as zeros. */
+static __attribute__((noinline)) void fill_stack(void) {
     uint8_t stack[STACK_BYTES];
     memset(stack, CANARY, sizeof stack);
     __asm__ volatile("" : : "r"(stack) : "memory");
@@ -148,7 +160,7 @@ static void run_job(void) {
         }
     }
 
-    soil_stack();
+    fill_stack();
     const uint64_t value = pqcha_entry(registers);
 
     for (uint64_t index = 0; index < count; index++) {
