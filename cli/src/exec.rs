@@ -1,19 +1,20 @@
-//! `pqcha exec`.
+//! `pqcha exec`: serves the virtual card to the user's own program, and passes signals on to that.
 
-use std::ffi::{CString, OsString};
+use std::ffi::{CString, OsString, c_int};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::{Child, ExitCode, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use pqcha_devices::cores::manifest::Override;
 use pqcha_devices::driver::Driver;
 use pqcha_devices::simulation::Conditions;
 use pqcha_devices::{Composition, Mapping, Placement, Setup};
+use pqcha_system::tool::{Program, start_in_foreground};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use signal_hook::consts::{SIGCHLD, SIGQUIT};
 use signal_hook::iterator::SignalsInfo;
@@ -26,6 +27,9 @@ use crate::{last_resort, signals, terminal};
 /// A program whose card has failed gets this many pauses to tidy up after each signal.
 const GRACE_PAUSES: u32 = 150;
 const PAUSE: Duration = Duration::from_millis(10);
+
+/// A shell reports a program that a signal has ended by this number plus that of the signal.
+const SIGNAL_EXIT_BASE: u8 = 128;
 
 /// The process id of the program while it runs, and otherwise 0.
 static PROGRAM: AtomicI32 = AtomicI32::new(0);
@@ -71,33 +75,39 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-/// Gives the program's exit code, or 128 plus the signal that ended it.
+/// The signals that this process has caught, each with its sender.
+type CaughtSignals = SignalsInfo<WithRawSiginfo>;
+
+/// Runs the program, and gives its exit code, or 128 plus the signal that ended it.
 pub fn run(args: Args) -> Result<ExitCode, Stop> {
     let program = &args.command[0];
-    let failed = |error: std::io::Error| {
+    let failed = |error: io::Error| {
         Stop(Exit::DeviceFailed, format!("{} cannot be run: {error}", program.display()))
     };
     // From here on no signal ends us before the card's folder is removed.
-    let mut signals =
-        SignalsInfo::<WithRawSiginfo>::new(signals::ending().chain([SIGCHLD, SIGQUIT]))
-            .map_err(failed)?;
+    let mut caught = CaughtSignals::new([SIGCHLD, SIGQUIT]).map_err(failed)?;
+    for signal in signals::ending() {
+        caught.add_signal(signal).map_err(failed)?;
+    }
 
-    let driver = serve(&args);
-    // A signal during a core's build is for this program, since no other runs yet.
-    if let Some(sent) = signals.pending().find(|info| info.si_signo != SIGCHLD) {
-        return Ok(ExitCode::from(128 + sent.si_signo as u8));
+    let driver = signals::interruptibly(|| serve(&args)).map_err(failed)?;
+    // A signal during a core's build is meant for pqcha, since the user's program does not run yet.
+    if let Some(signal) = caught.pending().find(|signal| signal.si_signo != SIGCHLD) {
+        return Ok(exit_code_after(signal.si_signo));
     }
     let driver = driver?;
     clean_up_as_last_resort(driver.paths());
-    let waiting = signals.handle();
-    driver.on_failure(move || waiting.close());
+    // Closing the handle wakes the wait for the next signal.
+    let handle = caught.handle();
+    driver.on_failure(move || handle.close());
 
-    let mut command = Command::new(program);
-    driver.attach(command.args(&args.command[1..]));
-    let mut child = command.spawn().map_err(failed)?;
+    let mut command = Program::at(program).command();
+    command.args(&args.command[1..]);
+    driver.attach(&mut command);
+    let mut child = start_in_foreground(command).map_err(failed)?;
     PROGRAM.store(child.id() as i32, Ordering::Relaxed);
 
-    let status = loop {
+    loop {
         let status = child.try_wait().map_err(failed)?;
         if status.is_some() {
             PROGRAM.store(0, Ordering::Relaxed);
@@ -106,19 +116,40 @@ pub fn run(args: Args) -> Result<ExitCode, Stop> {
             end_program();
             return Err(failure.into());
         }
-        if let Some(status) = status {
-            break status;
+        match status {
+            Some(status) => return Ok(exit_code(status)),
+            None => pass_on_next_signals(&mut caught, &child),
         }
-        // The terminal signals the program itself. What a process sends to us is passed on.
-        for sent in signals.wait().filter(|info| info.si_signo != SIGCHLD && info.si_code <= 0) {
-            // It fails only if the program has just ended.
-            let _ = Signal::from_named_raw(sent.si_signo)
-                .map(|signal| kill_process(Pid::from_child(&child), signal));
-        }
-    };
-    Ok(ExitCode::from(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8))
+    }
 }
 
+/// Waits for signals, and passes on those that a process has sent. The terminal signals the program
+/// itself.
+fn pass_on_next_signals(caught: &mut CaughtSignals, child: &Child) {
+    for info in caught.wait() {
+        let is_from_a_process = info.si_code <= libc::SI_USER;
+        if is_from_a_process
+            && info.si_signo != SIGCHLD
+            && let Some(signal) = Signal::from_named_raw(info.si_signo)
+        {
+            // It fails only if the program has just ended.
+            let _ = kill_process(Pid::from_child(child), signal);
+        }
+    }
+}
+
+fn exit_code(status: ExitStatus) -> ExitCode {
+    match status.code() {
+        Some(code) => ExitCode::from(code as u8),
+        None => exit_code_after(status.signal().unwrap_or(0)),
+    }
+}
+
+fn exit_code_after(signal: c_int) -> ExitCode {
+    ExitCode::from(SIGNAL_EXIT_BASE + signal as u8)
+}
+
+/// Builds the card that `args` ask for, and starts the driver that serves it.
 fn serve(args: &Args) -> Result<Driver, Stop> {
     let report = |fault: &str| terminal::log(&format!("pqcha exec: {fault}\n"));
     let mut composition = Composition::default();
@@ -139,7 +170,7 @@ fn serve(args: &Args) -> Result<Driver, Stop> {
     Ok(composition.serve_with(&setup, args.instances.into(), report)?)
 }
 
-/// If this process has to give up, the program is ended, and the card's files and folder are removed.
+/// Arranges that the program is ended and the card's files are removed, if this process has to give up.
 fn clean_up_as_last_resort(paths: [PathBuf; 3]) {
     let [library, socket, folder] =
         paths.map(|path| CString::new(path.into_os_string().into_vec()).unwrap_or_default());
@@ -160,7 +191,8 @@ fn end_program() {
         // It fails only if the program has just ended.
         let _ = kill_process(program, signal);
         for _ in 0..GRACE_PAUSES {
-            if !matches!(waitpid(Some(program), WaitOptions::NOHANG), Ok(None)) {
+            let still_runs = matches!(waitpid(Some(program), WaitOptions::NOHANG), Ok(None));
+            if !still_runs {
                 return;
             }
             thread::sleep(PAUSE);

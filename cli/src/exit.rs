@@ -1,5 +1,7 @@
 //! Exit codes, and which error gives which.
 
+use std::process::ExitCode;
+
 use pqcha_bench::BenchError;
 use pqcha_devices::{OpenError, Target};
 use pqcha_kat::Verdict;
@@ -8,6 +10,7 @@ use pqcha_system::FileError;
 use pqcha_toolflow::ToolError;
 use pqcha_toolflow::sweep::SweepError;
 
+/// The end of `pqcha --help`.
 pub const HELP: &str = "\
 Exit codes:
   0    at least one check ran, and none failed
@@ -16,20 +19,32 @@ Exit codes:
   3    the device or an outside tool failed: missing, hung, out of memory, or a fault in simulation
   130  interrupted";
 
+/// The advice for a PE that has missed its deadline.
+const WHEN_HUNG: &str = "reload the bitstream; if the PE is only slow, raise --deadline";
+
+/// An exit code, as [`HELP`] describes it. Of two that apply, the higher counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Success = 0,
     Disagreement = 1,
     BadInput = 2,
     DeviceFailed = 3,
+    /// A sweep has points that have not been run to their end.
     Unfinished = 4,
     Interrupted = 130,
 }
 
-/// The end of a command, with the message for standard error.
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// The early end of a command: its exit code, and the message for standard error.
 pub struct Stop(pub Exit, pub String);
 
 impl Stop {
+    /// Ends a command for bad usage or bad input.
     pub fn usage(message: impl Into<String>) -> Self {
         Self(Exit::BadInput, message.into())
     }
@@ -56,23 +71,17 @@ impl From<FileError> for Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         let exit = match error {
-            Error::MissingPe { .. } => {
-                return Self(Exit::DeviceFailed, format!("{error}\n  {}", Target::WHEN_MISSING));
-            }
-            Error::Hung { .. } => {
-                return Self(
-                    Exit::DeviceFailed,
-                    format!(
-                        "{error}\n  reload the bitstream; if the PE is only slow, raise --deadline"
-                    ),
-                );
-            }
             Error::Cancelled => Exit::Interrupted,
             Error::Refused(_) | Error::Misbehaved { .. } => Exit::Disagreement,
             Error::Length { .. } | Error::InvalidCall(_) | Error::Unsupported(_) => Exit::BadInput,
             _ => Exit::DeviceFailed,
         };
-        Self(exit, error.to_string())
+        let message = match error {
+            Error::MissingPe { .. } => format!("{error}\n  {}", Target::WHEN_MISSING),
+            Error::Hung { .. } => format!("{error}\n  {WHEN_HUNG}"),
+            _ => error.to_string(),
+        };
+        Self(exit, message)
     }
 }
 

@@ -27,6 +27,9 @@ const ADVICE: &str = "raise the limit (`ulimit -a` lists them), or ask for less 
 /// If this much cannot be mapped, a crash is put down to a lack of memory.
 const PROBE_BYTES: usize = 1 << 20;
 
+/// The longest message that [`give_up`] prints. It is put together on the stack.
+const MESSAGE_BYTES: usize = 512;
+
 /// What a command has to undo, beyond its drafts.
 static CLEAN_UP: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 
@@ -37,18 +40,17 @@ static STACK_OVERFLOW_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
 pub fn install() {
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        let payload = panic.payload().downcast_ref::<String>();
-        match payload.and_then(|message| lack_named_in(message)) {
-            Some(error) => give_up(format_args!(
-                "the host has run out of threads, memory or descriptors: {error}"
-            )),
-            None => usual_hook(panic),
+        if let Some(message) = panic.payload().downcast_ref::<String>()
+            && let Some(lack) = lack_named_in(message)
+        {
+            give_up(format_args!("the host has run out of threads, memory or descriptors: {lack}"));
         }
+        usual_hook(panic);
     }));
-    STACK_OVERFLOW_HANDLER.get_or_init(|| handle(SIGSEGV, on_crash));
-    handle(SIGABRT, on_crash);
+    STACK_OVERFLOW_HANDLER.get_or_init(|| set_handler(SIGSEGV, on_crash));
+    set_handler(SIGABRT, on_crash);
     // The programs that pqcha starts get the default for a handled signal, but inherit an ignored one.
-    let inherited = handle(SIGXFSZ, do_nothing);
+    let inherited = set_handler(SIGXFSZ, do_nothing);
     if inherited.sa_sigaction == libc::SIG_IGN {
         set_action(SIGXFSZ, &inherited);
     }
@@ -63,10 +65,11 @@ pub fn before_giving_up(clean_up: impl Fn() + Send + Sync + 'static) {
 /// Lets only one thread end the process, so that a command's own exit cannot cut [`give_up`] short.
 /// Any other thread that comes here never returns.
 pub fn claim_the_end() {
-    static OWNER: AtomicUsize = AtomicUsize::new(0);
+    const NOBODY: usize = 0;
+    static OWNER: AtomicUsize = AtomicUsize::new(NOBODY);
     // SAFETY: it takes no argument.
     let this_thread = unsafe { libc::pthread_self() } as usize;
-    let claimed = OWNER.compare_exchange(0, this_thread, Ordering::Relaxed, Ordering::Relaxed);
+    let claimed = OWNER.compare_exchange(NOBODY, this_thread, Ordering::Relaxed, Ordering::Relaxed);
     // The owner comes here again if its stack cannot grow while it gives up.
     if claimed.is_err_and(|owner| owner != this_thread) {
         loop {
@@ -78,11 +81,13 @@ pub fn claim_the_end() {
 /// Prints `cause`, removes the unfinished files, and exits with code 3.
 pub fn give_up(cause: fmt::Arguments<'_>) -> ! {
     claim_the_end();
-    let mut text = Cursor::new([0; 512]);
+    let mut text = Cursor::new([0; MESSAGE_BYTES]);
     // A message that does not fit is cut.
     let _ = writeln!(text, "error: {cause}\n  {ADVICE}");
     // SAFETY: the array holds that many bytes. The lock of `io::stderr` may be held by a waiting thread.
-    unsafe { libc::write(2, text.get_ref().as_ptr().cast(), text.position() as usize) };
+    unsafe {
+        libc::write(libc::STDERR_FILENO, text.get_ref().as_ptr().cast(), text.position() as usize)
+    };
     pqcha_system::abandon_drafts();
     if let Some(clean_up) = CLEAN_UP.get() {
         clean_up();
@@ -91,17 +96,19 @@ pub fn give_up(cause: fmt::Arguments<'_>) -> ! {
     unsafe { libc::_exit(Exit::DeviceFailed as c_int) }
 }
 
-/// The system's words for the lack that a panic's `message` quotes, as an `io::Error` prints it.
-fn lack_named_in(message: &str) -> Option<String> {
+/// Finds the operating system's error in a panic's `message`, if it is one for a lack of resources.
+fn lack_named_in(message: &str) -> Option<io::Error> {
     let is_quoted = |code: &c_int| {
         message.contains(&format!("(os error {code})"))
             || message.contains(&format!("Os {{ code: {code},"))
     };
-    // A stack of an impossible size is an invalid argument.
     let is_about_a_thread = message.contains("spawn") || message.contains("ThreadPool");
-    let lacks = [EAGAIN, ENOMEM, EMFILE, ENFILE].into_iter();
-    let code = lacks.chain(is_about_a_thread.then_some(EINVAL)).find(is_quoted)?;
-    Some(io::Error::from_raw_os_error(code).to_string())
+    let mut codes = vec![EAGAIN, ENOMEM, EMFILE, ENFILE];
+    if is_about_a_thread {
+        // A stack of an impossible size is an invalid argument.
+        codes.push(EINVAL);
+    }
+    codes.into_iter().find(is_quoted).map(io::Error::from_raw_os_error)
 }
 
 /// The system's allocator, which gives up where Rust would abort.
@@ -110,6 +117,7 @@ struct Allocator;
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
+/// Passes on the result of an allocation of `bytes`, or gives up if that has failed.
 #[inline]
 fn checked(memory: *mut u8, bytes: usize) -> *mut u8 {
     if memory.is_null() {
@@ -126,17 +134,17 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as above.
+        // SAFETY: the caller keeps the same contract.
         checked(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
-        // SAFETY: as above.
+        // SAFETY: the caller keeps the same contract.
         checked(unsafe { System.realloc(memory, layout, bytes) }, bytes)
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        // SAFETY: as above.
+        // SAFETY: the caller keeps the same contract.
         unsafe { System.dealloc(memory, layout) }
     }
 }
@@ -150,7 +158,9 @@ extern "C" fn on_crash(signal: c_int) {
     if has_failed_to_allocate || !has_memory_left() {
         give_up(format_args!("the host is out of memory"));
     }
-    if let Some(handler) = STACK_OVERFLOW_HANDLER.get().filter(|_| signal == SIGSEGV) {
+    if signal == SIGSEGV
+        && let Some(handler) = STACK_OVERFLOW_HANDLER.get()
+    {
         // The fault happens again when this returns.
         set_action(signal, handler);
         return;
@@ -174,8 +184,8 @@ fn has_memory_left() -> bool {
     }
 }
 
-/// Makes `handler` that of `signal`, and gives the earlier action.
-fn handle(signal: c_int, handler: extern "C" fn(c_int)) -> libc::sigaction {
+/// Installs `handler` for `signal`, and gives the earlier action.
+fn set_handler(signal: c_int, handler: extern "C" fn(c_int)) -> libc::sigaction {
     // SAFETY: all zeros are a valid action, with an empty mask.
     let mut action: libc::sigaction = unsafe { mem::zeroed() };
     action.sa_sigaction = handler as usize;
@@ -184,7 +194,7 @@ fn handle(signal: c_int, handler: extern "C" fn(c_int)) -> libc::sigaction {
     set_action(signal, &action)
 }
 
-/// Gives the earlier action.
+/// Installs `action` for `signal`, and gives the earlier action.
 fn set_action(signal: c_int, action: &libc::sigaction) -> libc::sigaction {
     let mut earlier = *action;
     // SAFETY: both pointers are to live actions, and the handlers above neither allocate nor unwind.

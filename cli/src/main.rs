@@ -100,9 +100,18 @@ enum Command {
 }
 
 impl Command {
-    /// Whether it works on rayon's global pool.
+    /// Tells whether the command works on rayon's global pool.
     fn needs_thread_pool(&self) -> bool {
         matches!(self, Self::Kat(_) | Self::Generate(_) | Self::Bench(_) | Self::BenchWorker { .. })
+    }
+
+    /// Tells whether the command catches signals in a way of its own.
+    fn hears_signals_itself(&self) -> bool {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Exec(_) => true,
+            _ => false,
+        }
     }
 }
 
@@ -116,18 +125,16 @@ fn main() -> ExitCode {
 fn run() -> ExitCode {
     let command = match Cli::try_parse().inspect_err(kat_usage::report) {
         Ok(cli) => cli.command,
-        Err(usage) => return ExitCode::from(conclude(show_usage(&usage)) as u8),
+        Err(usage) => return conclude(show_usage(&usage)).into(),
     };
-    // Left to itself, rayon starts the pool at its first use, and panics if it cannot.
     if command.needs_thread_pool()
-        && let Err(error) = rayon::ThreadPoolBuilder::new().build_global()
+        && let Err(stop) = start_thread_pool(&command)
     {
-        let message = format!("no thread for each core: {error}");
-        if let Command::Kat(args) = &command {
-            kat::report_start_error(args, &message);
-        }
-        terminal::error(&message);
-        return ExitCode::from(Exit::DeviceFailed as u8);
+        return conclude(Err(stop)).into();
+    }
+    if !command.hears_signals_itself() {
+        // A command that cannot do without the listener reports its lack when it asks for it.
+        let _ = signals::listen();
     }
     let result = match command {
         Command::Kat(args) => kat::run(args),
@@ -144,7 +151,7 @@ fn run() -> ExitCode {
         Command::Verify(args) => dsa::verify(&args),
         #[cfg(target_os = "linux")]
         Command::Exec(args) => match exec::run(args) {
-            Ok(of_program) => return of_program,
+            Ok(code_of_program) => return code_of_program,
             Err(stop) => Err(stop),
         },
         Command::Core(command) => core::run(command),
@@ -155,15 +162,32 @@ fn run() -> ExitCode {
         Command::SweepWorker { folder, array } => sweep::work(&folder, array),
         Command::BenchWorker { args, job } => bench::serve(&args, &job),
     };
-    let of_command = conclude(result);
-    let of_waveform = conclude(waveform::finish().map(|()| Exit::Success).map_err(Stop::from));
-    ExitCode::from(of_command.max(of_waveform) as u8)
+    let exit_of_command = conclude(result);
+    let exit_of_waveform = match waveform::finish() {
+        Ok(()) => Exit::Success,
+        Err(error) => conclude(Err(error.into())),
+    };
+    exit_of_command.max(exit_of_waveform).into()
+}
+
+/// Starts rayon's global pool. Left to itself, rayon does so at its first use, and panics if it cannot.
+fn start_thread_pool(command: &Command) -> Result<(), Stop> {
+    let Err(error) = rayon::ThreadPoolBuilder::new().build_global() else { return Ok(()) };
+    let message = format!("no thread for each core: {error}");
+    if let Command::Kat(args) = command {
+        kat::report_start_error(args, &message);
+    }
+    Err(Stop(Exit::DeviceFailed, message))
 }
 
 /// Prints the help, the version, or a mistake in the arguments.
 fn show_usage(usage: &clap::Error) -> Result<Exit, Stop> {
-    match usage.print() {
-        _ if usage.use_stderr() => Ok(Exit::BadInput),
+    let printed = usage.print();
+    let is_mistake = usage.use_stderr();
+    if is_mistake {
+        return Ok(Exit::BadInput);
+    }
+    match printed {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Stop::usage(format!("standard output cannot be written: {error}")))
         }
@@ -171,10 +195,13 @@ fn show_usage(usage: &clap::Error) -> Result<Exit, Stop> {
     }
 }
 
-/// Prints the error, if there is one.
+/// Prints the error, if there is one, and gives the exit code.
 fn conclude(result: Result<Exit, Stop>) -> Exit {
-    result.unwrap_or_else(|Stop(exit, message)| {
-        terminal::error(&message);
-        exit
-    })
+    match result {
+        Ok(exit) => exit,
+        Err(Stop(exit, message)) => {
+            terminal::error(&message);
+            exit
+        }
+    }
 }

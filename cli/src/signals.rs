@@ -1,53 +1,109 @@
-//! Ctrl-C, and the other signals that ask a command to end.
+//! Hears Ctrl-C, SIGTERM and SIGHUP, so that no outside program and no unfinished file is left behind.
+//!
+//! | When the signal comes | What happens |
+//! |---|---|
+//! | The command has not called [`cancel_on_interrupt`] | pqcha tidies up, and dies of the signal |
+//! | It has, and this is the first signal | The command is cancelled, and its programs are ended |
+//! | It has, and this is the second | pqcha kills the programs, tidies up, and exits with 130 |
+//!
+//! `pqcha exec` passes signals on to the user's program, and so hears them itself.
 
 use std::ffi::c_int;
-use std::sync::OnceLock;
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{OnceLock, mpsc};
 use std::time::{Duration, Instant};
+use std::{fs, io, thread};
 
 use pqcha_runtime::Cancel;
+use pqcha_system::abandon_drafts;
+use pqcha_system::tool::{GRACE, abandon_programs, interruption};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
+use signal_hook::low_level;
 
 use crate::exit::Exit;
 use crate::last_resort;
 
-/// A signal to a whole process group can arrive twice: directly, and passed on by a parent.
+/// Signals within this time count as one. A signal to a whole process group can arrive twice:
+/// directly, and passed on by a parent.
 const ECHO: Duration = Duration::from_millis(250);
 
-/// The signals that end a command. Under `nohup`, a hang-up stays ignored.
-pub fn ending() -> impl Iterator<Item = c_int> {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = |line: &str| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok();
-    let hears_hangup = status.lines().find_map(mask).unwrap_or(0) >> (SIGHUP - 1) & 1 == 0;
-    [SIGINT, SIGTERM].into_iter().chain(hears_hangup.then_some(SIGHUP))
+/// Whether the command watches the flag that [`cancel_on_interrupt`] gives.
+static COMMAND_CAN_BE_CANCELLED: AtomicBool = AtomicBool::new(false);
+
+/// Lists the signals that end a command. Under `nohup`, a hang-up stays ignored.
+pub fn ending() -> Vec<c_int> {
+    if is_ignored(SIGHUP) { vec![SIGINT, SIGTERM] } else { vec![SIGINT, SIGTERM, SIGHUP] }
 }
 
-/// The first signal lets the command free the device and remove unfinished files. A second ends it.
+/// Tells from Linux's mask of ignored signals, whose bit 0 is for signal 1, whether it has `signal`.
+fn is_ignored(signal: c_int) -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let digits = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap_or_default();
+    let mask = u64::from_str_radix(digits.trim(), 16).unwrap_or(0);
+    mask & (1 << (signal - 1)) != 0
+}
+
+/// Starts the thread that hears the signals, unless it runs already.
+pub fn listen() -> &'static io::Result<()> {
+    static LISTENER: OnceLock<io::Result<()>> = OnceLock::new();
+    LISTENER.get_or_init(|| {
+        // The thread comes first, since a signal that is caught and never read would be lost.
+        let (sender, receiver) = mpsc::channel();
+        thread::Builder::new().name("signals".into()).spawn(move || receiver.recv().map(hear))?;
+        sender.send(Signals::new(ending())?).map_err(io::Error::other)
+    })
+}
+
+/// Gives the flag that the first signal cancels. The command must watch it, and then free the device
+/// and remove unfinished files.
 pub fn cancel_on_interrupt() -> Cancel {
-    static CANCEL: OnceLock<Cancel> = OnceLock::new();
-    let cancel = CANCEL.get_or_init(|| {
-        let cancel = Cancel::default();
-        // Without a listener, Ctrl-C would leave unfinished files, and secrets on the card.
-        if let Err(error) = listen(cancel.clone()) {
-            last_resort::give_up(format_args!("no thread or descriptor to hear signals: {error}"));
-        }
-        cancel
-    });
-    cancel.clone()
+    // Without a listener, Ctrl-C would leave unfinished files, and secrets on the card.
+    if let Err(error) = listen() {
+        last_resort::give_up(format_args!("no thread or descriptor to hear signals: {error}"));
+    }
+    COMMAND_CAN_BE_CANCELLED.store(true, Ordering::SeqCst);
+    interruption().clone()
 }
 
-fn listen(cancel: Cancel) -> std::io::Result<()> {
-    let mut signals = Signals::new(ending())?;
-    let hear = move || {
-        let mut first = None;
-        for _ in signals.forever() {
-            if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
-                pqcha_system::abandon_drafts();
-                signal_hook::low_level::exit(Exit::Interrupted as i32);
-            }
-            cancel.cancel();
+fn hear(mut signals: Signals) {
+    let mut time_of_first = None;
+    for signal in signals.forever() {
+        if !COMMAND_CAN_BE_CANCELLED.load(Ordering::SeqCst) {
+            tidy_up(GRACE);
+            // This returns only for a signal that it does not know.
+            let _ = low_level::emulate_default_handler(signal);
         }
-    };
-    thread::Builder::new().name("signals".into()).spawn(hear).map(drop)
+        let is_second = time_of_first.get_or_insert_with(Instant::now).elapsed() > ECHO;
+        if is_second {
+            tidy_up(Duration::ZERO);
+            low_level::exit(Exit::Interrupted as i32);
+        }
+        interruption().cancel();
+    }
+}
+
+/// Ends the outside programs and removes the unfinished files, just before the process ends.
+fn tidy_up(grace: Duration) {
+    last_resort::claim_the_end();
+    abandon_programs(grace);
+    abandon_drafts();
+}
+
+/// Runs `work`, and lets a signal end the outside programs that it runs. Unlike [`listen`], this takes
+/// no thread, and leaves later signals to the caller, who must have caught them already.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "a signal handler has no safe interface")]
+pub fn interruptibly<T>(work: impl FnOnce() -> T) -> io::Result<T> {
+    let mut handlers = Vec::new();
+    for signal in ending() {
+        let cancel = interruption();
+        // SAFETY: the handler only stores to an atomic.
+        handlers.push(unsafe { low_level::register(signal, || cancel.cancel()) }?);
+    }
+    let result = work();
+    for handler in handlers {
+        low_level::unregister(handler);
+    }
+    Ok(result)
 }

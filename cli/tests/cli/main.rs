@@ -17,6 +17,8 @@ mod libraries;
 mod limits;
 mod long_messages;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod outside_programs;
 mod public_files;
 mod report;
 mod reports;
