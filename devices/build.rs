@@ -1,4 +1,4 @@
-//! Builds the library that `pqcha exec` preloads, so that running it needs no compiler.
+//! Builds the library that `pqcha exec` preloads, so that the command needs no compiler when it runs.
 
 use std::env;
 use std::path::PathBuf;
@@ -10,14 +10,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Ok(());
     }
-    let output = PathBuf::from(env::var("OUT_DIR")?).join("preload.so");
-    let mut command =
-        cc::Build::new().opt_level(2).debug(false).pic(true).try_get_compiler()?.to_command();
-    let status =
-        command.args(["-shared", SOURCE, "-ldl", "-lpthread", "-o"]).arg(output).status()?;
-    if status.success() {
-        Ok(())
-    } else {
-        Err(format!("compiling {SOURCE} ended with {status}").into())
+    let library = PathBuf::from(env::var("OUT_DIR")?).join("preload.so");
+    // The crate `cc` makes only static libraries, so this asks it for the compiler and runs that.
+    let compiler = cc::Build::new().opt_level(2).debug(false).pic(true).try_get_compiler()?;
+    let mut command = compiler.to_command();
+    command.args(["-shared", SOURCE, "-ldl", "-lpthread", "-o"]).arg(library);
+    let status = command.status()?;
+    if !status.success() {
+        return Err(format!("compiling {SOURCE} ended with {status}").into());
     }
+    Ok(())
 }

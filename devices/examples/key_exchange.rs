@@ -3,7 +3,7 @@
 use pqcha_devices::{DeviceName, Target};
 use pqcha_runtime::{Dsa, Framing, Kem, ML_DSA_65, ML_KEM_768, Options, Secret};
 
-/// No PE makes randomness: the host draws it.
+/// Draws `N` random bytes on the host, since no PE has a random source.
 fn random<const N: usize>() -> Result<Secret<N>, String> {
     Secret::try_fill(getrandom::fill).map_err(|error| error.to_string())
 }
@@ -14,16 +14,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let dsa = ML_DSA_65.on(target.backend());
     let framing = Framing::pure(b"key exchange example")?;
 
+    // The receiver has the key pair of the KEM, and the sender that of the signature.
     let (encapsulation_key, decapsulation_key) = kem.generate_keys(&random()?)?;
     let (verifying_key, signing_key) = dsa.generate_keys(&random()?)?;
 
-    let (ciphertext, sent) = kem.encapsulate(&encapsulation_key, &random()?)?;
+    // The sender makes a secret for the receiver, and signs its ciphertext.
+    let (ciphertext, sender_secret) = kem.encapsulate(&encapsulation_key, &random()?)?;
     let signature = dsa.sign(&signing_key, &ciphertext, &framing, Some(&random()?))?;
 
+    // The receiver checks the signature, and recovers the secret.
     dsa.verify(&verifying_key, &ciphertext, &framing, &signature)?;
-    let received = kem.decapsulate(&decapsulation_key, &ciphertext)?;
-    assert_eq!(sent, received);
+    let receiver_secret = kem.decapsulate(&decapsulation_key, &ciphertext)?;
+    assert_eq!(sender_secret, receiver_secret);
 
-    println!("both sides hold {received:?}, computed on `{}`", target.name());
+    println!("both sides hold {receiver_secret:?}, computed on `{}`", target.name());
     Ok(())
 }

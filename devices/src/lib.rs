@@ -1,24 +1,26 @@
-//! The devices that run PEs: real cards, the virtual card, and simulations of Verilog cores.
+//! The devices that run PEs: TaPaSCo cards, the virtual card, and simulations of Verilog cores.
 //!
-//! `cargo run --example key_exchange` shows the typed calls on the virtual card.
+//! [`Target::open`] opens a device by its [`DeviceName`], with the built-in PEs. A [`Setup`] opens one
+//! with a user's Verilog cores or HLS kernels. `cargo run --example key_exchange` shows the typed calls
+//! on the virtual card.
+//!
+//! | Part | What it holds | What it may use |
+//! |---|---|---|
+//! | `target`, whose items stand at this level | Opening a device, and asking what it offers | All below |
+//! | `driver`, on Linux | The stand-in for TaPaSCo's kernel driver, for `pqcha exec` | `card` |
+//! | [`simulation`] | The testbench around a Verilated core, with the models of its ports | `card`, `cores` |
+//! | [`card`] | The virtual card: device memory, and PEs behind TaPaSCo's registers | `kernel` |
+//! | [`kernel`] | A user's HLS kernels: their `kernel.json`, and their build for the host | `cores` |
+//! | [`cores`] | Verilog cores: their manifests, their builds with Verilator, and their packaging as IP | None of these |
 
 pub mod card;
 pub mod cores;
 #[cfg(target_os = "linux")]
 pub mod driver;
-#[doc(hidden)]
 pub mod kernel;
-#[doc(hidden)]
 pub mod simulation;
 mod target;
 
+pub use target::{BadName, DeviceName, Found, Mapping, OpenError, Probe, Setup, Survey, Target};
 #[cfg(target_os = "linux")]
-pub use target::composition::{Composition, Placement};
-#[doc(hidden)]
-pub use target::handle::Probe;
-pub use target::handle::Target;
-pub use target::mapping::Mapping;
-pub use target::name::{BadName, DeviceName};
-#[doc(hidden)]
-pub use target::open::{OpenError, Setup};
-pub use target::survey::{Found, Survey};
+pub use target::{Composition, Placement};

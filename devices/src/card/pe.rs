@@ -6,149 +6,194 @@ use std::time::Instant;
 
 use pqcha_runtime::{Error, Instance, RegisterWrite, spec};
 
-use crate::card::sync::Watched;
-use crate::card::{Ending, Logic, Memory};
+use super::logic::{Ending, Logic};
+use super::memory::Memory;
+use super::registers::{
+    ARGUMENT_COUNT, CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS,
+    RETURN_VALUE,
+};
+use super::watched::Watched;
 
-/// Bit 0 starts the PE.
-pub(crate) const CONTROL: u32 = 0x00;
-pub(crate) const GLOBAL_INTERRUPT_ENABLE: u32 = 0x04;
-pub(crate) const INTERRUPT_ENABLE: u32 = 0x08;
-/// Writing 1 clears it.
-pub(crate) const INTERRUPT_STATUS: u32 = 0x0c;
-pub(crate) const RETURN_VALUE: u32 = 0x10;
-
-pub(crate) const ARGUMENTS: usize = 32;
-
+/// What the host's side and the thread of one instance share.
 #[derive(Default)]
-struct Registers {
-    busy: bool,
+struct State {
+    is_busy: bool,
     global_interrupt_enable: bool,
     interrupt_enable: bool,
     interrupt_status: bool,
     return_value: u64,
-    arguments: [u64; ARGUMENTS],
-    /// The arguments as they stood at the start, until the thread takes them.
-    job: Option<[u64; ARGUMENTS]>,
+    arguments: [u64; ARGUMENT_COUNT],
+    /// The arguments as they stood at the last start, until the thread takes them.
+    pending_job: Option<[u64; ARGUMENT_COUNT]>,
+    /// The error with which the logic has ended a job.
     fault: Option<Error>,
-    removed: bool,
+    /// Whether the instance has been dropped, which tells the thread to end.
+    is_dropped: bool,
 }
 
-impl Registers {
-    fn interrupt_line(&self) -> bool {
+impl State {
+    fn is_interrupting(&self) -> bool {
         self.global_interrupt_enable && self.interrupt_status
     }
 }
 
-/// Dropping it ends its thread after the current job, and does not wait for that.
+/// The part of an instance that runs on its thread.
+struct Engine {
+    logic: Box<dyn Logic>,
+    memory: Arc<Memory>,
+}
+
+impl Engine {
+    /// Runs each job that is started, until the instance is dropped.
+    fn serve(mut self, state: &Watched<State>) {
+        loop {
+            let mut locked =
+                state.wait_for(|state| state.pending_job.is_some() || state.is_dropped);
+            let Some(arguments) = locked.pending_job.take() else { return };
+            drop(locked);
+
+            let ending = self.logic.run(&arguments, &self.memory);
+            state.update(|state| match ending {
+                Ok(Ending::Return(value)) => {
+                    state.return_value = value;
+                    state.is_busy = false;
+                    state.interrupt_status |= state.interrupt_enable;
+                }
+                Ok(Ending::Hang) => {}
+                Err(fault) => state.fault = Some(fault),
+            });
+        }
+    }
+}
+
+/// One instance of a PE. Dropping it ends its thread after the current job, and does not wait for that.
 pub(crate) struct Pe {
     name: String,
-    registers: Arc<Watched<Registers>>,
-    /// Moves to the thread at the first start: most PEs of a card are never used.
-    idle: Option<(Box<dyn Logic>, Arc<Memory>)>,
+    state: Arc<Watched<State>>,
+    /// The engine, until the first start gives it a thread. Most PEs of a card are never used.
+    unstarted_engine: Option<Engine>,
 }
 
 impl Pe {
-    pub fn new(name: String, logic: Box<dyn Logic>, memory: Arc<Memory>) -> Self {
-        Self { name, registers: Arc::default(), idle: Some((logic, memory)) }
+    pub(super) fn new(name: String, logic: Box<dyn Logic>, memory: Arc<Memory>) -> Self {
+        Self { name, state: Arc::default(), unstarted_engine: Some(Engine { logic, memory }) }
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// Writes the register at `offset`.
     pub fn write(&mut self, offset: u32, value: u64) -> Result<(), Error> {
         let bit = value & 1 == 1;
         match offset {
-            CONTROL if bit => return self.launch(),
+            CONTROL if bit => self.start_job()?,
             CONTROL => {}
-            GLOBAL_INTERRUPT_ENABLE => self.registers.update(|r| r.global_interrupt_enable = bit),
-            INTERRUPT_ENABLE => self.registers.lock().interrupt_enable = bit,
-            INTERRUPT_STATUS => self.registers.lock().interrupt_status &= !bit,
-            _ => self.registers.lock().arguments[self.argument_at(offset)?] = value,
+            GLOBAL_INTERRUPT_ENABLE => {
+                self.state.update(|state| state.global_interrupt_enable = bit);
+            }
+            INTERRUPT_ENABLE => self.state.lock().interrupt_enable = bit,
+            INTERRUPT_STATUS if bit => self.state.lock().interrupt_status = false,
+            INTERRUPT_STATUS => {}
+            _ => {
+                let index = self.argument_index(offset)?;
+                self.state.lock().arguments[index] = value;
+            }
         }
         Ok(())
     }
 
+    /// Reads the register at `offset`.
     pub fn read(&self, offset: u32) -> Result<u64, Error> {
-        let registers = self.registers.lock();
+        let state = self.state.lock();
         Ok(match offset {
-            CONTROL => registers.busy.into(),
-            GLOBAL_INTERRUPT_ENABLE => registers.global_interrupt_enable.into(),
-            INTERRUPT_ENABLE => registers.interrupt_enable.into(),
-            INTERRUPT_STATUS => registers.interrupt_status.into(),
-            RETURN_VALUE => registers.return_value,
-            _ => registers.arguments[self.argument_at(offset)?],
+            CONTROL => state.is_busy.into(),
+            GLOBAL_INTERRUPT_ENABLE => state.global_interrupt_enable.into(),
+            INTERRUPT_ENABLE => state.interrupt_enable.into(),
+            INTERRUPT_STATUS => state.interrupt_status.into(),
+            RETURN_VALUE => state.return_value,
+            _ => state.arguments[self.argument_index(offset)?],
         })
     }
 
-    /// Whether the interrupt line is high by `deadline`.
+    /// Waits for the interrupt line to go high. Returns false if `deadline` comes first.
     pub fn await_interrupt(&self, deadline: Instant) -> Result<bool, Error> {
-        match self.registers.when_before(deadline, |r| r.interrupt_line() || r.fault.is_some()) {
-            Some(mut registers) => {
-                let passing = registers.fault.take_if(|fault| matches!(fault, Error::Hardware(_)));
-                registers.busy &= passing.is_none();
-                passing.or(registers.fault.clone()).map_or(Ok(true), Err)
-            }
-            None => Ok(false),
+        let has_ended = |state: &State| state.is_interrupting() || state.fault.is_some();
+        let Some(mut state) = self.state.wait_with_deadline(deadline, has_ended) else {
+            return Ok(false);
+        };
+        let Some(fault) = state.fault.clone() else { return Ok(true) };
+        // A hardware fault ends only its job. Any other fault stays, and so does the busy bit.
+        if matches!(fault, Error::Hardware(_)) {
+            state.fault = None;
+            state.is_busy = false;
         }
+        Err(fault)
     }
 
-    fn argument_at(&self, offset: u32) -> Result<usize, Error> {
-        let no_register =
-            || Error::Device(format!("`{}` has no register at {offset:#x}", self.name));
-        (0..ARGUMENTS).find(|&index| spec::register(index) == offset).ok_or_else(no_register)
-    }
-
-    /// Starts the PE's thread, unless it runs already. After an error it can be tried again.
+    /// Starts the instance's thread, unless it runs already. After an error it can be tried again.
     pub fn power_up(&mut self) -> Result<(), Error> {
-        if self.idle.is_none() {
+        if self.unstarted_engine.is_none() {
             return Ok(());
         }
-        // A thread that cannot start drops what it was given, so the logic is sent after it.
-        let (sender, receiver) = mpsc::channel::<(Box<dyn Logic>, Arc<Memory>)>();
-        let registers = Arc::clone(&self.registers);
+        // A thread that cannot start drops what it was given, so the engine is sent after it.
+        let (sender, receiver) = mpsc::channel::<Engine>();
+        let state = Arc::clone(&self.state);
         let spawned = thread::Builder::new().name(self.name.clone()).spawn(move || {
-            if let Ok((logic, memory)) = receiver.recv() {
-                serve(&registers, logic, &memory);
+            if let Ok(engine) = receiver.recv() {
+                engine.serve(&state);
             }
         });
-        spawned
-            .map_err(|error| Error::Device(format!("no thread for `{}`: {error}", self.name)))?;
-        // The thread is waiting for this, so it arrives.
-        let _ = self.idle.take().map(|parts| sender.send(parts));
+        if let Err(error) = spawned {
+            return Err(Error::Device(format!("no thread for `{}`: {error}", self.name)));
+        }
+        if let Some(engine) = self.unstarted_engine.take() {
+            // The thread is waiting for the engine, so sending cannot fail.
+            let _ = sender.send(engine);
+        }
         Ok(())
     }
 
-    /// A start while the PE is busy is lost, as in hardware.
-    fn launch(&mut self) -> Result<(), Error> {
+    /// Hands the arguments to the thread. A start while the PE is busy is lost, as in hardware.
+    fn start_job(&mut self) -> Result<(), Error> {
         self.power_up()?;
-        self.registers.update(|registers| {
-            if !registers.busy {
-                registers.busy = true;
-                registers.job = Some(registers.arguments);
+        self.state.update(|state| {
+            if !state.is_busy {
+                state.is_busy = true;
+                state.pending_job = Some(state.arguments);
             }
         });
         Ok(())
+    }
+
+    /// Finds which argument the register at `offset` holds.
+    fn argument_index(&self, offset: u32) -> Result<usize, Error> {
+        (0..ARGUMENT_COUNT)
+            .find(|&index| spec::register(index) == offset)
+            .ok_or_else(|| Error::Device(format!("`{}` has no register at {offset:#x}", self.name)))
     }
 }
 
-/// What libtapasco does to the registers.
+/// These methods use the registers as libtapasco does.
 impl Instance for Pe {
     fn start(&mut self, arguments: &[RegisterWrite]) -> Result<(), Error> {
-        if self.idle.is_some() {
+        let is_first_job = self.unstarted_engine.is_some();
+        if is_first_job {
             self.write(GLOBAL_INTERRUPT_ENABLE, 1)?;
             self.write(INTERRUPT_ENABLE, 1)?;
         }
-        arguments.iter().try_for_each(|write| self.write(write.register, write.value))?;
+        for argument in arguments {
+            self.write(argument.register, argument.value)?;
+        }
         self.write(CONTROL, 1)
     }
 
     fn wait(&mut self, deadline: Instant) -> Result<bool, Error> {
-        let ended = self.await_interrupt(deadline)?;
-        if ended {
+        let has_ended = self.await_interrupt(deadline)?;
+        if has_ended {
             self.write(INTERRUPT_STATUS, 1)?;
         }
-        Ok(ended)
+        Ok(has_ended)
     }
 
     fn return_value(&mut self) -> Result<u64, Error> {
@@ -158,24 +203,6 @@ impl Instance for Pe {
 
 impl Drop for Pe {
     fn drop(&mut self) {
-        self.registers.update(|registers| registers.removed = true);
-    }
-}
-
-fn serve(registers: &Watched<Registers>, mut logic: Box<dyn Logic>, memory: &Memory) {
-    loop {
-        let Some(arguments) = registers.when(|r| r.job.is_some() || r.removed).job.take() else {
-            return;
-        };
-        let ending = logic.run(&arguments, memory);
-        registers.update(|registers| match ending {
-            Ok(Ending::Return(value)) => {
-                registers.return_value = value;
-                registers.busy = false;
-                registers.interrupt_status |= registers.interrupt_enable;
-            }
-            Ok(Ending::Hang) => {}
-            Err(fault) => registers.fault = Some(fault),
-        });
+        self.state.update(|state| state.is_dropped = true);
     }
 }

@@ -1,28 +1,42 @@
-//! The status core: the protobuf message in which a TaPaSCo bitstream describes itself.
+//! The status core: the protobuf message in which a TaPaSCo bitstream describes itself, and the
+//! layout that it states.
 //!
-//! It states no clock, since the card has none. It states no interrupts either, which keeps 128
-//! PEs within its size; libtapasco then counts them as on every PCIe card.
+//! The message states no clock, since the card has none. It states no interrupts either, which keeps
+//! 128 PEs within its size. libtapasco then numbers the interrupts as on every PCIe card.
 
 use prost::Message;
 
+/// The size of the address space that holds the message.
 pub(super) const STATUS_BYTES: usize = 8192;
 
-/// Bytes of register space for each PE, and for the DMA engine.
-pub(super) const STRIDE: usize = 0x1000;
+/// The size of the registers of each PE instance, and of the DMA engine.
+pub(super) const REGISTER_BLOCK_BYTES: usize = 0x1000;
 
-/// libtapasco takes an offset of 0 for no DMA engine.
-pub(super) const DMA_OFFSET: usize = STRIDE;
+/// The DMA engine's place in the platform's address space. libtapasco takes 0 for no engine.
+pub(super) const DMA_OFFSET: usize = REGISTER_BLOCK_BYTES;
 
-pub(super) const READ_INTERRUPT: u32 = 0;
-pub(super) const WRITE_INTERRUPT: u32 = 1;
+/// The size of the platform's address space.
+pub(super) const PLATFORM_BYTES: usize = DMA_OFFSET + REGISTER_BLOCK_BYTES;
+
+// The numbers of the interrupts on a PCIe card.
+pub(super) const DMA_READ_INTERRUPT: u32 = 0;
+pub(super) const DMA_WRITE_INTERRUPT: u32 = 1;
 pub(super) const FIRST_PE_INTERRUPT: u32 = 4;
+
+/// What the card says of one PE instance.
+pub(super) struct Entry {
+    pub id: u32,
+    pub name: String,
+}
 
 #[derive(Message)]
 struct Status {
+    /// The address space of the PEs.
     #[prost(message, tag = "2")]
-    arch_base: Option<Area>,
+    arch_base: Option<AddressSpace>,
+    /// The address space of the platform.
     #[prost(message, tag = "3")]
-    platform_base: Option<Area>,
+    platform_base: Option<AddressSpace>,
     #[prost(message, repeated, tag = "4")]
     pes: Vec<Pe>,
     #[prost(message, repeated, tag = "5")]
@@ -30,11 +44,12 @@ struct Status {
 }
 
 #[derive(Message)]
-struct Area {
+struct AddressSpace {
     #[prost(uint64, tag = "2")]
     size: u64,
 }
 
+/// One PE instance, and where its registers lie.
 #[derive(Message)]
 struct Pe {
     #[prost(string, tag = "1")]
@@ -47,6 +62,7 @@ struct Pe {
     size: u64,
 }
 
+/// One part of the platform, and where its registers lie.
 #[derive(Message)]
 struct Component {
     #[prost(string, tag = "1")]
@@ -57,22 +73,27 @@ struct Component {
     size: u64,
 }
 
-/// The content for instances with these ids and kernel names, in the order of their registers.
-pub(super) fn encode<'a>(instances: impl Iterator<Item = (u32, &'a str)>) -> Vec<u8> {
-    let (size, offset) = (STRIDE as u64, DMA_OFFSET as u64);
-    let pe = |((id, name), index)| Pe { name: full_name(name), id, offset: size * index, size };
-    let pes: Vec<_> = instances.zip(0u64..).map(pe).collect();
+/// Encodes the message for a card with `instances`, whose registers follow one another in that order.
+pub(super) fn encode(instances: &[Entry]) -> Vec<u8> {
+    let size = REGISTER_BLOCK_BYTES as u64;
+    let mut pes = Vec::new();
+    for (index, instance) in instances.iter().enumerate() {
+        let offset = size * index as u64;
+        pes.push(Pe { name: full_name(&instance.name), id: instance.id, offset, size });
+    }
+    let dma_engine =
+        Component { name: "PLATFORM_COMPONENT_DMA0".into(), offset: DMA_OFFSET as u64, size };
     let status = Status {
-        arch_base: Some(Area { size: size * pes.len() as u64 }),
-        platform_base: Some(Area { size: offset + size }),
+        arch_base: Some(AddressSpace { size: size * instances.len() as u64 }),
+        platform_base: Some(AddressSpace { size: PLATFORM_BYTES as u64 }),
         pes,
-        platform: vec![Component { name: "PLATFORM_COMPONENT_DMA0".into(), offset, size }],
+        platform: vec![dma_engine],
     };
     status.encode_length_delimited_to_vec()
 }
 
-/// `vendor:library:kernel:version`. A bare name gets what TaPaSCo gives an HLS kernel of version
-/// 0.2.0, by which PQC-HA's runtime finds it.
+/// Completes `name` to `vendor:library:kernel:version`. A bare name gets what TaPaSCo gives an HLS
+/// kernel of version 0.2.0, which is the name by which PQC-HA's runtime finds it.
 fn full_name(name: &str) -> String {
     if name.contains(':') { name.into() } else { format!("esa.cs.tu-darmstadt.de:hls:{name}:0.2") }
 }

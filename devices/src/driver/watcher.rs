@@ -1,7 +1,9 @@
 //! Connects the PEs to their registers in shared memory.
 //!
-//! A start is a plain store, with no call into the driver, so a thread has to look for it.
+//! A program starts a PE with a plain store, and makes no call into the driver. So a thread has to
+//! poll the registers.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,62 +11,125 @@ use std::time::{Duration, Instant};
 use pqcha_runtime::{Error, spec};
 
 use super::board::Board;
-use super::status::{FIRST_PE_INTERRUPT, STRIDE};
-use crate::card::pe::{self, Pe};
+use super::status::{FIRST_PE_INTERRUPT, REGISTER_BLOCK_BYTES};
+use crate::card::Pe;
+use crate::card::registers::{
+    ARGUMENT_COUNT, CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS,
+    RETURN_VALUE,
+};
 
-/// Until the card is switched off.
-pub(super) fn watch(board: &Board, mut pes: Vec<Pe>) {
-    let mut running = vec![false; pes.len()];
-    let (mut last_event, mut transfers) = (Instant::now(), 0);
+// The watcher spins for `SPIN_TIME` after an event. Then it sleeps between looks, for a fraction of
+// the time since the event, and for `LONGEST_SLEEP` at most.
+const SPIN_TIME: Duration = Duration::from_micros(200);
+const SLEEP_DIVISOR: u32 = 16;
+const LONGEST_SLEEP: Duration = Duration::from_millis(2);
+
+/// Passes starts to `instances` and their interrupts to the program, until the card is switched off.
+pub(super) fn watch(board: &Board, instances: Vec<Pe>) {
+    let mut slots = Vec::new();
+    for (index, pe) in instances.into_iter().enumerate() {
+        slots.push(Slot { board, index, pe, is_running: false });
+    }
+    let mut last_event = Instant::now();
+    let mut transfers_seen = 0;
     while !board.is_off() {
-        for (index, (pe, running)) in pes.iter_mut().zip(&mut running).enumerate() {
-            match step(board, index, pe, *running) {
-                Ok(now) if now == *running => {}
-                Ok(now) => (*running, last_event) = (now, Instant::now()),
-                Err(fault) => {
-                    (board.report)(&format!("{fault}; the PE will never interrupt"));
-                    *running = false;
-                }
+        for slot in &mut slots {
+            let was_running = slot.is_running;
+            if let Err(fault) = slot.poll() {
+                (board.report)(&format!("{fault}; the PE will never interrupt"));
+                slot.is_running = false;
+            } else if slot.is_running != was_running {
+                last_event = Instant::now();
             }
         }
-        if transfers != board.transfers.load(Relaxed) {
-            (transfers, last_event) = (board.transfers.load(Relaxed), Instant::now());
+        let transfers = board.dma_transfers.load(Relaxed);
+        if transfers != transfers_seen {
+            transfers_seen = transfers;
+            last_event = Instant::now();
         }
-        // Quick while the program is busy with the card, and nearly free while it is not.
-        match last_event.elapsed() {
-            quiet if quiet < Duration::from_micros(200) => thread::yield_now(),
-            quiet => thread::sleep((quiet / 16).min(Duration::from_millis(2))),
-        }
+        pause(last_event.elapsed());
     }
 }
 
-/// Passes on a start or an interrupt, and tells whether the PE is running now.
-fn step(board: &Board, index: usize, pe: &mut Pe, running: bool) -> Result<bool, Error> {
-    let at = |register: u32| STRIDE * index + register as usize;
-    let word = |register| board.pe_space.word(at(register));
-    if word(pe::CONTROL).load(Relaxed) != 0 && word(pe::CONTROL).swap(0, Acquire) & 1 == 1 {
-        // The 1 with which the program acknowledged the last interrupt is still there.
-        word(pe::INTERRUPT_STATUS).store(0, Relaxed);
-        for register in [pe::GLOBAL_INTERRUPT_ENABLE, pe::INTERRUPT_ENABLE] {
-            pe.write(register, word(register).load(Relaxed).into())?;
-        }
-        for register in (0..pe::ARGUMENTS).map(spec::register) {
-            pe.write(register, board.pe_space.long(at(register)))?;
-        }
-        if let Err(error) = pe.power_up() {
-            board.fail(error.to_string());
-            return Ok(false);
-        }
-        return pe.write(pe::CONTROL, 1).map(|()| true);
+/// Pauses between two looks. The watcher is quick while the program is busy with the card, and costs
+/// nearly nothing while it is not.
+fn pause(since_last_event: Duration) {
+    if since_last_event < SPIN_TIME {
+        thread::yield_now();
+    } else {
+        thread::sleep((since_last_event / SLEEP_DIVISOR).min(LONGEST_SLEEP));
     }
-    if !running || !pe.await_interrupt(Instant::now())? {
-        return Ok(running);
+}
+
+/// One PE instance, with its block of registers in shared memory.
+struct Slot<'a> {
+    board: &'a Board,
+    /// The number of its register block, which also selects its interrupt.
+    index: usize,
+    pe: Pe,
+    /// Whether the PE has been started, and has not yet interrupted.
+    is_running: bool,
+}
+
+impl Slot<'_> {
+    /// Passes on a start or an interrupt, if there is one.
+    fn poll(&mut self) -> Result<(), Error> {
+        if self.take_start_bit() {
+            self.pass_start()
+        } else if self.is_running && self.pe.await_interrupt(Instant::now())? {
+            self.pass_interrupt()
+        } else {
+            Ok(())
+        }
     }
-    let value = pe.read(pe::RETURN_VALUE)?;
-    word(pe::RETURN_VALUE).store(value as u32, Release);
-    word(pe::RETURN_VALUE + 4).store((value >> 32) as u32, Release);
-    word(pe::INTERRUPT_STATUS).store(1, Release);
-    pe.write(pe::INTERRUPT_STATUS, 1)?;
-    board.raise(FIRST_PE_INTERRUPT + index as u32);
-    Ok(false)
+
+    /// Tells whether the program has written the start bit, and clears the control register.
+    fn take_start_bit(&self) -> bool {
+        let control = self.shared(CONTROL);
+        control.load(Relaxed) != 0 && control.swap(0, Acquire) & 1 == 1
+    }
+
+    /// Copies the shared registers to the PE, and starts it.
+    fn pass_start(&mut self) -> Result<(), Error> {
+        // The 1 with which the program has acknowledged the last interrupt is still there.
+        self.shared(INTERRUPT_STATUS).store(0, Relaxed);
+        for register in [GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE] {
+            let value = self.shared(register).load(Relaxed);
+            self.pe.write(register, value.into())?;
+        }
+        for register in (0..ARGUMENT_COUNT).map(spec::register) {
+            let value = self.board.pe_space.load_u64(self.offset_of(register));
+            self.pe.write(register, value)?;
+        }
+        // A host without a thread for the PE is a failure of the card, and no fault of the PE.
+        if let Err(error) = self.pe.power_up() {
+            self.board.fail(error.to_string());
+            self.is_running = false;
+            return Ok(());
+        }
+        self.pe.write(CONTROL, 1)?;
+        self.is_running = true;
+        Ok(())
+    }
+
+    /// Copies the return value to the shared registers, and interrupts the program.
+    fn pass_interrupt(&mut self) -> Result<(), Error> {
+        let value = self.pe.read(RETURN_VALUE)?;
+        self.board.pe_space.store_u64(self.offset_of(RETURN_VALUE), value);
+        self.shared(INTERRUPT_STATUS).store(1, Release);
+        self.pe.write(INTERRUPT_STATUS, 1)?;
+        self.board.raise_interrupt(FIRST_PE_INTERRUPT + self.index as u32);
+        self.is_running = false;
+        Ok(())
+    }
+
+    /// Returns `register` of this instance as the program sees it.
+    fn shared(&self, register: u32) -> &AtomicU32 {
+        self.board.pe_space.register(self.offset_of(register))
+    }
+
+    /// Returns where `register` of this instance lies in the PEs' address space.
+    fn offset_of(&self, register: u32) -> usize {
+        REGISTER_BLOCK_BYTES * self.index + register as usize
+    }
 }

@@ -1,25 +1,31 @@
-//! What a core meets in a simulation.
+//! The conditions that a core meets in a simulation: the memory's behaviour and the power-up state.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// As JSON, it has what a cycle count depends on.
+/// How a simulation treats a core.
+///
+/// Only the fields that a cycle count depends on are serialised: `latency` and `stalls`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conditions {
-    /// Cycles from a read's address to its first beat, and from a write's last beat to its response.
+    /// The cycles from a read's address to its first beat, and from a write's last beat to its
+    /// response.
     pub latency: u32,
-    /// The seed of random stalls. They also move each buffer across a 4 KiB boundary.
+    /// The seed of random stalls on every channel, or `None` for no stalls. With stalls, each buffer
+    /// also lies across a 4 KiB boundary.
     pub stalls: Option<u64>,
+    /// What the core's registers and memories hold before the reset.
     #[serde(skip)]
     pub power_up: PowerUp,
+    /// The burst of each job that the memory answers with an error, if any.
     #[serde(skip)]
     pub bus_error: Option<BusError>,
-    /// For each job, if not the manifest's.
+    /// The most cycles that one call may take, in place of the manifest's limit.
     #[serde(skip)]
     pub max_cycles: Option<u64>,
-    /// Each job also runs with stalls and from other power-ups, and must give the same.
+    /// Whether each job also runs with stalls and from other power-ups, and must give the same result.
     #[serde(skip)]
     pub cross_check: bool,
 }
@@ -38,7 +44,8 @@ impl Default for Conditions {
 }
 
 impl Conditions {
-    /// The same memory with no stalls, and the power-up of an FPGA.
+    /// Keeps the latency and the cycle limit, and drops everything that disturbs a core: there are
+    /// no stalls and no bus error, and the core powers up with zeros, as on an FPGA.
     pub fn calm(self) -> Self {
         Self { latency: self.latency, max_cycles: self.max_cycles, ..Self::default() }
     }
@@ -47,26 +54,45 @@ impl Conditions {
 impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "memory latency {}", self.latency)?;
-        self.stalls.iter().try_for_each(|seed| write!(f, ", stalls with seed {seed}"))?;
-        self.bus_error.iter().try_for_each(|error| write!(f, ", a bus error in {error}"))?;
-        match self.power_up {
-            PowerUp::Zeros => Ok(()),
-            other => write!(f, ", power-up {other}"),
+        if let Some(seed) = self.stalls {
+            write!(f, ", stalls with seed {seed}")?;
+        }
+        if let Some(error) = self.bus_error {
+            write!(f, ", a bus error in {error}")?;
+        }
+        if self.power_up != PowerUp::Zeros {
+            write!(f, ", power-up {}", self.power_up)?;
+        }
+        Ok(())
+    }
+}
+
+/// The direction of a bus transfer, as the master that makes it sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Data goes to the master.
+    Read,
+    /// Data comes from the master.
+    Write,
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Read => f.write_str("read"),
+            Self::Write => f.write_str("write"),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Read,
-    Write,
-}
-
 /// The burst of each job that the memory answers with SLVERR. A read gets junk, and a write is lost.
+///
+/// Its text is `read`, `write`, `read:N` or `write:N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BusError {
+    /// Whether a read burst or a write burst fails.
     pub direction: Direction,
-    /// Counted from 1, over all masters.
+    /// The number of the burst in that direction, counted from 1 over all masters.
     pub burst: u64,
 }
 
@@ -81,26 +107,30 @@ impl FromStr for BusError {
             "write" => Direction::Write,
             _ => return Err(expected),
         };
-        let burst = burst.parse().ok().filter(|&burst| burst > 0).ok_or(expected)?;
-        Ok(Self { direction, burst })
+        match burst.parse() {
+            Ok(burst) if burst > 0 => Ok(Self { direction, burst }),
+            _ => Err(expected),
+        }
     }
 }
 
 impl fmt::Display for BusError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.direction {
-            Direction::Read => write!(f, "read:{}", self.burst),
-            Direction::Write => write!(f, "write:{}", self.burst),
-        }
+        write!(f, "{}:{}", self.direction, self.burst)
     }
 }
 
 /// What registers and memories hold before the reset, unless the Verilog gives them a value.
+///
+/// Its text is `zeros`, `ones`, `random` or `random:SEED`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PowerUp {
+    /// Every bit is 0, as on an FPGA.
     #[default]
     Zeros,
+    /// Every bit is 1.
     Ones,
+    /// The bits are drawn at random from this seed.
     Random(u16),
 }
 
@@ -108,13 +138,16 @@ impl FromStr for PowerUp {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let expected = "expected zeros, ones, random or random:SEED, with a seed below 65536";
         match text {
-            "zeros" => Some(Self::Zeros),
-            "ones" => Some(Self::Ones),
-            "random" => Some(Self::Random(1)),
-            _ => text.strip_prefix("random:").and_then(|seed| seed.parse().ok()).map(Self::Random),
+            "zeros" => Ok(Self::Zeros),
+            "ones" => Ok(Self::Ones),
+            "random" => Ok(Self::Random(1)),
+            _ => {
+                let seed = text.strip_prefix("random:").ok_or(expected)?;
+                seed.parse().map(Self::Random).map_err(|_| expected)
+            }
         }
-        .ok_or("expected zeros, ones, random or random:SEED, with a seed below 65536")
     }
 }
 

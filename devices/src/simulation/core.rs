@@ -1,91 +1,115 @@
-//! A core that is built when it is first needed, and shared by all its instances.
+//! Builds a core when it is first needed, and shares the build among all its instances.
 
 use std::sync::{Arc, OnceLock};
 
+use super::model::Library;
+use super::waveform::Waveform;
 use crate::cores::BuildError;
 use crate::cores::manifest::Manifest;
 use crate::cores::package::masters;
-use crate::cores::verilator::{Tools, build};
+use crate::cores::verilator::{Built, Tools};
 
-use super::model::Library;
-use super::waveform::Waveform;
-
-/// Hears what a user should know: a build that begins, a port that stays unconnected, a waveform.
+/// A callback for notes to the user: a build that begins, an input that stays unconnected, or the
+/// place of a job in the waveform.
 pub type Tell = Arc<dyn Fn(&str) + Send + Sync>;
 
-pub struct Core {
+/// A Verilog core that can be simulated.
+pub(crate) struct Core {
     pub manifest: Manifest,
     tools: Arc<Tools>,
-    /// The first instance to start, of any core that shares this, writes it.
+    /// The waveform that all cores of the device share, if one is asked for.
     waveform: Option<Arc<Waveform>>,
     pub(super) tell: Tell,
-    library: OnceLock<Result<Arc<Library>, BuildError>>,
+    /// The outcome of the build, once it has been tried.
+    library: OnceLock<Result<Library, BuildError>>,
 }
 
 impl Core {
-    /// With `waveform`, the first of them that runs writes it.
-    pub fn all(
+    /// Makes a core of each manifest, and builds none yet. The first instance of any of them that
+    /// gets a job writes `waveform`.
+    pub fn from_manifests(
         manifests: Vec<Manifest>,
         tools: Tools,
         waveform: Option<Arc<Waveform>>,
         tell: &Tell,
     ) -> Vec<Arc<Self>> {
         let tools = Arc::new(tools);
-        let core = |manifest| {
-            let (tools, waveform, tell) = (Arc::clone(&tools), waveform.clone(), Arc::clone(tell));
-            Arc::new(Self { manifest, tools, waveform, tell, library: OnceLock::new() })
-        };
-        manifests.into_iter().map(core).collect()
-    }
-
-    /// Builds it now, and not at its first job.
-    pub fn prepare(&self) -> Result<(), BuildError> {
-        self.library().map(drop)
-    }
-
-    /// Builds it now, and fails if a card could not connect its masters.
-    pub fn prepare_for_card(&self) -> Result<(), BuildError> {
-        let library = self.library()?;
-        Ok(masters::check(&self.manifest, &library.built.ports, &library.built.wiring)?)
-    }
-
-    /// How many masters it has. It is built for that.
-    pub fn masters(&self) -> Result<usize, BuildError> {
-        Ok(self.library()?.built.wiring.masters.len())
-    }
-
-    pub(super) fn library(&self) -> Result<Arc<Library>, BuildError> {
-        self.library.get_or_init(|| self.load().map(Arc::new)).clone()
-    }
-
-    pub(super) fn take_waveform(&self) -> Option<Arc<Waveform>> {
-        self.waveform.clone().filter(|waveform| waveform.claim())
-    }
-
-    fn load(&self) -> Result<Library, BuildError> {
-        let (manifest, name) = (&self.manifest, &self.manifest.pe.name);
-        let built = build(&self.tools, manifest, self.waveform.is_some(), &*self.tell)?;
-        let (control, unknown) = (&built.wiring.control, &built.wiring.unknown);
-        let bits = control.signals.get("awaddr").map_or(32, |&port| built.ports[port].bits.min(32));
-        for (index, function) in manifest.pe.functions.iter().enumerate() {
-            if let Some(beyond) =
-                function.arguments.iter().find(|it| u64::from(it.register) >> bits != 0)
-            {
-                let cause = format!(
-                    "{:#x} is beyond the {bits} address bits of {}",
-                    beyond.register, control.name
-                );
-                return Err(manifest.error_in(index, cause).into());
-            }
+        let mut cores = Vec::new();
+        for manifest in manifests {
+            cores.push(Arc::new(Self {
+                manifest,
+                tools: Arc::clone(&tools),
+                waveform: waveform.clone(),
+                tell: Arc::clone(tell),
+                library: OnceLock::new(),
+            }));
         }
-        if !unknown.is_empty() {
-            let inputs = unknown.join(", ");
+        cores
+    }
+
+    /// Builds the core at once. Otherwise its first job does that.
+    pub fn prepare(&self) -> Result<(), BuildError> {
+        self.library()?;
+        Ok(())
+    }
+
+    /// Builds the core at once, and fails if a card could not connect its masters.
+    pub fn prepare_for_card(&self) -> Result<(), BuildError> {
+        let built = self.library()?.built();
+        masters::check(&self.manifest, &built.ports, &built.wiring)?;
+        Ok(())
+    }
+
+    /// Counts the core's masters. It builds the core to find them.
+    pub fn master_count(&self) -> Result<usize, BuildError> {
+        Ok(self.library()?.built().wiring.masters.len())
+    }
+
+    /// Returns the core's library. The first call builds it.
+    pub(super) fn library(&self) -> Result<&Library, BuildError> {
+        self.library.get_or_init(|| self.build()).as_ref().map_err(BuildError::clone)
+    }
+
+    /// Returns the waveform if the caller is the first to ask for it, and so is to write it.
+    pub(super) fn claim_waveform(&self) -> Option<Arc<Waveform>> {
+        let waveform = self.waveform.as_ref()?;
+        if waveform.claim() { Some(Arc::clone(waveform)) } else { None }
+    }
+
+    fn build(&self) -> Result<Library, BuildError> {
+        let is_traced = self.waveform.is_some();
+        let library = Library::build(&self.tools, &self.manifest, is_traced, &*self.tell)?;
+        self.check_register_offsets(library.built())?;
+
+        let unconnected = &library.built().wiring.unknown;
+        if !unconnected.is_empty() {
             (self.tell)(&format!(
-                "these inputs of {name} stay 0, unless [ports] ties them: {inputs}"
+                "these inputs of {} stay 0, unless [ports] ties them: {}",
+                self.manifest.pe.name,
+                unconnected.join(", ")
             ));
         }
-        let path = built.library.display().to_string();
-        Library::load(built)
-            .map_err(|error| BuildError::Tool(format!("{path} cannot be loaded: {error}")))
+        Ok(library)
+    }
+
+    /// Fails if the manifest names a register that the control port's address is too narrow for.
+    fn check_register_offsets(&self, built: &Built) -> Result<(), BuildError> {
+        let control = &built.wiring.control;
+        let address_bits = match control.signals.get("awaddr") {
+            Some(&port) => built.ports[port].bits.min(u32::BITS),
+            None => u32::BITS,
+        };
+        for (index, function) in self.manifest.pe.functions.iter().enumerate() {
+            for argument in &function.arguments {
+                if u64::from(argument.register) >> address_bits != 0 {
+                    let cause = format!(
+                        "{:#x} is beyond the {address_bits} address bits of {}",
+                        argument.register, control.name
+                    );
+                    return Err(self.manifest.error_in(index, cause).into());
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -2,123 +2,163 @@
 
 use pqcha_runtime::{Breach, Error};
 
+use super::buffers::Difference;
 use super::conditions::{BusError, Conditions, Direction, PowerUp};
-use super::simulation::{Job, Run, Setting, Simulation};
-use super::{Fault, fault};
+use super::fault::{Fault, fault_in_cycle};
+use super::job::{FinishedJob, Job};
+use super::simulator::{Dut, Simulator};
 
 const STALL_SEEDS: [u64; 3] = [1, 2, 3];
 const POWER_UPS: [PowerUp; 2] = [PowerUp::Ones, PowerUp::Random(1)];
 
-/// A difference is an [`Error::Hardware`].
-pub(super) fn cross_check(
-    setting: Setting,
-    conditions: Conditions,
-    job: &Job,
-) -> Result<(), Error> {
-    let calm = conditions.calm();
-    let mut first = Simulation::new(setting, calm, None)?;
-    let reference = first.run(job.clone()).map_err(Error::Hardware)?;
-    first.linger().map_err(Error::Hardware)?;
-    // Far more than stalls can add, and no wait for the whole deadline when one makes it hang.
-    let calm = Conditions { max_cycles: Some(100_000 + 40 * reference.cycles.total), ..calm };
+// Every further run may take this many times the cycles of the calm run, and the extra cycles on top.
+// That is far more than stalls can add, and a core that hangs does not use up the whole cycle limit.
+const SLOWDOWN_LIMIT: u64 = 40;
+const EXTRA_CYCLES: u64 = 100_000;
 
+/// Runs `job` under the calm form of `conditions`, and compares runs with stalls and from other
+/// power-ups with that. If the manifest says how the core answers a bus error, it checks that too.
+///
+/// # Errors
+/// A difference, like any other fault of the core, is an [`Error::Hardware`].
+pub(super) fn cross_check(dut: Dut, conditions: Conditions, job: &Job) -> Result<(), Error> {
+    let mut calm = conditions.calm();
+    let mut simulator = Simulator::new(dut, calm, None)?;
+    let reference = simulator.run(job.clone()).map_err(Error::Hardware)?;
+    simulator.check_stays_idle().map_err(Error::Hardware)?;
+    calm.max_cycles = Some(SLOWDOWN_LIMIT * reference.cycles.total + EXTRA_CYCLES);
+
+    let check = CrossCheck { dut, calm, job, reference };
     for seed in STALL_SEEDS {
-        let simulation = Simulation::new(setting, Conditions { stalls: Some(seed), ..calm }, None)?;
-        if let Err(mut fault) = compare(setting, simulation, job.clone(), &reference) {
-            fault.message = match fault.breach {
-                Breach::Stalls => {
-                    format!("the result depends on stalls: with --stalls {seed}, {}", fault.message)
-                }
-                _ => format!("with --stalls {seed}, {}", fault.message),
-            };
-            return Err(Error::Hardware(fault));
-        }
+        check.with_stalls(seed)?;
     }
     for power_up in POWER_UPS {
-        let simulation = Simulation::new(setting, Conditions { power_up, ..calm }, None)?;
-        if let Err(mut fault) = compare(setting, simulation, job.clone(), &reference) {
-            fault.breach = Breach::PowerUp;
-            fault.message = format!(
-                "a register or memory lacks a reset: with --power-up {power_up}, {}",
-                fault.message
-            );
-            return Err(Error::Hardware(fault));
-        }
+        check.with_power_up(power_up)?;
     }
-    match setting.manifest.on_bus_error {
-        Some(promised) => check_bus_errors(setting, calm, job, &reference, promised),
-        None => Ok(()),
-    }
-}
-
-/// Fails unless the job returns `promised` when its first or its last read or write is refused.
-fn check_bus_errors(
-    setting: Setting,
-    calm: Conditions,
-    job: &Job,
-    reference: &Run,
-    promised: i32,
-) -> Result<(), Error> {
-    let cycles = &reference.cycles;
-    for (direction, used) in [(Direction::Read, cycles.reads), (Direction::Write, cycles.writes)] {
-        let ends = (1..=used.bursts).filter(|&burst| burst == 1 || burst == used.bursts);
-        for error in ends.map(|burst| BusError { direction, burst }) {
-            let conditions = Conditions { bus_error: Some(error), ..calm };
-            let mut fault = match Simulation::new(setting, conditions, None)?.run(job.clone()) {
-                Ok(run) if run.value as i32 == promised => continue,
-                Ok(run) => {
-                    let port = &setting.library.built.wiring.control.name;
-                    let value = run.value as i32;
-                    let message = format!("it returns {value}, and `on_bus_error` is {promised}");
-                    let mut fault = fault(Breach::BusError, port, message);
-                    fault.cycle = Some(run.cycles.total);
-                    fault
-                }
-                Err(fault) => fault,
-            };
-            fault.message = format!("with --bus-error {error}, {}", fault.message);
-            return Err(Error::Hardware(fault));
+    if let Some(promised) = dut.manifest.on_bus_error {
+        for bus_error in check.first_and_last_bursts() {
+            check.with_bus_error(bus_error, promised)?;
         }
     }
     Ok(())
 }
 
-fn compare(
-    setting: Setting,
-    mut simulation: Simulation,
-    mut job: Job,
-    reference: &Run,
-) -> Result<(), Fault> {
-    job.buffers.keep_log();
-    let run = simulation.run(job)?;
-    // Of a status only the low half counts.
-    let is_status = setting.manifest.pe.functions.iter().any(|it| !it.returns.is_empty());
-    let [ours, theirs] = [&run, reference]
-        .map(|run| if is_status { i64::from(run.value as i32) } else { run.value as i64 });
-    let (port, cycle, message) = match run.buffers.difference(&reference.buffers) {
-        _ if ours != theirs && !setting.manifest.control.return_varies => {
-            let port = &setting.library.built.wiring.control.name;
-            (
-                port.as_str(),
-                None,
-                format!(
-                    "it returns {ours} in place of {theirs} (a timer needs `return_varies = true`)"
-                ),
-            )
+struct CrossCheck<'a> {
+    dut: Dut<'a>,
+    /// The conditions in which each run changes one thing.
+    calm: Conditions,
+    job: &'a Job,
+    /// The outcome of the job under the calm conditions.
+    reference: FinishedJob,
+}
+
+impl CrossCheck<'_> {
+    fn with_stalls(&self, seed: u64) -> Result<(), Error> {
+        let conditions = Conditions { stalls: Some(seed), ..self.calm };
+        let simulator = Simulator::new(self.dut, conditions, None)?;
+        let Err(mut fault) = self.run_and_compare(simulator) else { return Ok(()) };
+        fault.message = format!("with --stalls {seed}, {}", fault.message);
+        if fault.breach == Breach::Stalls {
+            fault.message = format!("the result depends on stalls: {}", fault.message);
         }
-        Some(it) => match it.writer {
-            Some((port, cycle)) => (
-                simulation.writer(port),
-                Some(cycle),
-                format!("it writes another byte {} of `{}`", it.offset, it.name),
-            ),
-            None => ("", None, format!("it does not write byte {} of `{}`", it.offset, it.name)),
-        },
-        None => return Ok(()),
-    };
-    let mut fault = fault(Breach::Stalls, port, message);
-    let since_start =
-        cycle.zip(simulation.started).map(|(cycle, started)| cycle.saturating_sub(started));
-    fault.cycle = since_start.or(Some(run.cycles.total));
-    Err(fault)
+        Err(Error::Hardware(fault))
+    }
+
+    fn with_power_up(&self, power_up: PowerUp) -> Result<(), Error> {
+        let conditions = Conditions { power_up, ..self.calm };
+        let simulator = Simulator::new(self.dut, conditions, None)?;
+        let Err(mut fault) = self.run_and_compare(simulator) else { return Ok(()) };
+        fault.breach = Breach::PowerUp;
+        fault.message = format!(
+            "a register or memory lacks a reset: with --power-up {power_up}, {}",
+            fault.message
+        );
+        Err(Error::Hardware(fault))
+    }
+
+    /// Lists an error in the job's first and in its last burst, for each direction.
+    fn first_and_last_bursts(&self) -> Vec<BusError> {
+        let cycles = &self.reference.cycles;
+        let mut errors = Vec::new();
+        for (direction, used) in
+            [(Direction::Read, cycles.reads), (Direction::Write, cycles.writes)]
+        {
+            if used.bursts >= 1 {
+                errors.push(BusError { direction, burst: 1 });
+            }
+            if used.bursts >= 2 {
+                errors.push(BusError { direction, burst: used.bursts });
+            }
+        }
+        errors
+    }
+
+    /// Fails unless the job returns `promised` when it meets `bus_error`.
+    fn with_bus_error(&self, bus_error: BusError, promised: i32) -> Result<(), Error> {
+        let conditions = Conditions { bus_error: Some(bus_error), ..self.calm };
+        let mut simulator = Simulator::new(self.dut, conditions, None)?;
+        let mut fault = match simulator.run(self.job.clone()) {
+            Ok(finished) => {
+                let status = finished.return_value as i32;
+                if status == promised {
+                    return Ok(());
+                }
+                let message = format!("it returns {status}, and `on_bus_error` is {promised}");
+                let port = Some(self.control_port());
+                fault_in_cycle(Breach::BusError, port, finished.cycles.total, message)
+            }
+            Err(fault) => fault,
+        };
+        fault.message = format!("with --bus-error {bus_error}, {}", fault.message);
+        Err(Error::Hardware(fault))
+    }
+
+    /// Runs the job on `simulator`. A result other than the reference's is a [`Breach::Stalls`].
+    fn run_and_compare(&self, mut simulator: Simulator) -> Result<(), Fault> {
+        let mut job = self.job.clone();
+        job.buffers.log_writes();
+        let finished = simulator.run(job)?;
+        let last_cycle = finished.cycles.total;
+
+        let actual = self.significant_return(&finished);
+        let expected = self.significant_return(&self.reference);
+        if actual != expected && !self.dut.manifest.control.return_varies {
+            let message = format!(
+                "it returns {actual} in place of {expected} (a timer needs `return_varies = true`)"
+            );
+            let port = Some(self.control_port());
+            return Err(fault_in_cycle(Breach::Stalls, port, last_cycle, message));
+        }
+
+        let Some(difference) = finished.buffers.first_difference(&self.reference.buffers) else {
+            return Ok(());
+        };
+        let Difference { buffer, offset, last_write } = difference;
+        let Some(write) = last_write else {
+            let message = format!("it does not write byte {offset} of `{buffer}`");
+            return Err(fault_in_cycle(Breach::Stalls, None, last_cycle, message));
+        };
+        let port = Some(simulator.writer_name(write.writer));
+        let cycle = match simulator.start_cycle() {
+            Some(start) => write.cycle.saturating_sub(start),
+            None => last_cycle,
+        };
+        let message = format!("it writes another byte {offset} of `{buffer}`");
+        Err(fault_in_cycle(Breach::Stalls, port, cycle, message))
+    }
+
+    /// Returns the part of the return value that counts. Of a status, that is only the low half.
+    fn significant_return(&self, finished: &FinishedJob) -> i64 {
+        let functions = &self.dut.manifest.pe.functions;
+        let is_status = functions.iter().any(|function| !function.returns.is_empty());
+        if is_status {
+            i64::from(finished.return_value as i32)
+        } else {
+            finished.return_value as i64
+        }
+    }
+
+    fn control_port(&self) -> &str {
+        &self.dut.library.built().wiring.control.name
+    }
 }

@@ -1,54 +1,81 @@
-//! Proves a deadlock long before a job's cycles are used up.
+//! Proves a deadlock long before a job has used up its cycles.
 //!
-//! Once nothing has moved for longer than any latency or stall, the card stands still. If the core's whole
-//! state then comes round again, it will for ever, unless the core has only just asked for something: so the
-//! card gets as long again to answer. A core with a counter that never stops escapes this,
-//! and meets its deadline.
+//! Once nothing has been transferred for longer than any latency or stall, the testbench stands still.
+//! If the core's whole state then repeats, it will repeat for ever, unless the core has only just asked
+//! for something. So the testbench gets as long again to answer, and only then is the core stuck.
+//!
+//! A core with a counter that never stops escapes this proof, and runs into its cycle limit.
 
-use super::stalls;
+use super::ports::LONGEST_STALL;
 
-/// The longest loop of states that is found.
+/// The detector finds a loop of at most this many states.
 const LONGEST_LOOP: u64 = 64;
 
-pub(super) struct Watch {
-    /// Cycles after which the card stands still.
-    settling: u64,
-    /// Cycles since the last transfer.
-    pub quiet: u64,
-    /// At how many the next snapshot is taken. It doubles, so a long computation pays for few.
-    next: u64,
+/// All times here count the cycles since the last transfer.
+pub(super) struct DeadlockDetector {
+    /// The time after which the testbench stands still.
+    settling_time: u64,
+    /// The present time. It is 1 in the cycle of a transfer.
+    quiet_time: u64,
+    /// The time of the current snapshot, or of the next. It doubles after each snapshot that does
+    /// not repeat, so a long computation pays for few of them.
+    snapshot_time: u64,
+    /// A copy of the core's state.
     snapshot: Vec<u8>,
-    /// At how many the state has repeated.
-    repeated: Option<u64>,
+    /// The time at which the core's state has equalled the snapshot, if it has.
+    repeat_time: Option<u64>,
 }
 
-impl Watch {
+impl DeadlockDetector {
+    /// Makes a detector for a memory with `latency`.
     pub fn new(latency: u32) -> Self {
-        let settling = u64::from(latency) + 4 * u64::from(stalls::LONGEST);
-        Self { settling, quiet: 0, next: settling, snapshot: Vec::new(), repeated: None }
+        let settling_time = u64::from(latency) + 4 * u64::from(LONGEST_STALL);
+        Self {
+            settling_time,
+            quiet_time: 0,
+            snapshot_time: settling_time,
+            snapshot: Vec::new(),
+            repeat_time: None,
+        }
     }
 
-    /// Called once a cycle.
+    /// Takes in one more cycle, and tells whether the core is stuck. It calls `core_state` only when
+    /// it needs the state.
     #[inline]
-    pub fn is_stuck<'a>(&mut self, has_moved: bool, state: impl FnOnce() -> &'a [u8]) -> bool {
-        if has_moved {
-            (self.quiet, self.next, self.repeated) = (0, self.settling, None);
+    pub fn is_stuck<'a>(
+        &mut self,
+        has_transferred: bool,
+        core_state: impl FnOnce() -> &'a [u8],
+    ) -> bool {
+        if has_transferred {
+            self.quiet_time = 0;
+            self.snapshot_time = self.settling_time;
+            self.repeat_time = None;
         }
-        self.quiet += 1;
-        if self.repeated.is_none() && self.quiet >= self.next && self.compare(state()) {
-            self.repeated = Some(self.quiet);
+        self.quiet_time += 1;
+        if let Some(repeat_time) = self.repeat_time {
+            return self.quiet_time > repeat_time + self.settling_time;
         }
-        self.repeated.is_some_and(|since| self.quiet > since + self.settling)
+        if self.quiet_time >= self.snapshot_time {
+            self.look_for_repeat(core_state());
+        }
+        false
     }
 
-    fn compare(&mut self, state: &[u8]) -> bool {
-        if self.quiet == self.next {
+    /// Returns the cycle of the last transfer, given that the last cycle was number `cycle`.
+    pub fn last_transfer(&self, cycle: u64) -> u64 {
+        cycle + 1 - self.quiet_time
+    }
+
+    /// Takes a snapshot if one is due, and otherwise compares `state` with it.
+    fn look_for_repeat(&mut self, state: &[u8]) {
+        if self.quiet_time == self.snapshot_time {
             state.clone_into(&mut self.snapshot);
-            return false;
-        } else if self.quiet == self.next + LONGEST_LOOP {
-            self.next *= 2;
+        } else if state == self.snapshot {
+            self.repeat_time = Some(self.quiet_time);
+        } else if self.quiet_time == self.snapshot_time + LONGEST_LOOP {
+            self.snapshot_time *= 2;
         }
-        state == self.snapshot
     }
 }
 
@@ -56,18 +83,20 @@ impl Watch {
 mod tests {
     use super::*;
 
-    /// A core that computes for `busy` cycles, and then waits for `stalled` more.
-    fn is_stuck(busy: u64, stalled: u64) -> bool {
-        let mut watch = Watch::new(32);
-        (0..busy + stalled).any(|cycle| {
-            let state = cycle.min(busy).to_le_bytes();
-            watch.is_stuck(false, || &state)
+    /// Watches a core that computes for `computing` cycles, and then waits for `waiting` more.
+    fn is_found_stuck(computing: u64, waiting: u64) -> bool {
+        let mut detector = DeadlockDetector::new(32);
+        (0..computing + waiting).any(|cycle| {
+            let state = cycle.min(computing).to_le_bytes();
+            detector.is_stuck(false, || &state)
         })
     }
 
     #[test]
     fn a_stall_after_a_long_computation_is_no_deadlock() {
-        assert!((0..2000).all(|busy| !is_stuck(busy, stalls::LONGEST.into())));
-        assert!(is_stuck(1000, 2000));
+        for computing in 0..2000 {
+            assert!(!is_found_stuck(computing, LONGEST_STALL.into()), "{computing}");
+        }
+        assert!(is_found_stuck(1000, 2000));
     }
 }

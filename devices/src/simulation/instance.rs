@@ -1,205 +1,138 @@
-//! One simulated instance, as the card holds it: a thread, and the jobs that go to it.
+//! One simulated instance of a core, as the host sees it. It turns each start into a job for its worker.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Instant;
 
-use memmap2::MmapMut;
 use pqcha_runtime::{Cycles, Error, Extent, Instance, RegisterWrite};
 
 use super::buffers::Buffers;
 use super::conditions::Conditions;
 use super::core::Core;
-use super::cross_check::cross_check;
-use super::simulation::{Job, Setting, Simulation};
-use crate::card::Memory;
-use crate::card::allocator::Allocator;
-use crate::card::sync::Watched;
+use super::job::Job;
+use super::worker::{Channels, Outcome, Worker};
+use crate::card::{Allocator, Memory, Watched};
 
-/// The return value and the cycles.
-type Ending = Result<(u64, Cycles), Error>;
+/// Which part of device memory a job may use.
+pub(super) enum Reach {
+    /// It may use the buffers that the host has declared. If the host declares none, they are the
+    /// blocks of this allocator that the arguments point into.
+    Buffers(Arc<Watched<Allocator>>),
+    /// It may use all of it, because the host keeps its own allocations.
+    WholeMemory,
+}
 
-/// Verilator puts wide temporaries on the stack.
-const STACK: usize = 64 << 20;
-
-/// Far more than the thread-local variables of a Verilated library take.
-const HEADROOM: usize = 1 << 20;
-
-/// Dropping it ends its thread, and does not wait for that.
-pub(crate) struct Simulated {
+/// Dropping the instance ends its thread, and does not wait for that.
+pub(super) struct SimulatedInstance {
     worker: Worker,
-    /// `None` if the host keeps its own allocations. The core may then reach all memory.
-    allocator: Option<Arc<Watched<Allocator>>>,
-    /// To and from the thread, which starts with the first job.
-    channels: Option<(Sender<Job>, Receiver<Ending>)>,
+    reach: Reach,
+    /// The channels to the worker's thread, which starts with the first job.
+    channels: Option<Channels>,
+    /// The buffers that the host has declared for the next job.
     declared: Option<Vec<Extent>>,
-    last: (u64, Cycles),
+    last_outcome: Outcome,
 }
 
-#[derive(Clone)]
-struct Worker {
-    core: Arc<Core>,
-    conditions: Conditions,
-    memory: Arc<Memory>,
-    abandoned: Arc<AtomicBool>,
+impl SimulatedInstance {
+    pub fn new(core: Arc<Core>, conditions: Conditions, memory: Arc<Memory>, reach: Reach) -> Self {
+        Self {
+            worker: Worker { core, conditions, memory, is_abandoned: Arc::default() },
+            reach,
+            channels: None,
+            declared: None,
+            last_outcome: Outcome::default(),
+        }
+    }
+
+    /// Fails if a value for a 32-bit register fits neither an unsigned nor a signed integer of 32 bits.
+    fn check_narrow_registers(&self, arguments: &[RegisterWrite]) -> Result<(), Error> {
+        let narrow = &self.worker.core.manifest.control.narrow;
+        for &RegisterWrite { register, value, .. } in arguments {
+            let fits = u32::try_from(value).is_ok() || i32::try_from(value as i64).is_ok();
+            if !fits && narrow.contains(&register) {
+                let cause = format!("{value} does not fit the 32 bits of register {register:#x}");
+                return Err(Error::InvalidCall(cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gathers the memory that a job with `arguments` may use.
+    fn buffers(
+        &self,
+        declared: Option<Vec<Extent>>,
+        arguments: &[RegisterWrite],
+    ) -> Result<Buffers, Error> {
+        let memory = &self.worker.memory;
+        match &self.reach {
+            Reach::Buffers(allocator) => {
+                let extents = declared.unwrap_or_else(|| allocations(&allocator.lock(), arguments));
+                Buffers::load(extents, memory)
+            }
+            Reach::WholeMemory => Ok(Buffers::whole_memory(Arc::clone(memory))),
+        }
+    }
+
+    fn worker_has_ended(&self) -> Error {
+        let name = &self.worker.core.manifest.pe.name;
+        Error::Device(format!("the simulation of `{name}` has ended"))
+    }
 }
 
-impl Simulated {
-    pub fn new(
-        core: Arc<Core>,
-        conditions: Conditions,
-        memory: Arc<Memory>,
-        allocator: Arc<Watched<Allocator>>,
-    ) -> Self {
-        let mut instance = Self::with_open_memory(core, conditions, memory);
-        instance.allocator = Some(allocator);
-        instance
+/// Lists the allocated blocks that `arguments` point into. Each is named after its register.
+fn allocations(allocator: &Allocator, arguments: &[RegisterWrite]) -> Vec<Extent> {
+    let mut extents = Vec::new();
+    for argument in arguments {
+        if let Some(block) = allocator.block_at(argument.value) {
+            let name = format!("{:#x}", argument.register);
+            extents.push(Extent::whole(name, block.start, (block.end - block.start) as usize));
+        }
     }
-
-    pub fn with_open_memory(core: Arc<Core>, conditions: Conditions, memory: Arc<Memory>) -> Self {
-        let worker = Worker { core, conditions, memory, abandoned: Arc::default() };
-        Self { worker, allocator: None, channels: None, declared: None, last: Default::default() }
-    }
-
-    /// For a host that declares no buffers, they are the allocations that its arguments point into.
-    fn allocations(&self, arguments: &[RegisterWrite]) -> Vec<Extent> {
-        let extent = |write: &RegisterWrite| {
-            let (address, bytes) = self.allocator.as_ref()?.lock().block_at(write.value)?;
-            Some(Extent::whole(format!("{:#x}", write.register), address, bytes as usize))
-        };
-        arguments.iter().filter_map(extent).collect()
-    }
-
-    fn ended(&self) -> Error {
-        Error::Device(format!(
-            "the simulation of `{}` has ended",
-            self.worker.core.manifest.pe.name
-        ))
-    }
+    extents
 }
 
-impl Instance for Simulated {
+impl Instance for SimulatedInstance {
     fn declare(&mut self, buffers: &dyn Fn() -> Vec<Extent>) {
         self.declared = Some(buffers());
     }
 
     fn start(&mut self, arguments: &[RegisterWrite]) -> Result<(), Error> {
-        let extents = self.declared.take().unwrap_or_else(|| self.allocations(arguments));
-        let narrow = &self.worker.core.manifest.control.narrow;
-        let is_too_wide = |it: &&RegisterWrite| {
-            u32::try_from(it.value).is_err() && i32::try_from(it.value as i64).is_err()
+        // A declaration holds for one start, even for one that fails.
+        let declared = self.declared.take();
+        self.check_narrow_registers(arguments)?;
+        let job = Job { arguments: arguments.into(), buffers: self.buffers(declared, arguments)? };
+        let channels = match &mut self.channels {
+            Some(channels) => channels,
+            None => self.channels.insert(self.worker.clone().spawn()?),
         };
-        if let Some(write) =
-            arguments.iter().filter(is_too_wide).find(|it| narrow.contains(&it.register))
-        {
-            return Err(Error::InvalidCall(format!(
-                "{} does not fit the 32 bits of register {:#x}",
-                write.value, write.register
-            )));
-        }
-        let buffers = match self.allocator {
-            Some(_) => Buffers::load(extents, &self.worker.memory)?,
-            None => Buffers::open(Arc::clone(&self.worker.memory)),
-        };
-        let job = Job { arguments: arguments.into(), buffers };
-        if self.channels.is_none() {
-            let ((jobs, to_do), (done, endings), worker) =
-                (mpsc::channel(), mpsc::channel(), self.worker.clone());
-            let spawned =
-                thread::Builder::new().stack_size(STACK).spawn(move || worker.serve(&to_do, &done));
-            spawned
-                .map_err(|error| Error::Device(format!("no thread for a simulation: {error}")))?;
-            self.channels = Some((jobs, endings));
-        }
-        self.channels.as_ref().and_then(|(jobs, _)| jobs.send(job).ok()).ok_or_else(|| self.ended())
+        channels.jobs.send(job).map_err(|_| self.worker_has_ended())
     }
 
     fn wait(&mut self, deadline: Instant) -> Result<bool, Error> {
-        let (_, endings) = self.channels.as_ref().ok_or_else(|| self.ended())?;
-        match endings.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-            Ok(ending) => ending.map(|ending| self.last = ending).map(|()| true),
+        let Some(channels) = &self.channels else { return Err(self.worker_has_ended()) };
+        let timeout = deadline.saturating_duration_since(Instant::now());
+        match channels.outcomes.recv_timeout(timeout) {
+            Ok(outcome) => {
+                self.last_outcome = outcome?;
+                Ok(true)
+            }
             Err(RecvTimeoutError::Timeout) => Ok(false),
-            Err(RecvTimeoutError::Disconnected) => Err(self.ended()),
+            Err(RecvTimeoutError::Disconnected) => Err(self.worker_has_ended()),
         }
     }
 
     fn return_value(&mut self) -> Result<u64, Error> {
-        Ok(self.last.0)
+        Ok(self.last_outcome.return_value)
     }
 
     fn cycles(&self) -> Option<Cycles> {
-        Some(self.last.1)
+        Some(self.last_outcome.cycles)
     }
 }
 
-impl Drop for Simulated {
+impl Drop for SimulatedInstance {
     fn drop(&mut self) {
-        self.worker.abandoned.store(true, Ordering::Relaxed);
-    }
-}
-
-impl Worker {
-    fn serve(&self, jobs: &Receiver<Job>, endings: &Sender<Ending>) {
-        let Err(error) = self.simulate(jobs, endings) else { return };
-        // The thread stays, so that a job that is sent later hears of the cause too.
-        while endings.send(Err(error.clone())).is_ok() && jobs.recv().is_ok() {}
-    }
-
-    /// Runs jobs until the instance is dropped. The error says why there can be no simulation.
-    fn simulate(&self, jobs: &Receiver<Job>, endings: &Sender<Ending>) -> Result<(), Error> {
-        let Self { core, conditions, .. } = self;
-        let name = &core.manifest.pe.name;
-        let library = core.library().map_err(|error| Error::Device(error.to_string()))?;
-        let setting =
-            Setting { library: &library, manifest: &core.manifest, abandoned: &self.abandoned };
-        check_headroom()?;
-        let mut waveform = core.take_waveform();
-        let mut powered = None;
-        for job in jobs {
-            let simulation = match &mut powered {
-                Some(simulation) => simulation,
-                None => powered.insert(Simulation::new(setting, *conditions, waveform.clone())?),
-            };
-            let again = conditions.cross_check.then(|| job.clone());
-            let run = simulation.run(job).map_err(Error::Hardware);
-            if let Some((waveform, started)) = waveform.as_ref().zip(simulation.started) {
-                (core.tell)(&format!(
-                    "{}: a job of {name} has its cycle 0 at {} ns; a cycle is 1 ns",
-                    waveform.path().display(),
-                    started + 1
-                ));
-            }
-            if run.is_err() {
-                // The next job gets a new instance, and the waveform ends with the fault.
-                powered = None;
-                waveform = None;
-            }
-            let mut ending = run.and_then(|run| {
-                if let Some(job) = &again {
-                    cross_check(setting, *conditions, job)?;
-                }
-                run.buffers.store(&self.memory)?;
-                Ok((run.value, run.cycles))
-            });
-            if let Err(Error::Hardware(fault)) = &mut ending {
-                fault.pe.clone_from(name);
-            }
-            if endings.send(ending).is_err() {
-                break;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// glibc ends the process if it has no memory for a library's thread-local variables, so this asks first.
-fn check_headroom() -> Result<(), Error> {
-    match MmapMut::map_anon(HEADROOM) {
-        Ok(_) => Ok(()),
-        Err(error) => {
-            Err(Error::Device(format!("the host has no memory for a simulation: {error}")))
-        }
+        self.worker.is_abandoned.store(true, Ordering::Relaxed);
     }
 }

@@ -1,42 +1,47 @@
-//! PEs as Verilated RTL. The card drives each one's control port, and is the memory behind its masters.
+//! Verilog cores as PEs. Verilator's model of a core runs in a testbench, which drives the core's
+//! control port and is the memory behind its masters.
+//!
+//! [`Conditions`] say how that memory behaves, and a [`Waveform`] records a run. Both go into a
+//! [`Setup`](crate::Setup), which opens the device.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `instance`, `cross_check` | An instance's thread; the same job under other conditions |
-//! | `on_card` | An instance behind the stand-in for TaPaSCo's driver |
-//! | `simulation`, `deadlock` | The clock, and one job from its arguments to its interrupt |
-//! | `control`, `reads`, `writes` | The ports, cycle by cycle |
-//! | `burst`, `buffers`, `stalls` | AXI's addresses; the job's memory; when to hold a transfer up |
-//! | `model`, `waveform` | The Verilated library and its pins; its VCD file |
+//! | `on_card` | Puts simulated cores on the virtual card |
+//! | `instance`, `worker` | One instance as the host sees it; the thread that runs its jobs |
+//! | `cross_check` | Runs a job again under other conditions, and compares |
+//! | `simulator` | Takes one job through TaPaSCo's register protocol |
+//! | `job`, `registers` | A job and its result; their way through the control port |
+//! | `cycles`, `deadlock` | Counts a job's cycles; proves that it is stuck |
+//! | `testbench` | The clock and the reset, and one cycle of all ports |
+//! | `ports/` | The models of the ports, which check their protocols |
+//! | `buffers/` | The memory that one job may reach |
+//! | `core`, `model/` | Builds a core when it is needed; the Verilated model and its pins |
+//! | `conditions`, `waveform`, `fault` | The settings of a run; its VCD file; a broken rule |
+//!
+//! A module uses only those in its own row and below. Of this crate they may use `card` and `cores`.
 
 mod buffers;
-mod burst;
 mod conditions;
-mod control;
 mod core;
 mod cross_check;
+mod cycles;
 mod deadlock;
+mod fault;
 mod instance;
+mod job;
 mod model;
 mod on_card;
-mod reads;
-mod simulation;
-mod stalls;
+mod ports;
+mod registers;
+mod simulator;
+mod testbench;
 mod waveform;
-mod writes;
+mod worker;
 
+pub(crate) use self::core::Core;
+pub use self::core::Tell;
 pub use conditions::{BusError, Conditions, Direction, PowerUp};
-pub(crate) use instance::Simulated;
-pub(crate) use on_card::OnCard;
-use pqcha_runtime::{Breach, HardwareFault};
-
-pub use self::core::{Core, Tell};
-pub use self::waveform::Waveform;
-
-/// Boxed, so that the result of every cycle is one word.
-type Fault = Box<HardwareFault>;
-
-#[cold]
-fn fault(breach: Breach, port: &str, message: impl Into<String>) -> Fault {
-    Box::new(HardwareFault::new(breach, Some(port).filter(|it| !it.is_empty()), message))
-}
+#[cfg(target_os = "linux")]
+pub(crate) use on_card::logic_factories;
+pub(crate) use on_card::rtl_card;
+pub use waveform::Waveform;

@@ -1,193 +1,199 @@
-//! The PEs of a virtual card that stands in for a bitstream.
+//! Fills the virtual card that stands in for a bitstream under `pqcha exec`.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
+use pqcha_runtime::{Error, builtin_pes};
+
+use super::error::OpenError;
+use super::placement::Placement;
+use super::setup::Setup;
 use crate::card::{Builder, Card, CompiledKernel, Ending, HostedKernel, Memory};
-use crate::cores::package::{self, ip_name};
+use crate::cores::package;
 use crate::cores::verilator::Tools;
 use crate::driver::Driver;
 use crate::kernel::host::HostProgram;
-use crate::simulation::{Conditions, Core};
-use pqcha_runtime::spec::PeSpec;
-use pqcha_runtime::{Error, Scheme, builtin_pes};
+use crate::simulation::{self, Conditions, Core};
 
-use crate::target::name::{BadName, builtin};
-use crate::target::open::{OpenError, Setup};
+/// A card for which nothing is placed has this many instances of each built-in PE.
+const DEFAULT_INSTANCES: u16 = 2;
 
-/// `NAME[:COUNT][@ID]`: instances of a built-in PE, or of each PE of a scheme. An id replaces the PE's own.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Placement {
-    pes: Vec<&'static PeSpec>,
-    count: u16,
-    id: Option<u32>,
-}
-
-impl FromStr for Placement {
-    type Err = BadName;
-
-    fn from_str(text: &str) -> Result<Self, BadName> {
-        fn split<T: FromStr + PartialOrd + Default>(
-            text: &str,
-            mark: char,
-        ) -> Result<(&str, Option<T>), BadName> {
-            let Some((rest, number)) = text.rsplit_once(mark) else { return Ok((text, None)) };
-            let bad =
-                || BadName(format!("{number:?} is no count or id; expected NAME[:COUNT][@ID]"));
-            Ok((
-                rest,
-                Some(number.parse().ok().filter(|number| *number > T::default()).ok_or_else(bad)?),
-            ))
-        }
-        let (rest, id) = split(text, '@')?;
-        let (name, count) = split(rest, ':')?;
-        let pes = match name.parse::<Scheme>() {
-            Ok(_) if id.is_some() => {
-                return Err(BadName("an id is for one PE, not for a scheme".into()));
-            }
-            Ok(scheme) => {
-                builtin_pes().iter().filter(|pe| pe.functions[0].scheme == Some(scheme)).collect()
-            }
-            Err(_) => vec![builtin(name)?],
-        };
-        Ok(Self { pes, count: count.unwrap_or(1), id })
-    }
-}
-
-/// What the card holds.
+/// The built-in PEs on a card that is served behind TaPaSCo's driver calls.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Composition {
-    /// With none, two instances of each built-in PE.
+    /// The built-in PEs that the card holds.
     pub placements: Vec<Placement>,
-    /// Names of PEs that never interrupt, to try a program's deadlines.
+    /// The names of PEs that never interrupt. They let a user try a program's deadlines.
     pub hanging: Vec<String>,
 }
 
 impl Composition {
-    /// Serves the card behind TaPaSCo's driver calls. `report` hears of faults.
+    /// Serves the card. If nothing is placed, it holds two instances of each built-in PE. `report` is
+    /// told of faults, which a host program sees only as a hang.
     pub fn serve(&self, report: fn(&str)) -> Result<Driver, Error> {
-        let all = [Placement { pes: builtin_pes().iter().collect(), count: 2, id: None }];
-        let placements = if self.placements.is_empty() { &all } else { &self.placements[..] };
-        self.start(placed(placements), report)
+        if self.placements.is_empty() {
+            let pes = builtin_pes().iter().collect();
+            let all = Placement { pes, count: DEFAULT_INSTANCES, id: None };
+            return self.start(builtin_slots(&[all]), report);
+        }
+        self.start(builtin_slots(&self.placements), report)
     }
 
-    /// The same with `instances` of each core and kernel of `setup`, and only those of our PEs that
-    /// are placed.
-    #[doc(hidden)]
+    /// Serves a card with `instances` instances of each core and kernel of `setup`. Of the built-in
+    /// PEs, it holds only those that are placed. `report` is told of faults.
     pub fn serve_with(
         &self,
         setup: &Setup,
         instances: usize,
         report: fn(&str),
     ) -> Result<Driver, OpenError> {
-        let mut slots = placed(&self.placements);
-        let (kernels, cores) = setup.split();
-        let has_options = setup.preset.is_some()
+        let has_verilog_options = setup.preset.is_some()
             || !setup.parameters.is_empty()
             || setup.conditions != Conditions::default();
-        if has_options && cores.cores.is_empty() {
+        if has_verilog_options && !setup.has_verilog() {
             let cause = "--preset, --parameter and --stalls need a Verilog core";
             return Err(OpenError::Input(cause.into()));
         }
-        let mut add = |pe: &PeSpec, content| {
-            slots.push(Slot { id: pe.id, name: pe.name.clone(), count: instances, content });
-        };
-        for program in HostProgram::compile_all(kernels.kernels()?)?.into_iter().map(Arc::new) {
-            add(&program.pe, Content::Compiled(Arc::clone(&program)));
-        }
-        if !cores.cores.is_empty() {
-            let manifests = cores.manifests()?;
-            manifests.iter().try_for_each(|manifest| manifest.for_tapasco().map(drop))?;
-            let tools = Tools::find().map_err(Error::Device)?;
-            for core in Core::all(manifests, tools, None, &setup.listener()) {
-                core.prepare_for_card()?;
-                add(&core.manifest.pe, Content::Simulated(Arc::clone(&core), setup.conditions));
-            }
+        let mut slots = builtin_slots(&self.placements);
+        slots.extend(kernel_slots(setup, instances)?);
+        if setup.has_verilog() {
+            slots.extend(verilog_slots(setup, instances)?);
         }
         Ok(self.start(slots, report)?)
     }
 
     fn start(&self, slots: Vec<Slot>, report: fn(&str)) -> Result<Driver, Error> {
-        let slots = merged(slots)?;
-        let is = |name: &String, slot: &Slot| name.eq_ignore_ascii_case(&slot.name);
-        let is_absent = |name: &&String| !slots.iter().any(|slot| is(name, slot));
-        if let Some(name) = self.hanging.iter().find(is_absent) {
-            let cause = format!("{name:?} cannot hang: the card has no such PE");
-            return Err(Error::InvalidCall(cause));
+        let slots = merge_by_id(slots)?;
+        for name in &self.hanging {
+            if !slots.iter().any(|slot| slot.is_called(name)) {
+                let cause = format!("{name:?} cannot hang: the card has no such PE");
+                return Err(Error::InvalidCall(cause));
+            }
         }
-        let card = slots.iter().fold(Card::builder(), |card, slot| {
-            slot.add_to(card, self.hanging.iter().any(|name| is(name, slot)))
-        });
+        let mut card = Card::builder();
+        for slot in &slots {
+            let hangs = self.hanging.iter().any(|name| slot.is_called(name));
+            card = if hangs { slot.add_hanging_to(card) } else { slot.add_to(card) };
+        }
         Driver::start(card, report)
     }
 }
 
-/// The instances with one id.
+/// The instances of one PE.
 struct Slot {
     id: u32,
+    /// The name by which the user knows the PE.
     name: String,
     count: usize,
     content: Content,
 }
 
+/// What the instances of a PE run.
 enum Content {
     BuiltIn(HostedKernel),
-    Compiled(Arc<HostProgram>),
-    Simulated(Arc<Core>, Conditions),
+    UserKernel(Arc<HostProgram>),
+    Verilog(Arc<Core>, Conditions),
 }
 
 impl Slot {
-    fn add_to(&self, card: Builder, hangs: bool) -> Builder {
-        let Self { id, count, .. } = *self;
-        let name = match &self.content {
-            Content::Simulated(core, _) => package::full_name(&ip_name(&core.manifest, None)),
-            _ => self.name.clone(),
-        };
+    fn is_called(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+
+    /// Returns the name that the card states for the PE. A Verilog core has that of its packaged IP.
+    fn name_on_card(&self) -> String {
         match &self.content {
-            _ if hangs => card.pe(id, &name, vec![|_: &[u64], _: &Memory| Ok(Ending::Hang); count]),
-            Content::BuiltIn(kernel) => card.pe(id, &name, vec![*kernel; count]),
-            Content::Compiled(program) => {
-                card.pe(id, &name, (0..count).map(|_| CompiledKernel::new(Arc::clone(program))))
+            Content::Verilog(core, _) => {
+                package::full_name(&package::ip_name(&core.manifest, None))
             }
-            Content::Simulated(core, conditions) => card.core(&name, core, *conditions, count),
+            _ => self.name.clone(),
         }
+    }
+
+    fn add_to(&self, card: Builder) -> Builder {
+        let name = self.name_on_card();
+        match &self.content {
+            Content::BuiltIn(kernel) => card.pe(self.id, &name, vec![*kernel; self.count]),
+            Content::UserKernel(program) => {
+                let instances = (0..self.count).map(|_| CompiledKernel::new(Arc::clone(program)));
+                card.pe(self.id, &name, instances)
+            }
+            Content::Verilog(core, conditions) => {
+                let factories = simulation::logic_factories(core, *conditions, self.count);
+                card.pe_from_factories(self.id, &name, factories)
+            }
+        }
+    }
+
+    /// Adds instances that have the PE's id and name, and never end a job.
+    fn add_hanging_to(&self, card: Builder) -> Builder {
+        let hang = |_arguments: &[u64], _memory: &Memory| Ok(Ending::Hang);
+        card.pe(self.id, &self.name_on_card(), vec![hang; self.count])
     }
 }
 
-fn placed(placements: &[Placement]) -> Vec<Slot> {
+fn builtin_slots(placements: &[Placement]) -> Vec<Slot> {
     let mut slots = Vec::new();
     for placement in placements {
-        slots.extend(placement.pes.iter().filter_map(|pe| {
-            Some(Slot {
+        for pe in &placement.pes {
+            let Some(kernel) = HostedKernel::new(pe.id) else { continue };
+            slots.push(Slot {
                 id: placement.id.unwrap_or(pe.id),
                 name: pe.name.clone(),
                 count: placement.count.into(),
-                content: Content::BuiltIn(HostedKernel::new(pe.id)?),
-            })
-        }));
+                content: Content::BuiltIn(kernel),
+            });
+        }
     }
     slots
 }
 
-/// One slot for each id. Only the placements of one built-in PE may share one.
-fn merged(slots: Vec<Slot>) -> Result<Vec<Slot>, Error> {
+/// Compiles the HLS kernels of `setup`, and makes a slot of `count` instances for each.
+fn kernel_slots(setup: &Setup, count: usize) -> Result<Vec<Slot>, OpenError> {
+    let mut slots = Vec::new();
+    for program in HostProgram::compile_all(setup.kernels()?)? {
+        let id = program.pe.id;
+        let name = program.pe.name.clone();
+        slots.push(Slot { id, name, count, content: Content::UserKernel(Arc::new(program)) });
+    }
+    Ok(slots)
+}
+
+/// Builds the Verilog cores of `setup`, and makes a slot of `count` instances for each. It refuses a
+/// core that a real card could not hold.
+fn verilog_slots(setup: &Setup, count: usize) -> Result<Vec<Slot>, OpenError> {
+    let manifests = setup.verilog_manifests()?;
+    for manifest in &manifests {
+        manifest.for_tapasco()?;
+    }
+    let tools = Tools::find().map_err(Error::Device)?;
+    let mut slots = Vec::new();
+    for core in Core::from_manifests(manifests, tools, None, &setup.tell_or_ignore()) {
+        core.prepare_for_card()?;
+        let id = core.manifest.pe.id;
+        let name = core.manifest.pe.name.clone();
+        slots.push(Slot { id, name, count, content: Content::Verilog(core, setup.conditions) });
+    }
+    Ok(slots)
+}
+
+/// Leaves one slot for each id. Only placements of the same built-in PE may share an id, and their
+/// counts add up.
+fn merge_by_id(slots: Vec<Slot>) -> Result<Vec<Slot>, Error> {
     let mut merged: Vec<Slot> = Vec::new();
     for slot in slots {
-        match merged.iter_mut().find(|first| first.id == slot.id) {
-            None => merged.push(slot),
-            Some(first)
-                if first.name == slot.name && matches!(slot.content, Content::BuiltIn(_)) =>
-            {
-                first.count += slot.count;
-            }
-            Some(first) => {
-                return Err(Error::InvalidCall(format!(
-                    "`{}` and `{}` both have the id {}",
-                    first.name, slot.name, slot.id
-                )));
-            }
+        let Some(earlier) = merged.iter_mut().find(|earlier| earlier.id == slot.id) else {
+            merged.push(slot);
+            continue;
+        };
+        let is_same_builtin =
+            earlier.name == slot.name && matches!(slot.content, Content::BuiltIn(_));
+        if !is_same_builtin {
+            let cause =
+                format!("`{}` and `{}` both have the id {}", earlier.name, slot.name, slot.id);
+            return Err(Error::InvalidCall(cause));
         }
+        earlier.count += slot.count;
     }
     Ok(merged)
 }

@@ -1,52 +1,68 @@
-//! An open device, or the reference model.
+//! An open device with its executor, or the reference model.
 
 use std::sync::Arc;
 
-use crate::cores::manifest::{Profile, title};
-use crate::simulation::{Conditions, Core};
 use pqcha_runtime::spec::{Function, PeSpec};
-use pqcha_runtime::{Backend, Device, Error, Executor, Op, Options, Scheme};
+use pqcha_runtime::{Backend, Device, Error, Executor, Options};
 use pqcha_software::Model;
 
-use crate::{DeviceName, Mapping};
+use super::mapping::Mapping;
+use super::name::DeviceName;
+use crate::cores::manifest::Profile;
+use crate::simulation::{Conditions, Core};
 
-/// Under which conditions a simulation runs a call.
+/// The conditions under which a simulation runs a call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Probe {
-    /// Those that the user has set.
+    /// The call runs under the conditions that the user has set.
     #[default]
     Plain,
-    /// With no stalls, so that cycles can be compared.
+    /// The call runs with no stalls, so that its cycles can be compared with another's.
     Calm,
-    /// Also with stalls and from other power-ups. A difference is an [`Error::Hardware`].
+    /// The call also runs with stalls and from other power-ups. A difference between the results is
+    /// an [`Error::Hardware`].
     CrossChecked,
 }
 
-pub(crate) struct Simulation {
+/// What a target has beyond its executor if it is a simulation.
+pub(super) struct Simulation {
+    /// The conditions that the user has set.
     pub conditions: Conditions,
-    /// The calm executor and the one that cross-checks.
-    pub others: [Executor; 2],
-    /// By the ids of the cores.
-    pub profiles: Vec<(u32, Profile)>,
+    /// The executor for [`Probe::Calm`].
+    pub calm: Executor,
+    /// The executor for [`Probe::CrossChecked`].
+    pub cross_checking: Executor,
     pub cores: Vec<Arc<Core>>,
 }
 
-/// Something to run NIST calls on: a device with its executor, or the reference model.
+impl Simulation {
+    fn core_of(&self, pe: &PeSpec) -> Option<&Arc<Core>> {
+        self.cores.iter().find(|core| core.manifest.pe.id == pe.id)
+    }
+}
+
+/// Something to run calls on: a device with its executor, or the reference model.
 pub struct Target {
+    /// The device's executor. The reference model has none.
     executor: Option<Executor>,
+    /// The model that answers the calls if there is no executor.
     model: Model,
-    /// Its PEs are those of manifests, and not the built-in ones.
+    /// Whether the PEs are described by manifests or by a user's kernels.
     has_cores: bool,
-    /// The ids of the Verilog cores on a card.
-    pub(crate) verilog_ids: Vec<u32>,
+    /// The ids of the Verilog cores on a TaPaSCo card.
+    verilog_ids: Vec<u32>,
     simulation: Option<Simulation>,
 }
 
-#[doc(hidden)]
 impl Target {
-    pub(crate) fn of(executor: Option<Executor>) -> Self {
+    /// Makes a target of the caller's own device, which holds the built-in PEs or some of them.
+    pub fn new(device: Arc<dyn Device>, options: Options) -> Self {
+        Self { executor: Some(Executor::new(device, options)), ..Self::reference_model() }
+    }
+
+    pub(super) fn reference_model() -> Self {
         Self {
-            executor,
+            executor: None,
             model: Model::default(),
             has_cores: false,
             verilog_ids: Vec::new(),
@@ -54,127 +70,76 @@ impl Target {
         }
     }
 
+    pub(super) fn simulated(executor: Executor, simulation: Simulation) -> Self {
+        Self {
+            executor: Some(executor),
+            has_cores: true,
+            simulation: Some(simulation),
+            ..Self::reference_model()
+        }
+    }
+
+    /// Takes the device to hold `pes`, in place of the built-in PEs. Of the target, only the device and
+    /// its options are kept.
     pub fn with_cores(self, pes: Vec<PeSpec>) -> Self {
-        Self { has_cores: true, ..Self::of(self.executor.map(|executor| executor.with_pes(pes))) }
+        let executor = self.executor.map(|executor| executor.with_pes(pes));
+        Self { executor, has_cores: true, ..Self::reference_model() }
     }
 
-    pub(crate) fn simulated(executor: Executor, simulation: Simulation) -> Self {
-        Self { has_cores: true, simulation: Some(simulation), ..Self::of(Some(executor)) }
+    pub(super) fn with_verilog_ids(self, verilog_ids: Vec<u32>) -> Self {
+        Self { verilog_ids, ..self }
     }
 
-    pub fn has_cores(&self) -> bool {
-        self.has_cores
+    /// Looks for one built-in PE under the id or name that `mapping` gives.
+    pub fn map(self, mapping: &Mapping) -> Result<Self, Error> {
+        let Some(executor) = self.executor else {
+            return Err(Error::InvalidCall("the reference model has no PEs to map".into()));
+        };
+        let id = mapping.id_on(executor.device())?;
+        let mut pes = executor.pes().to_vec();
+        for pe in &mut pes {
+            if pe.name == mapping.pe {
+                pe.id = id;
+            }
+        }
+        Ok(Self { executor: Some(executor.with_pes(pes)), ..self })
     }
 
-    /// Whether it is called as a card is, and there is no card: `pqcha exec` stands behind the driver.
-    pub fn is_stand_in(&self) -> bool {
-        let is_card = matches!(self.name().parse(), Ok(DeviceName::Tapasco(_)));
-        is_card && self.executor.iter().any(|executor| !executor.device().info().physical)
+    pub(super) fn map_all(mut self, mappings: &[Mapping]) -> Result<Self, Error> {
+        for mapping in mappings {
+            self = self.map(mapping)?;
+        }
+        Ok(self)
     }
 
-    /// Its name for people, which never lets a stand-in pass for a card.
+    /// Returns the device's name, which every output carries.
+    pub fn name(&self) -> String {
+        match &self.executor {
+            Some(executor) => executor.device().info().name,
+            None => DeviceName::Software.to_string(),
+        }
+    }
+
+    /// Returns the device's name for people to read. It never lets a stand-in pass for a card.
     pub fn label(&self) -> String {
         if self.is_stand_in() { format!("{} (emulated)", self.name()) } else { self.name() }
     }
 
-    /// Those of a simulation.
-    pub fn conditions(&self) -> Option<Conditions> {
-        Some(self.simulation.as_ref()?.conditions)
+    /// Tells whether the device has a card's name and is no card, because `pqcha exec` stands in for
+    /// the driver.
+    pub fn is_stand_in(&self) -> bool {
+        let Some(executor) = &self.executor else { return false };
+        let info = executor.device().info();
+        matches!(info.name.parse(), Ok(DeviceName::Tapasco(_))) && !info.physical
     }
 
-    /// What the counts in a simulated PE's `Cycles::busy` are of.
-    pub fn profile(&self, pe: &PeSpec) -> Option<&Profile> {
-        self.simulation.as_ref()?.profiles.iter().find(|it| it.0 == pe.id).map(|it| &it.1)
+    /// Tells whether the PEs are described by manifests or by a user's kernels. Otherwise they are the
+    /// built-in PEs.
+    pub fn has_cores(&self) -> bool {
+        self.has_cores
     }
 
-    /// How many masters an instance of `pe` has. TaPaSCo gives an HLS kernel one for each buffer. Of
-    /// a Verilog core on a card nothing is known, so it is taken to have one.
-    pub fn masters(&self, pe: &PeSpec, function: &Function) -> usize {
-        if let Some(simulation) = &self.simulation {
-            let core = simulation.cores.iter().find(|core| core.manifest.pe.id == pe.id);
-            return core.and_then(|core| core.masters().ok()).unwrap_or(1);
-        }
-        if function.has_count() || self.verilog_ids.contains(&pe.id) {
-            return 1;
-        }
-        function.arguments.iter().filter(|argument| argument.kind.buffer().is_some()).count()
-    }
-
-    /// Where `probe` cannot be had, it is the usual one.
-    pub fn executor_for(&self, probe: Probe) -> Option<&Executor> {
-        match (self.simulation.as_ref().map(|it| &it.others), probe) {
-            (Some([calm, _]), Probe::Calm) => Some(calm),
-            (Some([_, checking]), Probe::CrossChecked) => Some(checking),
-            _ => self.executor(),
-        }
-    }
-
-    fn functions(&self) -> impl Iterator<Item = (&PeSpec, &Function)> {
-        let pes = self.executor.iter().flat_map(Executor::pes);
-        pes.flat_map(|pe| pe.functions.iter().map(move |function| (pe, function)))
-    }
-
-    /// The function that is called `name`, such as `shake128` or `ml-kem-768.encaps`.
-    pub fn function(&self, name: &str) -> Option<(&PeSpec, &Function)> {
-        self.functions().find(|(_, function)| title(function) == name)
-    }
-
-    /// Whether some PE is described for the call, be it on the device or not.
-    pub fn describes(&self, scheme: Scheme, op: Op) -> bool {
-        self.executor.as_ref().is_none_or(|executor| executor.find(scheme, op).is_ok())
-    }
-
-    /// Clears and frees the device memory that its executors have kept.
-    pub fn give_back(&self) -> Result<(), Error> {
-        let others = self.simulation.iter().flat_map(|it| &it.others);
-        self.executor
-            .iter()
-            .chain(others)
-            .map(|it| it.give_back().map(drop))
-            .fold(Ok(()), Result::and)
-    }
-
-    /// Names the first PE for `calls` of which the device has some instances, but fewer than `wanted`.
-    pub fn fewer_instances(&self, calls: &[(Scheme, Op)], wanted: usize) -> Option<String> {
-        let executor = self.executor.as_ref()?;
-
-        calls.iter().find_map(|&(scheme, op)| {
-            let held = self.instances(scheme, op).ok().filter(|held| (1..wanted).contains(held))?;
-            let pe = &executor.find(scheme, op).ok()?.0.name;
-            Some(format!("--pes asks for {wanted} instances, and the device has {held} of `{pe}`"))
-        })
-    }
-
-    /// Its functions, as a sentence.
-    pub fn offer(&self) -> String {
-        let titles: Vec<_> = self.functions().map(|(_, function)| title(function)).collect();
-        format!("the device offers {}", titles.join(", "))
-    }
-}
-
-impl Target {
-    /// A target for a device of the caller's own, which holds the built-in PEs or some of them.
-    pub fn new(device: Arc<dyn Device>, options: Options) -> Self {
-        Self::of(Some(Executor::new(device, options)))
-    }
-
-    /// Looks for one PE under another id or name.
-    pub fn map(self, mapping: &Mapping) -> Result<Self, Error> {
-        let executor = self
-            .executor
-            .ok_or_else(|| Error::InvalidCall("the reference model has no PEs to map".into()))?;
-        let (id, mut pes) = (mapping.id_on(executor.device())?, executor.pes().to_vec());
-        pes.iter_mut().filter(|pe| pe.name == mapping.pe).for_each(|pe| pe.id = id);
-        Ok(Self { executor: Some(executor.with_pes(pes)), ..self })
-    }
-
-    /// The name that every output carries.
-    pub fn name(&self) -> String {
-        let device = |executor: &Executor| executor.device().info().name;
-        self.executor.as_ref().map_or_else(|| DeviceName::Software.to_string(), device)
-    }
-
-    /// What answers the calls.
+    /// Returns what answers the calls: the executor, or the reference model.
     pub fn backend(&self) -> &dyn Backend {
         match &self.executor {
             Some(executor) => executor,
@@ -182,51 +147,58 @@ impl Target {
         }
     }
 
-    /// The executor, unless the target is the reference model.
+    /// Returns the executor, unless the target is the reference model.
     pub fn executor(&self) -> Option<&Executor> {
         self.executor.as_ref()
     }
 
-    /// How many instances give `op` of `scheme`. The model counts as one.
-    pub fn instances(&self, scheme: Scheme, op: Op) -> Result<usize, Error> {
-        let Some(executor) = &self.executor else { return Ok(1) };
-        executor.find(scheme, op).map_or(Ok(0), |(pe, _)| executor.device().instances(pe.id))
-    }
-
-    /// Drops from `calls` those that the device has no PE for, and says in words what they were.
-    /// It is an error if none is left.
-    pub fn keep_held(&self, calls: &mut Vec<(Scheme, Op)>) -> Result<Option<String>, Error> {
-        let mut lacking = Vec::new();
-        for (scheme, op) in std::mem::take(calls) {
-            if self.instances(scheme, op)? > 0 {
-                calls.push((scheme, op))
-            } else {
-                lacking.push((scheme, op))
-            }
-        }
-        let describe = |of_scheme: &[(Scheme, Op)]| match of_scheme {
-            [(scheme, _), _, _] => scheme.to_string(),
-            _ => format!(
-                "{} {}",
-                of_scheme[0].0,
-                of_scheme.iter().map(|(_, op)| op.name()).collect::<Vec<_>>().join(" and ")
-            ),
-        };
-        let words =
-            lacking.chunk_by(|a, b| a.0 == b.0).map(describe).collect::<Vec<_>>().join(", ");
-        match (calls.is_empty(), lacking.is_empty()) {
-            (_, true) => Ok(None),
-            (false, false) => {
-                Ok(Some(format!("not run, because the device has no PE for them: {words}")))
-            }
-            (true, false) => Err(Error::Device(format!(
-                "the device has none of the PEs to run\n  {}",
-                Self::WHEN_MISSING
-            ))),
+    /// Returns the executor that runs calls as `probe` says. A device that is no simulation has only
+    /// its usual [`executor`](Self::executor), and returns that.
+    pub fn executor_for(&self, probe: Probe) -> Option<&Executor> {
+        match (&self.simulation, probe) {
+            (Some(simulation), Probe::Calm) => Some(&simulation.calm),
+            (Some(simulation), Probe::CrossChecked) => Some(&simulation.cross_checking),
+            _ => self.executor(),
         }
     }
 
-    /// What a user can do about [`Error::MissingPe`].
-    pub const WHEN_MISSING: &str = "load a bitstream with the PE, or give its id with --map; \
-        `pqcha status` lists the PEs, and `kat` and `bench` take --op";
+    /// Returns the conditions that the user has set, if the target is a simulation.
+    pub fn conditions(&self) -> Option<Conditions> {
+        self.simulation.as_ref().map(|simulation| simulation.conditions)
+    }
+
+    /// Returns the names of the units whose busy cycles a simulation of `pe` counts, if it counts any.
+    pub fn profile(&self, pe: &PeSpec) -> Option<&Profile> {
+        let core = self.simulation.as_ref()?.core_of(pe)?;
+        core.manifest.profile.as_ref()
+    }
+
+    /// Counts the AXI masters of one instance of `pe`.
+    ///
+    /// TaPaSCo gives an HLS kernel one master for each buffer of its `function`. Nothing is known of
+    /// the ports of a Verilog core on a card, so it is taken to have one.
+    pub fn masters(&self, pe: &PeSpec, function: &Function) -> usize {
+        if let Some(simulation) = &self.simulation {
+            return simulation.core_of(pe).and_then(|core| core.master_count().ok()).unwrap_or(1);
+        }
+        if function.has_count() || self.verilog_ids.contains(&pe.id) {
+            return 1;
+        }
+        function.arguments.iter().filter(|argument| argument.kind.buffer().is_some()).count()
+    }
+
+    /// Clears and frees the device memory that the target's executors have kept. It goes on after an
+    /// error, and returns the first.
+    pub fn give_back(&self) -> Result<(), Error> {
+        let Some(executor) = &self.executor else { return Ok(()) };
+        let mut results = vec![executor.give_back()];
+        if let Some(simulation) = &self.simulation {
+            results.push(simulation.calm.give_back());
+            results.push(simulation.cross_checking.give_back());
+        }
+        for result in results {
+            result?;
+        }
+        Ok(())
+    }
 }

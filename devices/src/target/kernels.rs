@@ -1,30 +1,33 @@
-//! The HLS kernels that `--core` names, as PEs whose C runs on the host.
+//! Reads the HLS kernels that `--core` names, and finds the PE that each of them is.
 
 use std::path::{Path, PathBuf};
 
-use crate::cores::manifest::title;
-use crate::kernel::{self, Described, Origin, host};
 use pqcha_runtime::spec::PeSpec;
 use pqcha_system::{FileError, cannot_read};
 
-use crate::Mapping;
+use super::mapping::Mapping;
+use crate::cores::manifest::title;
+use crate::kernel::{self, Described, Origin, host};
 
-/// Each kernel of `paths` that makes a call which pqcha can test. `tell` hears of those in a folder
-/// that make none.
-pub(crate) fn describe(
+/// Reads each kernel of `paths` that makes a call which pqcha can test, and pairs it with its PE.
+///
+/// A kernel that makes no such call is an error, unless it is one of several in a folder. Then it is
+/// left out, and `tell` is told.
+pub(super) fn describe(
     paths: &[PathBuf],
     mappings: &[Mapping],
     tell: &dyn Fn(&str),
 ) -> Result<Vec<(Described, PeSpec)>, FileError> {
-    let mut kernels: Vec<(Described, PeSpec)> = Vec::new();
+    let mut kernels = Vec::new();
     for path in paths {
         let files = kernel::find(path).map_err(|error| cannot_read(path, &error))?;
         for file in &files {
             let kernel = Described::read(Origin::Disk, file)?;
-            let mapped = mappings.iter().find(|mapping| mapping.names(&kernel.description));
-            match host::describe(&kernel, mapped.map(|mapping| mapping.pe))? {
+            let mapping = mappings.iter().find(|mapping| mapping.names_kernel(&kernel.description));
+            let stands_for = mapping.map(|mapping| mapping.pe);
+            match host::describe(&kernel, stands_for)? {
                 Some(pe) => {
-                    check_is_new(&kernel, &pe, &kernels)?;
+                    check_no_clash(&kernel, &pe, &kernels)?;
                     kernels.push((kernel, pe));
                 }
                 None if files.len() > 1 => {
@@ -34,48 +37,52 @@ pub(crate) fn describe(
             }
         }
     }
-    let is_unused =
-        |mapping: &&Mapping| !kernels.iter().any(|(kernel, _)| mapping.names(&kernel.description));
-    if let Some(Mapping { to, .. }) = mappings.iter().find(is_unused) {
-        return Err(FileError::new(
-            "--map",
-            format!("none of the kernels has the name or id `{to}`"),
-        ));
+    for mapping in mappings {
+        if !kernels.iter().any(|(kernel, _)| mapping.names_kernel(&kernel.description)) {
+            let cause = format!("none of the kernels has the name or id `{}`", mapping.to);
+            return Err(FileError::new("--map", cause));
+        }
     }
     Ok(kernels)
 }
 
-/// The files that the kernels of `path` are made of, as far as they can be told.
-pub(crate) fn input_files(path: &Path) -> Vec<PathBuf> {
-    let mut files = kernel::find(path).unwrap_or_default();
-    let kernels: Vec<_> =
-        files.iter().filter_map(|file| Described::read(Origin::Disk, file).ok()).collect();
-    files.extend(kernels.iter().flat_map(Described::input_files));
+/// Lists the files that the kernels of `path` are made of. It skips what cannot be read.
+pub(super) fn input_files(path: &Path) -> Vec<PathBuf> {
+    let descriptions = kernel::find(path).unwrap_or_default();
+    let mut files = descriptions.clone();
+    for description in &descriptions {
+        if let Ok(kernel) = Described::read(Origin::Disk, description) {
+            files.extend(kernel.input_files());
+        }
+    }
     files
 }
 
 fn unknown_call(kernel: &Described) -> FileError {
     let name = &kernel.description.name;
-    kernel.error(name, format!("pqcha cannot tell which call `{name}` makes")).advise(format!(
+    let error = kernel.error(name, format!("pqcha cannot tell which call `{name}` makes"));
+    error.advise(format!(
         "name the PE that it stands for, as in --map mlkem768_enc={name}; `pqcha status` lists them"
     ))
 }
 
-fn check_is_new(
+/// Fails if one of the `earlier` kernels makes the same call as `kernel`, or has the same id.
+fn check_no_clash(
     kernel: &Described,
     pe: &PeSpec,
-    others: &[(Described, PeSpec)],
+    earlier: &[(Described, PeSpec)],
 ) -> Result<(), FileError> {
     let call = title(&pe.functions[0]);
-    for (other, known) in others {
-        let shared = if title(&known.functions[0]) == call {
-            call.clone()
-        } else if known.id == pe.id {
+    for (other_kernel, other_pe) in earlier {
+        let clash = if title(&other_pe.functions[0]) == call {
+            call
+        } else if other_pe.id == pe.id {
             format!("the id {}", pe.id)
         } else {
             continue;
         };
-        return Err(kernel.error(&pe.name, format!("{shared} is also in {}", other.path.display())));
+        let cause = format!("{clash} is also in {}", other_kernel.path.display());
+        return Err(kernel.error(&pe.name, cause));
     }
     Ok(())
 }

@@ -1,10 +1,38 @@
-//! Turns a device's name into an open [`Target`]. This is the only module that names every device.
+//! Turns a device's name into an open [`Target`]. This is the only folder that names every device.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `survey` | Looks at every device of this machine |
+//! | `composition`, `placement` | Fills the card of `pqcha exec`; one `--pe` option |
+//! | `open`, `rtl` | Opens a device; opens the simulation |
+//! | `setup`, `kernels` | The cores that `--core` names; the HLS kernels among them |
+//! | `handle`, `offer` | An open device; which calls it offers |
+//! | `name`, `mapping`, `error` | `--device` and the names of PEs; `--map`; why opening fails |
+//!
+//! It may use every other part of this crate.
 
 #[cfg(target_os = "linux")]
-pub(crate) mod composition;
-pub(crate) mod handle;
+mod composition;
+mod error;
+mod handle;
 mod kernels;
-pub(crate) mod mapping;
-pub(crate) mod name;
-pub(crate) mod open;
-pub(crate) mod survey;
+mod mapping;
+mod name;
+mod offer;
+mod open;
+#[cfg(target_os = "linux")]
+mod placement;
+mod rtl;
+mod setup;
+mod survey;
+
+#[cfg(target_os = "linux")]
+pub use composition::Composition;
+pub use error::OpenError;
+pub use handle::{Probe, Target};
+pub use mapping::Mapping;
+pub use name::{BadName, DeviceName};
+#[cfg(target_os = "linux")]
+pub use placement::Placement;
+pub use setup::Setup;
+pub use survey::{Found, Survey};

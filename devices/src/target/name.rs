@@ -1,4 +1,4 @@
-//! Names of devices and of PEs.
+//! Reads the names of devices and of built-in PEs.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,7 +6,7 @@ use std::str::FromStr;
 use pqcha_runtime::builtin_pes;
 use pqcha_runtime::spec::PeSpec;
 
-/// What `--device` says.
+/// A device, as `--device` names it: `virtual`, `software`, `rtl`, `tapasco` or `tapasco:N`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeviceName {
@@ -21,28 +21,28 @@ pub enum DeviceName {
     Rtl,
 }
 
-/// A text that names no device, PE, mapping or placement.
+/// The error for a text that is no device, PE, mapping or placement. It says what was expected.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct BadName(pub(crate) String);
+pub struct BadName(pub(super) String);
 
 impl FromStr for DeviceName {
     type Err = BadName;
 
     fn from_str(text: &str) -> Result<Self, BadName> {
-        match text.to_ascii_lowercase().as_str() {
-            "virtual" => Some(Self::Virtual),
-            "software" => Some(Self::Software),
-            "rtl" => Some(Self::Rtl),
-            "tapasco" => Some(Self::Tapasco(0)),
-            other => other
-                .strip_prefix("tapasco:")
-                .and_then(|index| index.parse().ok())
-                .map(Self::Tapasco),
-        }
-        .ok_or_else(|| {
+        let unknown = || {
             BadName(format!("{text:?} is not one of virtual, rtl, software, tapasco, tapasco:N"))
-        })
+        };
+        match text.to_ascii_lowercase().as_str() {
+            "virtual" => Ok(Self::Virtual),
+            "software" => Ok(Self::Software),
+            "rtl" => Ok(Self::Rtl),
+            "tapasco" => Ok(Self::Tapasco(0)),
+            other => {
+                let index = other.strip_prefix("tapasco:").ok_or_else(unknown)?;
+                index.parse().map(Self::Tapasco).map_err(|_| unknown())
+            }
+        }
     }
 }
 
@@ -58,12 +58,13 @@ impl fmt::Display for DeviceName {
     }
 }
 
-/// The built-in PE called `name`.
-pub(crate) fn builtin(name: &str) -> Result<&'static PeSpec, BadName> {
-    let unknown = || {
-        BadName(format!(
-            "{name:?} is no PE of pqcha, such as kyber2_enc or mldsa65_sign; `pqcha status` lists them"
-        ))
-    };
-    builtin_pes().iter().find(|pe| pe.name.eq_ignore_ascii_case(name)).ok_or_else(unknown)
+/// Finds the built-in PE called `name`, in upper or lower case.
+pub(super) fn builtin_pe(name: &str) -> Result<&'static PeSpec, BadName> {
+    match builtin_pes().iter().find(|pe| pe.name.eq_ignore_ascii_case(name)) {
+        Some(pe) => Ok(pe),
+        None => Err(BadName(format!(
+            "{name:?} is no PE of pqcha, such as kyber2_enc or mldsa65_sign; \
+             `pqcha status` lists them"
+        ))),
+    }
 }

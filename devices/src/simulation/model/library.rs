@@ -1,0 +1,91 @@
+//! Builds a core's shared library, and loads the functions that `cores/verilator/shim.cpp` exports.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::path::Path;
+
+use crate::cores::BuildError;
+use crate::cores::manifest::Manifest;
+use crate::cores::verilator::{self, Built, Tools};
+
+/// The shim's pointer to one model.
+pub(super) type Handle = *mut c_void;
+
+/// The callback to which the shim gives the next bytes of a waveform.
+pub(super) type Append = unsafe extern "C" fn(sink: *const c_void, bytes: *const u8, count: usize);
+
+/// The functions of the shim. `shim.cpp` says what each does.
+#[derive(Clone, Copy)]
+pub(super) struct Shim {
+    pub create: unsafe extern "C" fn(
+        power_up: c_int,
+        seed: c_int,
+        folders: *const c_char,
+        append: Append,
+        sink: *const c_void,
+        ports: *mut *mut u8,
+    ) -> Handle,
+    pub end_reset: unsafe extern "C" fn(Handle),
+    pub evaluate: unsafe extern "C" fn(Handle) -> *const c_char,
+    pub state: unsafe extern "C" fn(Handle, bytes: *mut usize) -> *const u8,
+    pub flush: unsafe extern "C" fn(Handle),
+    pub destroy: unsafe extern "C" fn(Handle),
+}
+
+impl Shim {
+    /// Loads the library at `path`. It is never unloaded, because every thread that has used it runs
+    /// the library's destructors when it ends.
+    ///
+    /// # Safety
+    /// The library must have been compiled from `shim.cpp`.
+    unsafe fn load(path: &Path) -> Result<Self, libloading::Error> {
+        // SAFETY: `shim.cpp` defines these functions with the signatures of our fields. The library
+        // is leaked, so the pointers stay valid.
+        unsafe {
+            let library = Box::leak(Box::new(libloading::Library::new(path)?));
+            Ok(Self {
+                create: *library.get("pqcha_create")?,
+                end_reset: *library.get("pqcha_end_reset")?,
+                evaluate: *library.get("pqcha_evaluate")?,
+                state: *library.get("pqcha_state")?,
+                flush: *library.get("pqcha_flush")?,
+                destroy: *library.get("pqcha_destroy")?,
+            })
+        }
+    }
+}
+
+/// A Verilated core that is loaded into this process.
+///
+/// A model trusts the list of ports for the number and the sizes of its variables. So the list
+/// comes only from the build that has made the library, and nothing can change it afterwards.
+pub(in crate::simulation) struct Library {
+    built: Built,
+    shim: Shim,
+}
+
+impl Library {
+    /// Builds the core, unless the cache has it, and loads it. If it `is_traced`, its models can
+    /// write a waveform. `tell` is told of a build before it begins.
+    pub fn build(
+        tools: &Tools,
+        manifest: &Manifest,
+        is_traced: bool,
+        tell: &dyn Fn(&str),
+    ) -> Result<Self, BuildError> {
+        let built = verilator::build(tools, manifest, is_traced, tell)?;
+        // SAFETY: `verilator::build` compiles every library from `shim.cpp`.
+        let shim = unsafe { Shim::load(&built.library) }.map_err(|error| {
+            BuildError::Tool(format!("{} cannot be loaded: {error}", built.library.display()))
+        })?;
+        Ok(Self { built, shim })
+    }
+
+    /// Returns the core's ports, and what each is for.
+    pub fn built(&self) -> &Built {
+        &self.built
+    }
+
+    pub(super) fn shim(&self) -> Shim {
+        self.shim
+    }
+}

@@ -1,0 +1,179 @@
+//! A Verilated core in this process. All of the simulation's `unsafe` code is in this folder.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `library` | Builds and loads a core's shared library |
+//! | this one | Creates, evaluates and destroys one [`Model`] |
+//! | `pins` | Reads and writes a model's ports |
+//!
+//! No pointer into a model leaves this folder. A [`Pin`] is only a number, and every read borrows the
+//! model and every write borrows it mutably. So the compiler rules out an access after the model is
+//! gone, and a write while its [`state`](Model::state) is borrowed.
+//!
+//! It may use `conditions`, `waveform` and the crate's `cores`.
+#![allow(unsafe_code, reason = "the model is C++, and its ports are its own variables")]
+
+mod library;
+mod pins;
+#[cfg(test)]
+mod tests;
+
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_int, c_void};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::{ptr, slice};
+
+use pqcha_runtime::Error;
+
+use super::conditions::PowerUp;
+use super::waveform::Waveform;
+pub(super) use library::Library;
+use library::{Handle, Shim};
+pub(super) use pins::{MAX_BUS_BYTES, Pin};
+
+// The values of Verilator's `randReset`.
+const RESET_TO_ZEROS: c_int = 0;
+const RESET_TO_ONES: c_int = 1;
+const RESET_TO_RANDOM: c_int = 2;
+
+/// The variable behind a pin.
+///
+/// Verilator keeps a port of up to 64 bits in an aligned integer of 1, 2, 4 or 8 bytes, and a wider
+/// one in words of 4 bytes, the lowest first.
+#[derive(Clone, Copy)]
+struct Variable {
+    address: *mut u8,
+    bits: u32,
+}
+
+/// One instance of a Verilated core. It cannot leave the thread that has made it.
+pub(super) struct Model {
+    shim: Shim,
+    handle: Handle,
+    /// The variable of each pin: first the core's ports in order, and then the placeholders. Each
+    /// lives until the model is dropped.
+    variables: Vec<Variable>,
+    /// The storage for signals that the core does not have. An `Rc` keeps its address when it moves.
+    placeholders: Vec<Rc<Cell<u64>>>,
+    /// The waveform, kept alive because the library writes to it until the model is destroyed.
+    _waveform: Option<Arc<Waveform>>,
+}
+
+impl Model {
+    /// Powers up a new instance of the core. Fails if the host has no memory for it.
+    pub fn new(
+        library: &Library,
+        power_up: PowerUp,
+        waveform: Option<Arc<Waveform>>,
+    ) -> Result<Self, Error> {
+        let built = library.built();
+        let port_bits: Vec<_> = built.ports.iter().map(|port| port.bits).collect();
+        // SAFETY: a `Library` holds the ports that its shim was compiled with.
+        unsafe { Self::create(library.shim(), &port_bits, &built.folders, power_up, waveform) }
+    }
+
+    /// Has `shim` create a model, which looks for its ROM files in `rom_folders`.
+    ///
+    /// # Safety
+    /// `port_bits` must list the width of every port that `shim` was compiled with, in order.
+    unsafe fn create(
+        shim: Shim,
+        port_bits: &[u32],
+        rom_folders: &[PathBuf],
+        power_up: PowerUp,
+        waveform: Option<Arc<Waveform>>,
+    ) -> Result<Self, Error> {
+        let folders = one_per_line(rom_folders);
+        let sink = waveform.as_ref().map_or(ptr::null(), Arc::as_ptr).cast();
+        // The seed is never 0, for which Verilator would take one from the system.
+        let (reset, seed) = match power_up {
+            PowerUp::Zeros => (RESET_TO_ZEROS, 1),
+            PowerUp::Ones => (RESET_TO_ONES, 1),
+            PowerUp::Random(seed) => (RESET_TO_RANDOM, 1 + c_int::from(seed)),
+        };
+        let mut addresses = vec![ptr::null_mut(); port_bits.len()];
+        // SAFETY: `folders` outlives the call, the model keeps the waveform alive, and `addresses`
+        // has room for every port.
+        let handle = unsafe {
+            (shim.create)(
+                reset,
+                seed,
+                folders.as_ptr(),
+                append_to_waveform,
+                sink,
+                addresses.as_mut_ptr(),
+            )
+        };
+        if handle.is_null() {
+            let cause = "the host has no memory for a simulation of the core";
+            return Err(Error::Device(cause.into()));
+        }
+        let mut variables = Vec::new();
+        for (address, &bits) in addresses.into_iter().zip(port_bits) {
+            variables.push(Variable { address, bits });
+        }
+        Ok(Self { shim, handle, variables, placeholders: Vec::new(), _waveform: waveform })
+    }
+
+    /// Lets half a cycle pass. The error says what has stopped the simulation.
+    #[inline]
+    pub fn evaluate(&mut self) -> Result<(), &CStr> {
+        // SAFETY: the handle is live.
+        let message = unsafe { (self.shim.evaluate)(self.handle) };
+        if message.is_null() {
+            return Ok(());
+        }
+        // SAFETY: the shim's message is a C string that stays as it is until the next call into the
+        // model, and the result borrows the model.
+        Err(unsafe { CStr::from_ptr(message) })
+    }
+
+    /// Tells the model that its reset is over. From then on a failed assertion stops it.
+    pub fn end_reset(&mut self) {
+        // SAFETY: the handle is live.
+        unsafe { (self.shim.end_reset)(self.handle) }
+    }
+
+    /// Brings the waveform's file up to date.
+    pub fn flush_waveform(&mut self) {
+        // SAFETY: the handle is live.
+        unsafe { (self.shim.flush)(self.handle) }
+    }
+
+    /// Returns the bytes of every register, memory and wire of the core.
+    pub fn state(&self) -> &[u8] {
+        let mut bytes = 0;
+        // SAFETY: the handle is live.
+        let start = unsafe { (self.shim.state)(self.handle, &raw mut bytes) };
+        // SAFETY: this is one object of the model. Whatever changes or frees it takes `&mut self`,
+        // which the result's borrow rules out. Its padding is memory from C++ with some fixed value.
+        unsafe { slice::from_raw_parts(start, bytes) }
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and neither it nor a variable is used again.
+        unsafe { (self.shim.destroy)(self.handle) }
+    }
+}
+
+/// Joins `folders` into the text that the shim takes.
+fn one_per_line(folders: &[PathBuf]) -> CString {
+    let lines: Vec<_> = folders.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
+    CString::new(lines.join(&b'\n')).unwrap_or_default()
+}
+
+/// Passes the next bytes of a waveform from the shim to the file.
+///
+/// # Safety
+/// `waveform` must point to a live [`Waveform`], and `bytes` to `count` bytes.
+unsafe extern "C" fn append_to_waveform(waveform: *const c_void, bytes: *const u8, count: usize) {
+    // SAFETY: the caller promises a live waveform.
+    let waveform = unsafe { &*waveform.cast::<Waveform>() };
+    // SAFETY: the caller promises `count` bytes.
+    let bytes = unsafe { slice::from_raw_parts(bytes, count) };
+    waveform.append(bytes);
+}

@@ -1,0 +1,77 @@
+//! Opens the device `rtl`: Verilog cores under Verilator, on the virtual card.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pqcha_runtime::{Error, Executor, Options};
+
+use super::error::OpenError;
+use super::handle::{Simulation, Target};
+use super::setup::Setup;
+use crate::cores::manifest::Manifest;
+use crate::cores::verilator::Tools;
+use crate::simulation::{Conditions, Core, rtl_card};
+
+/// Opens a simulation with `instance_count` instances of each core of `setup`.
+pub(super) fn open(
+    setup: &Setup,
+    mut options: Options,
+    instance_count: usize,
+) -> Result<Target, OpenError> {
+    let cores = cores_of(setup)?;
+    let pes: Vec<_> = cores.iter().map(|core| core.manifest.pe.clone()).collect();
+    // A simulation's deadline is in cycles, and the simulator enforces it.
+    options.deadline = Duration::MAX;
+    // Each executor has a card of its own, since a card's conditions are fixed.
+    let executor_under = |conditions: Conditions| -> Result<Executor, Error> {
+        let card = rtl_card(&cores, conditions, instance_count)?;
+        Ok(Executor::new(Arc::new(card), options.clone()).with_pes(pes.clone()))
+    };
+
+    let conditions = setup.conditions;
+    // The waveform of a cross-checked call should show it under the user's conditions.
+    let mut checking = if setup.waveform.is_some() { conditions } else { conditions.calm() };
+    checking.cross_check = true;
+    // The cycles of these calls are compared, so each is a start of its own, at the same addresses.
+    let mut one_by_one = options.calling;
+    one_by_one.batch = NonZeroUsize::MIN;
+
+    let calm = executor_under(conditions.calm())?.with_calling(one_by_one);
+    let cross_checking = executor_under(checking)?.with_calling(one_by_one);
+    let plain = executor_under(conditions)?;
+    Ok(Target::simulated(plain, Simulation { conditions, calm, cross_checking, cores }))
+}
+
+/// Reads the cores of `setup`. If the user has named a core or set a parameter, it builds them too,
+/// so that a mistake there shows at once.
+fn cores_of(setup: &Setup) -> Result<Vec<Arc<Core>>, OpenError> {
+    let has_named_cores = !setup.cores.is_empty();
+    let mut manifests = setup.manifests()?;
+    if setup.beside_ours && has_named_cores {
+        manifests.extend(Manifest::built_in()?);
+    }
+    make_ids_distinct(&mut manifests);
+
+    let tools = Tools::find().map_err(Error::Device)?;
+    let waveform = setup.waveform.clone();
+    let cores = Core::from_manifests(manifests, tools, waveform, &setup.tell_or_ignore());
+    if has_named_cores || !setup.parameters.is_empty() {
+        for core in &cores {
+            core.prepare()?;
+        }
+    }
+    Ok(cores)
+}
+
+/// Gives the next free id to each core whose id is 0 or taken. In a simulation, an id only has to
+/// tell the cores apart.
+fn make_ids_distinct(manifests: &mut [Manifest]) {
+    let mut taken = vec![0];
+    for manifest in manifests {
+        while taken.contains(&manifest.pe.id) {
+            manifest.pe.id = manifest.pe.id.wrapping_add(1);
+        }
+        taken.push(manifest.pe.id);
+    }
+}
