@@ -2,7 +2,7 @@
 
 use pqcha_system::FileError;
 
-/// The end of work on a core.
+/// A failure to read, build or package a core or a kernel.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum BuildError {
     /// The manifest is wrong, or does not make clear which design it means.

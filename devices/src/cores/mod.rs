@@ -1,34 +1,38 @@
 //! Verilog cores, ours or a user's: their manifests, their ports, their builds with Verilator, and
-//! their packaging as IP. Also the descriptions of HLS kernels, and their builds for the host.
+//! their packaging as IP.
 //!
-//! The interface to cores is the manifest, which `docs/manifests.md` describes. What pqcha's other
-//! crates call here is hidden, and may change with any release.
+//! A user describes a core in a manifest, whose format `docs/manifests.md` gives. Each module may
+//! use those above it in this table. None uses the virtual card, a simulation or a target.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `error`, `name`, `port` | The error of all work on a core, the comparison of names, and one port |
+//! | [`words`] | Which names and paths may be handed to TaPaSCo |
+//! | `declared`, `sources` | Reading Verilog as text, with no tool |
+//! | `built_in` | The files of our own cores, which the binary carries |
+//! | [`hashes`], [`standard`] | The functions beyond the NIST calls whose arguments pqcha knows |
+//! | [`manifest`] | Reading and checking a manifest |
+//! | `wiring` | Which port of the top module is the clock, the reset, or part of which bus |
+//! | [`draft`] | Drafting a manifest from Verilog, an IP zip or a Vitis `.xo` |
+//! | [`verilator`] | Elaborating a core, and compiling it for simulation |
+//! | `files` | The list of all files that a core reads: [`CoreFiles`] |
+//! | [`package`] | Copying a core into one folder, or into IP for Vivado |
 
 pub(crate) mod built_in;
 pub(crate) mod declared;
-#[doc(hidden)]
 pub mod draft;
 pub(crate) mod error;
-pub(crate) mod files;
-#[doc(hidden)]
+mod files;
 pub mod hashes;
-#[doc(hidden)]
 pub mod manifest;
 pub(crate) mod name;
-#[doc(hidden)]
 pub mod package;
-pub(crate) mod port;
+mod port;
 pub(crate) mod sources;
-#[doc(hidden)]
 pub mod standard;
-#[doc(hidden)]
 pub mod verilator;
-#[doc(hidden)]
-pub mod wiring;
-#[doc(hidden)]
+pub(crate) mod wiring;
 pub mod words;
 
-#[doc(hidden)]
 pub use error::BuildError;
-#[doc(hidden)]
 pub use files::{CoreFiles, DataFile, input_files};

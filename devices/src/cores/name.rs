@@ -1,6 +1,6 @@
 //! How names of functions and PEs are compared.
 
-/// Without what does not count: its case, `-` and `_`.
+/// Returns the form of `name` that is compared: in lower case, and without `-` and `_`.
 pub(crate) fn plain(name: &str) -> String {
     name.to_ascii_lowercase().replace(['-', '_'], "")
 }

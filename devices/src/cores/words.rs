@@ -1,31 +1,48 @@
-//! What may be handed to TaPaSCo. It pastes names, paths and flags into Tcl and shell commands with
-//! no quoting, so only text that means nothing to either gets that far.
+//! Which names, paths and flags may be handed to TaPaSCo.
+//!
+//! TaPaSCo pastes them into Tcl and shell commands with no quoting, so only text that means nothing
+//! to Tcl or a shell may get that far. Each function here returns its objection as the end of a
+//! sentence, such as "has a space", or `None` if the text is safe.
 
 use std::path::Path;
 
-/// Why `text` is not made of ASCII letters, digits and `others`.
-pub fn objection(text: &str, others: &str) -> Option<String> {
-    let plain = |c: &char| c.is_ascii_alphanumeric() || others.contains(*c);
-    match text.chars().find(|c| !plain(c)) {
+/// The advice that goes with each objection of this module.
+pub const WHY: &str = "TaPaSCo pastes it into Tcl and shell commands without quoting";
+
+/// The characters that a path may have beside letters and digits.
+const PATH_PUNCTUATION: &str = "/._+-@";
+
+/// The mark of a placeholder in TaPaSCo's templates.
+const PLACEHOLDER_MARK: &str = "@@";
+
+/// Objects to `text` unless it is made of ASCII letters, digits and the characters of `punctuation`.
+pub fn objection(text: &str, punctuation: &str) -> Option<String> {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || punctuation.contains(letter);
+    match text.chars().find(|&letter| !is_allowed(letter)) {
         Some(' ') => Some("has a space".into()),
-        Some(c) => Some(format!("has the character `{c}`")),
+        Some(letter) => Some(format!("has the character `{letter}`")),
         None if text.is_empty() => Some("is empty".into()),
-        // The mark of a placeholder in TaPaSCo's templates.
-        None => text.contains("@@").then(|| "has `@@`".into()),
+        None if text.contains(PLACEHOLDER_MARK) => Some(format!("has `{PLACEHOLDER_MARK}`")),
+        None => None,
     }
 }
 
-/// For the name of a kernel, function, argument or platform.
-pub fn name_objection(name: &str, others: &str) -> Option<String> {
-    let begins_well = name.starts_with(|c: char| c.is_ascii_alphabetic());
-    objection(name, others).or((!begins_well).then(|| "does not begin with a letter".into()))
+/// Objects to the name of a kernel, function, argument or platform as [`objection`] does, and also
+/// if it does not begin with a letter.
+pub fn name_objection(name: &str, punctuation: &str) -> Option<String> {
+    if let Some(objection) = objection(name, punctuation) {
+        return Some(objection);
+    }
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        return Some("does not begin with a letter".into());
+    }
+    None
 }
 
+/// Objects to a path that Tcl or a shell would not take as it is.
 pub fn path_objection(path: &Path) -> Option<String> {
-    objection(&path.to_string_lossy(), "/._+-@")
+    objection(&path.to_string_lossy(), PATH_PUNCTUATION)
 }
-
-pub const WHY: &str = "TaPaSCo pastes it into Tcl and shell commands without quoting";
 
 #[cfg(test)]
 mod tests {
@@ -33,9 +50,9 @@ mod tests {
 
     #[test]
     fn no_character_that_tcl_or_a_shell_obeys_passes() {
-        for c in " \t\n\"'`$[]{}()<>|&;\\*?!#~%=,:é".chars() {
-            assert!(path_objection(Path::new(&format!("/a{c}b"))).is_some(), "{c:?}");
-            assert!(name_objection(&format!("a{c}b"), "_").is_some(), "{c:?}");
+        for letter in " \t\n\"'`$[]{}()<>|&;\\*?!#~%=,:é".chars() {
+            assert!(path_objection(Path::new(&format!("/a{letter}b"))).is_some(), "{letter:?}");
+            assert!(name_objection(&format!("a{letter}b"), "_").is_some(), "{letter:?}");
         }
         assert!(path_objection(Path::new("/a/@@PART@@")).is_some());
         assert!(name_objection("-p", "-").is_some());

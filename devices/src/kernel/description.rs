@@ -1,38 +1,43 @@
-//! TaPaSCo's `kernel.json`.
+//! Reads and checks TaPaSCo's `kernel.json`.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use pqcha_system::{FileError, cannot_read};
 use serde::{Deserialize, Serialize};
 
-use super::directives::ScriptFiles;
-use super::sources::{Closure, Origin, normal};
-use crate::cores::words::{WHY, name_objection, objection, path_objection};
+use super::flags::SOURCES_PLACEHOLDER;
+use super::origin::Origin;
+use crate::cores::words::{WHY, name_objection, objection};
 
-/// In a compiler flag, the folder of the copied sources. No user's flag can have braces.
-const SOURCES: &str = "{sources}/";
+/// The characters that an entry of `CompilerFlags` may have beside letters and digits.
+const FLAG_PUNCTUATION: &str = " _-+=./,:";
 
-/// Flags that name a folder of headers, and one that names a header.
-const PATH_FLAGS: [&str; 4] = ["-I", "-iquote", "-isystem", "-include"];
-
-/// The keys that reach HLS. TaPaSCo never runs a test bench, so those keys are left out.
+/// The keys of a `kernel.json` that reach HLS. TaPaSCo never runs a testbench, so the keys for that
+/// are left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Description {
+    /// What TaPaSCo calls the kernel.
     pub name: String,
+    /// The kernel's id in a bitstream.
     pub id: u32,
     version: String,
+    /// The name of the C function that becomes the PE.
     pub top_function: String,
+    /// The C and C++ sources.
     pub files: Vec<PathBuf>,
+    /// The flags for the compiler. One entry may have several words.
     #[serde(default)]
-    compiler_flags: Vec<String>,
+    pub(super) compiler_flags: Vec<String>,
+    /// The parameters of the top function, in their order.
     arguments: Vec<Parameter>,
+    /// A Tcl script with further directives for HLS.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other_directives: Option<PathBuf>,
 }
 
+/// One entry of `Arguments`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Parameter {
@@ -41,6 +46,7 @@ struct Parameter {
     passing: Passing,
 }
 
+/// Whether an argument is a number or a pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 enum Passing {
     #[default]
@@ -51,188 +57,111 @@ enum Passing {
 }
 
 impl Description {
-    /// Each argument's name, and whether it is a pointer.
+    /// Lists each argument's name, and whether that argument is a pointer.
     pub fn arguments(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.arguments.iter().map(|it| (&*it.name, it.passing == Passing::Reference))
+        let arguments = self.arguments.iter();
+        arguments.map(|argument| (argument.name.as_str(), argument.passing == Passing::Reference))
     }
 
-    /// The compiler's flags, a word at a time.
+    /// Lists the compiler's flags, a word at a time.
     pub fn flags(&self) -> impl Iterator<Item = &str> {
         self.compiler_flags.iter().flat_map(|flag| flag.split_whitespace())
     }
 
-    /// The same kernel, with its sources in `folder`.
+    /// Takes a description from [`Described::gather`], and returns it for a copy of the gathered
+    /// files in `folder`.
     pub fn placed(&self, folder: &Path) -> Self {
-        let in_folder = |flag: &String| flag.replace(SOURCES, &format!("{}/", folder.display()));
+        let prefix = format!("{}/", folder.display());
+        let flags = self.compiler_flags.iter();
         Self {
             files: self.files.iter().map(|file| folder.join(file)).collect(),
-            compiler_flags: self.compiler_flags.iter().map(in_folder).collect(),
+            compiler_flags: flags.map(|flag| flag.replace(SOURCES_PLACEHOLDER, &prefix)).collect(),
             other_directives: self.other_directives.as_ref().map(|file| folder.join(file)),
             ..self.clone()
         }
     }
 }
 
-/// A description where it was found.
+/// A `kernel.json` that has been read: its description, and where that was found.
 pub struct Described {
+    /// The keys as they are written. Their paths count from the folder of `path`.
     pub description: Description,
+    /// Where the kernel's files come from.
     pub origin: Origin,
+    /// The path of the `kernel.json`.
     pub path: PathBuf,
+    /// The text of the file, from which an error gets its line.
     text: String,
 }
 
 impl Described {
+    /// Reads the `kernel.json` at `path`. Its values are checked once its files are asked for.
     pub fn read(origin: Origin, path: &Path) -> Result<Self, FileError> {
-        let text = origin
-            .read(path)
-            .and_then(|bytes| pqcha_system::decode(std::io::Cursor::new(bytes)))
-            .and_then(std::io::read_to_string)
-            .map_err(|error| cannot_read(path, &error))?;
-        let description = serde_json::from_str(&text).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            FileError::new(path.display(), cause).at(error.line() as u64)
-        })?;
+        let text = read_text(origin, path).map_err(|error| cannot_read(path, &error))?;
+        let description = serde_json::from_str(&text).map_err(|error| json_error(path, &error))?;
         Ok(Self { description, origin, path: path.into(), text })
     }
 
-    /// An error on the first line that has `value`.
+    /// Makes an error on the first line that has `value`: as a whole string of JSON if one has it
+    /// so, or else as part of one.
     pub fn error(&self, value: &str, cause: String) -> FileError {
+        let quoted = serde_json::json!(value).to_string();
+        let unquoted = quoted.trim_matches('"');
         let mut error = FileError::new(self.path.display(), cause);
-        let written = serde_json::json!(value).to_string();
-        let line = |text: &str| self.text.lines().position(|line| line.contains(text));
-        error.line =
-            line(&written).or_else(|| line(written.trim_matches('"'))).map(|at| at as u64 + 1);
+        error.line = self.first_line_with(&quoted).or_else(|| self.first_line_with(unquoted));
         error
     }
 
-    fn refuse(&self, what: &str, value: &str, objection: Option<String>) -> Result<(), FileError> {
-        objection.map_or(Ok(()), |objection| {
-            Err(self.error(value, format!("{what} `{value}` {objection}")).advise(WHY))
-        })
-    }
-
-    fn check(&self) -> Result<(), FileError> {
-        let it = &self.description;
-        self.refuse("the name", &it.name, name_objection(&it.name, "_"))?;
-        for name in it.arguments.iter().map(|argument| &argument.name).chain([&it.top_function]) {
-            self.refuse("the name", name, objection(name, "_"))?;
+    /// Fails if TaPaSCo cannot be given the description's names, version, flags, id or list of files.
+    pub(super) fn check(&self) -> Result<(), FileError> {
+        let Description { name, id, version, top_function, files, .. } = &self.description;
+        self.refuse_if(name_objection(name, "_"), "the name", name)?;
+        for (argument, _) in self.description.arguments() {
+            self.refuse_if(objection(argument, "_"), "the name", argument)?;
         }
-        self.refuse("the version", &it.version, objection(&it.version, "._"))?;
-        for flag in &it.compiler_flags {
-            self.refuse(
-                "the flag",
-                flag,
-                objection(flag, " _-+=./,:").filter(|_| !flag.is_empty()),
-            )?;
+        self.refuse_if(objection(top_function, "_"), "the name", top_function)?;
+        self.refuse_if(objection(version, "._"), "the version", version)?;
+        for flag in self.description.compiler_flags.iter().filter(|flag| !flag.is_empty()) {
+            self.refuse_if(objection(flag, FLAG_PUNCTUATION), "the flag", flag)?;
         }
-        match (it.id, it.files.len()) {
-            (0, _) => Err(self.error("Id", "`Id` must be above 0".into())),
-            (_, 0) => Err(self.error("Files", "`Files` is empty".into())),
-            _ => Ok(()),
+        if *id == 0 {
+            return Err(self.error("Id", "`Id` must be above 0".into()));
         }
-    }
-
-    /// What its `OtherDirectives` reads. If that file itself is missing, `gather` says so.
-    pub fn script_files(&self) -> Result<ScriptFiles, FileError> {
-        let script = self.description.other_directives.as_ref();
-        match script.map(|script| normal(&self.path.with_file_name(script))) {
-            Some(script) if script.is_file() => ScriptFiles::of(&script),
-            _ => Ok(ScriptFiles::default()),
+        if files.is_empty() {
+            return Err(self.error("Files", "`Files` is empty".into()));
         }
+        Ok(())
     }
 
-    /// Where the file or folder is that the description calls `named`.
-    fn place(&self, named: &Path) -> PathBuf {
-        let absolute = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
-        normal(&absolute.with_file_name(named))
-    }
-
-    /// Every file that the kernel reads, and `more`.
-    fn closure(&self, more: &[PathBuf]) -> Result<Closure, FileError> {
-        self.check()?;
-        let description = &self.description;
-        let flags = split(&description.compiler_flags);
-        let named_by = |header: bool| {
-            let wanted = flags.iter().filter(move |(flag, _)| (*flag == "-include") == header);
-            wanted.filter_map(|(_, path)| *path)
-        };
-        let search = named_by(false).map(|folder| self.place(folder)).collect();
-        let mut closure = Closure::new(self.origin, search);
-        let listed = description.files.iter().chain(&description.other_directives).chain(more);
-        for file in listed.map(PathBuf::as_path).chain(named_by(true)) {
-            closure.add(&self.place(file)).map_err(|error| {
-                let cause = format!("{} cannot be read: {}", error.file, error.cause);
-                self.error(&file.to_string_lossy(), cause)
-            })?;
-        }
-        Ok(closure)
-    }
-
-    /// Its sources, headers and directives. If one is missing, just those that it lists.
-    pub fn input_files(&self) -> Vec<PathBuf> {
-        let listed = || self.description.files.iter().map(|file| self.place(file)).collect();
-        self.closure(&[]).map_or_else(|_| listed(), |closure| closure.paths())
-    }
-
-    /// Its `Files` where they lie. It fails for a description that a sweep would refuse.
-    pub(super) fn source_files(&self) -> Result<Vec<PathBuf>, FileError> {
-        self.closure(&[])?;
-        Ok(self.description.files.iter().map(|file| self.place(file)).collect())
-    }
-
-    /// The compiler's flags, with paths that lead to where the files lie.
-    pub(super) fn flags_in_place(&self) -> Vec<OsString> {
-        let mut words = Vec::new();
-        for (flag, path) in split(&self.description.compiler_flags) {
-            words.push(flag.into());
-            words.extend(path.map(|path| self.place(path).into()));
-        }
-        words
-    }
-
-    /// Every file that the kernel reads, `more` among them, and its description with paths that lead
-    /// among those.
-    pub fn gather(
+    /// Fails if there is an `objection` to handing `value` to TaPaSCo. `what` says what the value is.
+    pub(super) fn refuse_if(
         &self,
-        more: &[PathBuf],
-    ) -> Result<(Description, BTreeMap<PathBuf, Vec<u8>>), FileError> {
-        let closure = self.closure(more)?;
-        let it = &self.description;
-        let flags = split(&it.compiler_flags);
-        let root = closure.root();
-        let within = |named: &Path| {
-            let path = self.place(named).strip_prefix(&root).unwrap_or(named).to_owned();
-            let objection = path_objection(&Path::new(".").join(&path));
-            self.refuse("the path", &named.to_string_lossy(), objection).map(|()| path)
-        };
-        let flag = |&(flag, path): &(&str, Option<&Path>)| match path {
-            Some(path) => {
-                let gap = if flag == "-I" { "" } else { " " };
-                within(path).map(|path| format!("{flag}{gap}{SOURCES}{}", path.display()))
-            }
-            None => Ok(flag.to_owned()),
-        };
-        let description = Description {
-            files: it.files.iter().map(|file| within(file)).collect::<Result<_, _>>()?,
-            compiler_flags: flags.iter().map(flag).collect::<Result<_, _>>()?,
-            other_directives: it.other_directives.as_deref().map(within).transpose()?,
-            ..it.clone()
-        };
-        Ok((description, closure.into_files(&root)))
+        objection: Option<String>,
+        what: &str,
+        value: &str,
+    ) -> Result<(), FileError> {
+        let Some(objection) = objection else { return Ok(()) };
+        Err(self.error(value, format!("{what} `{value}` {objection}")).advise(WHY))
+    }
+
+    /// Finds the number, counted from 1, of the first line that has `text`.
+    fn first_line_with(&self, text: &str) -> Option<u64> {
+        let index = self.text.lines().position(|line| line.contains(text))?;
+        Some(index as u64 + 1)
     }
 }
 
-/// Each flag, and the path that it names, whether that is joined to it or follows.
-fn split(flags: &[String]) -> Vec<(&str, Option<&Path>)> {
-    let mut words = flags.iter().flat_map(|flag| flag.split_whitespace());
-    let mut split = Vec::new();
-    while let Some(word) = words.next() {
-        split.push(match PATH_FLAGS.iter().find_map(|&f| Some((f, word.strip_prefix(f)?))) {
-            Some((flag, "")) => (flag, words.next().map(Path::new)),
-            Some((flag, path)) => (flag, Some(Path::new(path))),
-            None => (word, None),
-        });
-    }
-    split
+fn read_text(origin: Origin, path: &Path) -> io::Result<String> {
+    let bytes = origin.read(path)?;
+    io::read_to_string(pqcha_system::decode(io::Cursor::new(bytes))?)
+}
+
+fn json_error(path: &Path, error: &serde_json::Error) -> FileError {
+    // The message ends with the line and the column, and a `FileError` shows the line itself.
+    let message = error.to_string();
+    let cause = match message.rsplit_once(" at line ") {
+        Some((cause, _)) => cause,
+        None => &message,
+    };
+    FileError::new(path.display(), cause).at(error.line() as u64)
 }

@@ -1,4 +1,4 @@
-//! IP zips and Vitis's `.xo` files, which are zips too.
+//! Unpacks IP zips, and Vitis's `.xo` files, which are zips too.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -7,46 +7,57 @@ use std::path::Path;
 use pqcha_system::{FileError, cannot_read, cannot_write};
 use zip::ZipArchive;
 
-use crate::cores::sources::{VERILOG, files_below};
+use crate::cores::sources::{VERILOG_ENDINGS, files_below};
 
+/// The most that one archive may unpack to, with all archives within it: 1 GiB.
 const MOST_BYTES: u64 = 1 << 30;
 
-/// Unpacks `archive` into `folder`. If that gives no Verilog, so are the zips within it.
+/// Unpacks `archive` into `folder`. If that gives no Verilog, the zips within it are unpacked too.
 pub(super) fn unpack(archive: &Path, folder: &Path) -> Result<(), FileError> {
-    let mut room = MOST_BYTES;
-    unpack_one(archive, folder, &mut room)?;
-    if files_below(folder, &VERILOG).is_empty() {
+    let mut bytes_left = MOST_BYTES;
+    unpack_one(archive, folder, &mut bytes_left)?;
+    if files_below(folder, &VERILOG_ENDINGS).is_empty() {
         for inner in files_below(folder, &[".zip"]) {
-            unpack_one(&inner, &inner.with_extension(""), &mut room)?;
+            unpack_one(&inner, &inner.with_extension(""), &mut bytes_left)?;
         }
     }
     Ok(())
 }
 
-/// Only plain files are made, and none outside `folder`.
-fn unpack_one(archive: &Path, folder: &Path, room: &mut u64) -> Result<(), FileError> {
-    let wrong = |cause: String| FileError::new(archive.display(), cause);
+/// Unpacks one archive, and takes its size from `bytes_left`. It makes only plain files, and none
+/// outside `folder`.
+fn unpack_one(archive: &Path, folder: &Path, bytes_left: &mut u64) -> Result<(), FileError> {
+    let refuse = |cause: String| FileError::new(archive.display(), cause);
     let file = File::open(archive).map_err(|error| cannot_read(archive, &error))?;
     let mut zip = ZipArchive::new(file).map_err(|error| {
-        wrong(format!("is no whole zip or .xo file: {error}"))
-            .advise("for Verilog, name its folder")
+        let advice = "for Verilog, name its folder";
+        refuse(format!("is no whole zip or .xo file: {error}")).advise(advice)
     })?;
     for index in 0..zip.len() {
-        let entry = zip.by_index(index).map_err(|error| wrong(format!("is damaged: {error}")))?;
-        let name = entry
-            .enclosed_name()
-            .ok_or_else(|| wrong(format!("`{}` leads out of the archive", entry.name())))?;
+        let entry = zip.by_index(index).map_err(|error| refuse(format!("is damaged: {error}")))?;
+        let Some(name) = entry.enclosed_name() else {
+            return Err(refuse(format!("`{}` leads out of the archive", entry.name())));
+        };
         if !entry.is_file() {
             continue;
         }
         let path = folder.join(&name);
-        let made =
-            fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| File::create(&path));
-        let mut file = made.map_err(|error| cannot_write(&path, &error))?;
-        let bytes = io::copy(&mut entry.take(*room + 1), &mut file)
-            .map_err(|error| wrong(format!("`{}` cannot be unpacked: {error}", name.display())))?;
-        *room =
-            room.checked_sub(bytes).ok_or_else(|| wrong("unpacks to more than 1 GiB".into()))?;
+        let mut file = create_with_folders(&path).map_err(|error| cannot_write(&path, &error))?;
+        // One byte more than is left shows that the limit is passed, whatever size the zip claims.
+        let mut content = entry.take(*bytes_left + 1);
+        let bytes = io::copy(&mut content, &mut file)
+            .map_err(|error| refuse(format!("`{}` cannot be unpacked: {error}", name.display())))?;
+        if bytes > *bytes_left {
+            return Err(refuse("unpacks to more than 1 GiB".into()));
+        }
+        *bytes_left -= bytes;
     }
     Ok(())
+}
+
+fn create_with_folders(path: &Path) -> io::Result<File> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    File::create(path)
 }

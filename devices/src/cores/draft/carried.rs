@@ -1,33 +1,55 @@
-//! The manifest that IP from `pqcha export` carries with it.
+//! The manifest that IP from `pqcha export` carries beside its `component.xml`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pqcha_system::FileError;
 use pqcha_system::settings::Settings;
 use toml::{Table, Value};
 
-use crate::cores::manifest::FILE_NAME;
+use super::location::Location;
+use crate::cores::manifest::{FILE_NAME, SCHEMA};
 use crate::cores::sources::files_below;
 
-/// Its text, for a place from which `route` leads to `folder`, and its top module.
-pub(super) fn manifest(folder: &Path, route: &Path) -> Result<Option<(String, String)>, FileError> {
+/// The keys of a manifest that list paths.
+const PATH_KEYS: [&str; 3] = ["sources", "include", "data"];
+
+/// A manifest that came with its core.
+pub(super) struct CarriedManifest {
+    /// The manifest, with paths that count from the folder of the draft.
+    pub text: String,
+    /// The name of the top module.
+    pub top: String,
+}
+
+impl CarriedManifest {
+    /// Reads the manifest of the IP at `location`, if there is one and it names a top module.
+    pub fn find(location: &Location) -> Result<Option<Self>, FileError> {
+        let Some(path) = manifest_path(location.on_disk) else { return Ok(None) };
+        let mut manifest: Table = Settings::read(&path)?.parse(SCHEMA)?;
+        let Some(top) = manifest.get("top").and_then(Value::as_str).map(String::from) else {
+            return Ok(None);
+        };
+        let folder = location.in_manifest(&path).with_file_name("");
+        for key in PATH_KEYS {
+            if let Some(Value::Array(paths)) = manifest.get_mut(key) {
+                put_in_folder(paths, &folder);
+            }
+        }
+        Ok(Some(Self { text: manifest.to_string(), top }))
+    }
+}
+
+fn manifest_path(folder: &Path) -> Option<PathBuf> {
     let components = files_below(folder, &["component.xml"]);
-    let Some(path) =
-        components.iter().map(|it| it.with_file_name(FILE_NAME)).find(|it| it.is_file())
-    else {
-        return Ok(None);
-    };
-    let mut table: Table = Settings::read(&path)?.parse(1)?;
-    let home = route.join(path.strip_prefix(folder).unwrap_or(&path)).with_file_name("");
-    for (_, paths) in
-        table.iter_mut().filter(|(key, _)| ["sources", "include", "data"].contains(&key.as_str()))
-    {
-        for named in paths.as_array_mut().into_iter().flatten() {
-            *named = named
-                .as_str()
-                .map_or(named.clone(), |it| Value::from(&*home.join(it).to_string_lossy()));
+    let mut candidates = components.iter().map(|component| component.with_file_name(FILE_NAME));
+    candidates.find(|candidate| candidate.is_file())
+}
+
+/// Puts `folder` in front of each of `paths`.
+fn put_in_folder(paths: &mut [Value], folder: &Path) {
+    for path in paths {
+        if let Value::String(path) = path {
+            *path = folder.join(&*path).to_string_lossy().into_owned();
         }
     }
-    let top = table.get("top").and_then(Value::as_str).map(String::from);
-    Ok(top.map(|top| (table.to_string(), top)))
 }

@@ -1,51 +1,61 @@
-//! Files that define the same module. A tool's folder has each several times: for synthesis, for
-//! simulation, and as a stub. In a user's folder, the second is more likely a backup.
+//! Chooses among files that define the same module.
+//!
+//! A tool's folder has each module several times: for synthesis, for simulation, and as a stub. In a
+//! user's folder, a second definition is more likely a backup, and only the user knows which counts.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pqcha_system::FileError;
 
-use crate::cores::sources::{Source, VERILOG, files_below, without_comments};
+use super::location::Location;
+use crate::cores::sources::{Source, VERILOG_ENDINGS, files_below, without_comments};
 
 /// The folders in which Vivado and Vitis keep their versions of a module.
 const TOOL_FOLDERS: [&str; 5] = ["syn", "synth", "sim", "simulation", "impl"];
 
-/// The sources below `folder`, with the first file for each module; and the files that are left over.
-pub(super) fn one_of_each(folder: &Path) -> Result<(Vec<Source>, Vec<Source>), FileError> {
-    let mut found = files_below(folder, &VERILOG);
-    found.sort_by_key(|path| (is_shell(path), path.components().count()));
-    let mut sources = Vec::<Source>::new();
-    let mut copies = Vec::new();
-    for path in found {
-        let source = Source::read(&path)?;
-        if sources.iter().any(|known| shared_name(known, &source).is_some()) {
-            copies.push(source);
-        } else {
-            sources.push(source);
-        }
-    }
-    Ok((sources, copies))
+/// The endings of the stubs, black boxes and netlists that tools write in place of a module's source.
+const STAND_IN_ENDINGS: [&str; 3] = ["_stub.v", "_bb.v", "_netlist.v"];
+
+/// All Verilog sources of a folder.
+pub(super) struct FoundSources {
+    /// The files that are taken. No two define the same module or package.
+    pub chosen: Vec<Source>,
+    /// The files that define something which one of `chosen` defines too.
+    pub copies: Vec<Source>,
 }
 
-/// Fails if one of `copies` defines something in the `chosen` sources otherwise, unless a tool has
-/// made the two. They lie in `folder`, which the user calls `given`.
-pub(super) fn check(
-    chosen: &[Source],
+impl FoundSources {
+    /// Reads the sources below `folder`. Of two that define one module, it chooses a real source
+    /// before a tool's stand-in, and then the one that lies less deep.
+    pub fn read(folder: &Path) -> Result<Self, FileError> {
+        let mut paths = files_below(folder, &VERILOG_ENDINGS);
+        paths.sort_by_key(|path| (is_stand_in(path), path.components().count()));
+        let mut found = Self { chosen: Vec::new(), copies: Vec::new() };
+        for source in Source::read_all(&paths)? {
+            if found.chosen.iter().any(|chosen| defined_by_both(chosen, &source).is_some()) {
+                found.copies.push(source);
+            } else {
+                found.chosen.push(source);
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// Fails if one of `copies` defines a module of the `needed` sources with other code, unless a tool
+/// has made that copy.
+pub(super) fn check_copies(
+    needed: &[Source],
     copies: &[Source],
-    (given, folder): (&Path, &Path),
+    location: &Location,
 ) -> Result<(), FileError> {
-    let within = |source: &Source| -> PathBuf {
-        source.path.strip_prefix(folder).unwrap_or(&source.path).into()
-    };
-    let is_a_tools = |source: &Source| {
-        let is_in_its_folder =
-            within(source).iter().any(|part| TOOL_FOLDERS.iter().any(|name| part == *name));
-        is_in_its_folder || is_shell(&source.path)
-    };
-    for copy in copies.iter().filter(|copy| !is_a_tools(copy)) {
-        for source in chosen {
-            if let Some(name) = shared_name(source, copy).filter(|_| code(source) != code(copy)) {
-                let [first, second] = [source, copy].map(|source| given.join(within(source)));
+    for copy in copies.iter().filter(|copy| !is_made_by_tool(copy, location)) {
+        for source in needed {
+            if let Some(name) = defined_by_both(source, copy)
+                && bare_code(source) != bare_code(copy)
+            {
+                let first = location.shown(&source.path);
+                let second = location.shown(&copy.path);
                 let cause = format!("`{name}` is defined twice: here, and in {}", second.display());
                 let advice = "move one of them away, or name a folder that holds only the design";
                 return Err(FileError::new(first.display(), cause).advise(advice));
@@ -55,17 +65,22 @@ pub(super) fn check(
     Ok(())
 }
 
-fn is_shell(path: &Path) -> bool {
-    ["_stub.v", "_bb.v", "_netlist.v"].iter().any(|ending| path.to_string_lossy().ends_with(ending))
+fn is_made_by_tool(source: &Source, location: &Location) -> bool {
+    let mut parts = location.within(&source.path).iter();
+    is_stand_in(&source.path) || parts.any(|part| TOOL_FOLDERS.iter().any(|folder| part == *folder))
 }
 
-/// A module or a package that both define.
-fn shared_name<'a>(one: &'a Source, other: &Source) -> Option<&'a String> {
-    let mut names = one.modules.iter().chain(&one.packages);
-    names.find(|name| other.modules.contains(name) || other.packages.contains(name))
+fn is_stand_in(path: &Path) -> bool {
+    let path = path.to_string_lossy();
+    STAND_IN_ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
-/// Without its comments and spacing.
-fn code(source: &Source) -> String {
+/// Finds a module or a package that both files define.
+fn defined_by_both<'a>(one: &'a Source, other: &Source) -> Option<&'a String> {
+    one.declared_names().find(|&name| other.declared_names().any(|declared| declared == name))
+}
+
+/// Returns the text of `source` without its comments and spacing.
+fn bare_code(source: &Source) -> String {
     without_comments(&source.text).split_whitespace().collect()
 }

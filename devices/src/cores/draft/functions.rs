@@ -1,12 +1,12 @@
-//! The part of a draft that says which register holds what.
-
-use std::fmt::Write;
+//! Writes the part of a draft that says which register holds what.
 
 use pqcha_runtime::builtin_pes;
-use pqcha_runtime::spec::Function;
+use pqcha_runtime::spec::{Argument, Function};
 use pqcha_system::printable;
+use serde_json::json;
 
 use super::exported::{Exported, Register};
+use crate::cores::manifest::known_argument;
 use crate::cores::name::plain;
 
 const EXAMPLES: &str = r#"# No tool has exported this core's registers, so these are only examples, at TaPaSCo's offsets.
@@ -24,82 +24,157 @@ const EXAMPLES: &str = r#"# No tool has exported this core's registers, so these
 # 0x40 = "n"
 "#;
 
-/// The text, and what the user has yet to do.
-pub(super) fn draft(
-    name: &str,
-    exported: &Exported,
-    has_masters: bool,
-) -> (String, Option<&'static str>) {
-    let registers: Vec<_> = exported.registers.iter().filter(|it| it.name != "ap_return").collect();
-    if registers.is_empty() {
-        return (EXAMPLES.into(), Some("describe its registers, as in the examples at its end"));
-    }
-    // Vitis adds `_r` to a name that Verilog or VHDL has taken.
-    let fitted = |function: &Function, register: &Register| {
-        let names = [&register.name, register.name.trim_end_matches("_r"), "buf"];
-        let names = &names[..if register.name == "coins" { 3 } else { 2 }];
-        names.iter().find_map(|name| Some(function.argument(name)?.name.clone()))
-    };
-    let fits = |function: &Function| {
-        registers.len() > 2 && registers.iter().all(|it| fitted(function, it).is_some())
-    };
-    let candidates: Vec<_> = builtin_pes().iter().filter(|pe| fits(&pe.functions[0])).collect();
-    let is_named = |pe: &&&pqcha_runtime::spec::PeSpec| plain(name).contains(&plain(&pe.name));
-    let of_scheme = |pe: &&&pqcha_runtime::spec::PeSpec| {
-        pe.functions[0].scheme.is_some_and(|it| plain(name).contains(&plain(it.name())))
-    };
-    let known = candidates.iter().find(is_named).or(candidates.iter().find(of_scheme));
-    let of_any = candidates.iter().find(|pe| pe.functions[0].scheme.is_some());
-    let standard = known.or(of_any).map(|pe| &pe.functions[0]);
+const DESCRIBE_REGISTERS: &str = "describe its registers, as in the examples at its end";
+const NAME_THE_SCHEME: &str = "name the scheme, such as ml-kem-768, in place of the \"?\"";
+const GIVE_SIZES: &str =
+    "give each buffer's size in place of its \"?\", and see that its direction is right";
 
-    let mut text = format!("# The offsets are from {}.\n", printable(&exported.origin));
-    let mut to_do = None;
-    let _ = match standard.and_then(|it| Some((it.scheme?, &it.name))) {
-        Some((scheme, op)) if known.is_some() => writeln!(text, "[scheme.{scheme}.{op}]"),
-        None if known.is_some() => {
-            writeln!(text, "[function.{}]", standard.map_or("", |it| &it.name))
-        }
-        Some((_, op)) => {
-            to_do = Some("name the scheme, such as ml-kem-768, in place of the \"?\"");
-            writeln!(text, "[scheme.\"?\".{op}]")
-        }
-        None => writeln!(text, "[function.{}]", toml_key(name)),
-    };
-    for register in registers {
-        let Register { name, offset, bits, is_const, .. } = register;
-        let name = standard.and_then(|it| fitted(it, register)).unwrap_or(name.clone());
-        let quoted = serde_json::json!(printable(&name));
-        let is_pointer =
-            register.is_pointer.unwrap_or(has_masters && *bits == 64) && standard.is_none();
-        let width = if *bits <= 32 { ", bits = 32" } else { "" };
-        let _ = match is_pointer {
-            _ if *bits > 64 => {
-                writeln!(text, "# {offset:#x} holds {quoted}, which is wider than 64 bits")
-            }
-            true => {
-                to_do = Some(
-                    "give each buffer's size in place of its \"?\", and see that its direction is right",
-                );
-                let is_output =
-                    ["out", "res", "dst"].iter().any(|it| name.to_ascii_lowercase().contains(it));
-                let direction = if is_output && !is_const { "output" } else { "input" };
-                let doubt = if register.is_pointer.is_none() {
-                    format!("  # or, for a number: {quoted}")
-                } else {
-                    String::new()
-                };
-                writeln!(
-                    text,
-                    "{offset:#x} = {{ {direction} = {quoted}, bytes = \"?\"{width} }}{doubt}"
-                )
-            }
-            false if width.is_empty() => writeln!(text, "{offset:#x} = {quoted}"),
-            false => writeln!(text, "{offset:#x} = {{ name = {quoted}{width} }}"),
-        };
-    }
-    (text, to_do)
+/// With fewer arguments than this, names that fit one of our functions may do so by chance.
+const LEAST_ARGUMENTS_TO_RECOGNISE: usize = 3;
+
+/// A buffer with one of these in its name is taken for an output.
+const OUTPUT_HINTS: [&str; 3] = ["out", "res", "dst"];
+
+/// The drafted table of a core's function.
+pub(super) struct FunctionDraft {
+    /// The table as TOML, with comments.
+    pub text: String,
+    /// What only the user can fill in, if anything.
+    pub to_do: Option<&'static str>,
 }
 
-fn toml_key(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+/// Drafts the function of the core called `core`. Where no tool has said whether a register holds a
+/// pointer, one of 64 bits is taken for that if the core `has_masters`.
+pub(super) fn draft(core: &str, exported: &Exported, has_masters: bool) -> FunctionDraft {
+    let arguments: Vec<_> =
+        exported.registers.iter().filter(|register| !register.is_return_value()).collect();
+    if arguments.is_empty() {
+        return FunctionDraft { text: EXAMPLES.into(), to_do: Some(DESCRIBE_REGISTERS) };
+    }
+
+    let mut lines = vec![format!("# The offsets are from {}.", printable(&exported.origin))];
+    let mut to_do = None;
+    let known = match recognise(core, &arguments) {
+        Recognised::Function(function) => {
+            lines.push(match function.scheme {
+                Some(scheme) => format!("[scheme.{scheme}.{}]", function.name),
+                None => format!("[function.{}]", function.name),
+            });
+            Some(function)
+        }
+        Recognised::OperationOnly(function) => {
+            lines.push(format!("[scheme.\"?\".{}]", function.name));
+            to_do = Some(NAME_THE_SCHEME);
+            Some(function)
+        }
+        Recognised::Nothing => {
+            lines.push(format!("[function.{}]", bare_key(core)));
+            None
+        }
+    };
+
+    for register in arguments {
+        let argument = known.and_then(|function| argument_in(function, register));
+        let name = argument.map_or(&register.name, |argument| &argument.name);
+        let is_pointer = register.is_pointer.unwrap_or(has_masters && register.bits == 64);
+        if register.bits > 64 {
+            let offset = register.offset;
+            lines
+                .push(format!("# {offset:#x} holds {}, which is wider than 64 bits", quoted(name)));
+        } else if is_pointer && known.is_none() {
+            lines.push(buffer_line(register));
+            to_do = Some(GIVE_SIZES);
+        } else {
+            lines.push(name_line(register, name));
+        }
+    }
+    FunctionDraft { text: lines.join("\n") + "\n", to_do }
+}
+
+/// How much the names of a core and of its arguments tell about its function.
+enum Recognised {
+    /// The core has this function of one of our PEs.
+    Function(&'static Function),
+    /// The core has the operation of this NIST call, but its name does not tell for which scheme.
+    OperationOnly(&'static Function),
+    /// The function is one of the user's own.
+    Nothing,
+}
+
+/// Looks for one of our PEs that has all `arguments`. The name `core` picks among those: best if it
+/// holds the PE's name, and next if it holds the scheme's.
+fn recognise(core: &str, arguments: &[&Register]) -> Recognised {
+    if arguments.len() < LEAST_ARGUMENTS_TO_RECOGNISE {
+        return Recognised::Nothing;
+    }
+    let core = plain(core);
+    let mut by_scheme_name = None;
+    let mut by_arguments_alone = None;
+    for pe in builtin_pes() {
+        let function = &pe.functions[0];
+        if !arguments.iter().all(|register| argument_in(function, register).is_some()) {
+            continue;
+        }
+        if core.contains(&plain(&pe.name)) {
+            return Recognised::Function(function);
+        }
+        if let Some(scheme) = function.scheme {
+            if core.contains(&plain(scheme.name())) {
+                by_scheme_name.get_or_insert(function);
+            }
+            by_arguments_alone.get_or_insert(function);
+        }
+    }
+    match (by_scheme_name, by_arguments_alone) {
+        (Some(function), _) => Recognised::Function(function),
+        (None, Some(function)) => Recognised::OperationOnly(function),
+        (None, None) => Recognised::Nothing,
+    }
+}
+
+/// Finds the argument of `function` that `register` holds.
+fn argument_in<'a>(function: &'a Function, register: &Register) -> Option<&'a Argument> {
+    // Vitis adds `_r` to a name that Verilog or VHDL has taken.
+    let name_in_c = register.name.trim_end_matches("_r");
+    known_argument(function, &register.name).or_else(|| function.argument(name_in_c))
+}
+
+/// Writes the line of a register that holds a number, or an argument of a known function.
+fn name_line(register: &Register, name: &str) -> String {
+    let offset = register.offset;
+    let name = quoted(name);
+    match width_key(register) {
+        "" => format!("{offset:#x} = {name}"),
+        width => format!("{offset:#x} = {{ name = {name}{width} }}"),
+    }
+}
+
+/// Writes the line of a register that points to a buffer of unknown size, and guesses its direction.
+fn buffer_line(register: &Register) -> String {
+    let lower_case = register.name.to_ascii_lowercase();
+    let is_named_as_output = OUTPUT_HINTS.iter().any(|hint| lower_case.contains(hint));
+    let direction = if is_named_as_output && !register.is_const { "output" } else { "input" };
+    let offset = register.offset;
+    let name = quoted(&register.name);
+    let width = width_key(register);
+    let line = format!("{offset:#x} = {{ {direction} = {name}, bytes = \"?\"{width} }}");
+    match register.is_pointer {
+        Some(_) => line,
+        None => format!("{line}  # or, for a number: {name}"),
+    }
+}
+
+/// Returns what a register's table needs at its end to give its width. 64 bits need nothing.
+fn width_key(register: &Register) -> &'static str {
+    if register.bits <= 32 { ", bits = 32" } else { "" }
+}
+
+/// Writes `name` as a string of TOML, which has JSON's escapes.
+fn quoted(name: &str) -> String {
+    json!(printable(name)).to_string()
+}
+
+/// Makes of `name` a key that TOML takes without quotes.
+fn bare_key(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
 }

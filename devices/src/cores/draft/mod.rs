@@ -1,254 +1,175 @@
-//! Drafts a manifest from a folder of Verilog, an IP zip or a Vitis `.xo`. It needs no tool.
+//! Drafts a manifest from a folder of Verilog, an IP zip or a Vitis `.xo`, for `pqcha core init`.
+//!
+//! It may use the readers of Verilog text, the usual names of ports and the manifest's format. It
+//! starts no tool.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `archive` | Unpacking a zip or an `.xo` |
+//! | `location` | Where the core lies, as the user, the draft and this program each see it |
+//! | `carried` | The whole manifest that IP from `pqcha export` brings along |
+//! | `copies` | Choosing among files that define the same module |
+//! | `hierarchy` | Finding the top module, and the sources that it needs |
+//! | `exported` | What Vivado or Vitis has said of the core's registers |
+//! | `functions` | Writing the table of the core's function |
+//! | `describe` | Putting these together into the text of a manifest |
 
 mod archive;
 mod carried;
 mod copies;
+mod describe;
 mod exported;
 mod functions;
+mod hierarchy;
+mod location;
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use describe::describe;
 use exported::{Exported, Register};
+use location::Location;
 use pqcha_system::{
     FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, cannot_write,
     write_set,
 };
-use serde_json::json;
 use walkdir::WalkDir;
 
-use crate::cores::sources::{Source, VERILOG, files_below, in_order};
-use crate::cores::wiring::is_interrupt;
+use crate::cores::sources::{Source, VERILOG_ENDINGS, files_below};
 
-pub struct Draft {
-    pub top: String,
-    /// Where an archive has gone.
-    pub unpacked: Option<PathBuf>,
-    /// What only the user can fill in.
-    pub to_do: Option<&'static str>,
-    /// The top module has AXI4-Stream ports, which the card leaves unconnected.
-    pub has_streams: bool,
-}
-
-/// People fill in a draft, and mend what was unpacked.
-const DRAFT: OutputKind = OutputKind {
+/// A draft and what was unpacked for it. People edit both, so only the ledger of outputs can tell
+/// whether such a file may be replaced.
+const DRAFT_OUTPUT: OutputKind = OutputKind {
     name: "output of `pqcha core init`",
     privacy: Privacy::Public,
     recognition: Recognition::ByLedger,
 };
 
-/// Writes a manifest to `output`. An archive is unpacked beside it.
+/// The endings of the files in a core's folder that a draft may never replace.
+const INPUT_ENDINGS: [&str; 5] = [".v", ".sv", ".vh", ".svh", ".xml"];
+
+/// What the user is told about a manifest that has been drafted.
+pub struct Draft {
+    /// The name of the top module.
+    pub top: String,
+    /// The folder into which an archive has been unpacked.
+    pub unpacked: Option<PathBuf>,
+    /// What only the user can fill in, if anything.
+    pub to_do: Option<&'static str>,
+    /// Whether the top module has AXI4-Stream ports, which the card leaves unconnected.
+    pub has_streams: bool,
+}
+
+/// Drafts a manifest for the folder or the archive at `path`, and writes it to `output`. An archive
+/// is unpacked beside the manifest. The top module is guessed unless `top` names it.
 pub fn init(
     path: &Path,
     output: &Path,
     top: Option<&str>,
     protection: Protection,
 ) -> Result<Draft, FileError> {
-    let is_folder = fs::metadata(path).map_err(|error| cannot_read(path, &error))?.is_dir();
-    let home = output.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let home = home.unwrap_or(Path::new("."));
-    fs::create_dir_all(home).map_err(|error| cannot_write(home, &error))?;
-    let manifest =
-        |text: String| Planned { path: output.into(), kind: DRAFT, content: text.into() };
-    if is_folder {
-        let whole = |path: &Path| fs::canonicalize(path).map_err(|error| cannot_read(path, &error));
-        let folder = whole(path)?;
-        let route = pathdiff::diff_paths(&folder, whole(home)?).unwrap_or(folder.clone());
-        let (text, draft) = describe(path, &folder, &route, top)?;
-        let sources = files_below(&folder, &[".v", ".sv", ".vh", ".svh", ".xml"]);
-        write_set(&[manifest(text)], &protection.with_inputs(sources))?;
-        return Ok(draft);
+    let metadata = fs::metadata(path).map_err(|error| cannot_read(path, &error))?;
+    let output_folder = folder_of(output);
+    fs::create_dir_all(output_folder).map_err(|error| cannot_write(output_folder, &error))?;
+    if metadata.is_dir() {
+        init_from_folder(path, output, top, protection)
+    } else {
+        init_from_archive(path, output, top, protection)
     }
-
-    let name = Path::new(path.file_stem().unwrap_or_default());
-    let folder = output.with_file_name(name);
-    let work = tempfile::tempdir_in(home).map_err(|error| cannot_write(home, &error))?;
-    archive::unpack(path, work.path())?;
-    let (text, draft) = describe(path, work.path(), name, top)?;
-    let mut files = vec![manifest(text)];
-    for entry in WalkDir::new(work.path()).into_iter().flatten() {
-        let unpacked = entry.path();
-        let Some(within) = unpacked.strip_prefix(work.path()).ok().filter(|_| unpacked.is_file())
-        else {
-            continue;
-        };
-        let content = fs::read(unpacked).map_err(|error| cannot_read(unpacked, &error))?;
-        let kind = OutputKind { privacy: Privacy::of_copies([path]), ..DRAFT };
-        files.push(Planned { path: folder.join(within), kind, content });
-    }
-    write_set(&files, &protection)?;
-    Ok(Draft { unpacked: Some(folder), ..draft })
 }
 
-/// The functions of a manifest for the kernel `name`, from each argument's name and whether it is a pointer;
-/// and what only the user can fill in.
+/// Drafts the function's table for the HLS kernel `name`, whose arguments lie at TaPaSCo's offsets.
+///
+/// Each of `arguments` is a name, and whether that argument is a pointer. Returns the text, and
+/// what only the user can fill in.
 pub fn at_tapascos_offsets(
     name: &str,
     arguments: &[(&str, bool)],
 ) -> (String, Option<&'static str>) {
-    let register = |(index, &(name, is_pointer)): (usize, &(&str, bool))| Register {
-        name: name.into(),
-        offset: pqcha_runtime::spec::register(index),
-        bits: 64,
-        is_pointer: Some(is_pointer),
-        is_const: false,
-    };
-    let registers = arguments.iter().enumerate().map(register).collect();
-    functions::draft(
-        name,
-        &Exported { registers, origin: "TaPaSCo's map".into(), ..Exported::default() },
-        true,
-    )
+    let mut exported = Exported { origin: "TaPaSCo's map".into(), ..Exported::default() };
+    for (index, &(argument, is_pointer)) in arguments.iter().enumerate() {
+        exported.registers.push(Register {
+            name: argument.into(),
+            offset: pqcha_runtime::spec::register(index),
+            bits: 64,
+            is_pointer: Some(is_pointer),
+            is_const: false,
+        });
+    }
+    let has_masters = true;
+    let table = functions::draft(name, &exported, has_masters);
+    (table.text, table.to_do)
 }
 
-/// The name and the offset of each register in Vitis's Verilog in `folder`, and whether it has `ap_continue`.
+/// Reads the Verilog that Vitis has written into `folder`. Returns the name and the offset of each
+/// register, and whether the kernel has `ap_continue`.
 pub fn exported_registers(folder: &Path) -> Result<(Vec<(String, u32)>, bool), FileError> {
-    let sources = files_below(folder, &VERILOG).into_iter().map(|path| Source::read(&path));
+    let sources = Source::read_all(&files_below(folder, &VERILOG_ENDINGS))?;
     let mut exported = Exported::default();
-    exported.add_comments(&sources.collect::<Result<Vec<_>, _>>()?);
-    Ok((
-        exported.registers.into_iter().map(|it| (it.name, it.offset)).collect(),
-        exported.continues,
-    ))
-}
-
-/// The manifest of what the user calls `given`, which lies in `folder`, and which it reaches as `route`.
-fn describe(
-    given: &Path,
-    folder: &Path,
-    route: &Path,
-    top: Option<&str>,
-) -> Result<(String, Draft), FileError> {
-    if let Some((text, top)) = carried::manifest(folder, route)?.filter(|_| top.is_none()) {
-        return Ok((text, Draft { top, unpacked: None, to_do: None, has_streams: false }));
-    }
-    let (sources, copies) = copies::one_of_each(folder)?;
-    if sources.is_empty() {
-        let advice = match () {
-            () if !files_below(folder, &[".vhd", ".vhdl"]).is_empty() => {
-                "it has VHDL, which Verilator cannot read"
-            }
-            () if given.extension().is_some_and(|it| it == "xo") => {
-                "an .xo for sw_emu has only C: build it for hw or hw_emu"
-            }
-            () => "pqcha looks for .v and .sv files",
-        };
-        return Err(FileError::new(given.display(), "holds no Verilog").advise(advice));
-    }
-
-    let mut exported = Exported::read(folder)?;
-    let declares =
-        |name: &str| sources.iter().position(|it| it.modules.iter().any(|module| module == name));
-    let top = match top.or(exported.top.as_deref().filter(|it| declares(it).is_some())) {
-        Some(top) => top.to_owned(),
-        None => guess_top(&sources)
-            .map_err(|cause| FileError::new(given.display(), cause).advise("name it with --top"))?,
-    };
-    let root = declares(&top)
-        .ok_or_else(|| FileError::new(given.display(), format!("has no module `{top}`")))?;
-    let has_masters =
-        sources[root].words.iter().any(|it| it.to_ascii_lowercase().ends_with("arlen"));
-    let has_streams =
-        sources[root].words.iter().any(|it| it.to_ascii_lowercase().ends_with("_tvalid"));
-    let needed = needed(&sources, root);
-    let sources = in_order(
-        sources
-            .into_iter()
-            .enumerate()
-            .filter(|it| needed.contains(&it.0))
-            .map(|it| it.1)
-            .collect(),
-    );
-    copies::check(&sources, &copies, (given, folder))?;
     exported.add_comments(&sources);
-
-    let quoted = |path: &Path| {
-        let path: PathBuf =
-            route.join(path.strip_prefix(folder).unwrap_or(path)).components().collect();
-        json!(if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy() })
-    };
-    let name = exported
-        .name
-        .clone()
-        .filter(|it| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-        .unwrap_or(top.clone());
-    let mut lines = vec![
-        "schema = 1".into(),
-        format!("name = {}", json!(name)),
-        format!("top = {}", json!(top)),
-    ];
-    lines.push("# id = 1    # for the tapasco device: as given to `tapasco import`".into());
-    lines.push("sources = [".into());
-    lines.extend(sources.iter().map(|source| format!("  {},", quoted(&source.path))));
-    lines.push("]".into());
-    // Headers and ROM files are found beside the sources without this.
-    let others = files_below(folder, &[".vh", ".svh", ".dat", ".mem", ".hex"]);
-    let is_apart = |it: &&Path| sources.iter().all(|source| source.path.parent() != Some(it));
-    let include: BTreeSet<_> = others
-        .iter()
-        .flat_map(|it| it.ancestors().skip(1).take(2))
-        .filter(|it| it.starts_with(folder))
-        .filter(is_apart)
-        .collect();
-    if others.iter().filter_map(|it| it.parent()).any(|it| is_apart(&it)) {
-        lines.push(format!(
-            "include = {}",
-            json!(include.into_iter().map(quoted).collect::<Vec<_>>())
-        ));
-    }
-    lines.extend(exported.continues.then(|| "protocol = \"ap_ctrl_chain\"".into()));
-    match exported.registers.iter().find(|it| it.name == "ap_return") {
-        Some(register) => lines.push(format!("return = {:#x}", register.offset)),
-        None => lines.extend((!exported.registers.is_empty()).then(|| "return = false".into())),
-    }
-    let (functions, to_do) = functions::draft(&name, &exported, has_masters);
-    Ok((
-        format!("{}\n\n{functions}", lines.join("\n")),
-        Draft { top, unpacked: None, to_do, has_streams },
-    ))
+    let registers = exported.registers.into_iter().map(|register| (register.name, register.offset));
+    Ok((registers.collect(), exported.continues))
 }
 
-/// The module with an AXI port that no other but a test bench uses.
-fn guess_top(sources: &[Source]) -> Result<String, String> {
-    let is_bench = |name: &str| {
-        name.to_ascii_lowercase()
-            .split('_')
-            .any(|it| ["tb", "test", "testbench", "autotb"].contains(&it))
-    };
-    let designs = || sources.iter().filter(|it| !it.modules.iter().any(|name| is_bench(name)));
-    let is_valid = |word: &String| word.to_ascii_lowercase().replace('_', "").contains("awvalid");
-    let mut with_axi: Vec<_> = designs().filter(|it| it.words.iter().any(is_valid)).collect();
-    // A spare building block has no interrupt.
-    let interrupts = |it: &&Source| it.words.iter().any(|word| word != "int" && is_interrupt(word));
-    if with_axi.iter().any(interrupts) {
-        with_axi.retain(interrupts);
-    }
-    let unused = with_axi
-        .into_iter()
-        .flat_map(|it| &it.modules)
-        .filter(|name| designs().all(|it| !it.words.contains(*name)));
-    match &unused.map(String::as_str).collect::<Vec<_>>()[..] {
-        [top] => Ok((*top).into()),
-        [] => Err("has no top module with an AXI port".into()),
-        several => {
-            Err(format!("has several modules that could be the top: {}", several.join(", ")))
+fn init_from_folder(
+    path: &Path,
+    output: &Path,
+    top: Option<&str>,
+    protection: Protection,
+) -> Result<Draft, FileError> {
+    let folder = real_path(path)?;
+    let output_folder = real_path(folder_of(output))?;
+    let from_manifest = pathdiff::diff_paths(&folder, output_folder).unwrap_or(folder.clone());
+    let location = Location { as_given: path, on_disk: &folder, from_manifest: &from_manifest };
+    let (text, draft) = describe(&location, top)?;
+
+    let protection = protection.with_inputs(files_below(&folder, &INPUT_ENDINGS));
+    write_set(&[planned_manifest(output, text)], &protection)?;
+    Ok(draft)
+}
+
+/// Unpacks `archive` into a temporary folder first, so that a failure leaves nothing behind.
+fn init_from_archive(
+    archive: &Path,
+    output: &Path,
+    top: Option<&str>,
+    protection: Protection,
+) -> Result<Draft, FileError> {
+    let output_folder = folder_of(output);
+    let temporary =
+        tempfile::tempdir_in(output_folder).map_err(|error| cannot_write(output_folder, &error))?;
+    archive::unpack(archive, temporary.path())?;
+    let name = Path::new(archive.file_stem().unwrap_or_default());
+    let location = Location { as_given: archive, on_disk: temporary.path(), from_manifest: name };
+    let (text, mut draft) = describe(&location, top)?;
+
+    let destination = output.with_file_name(name);
+    let kind = OutputKind { privacy: Privacy::of_copies([archive]), ..DRAFT_OUTPUT };
+    let mut files = vec![planned_manifest(output, text)];
+    for entry in WalkDir::new(temporary.path()).into_iter().flatten() {
+        let file = entry.path();
+        if file.is_file() {
+            let content = fs::read(file).map_err(|error| cannot_read(file, &error))?;
+            files.push(Planned { path: destination.join(location.within(file)), kind, content });
         }
+    }
+    write_set(&files, &protection)?;
+    draft.unpacked = Some(destination);
+    Ok(draft)
+}
+
+fn planned_manifest(path: &Path, text: String) -> Planned {
+    Planned { path: path.into(), kind: DRAFT_OUTPUT, content: text.into_bytes() }
+}
+
+/// Returns the folder that holds `file`, which is `.` for a bare name.
+fn folder_of(file: &Path) -> &Path {
+    match file.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
     }
 }
 
-/// The places of the sources that the one at `root` leads to, and of those that hold only macros.
-fn needed(sources: &[Source], root: usize) -> BTreeSet<usize> {
-    let is_macros = |it: &Source| {
-        it.modules.is_empty() && it.packages.is_empty() && it.words.contains("define")
-    };
-    let mut open: Vec<_> =
-        (0..sources.len()).filter(|&at| at == root || is_macros(&sources[at])).collect();
-    let mut needed = BTreeSet::new();
-    while let Some(at) = open.pop() {
-        if needed.insert(at) {
-            open.extend((0..sources.len()).filter(|&other| sources[at].uses(&sources[other])));
-        }
-    }
-    needed
+fn real_path(path: &Path) -> Result<PathBuf, FileError> {
+    fs::canonicalize(path).map_err(|error| cannot_read(path, &error))
 }

@@ -1,4 +1,6 @@
-//! A manifest as it is written.
+//! A manifest as it is written. `docs/manifests.md` says what each key means, and its default.
+//!
+//! A `Spanned` value knows where it stands in the text, so that an error about it can name the line.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,9 +9,16 @@ use pqcha_system::settings::Spanned;
 use serde::Deserialize;
 use toml::Value;
 
+/// The newest `schema` of a manifest that can be read.
+pub(crate) const SCHEMA: u32 = 1;
+
 /// A table whose keys know their lines.
 pub(super) type Table<T> = BTreeMap<Spanned<String>, T>;
 
+/// The table of one function: what each register holds, by its offset, and perhaps `returns`.
+pub(super) type FunctionTable = Table<Value>;
+
+/// The top level of a manifest.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Keys {
@@ -22,12 +31,14 @@ pub(super) struct Keys {
     pub sources: Vec<Spanned<PathBuf>>,
     #[serde(default)]
     pub include: Vec<Spanned<PathBuf>>,
+    /// The ROM files. An empty list says that there are none, which a missing key does not.
     #[serde(default)]
     pub data: Option<Vec<Spanned<PathBuf>>>,
     #[serde(default)]
     pub defines: Table<Value>,
     #[serde(default)]
     pub parameters: Table<Value>,
+    /// The parameters of each preset, by the preset's name.
     #[serde(default)]
     pub presets: Table<Table<Value>>,
     pub profile: Option<ProfileKeys>,
@@ -35,6 +46,7 @@ pub(super) struct Keys {
     pub byte_order: Option<Spanned<String>>,
     pub protocol: Option<Spanned<Protocol>>,
     pub poll: Option<Spanned<bool>>,
+    /// The offset of the return register, or `false`.
     #[serde(rename = "return")]
     pub return_register: Option<Spanned<Value>>,
     #[serde(default)]
@@ -46,17 +58,21 @@ pub(super) struct Keys {
     pub scratch: Option<Spanned<Scratch>>,
     #[serde(default)]
     pub ports: PortKeys,
+    /// The NIST calls, by their scheme and then by their operation.
     #[serde(default)]
-    pub scheme: Table<Table<Table<Value>>>,
+    pub scheme: Table<Table<FunctionTable>>,
+    /// All other functions, by their names.
     #[serde(default)]
-    pub function: Table<Table<Value>>,
+    pub function: Table<FunctionTable>,
 }
 
+/// The table `[profile]`.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ProfileKeys {
     pub port: Spanned<String>,
     pub units: Spanned<Vec<Spanned<String>>>,
+    /// The units of each group, by the group's name.
     #[serde(default)]
     pub floors: Table<Vec<Spanned<String>>>,
 }
@@ -65,7 +81,9 @@ pub(super) struct ProfileKeys {
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Protocol {
+    /// A call is a start and a done.
     ApCtrlHs,
+    /// After done, the kernel waits for `ap_continue`.
     ApCtrlChain,
 }
 
@@ -73,11 +91,13 @@ pub(super) enum Protocol {
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scratch {
+    /// The address of the first byte.
     pub at: u32,
+    /// The size of the memory.
     pub bytes: u32,
 }
 
-/// What the names of the ports do not tell.
+/// The table `[ports]`, which says what the names of the ports do not.
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PortKeys {
@@ -85,11 +105,14 @@ pub(crate) struct PortKeys {
     pub reset: Option<Spanned<String>>,
     pub reset_active: Option<Level>,
     pub interrupt: Option<Spanned<String>>,
+    /// The name of the slave that is the control port.
     pub control: Option<Spanned<String>>,
+    /// The constant for each input that is tied to one, by the input's name.
     #[serde(default)]
-    pub tie: BTreeMap<Spanned<String>, u64>,
+    pub tie: Table<u64>,
 }
 
+/// The level at which a reset is active.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {

@@ -2,68 +2,101 @@
 
 use pqcha_runtime::spec::{Function, Kind, PeSpec, register};
 use pqcha_system::FileError;
+use pqcha_system::settings::Spanned;
 
-use super::{Manifest, RETURN, title};
+use super::control::TAPASCO_RETURN_REGISTER;
+use super::{Manifest, title};
 
-/// Far more than any core has.
+/// How many of TaPaSCo's argument registers are looked at. No core has nearly as many.
 const MOST_ARGUMENTS: usize = 256;
 
+const USE_RTL: &str = "the `tapasco` device cannot drive this core; `--device rtl` can";
+
 impl Manifest {
-    /// The PE as the `tapasco` device calls it, or why it cannot.
+    /// Returns the PE as the `tapasco` device calls it, or the reason why that device cannot.
+    ///
+    /// The PE lacks the functions that have word ports. In the others, a constant 0 fills each
+    /// argument register that the manifest skips.
     pub fn for_tapasco(&self) -> Result<PeSpec, FileError> {
-        let refuse = |error: FileError| {
-            Err(error.advise("the `tapasco` device cannot drive this core; `--device rtl` can"))
-        };
-        let keys = &self.keys;
-        if let Some(protocol) = keys.protocol.as_ref().filter(|_| self.control.continues) {
-            return refuse(self.text.error(protocol.span(), "libtapasco never writes ap_continue"));
-        } else if let Some(poll) = keys.poll.as_ref().filter(|_| self.control.polls) {
-            return refuse(self.text.error(poll.span(), "libtapasco waits only for an interrupt"));
-        } else if self.control.return_register.is_some_and(|offset| offset != RETURN) {
-            let span = keys.return_register.as_ref().map(|it| it.span());
-            return refuse(self.error(span, "libtapasco reads the return value only at 0x10"));
+        self.check_control_port().map_err(|error| error.advise(USE_RTL))?;
+        self.check_functions().map_err(|error| error.advise(USE_RTL))?;
+        if self.pe.id == 0 {
+            let cause = "the `tapasco` device finds a PE by its id, and there is none";
+            let advice = "add `id = N`, as given to `tapasco import`";
+            return Err(self.error(None, cause).advise(advice));
         }
 
         let mut pe = self.pe.clone();
-        let has_ports = |function: &Function| {
-            function.arguments.iter().any(|it| self.control.word_ports.contains(&it.register))
-        };
-        if pe.functions.iter().all(has_ports) {
-            return refuse(self.error_in(0, "libtapasco passes no buffer through a `port`".into()));
+        pe.functions.retain(|function| !self.has_word_port(function));
+        pe.functions = pe.functions.into_iter().map(with_gaps_filled).collect();
+        Ok(pe)
+    }
+
+    /// Fails if a job starts, ends or returns its value in another way than libtapasco's.
+    fn check_control_port(&self) -> Result<(), FileError> {
+        let keys = &self.keys;
+        if self.control.continues {
+            let span = keys.protocol.as_ref().map(Spanned::span);
+            return Err(self.error(span, "libtapasco never writes ap_continue"));
         }
-        for (index, function) in pe.functions.iter_mut().enumerate() {
-            let place = |offset| (0..MOST_ARGUMENTS).position(|n| register(n) == offset);
-            if let Some(stray) = function.arguments.iter().find(|it| place(it.register).is_none()) {
-                let (name, offset) = (&stray.name, stray.register);
-                let cause = format!(
-                    "{} has `{name}` at {offset:#x}, and libtapasco writes only to 0x20, 0x30, 0x40 and so on",
-                    title(function)
-                );
-                return refuse(self.error_in(index, cause));
+        if self.control.polls {
+            let span = keys.poll.as_ref().map(Spanned::span);
+            return Err(self.error(span, "libtapasco waits only for an interrupt"));
+        }
+        if self.control.return_register.is_some_and(|offset| offset != TAPASCO_RETURN_REGISTER) {
+            let span = keys.return_register.as_ref().map(Spanned::span);
+            return Err(self.error(span, "libtapasco reads the return value only at 0x10"));
+        }
+        Ok(())
+    }
+
+    /// Fails if no function would be left, or if libtapasco cannot pass the arguments of one.
+    fn check_functions(&self) -> Result<(), FileError> {
+        if self.pe.functions.iter().all(|function| self.has_word_port(function)) {
+            return Err(self.error_in(0, "libtapasco passes no buffer through a `port`".into()));
+        }
+        for (index, function) in self.pe.functions.iter().enumerate() {
+            for argument in &function.arguments {
+                if !argument_registers().any(|offset| offset == argument.register) {
+                    let cause = format!(
+                        "{} has `{}` at {:#x}, and libtapasco writes only to 0x20, 0x30, 0x40 and \
+                         so on",
+                        title(function),
+                        argument.name,
+                        argument.register
+                    );
+                    return Err(self.error_in(index, cause));
+                }
             }
-            let has_buffers = function.arguments.iter().any(|it| it.kind.buffer().is_some());
-            if let Some(scratch) = keys.scratch.as_ref().filter(|_| has_buffers) {
+            if let Some(scratch) = &self.keys.scratch
+                && function.arguments.iter().any(|argument| argument.kind.buffer().is_some())
+            {
                 let cause = "libtapasco may put a buffer into the core's scratch memory";
-                return refuse(self.text.error(scratch.span(), cause));
+                return Err(self.text.error(scratch.span(), cause));
             }
-            fill_gaps(function);
         }
-        pe.functions.retain(|function| !has_ports(function));
-        match pe.id {
-            0 => Err(self
-                .error(None, "the `tapasco` device finds a PE by its id, and there is none")
-                .advise("add `id = N`, as given to `tapasco import`")),
-            _ => Ok(pe),
-        }
+        Ok(())
+    }
+
+    fn has_word_port(&self, function: &Function) -> bool {
+        let word_ports = &self.control.word_ports;
+        function.arguments.iter().any(|argument| word_ports.contains(&argument.register))
     }
 }
 
-fn fill_gaps(function: &mut Function) {
-    let last = function.arguments.last().map_or(0, |it| it.register);
-    for offset in (0..).map(register).take_while(|&offset| offset < last) {
-        if function.arguments.iter().all(|it| it.register != offset) {
-            *function = function.clone().with(&format!("{offset:#x}"), offset, Kind::Constant(0));
+/// Lists the offsets to which libtapasco writes arguments.
+fn argument_registers() -> impl Iterator<Item = u32> {
+    (0..MOST_ARGUMENTS).map(register)
+}
+
+/// Puts a constant 0 into each argument register below the last one that `function` uses.
+fn with_gaps_filled(mut function: Function) -> Function {
+    let last = function.arguments.last().map_or(0, |argument| argument.register);
+    for offset in argument_registers().take_while(|&offset| offset < last) {
+        if function.arguments.iter().all(|argument| argument.register != offset) {
+            function = function.with(&format!("{offset:#x}"), offset, Kind::Constant(0));
         }
     }
-    function.arguments.sort_by_key(|it| it.register);
+    function.arguments.sort_by_key(|argument| argument.register);
+    function
 }

@@ -1,133 +1,37 @@
-//! A core with all that it needs, away from where it was written: as a folder, or as IP for Vivado.
+//! Copies a core with all that it needs away from where it was written: into a folder, or into IP
+//! for Vivado. It may use the manifest, the wiring, Verilator and the list of a core's files.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `flat` | Putting all files of a core into one folder |
+//! | [`masters`] | Whether a card can connect the core's masters |
+//! | `top` | The plain Verilog module around the core, with the port names that Vivado expects |
+//! | `component` | The IP's `component.xml` |
+//! | `template` | Filling in the templates of generated files |
+//! | `ip` | Putting these together into a zip, and naming it |
 
 mod component;
 mod flat;
+mod ip;
 pub mod masters;
+mod template;
 mod top;
 
-use std::collections::BTreeMap;
-use std::io::{Cursor, Write};
-use std::path::PathBuf;
-
+pub use flat::Files;
 use flat::Flat;
-use pqcha_system::{FileError, Privacy};
-use top::Top;
-use zip::write::{SimpleFileOptions, ZipWriter};
+pub(crate) use ip::full_name;
+pub use ip::{Ip, ip, ip_name, variants};
 
 use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
-use crate::cores::manifest::{FILE_NAME, MOST_OUTSTANDING, Manifest};
-use crate::cores::verilator;
-use crate::cores::wiring::Wiring;
+use crate::cores::manifest::{FILE_NAME, Manifest};
 
-/// Contents by their paths.
-pub type Files = BTreeMap<PathBuf, Vec<u8>>;
-
-/// A core as `tapasco import` takes it.
-pub struct Ip {
-    /// What TaPaSCo calls the kernel.
-    pub name: String,
-    pub id: u32,
-    /// How many masters it has.
-    pub masters: u32,
-    pub zip: Vec<u8>,
-    /// The manifest in it.
-    pub manifest: String,
-    /// The headers and data files in it, as the user would name them.
-    pub unlisted: Vec<String>,
-    /// It is private if one of its files is.
-    pub privacy: Privacy,
-}
-
-/// A folder that `--core` takes, with the files of `core` and the parameters that `manifest` has now.
+/// Returns the content of a folder that `--core` takes: copies of the files of `core`, and a
+/// manifest with the parameters that are set in `manifest` by now.
 pub fn snapshot(manifest: &Manifest, core: &CoreFiles) -> Result<Files, BuildError> {
     let flat = Flat::of(manifest, core)?;
-    let text = manifest.moved(&flat.sources, &flat.data, &|name| flat.renamed(name))?.to_string();
-    Ok(flat.files.into_iter().chain([(FILE_NAME.into(), text.into_bytes())]).collect())
-}
-
-/// An IP-XACT zip called `name`, with a plain Verilog top. The same sources give the same bytes.
-///
-/// Verilator finds the ports, unless it is one of our cores as it comes.
-pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
-    let id = manifest.for_tapasco()?.id;
-    let wrong = |cause: String| FileError::new(manifest.path().display(), cause);
-    if !name.starts_with(|c: char| c.is_ascii_alphabetic())
-        || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    {
-        return Err(wrong(format!(
-            "`{name}` is no name for IP: a letter, then letters, digits and `_`"
-        ))
-        .into());
-    }
-    let core = CoreFiles::find(manifest)?;
-    let ports = match manifest.known_ports() {
-        Some(ports) => ports,
-        None => verilator::ports(manifest, &core.design)?,
-    };
-    let wiring = Wiring::recognise(&ports, manifest)?;
-    masters::check(manifest, &ports, &wiring)?;
-    let mut flat = Flat::of(manifest, &core)?;
-    flat.define_in_sources();
-    let top = Top::new(&format!("{name}_ip"), &flat, &ports, &wiring);
-    flat.add_source(&format!("{}.v", top.module), top.verilog().into_bytes());
-
-    let mut table = manifest.moved(&flat.sources, &flat.data, &str::to_owned)?;
-    table.retain(|key, _| !["parameters", "defines", "ports", "profile"].contains(&key));
-    table.extend(
-        [("name", name), ("top", &top.module)].map(|(key, text)| (key.into(), text.into())),
-    );
-    let text = table.to_string();
-    let outstanding = manifest.outstanding.unwrap_or(MOST_OUTSTANDING);
-    let described = [
-        ("component.xml".into(), component::xml(name, &top, &flat, outstanding).into_bytes()),
-        (component::dialog_path(name), component::DIALOG.into()),
-        (FILE_NAME.into(), text.clone().into_bytes()),
-    ];
-
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default()
-        .last_modified_time(zip::DateTime::DEFAULT)
-        .unix_permissions(0o644);
-    for (path, content) in described.into_iter().chain(flat.files) {
-        let started = zip.start_file(format!("{name}/{}", path.display()), options);
-        started
-            .and_then(|()| Ok(zip.write_all(&content)?))
-            .map_err(|error| wrong(error.to_string()))?;
-    }
-    let zip = zip.finish().map_err(|error| wrong(error.to_string()))?.into_inner();
-    let others = core.all().into_iter().filter(|file| !core.design.files.contains(file));
-    let unlisted = others.map(|file| core.design.shown(&file)).collect();
-    let masters = wiring.masters.len() as u32;
-    Ok(Ip {
-        name: name.into(),
-        id,
-        masters,
-        zip,
-        manifest: text,
-        unlisted,
-        privacy: core.privacy(manifest),
-    })
-}
-
-/// A core's name as IP, with that of its preset.
-pub fn ip_name(manifest: &Manifest, preset: Option<&str>) -> String {
-    let preset = preset.map(|it| format!("_{it}")).unwrap_or_default();
-    format!("{}{preset}", manifest.pe.name).replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-}
-
-/// The core in each of its presets, or else as it is; each with its name as IP.
-pub fn variants(manifest: &Manifest) -> Vec<(String, Manifest)> {
-    let with = |preset| {
-        let mut chosen = manifest.clone();
-        chosen.choose_preset(preset);
-        (ip_name(manifest, Some(preset)), chosen)
-    };
-    let all: Vec<_> = manifest.presets().map(with).collect();
-    if all.is_empty() { vec![(ip_name(manifest, None), manifest.clone())] } else { all }
-}
-
-/// What a bitstream calls the IP `name`.
-pub fn full_name(name: &str) -> String {
-    format!("{}:{}:{name}:{}", component::VENDOR, component::LIBRARY, component::VERSION)
+    let relocated = manifest.relocated(&flat.sources, &flat.data, &|text| flat.renamed(text))?;
+    let mut files = flat.files;
+    files.insert(FILE_NAME.into(), relocated.to_string().into_bytes());
+    Ok(files)
 }

@@ -1,6 +1,10 @@
-//! The values of parameters and defines, and their way into Verilog text.
+//! The values of parameters and macros, and their way into Verilog text.
+//!
+//! An error here is the end of a sentence that begins with the name of the parameter or the macro.
 
 use toml::Value;
+
+use crate::cores::declared::is_word_letter;
 
 /// A value for a parameter of the top module, which is safe to write into Verilog.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,69 +14,82 @@ pub struct ParameterValue {
 }
 
 impl ParameterValue {
-    /// A value as it stands in a manifest. The error goes on from the parameter's name.
+    /// Takes a value as it stands in a manifest. The error is the end of a sentence that begins with
+    /// the parameter's name.
     pub fn new(written: Value) -> Result<Self, String> {
         let verilog = match &written {
-            Value::String(text) => number_or_string(text)?,
-            other => number(other)?,
+            Value::String(text) => verilog_number_or_string(text)?,
+            other => verilog_number(other)?,
         };
         Ok(Self { written, verilog })
     }
 
-    /// A value from the command line. It is read as in a manifest, but a string needs no quotes.
+    /// Reads a value from the command line. It is read as in a manifest, but a string needs no quotes.
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim();
         // TOML forbids the leading zeros that a script's counter may have.
-        if let Ok(number) = text.parse() {
+        if let Ok(number) = text.parse::<i64>() {
             return Self::new(Value::Integer(number));
         }
         if is_verilog_number(text) {
-            return Self::new(text.into());
+            return Self::new(Value::String(text.into()));
         }
-        if let Ok(value) = text.parse() {
+        if let Ok(value) = text.parse::<Value>() {
             return Self::new(value);
         }
         // As a string, a mistyped number would reach the core as the bytes of its text.
-        let unsigned = text.trim_start_matches(['+', '-', '.']);
-        let is_like_a_number = unsigned.starts_with(|first: char| first.is_ascii_digit());
-        let is_like_a_flag = ["true", "false"].iter().any(|flag| text.eq_ignore_ascii_case(flag));
-        if text.is_empty() || is_like_a_number || is_like_a_flag {
+        if text.is_empty() || looks_like_number_or_flag(text) {
             return Err(format!(
-                "is no value like 16, 0x10, 8'h10 or true; a string needs its quotes here, as in '\"{}\"'",
+                "is no value like 16, 0x10, 8'h10 or true; \
+                 a string needs its quotes here, as in '\"{}\"'",
                 text.escape_debug()
             ));
         }
-        Self::new(text.into())
+        Self::new(Value::String(text.into()))
     }
 
-    /// As a manifest has it.
+    /// Returns the value as a manifest would have it.
     pub(super) fn written(&self) -> &Value {
         &self.written
     }
 
+    /// Returns the value as Verilog text.
     pub(super) fn verilog(&self) -> &str {
         &self.verilog
     }
 }
 
-/// The text of a macro. A string is Verilog already, and has to stay within its one line.
+/// Returns the Verilog text of a parameter's value in a manifest.
+pub(super) fn parameter_text(value: &Value) -> Result<String, String> {
+    Ok(ParameterValue::new(value.clone())?.verilog)
+}
+
+/// Returns the Verilog text of a macro. A string is Verilog already, and has to stay within its line.
 pub(super) fn macro_text(value: &Value) -> Result<String, String> {
-    let Value::String(text) = value else { return number(value) };
+    let Value::String(text) = value else { return verilog_number(value) };
     if text.contains(char::is_control) || text.trim_end().ends_with('\\') {
         return Err("must be one line, with no control character and no `\\` at its end".into());
     }
     Ok(text.clone())
 }
 
-/// Whether Verilog takes `name` without an escape (IEEE 1800-2017, 5.6).
+/// Tells whether Verilog takes `name` without an escape (IEEE 1800-2017, 5.6).
 pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_$".contains(letter))
+        && name.chars().all(is_word_letter)
 }
 
-fn number(value: &Value) -> Result<String, String> {
+fn looks_like_number_or_flag(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(['+', '-', '.']);
+    unsigned.starts_with(|first: char| first.is_ascii_digit())
+        || text.eq_ignore_ascii_case("true")
+        || text.eq_ignore_ascii_case("false")
+}
+
+/// Writes a number or a flag of TOML as Verilog.
+fn verilog_number(value: &Value) -> Result<String, String> {
     match value {
-        // A plain number has 32 bits in Verilog.
+        // A number without a width has 32 bits in Verilog.
         Value::Integer(number) if i32::try_from(*number).is_ok() => Ok(number.to_string()),
         Value::Integer(number) => Ok(format!("64'sh{number:x}")),
         Value::Boolean(flag) => Ok(u8::from(*flag).to_string()),
@@ -81,44 +98,49 @@ fn number(value: &Value) -> Result<String, String> {
     }
 }
 
-/// A number such as `8'hff` stays as it is, and anything else is a string.
-fn number_or_string(text: &str) -> Result<String, String> {
+/// Writes a string of TOML as Verilog. A number such as `8'hff` stays as it is, and anything else
+/// gets quotes.
+fn verilog_number_or_string(text: &str) -> Result<String, String> {
     if is_verilog_number(text) {
         return Ok(text.into());
     }
-    let begins_like_a_number = text
-        .split_once('\'')
-        .is_some_and(|(width, _)| width.chars().all(|digit| digit.is_ascii_digit()));
-    if begins_like_a_number {
+    if text.split_once('\'').is_some_and(|(width, _)| is_width(width)) {
         return Err("is no Verilog number like 8'hff".into());
     }
     // The tools disagree about escapes in a string on their command lines.
-    match text.chars().find(|letter| letter.is_control() || "\"\\".contains(*letter)) {
+    let needs_escape = |letter: &char| letter.is_control() || ['"', '\\'].contains(letter);
+    match text.chars().find(needs_escape) {
         Some(letter) => Err(format!("is a string, which cannot have the character {letter:?}")),
         None => Ok(format!("\"{text}\"")),
     }
 }
 
-/// Whether `text` is a number with a base, or one such as `'1` that fills any width
+/// Tells whether `text` is a number with a base, or one such as `'1` that fills any width
 /// (IEEE 1800-2017, 5.7.1).
 fn is_verilog_number(text: &str) -> bool {
-    let Some((width, rest)) = text.split_once('\'') else { return false };
-    let rest = rest.to_ascii_lowercase();
-    if width.is_empty() && ["0", "1", "x", "z"].contains(&rest.as_str()) {
+    let Some((width, after_width)) = text.split_once('\'') else { return false };
+    let after_width = after_width.to_ascii_lowercase();
+    if width.is_empty() && ["0", "1", "x", "z"].contains(&after_width.as_str()) {
         return true;
     }
-    let mut letters = rest.strip_prefix('s').unwrap_or(&rest).chars();
-    let radix = match letters.next() {
-        Some('b') => 2,
-        Some('o') => 8,
-        Some('d') => 10,
-        Some('h') => 16,
+    let base_and_digits = after_width.strip_prefix('s').unwrap_or(&after_width);
+    let Some((base, digits)) = base_and_digits.split_at_checked(1) else { return false };
+    let radix = match base {
+        "b" => 2,
+        "o" => 8,
+        "d" => 10,
+        "h" => 16,
         _ => return false,
     };
-    let digits = letters.as_str();
-    width.chars().all(|digit| digit.is_ascii_digit())
-        && digits.starts_with(|first| first != '_')
+    is_width(width)
+        && !digits.is_empty()
+        && !digits.starts_with('_')
         && digits.chars().all(|digit| digit.is_digit(radix) || "xz?_".contains(digit))
+}
+
+/// Tells whether `text` can stand before the `'` of a number. It may be empty.
+fn is_width(text: &str) -> bool {
+    text.chars().all(|digit| digit.is_ascii_digit())
 }
 
 #[cfg(test)]

@@ -1,0 +1,69 @@
+//! Tells whether the list of a core's files may lack one that a synthesis reads.
+
+use pqcha_system::FileError;
+
+use super::CoreFiles;
+use crate::cores::manifest::{Design, Manifest};
+use crate::cores::verilator::{Doubt, FileAccess, Reading};
+
+const LIST_THEM: &str = "in the manifest, list all ROM files as `data`, or write `data = []` if \
+                         there is none; list modules as `sources`";
+
+/// Returns the first reason why `files` may lack a file that `synthesis` reads.
+pub(super) fn find(
+    files: &CoreFiles,
+    manifest: &Manifest,
+    synthesis: &Reading,
+) -> Option<FileError> {
+    let design = &files.design;
+    if let Some(error) = synthesis.accesses.iter().find_map(|access| missing_rom(design, access)) {
+        return Some(error);
+    }
+    if manifest.lists_data() {
+        return None;
+    }
+    if let Some(access) = synthesis.accesses.iter().find(|access| access.is_computed) {
+        let cause = "reads a file whose name is known only when the core runs";
+        let error = FileError::new(design.shown(&access.file), cause).at(access.line);
+        return Some(error.advise(LIST_THEM));
+    }
+
+    let listed: Vec<_> = files.all().iter().map(|file| design.real(file)).collect();
+    for doubt in synthesis.doubts.iter().flatten() {
+        let names_listed_file =
+            doubt.named.as_ref().is_some_and(|file| listed.contains(&design.real(file)));
+        if !names_listed_file {
+            return Some(doubt_as_error(manifest, design, doubt));
+        }
+    }
+    None
+}
+
+/// Returns an error if `access` needs a file, and none of the names that it may open leads to one.
+fn missing_rom(design: &Design, access: &FileAccess) -> Option<FileError> {
+    if access.is_optional || access.is_computed {
+        return None;
+    }
+    // An empty name stands for a ROM with no content.
+    if access.names.iter().any(|name| name.is_empty() || design.find_data(name).is_some()) {
+        return None;
+    }
+    let name = access.names.first()?;
+    let cause = format!("reads `{name}`, which is not beside the manifest or the sources");
+    let error = FileError::new(design.shown(&access.file), cause).at(access.line);
+    Some(error.advise("put it there, or name its folder as `include` in the manifest"))
+}
+
+fn doubt_as_error(manifest: &Manifest, design: &Design, doubt: &Doubt) -> FileError {
+    let named = match &doubt.named {
+        Some(file) => design.shown(file),
+        None => "a file".into(),
+    };
+    let reason = &doubt.reason;
+    let cause = format!("a synthesis may read {named}, which cannot be told because {reason}");
+    let error = match doubt.line {
+        Some(line) => FileError::new(design.shown(&doubt.file), cause).at(line),
+        None => FileError::new(manifest.path().display(), cause),
+    };
+    error.advise(LIST_THEM)
+}

@@ -1,0 +1,3 @@
+proc init_gui { IPINST } {
+  ipgui::add_param $IPINST -name "Component_Name"
+}

@@ -1,0 +1,23 @@
+//! Reads Verilog as text, where Verilator is not at hand or is not needed. It goes by words, and is
+//! no parser. Of the other modules it uses only the tokens of `declared`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `search` | Finding the files below a folder |
+//! | `comments` | Removing comments and strings |
+//! | `strings` | Finding and replacing the strings that name files |
+//! | `source` | What one file declares and uses, and the order in which files are compiled |
+//! | `parameters` | The parameters that a module declares |
+
+mod comments;
+mod parameters;
+mod search;
+mod source;
+mod strings;
+
+pub(super) use comments::without_comments;
+pub(super) use parameters::declared_parameters;
+pub(super) use search::{VERILOG_ENDINGS, files_below};
+pub(crate) use source::read_text;
+pub(super) use source::{Source, in_compile_order};
+pub(super) use strings::{includes_by_macro, quoted_strings, replace_strings};

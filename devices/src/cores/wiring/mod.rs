@@ -1,0 +1,70 @@
+//! Tells from their names what the ports of a top module are for. It may use the manifest, whose
+//! `[ports]` table settles what the names do not.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `names` | Which names mean a clock, a reset, an interrupt or an AXI signal |
+//! | `bus` | Grouping the AXI signals into buses, and checking each bus |
+//! | `pins` | Finding the ports that belong to no bus |
+
+mod bus;
+mod names;
+mod pins;
+
+pub use bus::Bus;
+use bus::Buses;
+pub(super) use bus::has_bursts;
+pub(super) use names::is_interrupt;
+use pins::PinFinder;
+use pqcha_system::FileError;
+
+use crate::cores::manifest::Manifest;
+pub use crate::cores::port::Port;
+
+/// What each port of a top module is for. A port is given by its index in the list of ports.
+#[derive(Clone, Debug)]
+pub struct Wiring {
+    /// The clock inputs, which are all driven by the same clock.
+    pub clocks: Vec<usize>,
+    /// Each reset input, and whether it is active high.
+    pub resets: Vec<(usize, bool)>,
+    /// The interrupt output. A core that is polled has none.
+    pub interrupt: Option<usize>,
+    /// The output that says which units are busy.
+    pub profile: Option<usize>,
+    /// The AXI4-Lite slave with the core's registers.
+    pub control: Bus,
+    /// The AXI masters, through which the core reaches device memory.
+    pub masters: Vec<Bus>,
+    /// Each input that the manifest ties to a constant, and that constant.
+    pub ties: Vec<(usize, u64)>,
+    /// The names of the inputs and of the further slaves that nothing drives. They stay 0.
+    pub unknown: Vec<String>,
+}
+
+impl Wiring {
+    /// Works out what each of `ports` is for. Fails if a port that every core needs is missing or
+    /// ambiguous, or if a bus is malformed.
+    pub fn recognise(ports: &[Port], manifest: &Manifest) -> Result<Self, FileError> {
+        let buses = Buses::find(ports, manifest)?;
+        let mut pins = PinFinder::new(ports, manifest, &buses);
+        let profile = pins.profile()?;
+        let ties = pins.take_ties()?;
+        let clocks = pins.take_clocks()?;
+        let resets = pins.take_resets()?;
+        let interrupt = pins.take_interrupt()?;
+
+        let mut unknown = pins.remaining_inputs();
+        unknown.extend(buses.other_slaves.into_iter().map(|bus| bus.name));
+        Ok(Self {
+            clocks,
+            resets,
+            interrupt,
+            profile,
+            control: buses.control,
+            masters: buses.masters,
+            ties,
+            unknown,
+        })
+    }
+}
