@@ -1,26 +1,34 @@
+`include "pqcha_axi.svh"
+
 /// Copies 32 bytes from a to b as two bursts each way, with the ids 0 and 1.
 ///
 /// With Fault "none" it goes by RID and BID. Each other value counts on an order that AXI does not promise.
+///
+/// Latency: both reads end before the writes begin. Rate: one beat a cycle.
 module two_ids #(
-    parameter string Fault = "none",
-    localparam int ControlWidth = 32,
-    localparam int DataWidth = 32
+    parameter  string Fault        = "none",
+    localparam int    ControlWidth = 32,
+    localparam int    DataWidth    = 32
 ) (
-    output logic mem_ar_id_o, mem_aw_id_o,
-    input  logic mem_r_id_i, mem_b_id_i,
+    output logic mem_ar_id_o,
+    input  logic mem_r_id_i,
+    output logic mem_aw_id_o,
+    input  logic mem_b_id_i,
     `include "ports.svh"
 );
+  localparam int Arguments = 2;
+  `include "control.svh"
+
   logic [63:0] a, b;
   logic [31:0] words_q[8];
-  logic [1:0][2:0] received_q;  // beats of each id
+  logic [1:0][2:0] received_q;  // The beats that each id has brought.
   logic [1:0] reads_q, writes_q, answered_q;
   logic [3:0] sent_q;
-  logic start, done, is_running_q, has_all, is_in_burst_q, burst_id_q, id;
+  logic is_running_q, has_all, is_in_burst_q, burst_id_q, id;
 
-  control_registers #(.Arguments(2)) control (
-      `include "control.svh"
-      .start_o(start), .arguments_o({b, a}), .done_i(done), .result_i('0)
-  );
+  assign a = arguments[0];
+  assign b = arguments[1];
+  assign result = '0;
 
   assign mem_ar_valid_o = is_running_q && reads_q != 2;
   assign mem_ar_id_o = reads_q[0];

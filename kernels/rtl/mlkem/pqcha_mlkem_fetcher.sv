@@ -1,0 +1,162 @@
+`include "pqcha_assert.svh"
+
+/// Reads the inputs into three queues, as far ahead as those have room.
+///
+/// It requests only what will fit, so it never holds up a shared interconnect. Each byte is read once.
+///
+/// Latency: four cycles from a word's arrival to its queue's output. Rate: one word a cycle.
+module pqcha_mlkem_fetcher
+  import pqcha_mlkem_pkg::*;
+(
+    input logic        clk_i,
+    input logic        rst_ni,
+    input job_t        job_i,
+    input logic [63:0] key_address_i,
+    input logic [63:0] data_address_i,
+
+    // The reads from memory.
+    output logic        read_valid_o,
+    input  logic        read_ready_i,
+    output logic [63:0] read_address_o,
+    output logic [10:0] read_bytes_o,
+    input  logic        word_valid_i,
+    output logic        word_ready_o,
+    input  word_t       word_i,
+
+    // One stream for each `fetch_queue_e`.
+    output logic [2:0]  valid_o,
+    input  logic [2:0]  ready_i,
+    output word_t [2:0] words_o
+);
+  localparam int QueueWords = 512;
+  localparam int LongestRead = 196;  // The ciphertext of ML-KEM-1024, in words.
+
+  pqcha_pe_pkg::position_t position;
+  pqcha_mlkem_schedule_pkg::fetch_line_t [4:2] lines;
+  fetch_t step;
+  logic has_step, step_done, unused_ended;
+
+  always_comb begin
+    for (int k = 2; k <= 4; k++) lines[k] = pqcha_mlkem_schedule_pkg::fetcher_line(job_i, k, position);
+  end
+
+  pqcha_sequencer #(.step_t(fetch_t)) sequencer (
+      .clk_i,
+      .rst_ni,
+      .batch_i(job_i.batch),
+      .table_i(job_i.parameter_set),
+      .position_o(position),
+      .lines_i(lines),
+      .valid_o(has_step),
+      .step_o(step),
+      .done_i(step_done),
+      .has_ended_o(unused_ended)
+  );
+
+  // Offsets count words from the start of a buffer.
+  logic [1:0][24:0] operation_offsets_q;  // One for each `input_e`.
+  logic [24:0] step_offset_q;
+  logic [2:0] has_room_q;
+  logic [3:0] pending_reads;
+  logic has_offset_q, requests, moves_on, keeps_key;
+
+  assign requests = has_offset_q && step.words != 0 && !read_valid_o
+      && (step.sinks & ~has_room_q) == 0 && pending_reads != '1;
+  assign moves_on = has_offset_q && step.words == 0;
+  assign keeps_key = step.buffer == FromKey && job_i.batch.same_key;
+  assign step_done = requests || moves_on;
+
+  always_ff @(posedge clk_i) begin
+    step_offset_q <= operation_offsets_q[step.buffer] + 25'(step.offset);
+    has_offset_q <= has_step && !step_done;
+    if (moves_on && !keeps_key) operation_offsets_q[step.buffer] <= step_offset_q;
+
+    if (read_ready_i) read_valid_o <= 1'b0;
+    if (requests) read_valid_o <= 1'b1;
+    if (!read_valid_o) begin
+      read_address_o <= (step.buffer == FromKey ? key_address_i : data_address_i) + 64'({step_offset_q, 3'd0});
+      read_bytes_o <= {step.words, 3'd0};
+    end
+
+    if (!rst_ni) begin
+      operation_offsets_q <= '0;
+      has_offset_q <= 1'b0;
+      read_valid_o <= 1'b0;
+    end
+  end
+
+  // Each read is remembered until its last word has arrived.
+  typedef struct packed {
+    logic [2:0] sinks;
+    logic [7:0] words;
+  } read_t;
+
+  read_t new_read, oldest_read;
+  logic [7:0] word_number_q;  // Within the oldest read, from 1.
+  logic [2:0] pushes_q;
+  logic takes_word, is_last_word;
+  word_t word_q;
+
+  assign new_read = '{sinks: step.sinks, words: step.words};
+  assign takes_word = word_valid_i && word_ready_o;
+  assign is_last_word = word_number_q == oldest_read.words;
+
+  pqcha_fifo #(
+      .Bits($bits(read_t)),
+      .Words(16)
+  ) reads (
+      .clk_i,
+      .rst_ni,
+      .push_i(requests),
+      .data_i(new_read),
+      .level_o(pending_reads),
+      .valid_o(word_ready_o),
+      .ready_i(word_valid_i && is_last_word),
+      .data_o(oldest_read)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (takes_word) word_number_q <= is_last_word ? 8'd1 : word_number_q + 1;
+    pushes_q <= takes_word ? oldest_read.sinks : 3'd0;
+    word_q <= word_i;
+
+    if (!rst_ni) begin
+      word_number_q <= 8'd1;
+      pushes_q <= '0;
+      word_q <= '0;
+    end
+  end
+
+  for (genvar n = 0; n < 3; n++) begin : gen_queue
+    logic [8:0] reserved_q;  // The words that are in the queue or on their way to it.
+    logic [8:0] unused_level;
+    logic popped_q;
+
+    pqcha_fifo #(.Words(QueueWords)) queue (
+        .clk_i,
+        .rst_ni,
+        .push_i(pushes_q[n]),
+        .data_i(word_q),
+        .level_o(unused_level),
+        .valid_o(valid_o[n]),
+        .ready_i(ready_i[n]),
+        .data_o(words_o[n])
+    );
+
+    // No two reads are requested within two cycles, so `has_room_q` may lag by one.
+    always_ff @(posedge clk_i) begin
+      popped_q <= valid_o[n] && ready_i[n];
+      reserved_q <= reserved_q + (requests && step.sinks[n] ? 9'(step.words) : '0) - 9'(popped_q);
+      has_room_q[n] <= reserved_q < 9'(QueueWords - LongestRead) && !requests;
+
+      if (!rst_ni) begin
+        reserved_q <= '0;
+        popped_q <= 1'b0;
+      end
+    end
+  end
+
+  `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
+  `PQCHA_ASSERT_HANDSHAKE(read, read_valid_o, read_ready_i, {read_address_o, read_bytes_o})
+  `PQCHA_ASSERT_RANGE(read_length, requests, step.words, 1, LongestRead)
+endmodule

@@ -1,0 +1,286 @@
+`include "pqcha_assert.svh"
+
+/// Runs H, G, J, the PRF and the XOF on one sponge, and keeps the 32-byte values between them.
+///
+/// A step goes through several phases. Each phase moves some words from one source into `word_o`, from
+/// where they go to the sponge, to a register, or to the step's sinks.
+///
+/// Latency: 24 cycles for each permutation. Rate: otherwise one word a cycle, in or out.
+module pqcha_mlkem_hasher
+  import pqcha_poly_pkg::*;
+  import pqcha_mlkem_pkg::*;
+#(
+    parameter int Unit  = 0,  // Hasher 0 does all but the matrix. The others only sample the matrix.
+    parameter int Units = 1,  // If there is only one hasher, it samples the matrix too.
+    parameter int Lanes = 4   // The candidates that are sampled in a cycle.
+) (
+    input  logic clk_i,
+    input  logic rst_ni,
+    input  job_t job_i,
+    output logic is_permuting_o,
+
+    input  logic  fetched_valid_i,
+    output logic  fetched_ready_o,
+    input  word_t fetched_i,
+
+    input  logic  encoded_valid_i,
+    output logic  encoded_ready_o,
+    input  word_t encoded_i,
+
+    input logic compared_i,  // High for one cycle, when the two ciphertexts have been compared.
+    input logic differs_i,
+
+    input  logic       has_room_i,  // Every sink can take a few more words.
+    output logic [4:0] sinks_o,     // The set of `hash_sink_e` that takes `word_o` in this cycle.
+    output word_t      word_o,
+
+    output logic key_checked_o,   // High for one cycle, when H(ek) has been compared with that in the key.
+    output logic key_is_wrong_o,
+
+    input  logic               matrix_has_room_i,
+    output logic               matrix_claim_o,
+    output logic               coeffs_valid_o,
+    output coeff_t [Lanes-1:0] coeffs_o
+);
+  // These two let a synthesis remove what this hasher's table never asks for.
+  localparam bit IsFirst = Unit == 0;
+  localparam bit HasSampler = !IsFirst || Units == 1;
+  localparam int Samplers = Units > 1 ? Units - 1 : 1;
+
+  pqcha_pe_pkg::position_t position;
+  pqcha_mlkem_schedule_pkg::hash_line_t [4:2] lines;
+  hash_t step;
+  logic has_step, step_done, unused_ended;
+
+  always_comb begin
+    for (int k = 2; k <= 4; k++) begin
+      if (IsFirst) lines[k] = pqcha_mlkem_schedule_pkg::hasher_line(job_i, k, position, HasSampler);
+      else lines[k] = pqcha_mlkem_schedule_pkg::sampler_line(job_i, k, position, Unit - 1, Samplers);
+    end
+  end
+
+  pqcha_sequencer #(.step_t(hash_t)) sequencer (
+      .clk_i,
+      .rst_ni,
+      .batch_i(job_i.batch),
+      .table_i(job_i.parameter_set),
+      .position_o(position),
+      .lines_i(lines),
+      .valid_o(has_step),
+      .step_o(step),
+      .done_i(step_done),
+      .has_ended_o(unused_ended)
+  );
+
+  typedef enum logic [2:0] {
+    Idle,
+    FirstInput,
+    SecondInput,
+    Tail,
+    Closing,      // The last bit of the padding.
+    Output,
+    SigmaOutput,  // The second half of G.
+    Sampling
+  } phase_e;
+
+  /// Where the words of a phase come from. If two bits are set, the two sources are xored.
+  typedef struct packed {
+    logic stored;  // One of the registers of 32 bytes.
+    logic fetched;
+    logic encoded;
+    logic sponge;
+    logic tail;
+    logic closing;
+  } source_t;
+
+  phase_e phase_q, next_phase;
+  source_t source_q;
+  logic [2:0] source_register_q;
+  logic [7:0] words_left_q;  // After the current one.
+  logic is_last_word_q;
+
+  // The result of the comparison waits here until the step that chooses the shared secret.
+  logic has_comparison_q, differs_q;
+
+  logic absorbs_q, is_tail_q, is_closing_q, has_room_q;
+  logic sponge_ready, lane_valid, sampler_ready, has_sampled;
+  word_t lane;
+
+  logic can_begin, may_move, source_is_valid, moves, ends_phase;
+
+  assign can_begin = has_step && (step.fn != Xof || matrix_has_room_i) && (step.first != Chosen || has_comparison_q);
+  assign matrix_claim_o = phase_q == Idle && can_begin && step.fn == Xof;
+
+  assign may_move = has_room_q && (!absorbs_q || sponge_ready);
+  assign fetched_ready_o = source_q.fetched && may_move;
+  assign encoded_ready_o = source_q.encoded && may_move;
+  assign source_is_valid = (source_q.stored && !source_q.sponge) || source_q.tail || source_q.closing
+      || (source_q.fetched && fetched_valid_i)
+      || (source_q.encoded && encoded_valid_i)
+      || (source_q.sponge && lane_valid);
+  assign moves = may_move && source_is_valid;
+  assign step_done = ends_phase && next_phase == Idle;
+
+  always_comb begin
+    case (phase_q)
+      Idle:     ends_phase = can_begin;
+      Sampling: ends_phase = has_sampled;
+      default:  ends_phase = moves && is_last_word_q;
+    endcase
+  end
+
+  always_comb begin
+    case (phase_q)
+      Idle:        next_phase = FirstInput;
+      FirstInput:  next_phase = step.fn == Copy ? Idle : IsFirst && step.second != Nowhere ? SecondInput : Tail;
+      SecondInput: next_phase = Tail;
+      Tail:        next_phase = Closing;
+      Closing:     next_phase = !IsFirst || (HasSampler && step.fn == Xof) ? Sampling : Output;
+      Output:      next_phase = step.fn == G ? SigmaOutput : Idle;
+      default:     next_phase = Idle;
+    endcase
+  end
+
+  value_e next_input;
+  logic next_is_input, next_is_stream, checks_key;
+
+  always_comb begin
+    next_input = phase_q == Idle ? step.first : step.second;
+    // Only the address of a register depends on the comparison, so both outcomes take the same cycles.
+    if (next_input == Chosen) next_input = !differs_q ? K : job_i.round3 ? Z : Spare;
+  end
+
+  assign next_is_input = next_phase == FirstInput || next_phase == SecondInput;
+  assign next_is_stream = next_input == Fetched || next_input == Encoded;
+  assign checks_key = (step.sinks & ToKeyCheck) != 0;
+
+  // The phases.
+  always_ff @(posedge clk_i) begin
+    has_room_q <= has_room_i;
+    if (moves) begin
+      words_left_q <= words_left_q - 1;
+      is_last_word_q <= words_left_q == 1;
+    end
+
+    if (ends_phase) begin
+      phase_q <= next_phase;
+      // The key check xors its output with the hash from the key, so a right key gives zeros.
+      source_register_q <= next_is_input ? next_input[2:0] : KeyHash[2:0];
+      source_q <= '{
+          stored: next_is_input ? !next_is_stream : next_phase == Output && checks_key,
+          fetched: next_is_input && next_input == Fetched,
+          encoded: IsFirst && next_is_input && next_input == Encoded,
+          sponge: IsFirst && (next_phase == Output || next_phase == SigmaOutput),
+          tail: next_phase == Tail,
+          closing: next_phase == Closing
+      };
+      if (next_is_input && next_is_stream) words_left_q <= step.stream_words - 1;
+      else if (next_phase == Output) words_left_q <= 8'(step.output_words) - 1;
+      else words_left_q <= 8'd3;
+      is_last_word_q <= next_phase == Tail || next_phase == Closing;
+    end
+
+    if (compared_i) begin
+      has_comparison_q <= 1'b1;
+      differs_q <= differs_i;
+    end
+    if (step_done && step.first == Chosen) has_comparison_q <= 1'b0;
+
+    if (!rst_ni) begin
+      phase_q <= Idle;
+      source_q <= '0;
+      has_comparison_q <= 1'b0;
+      differs_q <= 1'b0;
+    end
+  end
+
+  // The words. Each register has four, and they are moved in rising order.
+  word_t registers_q[32];
+  word_t source_word;
+  value_e target_register_q;
+  logic [1:0] word_index, word_index_q;
+  logic gives_result, is_key_check_word;
+
+  assign word_index = ~words_left_q[1:0];
+  assign gives_result = step.fn == Copy || phase_q == Output;
+  assign is_key_check_word = (sinks_o & ToKeyCheck) != 0;
+  assign source_word = (source_q.stored ? registers_q[{source_register_q, word_index}] : '0)
+      ^ (source_q.sponge ? lane : '0)
+      ^ (source_q.fetched ? fetched_i : '0)
+      ^ (source_q.encoded ? encoded_i : '0)
+      ^ {source_q.closing, 39'd0, source_q.tail ? step.tail : 24'd0};
+
+  always_ff @(posedge clk_i) begin
+    sinks_o <= '0;
+    target_register_q <= Nowhere;
+    if (sponge_ready) absorbs_q <= 1'b0;
+
+    if (moves) begin
+      word_o <= source_word;
+      word_index_q <= word_index;
+      absorbs_q <= !gives_result && phase_q != SigmaOutput;
+      is_tail_q <= source_q.tail;
+      is_closing_q <= source_q.closing;
+      if (gives_result) begin
+        sinks_o <= step.sinks;
+        target_register_q <= step.to;
+      end
+      if (phase_q == SigmaOutput) target_register_q <= Sigma;
+    end
+    if (target_register_q != Nowhere) registers_q[{target_register_q[2:0], word_index_q}] <= word_o;
+
+    key_checked_o <= is_key_check_word && word_index_q == 3;
+    if (is_key_check_word) key_is_wrong_o <= word_o != 0 || (key_is_wrong_o && word_index_q != 0);
+
+    if (!rst_ni) begin
+      sinks_o <= '0;
+      target_register_q <= Nowhere;
+      absorbs_q <= 1'b0;
+      word_o <= '0;
+      key_checked_o <= 1'b0;
+    end
+  end
+
+  // SHAKE128 has a rate of 21 lanes, SHA3-512 one of 9, and both SHA3-256 and SHAKE256 one of 17.
+  logic [4:0] last_lane;
+  assign last_lane = !IsFirst || step.fn == Xof ? 5'd20 : step.fn == G ? 5'd8 : 5'd16;
+
+  pqcha_lane_sponge sponge (
+      .clk_i,
+      .clear_i(phase_q == Idle),
+      .last_lane_i(last_lane),
+      .is_permuting_o,
+      .valid_i(absorbs_q),
+      .ready_o(sponge_ready),
+      .lane_i(word_o),
+      .is_tail_i(is_tail_q),
+      .is_closing_i(is_closing_q),
+      .valid_o(lane_valid),
+      .ready_i(phase_q == Sampling ? sampler_ready : source_q.sponge && has_room_q),
+      .lane_o(lane)
+  );
+
+  if (HasSampler) begin : gen_sampler
+    pqcha_mlkem_sampler #(.Lanes(Lanes)) sampler (
+        .clk_i,
+        .run_i(phase_q == Sampling),
+        .done_o(has_sampled),
+        .valid_i(lane_valid),
+        .ready_o(sampler_ready),
+        .word_i(lane),
+        .valid_o(coeffs_valid_o),
+        .coeffs_o
+    );
+  end else begin : gen_no_sampler
+    assign has_sampled = 1'b0;
+    assign sampler_ready = 1'b0;
+    assign coeffs_valid_o = 1'b0;
+    assign coeffs_o = '0;
+  end
+
+  `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
+  `PQCHA_ASSERT_HANDSHAKE(fetched, fetched_valid_i, fetched_ready_o, fetched_i)
+  `PQCHA_ASSERT_HANDSHAKE(encoded, encoded_valid_i, encoded_ready_o, encoded_i)
+  `PQCHA_ASSERT(no_comparison_is_lost, compared_i |-> !has_comparison_q)
+  `PQCHA_ASSERT_RANGE(target_register, 1'b1, target_register_q, int'(Rho), int'(Nowhere))
+endmodule

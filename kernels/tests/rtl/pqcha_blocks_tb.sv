@@ -1,0 +1,69 @@
+/// Runs the testbench of every block side by side, and fails if one of them does not end.
+module pqcha_blocks_tb;
+  localparam int MaxEdges = 1_000_000;
+
+  logic clk;
+  logic [16:0] done;
+
+  pqcha_arithmetic_tb arithmetic (
+      .clk_i(clk),
+      .done_o(done[0])
+  );
+
+  pqcha_compression_tb compression (
+      .clk_i(clk),
+      .done_o(done[1])
+  );
+
+  pqcha_sponge_tb sponge (
+      .clk_i(clk),
+      .done_o(done[2])
+  );
+
+  pqcha_sequencer_tb sequencer (
+      .clk_i(clk),
+      .done_o(done[3])
+  );
+
+  pqcha_assertions_tb assertions (
+      .clk_i(clk),
+      .done_o(done[4])
+  );
+
+  for (genvar n = 0; n < 2; n++) begin : gen_lanes
+    pqcha_stream_tb #(
+        .Unit(n == 0 ? 2 : 4),
+        .BusWidth(n == 0 ? 32 : 256)
+    ) stream (
+        .clk_i(clk),
+        .done_o(done[5+n])
+    );
+
+    pqcha_sampler_tb #(.Lanes(n == 0 ? 2 : 4)) sampler (
+        .clk_i(clk),
+        .done_o(done[7+n])
+    );
+  end
+
+  // Both directions, with 2, 4, 8 and 16 butterflies.
+  for (genvar n = 0; n < 8; n++) begin : gen_ntt
+    pqcha_ntt_tb #(
+        .Width(2 << n / 2),
+        .Inverse(n % 2 == 1)
+    ) ntt (
+        .clk_i(clk),
+        .done_o(done[9+n])
+    );
+  end
+
+  initial begin
+    clk = 0;
+    // In the first edges, not every testbench has lowered its `done_o` yet.
+    for (int edges = 0; edges < 10 || done != '1; edges++) begin
+      if (edges > MaxEdges) $fatal(1, "only these testbenches have ended: %b", done);
+      #1 clk = !clk;
+    end
+    $display("Every block has passed.");
+    $finish;
+  end
+endmodule

@@ -1,0 +1,56 @@
+/// Checks the lane sponge on messages whose lane n is n. The expected lanes are from Python's hashlib.
+module pqcha_sponge_tb (
+    input  logic clk_i,
+    output logic done_o
+);
+  logic [63:0] input_lane, output_lane;
+  logic [4:0] last_lane;
+  logic clear, input_valid, input_ready, is_tail, is_closing, output_valid, unused_permuting;
+
+  pqcha_lane_sponge sponge (
+      .clk_i,
+      .clear_i(clear),
+      .last_lane_i(last_lane),
+      .is_permuting_o(unused_permuting),
+      .valid_i(input_valid),
+      .ready_o(input_ready),
+      .lane_i(input_lane),
+      .is_tail_i(is_tail),
+      .is_closing_i(is_closing),
+      .valid_o(output_valid),
+      .ready_i(1'b1),
+      .lane_o(output_lane)
+  );
+
+  /// Hashes a message of `lanes` lanes, and compares lane `index` of the output with `expected`.
+  task automatic check(logic [4:0] rate, int lanes, logic [7:0] suffix, int index, logic [63:0] expected);
+    clear = 1;
+    input_valid = 0;
+    last_lane = rate - 5'd1;
+    repeat (2) @(negedge clk_i);
+    clear = 0;
+
+    for (int n = 0; n < lanes + 2; n++) begin
+      input_valid = 1;
+      is_tail = n == lanes;
+      is_closing = n > lanes;
+      input_lane = is_tail ? 64'(suffix) : is_closing ? 64'd1 << 63 : 64'(n);
+      while (!input_ready) @(negedge clk_i);
+      @(negedge clk_i);
+    end
+    input_valid = 0;
+
+    for (int n = 0; n <= index; n++) begin
+      do @(negedge clk_i); while (!output_valid);
+    end
+    assert (output_lane == expected);
+  endtask
+
+  initial begin
+    done_o = 0;
+    check(9, 8, 8'h06, 0, 64'h442ec732f2088e67);  // SHA3-512, with all its padding in one lane.
+    check(17, 17, 8'h06, 0, 64'h8bfe399b272d71cd);  // SHA3-256, with a whole block of padding.
+    check(21, 4, 8'h1f, 45, 64'h8f7c497d6bf102d7);  // SHAKE128, in its third block of output.
+    done_o = 1;
+  end
+endmodule
