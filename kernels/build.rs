@@ -134,7 +134,7 @@ fn sources() -> Result<String> {
         let path = entry?.into_path();
         let kind = path.extension().and_then(|kind| kind.to_str());
         if path.is_file()
-            && matches!(kind, Some("c" | "h" | "json" | "sv" | "tcl" | "toml" | "txt"))
+            && matches!(kind, Some("c" | "h" | "json" | "md" | "sv" | "svh" | "tcl" | "toml"))
         {
             writeln!(text, "    ({path:?}, include_str!({:?})),", std::path::absolute(&path)?)?;
         }

@@ -1,302 +1,228 @@
 //! Makes a TaPaSCo PE of a module from Bambu, which has a start pin and an input for each argument.
 //!
-//! The wrapper adds our register block, and a `port_buffer` before each of Bambu's masters. Its interrupt
-//! waits until the memory has answered the last write.
+//! The wrapper adds our control registers, and a `pqcha_port_buffer` in front of each of Bambu's
+//! masters. This file decides what each port of the module is connected to, and `wrapper.sv.j2` has
+//! the text.
 
 use std::collections::BTreeMap;
 
 use pqcha_devices::kernel::Description;
+use serde::Serialize;
 
-/// The files of `kernels/` that it needs.
-pub(super) const BLOCKS: [&str; 2] = ["rtl/axi/control_registers.sv", "rtl/axi/port_buffer.sv"];
+/// The files of `kernels/` that a wrapper needs.
+pub(super) const BLOCKS: [&str; 5] = [
+    "rtl/lib/include/pqcha_assert.svh",
+    "rtl/lib/include/pqcha_axi.svh",
+    "rtl/lib/axi/pqcha_axi_pkg.sv",
+    "rtl/lib/axi/pqcha_control_registers.sv",
+    "rtl/lib/axi/pqcha_port_buffer.sv",
+];
 
-/// Bytes of a line that `port_buffer` may read beyond the word that was asked for.
+/// The bytes of a line that `pqcha_port_buffer` may read beyond the word that was asked for.
 pub(super) const OVERREAD: u32 = 56;
 
-/// The control port: whether each signal is an input, its bits, and its name.
-const CONTROL: [(bool, u32, &str); 17] = [
-    (true, 1, "awvalid"),
-    (false, 1, "awready"),
-    (true, 12, "awaddr"),
-    (true, 1, "wvalid"),
-    (false, 1, "wready"),
-    (true, 32, "wdata"),
-    (true, 4, "wstrb"),
-    (false, 1, "bvalid"),
-    (true, 1, "bready"),
-    (false, 2, "bresp"),
-    (true, 1, "arvalid"),
-    (false, 1, "arready"),
-    (true, 12, "araddr"),
-    (false, 1, "rvalid"),
-    (true, 1, "rready"),
-    (false, 32, "rdata"),
-    (false, 2, "rresp"),
+/// The bits of a register, for an argument or for the return value.
+const REGISTER_BITS: u32 = 64;
+
+/// The ports that every module from Bambu has, each with the template's wire for it.
+const FIXED_PORTS: [(&str, &str); 4] =
+    [("clock", "clk"), ("reset", "rst_nq"), ("start_port", "start"), ("done_port", "returns")];
+
+/// The signals of Bambu's masters that the template connects to a `pqcha_port_buffer`.
+const MASTER_SIGNALS: [&str; 15] = [
+    "arvalid", "arready", "araddr", "rvalid", "rready", "rdata", "awaddr", "wdata", "wstrb",
+    "bvalid", "bready", "awvalid", "wvalid", "awready", "wready",
 ];
 
-/// The signals of a master that `port_buffer` has.
-const MASTER: [(bool, u32, &str); 15] = [
-    (false, 1, "arvalid"),
-    (true, 1, "arready"),
-    (false, 64, "araddr"),
-    (true, 1, "rvalid"),
-    (true, 64, "rdata"),
-    (true, 2, "rresp"),
-    (false, 1, "awvalid"),
-    (true, 1, "awready"),
-    (false, 64, "awaddr"),
-    (false, 1, "wvalid"),
-    (true, 1, "wready"),
-    (false, 64, "wdata"),
-    (false, 8, "wstrb"),
-    (true, 1, "bvalid"),
-    (true, 2, "bresp"),
-];
-
-/// Those that never change: the bits, the name and the value.
-const FIXED: [(u32, &str, u32); 9] = [
-    (8, "arlen", 7),
-    (3, "arsize", 3),
-    (2, "arburst", 1),
-    (1, "rready", 1),
-    (8, "awlen", 0),
-    (3, "awsize", 3),
-    (2, "awburst", 1),
-    (1, "wlast", 1),
-    (1, "bready", 1),
-];
-
-/// Each signal of Bambu's masters that `port_buffer` takes or gives, and its name there.
-const INNER: [(&str, &str); 11] = [
-    ("arvalid", "read_valid_i"),
-    ("arready", "read_ready_o"),
-    ("araddr", "read_address_i"),
-    ("rvalid", "data_valid_o"),
-    ("rready", "data_ready_i"),
-    ("rdata", "data_o"),
-    ("awaddr", "write_address_i"),
-    ("wdata", "write_data_i"),
-    ("wstrb", "write_strobes_i"),
-    ("bvalid", "written_valid_o"),
-    ("bready", "written_ready_i"),
-];
-
-/// Whether each port is an input, and its bits.
-type Ports = BTreeMap<String, (bool, u32)>;
-
-/// The ports of `top`, which Bambu declares one a line, as in `input [63:0] a;`.
-fn ports(verilog: &str, top: &str) -> Option<Ports> {
-    let is_head = |line: &&str| {
-        line.strip_prefix("module ")
-            .and_then(|it| it.split('(').next())
-            .is_some_and(|it| it.trim() == top)
-    };
-    let body = verilog
-        .lines()
-        .skip_while(|line| !is_head(line))
-        .take_while(|line| !line.starts_with("endmodule"));
-    let port = |line: &str| {
-        let (direction, rest) = line
-            .trim()
-            .strip_suffix(';')?
-            .split_once(' ')
-            .filter(|it| ["input", "output"].contains(&it.0))?;
-        let high = rest
-            .split_once('[')
-            .map_or(Some(0), |it| it.1.split(':').next()?.trim().parse().ok())?;
-        // A name that is a word of Verilog is escaped, as in `\buf `.
-        Some((
-            rest.trim_end().rsplit([' ', ']', '\\']).next()?.to_owned(),
-            (direction == "input", high + 1),
-        ))
-    };
-    Some(body.filter_map(port).collect::<Ports>()).filter(|ports| !ports.is_empty())
+/// A port of Bambu's module.
+#[derive(Clone, Copy)]
+struct Port {
+    is_input: bool,
+    bits: u32,
 }
 
-fn range(bits: u32) -> String {
-    if bits == 1 { String::new() } else { format!("[{}:0] ", bits - 1) }
+/// The ports of Bambu's module, by their names.
+type Ports = BTreeMap<String, Port>;
+
+/// All that the template needs.
+#[derive(Serialize)]
+struct Wrapper<'a> {
+    module: String,
+    /// The C function, whose name Bambu's module has too.
+    function: &'a str,
+    /// The number of argument registers. There is one even if the function has no argument.
+    registers: usize,
+    /// The bits of the return value, if the function has one.
+    result_bits: Option<u32>,
+    masters: Vec<Master<'a>>,
+    /// One for each port of Bambu's module.
+    connections: Vec<Connection<'a>>,
 }
 
-fn declaration(is_input: bool, bits: u32, name: &str) -> String {
-    format!("{} logic {}{name}", if is_input { "input " } else { "output" }, range(bits))
+/// The master that Bambu has made for one pointer.
+#[derive(Serialize)]
+struct Master<'a> {
+    argument: &'a str,
+    /// The bits of an element that the pointer points to.
+    width: u32,
+    wires: Vec<Wire>,
 }
 
-fn direction(is_input: bool) -> char {
-    if is_input { 'i' } else { 'o' }
+/// One signal between a master and its buffer.
+#[derive(Serialize)]
+struct Wire {
+    signal: &'static str,
+    bits: u32,
 }
 
-/// The wrapper as it grows.
-#[derive(Default)]
-struct Wrapper {
-    ports: Vec<String>,
-    body: Vec<String>,
-    /// What each port of Bambu's module is connected to.
-    pins: BTreeMap<String, String>,
-    buffers: Vec<String>,
+/// A port of Bambu's module, and what it is connected to.
+#[derive(Serialize)]
+struct Connection<'a> {
+    port: &'a str,
+    bits: u32,
+    net: Net<'a>,
 }
 
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Net<'a> {
+    Wire { name: &'static str },
+    Argument { index: usize },
+    Master { argument: &'a str, signal: &'static str },
+    Zeros,
+    Ones,
+    Unused,
+}
+
+/// Returns the name of the wrapper's module.
 pub(super) fn module_name(kernel: &Description) -> String {
     format!("{}_pe", kernel.name)
 }
 
-/// The wrapper's source. The error says what it cannot connect.
+/// Returns the source of the wrapper around the module in `verilog`. The error says what cannot be
+/// connected.
 pub(super) fn wrap(kernel: &Description, verilog: &str) -> Result<String, String> {
-    let top = &kernel.top_function;
-    let inner = ports(verilog, top).ok_or(format!("there is no module `{top}`"))?;
-    let mut it = Wrapper::default();
-    it.ports.extend(
-        [(true, "clk"), (true, "rst_n"), (false, "irq")]
-            .map(|(is_input, name)| declaration(is_input, 1, name)),
-    );
-    it.ports.extend(
-        CONTROL.map(|(is_input, bits, name)| declaration(is_input, bits, &format!("s_axi_{name}"))),
-    );
-    for (pin, wire) in
-        [("clock", "clk"), ("reset", "rst_nq"), ("start_port", "start"), ("done_port", "returning")]
-    {
-        inner.get(pin).ok_or(format!("`{top}` has no port `{pin}`"))?;
-        it.pins.insert(pin.into(), wire.into());
+    let function = kernel.top_function.as_str();
+    let ports = read_ports(verilog, function);
+    if ports.is_empty() {
+        return Err(format!("there is no module `{function}`"));
     }
-    for (index, (name, is_pointer)) in kernel.arguments().enumerate() {
-        match inner.get(name) {
-            Some(&(true, bits @ ..=64)) => {
-                drop(it.pins.insert(name.into(), format!("arguments[{index}][{}:0]", bits - 1)))
-            }
-            _ => {
-                return Err(format!(
-                    "`{top}` has no input `{name}` of at most 64 bits: is it an argument of the function?"
-                ));
-            }
+
+    let mut nets = BTreeMap::new();
+    for (port, name) in FIXED_PORTS {
+        if !ports.contains_key(port) {
+            return Err(format!("`{function}` has no port `{port}`"));
         }
-        if is_pointer {
-            it.add_buffer(name, &inner)?;
-        }
+        nets.insert(port.to_owned(), Net::Wire { name });
     }
-    let bits = inner.get("return_port").map(|port| port.1.min(64));
-    it.pins.extend(bits.map(|_| ("return_port".into(), "result".into())));
-    let result = bits.map_or("assign result = '0;".into(), |_| String::new());
-    for (name, &(is_input, bits)) in &inner {
-        if it.pins.contains_key(name) {
-            continue;
-        } else if is_input && !name.starts_with("m_axi_") && name != "cache_reset" {
+
+    let mut masters = Vec::new();
+    for (index, (argument, is_pointer)) in kernel.arguments().enumerate() {
+        if !ports.get(argument).is_some_and(|port| port.is_input && port.bits <= REGISTER_BITS) {
             return Err(format!(
-                "`{top}` has the input `{name}`, which is not among the kernel's `Arguments`"
+                "`{function}` has no input `{argument}` of at most 64 bits: is it an argument of the function?"
             ));
-        } else if !is_input {
-            it.body.push(format!("  logic {}unused_{name};", range(bits)));
         }
-        let level = if name.ends_with("_rlast") { "'1" } else { "'0" };
-        it.pins
-            .insert(name.clone(), if is_input { level.into() } else { format!("unused_{name}") });
+        nets.insert(argument.to_owned(), Net::Argument { index });
+        if is_pointer && let Some(master) = find_master(argument, &ports)? {
+            for signal in MASTER_SIGNALS {
+                nets.insert(master_port(argument, signal), Net::Master { argument, signal });
+            }
+            masters.push(master);
+        }
+    }
+    nets.insert("return_port".to_owned(), Net::Wire { name: "result" });
+
+    let mut connections = Vec::new();
+    for (name, &port) in &ports {
+        let net = match nets.remove(name) {
+            Some(net) => net,
+            None => spare_net(function, name, port)?,
+        };
+        connections.push(Connection { port: name, bits: port.bits, net });
     }
 
-    let control = CONTROL.iter().filter(|it| !it.2.ends_with("resp"));
-    let control: Vec<_> = control
-        .map(|&(is_input, _, name)| format!("      .{name}_{}(s_axi_{name}),", direction(is_input)))
-        .collect();
-    let pins: Vec<_> =
-        it.pins.iter().map(|(pin, wire)| format!("      .\\{pin} ({wire})")).collect();
-    let all = |signal: &str, join: &str| {
-        it.buffers.iter().map(|name| format!(" {join} {name}_{signal}")).collect::<String>()
+    let wrapper = Wrapper {
+        module: module_name(kernel),
+        function,
+        registers: kernel.arguments().count().max(1),
+        result_bits: ports.get("return_port").map(|port| port.bits.min(REGISTER_BITS)),
+        masters,
+        connections,
     };
-    Ok(format!(
-        "/// {top} as a TaPaSCo PE. It returns what the function does, or -5 if the memory refused an access.
-/// `pqcha hls` wrote this file.
-module {module} (
-    {ports}
-);
-  logic [{last}:0][63:0] arguments;
-  logic {result_range}result, result_q;
-  logic start, returning, flushing_q, failed_q, done;
-
-  // One reset net feeds all PEs of a design, so it reaches nothing here but this register.
-  logic rst_nq;
-  always_ff @(posedge clk) rst_nq <= rst_n;
-
-  control_registers #(.Arguments({count})) control (
-      .clk_i(clk), .rst_ni(rst_nq),
-{control}
-      .interrupt_o(irq), .start_o(start), .arguments_o(arguments),
-      .done_i(done), .result_i(failed_q ? -64'd5 : 64'(result_q))
-  );
-  assign {{s_axi_bresp, s_axi_rresp}} = '0;
-
-{body}
-  {result}
-  {top} kernel (
-{pins}
-  );
-
-  assign done = flushing_q{idle};
-  always_ff @(posedge clk) begin
-    if (returning) {{flushing_q, result_q}} <= {{1'b1, result}};
-    if (1'b0{error}) failed_q <= 1'b1;
-    if (!rst_nq || done) {{flushing_q, failed_q}} <= '0;
-  end
-
-  logic unused;
-  assign unused = ^arguments;
-endmodule
-",
-        module = module_name(kernel),
-        ports = it.ports.join(",\n    "),
-        count = kernel.arguments().count().max(1),
-        last = kernel.arguments().count().max(1) - 1,
-        result_range = range(bits.unwrap_or(1)),
-        control = control.join("\n"),
-        body = it.body.join("\n"),
-        pins = pins.join(",\n"),
-        idle = all("idle", "&&"),
-        error = all("error", "||"),
-    ))
+    Ok(minijinja::render!(include_str!("wrapper.sv.j2"), pe => wrapper))
 }
 
-impl Wrapper {
-    /// A master for the pointer `name`. Bambu makes none for one that is never used.
-    fn add_buffer(&mut self, name: &str, inner: &Ports) -> Result<(), String> {
-        let bits = |signal: &str| inner.get(&format!("m_axi_{name}_{signal}")).map(|port| port.1);
-        let Some(width) = bits("rdata") else { return Ok(()) };
-        if ![8, 16, 32, 64].contains(&width) {
-            return Err(format!(
-                "`{name}` points to elements of {width} bits, and the wrapper takes 8, 16, 32 or 64"
-            ));
-        }
-        let (outer, wire) =
-            (format!("m_axi_maxi_{name}"), |signal: &str| format!("{name}_port_{signal}"));
-        self.ports.extend(MASTER.map(|(is_input, bits, signal)| {
-            declaration(is_input, bits, &format!("{outer}_{signal}"))
-        }));
-        self.ports.extend(
-            FIXED.map(|(bits, signal, _)| declaration(false, bits, &format!("{outer}_{signal}"))),
-        );
-        self.ports.push(declaration(true, 1, &format!("{outer}_rlast")));
+/// Returns Bambu's name for one signal of the master of `argument`.
+fn master_port(argument: &str, signal: &str) -> String {
+    format!("m_axi_{argument}_{signal}")
+}
 
-        for signal in INNER.iter().map(|it| it.0).chain(["awvalid", "wvalid"]) {
-            let bits = bits(signal).ok_or(format!("the master of `{name}` has no {signal}"))?;
-            self.body.push(format!("  logic {}{};", range(bits), wire(signal)));
-            self.pins.insert(format!("m_axi_{name}_{signal}"), wire(signal));
-        }
-        let (valid, ready) = (format!("{} && {}", wire("awvalid"), wire("wvalid")), wire("ready"));
-        self.pins.extend(
-            ["awready", "wready"]
-                .map(|signal| (format!("m_axi_{name}_{signal}"), format!("{ready} && {valid}"))),
-        );
-        let (idle, error) = (wire("idle"), wire("error"));
-        self.body.push(format!("  logic {ready}, {idle}, {error}, unused_{outer}_rlast;"));
-        self.body.push(format!("  assign unused_{outer}_rlast = {outer}_rlast;"));
-        self.body.extend(
-            FIXED.map(|(bits, signal, value)| {
-                format!("  assign {outer}_{signal} = {bits}'d{value};")
-            }),
-        );
-        self.body.push(format!("  port_buffer #(.Width({width})) {name}_buffer ("));
-        self.body.push(format!("      .clk_i(clk), .rst_ni(rst_nq), .flush_i(flushing_q), .idle_o({idle}), .error_o({error}),"));
-        self.body.extend(INNER.map(|(signal, pin)| format!("      .{pin}({}),", wire(signal))));
-        self.body.extend(MASTER.map(|(is_input, _, signal)| {
-            format!("      .{signal}_{}({outer}_{signal}),", direction(is_input))
-        }));
-        self.body.push(format!("      .write_valid_i({valid}), .write_ready_o({ready})\n  );\n"));
-        self.buffers.push(format!("{name}_port"));
-        Ok(())
+/// Finds the master of the pointer `argument`. Bambu makes none for a pointer that is never used.
+fn find_master<'a>(argument: &'a str, ports: &Ports) -> Result<Option<Master<'a>>, String> {
+    let Some(&Port { bits: width, .. }) = ports.get(&master_port(argument, "rdata")) else {
+        return Ok(None);
+    };
+    if ![8, 16, 32, 64].contains(&width) {
+        return Err(format!(
+            "`{argument}` points to elements of {width} bits, and the wrapper takes 8, 16, 32 or 64"
+        ));
     }
+
+    let mut wires = Vec::new();
+    for signal in MASTER_SIGNALS {
+        let Some(port) = ports.get(&master_port(argument, signal)) else {
+            return Err(format!("the master of `{argument}` has no {signal}"));
+        };
+        wires.push(Wire { signal, bits: port.bits });
+    }
+    Ok(Some(Master { argument, width, wires }))
+}
+
+/// Chooses the net for a port that the wrapper has no use for. It fails for an input that must be an
+/// argument of the function.
+fn spare_net(function: &str, name: &str, port: Port) -> Result<Net<'static>, String> {
+    if !port.is_input {
+        return Ok(Net::Unused);
+    }
+    if !name.starts_with("m_axi_") && name != "cache_reset" {
+        return Err(format!(
+            "`{function}` has the input `{name}`, which is not among the kernel's `Arguments`"
+        ));
+    }
+    // The buffer answers each read with one beat, which is therefore the last.
+    Ok(if name.ends_with("_rlast") { Net::Ones } else { Net::Zeros })
+}
+
+/// Reads the ports of `module`. There are none if `verilog` has no such module.
+fn read_ports(verilog: &str, module: &str) -> Ports {
+    verilog
+        .lines()
+        .skip_while(|line| declared_module(line) != Some(module))
+        .take_while(|line| !line.starts_with("endmodule"))
+        .filter_map(declared_port)
+        .collect()
+}
+
+/// Returns the name in a line such as `module tally(clock, reset,`.
+fn declared_module(line: &str) -> Option<&str> {
+    let name = line.strip_prefix("module ")?.split('(').next()?;
+    Some(name.trim())
+}
+
+/// Reads a line such as `input [63:0] a;`. Bambu declares one port a line.
+fn declared_port(line: &str) -> Option<(String, Port)> {
+    let (direction, declaration) = line.trim().strip_suffix(';')?.split_once(' ')?;
+    let is_input = match direction {
+        "input" => true,
+        "output" => false,
+        _ => return None,
+    };
+    let highest_bit: u32 = match declaration.split_once('[') {
+        Some((_, range)) => range.split(':').next()?.trim().parse().ok()?,
+        None => 0,
+    };
+    // A name that is a keyword of Verilog is escaped, as in `\buf `.
+    let name = declaration.trim_end().rsplit([' ', ']', '\\']).next()?;
+    Some((name.to_owned(), Port { is_input, bits: highest_bit + 1 }))
 }

@@ -11,9 +11,10 @@ use super::bench::{Bench, pattern};
 #[ignore = "needs Verilator"]
 fn every_bus_width_copies_any_length_with_and_without_stalls() {
     let bench = Bench::new();
+    bench.turn_assertions_on("copier.toml");
     for (data, control) in [(8, 32), (16, 64), (32, 32), (128, 64), (512, 32)] {
         for length in [0, 1, 63, 64, 65, 1000, 9001] {
-            bench.0.write("a", pattern(length));
+            bench.sandbox.write("a", pattern(length));
             let widths = format!("--parameter DataWidth={data} --parameter ControlWidth={control}");
             let ran =
                 bench.run(&format!("core run copier.toml copy a=@a --json {widths}")).exits(0);
@@ -25,8 +26,28 @@ fn every_bus_width_copies_any_length_with_and_without_stalls() {
 
 #[test]
 #[ignore = "needs Verilator"]
+fn an_assertion_of_our_blocks_stops_a_core_only_if_its_manifest_asks_for_them() {
+    let bench = Bench::new();
+    // The reader takes only an address that is a multiple of the bus's width.
+    bench.edit("copier.toml", r#"{ input = "a", bytes = "n" }"#, "3");
+    let call = "core run copier.toml copy n=4 --once";
+    let without_assertions = bench.run(call).exits(3).says("port mem, cycle ");
+    assert!(!without_assertions.err.contains("assertion"));
+
+    // The test of the bus widths has these parameters too, so the two share a build.
+    bench.turn_assertions_on("copier.toml");
+    bench
+        .run(&format!("{call} --parameter DataWidth=32 --parameter ControlWidth=32"))
+        .exits(3)
+        .says("the simulation stops: an assertion")
+        .says("pqcha_burst_splitter.sv:");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
 fn narrow_unaligned_wrapping_and_fixed_bursts_carry_the_right_bytes() {
-    let (bench, a) = (Bench::new(), pattern(16));
+    let bench = Bench::new();
+    let a = pattern(16);
     let moved = |shape: &str| {
         let call = format!("core run breakable.toml move a={} --json {shape}", hex::encode(&a));
         bench.run(&call).exits(0).output("b")
@@ -60,7 +81,7 @@ fn cycles_are_those_that_the_cores_states_add_up_to() {
 #[ignore = "needs Verilator"]
 fn several_outstanding_reads_hide_the_latency() {
     let bench = Bench::new();
-    bench.0.write("a", pattern(8000));
+    bench.sandbox.write("a", pattern(8000));
     let run = |more| {
         bench.run(&format!("core run copier.toml copy a=@a --json --once {more}")).exits(0).cycles()
     };
@@ -76,11 +97,11 @@ fn several_outstanding_reads_hide_the_latency() {
 #[ignore = "needs Verilator"]
 fn byte_orders_are_turned_on_the_way_in_and_out() {
     let bench = Bench::new();
-    let manifest = bench.0.read("copier.toml");
+    let manifest = bench.sandbox.read("copier.toml");
     let copied = |a: &str, b: &str, bytes: &str| {
         let text = manifest.replace("\"a\",", &format!("\"a\", byte_order = \"{a}\","));
         bench
-            .0
+            .sandbox
             .write("copier.toml", text.replace("\"b\",", &format!("\"b\", byte_order = \"{b}\",")));
         hex::encode(
             bench.run(&format!("core run copier.toml copy a={bytes} --json")).exits(0).output("b"),
@@ -96,14 +117,14 @@ fn byte_orders_are_turned_on_the_way_in_and_out() {
 #[ignore = "needs Verilator"]
 fn buffers_are_put_where_few_address_bits_reach_them() {
     let bench = Bench::new();
-    bench.edit("ports.svh", "[63:0] mem_aw_addr_o", "[11:0] mem_aw_addr_o");
+    bench.set_address_bits(12);
     bench.edit("copier.sv", "module", "// With 12 address bits.\nmodule");
-    bench.0.write("a", pattern(1900));
+    bench.sandbox.write("a", pattern(1900));
     assert_eq!(
         bench.run("core run copier.toml copy a=@a --json").exits(0).output("b"),
         pattern(1900)
     );
-    bench.0.write("a", pattern(2100));
+    bench.sandbox.write("a", pattern(2100));
     bench.run("core run copier.toml copy a=@a").exits(3).says("do not fit 12 address bits");
 }
 
@@ -120,8 +141,8 @@ fn a_buffer_can_be_both_input_and_output() {
 fn a_build_serves_until_a_source_a_header_or_a_parameter_changes() {
     let bench = Bench::new();
     // No other test has this content.
-    let mark = format!("// {}\n", bench.0.path("").display());
-    let add = |file: &str| bench.0.write(file, bench.0.read(file) + &mark);
+    let mark = format!("// {}\n", bench.sandbox.path("").display());
+    let add = |file: &str| bench.sandbox.write(file, bench.sandbox.read(file) + &mark);
     let builds = |more| {
         bench
             .run(&format!("core run copier.toml copy a=00 {more}"))
@@ -139,19 +160,19 @@ fn a_build_serves_until_a_source_a_header_or_a_parameter_changes() {
 #[ignore = "needs Verilator"]
 fn a_host_of_its_own_drives_it_through_the_device_trait() {
     let bench = Bench::new();
-    let setup = Setup { cores: vec![bench.0.path("copier.toml")], ..Setup::default() };
+    let setup = Setup { cores: vec![bench.sandbox.path("copier.toml")], ..Setup::default() };
     let target = setup.open(DeviceName::Rtl, Options::default()).unwrap();
-    let (device, late) =
-        (target.executor().unwrap().device(), Instant::now() + Duration::from_secs(60));
+    let device = target.executor().unwrap().device();
+    let deadline = Instant::now() + Duration::from_secs(60);
     let [a, b] = [100, 100].map(|bytes| device.allocate(bytes).unwrap());
     device.copy_in(a, &pattern(100)).unwrap();
-    let mut pe = device.acquire(1, late).unwrap().unwrap();
+    let mut pe = device.acquire(1, deadline).unwrap().unwrap();
     let mut copy = |n| {
         pe.start(
             &[(0x20, a), (0x30, b), (0x40, n)]
                 .map(|(register, value)| RegisterWrite::new(register, value)),
         )?;
-        pe.wait(late)
+        pe.wait(deadline)
     };
     assert!(copy(200).unwrap_err().to_string().contains("which has 100"));
     assert_eq!(copy(100), Ok(true));

@@ -11,10 +11,10 @@ fn for_a_card(manifest: &str) -> Bench {
 #[track_caller]
 fn assert_export_and_sweep_refuse(bench: &Bench, cause: &str) {
     bench.run("export out --core copier.toml").exits(2).says("copier.toml:1: ").says(cause);
-    assert!(!bench.0.path("out").exists());
+    assert!(!bench.sandbox.path("out").exists());
     let sweep = "platforms = ['vc709']\nclocks = [100]\ncompositions = ['mine']\n\
                  cores.mine.core = 'copier.toml'";
-    bench.0.write("s.toml", sweep);
+    bench.sandbox.write("s.toml", sweep);
     bench.run("sweep s.toml --dry-run").exits(2).says(cause);
 }
 
@@ -22,11 +22,12 @@ fn assert_export_and_sweep_refuse(bench: &Bench, cause: &str) {
 #[ignore = "needs Verilator"]
 fn an_axi4_lite_master_is_not_exported() {
     let bench = for_a_card("copier.toml");
-    bench.edit("ports.svh", "output logic [7:0] mem_aw_len_o, mem_ar_len_o,", "");
+    bench.edit("ports.svh", "output logic [7:0]                mem_aw_len_o,", "");
+    bench.edit("ports.svh", "output logic [7:0]                mem_ar_len_o,", "");
     bench.edit(
         "copier.sv",
-        "  logic start",
-        "  logic [7:0] mem_aw_len_o, mem_ar_len_o;\n  logic start",
+        "  localparam int Arguments",
+        "  logic [7:0] mem_aw_len_o, mem_ar_len_o;\n  localparam int Arguments",
     );
     assert_export_and_sweep_refuse(&bench, "the master mem is AXI4-Lite");
 }
@@ -35,9 +36,9 @@ fn an_axi4_lite_master_is_not_exported() {
 #[ignore = "needs Verilator"]
 fn a_master_needs_32_address_bits() {
     let bench = for_a_card("copier.toml");
-    bench.edit("ports.svh", "[63:0] mem_aw_addr_o", "[31:0] mem_aw_addr_o");
+    bench.set_address_bits(32);
     bench.run("export fine --core copier.toml").exits(0);
-    bench.edit("ports.svh", "[31:0] mem_aw_addr_o", "[30:0] mem_aw_addr_o");
+    bench.set_address_bits(31);
     assert_export_and_sweep_refuse(&bench, "has 31 address bits");
 }
 
@@ -52,7 +53,7 @@ fn with_masters(count: usize) -> Bench {
         )
     };
     let more: String = (1..count).map(master).collect();
-    bench.0.write("ports.svh", more + &bench.0.read("ports.svh"));
+    bench.sandbox.write("ports.svh", more + &bench.sandbox.read("ports.svh"));
     bench
 }
 
@@ -66,7 +67,7 @@ fn a_design_has_at_most_128_masters() {
             "platforms = ['vc709']\nclocks = [100]\ncores.mine.core = 'copier.toml'\n\
              compositions = [{{ mine = 20, kyber2_dec = {kernels} }}]"
         );
-        bench.0.write("s.toml", sweep);
+        bench.sandbox.write("s.toml", sweep);
         bench.run("sweep s.toml --dry-run")
     };
     dry_run(16).exits(0);
@@ -95,7 +96,7 @@ fn a_core_for_a_card_that_drops_an_address_bit_is_caught() {
 #[ignore = "needs Verilator"]
 fn the_memory_takes_no_more_bursts_than_the_manifest_declares() {
     let bench = Bench::new();
-    bench.0.write("a", pattern(8192));
+    bench.sandbox.write("a", pattern(8192));
     bench.edit("copier.toml", "[function", "outstanding = 1\n[function");
     // Each of the 64 reads of 16 beats now waits out the latency of 32.
     let cycles = bench.run("core run copier.toml copy a=@a --json --once").exits(0).cycles();
@@ -108,10 +109,11 @@ fn the_memory_takes_no_more_bursts_than_the_manifest_declares() {
 #[ignore = "needs Verilator"]
 fn stalls_interleave_the_reads_and_reorder_the_responses_of_two_ids() {
     let bench = Bench::new();
-    let manifest = "top = 'two_ids'\nsources = ['rtl/axi/control_registers.sv', 'two_ids.sv']\n\
+    let manifest = "top = 'two_ids'\ninclude = ['rtl/lib/include']\n\
+                    sources = ['rtl/lib/axi', 'two_ids.sv']\n\
                     [function.copy]\n0x20 = { input = 'a', bytes = 32 }\n\
                     0x30 = { output = 'b', bytes = 32 }";
-    bench.0.write("two_ids.toml", manifest);
+    bench.sandbox.write("two_ids.toml", manifest);
     // The stalls follow from the input, so each input meets others.
     let runs = |fault: &str, more: &str| {
         let run = |first: usize| {
@@ -134,7 +136,7 @@ fn stalls_interleave_the_reads_and_reorder_the_responses_of_two_ids() {
 fn a_refused_read_gives_junk_and_a_refused_write_is_lost() {
     let bench = Bench::new();
     let a = pattern(256);
-    bench.0.write("a", &a);
+    bench.sandbox.write("a", &a);
     let copy = |error: &str| {
         bench.run(&format!("core run copier.toml copy a=@a --json --once --bus-error {error}"))
     };
@@ -153,7 +155,7 @@ fn a_core_that_promises_to_report_bus_errors_is_held_to_it() {
     let kat = "kat --core rtl/sha3 --function sha3-256 --limit 1 --json";
     for (ignored, option) in [("read_error ||", "read:1"), ("|| write_error", "write:1")] {
         let bench = Bench::new();
-        bench.edit("rtl/sha3/sha3_pe.sv", ignored, "");
+        bench.edit("rtl/lib/pe/pqcha_pe_shell.sv", ignored, "");
         let ran = bench.run(kat).exits(3).says(&format!("with --bus-error {option}, it returns 0"));
         assert_eq!(ran.json()["faults"][0]["fault"], "bus-error");
     }

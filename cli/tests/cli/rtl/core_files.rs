@@ -13,9 +13,9 @@ use crate::sandbox::Ran;
 fn a_module_defined_twice_is_an_error_that_names_both_files() {
     let bench = teller("");
     bench.edit("core/core.toml", "\"teller.sv\"", "\"teller.sv\", \"lib\"");
-    bench.0.write("core/lib/value.v", value("assign y = 2;"));
+    bench.sandbox.write("core/lib/value.v", value("assign y = 2;"));
     bench
-        .0
+        .sandbox
         .write("core/lib/old/value.v", format!("// Kept from before.\n{}", value("assign y = 1;")));
     for command in ["core run core get n=0", "synth --core core", "export ws --core core"] {
         bench
@@ -33,10 +33,10 @@ fn a_module_defined_twice_is_an_error_that_names_both_files() {
 
     // Nor to leave both unlisted.
     let bench = teller("include = ['a', 'b']");
-    bench.0.write("core/a/value.v", value("assign y = 1;"));
-    fs::create_dir(bench.0.path("core/b")).unwrap();
+    bench.sandbox.write("core/a/value.v", value("assign y = 1;"));
+    fs::create_dir(bench.sandbox.path("core/b")).unwrap();
     assert_eq!(returned(&bench, "core", ""), 1);
-    bench.0.write("core/b/value.sv", value("assign y = 2;"));
+    bench.sandbox.write("core/b/value.sv", value("assign y = 2;"));
     bench.run("core run core get n=0").exits(2).says("core/a/value.v").says("core/b/value.sv");
 }
 
@@ -44,10 +44,10 @@ fn a_module_defined_twice_is_an_error_that_names_both_files() {
 #[ignore = "needs Verilator"]
 fn a_header_that_other_tools_would_find_elsewhere_is_an_error() {
     let bench = teller("include = ['shared', 'lib']");
-    bench.0.write("core/lib/value.v", value("`include \"k.vh\"\nassign y = `K;"));
-    bench.0.write("core/shared/k.vh", "`define K 1\n");
+    bench.sandbox.write("core/lib/value.v", value("`include \"k.vh\"\nassign y = `K;"));
+    bench.sandbox.write("core/shared/k.vh", "`define K 1\n");
     assert_eq!(exported_files(&bench), ["k.vh", "value.v"]);
-    bench.0.write("core/lib/k.vh", "`define K 2\n");
+    bench.sandbox.write("core/lib/k.vh", "`define K 2\n");
     bench.run("export ws --core core").exits(2).says("core/shared/k.vh").says("core/lib/k.vh");
 }
 
@@ -55,12 +55,12 @@ fn a_header_that_other_tools_would_find_elsewhere_is_an_error() {
 #[ignore = "needs Verilator"]
 fn no_output_replaces_a_file_of_the_core_even_by_force() {
     let bench = teller(WITH_VALUE);
-    bench.0.write("core/lib/value.v", value(&rom("\"rom.vcd\"")));
-    bench.0.write("core/rom.vcd", "1\n");
+    bench.sandbox.write("core/lib/value.v", value(&rom("\"rom.vcd\"")));
+    bench.sandbox.write("core/rom.vcd", "1\n");
     for file in ["core/core.toml", "core/teller.sv", "core/lib/value.v", "core/rom.vcd"] {
-        let before = bench.0.read(file);
+        let before = bench.sandbox.read(file);
         bench.run(&format!("bench --core core -o {file} --force")).exits(2).says("is an input");
-        assert_eq!(bench.0.read(file), before);
+        assert_eq!(bench.sandbox.read(file), before);
     }
     let call = "core run core get n=0 --waveform core/rom.vcd --force";
     bench.run(call).exits(2).says("is an input");
@@ -70,12 +70,12 @@ fn no_output_replaces_a_file_of_the_core_even_by_force() {
 #[ignore = "needs Verilator"]
 fn an_export_keeps_the_edited_rtl_that_it_packages() {
     let bench = Bench::new();
-    let edited = format!("{}// Edited.\n", bench.0.read("rtl/sha3/padder.sv"));
-    bench.0.write("rtl/sha3/padder.sv", &edited);
+    let edited = format!("{}// Edited.\n", bench.sandbox.read("rtl/sha3/pqcha_sha3_padder.sv"));
+    bench.sandbox.write("rtl/sha3/pqcha_sha3_padder.sv", &edited);
     bench.run("export . --core rtl/sha3 --force").exits(0);
-    assert_eq!(bench.0.read("rtl/sha3/padder.sv"), edited);
+    assert_eq!(bench.sandbox.read("rtl/sha3/pqcha_sha3_padder.sv"), edited);
     bench.run("core init ip/sha3.zip -o back/core.toml").exits(0);
-    assert_eq!(bench.0.read("back/sha3/sha3/src/padder.sv"), edited);
+    assert_eq!(bench.sandbox.read("back/sha3/sha3/src/pqcha_sha3_padder.sv"), edited);
 }
 
 #[test]
@@ -85,7 +85,8 @@ fn our_own_cores_read_just_the_files_that_they_list() {
     bench.run("export again --core rtl/mlkem --core rtl/sha3 --core rtl/ring").exits(0);
     for name in ["mlkem_fast", "mlkem_small", "ring", "sha3"] {
         let files = |folder: &str| {
-            let zip = fs::File::open(bench.0.path(&format!("{folder}/ip/{name}.zip"))).unwrap();
+            let zip =
+                fs::File::open(bench.sandbox.path(&format!("{folder}/ip/{name}.zip"))).unwrap();
             let zip = zip::ZipArchive::new(zip).unwrap();
             zip.file_names().map(String::from).collect::<std::collections::BTreeSet<_>>()
         };
@@ -102,10 +103,12 @@ fn register_bench() -> Bench {
     let bank = "`define QUOTE(name) `\"name`\"\n`include `QUOTE(width.vh)\n\
                 module bank #(parameter More = 0) (input clk, input [63:0] d, output [63:0] q);\n\
                 reg [`WIDTH+More-1:0] held;\nalways @(posedge clk) held <= d;\nassign q = held;\nendmodule\n";
-    bench.0.write("core/core.toml", "top = 'top'\nsources = ['top.v']\n[function.f]\n0x20 = 'n'\n");
-    bench.0.write("core/top.v", top);
-    bench.0.write("core/bank.v", bank);
-    bench.0.write("core/width.vh", "`define WIDTH 3\n");
+    bench
+        .sandbox
+        .write("core/core.toml", "top = 'top'\nsources = ['top.v']\n[function.f]\n0x20 = 'n'\n");
+    bench.sandbox.write("core/top.v", top);
+    bench.sandbox.write("core/bank.v", bank);
+    bench.sandbox.write("core/width.vh", "`define WIDTH 3\n");
     bench
 }
 
@@ -118,7 +121,7 @@ fn flip_flops(ran: Ran) -> f64 {
 fn a_synthesis_sees_every_edit_of_a_file_that_is_read() {
     let bench = register_bench();
     assert_eq!(flip_flops(bench.run("synth --core core --json")), 3.0);
-    bench.0.write("core/width.vh", "`define WIDTH 11\n");
+    bench.sandbox.write("core/width.vh", "`define WIDTH 11\n");
     assert_eq!(flip_flops(bench.run("synth --core core --json")), 11.0);
     // Only the module below the top has this one.
     bench.run("synth --core core --parameter More=1").exits(2).says("no parameter `More`");
@@ -140,10 +143,10 @@ fn a_synthesis_sees_the_edit_of_a_rom_in_sources_that_verilator_refuses() {
         always @(posedge clk) reads <= reads + 1;
         // synthesis translate_on
         endmodule";
-    bench.0.write("core/top.v", top);
-    bench.0.write("core/rom.hex", "00\n01\n");
+    bench.sandbox.write("core/top.v", top);
+    bench.sandbox.write("core/rom.hex", "00\n01\n");
     assert_eq!(flip_flops(bench.run("synth --core core --json")), 1.0);
-    bench.0.write("core/rom.hex", "00\n00\n");
+    bench.sandbox.write("core/rom.hex", "00\n00\n");
     assert_eq!(flip_flops(bench.run("synth --core core --json")), 0.0);
 }
 
@@ -154,14 +157,15 @@ fn without_verilator_a_synthesis_is_never_reused() {
     bench.edit("core/core.toml", "'top.v'", "'top.v', 'bank.v'");
     let paths = std::env::var_os("PATH").unwrap();
     let mut candidates = std::env::split_paths(&paths).map(|folder| folder.join("yosys"));
-    bench.0.write("bin/.keep", "");
-    symlink(candidates.find(|path| path.exists()).unwrap(), bench.0.path("bin/yosys")).unwrap();
+    bench.sandbox.write("bin/.keep", "");
+    symlink(candidates.find(|path| path.exists()).unwrap(), bench.sandbox.path("bin/yosys"))
+        .unwrap();
     let synth = |options: &str| {
         let mut command = bench.command(&format!("synth --core core --json {options}"));
-        Ran::from(command.env("PATH", bench.0.path("bin")))
+        Ran::from(command.env("PATH", bench.sandbox.path("bin")))
     };
     assert_eq!(flip_flops(synth("--parameter Extra=2")), 5.0);
-    bench.0.write("core/width.vh", "`define WIDTH 11\n");
+    bench.sandbox.write("core/width.vh", "`define WIDTH 11\n");
     assert_eq!(flip_flops(synth("--parameter Extra=2")), 13.0);
     synth("--parameter More=1").exits(2).says("no parameter `More`");
 }
@@ -170,8 +174,8 @@ fn without_verilator_a_synthesis_is_never_reused() {
 #[ignore = "needs Verilator"]
 fn a_cache_file_that_is_cut_short_is_built_again() {
     let bench = teller(WITH_VALUE);
-    bench.0.write("core/lib/value.v", value("assign y = 9;"));
-    let cache = bench.0.path("cache");
+    bench.sandbox.write("core/lib/value.v", value("assign y = 9;"));
+    let cache = bench.sandbox.path("cache");
     let call = || {
         let mut command = bench.command("core run core get n=0 --once");
         Ran::from(command.env("XDG_CACHE_HOME", &cache)).exits(0).says("return = 9")

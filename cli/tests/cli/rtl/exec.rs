@@ -7,7 +7,7 @@ use crate::libraries::{DOUBLE, real, with_library};
 use crate::sandbox::Ran;
 
 fn exec(bench: &Bench, library: &Path, arguments: &str) -> Ran {
-    Ran::from(&mut with_library(&bench.0, library, &format!("exec {arguments}")))
+    Ran::from(&mut with_library(&bench.sandbox, library, &format!("exec {arguments}")))
 }
 
 fn ml_kem_passes(library: &Path, more: &str) -> [u64; 3] {
@@ -43,7 +43,7 @@ fn copier_for_a_card() -> Bench {
 #[ignore = "needs Verilator"]
 fn a_users_core_stands_beside_ours_with_its_parameters_and_under_stalls() {
     let bench = copier_for_a_card();
-    bench.0.write("a", pattern(5003));
+    bench.sandbox.write("a", pattern(5003));
     let card =
         "--core copier.toml --parameter DataWidth=128 --stalls 1 --instances 3 --pe kyber2_enc";
     let call = "core run copier.toml copy a=@a --device tapasco --json";
@@ -72,11 +72,11 @@ fn a_fault_of_the_core_is_printed_and_the_program_sees_a_hang() {
 fn a_core_that_no_card_could_hold_is_refused_before_the_program_starts() {
     let refused = |bench: &Bench, options: &str, cause: &str| {
         bench.run(&format!("exec --core copier.toml {options} -- touch ran")).exits(2).says(cause);
-        assert!(!bench.0.path("ran").exists());
+        assert!(!bench.sandbox.path("ran").exists());
     };
     refused(&Bench::new(), "", "add `id = N`");
     let bench = copier_for_a_card();
     refused(&bench, "--pe kyber2_enc@9", "both have the id 9");
-    bench.edit("ports.svh", "[63:0] mem_aw_addr_o", "[11:0] mem_aw_addr_o");
+    bench.set_address_bits(12);
     refused(&bench, "", "12 address bits");
 }

@@ -5,7 +5,8 @@ use super::bench::{Bench, pattern};
 use crate::sandbox::Ran;
 
 fn moved(fault: &str, bytes: usize, more: &str) -> Ran {
-    let (a, beats) = (hex::encode(pattern(bytes)), bytes / 4);
+    let a = hex::encode(pattern(bytes));
+    let beats = bytes / 4;
     let call = format!("core run breakable.toml move a={a} beats={beats} size=2 kind=1 offset=0");
     Bench::new().run(&format!("{call} --parameter Fault={fault} {more}"))
 }

@@ -22,14 +22,14 @@ fn bench(stand_in: Option<(&str, &str)>) -> Bench {
         "Name": "tally", "Id": 9, "Version": "1.0", "TopFunction": "tally", "Files": ["tally.c"],
         "Arguments": [pointer("bytes"), pointer("total"), {"Name": "n"}],
     });
-    bench.0.write("tally/kernel.json", kernel.to_string());
-    bench.0.write("tally/tally.c", SOURCE);
-    ["stand_ins/rules", "stand_ins/calls", "bin/.keep"]
-        .iter()
-        .for_each(|file| bench.0.write(file, ""));
+    bench.sandbox.write("tally/kernel.json", kernel.to_string());
+    bench.sandbox.write("tally/tally.c", SOURCE);
+    for file in ["stand_ins/rules", "stand_ins/calls", "bin/.keep"] {
+        bench.sandbox.write(file, "");
+    }
     if let Some((program, name)) = stand_in {
         let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stand_ins").join(program);
-        symlink(stand_in, bench.0.path("bin").join(name)).unwrap();
+        symlink(stand_in, bench.sandbox.path("bin").join(name)).unwrap();
     }
     bench
 }
@@ -37,16 +37,16 @@ fn bench(stand_in: Option<(&str, &str)>) -> Bench {
 /// No real compiler can be reached.
 fn hls(bench: &Bench, arguments: &str) -> Ran {
     let is_harmless = |folder: &std::path::PathBuf| {
-        ["bambu", "vitis_hls", "vitis-run"].iter().all(|it| !folder.join(it).exists())
+        ["bambu", "vitis_hls", "vitis-run"].iter().all(|program| !folder.join(program).exists())
     };
     let others: Vec<_> =
         env::split_paths(&env::var_os("PATH").unwrap()).filter(is_harmless).collect();
-    let path = env::join_paths([bench.0.path("bin")].into_iter().chain(others)).unwrap();
-    let mut command = bench.0.command(&format!("hls {arguments}"));
+    let path = env::join_paths([bench.sandbox.path("bin")].into_iter().chain(others)).unwrap();
+    let mut command = bench.sandbox.command(&format!("hls {arguments}"));
     command
         .env("PATH", path)
-        .env("STAND_INS", bench.0.path("stand_ins"))
-        .env("XDG_CACHE_HOME", bench.0.path("cache"));
+        .env("STAND_INS", bench.sandbox.path("stand_ins"))
+        .env("XDG_CACHE_HOME", bench.sandbox.path("cache"));
     Ran::from(&mut command)
 }
 
@@ -81,12 +81,13 @@ fn check_tally(bench: &Bench) {
 fn a_module_with_bambus_ports_becomes_a_pe() {
     let bench = bench(BAMBU);
     hls(&bench, "tally --tool bambu").exits(0).says("give each buffer's size");
+    bench.turn_assertions_on("synthesised/tally/core.toml");
     check_tally(&bench);
-    let verilog = fs::read_dir(bench.0.path("synthesised/tally/verilog"))
-        .unwrap()
-        .map(|it| it.unwrap().path());
-    Ran::from(std::process::Command::new("verilator").args(["--lint-only", "-Wall"]).args(verilog))
-        .exits(0);
+
+    // Verilator finds the other modules and the headers in the folder.
+    let mut lint = std::process::Command::new("verilator");
+    lint.current_dir(bench.sandbox.path("synthesised/tally/verilog"));
+    Ran::from(lint.args(["--lint-only", "-Wall", "pqcha_axi_pkg.sv", "tally_pe.sv"])).exits(0);
 }
 
 #[test]
@@ -117,10 +118,10 @@ fn a_kernel_is_synthesised_again_only_when_it_or_the_clock_changes() {
         [true, true, false]
     );
     assert_eq!(
-        bench.0.read("stand_ins/calls"),
+        bench.sandbox.read("stand_ins/calls"),
         "bambu tally --clock-period=5.000 bytes total\nbambu tally --clock-period=4.000 bytes total\n"
     );
-    assert_eq!(bench.0.read("tally/tally.c"), SOURCE);
+    assert_eq!(bench.sandbox.read("tally/tally.c"), SOURCE);
 
     bench.edit("synthesised/tally/core.toml", "\"?\"", "8");
     bench.edit("tally/tally.c", "return n", "return 0");
@@ -128,7 +129,7 @@ fn a_kernel_is_synthesised_again_only_when_it_or_the_clock_changes() {
         .exits(0)
         .says("synthesising tally")
         .says("was edited, and is kept");
-    assert!(bench.0.read("synthesised/tally/core.toml").contains("bytes = 8"));
+    assert!(bench.sandbox.read("synthesised/tally/core.toml").contains("bytes = 8"));
 }
 
 #[test]
@@ -138,10 +139,10 @@ fn a_failure_points_at_its_line_and_is_not_cached() {
         ("refuse", "/log:2: error -> the loop cannot be pipelined"),
         ("nothing", "has written no tally.v"),
     ] {
-        bench.0.write("stand_ins/rules", format!("*: {rule}"));
+        bench.sandbox.write("stand_ins/rules", format!("*: {rule}"));
         hls(&bench, "tally --tool bambu").exits(3).says(words);
     }
-    bench.0.write("stand_ins/rules", "");
+    bench.sandbox.write("stand_ins/rules", "");
     // The stand-in has no module for the first.
     let result = hls(&bench, "kyber2_dec tally --tool bambu --json -j 2").exits(3).json();
     assert_eq!(
@@ -150,7 +151,7 @@ fn a_failure_points_at_its_line_and_is_not_cached() {
     );
     assert!(
         bench
-            .0
+            .sandbox
             .read("stand_ins/calls")
             .contains("bambu kyber2_dec --clock-period=5.000 ss ct sk\n")
     );
@@ -173,7 +174,7 @@ fn what_is_missing_or_in_the_way_stops_it_at_once() {
     hls(&bench, "all --tool vitis").exits(3).says("neither vitis_hls nor vitis-run");
     hls(&bench, "kyber2_decc --tool bambu").exits(2).says("did you mean `kyber2_dec`?");
     hls(&bench, "tally --tool bambu -o .").exits(2).says("tally: holds something else");
-    assert!(!bench.0.path("synthesised").exists());
+    assert!(!bench.sandbox.path("synthesised").exists());
 }
 
 #[test]
@@ -185,15 +186,15 @@ fn vitis_gets_tapascos_directives_and_its_registers_are_checked() {
         let bench = bench(Some(("vitis-run", name)));
         let result = hls(&bench, "kyber2_dec --tool vitis --json").exits(0).json();
         assert_eq!(
-            (bench.0.read("stand_ins/calls"), &result["kernels"][0]["bram36"]["value"]),
+            (bench.sandbox.read("stand_ins/calls"), &result["kernels"][0]["bram36"]["value"]),
             (call.into(), &json!(1.5))
         );
         let ct = "-mode m_axi -bundle maxi_ct -offset slave kyber2_dec ct\n-mode s_axilite -offset 0x30 kyber2_dec ct\n";
-        assert!(bench.0.read("stand_ins/directives").contains(ct));
+        assert!(bench.sandbox.read("stand_ins/directives").contains(ct));
         let function = "[scheme.kyber512.decaps]\n0x20 = \"ss\"\n0x30 = \"ct\"\n0x40 = \"sk\"\n";
-        assert!(bench.0.read("synthesised/kyber2_dec/core.toml").ends_with(function));
+        assert!(bench.sandbox.read("synthesised/kyber2_dec/core.toml").ends_with(function));
 
-        bench.0.write("stand_ins/rules", "*: packed");
+        bench.sandbox.write("stand_ins/rules", "*: packed");
         hls(&bench, "tally --tool vitis")
             .exits(3)
             .says("`bytes` is at 0x24, and TaPaSCo has it at 0x20");
@@ -206,7 +207,7 @@ fn each_of_the_38_gets_a_manifest_for_its_own_call() {
     hls(&bench, "all --tool vitis -j 2").exits(0);
     for pe in pqcha_runtime::builtin_pes() {
         let manifest = pqcha_devices::cores::manifest::Manifest::find(
-            &bench.0.path("synthesised").join(&pe.name),
+            &bench.sandbox.path("synthesised").join(&pe.name),
         )
         .unwrap();
         assert_eq!(manifest.for_tapasco().unwrap(), *pe);
@@ -218,30 +219,30 @@ fn verilog_that_was_edited_or_added_by_hand_is_kept() {
     let bench = bench(BAMBU);
     hls(&bench, "tally --tool bambu").exits(0);
     let file = "synthesised/tally/verilog/tally.v";
-    let made = bench.0.read(file);
-    bench.0.write("synthesised/tally/verilog/mine.v", "// Mine.");
+    let made = bench.sandbox.read(file);
+    bench.sandbox.write("synthesised/tally/verilog/mine.v", "// Mine.");
     hls(&bench, "tally --tool bambu --mhz 100").exits(0);
-    assert_eq!(bench.0.read("synthesised/tally/verilog/mine.v"), "// Mine.");
+    assert_eq!(bench.sandbox.read("synthesised/tally/verilog/mine.v"), "// Mine.");
 
     let edited = format!("{made}// Mended by hand.");
-    bench.0.write(file, &edited);
+    bench.sandbox.write(file, &edited);
     hls(&bench, "tally --tool bambu").exits(2).says("tally.v: was edited").says("--force");
     // A record without digests cannot tell an edit, so only the same Verilog may take its place.
     bench.edit("synthesised/tally/hls.json", "\"verilog\"", "\"unknown\"");
     hls(&bench, "tally --tool bambu").exits(2).says("may have been edited");
-    assert_eq!(bench.0.read(file), edited);
+    assert_eq!(bench.sandbox.read(file), edited);
     hls(&bench, "tally --tool bambu --force").exits(0);
-    assert_eq!(bench.0.read(file), made);
+    assert_eq!(bench.sandbox.read(file), made);
 }
 
 #[test]
 fn verilog_that_is_cut_short_in_the_cache_is_synthesised_again() {
     let bench = bench(BAMBU);
     hls(&bench, "tally --tool bambu").exits(0);
-    let made = bench.0.read("synthesised/tally/verilog/tally.v");
-    let entries = fs::read_dir(bench.0.path("cache/pqcha/hls")).unwrap().flatten();
+    let made = bench.sandbox.read("synthesised/tally/verilog/tally.v");
+    let entries = fs::read_dir(bench.sandbox.path("cache/pqcha/hls")).unwrap().flatten();
     let work = entries.map(|entry| entry.path()).find(|path| path.is_dir()).unwrap();
     fs::write(work.join("tally.v"), &made[..made.len() - 20]).unwrap();
     hls(&bench, "tally --tool bambu -o again").exits(0).says("synthesising tally");
-    assert_eq!(bench.0.read("again/tally/verilog/tally.v"), made);
+    assert_eq!(bench.sandbox.read("again/tally/verilog/tally.v"), made);
 }

@@ -8,7 +8,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::bench::Bench;
 
 fn zip(bench: &Bench, name: &str, files: &[(&str, &str)]) {
-    let mut zip = ZipWriter::new(File::create(bench.0.path(name)).unwrap());
+    let mut zip = ZipWriter::new(File::create(bench.sandbox.path(name)).unwrap());
     for (path, text) in files {
         zip.start_file(*path, SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
@@ -25,7 +25,7 @@ fn xo(bench: &Bench, name: &str) {
         .map(argument)
         .concat();
     let kernel = format!(r#"<root><kernel name="{name}"><args>{arguments}</args></kernel></root>"#);
-    let verilog = bench.0.read("xrt_kernel.v");
+    let verilog = bench.sandbox.read("xrt_kernel.v");
     zip(bench, "k.xo", &[("k/kernel.xml", &kernel), ("ip_repo/k/hdl/verilog/k.v", &verilog)]);
 }
 
@@ -38,7 +38,7 @@ fn an_xo_gives_its_offsets_its_protocol_and_its_scheme() {
         .exits(0)
         .says("unpacked in new/k")
         .says("no blanks");
-    let text = bench.0.read("new/core.toml");
+    let text = bench.sandbox.read("new/core.toml");
     assert!(
         text.ends_with("[scheme.ml-kem-512.decaps]\n0x10 = \"ss\"\n0x1c = \"ct\"\n0x28 = \"sk\"\n"),
         "{text}"
@@ -48,12 +48,12 @@ fn an_xo_gives_its_offsets_its_protocol_and_its_scheme() {
             && text.contains("protocol = \"ap_ctrl_chain\"")
     );
 
-    bench.0.write("new/core.toml", format!("{text}# Checked."));
+    bench.sandbox.write("new/core.toml", format!("{text}# Checked."));
     bench.run("core init k.xo -o new/core.toml").exits(2).says("new/core.toml: exists");
     bench.run("core init k.xo -o new/other.toml").exits(0);
     xo(&bench, "decapsulate");
     bench.run("core init k.xo").exits(0).says("name the scheme");
-    assert!(bench.0.read("core.toml").contains("[scheme.\"?\".decaps]"));
+    assert!(bench.sandbox.read("core.toml").contains("[scheme.\"?\".decaps]"));
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn an_ip_zip_gives_its_top_and_its_registers() {
     ];
     zip(&bench, "own.zip", &[&verilog[..], &[("component.xml", &*component)]].concat());
     bench.run("core init own.zip").exits(0).says("drafted for b");
-    let text = bench.0.read("core.toml");
+    let text = bench.sandbox.read("core.toml");
     for line in [
         "[\n  \"own/b.v\",\n  \"own/c.v\",\n]",
         "return = 0x10",
@@ -100,7 +100,7 @@ fn what_cannot_be_drafted_leaves_nothing_behind() {
     let bench = Bench::new();
     zip(&bench, "vhdl.zip", &[("a.vhd", "")]);
     zip(&bench, "out.zip", &[("../a.v", "")]);
-    let before = bench.0.list();
+    let before = bench.sandbox.list();
     for (path, cause) in [
         ("vhdl.zip", "it has VHDL"),
         ("out.zip", "leads out of the archive"),
@@ -110,7 +110,7 @@ fn what_cannot_be_drafted_leaves_nothing_behind() {
         (". --top nothing", "has no module `nothing`"),
     ] {
         bench.run(&format!("core init {path}")).exits(2).says(cause);
-        assert_eq!(bench.0.list(), before);
+        assert_eq!(bench.sandbox.list(), before);
     }
 }
 
@@ -118,35 +118,38 @@ fn what_cannot_be_drafted_leaves_nothing_behind() {
 #[ignore = "needs Verilator"]
 fn a_draft_of_a_folder_runs_once_its_blanks_are_filled() {
     let bench = Bench::new();
-    bench.0.write("roms/xrt_kernel_rom.dat", "ff\n".repeat(32));
+    bench.sandbox.write("roms/xrt_kernel_rom.dat", "ff\n".repeat(32));
     bench.run("core init . --top xrt_kernel -o k/core.toml").exits(0);
     let text = bench
-        .0
+        .sandbox
         .read("k/core.toml")
         .replace("\"?\"", "\"32 * count\"")
         .replace("input = \"ss\"", "output = \"ss\"");
-    bench.0.write("k/core.toml", text);
+    bench.sandbox.write("k/core.toml", text);
     let call = format!("core run k xrt_kernel ct={} sk={}", "0f".repeat(32), "03".repeat(32));
     bench.run(&call).exits(0).says(&"f3".repeat(32));
 
-    bench.run("core init rtl -o sha3.toml").exits(2).says("mlkem_pe, ring_pe, sha3_pe");
-    for other in ["rtl/mlkem", "rtl/ring", "rtl/stream"] {
-        std::fs::remove_dir_all(bench.0.path(other)).unwrap();
+    bench
+        .run("core init rtl -o sha3.toml")
+        .exits(2)
+        .says("pqcha_mlkem_pe, pqcha_ring_pe, pqcha_sha3_pe");
+    for other in ["rtl/mlkem", "rtl/ring"] {
+        std::fs::remove_dir_all(bench.sandbox.path(other)).unwrap();
     }
-    bench.run("core init rtl -o sha3.toml").exits(0).says("drafted for sha3_pe");
+    bench.run("core init rtl -o sha3.toml").exits(0).says("drafted for pqcha_sha3_pe");
     let function =
         "[function.sha3-224]\n0x20 = 'out'\n0x30 = 'outlen'\n0x40 = 'm'\n0x50 = 'mlen'\n0x60 = 0";
-    bench.0.write("sha3.toml", bench.0.read("sha3.toml") + function);
+    bench.sandbox.write("sha3.toml", bench.sandbox.read("sha3.toml") + function);
     bench.run("kat --core sha3.toml").exits(0);
 }
 
 #[test]
 fn a_draft_does_not_choose_between_a_module_and_its_backup() {
     let bench = Bench::new();
-    bench.0.write("mine/top.v", "module top(input s_axi_awvalid); sub s(); endmodule");
-    bench.0.write("mine/rtl/sub.v", "module sub; wire now; endmodule");
-    bench.0.write("mine/backup/sub.v", "module sub; wire before; endmodule");
+    bench.sandbox.write("mine/top.v", "module top(input s_axi_awvalid); sub s(); endmodule");
+    bench.sandbox.write("mine/rtl/sub.v", "module sub; wire now; endmodule");
+    bench.sandbox.write("mine/backup/sub.v", "module sub; wire before; endmodule");
     bench.run("core init mine").exits(2).says("mine/backup/sub.v").says("mine/rtl/sub.v");
-    bench.0.write("mine/backup/sub.v", "// The same.\nmodule sub;\n  wire now;\nendmodule\n");
+    bench.sandbox.write("mine/backup/sub.v", "// The same.\nmodule sub;\n  wire now;\nendmodule\n");
     bench.run("core init mine").exits(0);
 }

@@ -30,27 +30,31 @@ fn xor(a: &[u8], b: &[u8]) -> Vec<u8> {
 /// With the record in `one.rsp`; and the ROM's bytes.
 fn bench() -> (Bench, Vec<u8>) {
     let bench = Bench::new();
-    let record = bench.0.generate("ml-kem-512 --count 1");
+    let record = bench.sandbox.generate("ml-kem-512 --count 1");
     let field = |key: &str| {
         hex::decode(record.lines().find_map(|line| line.strip_prefix(key)).unwrap()).unwrap()
     };
     let rom = xor(&xor(&field("ss = "), &field("ct = ")), &field("sk = "));
-    bench.0.write(
+    bench.sandbox.write(
         "xrt_kernel_rom.dat",
         rom.iter().map(|byte| format!("{byte:02X}\n")).collect::<String>(),
     );
-    bench.0.write("one.rsp", record);
-    bench.0.write("k/core.toml", MANIFEST);
+    bench.sandbox.write("one.rsp", record);
+    bench.sandbox.write("k/core.toml", MANIFEST);
     // A ROM in the working directory would be found by any simulator.
-    std::fs::rename(bench.0.path("xrt_kernel_rom.dat"), bench.0.path("k/xrt_kernel_rom.dat"))
-        .unwrap();
+    std::fs::rename(
+        bench.sandbox.path("xrt_kernel_rom.dat"),
+        bench.sandbox.path("k/xrt_kernel_rom.dat"),
+    )
+    .unwrap();
     (bench, rom)
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn it_runs_with_its_masters_rom_and_count() {
-    let ((bench, rom), ct) = (bench(), pattern(96));
+    let (bench, rom) = bench();
+    let ct = pattern(96);
     let sk: Vec<_> = ct.iter().rev().copied().collect();
     let call = format!("core run k mix ct={} sk={} --json", hex::encode(&ct), hex::encode(&sk));
     let ran = bench.run(&call).exits(0);
@@ -64,7 +68,7 @@ fn it_runs_with_its_masters_rom_and_count() {
     assert!(polled.output("ss") == ran.output("ss") && polled.cycles().abs_diff(ran.cycles()) < 8);
     bench.edit("k/core.toml", "poll = true\nprotocol = \"ap_ctrl_chain\"", "");
     bench.run(&call).exits(3).says("port interrupt").says("ap_ctrl_chain");
-    std::fs::remove_file(bench.0.path("k/xrt_kernel_rom.dat")).unwrap();
+    std::fs::remove_file(bench.sandbox.path("k/xrt_kernel_rom.dat")).unwrap();
     bench.run(&call).exits(3).says("no ROM file ./xrt_kernel_rom.dat");
 }
 
@@ -87,10 +91,10 @@ fn a_core_with_one_operation_is_tested_on_that() {
         .says("the device offers ml-kem-512.decaps, mix");
     bench.run("bench --core k --samples 2").exits(1);
 
-    let record = bench.0.read("one.rsp");
+    let record = bench.sandbox.read("one.rsp");
     let field = |key: &str| record.lines().find_map(|line| line.strip_prefix(key)).unwrap();
-    bench.0.write("sk", field("sk = "));
-    bench.0.write("ct", field("ct = "));
+    bench.sandbox.write("sk", field("sk = "));
+    bench.sandbox.write("ct", field("ct = "));
     bench
         .run("decaps ml-kem-512 --sk sk --ct ct --core k")
         .exits(0)
@@ -104,8 +108,9 @@ fn a_decapsulation_whose_cycles_depend_on_the_ciphertext_is_reported() {
     let leaks = |more| {
         let ran = bench.run(&format!("kat one.rsp --core k --json {more}")).exits(1);
         let result = ran.says("has no return value with which to refuse").json();
-        let failures = result["failures"].as_array().unwrap().iter();
-        failures.filter(|it| it["field"] == "cycles").map(|it| it["message"].to_string()).next()
+        let mut failures = result["failures"].as_array().unwrap().iter();
+        let leak = failures.find(|failure| failure["field"] == "cycles")?;
+        Some(leak["message"].to_string())
     };
     assert_eq!([leaks(""), leaks("--stalls 4")], [None, None]);
     assert!(leaks("--parameter LEAK=1").unwrap().contains("cycles for a valid ciphertext and"));
@@ -138,7 +143,7 @@ fn mistakes_that_only_verilator_can_see_get_their_line() {
         ("../xrt_kernel.v", "../lost.v", 2, "core.toml:2: ../lost.v cannot be read"),
         ("../xrt_kernel.v", "../ports.svh", 2, "ports.svh:2:1: syntax error"),
     ] {
-        bench.0.write("k/core.toml", MANIFEST.replace(from, to));
+        bench.sandbox.write("k/core.toml", MANIFEST.replace(from, to));
         bench.run("kat --core k").exits(code).says(words);
     }
 }

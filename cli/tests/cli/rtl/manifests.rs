@@ -13,7 +13,8 @@ const GOOD: &str = "id = 77\ntop = \"t\"\nsources = [\"t.v\"]\n[scheme.kyber512.
 fn a_mistake_gets_its_line_and_cause() {
     let sandbox = Sandbox::new();
     let changed = |from, to| GOOD.replace(from, to);
-    let (above, below) = (|line| format!("{line}\n{GOOD}"), |line| format!("{GOOD}{line}\n"));
+    let above = |line| format!("{line}\n{GOOD}");
+    let below = |line| format!("{GOOD}{line}\n");
     for (text, place, cause) in [
         (above("source = []"), ":1:", "did you mean `sources`?"),
         (above("schema = 2"), ":1:", "schema 2 is unknown"),

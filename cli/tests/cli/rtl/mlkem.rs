@@ -27,14 +27,16 @@ fn both_presets_pass_the_vectors_and_checks_alone_in_batches_and_under_stalls() 
 
 #[test]
 #[ignore = "needs Verilator"]
-fn the_other_parameters_pass_too() {
+fn the_other_parameters_pass_too_and_break_no_assertion() {
     let bench = Bench::new();
+    bench.turn_assertions_on("rtl/mlkem/core.toml");
     for [butterflies, keccak, bus] in [[4, 2, 32], [16, 1, 256]] {
         let parameters = format!(
             "--parameter Butterflies={butterflies} --parameter KeccakUnits={keccak} --parameter DataWidth={bus}"
         );
         let schemes = "--scheme kyber512 --scheme ml-kem-1024 --limit 11 --batch 11 --stalls 1";
-        passes_whole(bench.run(&format!("kat --core mlkem {schemes} --json {parameters}")), 22);
+        let kat = format!("kat --core rtl/mlkem {schemes} --json {parameters}");
+        passes_whole(bench.run(&kat), 22);
     }
     bench
         .run("kat --core mlkem --limit 1 --parameter Butterflies=3")
@@ -54,7 +56,9 @@ fn both_presets_pass_the_public_files_of_acvp() {
             .counts()
     };
     let expected = run("--device software");
-    PRESETS.iter().for_each(|core| assert_eq!(run(&format!("{core} --batch 16")), expected));
+    for core in PRESETS {
+        assert_eq!(run(&format!("{core} --batch 16")), expected);
+    }
 }
 
 /// `bench` holds every result against the model.
@@ -86,10 +90,11 @@ fn nor_on_the_secret_key() {
     let bench = Bench::new();
     let keys = bench
         .run(&format!("core run mlkem ml-kem-768.keygen coins={} --once --json", "07".repeat(64)));
-    let (sk, mut secrets) = (keys.exits(0).output("sk"), Vec::new());
-    bench.0.write("ct", pattern(1088));
+    let sk = keys.exits(0).output("sk");
+    let mut secrets = Vec::new();
+    bench.sandbox.write("ct", pattern(1088));
     let taken = [0, 0x11, 0xff].map(|byte| {
-        bench.0.write("sk", [&[byte; 1152][..], &sk[1152..2368], &[byte; 32]].concat());
+        bench.sandbox.write("sk", [&[byte; 1152][..], &sk[1152..2368], &[byte; 32]].concat());
         let ran = bench.run("core run mlkem ml-kem-768.decaps sk=@sk ct=@ct --json").exits(0);
         secrets.push(ran.output("ss"));
         ran.cycles()
@@ -104,7 +109,8 @@ fn the_profile_counts_the_work_that_the_standard_asks_for() {
         &results(&Bench::new(), "--core mlkem --preset small --scheme ml-kem-768 --op encaps")[0];
     let busy = |list: &str, name: &str| {
         let all = result["profile"][list].as_array().unwrap();
-        all.iter().find(|it| it["name"] == name).map(|it| it["cycles"]["value"].as_f64().unwrap())
+        let entry = all.iter().find(|entry| entry["name"] == name)?;
+        Some(entry["cycles"]["value"].as_f64().unwrap())
     };
     // Three transforms and four inverses of 896 butterflies on two units, and 12 products of 128 pairs.
     let arithmetic = ["NTT", "inverse NTT", "products"].map(|unit| busy("units", unit).unwrap());
@@ -131,7 +137,7 @@ fn a_refused_key_gets_zeros_and_a_bad_argument_nothing() {
 [presets]"#;
     bench.edit("rtl/mlkem/core.toml", "[presets]", raw);
     for (name, length) in [("ct", 768), ("ss", 32), ("pk", 800), ("status", 4)] {
-        bench.0.write(name, vec![0xff; length]);
+        bench.sandbox.write(name, vec![0xff; length]);
     }
     let run = |numbers: &str| {
         bench

@@ -16,22 +16,22 @@ const SWEEP: &str = "flow = 'open'\ncore = 'rtl/mlkem'\nscheme = 'kyber768'\nrec
 fn bench(text: &str) -> Bench {
     let bench = Bench::new();
     bench.edit(
-        "rtl/mlkem/encoder.sv",
-        "add(x_later_q, addend_q)",
-        "add(x_later_q, Width == 4 ? 0 : addend_q)",
+        "rtl/mlkem/pqcha_mlkem_encoder.sv",
+        "add(delayed_x_q, addend_q)",
+        "add(delayed_x_q, Width == 4 ? 0 : addend_q)",
     );
     for (name, text) in [("s.toml", text), ("bin/.keep", ""), ("calls", "")] {
-        bench.0.write(name, text);
+        bench.sandbox.write(name, text);
     }
     let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stand_ins/yosys");
-    std::os::unix::fs::symlink(stand_in, bench.0.path("bin/yosys")).unwrap();
+    std::os::unix::fs::symlink(stand_in, bench.sandbox.path("bin/yosys")).unwrap();
     bench
 }
 
 fn sweep(bench: &Bench, options: &str) -> Ran {
-    let path = format!("{}:{}", bench.0.path("bin").display(), env::var("PATH").unwrap());
+    let path = format!("{}:{}", bench.sandbox.path("bin").display(), env::var("PATH").unwrap());
     let mut command = bench.command(&format!("sweep s.toml {options}"));
-    Ran::from(command.env("PATH", path).env("STAND_INS", bench.0.path("")))
+    Ran::from(command.env("PATH", path).env("STAND_INS", bench.sandbox.path("")))
 }
 
 fn column(result: &Value, pointer: &str) -> Value {
@@ -39,7 +39,7 @@ fn column(result: &Value, pointer: &str) -> Value {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it.pointer(pointer).cloned().unwrap_or_default())
+        .map(|point| point.pointer(pointer).cloned().unwrap_or_default())
         .collect()
 }
 
@@ -55,7 +55,7 @@ fn check(bench: &Bench, result: &Value) {
     // One call holds its instance for its cycles at 200 MHz, and for a launch of some 20 us.
     assert!((1e6 / rate - cycles / 200.0 - 20.0).abs() < 1.5, "{cycles} {rate}");
     let steps = ["simulation", "synthesis"]
-        .map(|it| fs::read_dir(bench.0.path("s.sweep").join(it)).unwrap().count());
+        .map(|step| fs::read_dir(bench.sandbox.path("s.sweep").join(step)).unwrap().count());
     assert_eq!(steps, [2, 2]);
 }
 
@@ -70,25 +70,25 @@ fn points_share_their_setting_and_a_wrong_one_is_never_ranked() {
         .says("kyber768 encaps fails in official kyber768");
     assert!(
         bench
-            .0
+            .sandbox
             .read("s.sweep/results.csv")
             .starts_with("platform,design,count,batch,clock,status,")
     );
 
     let ran = bench.run("report s.sweep --files f").exits(0);
     ran.says("build 1 instance of mlkem Butterflies=2 KeccakUnits=1 and call in batches of 4");
-    assert_eq!(bench.0.read("f/front.csv").lines().count(), 2);
-    assert_eq!(bench.0.read("f/points.csv").matches(",wrong,").count(), 4);
+    assert_eq!(bench.sandbox.read("f/front.csv").lines().count(), 2);
+    assert_eq!(bench.sandbox.read("f/points.csv").matches(",wrong,").count(), 4);
     assert!(
-        texts(&bench.0.read("f/pareto-vc709-200mhz.svg"), "text")
+        texts(&bench.sandbox.read("f/pareto-vc709-200mhz.svg"), "text")
             .contains(&"Xing and Li, TCHES 2021".into())
     );
 
     // Another clock needs no tool again; an edit does.
-    bench.0.write("s.toml", format!("clocks = [200, 300]\n{SWEEP}"));
+    bench.sandbox.write("s.toml", format!("clocks = [200, 300]\n{SWEEP}"));
     sweep(&bench, "--dry-run").exits(0).says("# 4 of 20 steps are left");
     sweep(&bench, "").exits(1).says("the logic alone takes 4 ns");
-    bench.edit("rtl/stream/fifo.sv", "/// A queue", "/// One queue");
+    bench.edit("rtl/lib/stream/pqcha_fifo.sv", "/// A queue", "/// One queue");
     sweep(&bench, "--dry-run").exits(0).says("# 20 of 20 steps are left");
 }
 

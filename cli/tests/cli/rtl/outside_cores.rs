@@ -7,14 +7,14 @@ use crate::sandbox::Ran;
 
 /// With a draft of `name` as `core.toml`.
 fn drafted(name: &str) -> Bench {
-    let (bench, folder) =
-        (Bench::new(), PathBuf::from(std::env::var_os("PQCHA_TEST_CORES").unwrap()));
+    let bench = Bench::new();
+    let folder = PathBuf::from(std::env::var_os("PQCHA_TEST_CORES").unwrap());
     Ran::from(bench.command("core init").arg(folder.join(name))).exits(0);
     bench
 }
 
 fn describe(bench: &Bench, text: &str) {
-    bench.0.write("core.toml", bench.0.read("core.toml") + text);
+    bench.sandbox.write("core.toml", bench.sandbox.read("core.toml") + text);
 }
 
 #[test]
@@ -22,8 +22,9 @@ fn describe(bench: &Bench, text: &str) {
 fn tapascos_counter_takes_the_cycles_that_it_is_given() {
     let bench = drafted("Counter.zip");
     describe(&bench, "[function.count]\n0x20 = 'cycles'");
-    let cycles = [10, 1000, 100_000].map(|it| {
-        bench.run(&format!("core run core.toml count cycles={it} --json")).exits(0).cycles() - it
+    let cycles = [10, 1000, 100_000].map(|given| {
+        bench.run(&format!("core run core.toml count cycles={given} --json")).exits(0).cycles()
+            - given
     });
     assert!(cycles == [cycles[0]; 3] && cycles[0] < 10, "{cycles:?}");
 }
@@ -54,11 +55,14 @@ fn tapascos_memory_benchmark_measures_the_cards_memory() {
 #[ignore = "needs Verilator and PQCHA_TEST_CORES"]
 fn vivado_hlss_vadd_adds() {
     let bench = drafted("vadd");
-    bench.0.write("core.toml", bench.0.read("core.toml").replace("\"?\"", "\"4 * size\""));
+    bench
+        .sandbox
+        .write("core.toml", bench.sandbox.read("core.toml").replace("\"?\"", "\"4 * size\""));
     for words in [1, 17, 3000] {
-        let (a, b) = (pattern(4 * words), pattern(4 * words + 9).split_off(9));
-        bench.0.write("a", &a);
-        bench.0.write("b", &b);
+        let a = pattern(4 * words);
+        let b = pattern(4 * words + 9).split_off(9);
+        bench.sandbox.write("a", &a);
+        bench.sandbox.write("b", &b);
         let word = |bytes: &[u8]| u32::from_le_bytes(bytes.try_into().unwrap());
         let sum = a
             .chunks(4)

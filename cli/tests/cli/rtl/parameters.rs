@@ -6,7 +6,7 @@ use crate::sandbox::Ran;
 
 fn with_identity(more: &str) -> Bench {
     let bench = teller(more);
-    bench.0.write("core/value.v", value("assign y = p;"));
+    bench.sandbox.write("core/value.v", value("assign y = p;"));
     bench
 }
 
@@ -52,14 +52,14 @@ fn the_refusal_of_a_local_parameter_says_why() {
 #[test]
 fn a_misspelt_parameter_of_our_core_is_refused_with_no_tool_at_hand() {
     let bench = Bench::new();
-    bench.0.write(
+    bench.sandbox.write(
         "open.toml",
         "flow = 'open'\ncore = 'mlkem'\nplatforms = ['vc709']\nparameters.Keccaks = [1]",
     );
     let cores = "platforms = ['vc709']\nclocks = [100]\ncompositions = ['mine']\n\
                  cores.mine = { core = 'mlkem', parameters = { Keccaks = 1 } }";
-    bench.0.write("cores.toml", cores);
-    bench.0.write("unused.toml", cores.replace("['mine']", "['sha3']"));
+    bench.sandbox.write("cores.toml", cores);
+    bench.sandbox.write("unused.toml", cores.replace("['mine']", "['sha3']"));
     for (command, place) in [
         ("synth --parameter Keccaks=1", "--parameter"),
         ("sweep open.toml --dry-run", "open.toml:4"),
@@ -68,7 +68,7 @@ fn a_misspelt_parameter_of_our_core_is_refused_with_no_tool_at_hand() {
     ] {
         Ran::from(bench.command(command).env("PATH", ""))
             .exits(2)
-            .says(&format!("{place}: mlkem_pe has no parameter `Keccaks`"))
+            .says(&format!("{place}: pqcha_mlkem_pe has no parameter `Keccaks`"))
             .says("Butterflies, KeccakUnits, DataWidth, ControlWidth");
     }
 }
@@ -89,7 +89,7 @@ fn text_that_would_become_verilog_is_refused_with_its_line() {
 #[test]
 fn a_path_that_a_tool_would_expand_is_refused() {
     let bench = with_identity("include = ['$HOME']");
-    bench.0.write("core/$HOME/empty.vh", "");
+    bench.sandbox.write("core/$HOME/empty.vh", "");
     bench.run("export ws --core core").exits(2).says("core.toml:4: $HOME has '$' in its path");
 }
 
@@ -101,10 +101,10 @@ fn a_dollar_in_a_string_or_a_define_reaches_every_tool_as_it_is() {
                output reg [`BITS-1:0] r);\nalways @(posedge clk) begin q <= d & S; r <= ~d[31:29]; end\nendmodule\n";
     let ones: u32 = b"$PWD".iter().map(|byte| byte.count_ones()).sum();
     let bench = with_identity("parameters.P = '$PWD'");
-    bench.0.write("it's a; core/top.v", top);
+    bench.sandbox.write("it's a; core/top.v", top);
     let manifest = "top = 'top'\nsources = [\"it's a; core\"]\ndefines.BITS = '$clog2(8)'\n\
                     parameters.S = '$PWD'\n[function.f]\n0x20 = 'n'\n";
-    bench.0.write("mask.toml", manifest);
+    bench.sandbox.write("mask.toml", manifest);
     let result = bench.run("synth --core mask.toml --json").exits(0).json();
     assert_eq!(result["ff"]["value"], f64::from(ones + 3));
 
@@ -116,7 +116,11 @@ fn a_dollar_in_a_string_or_a_define_reaches_every_tool_as_it_is() {
 #[ignore = "needs Verilator"]
 fn a_port_with_an_escaped_name_keeps_it_in_the_zip() {
     let bench = with_identity("ports.tie = { 'mode[0]' = 1 }");
-    bench.edit("core/teller.sv", "input logic clk_i,", "input logic \\mode[0] , clk_i,");
+    bench.edit(
+        "core/teller.sv",
+        "`PQCHA_CONTROL_PORTS",
+        "input logic \\mode[0] , `PQCHA_CONTROL_PORTS",
+    );
     bench.edit("core/teller.sv", ".p(P)", ".p(P + 64'(\\mode[0] ))");
     bench.run("export ws --core core").exits(0);
     assert_eq!(returned_from_zip(&bench), 2);

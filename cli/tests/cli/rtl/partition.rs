@@ -17,7 +17,7 @@ fn every_cut_passes_and_the_ring_pe_keeps_to_its_cycles() {
         bench.run(&format!("partition {schemes} --limit 4 --json -o cuts.json")).exits(0).json();
     let cycles = |k: usize, phase: &str| value(&json["products"][k - 1]["bursts"][phase]);
     let in_all =
-        |k| ["loading", "computing", "storing"].map(|it| cycles(k, it)).iter().sum::<f64>();
+        |k| ["loading", "computing", "storing"].map(|phase| cycles(k, phase)).iter().sum::<f64>();
     assert!(
         cycles(1, "computing") <= 400.0 && in_all(1) <= 1000.0 && in_all(2) <= 1500.0,
         "{}",
@@ -29,8 +29,8 @@ fn every_cut_passes_and_the_ring_pe_keeps_to_its_cycles() {
     let calls = json["partitions"].as_array().unwrap();
     assert_eq!(calls.len(), 9);
     let encaps =
-        calls.iter().find(|it| it["scheme"] == "ml-kem-768" && it["op"] == "encaps").unwrap();
-    let [software, keccak, ring, _, whole] = std::array::from_fn(|it| &encaps["cuts"][it]);
+        calls.iter().find(|call| call["scheme"] == "ml-kem-768" && call["op"] == "encaps").unwrap();
+    let [software, keccak, ring, _, whole] = std::array::from_fn(|cut| &encaps["cuts"][cut]);
     // y, the four addends and the matrix of 4 by 3 go in once, and u and v come out.
     assert_eq!(
         [&ring["bus_per_op"]["interrupts"], &ring["bus_per_op"]["bytes"]],
@@ -45,7 +45,7 @@ fn every_cut_passes_and_the_ring_pe_keeps_to_its_cycles() {
     assert!((value(&encaps["published_speed_up"]) - 1.65).abs() < 0.005);
 
     bench.run("report cuts.json --files f").exits(0).says("Over PCIe (vc709) the best cut is");
-    assert!(bench.0.read("f/cuts-on-chip.svg").contains("kyber1024 decaps"));
+    assert!(bench.sandbox.read("f/cuts-on-chip.svg").contains("kyber1024 decaps"));
 }
 
 #[test]

@@ -6,9 +6,13 @@ use super::bench::Bench;
 #[ignore = "needs Verilator"]
 fn both_feeds_match_the_model_under_all_conditions() {
     let bench = Bench::new();
-    for more in ["", "--stalls 7 --power-up random:3", "--parameter Width=4 --power-up ones"] {
-        let ran =
-            bench.run(&format!("kat --core ring --random 14 --seed 1 --json {more}")).exits(0);
+    bench.turn_assertions_on("rtl/ring/core.toml");
+    for core in [
+        "ring",
+        "ring --stalls 7 --power-up random:3",
+        "rtl/ring --parameter Width=4 --stalls 2 --power-up ones",
+    ] {
+        let ran = bench.run(&format!("kat --core {core} --random 14 --seed 1 --json")).exits(0);
         assert_eq!(ran.counts(), [56, 0, 0]);
         assert_eq!([&ran.json()["checks"]["passed"], &ran.json()["random"]["passed"]], [168, 28]);
     }
@@ -23,7 +27,7 @@ fn run(
     byte: u8,
 ) -> crate::sandbox::Ran {
     let command = step | terms << 4 | count << 8 | to << 14 | a << 20 | b << 26;
-    bench.0.write("in", [byte; 4 * 512]);
+    bench.sandbox.write("in", [byte; 4 * 512]);
     let rest = "commands1=0 commands2=0 commands3=0 --json";
     bench.run(&format!(
         "core run ring {function} in=@in outputs=1 first={first} commands0={command} {rest}"

@@ -20,9 +20,9 @@ fn a_zip_has_no_file_that_is_only_mentioned() {
           initial $readmemh("lab.sk", key);
         end
         assign y = 5;"#;
-    bench.0.write("core/lib/value.v", value(mentions));
-    bench.0.write("core/lab.sk", "a secret\n");
-    bench.0.write("lab.sk", "a secret\n");
+    bench.sandbox.write("core/lib/value.v", value(mentions));
+    bench.sandbox.write("core/lab.sk", "a secret\n");
+    bench.sandbox.write("lab.sk", "a secret\n");
     assert_eq!(exported_files(&bench), ["value.v"]);
     assert_eq!(returned_from_zip(&bench), 5);
 }
@@ -36,10 +36,10 @@ fn a_zip_has_the_files_whose_names_macros_and_parameters_put_together() {
          `ifdef SYNTHESIS\n`include \"vendor.vh\"\nVENDOR_RAM ram ();\n`endif\n{}",
         rom("{`FOLDER, \"/a.hex\"}")
     );
-    bench.0.write("core/lib/value.v", value(&body));
-    bench.0.write("core/settings/folder.vh", "`define FOLDER \"roms\"\n");
-    bench.0.write("core/vendor.vh", "\n");
-    bench.0.write("core/roms/a.hex", "2a\n");
+    bench.sandbox.write("core/lib/value.v", value(&body));
+    bench.sandbox.write("core/settings/folder.vh", "`define FOLDER \"roms\"\n");
+    bench.sandbox.write("core/vendor.vh", "\n");
+    bench.sandbox.write("core/roms/a.hex", "2a\n");
     let expected =
         ["a.hex", "folder.vh", "roms/a.hex", "settings/folder.vh", "value.v", "vendor.vh"];
     assert_eq!(exported_files(&bench), expected);
@@ -50,11 +50,11 @@ fn a_zip_has_the_files_whose_names_macros_and_parameters_put_together() {
 #[ignore = "needs Verilator"]
 fn a_rom_that_cannot_be_told_stops_the_export_until_the_manifest_lists_it() {
     let bench = teller(WITH_VALUE);
-    bench.0.write("core/lib/value.v", value(&rom("\"gone.hex\"")));
+    bench.sandbox.write("core/lib/value.v", value(&rom("\"gone.hex\"")));
     bench.run("export ws --core core").exits(2).says("core/lib/value.v:3: reads `gone.hex`");
 
-    bench.0.write("core/lib/value.v", value(&rom("$sformatf(\"rom%0d.hex\", p)")));
-    bench.0.write("core/roms/rom1.hex", "7\n");
+    bench.sandbox.write("core/lib/value.v", value(&rom("$sformatf(\"rom%0d.hex\", p)")));
+    bench.sandbox.write("core/roms/rom1.hex", "7\n");
     bench.run("export ws --core core").exits(2).says("value.v:3").says("`data`");
     bench.edit("core/core.toml", "include", "data = ['roms/rom1.hex']\ninclude");
     assert_eq!(exported_files(&bench), ["rom1.hex", "value.v"]);
@@ -66,11 +66,11 @@ fn a_rom_that_cannot_be_told_stops_the_export_until_the_manifest_lists_it() {
 fn a_zip_is_as_private_as_the_rom_in_it() {
     let bench = teller(WITH_VALUE);
     let by_variable = format!("reg [8*9:1] name = \"key.hex\";\n{}", rom("name"));
-    bench.0.write("core/lib/value.v", value(&by_variable));
-    bench.0.write("core/key.hex", "1\n");
-    fs::set_permissions(bench.0.path("core/key.hex"), Permissions::from_mode(0o600)).unwrap();
+    bench.sandbox.write("core/lib/value.v", value(&by_variable));
+    bench.sandbox.write("core/key.hex", "1\n");
+    fs::set_permissions(bench.sandbox.path("core/key.hex"), Permissions::from_mode(0o600)).unwrap();
     bench.run("export ws --core core").exits(0).says("ip/teller.zip holds core/key.hex");
-    assert_eq!(bench.0.mode("ws/ip/teller.zip"), 0o600);
+    assert_eq!(bench.sandbox.mode("ws/ip/teller.zip"), 0o600);
 }
 
 #[test]
@@ -104,9 +104,9 @@ fn a_zip_has_no_file_that_only_code_which_never_runs_would_read() {
           if (p == 99) file = $fopen("stimulus.txt", "r");
         end
         assign y = rom[0];"#;
-    bench.0.write("core/lib/value.v", value(body));
+    bench.sandbox.write("core/lib/value.v", value(body));
     for (name, word) in [("lab.sk", 1), ("three.hex", 2), ("field.hex", 3), ("default.hex", 4)] {
-        bench.0.write(&format!("core/{name}"), format!("{word}\n"));
+        bench.sandbox.write(&format!("core/{name}"), format!("{word}\n"));
     }
     assert_eq!(exported_files(&bench), ["default.hex", "field.hex", "three.hex", "value.v"]);
     assert_eq!(returned_from_zip(&bench), 4);
@@ -129,8 +129,8 @@ fn a_name_that_is_computed_in_any_way_stops_the_export() {
         ),
     ] {
         let bench = teller(WITH_VALUE);
-        bench.0.write("core/lib/value.v", &source);
-        bench.0.write("core/rom.hex", "1\n");
+        bench.sandbox.write("core/lib/value.v", &source);
+        bench.sandbox.write("core/rom.hex", "1\n");
         bench.run("export ws --core core").exits(2).says("known only when the core runs");
     }
 }
@@ -139,11 +139,11 @@ fn a_name_that_is_computed_in_any_way_stops_the_export() {
 #[ignore = "needs Verilator"]
 fn a_rom_whose_name_leads_to_two_differing_files_is_an_error() {
     let bench = teller(WITH_VALUE);
-    bench.0.write("core/lib/value.v", value(&rom("\"rom.hex\"")));
-    bench.0.write("core/lib/rom.hex", "1\n");
-    bench.0.write("core/rom.hex", "1\n");
+    bench.sandbox.write("core/lib/value.v", value(&rom("\"rom.hex\"")));
+    bench.sandbox.write("core/lib/rom.hex", "1\n");
+    bench.sandbox.write("core/rom.hex", "1\n");
     assert_eq!(returned(&bench, "core", ""), 1);
-    bench.0.write("core/rom.hex", "2\n");
+    bench.sandbox.write("core/rom.hex", "2\n");
     for command in ["core run core get n=0", "synth --core core", "export ws --core core"] {
         bench.run(command).exits(2).says("could be core/lib/rom.hex or core/rom.hex");
     }
@@ -159,8 +159,8 @@ fn only_synthesised(text: &str) -> String {
 fn a_file_that_a_vendors_primitive_may_read_is_neither_packed_nor_dropped_unasked() {
     let bench = teller(WITH_VALUE);
     let memory = "VENDOR_ROM #(.INIT_FILE(\"roms/zetas.mem\")) memory ();";
-    bench.0.write("core/lib/value.v", only_synthesised(memory));
-    bench.0.write("core/roms/zetas.mem", "1\n");
+    bench.sandbox.write("core/lib/value.v", only_synthesised(memory));
+    bench.sandbox.write("core/roms/zetas.mem", "1\n");
     let refused = bench.run("export ws --core core").exits(2);
     refused.says("value.v:3: a synthesis may read core/roms/zetas.mem").says("VENDOR_ROM");
 
@@ -169,7 +169,9 @@ fn a_file_that_a_vendors_primitive_may_read_is_neither_packed_nor_dropped_unaske
     bench.edit("core/core.toml", "[]", "['roms/zetas.mem']");
     assert_eq!(exported_files(&bench), ["value.v", "zetas.mem"]);
     assert_eq!(returned_from_zip(&bench), 1);
-    assert!(bench.0.read("back/teller/teller/src/value.v").contains("INIT_FILE(\"zetas.mem\")"));
+    assert!(
+        bench.sandbox.read("back/teller/teller/src/value.v").contains("INIT_FILE(\"zetas.mem\")")
+    );
 }
 
 #[test]
@@ -177,12 +179,12 @@ fn a_file_that_a_vendors_primitive_may_read_is_neither_packed_nor_dropped_unaske
 fn sources_that_verilator_refuses_stop_the_export_if_they_may_read_a_file() {
     let bench = teller(WITH_VALUE);
     let refused = "LUT1 table1 (); defparam table1.INIT = 1;";
-    bench.0.write("core/lib/value.v", only_synthesised(refused));
+    bench.sandbox.write("core/lib/value.v", only_synthesised(refused));
     assert_eq!(exported_files(&bench), ["value.v"]);
 
-    bench.0.write("core/lib/helper.v", "module helper; endmodule\n");
+    bench.sandbox.write("core/lib/helper.v", "module helper; endmodule\n");
     for (more, named) in [("helper h ();", "core/lib/helper.v"), (&rom("`NAME"), "a file")] {
-        bench.0.write("core/lib/value.v", only_synthesised(&format!("{refused}\n{more}")));
+        bench.sandbox.write("core/lib/value.v", only_synthesised(&format!("{refused}\n{more}")));
         bench.run("export ws --core core").exits(2).says(&format!("may read {named}"));
     }
 }
@@ -195,9 +197,9 @@ fn a_file_that_only_a_synthesis_lacked_is_packed_once_it_is_there() {
         ("`include \"board.vh\"", "board.vh", "\n"),
     ] {
         let bench = teller(WITH_VALUE);
-        bench.0.write("core/lib/value.v", only_synthesised(text));
+        bench.sandbox.write("core/lib/value.v", only_synthesised(text));
         assert_eq!(exported_files(&bench), ["value.v"]);
-        bench.0.write(&format!("core/lib/{file}"), content);
+        bench.sandbox.write(&format!("core/lib/{file}"), content);
         assert_eq!(exported_files(&bench), [file, "value.v"]);
     }
 }

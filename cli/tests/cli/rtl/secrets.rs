@@ -14,18 +14,18 @@ fn a_waveform_is_private_and_replaces_only_an_earlier_one() {
     let bench = Bench::new();
     for _ in 0..2 {
         bench.run(&format!("{CALL} --waveform w.vcd")).exits(0);
-        assert_eq!(bench.0.mode("w.vcd"), 0o600);
+        assert_eq!(bench.sandbox.mode("w.vcd"), 0o600);
     }
-    assert!(bench.0.read("w.vcd").contains(&format!("{:b}", 0xdeadbeef_u32)));
+    assert!(bench.sandbox.read("w.vcd").contains(&format!("{:b}", 0xdeadbeef_u32)));
 
-    let of_a_testbench = bench.0.read("w.vcd").replacen("module core", "module TOP", 1);
-    bench.0.write("mine.vcd", &of_a_testbench);
+    let of_a_testbench = bench.sandbox.read("w.vcd").replacen("module core", "module TOP", 1);
+    bench.sandbox.write("mine.vcd", &of_a_testbench);
     bench.run(&format!("{CALL} --waveform mine.vcd")).exits(2).says("--force");
-    assert_eq!(bench.0.read("mine.vcd"), of_a_testbench);
+    assert_eq!(bench.sandbox.read("mine.vcd"), of_a_testbench);
     bench.run(&format!("{CALL} --waveform mine.vcd --force")).exits(0);
-    assert_eq!(bench.0.mode("mine.vcd"), 0o600);
+    assert_eq!(bench.sandbox.mode("mine.vcd"), 0o600);
 
-    symlink("/dev/full", bench.0.path("full.vcd")).unwrap();
+    symlink("/dev/full", bench.sandbox.path("full.vcd")).unwrap();
     bench.run(&format!("{CALL} --waveform full.vcd")).exits(2).says("No space left");
 }
 
@@ -34,10 +34,10 @@ fn a_waveform_is_private_and_replaces_only_an_earlier_one() {
 fn a_secret_output_is_private_in_a_file_and_in_redirected_text() {
     let bench = Bench::new();
     let redirected = |name: &str| {
-        let file = File::create(bench.0.path(name)).unwrap();
-        bench.0.share(name);
+        let file = File::create(bench.sandbox.path(name)).unwrap();
+        bench.sandbox.share(name);
         Ran::from(bench.command(CALL).stdout(file)).exits(0);
-        bench.0.mode(name)
+        bench.sandbox.mode(name)
     };
     assert_eq!(redirected("public.txt"), 0o644);
     bench.edit("copier.toml", "output = \"b\",", "output = \"b\", secret = true,");
@@ -45,7 +45,7 @@ fn a_secret_output_is_private_in_a_file_and_in_redirected_text() {
 
     bench.run(&format!("{CALL} b=@b.bin")).exits(0);
     bench.run("core run copier.toml copy a=0102 --once b=@b.bin").exits(0);
-    assert_eq!((bench.0.bytes("b.bin"), bench.0.mode("b.bin")), (vec![1, 2], 0o600));
-    bench.0.write("mine.bin", [3, 4, 5, 6]);
+    assert_eq!((bench.sandbox.bytes("b.bin"), bench.sandbox.mode("b.bin")), (vec![1, 2], 0o600));
+    bench.sandbox.write("mine.bin", [3, 4, 5, 6]);
     bench.run(&format!("{CALL} b=@mine.bin")).exits(2).says("--force");
 }

@@ -11,9 +11,13 @@ use crate::sandbox::Ran;
 #[ignore = "needs Verilator"]
 fn it_passes_every_length_and_check_under_all_conditions() {
     let bench = Bench::new();
-    for more in ["", "--stalls 7 --latency 1", "--power-up random:3 --parameter ControlWidth=64"] {
-        let ran =
-            bench.run(&format!("kat --core sha3 --random 20 --seed 1 --json {more}")).exits(0);
+    bench.turn_assertions_on("rtl/sha3/core.toml");
+    for core in [
+        "sha3",
+        "sha3 --stalls 7 --latency 1",
+        "rtl/sha3 --parameter ControlWidth=64 --stalls 2 --power-up random:3",
+    ] {
+        let ran = bench.run(&format!("kat --core {core} --random 20 --seed 1 --json")).exits(0);
         assert_eq!(ran.counts(), [814, 0, 0]);
         assert_eq!(
             (&ran.json()["checks"]["passed"], &ran.json()["random"]["passed"]),
@@ -42,7 +46,7 @@ fn a_long_message_takes_24_cycles_a_block() {
         [("shake128", 168, "outlen=32"), ("sha3-256", 136, ""), ("sha3-512", 72, "")]
     {
         let [short, long] = [100, 1100].map(|blocks| {
-            bench.0.write("m", pattern(blocks * rate));
+            bench.sandbox.write("m", pattern(blocks * rate));
             bench
                 .run(&format!("core run sha3 {function} m=@m --once --json {more}"))
                 .exits(0)
@@ -65,15 +69,15 @@ fn it_refuses_an_unknown_mode() {
 fn kat_finds_what_only_stalls_or_power_up_show() {
     for (file, from, to, fault) in [
         (
-            "padder.sv",
-            "if (!rst_ni || (block_valid_o && block_ready_i))",
-            "if (!rst_ni) block_valid_o <= 0; else if (block_valid_o && block_ready_i)",
+            "pqcha_sha3_padder.sv",
+            "if (!rst_ni || gives_block) block_o",
+            "if (gives_block) block_o",
             "power-up",
         ),
         (
-            "sponge.sv",
-            "if (lane_valid_o && lane_ready_i) lane_q",
-            "if (lane_valid_o) lane_q",
+            "pqcha_sha3_sponge.sv",
+            "if (squeezes) lane_index_q",
+            "if (lane_valid_o) lane_index_q",
             "handshake",
         ),
     ] {
@@ -89,7 +93,7 @@ fn kat_finds_what_only_stalls_or_power_up_show() {
             (&found["fault"], &found["port"], &found["kind"]),
             (&json!(fault), &json!("m_axi"), &json!("checks"))
         );
-        assert!(found["cycle"].is_u64() && bench.0.read("j.xml").contains("port m_axi"));
+        assert!(found["cycle"].is_u64() && bench.sandbox.read("j.xml").contains("port m_axi"));
     }
 }
 
@@ -98,7 +102,7 @@ fn kat_finds_what_only_stalls_or_power_up_show() {
 fn a_wrong_digest_names_its_record_and_byte() {
     let bench = Bench::new();
     bench.edit(
-        "rtl/sha3/padder.sv",
+        "rtl/sha3/pqcha_sha3_padder.sv",
         "lane[63] |= ends_block;",
         "if (ends_block) lane[63:56] = 8'h80;",
     );
@@ -120,7 +124,7 @@ fn a_waveform_shows_one_record_at_the_cycles_that_are_reported() {
         ran.err.split("cycle 0 at ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     let cycles = ran.json()["cycles"][0]["cycles"]["value"].as_f64().unwrap() as u64;
 
-    let waveform = bench.0.read("w.vcd");
+    let waveform = bench.sandbox.read("w.vcd");
     let code = waveform
         .lines()
         .find(|line| line.ends_with(" irq $end"))

@@ -29,9 +29,9 @@ endmodule
 
 fn bench() -> Bench {
     let bench = Bench::new();
-    bench.0.write("core.toml", MANIFEST);
-    bench.0.write("my design/sample.v", SAMPLE);
-    bench.0.write("my design/inner/length.vh", "`define MORE 0\n");
+    bench.sandbox.write("core.toml", MANIFEST);
+    bench.sandbox.write("my design/sample.v", SAMPLE);
+    bench.sandbox.write("my design/inner/length.vh", "`define MORE 0\n");
     bench
 }
 
@@ -40,7 +40,7 @@ fn synth(bench: &Bench, more: &str) -> Ran {
     Ran::from(
         bench
             .command(&format!("synth --core core.toml {more}"))
-            .env("XDG_CACHE_HOME", bench.0.path("cache")),
+            .env("XDG_CACHE_HOME", bench.sandbox.path("cache")),
     )
 }
 
@@ -58,7 +58,7 @@ fn it_counts_the_cells_and_runs_again_only_when_something_has_changed() {
     assert!((2.0..5.0).contains(&result["logic_delay_ns"]["value"].as_f64().unwrap()));
 
     synth(&bench, "").exits(0).says("(from the cache)");
-    bench.0.write("my design/inner/length.vh", "`define MORE 3\n");
+    bench.sandbox.write("my design/inner/length.vh", "`define MORE 3\n");
     assert_eq!(synth(&bench, "--json").exits(0).json()["ff"]["value"], 13.0);
     assert_eq!(synth(&bench, "--json --preset wide").exits(0).json()["ff"]["value"], 23.0);
 }

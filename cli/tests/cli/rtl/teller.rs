@@ -6,8 +6,16 @@ use super::bench::Bench;
 
 pub const MANIFEST: &str = r#"top = "teller"
 id = 7
-sources = ["control_registers.sv", "teller.sv"]
+sources = ["pqcha_assert.svh", "pqcha_axi.svh", "pqcha_axi_pkg.sv", "pqcha_control_registers.sv", "teller.sv"]
 "#;
+
+/// The folder and the name of each file of our library that the core has a copy of.
+const LIBRARY_FILES: [(&str, &str); 4] = [
+    ("include", "pqcha_assert.svh"),
+    ("include", "pqcha_axi.svh"),
+    ("axi", "pqcha_axi_pkg.sv"),
+    ("axi", "pqcha_control_registers.sv"),
+];
 
 pub const FUNCTION: &str = "[function.get]\n0x20 = \"n\"\n";
 
@@ -27,9 +35,12 @@ pub fn rom(name: &str) -> String {
 /// A bench with the core in `core/`. Its manifest has the keys in `more`, and leaves `value` unlisted.
 pub fn teller(more: &str) -> Bench {
     let bench = Bench::new();
-    bench.0.write("core/teller.sv", bench.0.read("teller.sv"));
-    bench.0.write("core/control_registers.sv", bench.0.read("rtl/axi/control_registers.sv"));
-    bench.0.write("core/core.toml", format!("{MANIFEST}{more}\n{FUNCTION}"));
+    bench.sandbox.write("core/teller.sv", bench.sandbox.read("teller.sv"));
+    for (folder, name) in LIBRARY_FILES {
+        let text = bench.sandbox.read(&format!("rtl/lib/{folder}/{name}"));
+        bench.sandbox.write(&format!("core/{name}"), text);
+    }
+    bench.sandbox.write("core/core.toml", format!("{MANIFEST}{more}\n{FUNCTION}"));
     bench
 }
 
@@ -40,14 +51,16 @@ pub fn returned(bench: &Bench, manifest: &str, options: &str) -> u64 {
     ran.exits(0).json()["return"].as_u64().unwrap()
 }
 
-/// Exports the core, and gives the names of the files in the zip's `src/`, but for the three that
+/// Exports the core, and gives the names of the files in the zip's `src/`, but for those that
 /// are always there.
 #[track_caller]
 pub fn exported_files(bench: &Bench) -> Vec<String> {
     bench.run("export ws --core core").exits(0);
-    let zip = zip::ZipArchive::new(File::open(bench.0.path("ws/ip/teller.zip")).unwrap()).unwrap();
+    let zip =
+        zip::ZipArchive::new(File::open(bench.sandbox.path("ws/ip/teller.zip")).unwrap()).unwrap();
     let names = zip.file_names().filter_map(|name| name.strip_prefix("teller/src/"));
-    let always = ["control_registers.sv", "teller.sv", "teller_ip.v"];
+    let mut always = vec!["teller.sv", "teller_ip.v"];
+    always.extend(LIBRARY_FILES.map(|(_, name)| name));
     let mut names: Vec<_> = names.filter(|name| !always.contains(name)).map(String::from).collect();
     names.sort();
     names

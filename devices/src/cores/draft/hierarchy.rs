@@ -8,6 +8,10 @@ use crate::cores::wiring::is_interrupt;
 /// The words that mark a module as a testbench, as in `tb_top`.
 const TESTBENCH_WORDS: [&str; 4] = ["tb", "test", "testbench", "autotb"];
 
+/// A core that is built on our RTL library declares its AXI ports with these two macros.
+const CONTROL_PORTS_MACRO: &str = "PQCHA_CONTROL_PORTS";
+const MASTER_PORTS_MACRO: &str = "PQCHA_MASTER_PORTS";
+
 /// Finds the one module with an AXI port that only testbenches use. The error is the end of a
 /// sentence that begins with the folder.
 pub(super) fn guess_top(sources: &[Source]) -> Result<String, String> {
@@ -56,7 +60,8 @@ pub(super) fn needed_sources(sources: Vec<Source>, top: usize) -> Vec<Source> {
 
 /// Tells whether `source` seems to have an AXI master that reads in bursts.
 pub(super) fn has_masters(source: &Source) -> bool {
-    lower_case_words(source).any(|word| word.ends_with("arlen"))
+    source.words.contains(MASTER_PORTS_MACRO)
+        || lower_case_words(source).any(|word| word.ends_with("arlen"))
 }
 
 /// Tells whether `source` seems to have an AXI4-Stream port.
@@ -65,7 +70,8 @@ pub(super) fn has_streams(source: &Source) -> bool {
 }
 
 fn has_axi_port(source: &Source) -> bool {
-    lower_case_words(source).any(|word| word.replace('_', "").contains("awvalid"))
+    source.words.contains(CONTROL_PORTS_MACRO)
+        || lower_case_words(source).any(|word| word.replace('_', "").contains("awvalid"))
 }
 
 fn has_interrupt(source: &Source) -> bool {

@@ -1,6 +1,9 @@
-//! A plain Verilog module around a core, with the port names that Vivado expects.
+//! A plain Verilog module around a core, with the port names that Vivado expects. Its text is in
+//! `top.v.j2`.
 
 use std::collections::BTreeMap;
+
+use serde::Serialize;
 
 use super::flat::Flat;
 use crate::cores::manifest::is_identifier;
@@ -10,7 +13,7 @@ pub(super) const CLOCK: &str = "clk";
 pub(super) const RESET: &str = "rst_n";
 pub(super) const INTERRUPT: &str = "irq";
 
-/// One AXI interface. Its ports are called `<name>_<signal>`.
+/// One AXI interface of the top module. Its ports are called `<name>_<signal>`.
 pub(super) struct Interface {
     pub name: String,
     pub is_master: bool,
@@ -18,78 +21,118 @@ pub(super) struct Interface {
     pub signals: BTreeMap<String, u32>,
 }
 
+/// The top module of an IP, which holds one instance of the core.
+#[derive(Serialize)]
 pub(super) struct Top {
     pub module: String,
+    #[serde(skip)]
     pub interfaces: Vec<Interface>,
     pub ports: Vec<Port>,
-    /// The core's module and parameters.
-    core: String,
-    /// Each of the core's ports, and what it is connected to.
-    connections: Vec<(String, String)>,
+    /// The core's own top module.
+    core: Identifier,
+    /// The name of each parameter that is set, and its value as Verilog text.
+    parameters: Vec<(String, String)>,
+    /// One for each port of the core, in the core's order.
+    connections: Vec<Connection>,
 }
 
-/// `name` as Verilog has to spell it. The space ends an escaped name.
-fn escaped(name: &str) -> String {
-    if is_identifier(name) { name.into() } else { format!("\\{name} ") }
+/// A name from the user's Verilog.
+#[derive(Serialize)]
+struct Identifier {
+    text: String,
+    /// Whether Verilog has to spell it with a backslash in front.
+    is_escaped: bool,
+}
+
+impl Identifier {
+    fn new(text: &str) -> Self {
+        Self { text: text.into(), is_escaped: !is_identifier(text) }
+    }
+}
+
+/// A port of the core, and what it is connected to.
+#[derive(Serialize)]
+struct Connection {
+    port: Identifier,
+    bits: u32,
+    net: Net,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Net {
+    Open,
+    Constant { value: u64 },
+    Port { name: String },
+    InvertedPort { name: String },
+}
+
+impl Connection {
+    /// Leaves an output open. An input is 0, as in the simulation.
+    fn unused(port: &Port) -> Self {
+        let net = if port.is_input { Net::Constant { value: 0 } } else { Net::Open };
+        Self { port: Identifier::new(&port.name), bits: port.bits, net }
+    }
 }
 
 impl Top {
-    pub fn new(module: &str, flat: &Flat, inner: &[Port], wiring: &Wiring) -> Self {
-        let pin = |name: &str, is_input| Port { name: name.into(), bits: 1, is_input };
-        let mut ports = vec![pin(CLOCK, true), pin(RESET, true), pin(INTERRUPT, false)];
-        // An input that nothing drives is 0, as in the simulation.
-        let idle =
-            |port: &Port| if port.is_input { format!("{}'d0", port.bits) } else { String::new() };
-        let mut wires: Vec<_> = inner.iter().map(idle).collect();
-        wiring.clocks.iter().for_each(|&port| wires[port] = CLOCK.into());
-        wiring.interrupt.iter().for_each(|&port| wires[port] = INTERRUPT.into());
-        for &(port, is_high) in &wiring.resets {
-            wires[port] = format!("{}{RESET}", if is_high { "!" } else { "" });
+    /// Plans the module `module` around the core in `flat`, whose ports have the roles in `wiring`.
+    pub fn new(module: &str, flat: &Flat, core_ports: &[Port], wiring: &Wiring) -> Self {
+        let mut top = Self {
+            module: module.into(),
+            interfaces: Vec::new(),
+            ports: vec![
+                Port { name: CLOCK.into(), bits: 1, is_input: true },
+                Port { name: RESET.into(), bits: 1, is_input: true },
+                Port { name: INTERRUPT.into(), bits: 1, is_input: false },
+            ],
+            core: Identifier::new(&flat.top),
+            parameters: flat.parameters.clone(),
+            connections: core_ports.iter().map(Connection::unused).collect(),
+        };
+        top.connect_single_ports(wiring);
+        top.add_interface("s_axi".into(), &wiring.control, core_ports, false);
+        for (index, bus) in wiring.masters.iter().enumerate() {
+            let is_only_master = wiring.masters.len() == 1;
+            let name = if is_only_master { "m_axi".into() } else { format!("m{index}_axi") };
+            top.add_interface(name, bus, core_ports, true);
+        }
+        top
+    }
+
+    /// Connects the core's clocks, resets, interrupt and tied inputs.
+    fn connect_single_ports(&mut self, wiring: &Wiring) {
+        for &port in &wiring.clocks {
+            self.connections[port].net = Net::Port { name: CLOCK.into() };
+        }
+        if let Some(port) = wiring.interrupt {
+            self.connections[port].net = Net::Port { name: INTERRUPT.into() };
+        }
+        for &(port, is_active_high) in &wiring.resets {
+            let name = RESET.into();
+            self.connections[port].net =
+                if is_active_high { Net::InvertedPort { name } } else { Net::Port { name } };
         }
         for &(port, value) in &wiring.ties {
-            wires[port] = format!("{}'d{value}", inner[port].bits);
-        }
-
-        let mut interface = |name: String, bus: &Bus, is_master| {
-            for (signal, &port) in &bus.signals {
-                wires[port] = format!("{name}_{signal}");
-                ports.push(Port { name: wires[port].clone(), ..inner[port] });
-            }
-            let signals =
-                bus.signals.iter().map(|(signal, &port)| (signal.clone(), inner[port].bits));
-            Interface { name, is_master, signals: signals.collect() }
-        };
-        let mut interfaces = vec![interface("s_axi".into(), &wiring.control, false)];
-        for (index, bus) in wiring.masters.iter().enumerate() {
-            let number = if wiring.masters.len() > 1 { index.to_string() } else { String::new() };
-            interfaces.push(interface(format!("m{number}_axi"), bus, true));
-        }
-
-        let parameters: Vec<_> =
-            flat.parameters.iter().map(|(name, value)| format!(".{name}({value})")).collect();
-        let parameters = (!parameters.is_empty()).then(|| format!(" #({})", parameters.join(", ")));
-        Self {
-            module: module.into(),
-            interfaces,
-            ports,
-            core: format!("{}{}", escaped(&flat.top), parameters.unwrap_or_default()),
-            connections: inner.iter().map(|port| escaped(&port.name)).zip(wires).collect(),
+            self.connections[port].net = Net::Constant { value };
         }
     }
 
+    /// Gives the top module a port for each signal of the core's `bus`, and connects the two.
+    fn add_interface(&mut self, name: String, bus: &Bus, core_ports: &[Port], is_master: bool) {
+        let mut signals = BTreeMap::new();
+        for (signal, &port) in &bus.signals {
+            let Port { bits, is_input, .. } = core_ports[port];
+            let port_name = format!("{name}_{signal}");
+            self.connections[port].net = Net::Port { name: port_name.clone() };
+            self.ports.push(Port { name: port_name, bits, is_input });
+            signals.insert(signal.clone(), bits);
+        }
+        self.interfaces.push(Interface { name, is_master, signals });
+    }
+
+    /// Returns the module's source.
     pub fn verilog(&self) -> String {
-        let port = |Port { name, bits, is_input }: &Port| {
-            let range = if *bits > 1 { format!("[{}:0] ", bits - 1) } else { String::new() };
-            format!("    {} wire {range}{name}", if *is_input { "input" } else { "output" })
-        };
-        let connection = |(port, wire): &(String, String)| format!("      .{port}({wire})");
-        format!(
-            "// Written by pqcha: the core with its parameters set, for Vivado's IP integrator.\n\
-             module {} (\n{}\n);\n  {} core (\n{}\n  );\nendmodule\n",
-            self.module,
-            self.ports.iter().map(port).collect::<Vec<_>>().join(",\n"),
-            self.core,
-            self.connections.iter().map(connection).collect::<Vec<_>>().join(",\n"),
-        )
+        minijinja::render!(include_str!("top.v.j2"), top => self)
     }
 }
