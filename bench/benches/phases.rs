@@ -11,7 +11,7 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use pqcha_bench::{Keys, Workload};
 use pqcha_devices::{DeviceName, Target};
 use pqcha_runtime::{Calling, Cost, Options, Pipeline, Scheme, Transfer};
-use pqcha_software::baseline::Baseline;
+use pqcha_software::schemes::algorithm;
 
 const INPUTS: usize = 256;
 
@@ -75,14 +75,16 @@ fn phases(criterion: &mut Criterion) {
             workload.check_exactly(&replies).expect("the PE is right");
             elapsed
         });
-        for baseline in Baseline::all(scheme) {
+        for baseline in algorithm(scheme).baselines() {
             let pass = || {
-                let pass =
-                    baseline.time(scheme, workload.requests()).expect("the baseline answers");
+                let pass = baseline.time(workload.requests()).expect("the baseline answers");
                 workload.check_baseline(&pass.replies).expect("the baseline is right");
                 pass.elapsed
             };
-            add(format!("{} {} (measured)", baseline.name(), baseline.code()), &pass);
+            add(
+                format!("{} {} (measured)", baseline.library.name(), baseline.library.code()),
+                &pass,
+            );
         }
         group.finish();
     }

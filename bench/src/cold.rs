@@ -4,7 +4,7 @@ use pqcha_devices::Target;
 use pqcha_results::bench::SoftwareTime;
 use pqcha_results::{Figure, Source};
 use pqcha_runtime::{Calling, Error, Op, Scheme, Transfer};
-use pqcha_software::baseline::Baseline;
+use pqcha_software::schemes::algorithm;
 use serde::de::DeserializeOwned;
 
 use crate::case::executor;
@@ -49,7 +49,7 @@ pub(crate) fn in_software(
     calls: usize,
 ) -> Result<Vec<SoftwareTime>, BenchError> {
     let mut figures = Vec::new();
-    for index in 0..Baseline::all(call.0).len() {
+    for index in 0..algorithm(call.0).baselines().len() {
         let times: Vec<f64> = processes(settings, call, calls, |it| Job::ColdSoftware(it, index))?;
         figures.push(Figure::of(times, Source::Measured));
     }
@@ -71,9 +71,9 @@ pub(crate) fn first_on(
 /// Nanoseconds.
 pub(crate) fn first_in_software(inputs: &Inputs, baseline: usize) -> Result<f64, BenchError> {
     let workload = inputs.workload()?;
-    let baseline = Baseline::all(workload.scheme()).get(baseline);
+    let baseline = algorithm(workload.scheme()).baselines().get(baseline).copied();
     let baseline = baseline.ok_or_else(|| failed("no such library"))?;
-    let pass = baseline.time_cold(workload.scheme(), workload.requests())?;
+    let pass = baseline.time_cold(workload.requests())?;
     workload.check_baseline(&pass.replies)?;
     Ok(pass.elapsed.as_nanos() as f64)
 }

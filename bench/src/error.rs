@@ -1,7 +1,7 @@
 //! Why a benchmark gave no figures.
 
 use pqcha_runtime::{Op, Scheme};
-use pqcha_software::baseline::BaselineError;
+use pqcha_software::baselines::BaselineError;
 
 /// Why a benchmark gave no figures.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -7,7 +7,8 @@ use pqcha_devices::Target;
 use pqcha_results::bench::{Benchmark, SoftwareTime};
 use pqcha_results::{Figure, Host, MOST_MASTERS, Simulation, Source, counted};
 use pqcha_runtime::{Calling, Error, Executor};
-use pqcha_software::baseline::Baseline;
+use pqcha_software::baselines::Baseline;
+use pqcha_software::schemes::algorithm;
 
 use crate::case::{Case, executor, source};
 use crate::measurement::{Findings, Timed};
@@ -219,8 +220,9 @@ impl Run<'_> {
             return Err(Error::Cancelled.into());
         }
         let fastest = cases.iter().zip(&times).map(|(case, times)| {
-            let is_it = |it: &Baseline| times.first().is_some_and(|best| best.library == it.name());
-            Baseline::all(case.scheme).iter().position(is_it).unwrap_or(0)
+            let is_it =
+                |it: &Baseline| times.first().is_some_and(|best| best.library == it.library.name());
+            algorithm(case.scheme).baselines().iter().position(is_it).unwrap_or(0)
         });
         let rates =
             all_cores::sample(&inputs.into_iter().zip(fastest).collect::<Vec<_>>(), worker)?;

@@ -19,7 +19,7 @@ pub(crate) fn check_named(
             missing.push(scheme.to_string());
             continue;
         }
-        for &op in scheme.family().ops().iter().filter(|op| settings.ops.contains(op)) {
+        for &op in scheme.ops().iter().filter(|op| settings.ops.contains(op)) {
             if has_op(op) && !calls.contains(&(scheme, op)) {
                 missing.push(format!("{scheme} {op}"));
             }

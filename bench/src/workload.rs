@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 
 use pqcha_runtime::{Backend, Bytes, Error, Framing, Op, Reply, Request, Scheme};
-use pqcha_software::{Model, Seeded, baseline};
+use pqcha_software::algorithm::KeyPair;
+use pqcha_software::schemes::algorithm;
+use pqcha_software::{Model, Seeded};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +33,7 @@ pub enum Keys {
 /// Requests of one operation, over varied messages and randomness.
 pub struct Workload {
     scheme: Scheme,
-    keys: Vec<(Bytes, Bytes)>,
+    keys: Vec<KeyPair>,
     requests: Vec<Request>,
     /// The model's replies to the distinct requests, which come first.
     expected: OnceLock<Vec<Result<Reply, Error>>>,
@@ -53,21 +55,22 @@ impl Workload {
         let random = |what: &str, index: usize, len: usize| {
             Bytes::from(Seeded::new(seed, &format!("bench {scheme} {what} {index}")).bytes(len))
         };
-        let keygen =
-            |index| Request::Keygen { seed: random("key", index, scheme.family().seed_bytes()) };
-        let pair =
-            |index| model(keygen(index)).map(|keys| (field(&keys, "pk"), field(&keys, "sk")));
+        let shape = scheme.shape();
+        let key_seed = |index| random("key", index, shape.seed.bytes());
+        let pair = |index| algorithm(scheme).generate_keys(key_seed(index));
         let keys = (0..pairs).into_par_iter().map(pair).collect::<Result<Vec<_>, _>>()?;
 
         let request = |index: usize| {
-            let ((pk, sk), framing) = (keys[index % pairs].clone(), Framing::standard(scheme));
-            let encaps = |pk| Request::Encaps { pk, coins: random("coins", index, 32) };
+            let KeyPair { pk, sk } = keys[index % pairs].clone();
+            let framing = Framing::standard(scheme);
+            let encaps =
+                |pk| Request::Encaps { pk, coins: random("coins", index, shape.coin_bytes()) };
             let sign = |sk, framing| {
-                let rnd = scheme.is_fips().then(|| random("rnd", index, 32));
+                let rnd = shape.is_hedged.then(|| random("rnd", index, shape.coin_bytes()));
                 Request::Sign { sk, message: random("message", index, MESSAGE_BYTES), framing, rnd }
             };
             Ok(match op {
-                Op::Keygen => keygen(index),
+                Op::Keygen => Request::Keygen { seed: key_seed(index) },
                 Op::Encaps => encaps(pk),
                 Op::Decaps => Request::Decaps { ct: field(&model(encaps(pk))?, "ct"), sk },
                 Op::Sign => sign(sk, framing),
@@ -115,8 +118,8 @@ impl Workload {
     pub fn check_baseline(&self, replies: &[Reply]) -> Result<(), BenchError> {
         self.requests.par_iter().zip(replies).enumerate().try_for_each(
             |(index, (request, reply))| {
-                let (pk, sk) = &self.keys[index % self.keys.len()];
-                Ok(baseline::check(self.scheme, (pk, sk), request, reply)?)
+                let keys = &self.keys[index % self.keys.len()];
+                Ok(Model::judge_baseline(self.scheme, keys, request, reply)?)
             },
         )
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use pqcha_kat::Operand;
-use pqcha_runtime::{Bytes, Cancel, Error, Family, Reply, Request, Scheme};
+use pqcha_runtime::{Bytes, Cancel, Error, Op, Reply, Request, Scheme};
 use pqcha_system::{Output, OutputKind, Protection, check_distinct, is_stdout};
 
 use crate::device::DeviceArgs;
@@ -44,9 +44,9 @@ pub struct Call<'a> {
 
 impl CallArgs {
     /// `family` is the one that has the operation, unless both do.
-    pub fn begin(&self, family: Option<Family>) -> Result<Call<'_>, Stop> {
-        if family.is_some_and(|family| family != self.scheme.family()) {
-            let ops = self.scheme.family().ops();
+    pub fn begin(&self, op: Op) -> Result<Call<'_>, Stop> {
+        if !self.scheme.has(op) {
+            let ops = self.scheme.ops();
             return Err(Stop::usage(format!(
                 "{} has only {}, {} and {}",
                 self.scheme, ops[0], ops[1], ops[2]

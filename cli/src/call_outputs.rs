@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use pqcha_software::{resembles_ciphertext, resembles_signature};
+use pqcha_runtime::Op;
+use pqcha_software::schemes::resembles_output;
 use pqcha_system::{OutputKind, Privacy, Recognition, first_bytes};
 
 pub const PUBLIC_KEY: OutputKind =
@@ -21,13 +22,13 @@ pub const SHARED_SECRET: OutputKind = OutputKind {
 pub const CIPHERTEXT: OutputKind = OutputKind {
     name: "ciphertext",
     privacy: Privacy::Public,
-    recognition: Recognition::ByContent(|path| resembles_ciphertext(&value_in(path))),
+    recognition: Recognition::ByContent(|path| resembles_output(Op::Encaps, &value_in(path))),
 };
 
 pub const SIGNATURE: OutputKind = OutputKind {
     name: "signature",
     privacy: Privacy::Public,
-    recognition: Recognition::ByContent(|path| resembles_signature(&value_in(path))),
+    recognition: Recognition::ByContent(|path| resembles_output(Op::Sign, &value_in(path))),
 };
 
 /// Above the longest signature as a line of hex.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use pqcha_kat::Operand;
-use pqcha_runtime::{Bytes, Family, Framing, Reply, Request, Scheme};
-use pqcha_software::PreHash;
+use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
+use pqcha_software::functions::PreHash;
 
 use crate::call::{Call, CallArgs, FormatArgs};
 use crate::call_outputs::SIGNATURE;
@@ -45,12 +45,7 @@ fn pre_hash(name: &str) -> Result<PreHash, String> {
 
 /// ACVP tests such pairs too, so they are not refused.
 fn note_weak_pre_hash(hash: PreHash, scheme: Scheme) {
-    // The parameter lambda of FIPS 204, Table 1.
-    let needed_bits = match scheme.level() {
-        2 => 128,
-        3 => 192,
-        _ => 256,
-    };
+    let needed_bits = scheme.shape().security_bits;
     if hash.collision_bits() < needed_bits {
         terminal::note(&format!(
             "{} has {} bits of collision strength, and FIPS 204, 5.4 asks for {needed_bits} \
@@ -67,7 +62,7 @@ impl Message {
         let context = self.context.as_ref().map(String::as_bytes).or(self.context_hex.as_deref());
         let framing = match (self.pre_hash, context) {
             (None, None) => Framing::standard(call.scheme),
-            _ if !call.scheme.is_fips() => {
+            _ if !call.scheme.shape().has_contexts => {
                 return Err(Stop::usage(format!(
                     "{} has no contexts and no pre-hashes",
                     call.scheme
@@ -130,16 +125,19 @@ pub struct Verify {
 }
 
 pub fn sign(args: &Sign) -> Result<Exit, Stop> {
-    let mut call = args.message.call.begin(Some(Family::Dsa))?;
-    if args.coins.is_some() && !call.scheme.is_fips() {
+    let mut call = args.message.call.begin(Op::Sign)?;
+    let shape = call.scheme.shape();
+    if args.coins.is_some() && !shape.is_hedged {
         return Err(Stop::usage(format!(
             "{} signs deterministically, and takes no --coins",
             call.scheme
         )));
     }
     let sk = call.read(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
-    let is_hedged = call.scheme.is_fips() && !args.deterministic;
-    let rnd = is_hedged.then(|| call.randomness(args.coins.as_deref(), 32)).transpose()?;
+    let is_hedged = shape.is_hedged && !args.deterministic;
+    let rnd = is_hedged
+        .then(|| call.randomness(args.coins.as_deref(), shape.coin_bytes()))
+        .transpose()?;
     let (framing, message) = args.message.read(&mut call, &[])?;
     call.finish(
         Request::Sign { sk, message, framing, rnd },
@@ -149,7 +147,7 @@ pub fn sign(args: &Sign) -> Result<Exit, Stop> {
 }
 
 pub fn verify(args: &Verify) -> Result<Exit, Stop> {
-    let mut call = args.message.call.begin(Some(Family::Dsa))?;
+    let mut call = args.message.call.begin(Op::Verify)?;
     let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
     let signature = call.read(&args.signature, call.scheme.output_bytes(), "signature")?;
     let (framing, sm) = args.message.read(&mut call, &signature)?;

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::cores::standard;
 use pqcha_devices::{DeviceName, Target};
 use pqcha_kat::{JunitFile, Kind, Plan, Verdict};
 use pqcha_runtime::{Cancel, Error};
+use pqcha_software::functions::StandardFunction;
 use pqcha_system::printable;
 use pqcha_system::{Protection, is_stdout};
 
@@ -81,8 +81,11 @@ pub struct Args {
 }
 
 fn function(text: &str) -> Result<String, String> {
-    let unknown = || format!("expected one of {}", Vec::from_iter(standard::names()).join(", "));
-    standard::find(text).map(|it| it.name).ok_or_else(unknown)
+    let names: Vec<_> = StandardFunction::all().map(StandardFunction::name).collect();
+    match StandardFunction::named(text) {
+        Some(function) => Ok(function.name().into()),
+        None => Err(format!("expected one of {}", names.join(", "))),
+    }
 }
 
 fn record(text: &str) -> Result<(Kind, u64), &'static str> {

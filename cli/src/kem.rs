@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pqcha_runtime::{Family, Request};
+use pqcha_runtime::{Op, Request};
 use pqcha_system::is_stdout;
 
 use crate::call::{CallArgs, FormatArgs};
@@ -61,15 +61,16 @@ pub fn encaps(args: &Encaps) -> Result<Exit, Stop> {
              that is where --ss goes by default: name a file for --ss or --ct",
         ));
     }
-    let mut call = args.shared.call.begin(Some(Family::Kem))?;
+    let mut call = args.shared.call.begin(Op::Encaps)?;
     let pk = call.read(&args.pk, call.scheme.public_key_bytes(), "public key")?;
-    let request = Request::Encaps { pk, coins: call.randomness(args.coins.as_deref(), 32)? };
+    let coins = call.randomness(args.coins.as_deref(), call.scheme.shape().coin_bytes())?;
+    let request = Request::Encaps { pk, coins };
     let fields = [("ss", &*args.shared.ss, SHARED_SECRET), ("ct", &*args.ct, CIPHERTEXT)];
     call.finish(request, &args.shared.format, &fields)
 }
 
 pub fn decaps(args: &Decaps) -> Result<Exit, Stop> {
-    let mut call = args.shared.call.begin(Some(Family::Kem))?;
+    let mut call = args.shared.call.begin(Op::Decaps)?;
     let sk = call.read(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
     let request =
         Request::Decaps { sk, ct: call.read(&args.ct, call.scheme.output_bytes(), "ciphertext")? };

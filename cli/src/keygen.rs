@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pqcha_runtime::Request;
+use pqcha_runtime::{Op, Request};
 
 use crate::call::{CallArgs, FormatArgs};
 use crate::call_outputs::{PUBLIC_KEY, SECRET_KEY};
@@ -30,8 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
-    let mut call = args.call.begin(None)?;
-    let seed = call.randomness(args.coins.as_deref(), call.scheme.family().seed_bytes())?;
+    let mut call = args.call.begin(Op::Keygen)?;
+    let seed = call.randomness(args.coins.as_deref(), call.scheme.shape().seed.bytes())?;
     let fields = [("sk", &*args.sk, SECRET_KEY), ("pk", &*args.pk, PUBLIC_KEY)];
     call.finish(Request::Keygen { seed }, &args.format, &fields)
 }

@@ -14,58 +14,45 @@
 //! assert_eq!(summary.verdict(), Verdict::Passed);
 //! # Ok::<(), pqcha_runtime::Error>(())
 //! ```
+//!
+//! Every test is a *record*: some calls, each with its expected answer. Records come from a vector
+//! file or from the model, and one runner runs them all. Each module uses only those above it.
+//!
+//! | Module | What is in it |
+//! |---|---|
+//! | `limits`, `problem` | The limits on input, and what is wrong with a file |
+//! | `record` | Records, their calls, and answers |
+//! | `plan`, `summary` | What a run is asked to do, and what it found |
+//! | `formats` | The readers of vector files |
+//! | `operand` | The readers of a single call's keys and messages |
+//! | `checks` | Records beyond the vectors: the algorithms' checks, and random cases |
+//! | `generate` | The writers of vector files, and the official sets |
+//! | `source` | From the paths of a run to its files' records |
+//! | `diagnosis` | Why an answer is wrong |
+//! | `output` | The summary as text, JSON and JUnit; the device's answers; saved failures |
+//! | `run`, `trace` | One whole run; the model's intermediate values for one record |
 
-mod acvp;
-mod answers;
-mod batches;
-mod beyond;
-mod cavp;
-mod content;
-mod coverage;
-mod cycles;
+mod checks;
 mod diagnosis;
-mod drbg;
-mod entry;
-mod error;
+mod formats;
 mod generate;
-mod given;
-mod harness;
-mod hex_words;
-mod judge;
-mod junit;
-mod junit_file;
 mod limits;
-mod numbering;
-mod official;
 mod operand;
-mod outputs;
-mod pipe;
+mod output;
 mod plan;
-mod random;
+mod problem;
 mod record;
-mod render;
 mod run;
-mod runner;
 mod source;
 mod summary;
-mod tally;
-mod text;
 mod trace;
-mod trace_files;
-mod untested;
 
-#[doc(hidden)]
-pub use cavp::gcm::write_gcm;
-pub use generate::Generator;
-#[doc(hidden)]
-pub use given::Given;
-#[doc(hidden)]
-pub use junit_file::JunitFile;
-#[doc(hidden)]
-pub use official::{OfficialCall, official_calls};
-pub use operand::Operand;
+pub use generate::{Generator, OfficialCall, official_calls, write_gcm};
+pub use operand::{Given, Operand};
+pub use output::junit_file::JunitFile;
 pub use plan::Plan;
+pub use record::{Kind, Operation, Subject};
 pub use run::run;
 pub use source::decode_all;
-pub use summary::{Blame, Failure, Fault, Kind, Suite, Summary, Tally, Verdict};
+pub use summary::{Blame, Failure, Fault, Suite, Summary, Tally, Verdict};
 pub use trace::RecordTrace;

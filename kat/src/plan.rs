@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pqcha_runtime::{Cancel, Op, Scheme};
 use pqcha_system::Protection;
 
-use crate::summary::Kind;
+use crate::record::{FunctionId, Kind, Subject};
 
 /// The settings of [`run`](crate::run()). The default runs the twelve official sets.
 #[derive(Clone, Debug, Default)]
@@ -49,17 +49,33 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn has_scheme(&self, scheme: Scheme) -> bool {
-        (self.schemes.is_empty() && self.functions.is_empty()) || self.schemes.contains(&scheme)
-    }
-
-    /// Nothing is asked for by name.
-    pub(crate) fn is_open(&self) -> bool {
+    /// Tells whether no scheme, operation or function is asked for by name.
+    pub(crate) fn names_nothing(&self) -> bool {
         self.functions.is_empty() && self.schemes.is_empty() && self.ops.is_empty()
     }
 
-    pub(crate) fn has_function(&self, function: &str) -> bool {
-        self.is_open() || self.functions.iter().any(|it| it == function)
+    pub(crate) fn has_subject(&self, subject: Subject) -> bool {
+        match subject {
+            Subject::Scheme(scheme) => {
+                let names_no_subject = self.schemes.is_empty() && self.functions.is_empty();
+                names_no_subject || self.schemes.contains(&scheme)
+            }
+            Subject::Function(function) => {
+                self.names_nothing() || self.functions.iter().any(|name| name == function.name())
+            }
+        }
+    }
+
+    pub(crate) fn has_op(&self, op: Op) -> bool {
+        self.ops.is_empty() || self.ops.contains(&op)
+    }
+
+    pub(crate) fn asks_for(&self, function: FunctionId) -> bool {
+        let has_op = match function {
+            FunctionId::Nist(_, op) => self.has_op(op),
+            FunctionId::Standard(_) => true,
+        };
+        has_op && self.has_subject(function.subject())
     }
 
     pub(crate) fn has_kind(&self, kind: Kind) -> bool {
@@ -70,31 +86,21 @@ impl Plan {
         self.record.is_none_or(|wanted| wanted == (kind, id))
     }
 
-    pub(crate) fn has_op(&self, op: Op) -> bool {
-        self.ops.is_empty() || self.ops.contains(&op)
-    }
-
-    /// Every operation of every scheme that is asked for, in the order of [`Scheme::ALL`].
+    /// Lists the NIST calls that are asked for, in the order of [`Scheme::ALL`].
     pub(crate) fn calls(&self) -> Vec<(Scheme, Op)> {
-        Scheme::calls().filter(|&(scheme, op)| self.has_scheme(scheme) && self.has_op(op)).collect()
-    }
-
-    /// The calls that are asked for and not among `calls`, of the schemes that are among them.
-    pub(crate) fn calls_beside(&self, calls: &[(Scheme, Op)]) -> Vec<(Scheme, Op)> {
-        let has_scheme = |scheme: Scheme| calls.iter().any(|call| call.0 == scheme);
-        self.calls()
-            .into_iter()
-            .filter(|call| has_scheme(call.0) && !calls.contains(call))
+        Scheme::calls()
+            .filter(|&(scheme, op)| self.asks_for(FunctionId::Nist(scheme, op)))
             .collect()
     }
 }
 
 /// What the user has said about one file, where its content leaves a choice.
 #[derive(Clone, Default)]
-pub(crate) struct Wishes {
+pub(crate) struct FileChoices {
+    /// The schemes that are named.
     pub schemes: Vec<Scheme>,
-    /// `schemes` wins over the revision that the content shows.
-    pub overrides: bool,
+    /// One of `schemes` wins over the revision that the content shows.
+    pub overrides_revision: bool,
     /// A request file is answered with hedged signatures.
-    pub hedged: bool,
+    pub is_hedged: bool,
 }

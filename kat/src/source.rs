@@ -1,25 +1,24 @@
 //! Turns the paths of a run into sources of records: folders into their vector files, and ACVP
 //! prompts into pairs with their results. A file is known by its content, never by its name.
 
-use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
-use pqcha_devices::cores::hashes::hash_named;
-use pqcha_runtime::{Cancel, Op, Scheme};
+use pqcha_runtime::Cancel;
+use pqcha_software::functions::StandardFunction;
 use pqcha_system::{FileError, is_stdout};
 use walkdir::WalkDir;
 
-use crate::acvp::{self, Kind, Outline, Tests};
-use crate::cavp::{self, Cases};
-use crate::content::Content;
-use crate::error::Problem;
-use crate::numbering::Numbering;
-use crate::plan::{Plan, Wishes};
-use crate::record::Records;
-use crate::{official, text};
+use crate::checks::functions::{self, Series};
+use crate::formats::acvp::{self, Kind, Outline, Tests};
+use crate::formats::cavp::{self, Recognised};
+use crate::formats::content::Content;
+use crate::formats::text;
+use crate::generate::official;
+use crate::plan::{FileChoices, Plan};
+use crate::problem::Problem;
+use crate::record::{Records, Subject};
 
 /// In a folder, a file with one of these endings counts even if it cannot be read, so that damage
 /// is reported. Any other counts only if it starts like a vector file.
@@ -27,43 +26,14 @@ const VECTOR_ENDINGS: [&str; 5] = ["rsp", "req", "kat", "vec", "json"];
 
 #[derive(Clone)]
 enum Origin {
-    Official(Scheme),
-    /// A function of no scheme, for which there is no official file to generate.
-    Modelled(&'static str),
+    /// The official set of a scheme, or the model's cases for a function.
+    BuiltIn(Subject),
     Text(Arc<Content>),
     Acvp {
         content: Arc<Content>,
         outline: Arc<Outline>,
         results: Option<Box<Source>>,
     },
-}
-
-/// What a source holds.
-pub(crate) enum Opened {
-    Records(Records),
-    /// With the kind of file.
-    Cases(Cases, &'static str),
-}
-
-impl Opened {
-    /// The same, but `numbering` hears of each record as it is read.
-    pub fn numbered_in(self, numbering: Rc<RefCell<Numbering>>) -> Self {
-        match self {
-            Self::Records(records) => Self::Records(Box::new(records.inspect(move |pending| {
-                if let Ok(pending) = pending {
-                    numbering.borrow_mut().add(pending.scheme.name(), pending.number);
-                }
-            }))),
-            Self::Cases(cases, format) => {
-                let cases = cases.inspect(move |case| {
-                    if let Ok(case) = case {
-                        numbering.borrow_mut().add(case.function, case.number);
-                    }
-                });
-                Self::Cases(Box::new(cases), format)
-            }
-        }
-    }
 }
 
 #[derive(Clone)]
@@ -105,36 +75,37 @@ impl Source {
         Ok(Self { name: path.display().to_string(), path: path.into(), relative, is_named, origin })
     }
 
-    fn generated(what: &str, subject: &str, origin: Origin) -> Self {
+    fn built_in(subject: Subject) -> Self {
+        let what = match subject {
+            Subject::Scheme(_) => "official",
+            Subject::Function(StandardFunction::Hash(_)) => "every length of",
+            Subject::Function(_) => "seeded cases of",
+        };
         let path = PathBuf::from(format!("{subject}.rsp"));
         Self {
             name: format!("{what} {subject}"),
             relative: path.clone(),
             path,
             is_named: true,
-            origin,
+            origin: Origin::BuiltIn(subject),
         }
     }
 
-    pub fn open(&self, plan: &Plan) -> Result<Opened, Problem> {
-        let wishes = |schemes| Wishes { schemes, overrides: self.is_named, hedged: plan.hedged };
-        Ok(Opened::Records(match &self.origin {
-            Origin::Modelled(function) => {
-                return Ok(Opened::Cases(
-                    cavp::generated::vectors(function),
-                    "the model's answers",
-                ));
+    pub fn open(&self, plan: &Plan) -> Result<Records, Problem> {
+        let choices = FileChoices {
+            schemes: plan.schemes.clone(),
+            overrides_revision: self.is_named,
+            is_hedged: plan.hedged,
+        };
+        Ok(match &self.origin {
+            &Origin::BuiltIn(Subject::Scheme(scheme)) => official::records(scheme)?,
+            &Origin::BuiltIn(Subject::Function(function)) => {
+                functions::records(function, Series::Vectors)
             }
-            Origin::Official(scheme) => official::records(*scheme, plan.hedged)?,
-            Origin::Text(content) => {
-                let mut text = content.open()?;
-                if cavp::file::resembles(text.fill_buf()?) {
-                    return Ok(Opened::Cases(cavp::file::cases(text), "CAVP"));
-                } else if cavp::gcm::resembles(text.fill_buf()?) {
-                    return Ok(Opened::Cases(cavp::gcm::cases(text), "CAVP"));
-                }
-                text::records(text, wishes(plan.schemes.clone()))
-            }
+            Origin::Text(content) => match cavp::recognise(content.open()?)? {
+                Recognised::Records(records) => records,
+                Recognised::Other(text) => text::records(text, choices),
+            },
             Origin::Acvp { outline, .. } if outline.kind == Kind::Results => {
                 let problem = Problem::new("these are ACVP results without their inputs");
                 return Err(
@@ -150,7 +121,7 @@ impl Source {
                 };
                 acvp::records(Tests::new(content.open()?, Arc::clone(outline), None), results)
             }
-        }))
+        })
     }
 
     /// The path of its answers, where several sources write to one folder.
@@ -176,18 +147,12 @@ impl Source {
 }
 
 impl Sources {
-    /// Without files, the official sets of the schemes in `calls`, and cases for `functions`.
-    pub fn gather(plan: &Plan, calls: &[(Scheme, Op)], functions: &[&'static str]) -> Self {
+    /// Finds the sources that the paths of `plan` stand for. Without paths, they are the built-in
+    /// vectors of `subjects`.
+    pub fn gather(plan: &Plan, subjects: &[Subject]) -> Self {
         let mut all = Self::default();
         if plan.files.is_empty() {
-            all.sources.extend(calls.chunk_by(|a, b| a.0 == b.0).map(|it| {
-                Source::generated("official", it[0].0.name(), Origin::Official(it[0].0))
-            }));
-            all.sources.extend(functions.iter().map(|it| {
-                let what =
-                    if hash_named(it).is_some() { "every length of" } else { "seeded cases of" };
-                Source::generated(what, it, Origin::Modelled(it))
-            }));
+            all.sources.extend(subjects.iter().copied().map(Source::built_in));
         }
         for path in &plan.files {
             if path.is_dir() {
@@ -295,7 +260,6 @@ impl Sources {
 }
 
 /// Decodes every record of files in memory and runs none. Gives their number. For the fuzzer.
-#[doc(hidden)]
 pub fn decode_all(files: &[&[u8]], plan: &Plan) -> Result<usize, FileError> {
     let mut all = Sources::default();
     for (index, bytes) in files.iter().enumerate() {
@@ -307,11 +271,8 @@ pub fn decode_all(files: &[&[u8]], plan: &Plan) -> Result<usize, FileError> {
         all.sources.push(source.map_err(|problem| problem.in_file(index))?);
     }
     all.pair();
-    let count = |source: &Source| match source.open(plan)? {
-        Opened::Records(records) => {
-            records.map(|pending| (pending?.build)().map(|_| 1)).sum::<Result<usize, _>>()
-        }
-        Opened::Cases(cases, _) => cases.map(|case| case.map(|_| 1)).sum(),
+    let count = |source: &Source| -> Result<usize, Problem> {
+        source.open(plan)?.map(|pending| (pending?.build)().map(|_| 1)).sum()
     };
     all.sources
         .iter()

@@ -26,20 +26,17 @@
 //! example that runs without hardware.
 
 mod bytes;
-mod detached;
 mod device;
 mod error;
 mod executor;
 mod nist;
+mod pes;
 mod pipeline;
-mod request;
 mod scheme;
 pub mod spec;
 mod sync;
-mod table;
 #[cfg(unix)]
 pub mod tapasco;
-mod typed;
 
 pub use bytes::{Bytes, Secret};
 pub use device::simulation::{Breach, ChannelUse, Cycles, Extent, HardwareFault};
@@ -49,9 +46,8 @@ pub use executor::Executor;
 pub use executor::call::{Call, Completed};
 pub use executor::cost::{BusCounts, Cost};
 pub use executor::options::{Calling, Cancel, Options, Transfer};
+pub use nist::*;
+pub use pes::builtin_pes;
 pub use pipeline::Pipeline;
 pub use pipeline::stage::{Stage, block_on};
-pub use request::{Backend, Framing, Reply, Request};
-pub use scheme::{Family, Op, Scheme, UnknownName};
-pub use table::builtin_pes;
-pub use typed::*;
+pub use scheme::{Family, Op, Part, Parts, Scheme, Shape, UnknownName, fold_name};

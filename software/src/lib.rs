@@ -1,35 +1,27 @@
-//! The software side of pqcha: the reference [`Model`], and the [`baseline`]s that PEs are timed against.
+//! The software side of pqcha: the reference [`Model`], and the baselines that PEs are timed against.
 //!
 //! The model is the oracle. It follows the standards line by line and shares no code with the
 //! kernels. It is neither fast nor constant-time, and does not wipe its intermediate values.
+//!
+//! Each module uses only those above it.
+//!
+//! | Module | What is in it |
+//! |---|---|
+//! | `primitives` | Keccak, polynomial rings, bit packing, and the generators of test inputs |
+//! | [`functions`] | The functions that belong to no scheme: hashes, AES-256-GCM and ring jobs |
+//! | [`baselines`] | How a call of an optimised library is timed |
+//! | [`algorithm`] | The trait [`Algorithm`], and the types in its methods |
+//! | [`schemes`] | One folder for each algorithm, and the table of them |
+//! | `model` | The [`Model`], which answers for any scheme |
 
-mod anatomy;
-pub mod baseline;
-mod bits;
-mod dsa;
-mod gcm;
-mod hash;
-mod kem;
+pub mod algorithm;
+pub mod baselines;
+pub mod functions;
 mod model;
-mod part;
-mod pre_hash;
-mod resemblance;
-mod revision;
-mod ring;
-mod seeded;
-mod trace;
+mod primitives;
+pub mod schemes;
 
-pub use anatomy::anatomy;
-pub use dsa::Forgery;
-#[doc(hidden)]
-pub use gcm::Gcm;
-#[doc(hidden)]
-pub use kem::{Command, Form, Hashing, RingJob, Step, Units, Work};
+pub use algorithm::Algorithm;
 pub use model::Model;
-pub use part::Part;
-pub use pre_hash::{PreHash, PreHasher};
-#[doc(hidden)]
-pub use resemblance::{resembles_ciphertext, resembles_signature};
-pub use revision::Revision;
-pub use seeded::Seeded;
-pub use trace::{Trace, Value};
+pub use primitives::drbg::Drbg;
+pub use primitives::seeded::Seeded;

@@ -6,8 +6,11 @@
 )]
 
 use pqcha_runtime::{Backend, Bytes, Family, Framing, Refusal, Reply, Request, Scheme};
-use pqcha_software::baseline::{Baseline, check};
-use pqcha_software::{Forgery, Model, Seeded};
+use pqcha_software::algorithm::KeyPair;
+use pqcha_software::baselines::Library;
+use pqcha_software::schemes::algorithm;
+use pqcha_software::schemes::ml_dsa::{Forgery, forge};
+use pqcha_software::{Model, Seeded};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -28,7 +31,7 @@ fn flipped(bytes: &[u8], bit: usize) -> Bytes {
 }
 
 /// A key pair, and a valid request of each operation followed by a damaged one of the last.
-fn requests(scheme: Scheme, seed: u64) -> ((Bytes, Bytes), Vec<Request>) {
+fn requests(scheme: Scheme, seed: u64) -> (KeyPair, Vec<Request>) {
     let mut random = Seeded::new(seed, "libraries");
     let keygen = Request::Keygen { seed: random.bytes(scheme.family().seed_bytes()).into() };
     let keys = model(scheme, &keygen);
@@ -50,22 +53,24 @@ fn requests(scheme: Scheme, seed: u64) -> ((Bytes, Bytes), Vec<Request>) {
             vec![keygen, sign, verify(sm.clone()), verify(flipped(&sm, bit))]
         }
     };
-    ((pk, sk), requests)
+    (KeyPair { pk, sk }, requests)
 }
 
-fn ask(baseline: Baseline, scheme: Scheme, request: &Request) -> Reply {
-    baseline.time(scheme, std::slice::from_ref(request)).unwrap().replies.remove(0)
+fn ask(library: Library, scheme: Scheme, request: &Request) -> Reply {
+    let baselines = algorithm(scheme).baselines();
+    let baseline = baselines.iter().find(|baseline| baseline.library == library).unwrap();
+    baseline.time(std::slice::from_ref(request)).unwrap().replies.remove(0)
 }
 
 #[test]
 fn the_model_and_every_baseline_accept_each_others_results() {
     for (&scheme, seed) in Scheme::ALL.iter().cycle().zip(0..96) {
-        let ((pk, sk), requests) = requests(scheme, seed);
-        for &baseline in Baseline::all(scheme) {
+        let (keys, requests) = requests(scheme, seed);
+        for baseline in algorithm(scheme).baselines() {
             for request in &requests {
-                let reply = ask(baseline, scheme, request);
+                let reply = ask(baseline.library, scheme, request);
                 assert_eq!(
-                    check(scheme, (&pk, &sk), request, &reply),
+                    Model::judge_baseline(scheme, &keys, request, &reply),
                     Ok(()),
                     "{baseline:?} {seed}"
                 );
@@ -80,7 +85,7 @@ fn round_3_signatures_equal_pqcleans() {
         [Scheme::Dilithium2, Scheme::Dilithium3, Scheme::Dilithium5].into_iter().cycle().zip(0..30)
     {
         let sign = &requests(scheme, seed).1[1];
-        assert_eq!(model(scheme, sign), ask(Baseline::PqClean, scheme, sign), "{scheme} {seed}");
+        assert_eq!(model(scheme, sign), ask(Library::PqClean, scheme, sign), "{scheme} {seed}");
     }
 }
 
@@ -91,13 +96,13 @@ fn aws_lc_accepts_z_up_to_its_bound_and_not_at_it() {
         for bits in 0..8 {
             let edge =
                 Forgery::Z { last: bits & 1 > 0, negative: bits & 2 > 0, beyond: bits & 4 > 0 };
-            let request = Model::forge(scheme, &[bits; 32], b"edge", edge).unwrap();
+            let request = forge(scheme, &[bits; 32], b"edge", edge).unwrap();
             let expected = if bits & 4 > 0 {
                 Reply::Refused(Refusal::Signature)
             } else {
                 Reply::Opened { m: b"edge".into() }
             };
-            assert_eq!(ask(Baseline::AwsLc, scheme, &request), expected, "{scheme} {edge:?}");
+            assert_eq!(ask(Library::AwsLc, scheme, &request), expected, "{scheme} {edge:?}");
             assert_eq!(model(scheme, &request), expected, "{scheme} {edge:?}");
         }
     }
@@ -106,13 +111,13 @@ fn aws_lc_accepts_z_up_to_its_bound_and_not_at_it() {
 #[test]
 fn a_wrong_result_of_a_baseline_is_caught() {
     for scheme in [Scheme::MlKem512, Scheme::Dilithium2] {
-        let ((pk, sk), ours) = requests(scheme, 1);
+        let (keys, ours) = requests(scheme, 1);
         for (request, other) in ours.iter().zip(&requests(scheme, 2).1).take(3) {
             let wrong = match model(scheme, other) {
-                Reply::Keys { pk, .. } => Reply::Keys { pk, sk: sk.clone() },
+                Reply::Keys { pk, .. } => Reply::Keys { pk, sk: keys.sk.clone() },
                 reply => reply,
             };
-            assert!(check(scheme, (&pk, &sk), request, &wrong).is_err(), "{request:?}");
+            assert!(Model::judge_baseline(scheme, &keys, request, &wrong).is_err(), "{request:?}");
         }
     }
 }

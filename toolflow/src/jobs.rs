@@ -2,6 +2,7 @@
 
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::package::variants;
+use pqcha_results::published::pqc_ha::DESIGNS;
 use pqcha_results::{Board, MOST_MHZ};
 use pqcha_runtime::{Op, Scheme, builtin_pes};
 use serde_json::{Value, json};
@@ -17,7 +18,8 @@ pub(crate) fn pes(wanted: impl Fn(Scheme, Op) -> bool) -> Vec<&'static str> {
 /// Each file's path and text. The sweep files take their kernels from `kernels`, or else from pqcha.
 pub fn files(kernels: Option<&str>) -> Vec<(String, String)> {
     let all: Vec<_> = builtin_pes().iter().map(|pe| &*pe.name).collect();
-    let papers = pes(|scheme, op| !scheme.is_fips() && op != Op::Keygen);
+    let papers =
+        pes(|scheme, op| DESIGNS.iter().any(|design| (design.scheme, design.op) == (scheme, op)));
     let cores: Vec<_> = Manifest::built_in().iter().flatten().flat_map(variants).collect();
     let mut files = Vec::new();
     for &Board { platform: card, modest_mhz: mhz, .. } in Board::ALL {

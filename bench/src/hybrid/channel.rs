@@ -13,9 +13,8 @@ use std::time::{Duration, Instant};
 
 use futures_util::{Stream, StreamExt, stream};
 use pqcha_devices::Target;
-use pqcha_devices::cores::standard::{OPEN, SEAL};
 use pqcha_runtime::{Bytes, Call, Cancel, Cost, Error, Executor, Stage, block_on};
-use pqcha_software::Gcm;
+use pqcha_software::functions::{GcmJob, StandardFunction};
 use pqcha_system::cannot_read;
 
 use crate::BenchError;
@@ -47,7 +46,7 @@ impl Chunk {
     }
 
     fn call(&self, key: u64) -> Call<'_> {
-        Gcm::keyless_call(&self.nonce, &self.aad, &self.text, self.tag.as_deref())
+        GcmJob::keyless_call(&self.nonce, &self.aad, &self.text, self.tag.as_deref())
             .on_card("key", key)
     }
 }
@@ -158,8 +157,8 @@ impl Channel<'_> {
         if next.is_empty() {
             return Err(BenchError::Usage(format!("{name}: the file is empty")));
         }
-        let seal = stage(self.target, self.executor, SEAL, self.keys[0])?;
-        let open = stage(self.target, self.executor, OPEN, self.keys[1])?;
+        let seal = stage(self.target, self.executor, StandardFunction::Seal.name(), self.keys[0])?;
+        let open = stage(self.target, self.executor, StandardFunction::Open.name(), self.keys[1])?;
         let (ledger, began) = (RefCell::new(Ledger::default()), Instant::now());
         let chunks = (0..).map_while(|number| {
             let ledger = &mut *ledger.borrow_mut();

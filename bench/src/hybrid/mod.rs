@@ -12,9 +12,9 @@ use pqcha_devices::Target;
 use pqcha_results::bench::{ASSUMED_MASTER_BITS, BusPerOp};
 use pqcha_results::hybrid::{Hybrid, Speed, Transmission};
 use pqcha_results::{Figure, Host, Source};
-use pqcha_runtime::{Cost, Family, Scheme};
+use pqcha_runtime::{Cost, Op, Scheme};
 use pqcha_software::Seeded;
-use pqcha_software::baseline::Cipher;
+use pqcha_software::baselines::Cipher;
 use pqcha_system::cannot_read;
 
 use crate::limits::Limits;
@@ -78,7 +78,7 @@ pub fn run(
     let usage = |cause: &str| BenchError::Usage(format!("the hybrid workload {cause}"));
     let (scheme, calling) = match (&settings.schemes[..], &settings.ways[..]) {
         ([], &[calling]) => (Scheme::MlKem768, calling),
-        (&[scheme], &[calling]) if scheme.family() == Family::Kem => (scheme, calling),
+        (&[scheme], &[calling]) if scheme.has(Op::Encaps) => (scheme, calling),
         _ => return Err(usage("takes one KEM, and one way to call")),
     };
     let executor = target.executor().ok_or_else(|| usage("needs a card, not `software`"))?;
@@ -154,7 +154,7 @@ fn ceiling(model: Model<'_>, bytes: f64, cost: &Cost) -> f64 {
 
 /// The fastest libraries for the three calls, and their times together.
 fn software_set_up(scheme: Scheme) -> Result<(String, Figure), BenchError> {
-    let fastest = Family::Kem.ops().into_iter().map(|op| fastest(scheme, op));
+    let fastest = scheme.ops().into_iter().map(|op| fastest(scheme, op));
     let (mut libraries, times): (Vec<_>, Vec<_>) = fastest.collect::<Result<_, _>>()?;
     libraries.sort();
     libraries.dedup();

@@ -14,8 +14,10 @@ use pqcha_results::partition::{
 };
 use pqcha_results::published::tsai;
 use pqcha_results::{Figure, Host, Source};
-use pqcha_runtime::{Calling, Cancel, Cycles, Error, Family, Op, Scheme};
-use pqcha_software::{RingJob, Seeded};
+use pqcha_runtime::{Calling, Cancel, Cycles, Error, Op, Scheme};
+use pqcha_software::Seeded;
+use pqcha_software::functions::RingJob;
+use pqcha_software::schemes::algorithm;
 
 use crate::BenchError;
 use crate::projection::Model;
@@ -37,20 +39,25 @@ pub struct Settings {
 
 impl Settings {
     pub fn calls(&self) -> Result<Vec<(Scheme, Op)>, BenchError> {
-        let other = self.schemes.iter().find(|it| it.family() != Family::Kem).map(|it| it.name());
-        let other = other.or(self
-            .ops
-            .iter()
-            .find(|it| !Family::Kem.ops().contains(it))
-            .map(|it| it.name()));
-        if let Some(name) = other {
-            return Err(BenchError::Usage(format!(
-                "only ML-KEM and Kyber can be cut, and not `{name}`"
-            )));
+        let can_be_cut = |scheme: &Scheme| algorithm(*scheme).can_be_cut();
+        let cut_schemes: Vec<_> = Scheme::ALL.iter().copied().filter(can_be_cut).collect();
+        let other_scheme = self.schemes.iter().find(|scheme| !can_be_cut(scheme));
+        let other_op =
+            self.ops.iter().find(|&&op| !cut_schemes.iter().any(|scheme| scheme.has(op)));
+        if let Some(name) =
+            other_scheme.map(|scheme| scheme.name()).or(other_op.map(|op| op.name()))
+        {
+            let mut names: Vec<_> =
+                cut_schemes.iter().rev().map(|scheme| scheme.shape().algorithm).collect();
+            names.dedup();
+            let names = names.join(" and ");
+            return Err(BenchError::Usage(format!("only {names} can be cut, and not `{name}`")));
         }
         let is_wanted = |&(scheme, op): &(Scheme, Op)| {
-            let is_usual =
-                self.schemes.is_empty() && scheme.is_fips() && scheme.family() == Family::Kem;
+            // With none named, only the newest revision of each parameter set is cut.
+            let is_usual = self.schemes.is_empty()
+                && can_be_cut(&scheme)
+                && algorithm(scheme).revision().newest == scheme;
             (is_usual || self.schemes.contains(&scheme))
                 && (self.ops.is_empty() || self.ops.contains(&op))
         };

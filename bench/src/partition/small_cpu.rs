@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use pqcha_results::partition::{Cut, SmallCpu};
 use pqcha_runtime::{Op, Request, Scheme};
-use pqcha_software::{Hashing, Model, RingJob, Units};
+use pqcha_software::algorithm::Units;
+use pqcha_software::functions::{HashJob, RingJob};
+use pqcha_software::schemes::algorithm;
 
 use crate::BenchError;
 
@@ -22,7 +24,7 @@ impl Counts {
         mut requests: impl ExactSizeIterator<Item = &'a Request>,
     ) -> Result<Self, BenchError> {
         let (counts, calls) = (Self::default(), requests.len() as f64);
-        requests.try_for_each(|it| Model::default().split(scheme, it, &counts).map(drop))?;
+        requests.try_for_each(|it| algorithm(scheme).perform_with(it, &counts).map(drop))?;
         Ok(Self(counts.0.map(|sum| Cell::new(sum.get() / calls))))
     }
 
@@ -32,13 +34,16 @@ impl Counts {
 }
 
 impl Units for Counts {
-    fn hash(&self, calls: &[Hashing]) -> Option<Vec<Vec<u8>>> {
-        self.add(0, calls.iter().map(Hashing::permutations).sum());
+    fn hash(&self, calls: &[HashJob]) -> Option<Vec<Vec<u8>>> {
+        self.add(0, calls.iter().map(HashJob::permutations).sum());
         None
     }
 
     fn ring(&self, job: &dyn Fn() -> RingJob) -> Option<Vec<u8>> {
-        (1..).zip(job().work()).for_each(|(index, count)| self.add(index, count));
+        let work = job().work();
+        self.add(1, work.ntts);
+        self.add(2, work.products);
+        self.add(3, work.inverse_ntts);
         None
     }
 }

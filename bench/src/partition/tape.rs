@@ -6,11 +6,12 @@ use std::slice;
 use std::time::Instant;
 
 use pqcha_devices::Target;
-use pqcha_devices::cores::standard::{RINGS, hash_call};
 use pqcha_results::partition::Cut;
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Call, Cost, Error, Executor, Reply, Request, Scheme};
-use pqcha_software::{Hashing, Model, RingJob, Units, Work};
+use pqcha_software::algorithm::{Units, Work};
+use pqcha_software::functions::{HashJob, RingJob, StandardFunction};
+use pqcha_software::schemes::algorithm;
 
 /// What the PEs were asked for.
 #[derive(Default)]
@@ -51,12 +52,12 @@ impl<'a> Pes<'a> {
             .collect()
     }
 
-    fn hash(self, calls: &[Hashing], traffic: &mut Traffic) -> Result<Vec<Vec<u8>>, Error> {
-        let name = calls.first().map_or("", |it| it.function);
+    fn hash(self, calls: &[HashJob], traffic: &mut Traffic) -> Result<Vec<Vec<u8>>, Error> {
+        let name = calls.first().map_or("", |it| it.function.name());
         let (_, function) = self.function(name)?;
-        let made = calls.iter().map(|it| hash_call(function, &it.message, it.length));
+        let made = calls.iter().map(|it| it.call(function));
         let answers = self.run(name, &made.collect::<Vec<_>>())?.into_iter().zip(calls);
-        let note = |((mut out, cost), call): ((Vec<u8>, Cost), &Hashing)| {
+        let note = |((mut out, cost), call): ((Vec<u8>, Cost), &HashJob)| {
             traffic.add(cost, [call.message.len(), call.length], &cost);
             out.resize(call.length, 0);
             out
@@ -66,7 +67,8 @@ impl<'a> Pes<'a> {
 
     /// Through both feeds. If they differ, the answer is one that no record accepts.
     pub fn ring(self, job: &RingJob, traffic: &mut Traffic) -> Result<Vec<u8>, Error> {
-        let [bursts, words] = RINGS.map(|name| self.run(name, slice::from_ref(&job.call())));
+        let [bursts, words] = [StandardFunction::Ring, StandardFunction::RingWords]
+            .map(|feed| self.run(feed.name(), slice::from_ref(&job.call())));
         let ((mut out, cost), (again, word_fed)) = (bursts?.remove(0), words?.remove(0));
         traffic.add(cost, [job.input.len(), out.len()], &word_fed);
         if out != again {
@@ -100,7 +102,7 @@ impl Recorder<'_> {
 }
 
 impl Units for Recorder<'_> {
-    fn hash(&self, calls: &[Hashing]) -> Option<Vec<Vec<u8>>> {
+    fn hash(&self, calls: &[HashJob]) -> Option<Vec<Vec<u8>>> {
         self.cut.moves_keccak().then(|| self.keep(|traffic| self.pes.hash(calls, traffic)))?
     }
 
@@ -124,7 +126,7 @@ impl Units for Player {
         self.ns.borrow_mut()[before as usize] += (now - since).as_nanos() as f64;
     }
 
-    fn hash(&self, _: &[Hashing]) -> Option<Vec<Vec<u8>>> {
+    fn hash(&self, _: &[HashJob]) -> Option<Vec<Vec<u8>>> {
         self.cut.moves_keccak().then(|| self.answers.borrow_mut().next())?
     }
 
@@ -156,13 +158,13 @@ pub(super) fn take(
     }
     let (traffic, answers, error) = Default::default();
     let recorder = Recorder { pes, cut, traffic, answers, error };
-    let reply = Model::default().split(scheme, request, &recorder)?;
+    let reply = algorithm(scheme).perform_with(request, &recorder)?;
     recorder.error.take().map_or(Ok(()), Err)?;
     let play = || {
         let answers = recorder.answers.borrow().clone().into_iter().into();
         let doing = Cell::new((Work::Coding, Instant::now()));
         let player = Player { cut, answers, doing, ns: RefCell::default() };
-        std::hint::black_box(Model::default().split(scheme, request, &player))?;
+        std::hint::black_box(algorithm(scheme).perform_with(request, &player))?;
         player.enter(Work::Coding);
         Ok::<_, Error>(player.ns.take())
     };

@@ -6,7 +6,8 @@ use std::thread;
 use std::time::Duration;
 
 use pqcha_results::{Figure, Host, Source};
-use pqcha_software::baseline::Baseline;
+use pqcha_software::baselines::Baseline;
+use pqcha_software::schemes::algorithm;
 
 use super::PASS;
 use crate::worker::{Inputs, Job, delegate, failed};
@@ -37,8 +38,8 @@ pub(crate) fn sample(
 pub(crate) fn work(cases: &[(Inputs, usize)]) -> Result<Vec<f64>, BenchError> {
     let case = |(inputs, baseline): &(Inputs, usize)| {
         let workload = inputs.at_least(PASS).workload()?;
-        let baseline = Baseline::all(workload.scheme()).get(*baseline);
-        rate(*baseline.ok_or_else(|| failed("no such library"))?, &workload)
+        let baseline = algorithm(workload.scheme()).baselines().get(*baseline).copied();
+        rate(baseline.ok_or_else(|| failed("no such library"))?, &workload)
     };
     cases.iter().map(case).collect()
 }
@@ -46,7 +47,7 @@ pub(crate) fn work(cases: &[(Inputs, usize)]) -> Result<Vec<f64>, BenchError> {
 /// The sum of the threads' own rates. Each goes on until all have had their time, so none runs alone.
 fn rate(baseline: Baseline, workload: &Workload) -> Result<f64, BenchError> {
     let unfinished = AtomicUsize::new(Host::available_cores());
-    let pass = || baseline.time(workload.scheme(), workload.requests());
+    let pass = || baseline.time(workload.requests());
     let work = || {
         let (mut elapsed, mut replies, mut calls) = (Duration::ZERO, Ok(Vec::new()), 0);
         while elapsed < LEAST_TIME && replies.is_ok() {

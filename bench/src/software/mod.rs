@@ -6,7 +6,7 @@ pub(crate) mod one_core;
 use pqcha_results::bench::SoftwareTime;
 use pqcha_results::{Figure, Source};
 use pqcha_runtime::{Op, Scheme};
-use pqcha_software::baseline::Baseline;
+use pqcha_software::schemes::algorithm;
 
 use crate::{BenchError, Keys, Workload};
 
@@ -16,9 +16,11 @@ const PASS: usize = 50;
 /// The fastest library for a call, with the code that it runs, and its time in this process.
 pub(crate) fn fastest(scheme: Scheme, op: Op) -> Result<(String, Figure), BenchError> {
     let (workload, mut all) = (Workload::new(scheme, op, 0, 7 * PASS, Keys::Changing)?, Vec::new());
-    for &baseline in Baseline::all(scheme) {
+    for baseline in algorithm(scheme).baselines() {
         let time = Figure::of(one_core::time(baseline, &workload, PASS)?, Source::Measured);
-        all.extend(time.map(|it| (format!("{} {}", baseline.name(), baseline.code()), it)));
+        all.extend(
+            time.map(|it| (format!("{} {}", baseline.library.name(), baseline.library.code()), it)),
+        );
     }
     let least = all.into_iter().min_by(|a, b| a.1.value.total_cmp(&b.1.value));
     least.ok_or_else(|| BenchError::Software(format!("no library offers {scheme}")))
@@ -30,11 +32,11 @@ pub(crate) fn ranked(
     figures: impl IntoIterator<Item = Option<Figure>>,
 ) -> Vec<SoftwareTime> {
     let mut times = Vec::new();
-    for (baseline, figure) in Baseline::all(scheme).iter().zip(figures) {
+    for (baseline, figure) in algorithm(scheme).baselines().iter().zip(figures) {
         if let Some(ns) = figure {
             times.push(SoftwareTime {
-                library: baseline.name().into(),
-                code: baseline.code().into(),
+                library: baseline.library.name().into(),
+                code: baseline.library.code().into(),
                 ns,
             });
         }

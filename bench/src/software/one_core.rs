@@ -9,7 +9,8 @@ use std::ffi::OsString;
 use pqcha_results::bench::SoftwareTime;
 use pqcha_results::{Figure, Source};
 use pqcha_runtime::Op;
-use pqcha_software::baseline::Baseline;
+use pqcha_software::baselines::Baseline;
+use pqcha_software::schemes::algorithm;
 
 use super::{PASS, ranked};
 use crate::worker::{Inputs, Job, delegate};
@@ -37,7 +38,7 @@ pub(crate) fn sample(
     let schemes =
         cases.iter().map(|it| Ok(it.call()?.0)).collect::<Result<Vec<_>, BenchError>>()?;
     let mut runs: Vec<_> =
-        schemes.iter().map(|&it| vec![Runs::default(); Baseline::all(it).len()]).collect();
+        schemes.iter().map(|&it| vec![Runs::default(); algorithm(it).baselines().len()]).collect();
     for round in 1..=MOST_PROCESSES {
         let open = cases.iter().cloned().zip(&mut runs);
         let (open, runs): (Vec<_>, Vec<_>) =
@@ -83,7 +84,11 @@ pub(crate) fn work(cases: &[Inputs]) -> Result<Passes, BenchError> {
         let ((scheme, op), workload) = (inputs.call()?, inputs.at_least(PASS).workload()?);
         // Signing time depends on the message, so only the mean over all of them is a sample.
         let pass = if op == Op::Sign { workload.requests().len() } else { PASS };
-        Baseline::all(scheme).iter().map(|&baseline| time(baseline, &workload, pass)).collect()
+        algorithm(scheme)
+            .baselines()
+            .iter()
+            .map(|&baseline| time(baseline, &workload, pass))
+            .collect()
     };
     cases.iter().map(case).collect()
 }
@@ -95,7 +100,7 @@ pub(super) fn time(
 ) -> Result<Vec<f64>, BenchError> {
     let (mut passes, mut replies) = (Vec::new(), Vec::new());
     for requests in workload.requests().chunks_exact(pass) {
-        let done = baseline.time(workload.scheme(), requests)?;
+        let done = baseline.time(requests)?;
         passes.push(done.elapsed.as_nanos() as f64 / pass as f64);
         replies.extend(done.replies);
     }

@@ -1,6 +1,6 @@
 use pqcha_bench::{BenchError, Keys, Workload};
 use pqcha_devices::card::{Card, HostedKernel, Logic, Memory};
-use pqcha_results::Source;
+use pqcha_results::{Document, Source};
 use pqcha_runtime::{Op, Scheme};
 
 use crate::cards::*;

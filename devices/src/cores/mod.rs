@@ -6,11 +6,10 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `error`, `name`, `port` | The error of all work on a core, the comparison of names, and one port |
+//! | `error`, `port` | The error of all work on a core, and one port |
 //! | [`words`] | Which names and paths may be handed to TaPaSCo |
 //! | `declared`, `sources` | Reading Verilog as text, with no tool |
 //! | `built_in` | The files of our own cores, which the binary carries |
-//! | [`hashes`], [`standard`] | The functions beyond the NIST calls whose arguments pqcha knows |
 //! | [`manifest`] | Reading and checking a manifest |
 //! | `wiring` | Which port of the top module is the clock, the reset, or part of which bus |
 //! | [`draft`] | Drafting a manifest from Verilog, an IP zip or a Vitis `.xo` |
@@ -23,13 +22,10 @@ pub(crate) mod declared;
 pub mod draft;
 pub(crate) mod error;
 mod files;
-pub mod hashes;
 pub mod manifest;
-pub(crate) mod name;
 pub mod package;
 mod port;
 pub(crate) mod sources;
-pub mod standard;
 pub mod verilator;
 pub(crate) mod wiring;
 pub mod words;

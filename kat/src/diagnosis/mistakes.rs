@@ -1,141 +1,88 @@
 //! Known mistakes. The model makes each in turn, until its answer is the suspect's.
 
-use pqcha_runtime::{Backend, Bytes, Family, Framing, Request};
-use pqcha_software::{Model, Revision};
+use pqcha_runtime::{Bytes, Framing, Request};
+use pqcha_software::Algorithm;
+use pqcha_software::algorithm::{Mistake, Randomness};
+use pqcha_software::schemes::revisions;
 
 use super::inquiry::{Inquiry, Suspect};
-use crate::harness::{Draws, KemCoins};
 
 pub(super) fn find(inquiry: &Inquiry<'_>) -> Option<String> {
-    let explains = |revision, request: &Request| {
-        Model::of(revision).perform(inquiry.scheme, request).is_ok_and(|reply| inquiry.gave(&reply))
-    };
-    let own = Revision::of(inquiry.scheme);
-    if let Some((mistake, _)) =
-        wrong_inputs(inquiry).into_iter().find(|(_, request)| explains(own, request))
-    {
-        return Some(format!("in {}, {mistake}", inquiry.subject()));
-    }
+    mistaken_input(inquiry).or_else(|| other_revision(inquiry))
+}
 
-    let family = inquiry.scheme.family();
-    let others = Revision::all(family).into_iter().filter(|&revision| revision != own);
+/// Looks for an input that may have gone into the right algorithm in place of the request.
+fn mistaken_input(inquiry: &Inquiry<'_>) -> Option<String> {
+    let model = inquiry.model();
+    let mut mistakes = Vec::from_iter(ignored_randomness(inquiry.request));
+    mistakes.extend(model.mistaken_inputs(inquiry.request));
+    if let Some(seed) = generator_seed(inquiry) {
+        for Mistake { description, input } in model.mistaken_draws(seed) {
+            mistakes.push(Mistake { description, input: with_randomness(inquiry.request, input) });
+        }
+    }
+    let made =
+        mistakes.into_iter().find(|mistake| inquiry.is_explained_by(model, &mistake.input))?;
+    Some(format!("in {}, {}", inquiry.suspect_name(), made.description))
+}
+
+/// Returns `request` as a PE sees it that never reads its random buffer.
+fn ignored_randomness(request: &Request) -> Option<Mistake<Request>> {
+    let mut input = request.clone();
+    let description = match &mut input {
+        Request::Keygen { seed: random } | Request::Encaps { coins: random, .. } => {
+            *random = Bytes::zeroed(random.len());
+            "the random buffer is ignored: the result is that of zeros"
+        }
+        Request::Sign { rnd, .. } => {
+            *rnd = None;
+            "the random buffer is ignored: the signature is the deterministic one"
+        }
+        _ => return None,
+    };
+    Some(Mistake { description, input })
+}
+
+/// Looks for another revision of the algorithm that gives the suspect's answer.
+fn other_revision(inquiry: &Inquiry<'_>) -> Option<String> {
+    let explains = |model: &&dyn Algorithm| {
+        model.revision().scheme != Some(inquiry.scheme)
+            && inquiry.is_explained_by(*model, &request_as_in(*model, inquiry))
+    };
+    let mut names = revisions(inquiry.scheme).filter(explains).map(|model| model.revision().name);
+    let theirs = names.next()?;
     // Some calls are the same in two revisions.
-    let names: Vec<_> =
-        others.filter(|&r| explains(r, &as_in(inquiry, r))).map(|r| r.name(family)).collect();
-    let (first, rest) = names.split_first()?;
-    let or: String =
-        rest.iter().map(|name| format!(" (or {name}, which gives the same here)")).collect();
+    let others: String =
+        names.map(|name| format!(" (or {name}, which gives the same here)")).collect();
+    let ours = inquiry.model().revision().name;
     Some(match inquiry.suspect {
-        Suspect::File => format!("this file is {first}{or}, and was run as {}", own.name(family)),
-        Suspect::Pe(_) => format!("this PE is {first} and the file is {}{or}", own.name(family)),
+        Suspect::File => format!("this file is {theirs}{others}, and was run as {ours}"),
+        Suspect::Pe(_) => format!("this PE is {theirs} and the file is {ours}{others}"),
     })
 }
 
-/// The call as code of `revision` would have made it.
-fn as_in(inquiry: &Inquiry<'_>, revision: Revision) -> Request {
-    let mut request = inquiry.step.request.clone();
-    if let Request::Sign { framing, .. } | Request::Verify { framing, .. } = &mut request {
-        *framing = if revision == Revision::Final {
-            Framing::pure(&[]).unwrap_or(Framing::raw())
-        } else {
-            Framing::raw()
-        };
-    }
+/// Returns the call as code of `model`'s revision would have made it.
+fn request_as_in(model: &dyn Algorithm, inquiry: &Inquiry<'_>) -> Request {
+    let request = inquiry.request.clone().with_framing(Framing::standard_for(model.shape()));
     match generator_seed(inquiry) {
-        Some(seed) => with_coins(&request, KemCoins::draw(seed, revision)),
+        Some(seed) => with_randomness(&request, model.draw(seed)),
         None => request,
     }
 }
 
-/// Only a file can have drawn its randomness in another way.
+/// Returns the seed of NIST's generator, if the suspect may have drawn from it in another way. Only
+/// a file can have.
 fn generator_seed<'a>(inquiry: &Inquiry<'a>) -> Option<&'a [u8; 48]> {
-    let applies =
-        matches!(inquiry.suspect, Suspect::File) && inquiry.scheme.family() == Family::Kem;
-    inquiry.record.seed.as_ref().filter(|_| applies)
+    match inquiry.suspect {
+        Suspect::File => inquiry.record.seed.as_ref(),
+        Suspect::Pe(_) => None,
+    }
 }
 
-fn with_coins(request: &Request, KemCoins { seed, coins }: KemCoins) -> Request {
+fn with_randomness(request: &Request, randomness: Randomness) -> Request {
     match request {
-        Request::Keygen { .. } => Request::Keygen { seed },
-        Request::Encaps { pk, .. } => Request::Encaps { pk: pk.clone(), coins },
+        Request::Keygen { .. } => Request::Keygen { seed: randomness.seed },
+        Request::Encaps { pk, .. } => Request::Encaps { pk: pk.clone(), coins: randomness.coins },
         other => other.clone(),
-    }
-}
-
-/// What may have gone into the right algorithm in place of the request.
-fn wrong_inputs(inquiry: &Inquiry<'_>) -> Vec<(&'static str, Request)> {
-    const IGNORED: &str = "the random buffer is ignored: the result is that of zeros";
-    let (request, mut wrong) = (&inquiry.step.request, Vec::new());
-    match request {
-        Request::Keygen { seed } => {
-            wrong.push((IGNORED, Request::Keygen { seed: Bytes::zeroed(seed.len()) }));
-            if let Some((d, z)) = seed.split_at_checked(32).filter(|(_, z)| !z.is_empty()) {
-                wrong.push((
-                    "d and z are swapped",
-                    Request::Keygen { seed: Bytes::concat(&[z, d]) },
-                ));
-                wrong.push((
-                    "d is used for z as well",
-                    Request::Keygen { seed: Bytes::concat(&[d, d]) },
-                ));
-            }
-        }
-        Request::Encaps { pk, .. } => {
-            wrong.push((IGNORED, Request::Encaps { pk: pk.clone(), coins: Bytes::zeroed(32) }))
-        }
-        Request::Sign { sk, message, framing, rnd } => {
-            let sign = |framing, rnd| Request::Sign {
-                sk: sk.clone(),
-                message: message.clone(),
-                framing,
-                rnd,
-            };
-            wrong.extend(
-                wrong_framings(framing)
-                    .into_iter()
-                    .map(|(mistake, framing)| (mistake, sign(framing, rnd.clone()))),
-            );
-            wrong.push((
-                "the random buffer is ignored: the signature is the deterministic one",
-                sign(framing.clone(), None),
-            ));
-        }
-        Request::Verify { pk, sm, framing } => {
-            let verify = |framing| Request::Verify { pk: pk.clone(), sm: sm.clone(), framing };
-            wrong.extend(
-                wrong_framings(framing)
-                    .into_iter()
-                    .map(|(mistake, framing)| (mistake, verify(framing))),
-            );
-        }
-        _ => {}
-    }
-    if let Some(seed) = generator_seed(inquiry) {
-        let draws = [
-            ("d and z come from one draw of 64 bytes, not from two of 32", Draws::Together),
-            ("d and z come from two draws of 32 bytes, not from one of 64", Draws::DThenZ),
-            ("d and z are swapped: z is drawn first, in a draw of its own", Draws::ZThenD),
-        ];
-        wrong.extend(draws.map(|(mistake, draws)| {
-            (mistake, with_coins(request, KemCoins::draw_in(seed, draws)))
-        }));
-    }
-    wrong
-}
-
-/// What may have been hashed before the message in place of `framing`.
-pub(super) fn wrong_framings(framing: &Framing) -> Vec<(&'static str, Framing)> {
-    let with_empty_context = Framing::Prefix(vec![0, 0]);
-    match framing {
-        Framing::Prefix(prefix) if prefix.is_empty() => {
-            vec![("the prefix 00 00 is added, though none is due", with_empty_context)]
-        }
-        Framing::Prefix(_) => {
-            vec![
-                ("the context prefix is missing", Framing::raw()),
-                ("the context is ignored: the prefix is 00 00", with_empty_context),
-            ]
-        }
-        _ => vec![("mu is hashed again like a message", Framing::raw())],
     }
 }

@@ -1,6 +1,9 @@
-//! Says why an answer is wrong: which parts of it differ, and which known mistake gives exactly it.
+//! Says why the answer to a NIST call is wrong: which parts of it differ, and which known mistake
+//! gives exactly it.
 //!
-//! It looks at whoever differs from the reference model, the file or the PE.
+//! It looks at whoever differs from the reference model, the file or the PE. The mistakes that are
+//! particular to an algorithm stand in its folder of `pqcha-software`. This folder uses `record` and
+//! `summary`.
 
 mod inquiry;
 mod mistakes;
@@ -8,48 +11,60 @@ mod order;
 mod parts;
 mod symptoms;
 
-use pqcha_runtime::{Backend, Error, Misconduct, Reply, Scheme};
-use pqcha_software::{Model, Revision};
+use pqcha_runtime::{Error, Misconduct, Scheme};
+use pqcha_software::schemes::{algorithm, revisions};
 
-use crate::record::{Mismatch, Record, Step};
+use crate::record::{Answer, Mismatch, Question, Record, Step};
 use crate::summary::{Blame, Failure};
 use inquiry::{Inquiry, Suspect};
 
-/// Fills in the part and the diagnosis of `failure`, which came of `step`.
+/// Fills in the part and the diagnosis of `failure`, which came of `step` with `result`.
 pub(crate) fn diagnose(
     failure: &mut Failure,
-    scheme: Scheme,
-    (record, step): (&Record, &Step),
-    result: &Result<Reply, Error>,
+    record: &Record,
+    step: &Step,
+    result: &Result<Answer, Error>,
 ) {
-    let reply = match result {
-        Ok(reply) => reply,
+    let &Question::Nist(scheme, ref request) = &step.question else { return };
+    let answer = match result {
+        Ok(answer) => answer,
         Err(error) => return failure.diagnosis.extend(shorter_revision(scheme, error)),
     };
-    if let Some(Mismatch::Value { wanted, .. }) = step.mismatch(reply)
-        && let Some((expected, got)) = wanted.as_output().zip(reply.field(wanted.output))
-        && let Some((first, all)) = parts::compare(scheme, wanted.output, &expected, got)
+    if let Some(Mismatch::Value { expected, .. }) = step.mismatch(answer)
+        && let Some(whole) = expected.as_output()
+        && let Some(got) = answer.output(expected.output)
+        && let Some(difference) = parts::compare(scheme, expected.output, &whole, got)
     {
-        failure.part = Some(first);
-        failure.diagnosis.push(all);
+        failure.part = Some(difference.first_part);
+        failure.diagnosis.push(difference.sentence);
     }
-    let Ok(right) = Model::default().perform(scheme, &step.request) else { return };
-    let suspects = [(Suspect::File, Blame::Pe), (Suspect::Pe(reply), Blame::File)];
-    for (suspect, _) in suspects.into_iter().filter(|(_, other)| failure.blame != *other) {
-        let inquiry = &Inquiry { scheme, record, step, suspect };
-        let cause = mistakes::find(inquiry).or_else(|| order::find(inquiry, &right));
-        failure.diagnosis.extend(cause.or_else(|| symptoms::find(inquiry, &right)));
+
+    let Ok(right) = algorithm(scheme).perform(request) else { return };
+    let suspects: &[Suspect<'_>] = match failure.blame {
+        Blame::File => &[Suspect::File],
+        Blame::Pe => &[Suspect::Pe(answer)],
+        Blame::Both => &[Suspect::File, Suspect::Pe(answer)],
+    };
+    for &suspect in suspects {
+        let inquiry = &Inquiry { scheme, record, step, request, suspect };
+        let cause = mistakes::find(inquiry)
+            .or_else(|| order::find(inquiry, &right))
+            .or_else(|| symptoms::find(inquiry, &right));
+        failure.diagnosis.extend(cause);
     }
 }
 
-/// Round 3 has shorter secret keys, so its PE stops exactly where they end.
+/// Recognises the PE of another revision, which stops writing exactly where its shorter secret key ends.
 fn shorter_revision(scheme: Scheme, error: &Error) -> Option<String> {
     let Error::Misbehaved { what: Misconduct::Unwritten, argument, offset, .. } = error else {
         return None;
     };
-    let (family, shorter) = (scheme.family(), Revision::Round3.sizes(scheme).0);
-    (argument == "sk" && *offset == shorter as i64).then(|| {
-        let (theirs, ours) = (Revision::Round3.name(family), Revision::of(scheme).name(family));
-        format!("it wrote a key of {shorter} bytes: this PE is {theirs} and the file is {ours}")
-    })
+    if argument != "sk" {
+        return None;
+    }
+    let theirs =
+        revisions(scheme).find(|model| model.shape().secret_key.bytes() as i64 == *offset)?;
+    let theirs = theirs.revision().name;
+    let ours = algorithm(scheme).revision().name;
+    Some(format!("it wrote a key of {offset} bytes: this PE is {theirs} and the file is {ours}"))
 }

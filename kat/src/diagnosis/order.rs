@@ -1,15 +1,17 @@
 //! Answers that are right but for the order of their bytes or bits.
 
-use pqcha_runtime::{Backend, Bytes, Reply, Request};
-use pqcha_software::Model;
+use pqcha_runtime::{Bytes, Reply, Request};
 
 use super::inquiry::Inquiry;
 
+/// A way in which a bus or a core can mix bytes up.
 #[derive(Clone, Copy)]
 enum Disorder {
-    /// Bytes reversed within words of this size.
+    /// The bytes are reversed within each word of this size.
     Words(usize),
+    /// The bytes run from last to first.
     Whole,
+    /// The bits of each byte are reversed.
     Bits,
 }
 
@@ -50,7 +52,7 @@ impl Disorder {
         }
     }
 
-    /// `request` as a PE with this disorder on its bus would read it.
+    /// Returns `request` as a PE with this disorder on its bus would read it.
     fn inputs(self, request: &Request) -> Request {
         let mut request = request.clone();
         let buffers = match &mut request {
@@ -67,35 +69,37 @@ impl Disorder {
     }
 }
 
+/// `right` is the model's answer.
 pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
-    // Some outputs of `reply` are disordered in the suspect's answer, and the rest are the same.
-    let disordered = |reply: &Reply, disorder: Disorder| {
-        let mut names = Vec::new();
-        for (name, value) in reply.fields() {
-            match inquiry.output(name)? {
-                theirs if *theirs == *value => {}
-                theirs if theirs == disorder.apply(value) => names.push(format!("`{name}`")),
-                _ => return None,
-            }
-        }
-        (!names.is_empty()).then(|| names.join(" and "))
+    let in_outputs = |disorder: Disorder| {
+        disordered_outputs(inquiry, right, disorder).map(|names| disorder.describe(&names))
     };
-    let outputs_only =
-        |disorder: Disorder| disordered(right, disorder).map(|names| disorder.describe(&names));
-    let inputs_too = |disorder: Disorder| {
-        let misread = Model::default()
-            .perform(inquiry.scheme, &disorder.inputs(&inquiry.step.request))
-            .ok()?;
-        let what = if inquiry.gave(&misread) {
+    let in_inputs_too = |disorder: Disorder| {
+        let misread = inquiry.model().perform(&disorder.inputs(inquiry.request)).ok()?;
+        let place = if inquiry.gave(&misread.clone().into()) {
             "the inputs".into()
         } else {
-            format!("the inputs and {}", disordered(&misread, disorder)?)
+            format!("the inputs and {}", disordered_outputs(inquiry, &misread, disorder)?)
         };
-        Some(disorder.describe(&what))
+        Some(disorder.describe(&place))
     };
     let found = Disorder::ALL
         .into_iter()
-        .find_map(outputs_only)
-        .or_else(|| Disorder::ALL.into_iter().find_map(inputs_too))?;
-    Some(format!("{} is {found}", inquiry.subject()))
+        .find_map(in_outputs)
+        .or_else(|| Disorder::ALL.into_iter().find_map(in_inputs_too))?;
+    Some(format!("{} is {found}", inquiry.suspect_name()))
+}
+
+/// Names the outputs of `reply` that the suspect has with `disorder`, if there are some and all the
+/// others are the same.
+fn disordered_outputs(inquiry: &Inquiry<'_>, reply: &Reply, disorder: Disorder) -> Option<String> {
+    let mut names = Vec::new();
+    for (name, value) in reply.fields() {
+        match inquiry.output(name)? {
+            theirs if *theirs == *value => {}
+            theirs if theirs == disorder.apply(value) => names.push(format!("`{name}`")),
+            _ => return None,
+        }
+    }
+    (!names.is_empty()).then(|| names.join(" and "))
 }

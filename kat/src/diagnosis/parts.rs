@@ -1,52 +1,85 @@
-//! Names the parts of a field that differ.
+//! Names the parts of an output that differ.
+
+use std::ops::Range;
 
 use pqcha_runtime::Scheme;
-use pqcha_software::anatomy;
 
 use crate::record::first_difference;
 
-/// The name of the first part of the output `field` that differs, and a sentence about all of them.
+/// Where an output differs from the expected one.
+pub(super) struct Difference {
+    /// The name of the first part that differs.
+    pub first_part: String,
+    /// A sentence about all of them.
+    pub sentence: String,
+}
+
+/// One part, as it was expected and as it came.
+struct Compared<'a> {
+    name: String,
+    coefficient_bits: Option<usize>,
+    expected: &'a [u8],
+    got: &'a [u8],
+}
+
+/// Compares two values of the output `field`. It returns `None` if the output has no parts.
 pub(super) fn compare(
     scheme: Scheme,
     field: &str,
     expected: &[u8],
     got: &[u8],
-) -> Option<(String, String)> {
-    let parts = anatomy(scheme, field);
+) -> Option<Difference> {
+    let total = expected.len().max(got.len());
+    let compared = |name, bytes: Range<usize>, coefficient_bits| Compared {
+        name,
+        coefficient_bits,
+        expected: within(expected, &bytes),
+        got: within(got, &bytes),
+    };
+    let parts = scheme.shape().parts_of(field);
     let end = parts.last()?.bytes.end;
-    let mut stretches: Vec<_> = parts
-        .iter()
-        .map(|part| (part.name.as_str(), part.bytes.clone(), part.coefficient_bits))
+    let mut all: Vec<_> = parts
+        .into_iter()
+        .map(|part| compared(part.name, part.bytes, part.coefficient_bits))
         .collect();
-    stretches
-        .extend((field == "sm").then(|| ("the message", end..expected.len().max(got.len()), None)));
+    if field == "sm" {
+        all.push(compared("the message".into(), end..total, None));
+    }
 
-    let within = |bytes: &[u8], range: &std::ops::Range<usize>| {
-        bytes[range.start.min(bytes.len())..range.end.min(bytes.len())].to_vec()
-    };
     let (wrong, right): (Vec<_>, Vec<_>) =
-        stretches.iter().partition(|(_, range, _)| within(expected, range) != within(got, range));
-    let (first, range, bits) = wrong.first()?;
-    let (ours, theirs) = (within(expected, range), within(got, range));
-    let coefficient = first_difference(&ours, &theirs).zip(*bits).and_then(|(byte, bits)| {
-        let bit = (ours.get(byte)? ^ theirs.get(byte)?).trailing_zeros() as usize;
-        Some(format!(", from coefficient {}", (8 * byte + bit) / bits))
-    });
+        all.into_iter().partition(|part| part.expected != part.got);
+    let (first, also_wrong) = wrong.split_first()?;
+    let others = if also_wrong.is_empty() {
+        "and nowhere else".to_owned()
+    } else if right.is_empty() {
+        "and in every other part".to_owned()
+    } else if also_wrong.len() <= right.len() {
+        format!("and in {}", names(also_wrong))
+    } else {
+        format!("and in all but {}", names(&right))
+    };
+    let from = match first_wrong_coefficient(first) {
+        Some(index) => format!(", from coefficient {index}"),
+        None => String::new(),
+    };
+    let differing = total - expected.iter().zip(got).filter(|(a, b)| a == b).count();
+    let name = &first.name;
+    let sentence = format!("it differs in {name}{from}, {others} ({differing} of {total} bytes)");
+    Some(Difference { first_part: name.clone(), sentence })
+}
 
-    let differing = expected.iter().zip(got).filter(|(a, b)| a != b).count()
-        + expected.len().abs_diff(got.len());
-    let list = |parts: &[&(&str, _, _)]| {
-        parts.iter().map(|(name, ..)| *name).collect::<Vec<_>>().join(", ")
-    };
-    let others = match (&wrong[1..], &right[..]) {
-        ([], _) => "and nowhere else".to_owned(),
-        (_, []) => "and in every other part".to_owned(),
-        (more, right) if more.len() <= right.len() => format!("and in {}", list(more)),
-        (_, right) => format!("and in all but {}", list(right)),
-    };
-    let (coefficient, total) = (coefficient.unwrap_or_default(), expected.len().max(got.len()));
-    Some((
-        (*first).to_owned(),
-        format!("it differs in {first}{coefficient}, {others} ({differing} of {total} bytes)"),
-    ))
+/// Returns as much of `range` as `bytes` has.
+fn within<'a>(bytes: &'a [u8], range: &Range<usize>) -> &'a [u8] {
+    let end = range.end.min(bytes.len());
+    &bytes[range.start.min(end)..end]
+}
+
+fn first_wrong_coefficient(part: &Compared<'_>) -> Option<usize> {
+    let byte = first_difference(part.expected, part.got)?;
+    let bit = (part.expected.get(byte)? ^ part.got.get(byte)?).trailing_zeros() as usize;
+    Some((8 * byte + bit) / part.coefficient_bits?)
+}
+
+fn names(parts: &[Compared<'_>]) -> String {
+    parts.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join(", ")
 }

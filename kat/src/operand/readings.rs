@@ -13,7 +13,7 @@ use std::io::{self, BufRead, Write};
 use pqcha_runtime::Bytes;
 
 use super::words::{Gap, Layout, Listener, Splitter, Word};
-use crate::error::Problem;
+use crate::problem::Problem;
 
 /// Bytes that are gathered before they go to a sink.
 const BLOCK_BYTES: usize = 4096;

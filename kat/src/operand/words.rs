@@ -3,7 +3,7 @@
 //! Spaces, line ends and commas part the words. Each may begin with `0x`, and all may stand in one pair
 //! of braces or brackets. What the words mean is decided in [`readings`](super::readings).
 
-use crate::error::Problem;
+use crate::problem::Problem;
 
 /// Some editors end a file with it.
 const CONTROL_Z: char = '\u{1a}';

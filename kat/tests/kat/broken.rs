@@ -7,7 +7,8 @@ use pqcha_devices::Target;
 use pqcha_devices::card::{Builder, Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Options, Request, Scheme, builtin_pes};
-use pqcha_software::{Model, Trace};
+use pqcha_software::algorithm::Trace;
+use pqcha_software::schemes::algorithm;
 
 /// One job, as a twist sees it.
 pub struct Job<'a> {
@@ -90,7 +91,7 @@ impl Job<'_> {
     }
 
     pub fn trace(&self, request: Request) -> Trace {
-        Model::default().trace(self.scheme(), &request).unwrap().1
+        algorithm(self.scheme()).trace(&request).unwrap().1
     }
 }
 

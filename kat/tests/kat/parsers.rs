@@ -138,7 +138,7 @@ fn findings(summary: &Summary) -> impl PartialEq + std::fmt::Debug + use<> {
             .iter()
             .map(|failure| (failure.record, failure.message.clone()))
             .collect();
-        (suite.scheme, suite.format.clone(), suite.records, failures)
+        (suite.subject.scheme().unwrap(), suite.format.clone(), suite.records, failures)
     };
     (summary.suites.iter().map(suite).collect::<Vec<_>>(), summary.errors.clone())
 }
@@ -269,8 +269,11 @@ fn joined_files_keep_their_own_schemes() {
         ("", Scheme::Kyber768, 3..4),
     ] {
         let summary = run_file(format!("{}{between}{}", TEXTS[0], records(scheme, range)));
-        let found: Vec<_> =
-            summary.suites.iter().map(|suite| (suite.scheme, suite.records.passed)).collect();
+        let found: Vec<_> = summary
+            .suites
+            .iter()
+            .map(|suite| (suite.subject.scheme().unwrap(), suite.records.passed))
+            .collect();
         assert_eq!(found, [(Scheme::Kyber512, 3), (scheme, 1)]);
     }
 }

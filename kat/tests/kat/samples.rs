@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use pqcha_devices::{DeviceName, Target};
 use pqcha_kat::{Generator, Plan, Summary};
-use pqcha_runtime::{Backend, Bytes, Framing, Options, Request, Scheme};
-use pqcha_software::{Model, Revision, Seeded};
+use pqcha_runtime::{Bytes, Framing, Options, Request, Scheme};
+use pqcha_software::schemes::algorithm;
+use pqcha_software::{Algorithm, Seeded};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -83,17 +84,17 @@ pub fn value(text: &str, record: usize, key: &str) -> Vec<u8> {
 /// The model of one revision, with outputs by position.
 pub struct Maker {
     pub scheme: Scheme,
-    pub revision: Revision,
+    pub model: &'static dyn Algorithm,
     pub random: Seeded,
 }
 
 impl Maker {
     pub fn new(scheme: Scheme) -> Self {
-        Self { scheme, revision: Revision::of(scheme), random: Seeded::new(1, "samples") }
+        Self { scheme, model: algorithm(scheme), random: Seeded::new(1, "samples") }
     }
 
     pub fn ask<const N: usize>(&self, request: Request) -> [Vec<u8>; N] {
-        let reply = Model::of(self.revision).perform(self.scheme, &request).unwrap();
+        let reply = self.model.perform(&request).unwrap();
         std::array::from_fn(|index| reply.fields()[index].1.to_vec())
     }
 

@@ -2,7 +2,7 @@
 
 use pqcha_kat::{Blame, Kind, Summary, Verdict};
 use pqcha_runtime::Scheme;
-use pqcha_software::Revision;
+use pqcha_software::schemes::revisions;
 
 use crate::samples::{
     Maker, botan_dsa, error, explicit_kem, generated, hex, run_file, run_files, value,
@@ -30,11 +30,13 @@ fn signed_by(sign: impl Fn(&Maker, &[u8], &[u8]) -> Vec<u8>) -> String {
 #[test]
 fn a_draft_is_named_and_not_run() {
     for (revision, name) in [
-        (Revision::Draft, "draft, which"),
-        (Revision::DraftTransposed, "draft with its transposed matrix"),
+        ("the FIPS 203 draft", "draft, which"),
+        ("the FIPS 203 draft with its transposed matrix", "draft with its transposed matrix"),
     ] {
+        let model =
+            revisions(Scheme::MlKem768).find(|model| model.revision().name == revision).unwrap();
         let summary =
-            run_file(explicit_kem(&mut Maker { revision, ..Maker::new(Scheme::MlKem768) }, 2));
+            run_file(explicit_kem(&mut Maker { model, ..Maker::new(Scheme::MlKem768) }, 2));
         assert!(
             error(&summary).starts_with(&format!("0:1: this file is the FIPS 203 {name}")),
             "{}",
@@ -69,7 +71,10 @@ fn signatures_with_unknown_randomness_are_named_and_still_verify() {
     let summary =
         run_file(signed_by(|maker, sk, message| maker.sign(sk, &[0, 0], message, Some(&[9; 32]))));
     assert_file_is_blamed(&summary, "this file has a valid but randomised signature");
-    assert_eq!(summary.suites[0].calls[&pqcha_runtime::Op::Verify].passed, 2);
+    assert_eq!(
+        summary.suites[0].calls[&pqcha_kat::Operation::Nist(pqcha_runtime::Op::Verify)].passed,
+        2
+    );
 }
 
 #[test]
@@ -107,8 +112,11 @@ fn what_follows_from_a_damaged_key_is_not_taken_for_another_mistake() {
 #[test]
 fn each_of_botans_digests_counts_and_each_section_has_its_own_scheme() {
     let text = botan_dsa(Scheme::MlDsa65, 2) + &botan_dsa(Scheme::Dilithium2, 1);
-    let schemes: Vec<_> =
-        run_file(&text).suites.iter().map(|suite| (suite.scheme, suite.records.passed)).collect();
+    let schemes: Vec<_> = run_file(&text)
+        .suites
+        .iter()
+        .map(|suite| (suite.subject.scheme().unwrap(), suite.records.passed))
+        .collect();
     assert_eq!(schemes, [(Scheme::MlDsa65, 2), (Scheme::Dilithium2, 1)]);
     for key in ["HashPk", "HashSk", "HashSig"] {
         let summary =

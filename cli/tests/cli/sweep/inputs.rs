@@ -99,7 +99,8 @@ fn with_verilator_a_sweep_in_a_workspace_uses_its_rtl() {
     let task = fs::read_dir(lab.sandbox.path("s.sweep/import")).unwrap().next().unwrap().unwrap();
     let mut zip =
         zip::ZipArchive::new(fs::File::open(task.path().join("ip.zip")).unwrap()).unwrap();
-    let packed = std::io::read_to_string(zip.by_name("mlkem_small/src/pqcha_ntt.sv").unwrap()).unwrap();
+    let packed =
+        std::io::read_to_string(zip.by_name("mlkem_small/src/pqcha_ntt.sv").unwrap()).unwrap();
     assert!(packed.ends_with("// An edit.\n"));
 }
 

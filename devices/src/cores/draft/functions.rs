@@ -1,13 +1,12 @@
 //! Writes the part of a draft that says which register holds what.
 
-use pqcha_runtime::builtin_pes;
 use pqcha_runtime::spec::{Argument, Function};
+use pqcha_runtime::{builtin_pes, fold_name};
 use pqcha_system::printable;
 use serde_json::json;
 
 use super::exported::{Exported, Register};
 use crate::cores::manifest::known_argument;
-use crate::cores::name::plain;
 
 const EXAMPLES: &str = r#"# No tool has exported this core's registers, so these are only examples, at TaPaSCo's offsets.
 #
@@ -107,7 +106,7 @@ fn recognise(core: &str, arguments: &[&Register]) -> Recognised {
     if arguments.len() < LEAST_ARGUMENTS_TO_RECOGNISE {
         return Recognised::Nothing;
     }
-    let core = plain(core);
+    let core = fold_name(core);
     let mut by_scheme_name = None;
     let mut by_arguments_alone = None;
     for pe in builtin_pes() {
@@ -115,11 +114,11 @@ fn recognise(core: &str, arguments: &[&Register]) -> Recognised {
         if !arguments.iter().all(|register| argument_in(function, register).is_some()) {
             continue;
         }
-        if core.contains(&plain(&pe.name)) {
+        if core.contains(&fold_name(&pe.name)) {
             return Recognised::Function(function);
         }
         if let Some(scheme) = function.scheme {
-            if core.contains(&plain(scheme.name())) {
+            if core.contains(&fold_name(scheme.name())) {
                 by_scheme_name.get_or_insert(function);
             }
             by_arguments_alone.get_or_insert(function);

@@ -42,6 +42,7 @@ use keys::Keys;
 pub use keys::Scratch;
 pub(super) use keys::{Level, PortKeys, SCHEMA};
 pub use parameters::Override;
+use pqcha_runtime::fold_name;
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
@@ -50,7 +51,6 @@ pub use value::ParameterValue;
 pub(crate) use value::is_identifier;
 
 use crate::cores::built_in;
-use crate::cores::name::plain;
 use crate::cores::port::Port;
 
 /// What a folder's manifest is called.
@@ -110,7 +110,7 @@ impl Manifest {
     pub fn function_named(&self, name: &str) -> Result<(String, &Function), String> {
         let titles: Vec<_> = self.pe.functions.iter().map(title).collect();
         let exact = titles.iter().position(|title| title == name);
-        let similar = titles.iter().position(|title| plain(title) == plain(name));
+        let similar = titles.iter().position(|title| fold_name(title) == fold_name(name));
         match exact.or(similar) {
             Some(index) => Ok((titles[index].clone(), &self.pe.functions[index])),
             None => {

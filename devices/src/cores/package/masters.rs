@@ -1,12 +1,10 @@
 //! Whether a card can connect a core's masters to its memory.
 
+use pqcha_results::MOST_MASTERS;
 use pqcha_system::FileError;
 
 use crate::cores::manifest::Manifest;
 use crate::cores::wiring::{Bus, Port, Wiring, has_bursts};
-
-/// The most masters that TaPaSCo connects, for all PEs of a design together.
-pub const MOST_MASTERS: u32 = 128;
 
 /// The address bits that a master needs, since libtapasco puts buffers anywhere in 4 GiB.
 const LEAST_ADDRESS_BITS: u32 = 32;

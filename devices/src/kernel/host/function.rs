@@ -1,10 +1,9 @@
 //! Tells which of the calls that pqcha can test a kernel makes. A `kernel.json` has no key for that.
 
-use pqcha_runtime::builtin_pes;
 use pqcha_runtime::spec::{Function, PeSpec, register};
+use pqcha_runtime::{builtin_pes, fold_name};
 use pqcha_system::FileError;
 
-use crate::cores::name::plain;
 use crate::kernel::description::{Described, Description};
 
 /// Describes the kernel as a PE. It stands for our PE `mapped`, or else for the one whose name is
@@ -26,9 +25,9 @@ pub fn describe(kernel: &Described, mapped: Option<&str>) -> Result<Option<PeSpe
 
 fn our_pe_for(kernel: &Description, mapped: Option<&str>) -> Option<&'static PeSpec> {
     let ours = builtin_pes();
-    let kernel_name = plain(&kernel.name);
+    let kernel_name = fold_name(&kernel.name);
     let by_mapping = ours.iter().find(|pe| Some(pe.name.as_str()) == mapped);
-    let by_name = ours.iter().find(|pe| kernel_name.contains(&plain(&pe.name)));
+    let by_name = ours.iter().find(|pe| kernel_name.contains(&fold_name(&pe.name)));
     let by_id = ours.iter().find(|pe| pe.id == kernel.id);
     by_mapping.or(by_name).or(by_id)
 }

@@ -28,6 +28,7 @@ use argument::{STATUSES, read_argument};
 use entry::Entry;
 pub(crate) use known::known_argument;
 use pqcha_runtime::spec::{ByteOrder, Function, Kind};
+use pqcha_software::functions::StandardFunction;
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 use registers::RegisterUses;
@@ -35,7 +36,6 @@ use returns::parse_returns;
 
 use super::control::parse_offset;
 use super::keys::{FunctionTable, Keys};
-use crate::cores::standard;
 
 /// The one key of a function's table that is no register.
 const RETURNS: &str = "returns";
@@ -81,7 +81,8 @@ pub(super) fn read_functions(
         }
     }
     for (name, table) in &keys.function {
-        reader.add_function(name, standard::find(name.get_ref()).as_ref(), table)?;
+        let standard = StandardFunction::named(name.get_ref()).map(StandardFunction::interface);
+        reader.add_function(name, standard.as_ref(), table)?;
     }
 
     if reader.functions.is_empty() {

@@ -1,0 +1,109 @@
+//! Generated records for the functions that belong to no scheme. The model gives their answers.
+
+pub(crate) mod gcm;
+mod hash;
+mod ring;
+
+use pqcha_devices::Probe;
+use pqcha_software::Seeded;
+use pqcha_software::functions::StandardFunction;
+
+use super::seed_label;
+use crate::problem::Problem;
+use crate::record::{Pending, Record, Records, Step, Subject};
+
+/// How many cases stand for the vector file of a ring PE or of GCM: every kind of ring job twice.
+const VECTOR_COUNT: u64 = 2 * ring::KINDS_OF_JOB;
+
+/// How many checks a ring PE or GCM gets: every kind of ring job on every extreme polynomial.
+const CHECK_COUNT: u64 = ring::KINDS_OF_JOB * ring::EXTREMES.len() as u64;
+
+/// The ids of those checks that a simulation also runs with stalls and from other power-ups.
+const CROSS_CHECKED: [u64; 2] = [50, 55];
+
+/// Which records are to be made.
+#[derive(Clone, Copy)]
+pub(crate) enum Series {
+    /// Those that stand for a vector file.
+    Vectors,
+    /// The edges of blocks, words, pages and ranges.
+    Checks {
+        seed: u64,
+        is_simulated: bool,
+    },
+    Random {
+        seed: u64,
+        count: u64,
+    },
+}
+
+impl Series {
+    fn seed(self) -> u64 {
+        match self {
+            Self::Vectors => 0,
+            Self::Checks { seed, .. } | Self::Random { seed, .. } => seed,
+        }
+    }
+
+    /// Returns what the summary shows in place of a file's dialect.
+    fn format(self) -> String {
+        match self {
+            Self::Vectors => "the model's answers".into(),
+            _ => seed_label(self.seed()),
+        }
+    }
+}
+
+/// One call, and what it is about.
+struct Case {
+    title: String,
+    step: Step,
+}
+
+/// Makes the case with an id from a seeded stream. With `true`, it is one at an edge.
+type MakeCase = fn(StandardFunction, &mut Seeded, u64, bool) -> Result<Case, Problem>;
+
+pub(crate) fn records(function: StandardFunction, series: Series) -> Records {
+    match function {
+        StandardFunction::Hash(function) => hash::records(function, series),
+        StandardFunction::Ring | StandardFunction::RingWords => {
+            numbered_cases(function, series, ring::case)
+        }
+        StandardFunction::Seal | StandardFunction::Open => {
+            numbered_cases(function, series, gcm::case)
+        }
+    }
+}
+
+/// Makes the records of a function whose cases each follow from their id.
+fn numbered_cases(function: StandardFunction, series: Series, make_case: MakeCase) -> Records {
+    let (label, count) = match series {
+        Series::Vectors => ("vectors", VECTOR_COUNT),
+        Series::Checks { .. } => ("checks", CHECK_COUNT),
+        Series::Random { count, .. } => ("random", count),
+    };
+    let is_edge = matches!(series, Series::Checks { .. });
+    let is_simulated = matches!(series, Series::Checks { is_simulated: true, .. });
+    Box::new((0..count).map(move |id| {
+        let is_cross_checked = is_simulated && CROSS_CHECKED.contains(&id);
+        let probe = if is_cross_checked { Probe::CrossChecked } else { Probe::Plain };
+        Ok(pending(function, series, id, probe, move || {
+            let mut random =
+                Seeded::new(series.seed(), &format!("{label} {} {id}", function.name()));
+            make_case(function, &mut random, id, is_edge)
+        }))
+    }))
+}
+
+fn pending(
+    function: StandardFunction,
+    series: Series,
+    id: u64,
+    probe: Probe,
+    make_case: impl FnOnce() -> Result<Case, Problem> + Send + 'static,
+) -> Pending {
+    Pending::generated(Subject::Function(function), &series.format(), move || {
+        let Case { title, step } = make_case()?;
+        Ok(Record { id, title: Some(title), steps: vec![step], probe, ..Record::default() })
+    })
+}

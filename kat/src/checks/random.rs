@@ -1,0 +1,90 @@
+//! Random cases of a scheme. Each runs all three operations, and the last again on a damaged input.
+//!
+//! A case is made as the fields of a file, so that it can be saved and replayed if it fails.
+
+use pqcha_runtime::{Bytes, Framing, Op, Request, Scheme};
+use pqcha_software::Seeded;
+use pqcha_software::algorithm::flipped;
+use pqcha_software::schemes::algorithm;
+
+use crate::formats::harness::Inputs;
+use crate::formats::text::own_record;
+use crate::problem::Problem;
+use crate::record::Record;
+
+/// Messages are shorter than this, which is more than three blocks of the sponge.
+const MESSAGE_BOUND: usize = 500;
+
+/// Contexts are shorter than this.
+const CONTEXT_BOUND: usize = 256;
+
+/// The fields of a case, in the order in which they are saved. The optional ones do not stand last,
+/// or a saved case could lose them unnoticed.
+type Fields = Vec<(&'static str, Bytes)>;
+
+pub(super) fn case(scheme: Scheme, seed: u64, id: u64) -> Result<Record, Problem> {
+    let random = &mut Seeded::new(seed, &format!("random {scheme} {id}"));
+    let fields = if scheme.has(Op::Sign) {
+        signature_fields(scheme, random)?
+    } else {
+        encapsulation_fields(scheme, random)?
+    };
+    own_record(scheme, id, &fields)
+}
+
+fn encapsulation_fields(scheme: Scheme, random: &mut Seeded) -> Result<Fields, Problem> {
+    let model = algorithm(scheme);
+    let seed = Bytes::from(random.bytes(scheme.shape().seed.bytes()));
+    let coins = Bytes::from(random.bytes(scheme.shape().coin_bytes()));
+    let values = Inputs::for_encapsulation(seed.clone(), coins.clone()).modelled(model)?;
+    let ct = values.get("ct");
+    let damaged = flipped(&ct, random.below(8 * ct.len()));
+    let rejected = Request::Decaps { sk: values.get("sk"), ct: damaged.clone() };
+    let (d, z) = seed.split_at(seed.len() / 2);
+    Ok(vec![
+        ("d", d.into()),
+        ("z", z.into()),
+        ("msg", coins),
+        ("pk", values.get("pk")),
+        ("sk", values.get("sk")),
+        ("ct_n", damaged),
+        ("ss_n", model.output(&rejected, "ss")?),
+        ("ct", ct),
+        ("ss", values.get("ss")),
+    ])
+}
+
+fn signature_fields(scheme: Scheme, random: &mut Seeded) -> Result<Fields, Problem> {
+    let shape = scheme.shape();
+    let message_bytes = random.below(MESSAGE_BOUND);
+    let context_bytes = random.below(CONTEXT_BOUND);
+    let is_hedged = random.below(2) == 1 && shape.is_hedged;
+    let context = shape.has_contexts.then(|| random.bytes(context_bytes));
+    let inputs = Inputs {
+        seed: random.bytes(shape.seed.bytes()).into(),
+        coins: is_hedged.then(|| random.bytes(shape.coin_bytes()).into()),
+        message: random.bytes(message_bytes).into(),
+        framing: match &context {
+            Some(context) => Framing::pure(context)?,
+            None => Framing::raw(),
+        },
+    };
+    let values = inputs.modelled(algorithm(scheme))?;
+    let sm = values.get("sm");
+    let damaged = flipped(&sm, random.below(8 * sm.len()));
+
+    let mut fields = vec![("xi", inputs.seed), ("msg", inputs.message)];
+    if let Some(rnd) = inputs.coins {
+        fields.push(("rng", rnd));
+    }
+    if let Some(context) = context {
+        fields.push(("ctx", context.into()));
+    }
+    fields.extend([
+        ("pk", values.get("pk")),
+        ("sk", values.get("sk")),
+        ("sm_n", damaged),
+        ("sm", sm),
+    ]);
+    Ok(fields)
+}

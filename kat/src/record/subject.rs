@@ -1,0 +1,109 @@
+//! What is under test: a scheme and its operations, or a function that belongs to no scheme.
+
+use std::fmt;
+
+use pqcha_devices::Target;
+use pqcha_runtime::spec::{Function, PeSpec};
+use pqcha_runtime::{Error, Executor, Op, Scheme};
+use pqcha_software::functions::StandardFunction;
+
+/// What a record is about. It prints as its name, such as `ml-kem-768` or `sha3-256`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Subject {
+    /// A scheme, with its three NIST calls.
+    Scheme(Scheme),
+    /// A hash function, a direction of AES-256-GCM, or ring arithmetic.
+    Function(StandardFunction),
+}
+
+impl Subject {
+    /// Returns its name on the command line and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scheme(scheme) => scheme.name(),
+            Self::Function(function) => function.name(),
+        }
+    }
+
+    /// Returns the scheme, if it is one.
+    pub fn scheme(self) -> Option<Scheme> {
+        match self {
+            Self::Scheme(scheme) => Some(scheme),
+            Self::Function(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// What a call does. It prints as its name, such as `encaps` or `hash`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Operation {
+    /// One of a scheme's NIST calls.
+    Nist(Op),
+    /// The only operation of a function that belongs to no scheme.
+    Function(StandardFunction),
+}
+
+impl Operation {
+    /// Returns its name in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nist(op) => op.name(),
+            Self::Function(function) => function.operation(),
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One function that a PE can offer: an operation of a subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum FunctionId {
+    Nist(Scheme, Op),
+    Standard(StandardFunction),
+}
+
+impl FunctionId {
+    pub fn subject(self) -> Subject {
+        match self {
+            Self::Nist(scheme, _) => Subject::Scheme(scheme),
+            Self::Standard(function) => Subject::Function(function),
+        }
+    }
+
+    pub fn operation(self) -> Operation {
+        match self {
+            Self::Nist(_, op) => Operation::Nist(op),
+            Self::Standard(function) => Operation::Function(function),
+        }
+    }
+
+    /// Finds the PE that `executor` has a description of for this function, and its arguments.
+    pub fn find(self, executor: &Executor) -> Result<(&PeSpec, &Function), Error> {
+        let standard = match self {
+            Self::Nist(scheme, op) => return executor.find(scheme, op),
+            Self::Standard(function) => function,
+        };
+        for pe in executor.pes() {
+            if let Some(function) = pe.functions.iter().find(|known| known.name == standard.name())
+            {
+                return Ok((pe, function));
+            }
+        }
+        Err(Error::Unsupported(format!("the device has no PE for {}", standard.name())))
+    }
+
+    /// Tells whether `target` can be asked it. The model can be asked anything.
+    pub fn is_offered_by(self, target: &Target) -> bool {
+        target.executor().is_none_or(|executor| self.find(executor).is_ok())
+    }
+}

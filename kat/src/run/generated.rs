@@ -1,0 +1,95 @@
+//! Runs the checks and the random cases, on the PEs that the vectors were for.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+
+use pqcha_system::FileError;
+
+use super::Run;
+use super::runner::{Checked, Stream};
+use crate::record::{FunctionId, Kind, Subject};
+use crate::{checks, limits, output};
+
+impl Run<'_> {
+    pub(super) fn run_generated(&mut self) {
+        let plan = self.plan;
+        let tested = self.tested_functions();
+        for (&subject, functions) in &tested {
+            if !plan.vectors_only && plan.has_kind(Kind::Checks) && !plan.cancel.is_cancelled() {
+                self.run_checks(subject, functions);
+            }
+        }
+        // 32 bits are easy to type again, and exact in every reader of JSON.
+        let seed = plan.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+        for (&subject, functions) in &tested {
+            self.run_random_cases(subject, functions, seed);
+        }
+    }
+
+    /// Lists, for each subject, the functions that the vectors have called. If no vectors were to
+    /// run, it lists all functions of the run.
+    fn tested_functions(&self) -> BTreeMap<Subject, Vec<FunctionId>> {
+        let mut tested = BTreeMap::<_, Vec<_>>::new();
+        for &function in &self.functions {
+            let was_called = self.summary.suites.iter().any(|suite| suite.has(function));
+            if was_called || !self.plan.has_kind(Kind::Vectors) {
+                tested.entry(function.subject()).or_default().push(function);
+            }
+        }
+        tested
+    }
+
+    fn run_checks(&mut self, subject: Subject, functions: &[FunctionId]) {
+        let name = checks::CHECKS_NAME;
+        let is_simulated = self.summary.conditions.is_some();
+        let records = checks::checks(subject, self.plan.seed.unwrap_or(0), is_simulated);
+        let result = records.and_then(|records| {
+            self.run_stream(Stream { name, kind: Kind::Checks, records, functions }, &mut |_| ())
+        });
+        if let Err(problem) = result {
+            self.summary.errors.push(problem.in_file(name));
+        }
+    }
+
+    /// Runs the random cases of `subject`, and saves those of a scheme that fail.
+    fn run_random_cases(&mut self, subject: Subject, functions: &[FunctionId], seed: u64) {
+        let plan = self.plan;
+        let protection = self.protection.clone();
+        let mut saved = Vec::new();
+        let mut unsaved = 0;
+        let mut save_if_failed = |checked: &Checked| {
+            let Some(scheme) = subject.scheme().filter(|_| checked.went_wrong()) else { return };
+            if saved.len() < limits::SAVED_CASES {
+                let folder = &plan.failed_cases;
+                saved.push(output::save_case(&checked.record, scheme, seed, folder, &protection));
+            } else {
+                unsaved += 1;
+            }
+        };
+        let name = checks::RANDOM_NAME;
+        let records = checks::random_cases(subject, seed, plan.random);
+        let stream = Stream { name, kind: Kind::Random, records, functions };
+        if let Err(problem) = self.run_stream(stream, &mut save_if_failed) {
+            self.summary.errors.push(problem.in_file(name));
+        }
+        self.note_saved_cases(&saved, unsaved, seed);
+    }
+
+    /// Says how to replay the failed cases. `unsaved` counts those past the limit.
+    fn note_saved_cases(&mut self, saved: &[Result<PathBuf, FileError>], unsaved: u64, seed: u64) {
+        if let Some(error) = saved.iter().find_map(|result| result.as_ref().err()) {
+            self.summary.errors.push(error.clone());
+        }
+        let paths: Vec<_> = saved.iter().flatten().collect();
+        let Some((first, others)) = paths.split_first() else { return };
+        let mut note = format!("`pqcha kat {}` replays a failed random case", first.display());
+        if !others.is_empty() {
+            note += &format!("; {} more are beside it", others.len());
+        }
+        if unsaved > 0 {
+            note += &format!(", and --seed {seed} repeats the other {unsaved}");
+        }
+        self.note(note);
+    }
+}

@@ -1,0 +1,208 @@
+//! Runs the vector files, and writes the target's answers to them.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use pqcha_system::{FileError, Output, cannot_write, check_distinct, is_stdout, names_folder};
+
+use super::Run;
+use super::runner::{Checked, Stream};
+use crate::formats::numbering::Numbering;
+use crate::output::answers::Answers;
+use crate::output::kinds::ANSWERS;
+use crate::plan::Plan;
+use crate::problem::Problem;
+use crate::record::{Kind, Pending, Records, Subject};
+use crate::source::Source;
+use crate::summary::Suite;
+
+impl Run<'_> {
+    /// Runs every source. It fails, before any has run, only if the answers have nowhere to go.
+    pub(super) fn run_vectors(&mut self, sources: &[Source]) -> Result<(), FileError> {
+        let destinations = self.destinations(sources)?;
+        for (source, destination) in sources.iter().zip(destinations) {
+            if self.plan.cancel.is_cancelled() || !self.plan.has_kind(Kind::Vectors) {
+                break;
+            }
+            if let Err(error) = self.run_source(source, destination, sources.len() == 1) {
+                self.summary.errors.push(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Decides where each source's answers go, and checks that they may go there.
+    fn destinations(&mut self, sources: &[Source]) -> Result<Vec<Option<PathBuf>>, FileError> {
+        let destinations = match &self.plan.answers {
+            None => vec![None; sources.len()],
+            Some(path) if sources.len() <= 1 && !names_folder(path) => {
+                vec![Some(path.clone()); sources.len()]
+            }
+            Some(path) if is_stdout(path) => {
+                let cause = "standard output takes the answers to one input; name a folder";
+                return Err(FileError::new("-", cause));
+            }
+            Some(folder) => {
+                let paths = sources.iter().map(|source| path_in(folder, source).map(Some));
+                paths.collect::<Result<_, _>>()?
+            }
+        };
+        let mut outputs: Vec<_> = destinations.iter().flatten().map(PathBuf::as_path).collect();
+        for path in outputs.iter().filter(|path| !is_stdout(path)) {
+            self.protection.check(path, &ANSWERS)?;
+        }
+        outputs.extend(self.plan.junit.as_deref());
+        self.summary.took_stdout = outputs.iter().any(|path| is_stdout(path));
+        check_distinct(outputs)?;
+        Ok(destinations)
+    }
+
+    /// Runs one source, writes its answers, and notes the gaps and repeats in its record numbers.
+    fn run_source(
+        &mut self,
+        source: &Source,
+        destination: Option<PathBuf>,
+        is_only_source: bool,
+    ) -> Result<(), FileError> {
+        let name = source.name.as_str();
+        let records = source.open(self.plan).map_err(|problem| problem.in_file(name))?;
+        let numbering = Rc::new(RefCell::new(Numbering::default()));
+        let mut records = select(numbered(records, Rc::clone(&numbering)), self.plan).peekable();
+
+        let first = records.peek().and_then(|first| first.as_ref().ok());
+        let mut answers = match self.destination_of(name, first, destination, is_only_source) {
+            Some(path) => Some(Answers::new(Output::create(&path, &ANSWERS, &self.protection)?)),
+            None => None,
+        };
+        let mut add_answers = |checked: &Checked| {
+            if let Some(answers) = &mut answers {
+                answers.add(&checked.record, &checked.answers());
+            }
+        };
+
+        let first_suite = self.summary.suites.len();
+        let functions = &self.functions.clone();
+        let stream = Stream { name, kind: Kind::Vectors, records: Box::new(records), functions };
+        let result = self.run_stream(stream, &mut add_answers);
+        let result = result.and(self.drop_if_unoffered(first_suite));
+        let has_run = self.summary.suites.len() > first_suite;
+        if self.conclude(source, result, has_run)? {
+            if let Some(answers) = answers {
+                answers.finish()?;
+            }
+            self.summary.notes.extend(numbering.take().notes(name));
+        }
+        Ok(())
+    }
+
+    /// Decides where the answers go, now that the `first` record of the source `name` is known.
+    /// `named` is where the user has sent them.
+    fn destination_of(
+        &mut self,
+        name: &str,
+        first: Option<&Pending>,
+        named: Option<PathBuf>,
+        is_only_source: bool,
+    ) -> Option<PathBuf> {
+        let Some(first) = first else { return named };
+        self.has_met_request |= first.is_request;
+        if named.is_some() && first.subject.scheme().is_none() {
+            self.note(format!("no answers are written for {name}, which is of no scheme"));
+            return None;
+        }
+        if named.is_some() || !first.is_request {
+            return named;
+        }
+        if is_only_source && self.plan.respond_on_stdout && !self.summary.took_stdout {
+            self.summary.took_stdout = true;
+            return Some("-".into());
+        }
+        self.note(format!("{name} is a request: the model judged the answers, and -o writes them"));
+        None
+    }
+
+    /// Drops the suites from index `first` on, and fails, if the device has a PE for no call in them.
+    fn drop_if_unoffered(&mut self, first: usize) -> Result<(), Problem> {
+        let suites = &self.summary.suites[first..];
+        let is_offered = |suite: &Suite| self.functions.iter().any(|&function| suite.has(function));
+        let Some(suite) = suites.first().filter(|_| !suites.iter().any(is_offered)) else {
+            return Ok(());
+        };
+        let problem = match suite.subject {
+            Subject::Scheme(_) => {
+                Problem::new("holds no record for this run").hint(self.target.offer())
+            }
+            Subject::Function(function) => {
+                let device = if function.built_in_kernel().is_some() { "virtual" } else { "rtl" };
+                Problem::new(format!("the device has no PE for {}", function.name()))
+                    .hint(format!("`--device {device}` has one"))
+            }
+        };
+        self.summary.suites.truncate(first);
+        Err(problem.foreign())
+    }
+
+    /// Tells whether `source` has run to its end. A file that is not for this run is an error if the
+    /// user has named it, and gets a note if it was found in a folder.
+    fn conclude(
+        &mut self,
+        source: &Source,
+        result: Result<(), Problem>,
+        has_run: bool,
+    ) -> Result<bool, FileError> {
+        let is_cancelled = self.plan.cancel.is_cancelled();
+        let is_left_out_by_options = result.is_ok();
+        let problem = match (result, self.plan.record) {
+            (Ok(()), _) if has_run || is_cancelled => return Ok(!is_cancelled),
+            (Ok(()), Some((_, id))) => {
+                Problem::new(format!("has no record {id} for this run")).foreign()
+            }
+            (Ok(()), None) => {
+                Problem::new("holds no record for the schemes and operations asked for").foreign()
+            }
+            (Err(problem), _) => problem,
+        };
+        if !problem.is_foreign || source.is_named || has_run {
+            return Err(problem.in_file(&source.name));
+        }
+        self.note(format!("passed over {}: {}", source.name, problem.cause));
+        if !is_left_out_by_options {
+            self.summary.skipped_files += 1;
+        }
+        Ok(false)
+    }
+}
+
+/// Returns the path in `folder` for the answers to `source`, and makes the folders above it.
+fn path_in(folder: &Path, source: &Source) -> Result<PathBuf, FileError> {
+    let path = folder.join(source.answers_name());
+    let parent = path.parent().unwrap_or(folder);
+    fs::create_dir_all(parent).map_err(|error| cannot_write(parent, &error))?;
+    Ok(path)
+}
+
+/// Lets `numbering` hear of each record as it is read.
+fn numbered(records: Records, numbering: Rc<RefCell<Numbering>>) -> Records {
+    Box::new(records.inspect(move |pending| {
+        if let Ok(pending) = pending {
+            numbering.borrow_mut().add(pending.subject.name(), pending.number);
+        }
+    }))
+}
+
+/// Drops the records of subjects that `plan` does not ask for, and those past its limit.
+fn select(records: Records, plan: &Plan) -> Records {
+    let plan = plan.clone();
+    let cancel = plan.cancel.clone();
+    let mut counts = HashMap::<Subject, u64>::new();
+    let is_selected = move |pending: &Result<Pending, Problem>| {
+        let Ok(pending) = pending else { return true };
+        let count = counts.entry(pending.subject).or_default();
+        *count += 1;
+        plan.has_subject(pending.subject) && plan.limit.is_none_or(|limit| *count <= limit)
+    };
+    Box::new(records.take_while(move |_| !cancel.is_cancelled()).filter(is_selected))
+}

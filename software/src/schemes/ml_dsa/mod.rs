@@ -1,0 +1,138 @@
+//! ML-DSA (FIPS 204), its draft, and Dilithium 3.0 and 3.1.
+//!
+//! | File | What is in it |
+//! |---|---|
+//! | `sets`, `params` | The table of parameter sets; the lengths that follow from a set and a revision |
+//! | `poly`, `encode`, `sample`, `dsa` | The model, by the layers of the standard |
+//! | `forge`, `rare`, `checks` | Signatures with one flaw; rare paths of signing; the checks beyond the vectors |
+//! | `mistakes` | Known mistakes, and what a wrong answer shows |
+
+mod checks;
+mod dsa;
+mod encode;
+mod forge;
+mod mistakes;
+mod params;
+mod poly;
+mod rare;
+mod sample;
+mod sets;
+
+use pqcha_runtime::{Bytes, Error, Framing, Reply, Request, Scheme};
+
+use crate::algorithm::{
+    Algorithm, Checks, Evidence, Mistake, OfficialFile, Revision, Trace, Units, no_such_operation,
+};
+use crate::baselines::Baseline;
+use dsa::Message;
+pub use forge::Forgery;
+use params::Params;
+use sets::{Edition, Published, SETS, Set};
+
+/// One parameter set in one revision.
+struct MlDsa {
+    set: &'static Set,
+    params: Params,
+    revision: Revision,
+}
+
+fn all() -> impl Iterator<Item = MlDsa> {
+    SETS.iter().flat_map(|set| Edition::ALL.map(|edition| MlDsa::new(set, edition)))
+}
+
+pub(super) fn models() -> super::Models {
+    all().map(|model| Box::new(model) as Box<dyn Algorithm>).collect()
+}
+
+/// Makes a verification whose result depends on one check alone, for tests of other verifiers.
+/// It returns `None` if `scheme` is none of this folder's, or if `seed` leads to no such signature.
+pub fn forge(scheme: Scheme, seed: &[u8], message: &[u8], forgery: Forgery) -> Option<Request> {
+    let model = all().find(|model| model.revision.scheme == Some(scheme))?;
+    model.params.forged_verification(seed, message, Framing::standard(scheme), forgery)
+}
+
+impl MlDsa {
+    fn new(set: &'static Set, edition: Edition) -> Self {
+        let params = Params::new(set, edition);
+        let mut shape = match edition {
+            Edition::Final | Edition::Draft => *set.standard.scheme.shape(),
+            Edition::Round3 | Edition::Dilithium30 => *set.round_3.scheme.shape(),
+        };
+        // Only the final standard puts a prefix before the message.
+        shape.has_contexts = edition == Edition::Final;
+        if edition == Edition::Dilithium30 {
+            shape.secret_key = params.secret_key_parts();
+            shape.coin_draws = &[48];
+        }
+        let revision = Revision {
+            name: edition.name(),
+            newest: set.standard.scheme,
+            scheme: set.published(edition).map(|published| published.scheme),
+            shape,
+        };
+        Self { set, params, revision }
+    }
+
+    fn published(&self) -> Option<&'static Published> {
+        self.set.published(self.params.edition)
+    }
+}
+
+impl Algorithm for MlDsa {
+    fn revision(&self) -> &Revision {
+        &self.revision
+    }
+
+    fn answer(&self, request: &Request, _: &dyn Units, trace: &mut Trace) -> Result<Reply, Error> {
+        let result = match request {
+            Request::Keygen { seed } => {
+                let (pk, sk) = self.params.generate_keys(seed, trace);
+                Ok(Reply::Keys { pk: pk.into(), sk: sk.into() })
+            }
+            Request::Sign { sk, message, framing, rnd } => {
+                let framed = Message { prefix: dsa::prefix(framing)?, body: message };
+                let signature = self.params.sign(sk, framed, rnd.as_deref(), trace);
+                signature
+                    .map(|signature| Reply::Signed { sm: Bytes::concat(&[&signature, message]) })
+            }
+            Request::Verify { pk, sm, framing } => {
+                let message = self.params.open(pk, dsa::prefix(framing)?, sm, trace);
+                message.map(|message| Reply::Opened { m: message.into() })
+            }
+            _ => return Err(no_such_operation(request)),
+        };
+        Ok(result.unwrap_or_else(Reply::Refused))
+    }
+
+    fn is_key_pair(&self, pk: &[u8], sk: &[u8]) -> bool {
+        self.params.public_key_of(sk).as_deref() == Some(pk)
+    }
+
+    fn resembles_output(&self, bytes: &[u8]) -> bool {
+        self.params.ends_in_hints(bytes)
+    }
+
+    fn official_file(&self) -> Option<OfficialFile> {
+        Some(OfficialFile { title: self.set.title, sha256: self.published()?.sha256 })
+    }
+
+    fn add_checks(&self, list: &mut Checks) -> Result<(), Error> {
+        match self.published() {
+            Some(published) => checks::add(self, &self.params, published, list),
+            None => Ok(()),
+        }
+    }
+
+    fn mistaken_inputs(&self, request: &Request) -> Vec<Mistake<Request>> {
+        mistakes::inputs(request)
+    }
+
+    fn symptom(&self, evidence: &Evidence<'_>) -> Option<String> {
+        mistakes::symptom(self, &self.params, evidence)
+    }
+
+    fn baselines(&self) -> Vec<Baseline> {
+        let Some(published) = self.published() else { return Vec::new() };
+        Baseline::all_of(published.scheme, published.baselines)
+    }
+}

@@ -1,0 +1,102 @@
+//! ML-KEM (FIPS 203, sections 6 and 7) over the encryption scheme K-PKE, and where Kyber differs.
+
+use pqcha_runtime::Refusal;
+
+use super::pke::Pke;
+use super::poly;
+use super::sets::{Edition, Set};
+use crate::algorithm::{Trace, Units};
+use crate::functions::HashFunction;
+
+pub(super) struct Kem<'a> {
+    pke: Pke<'a>,
+    units: &'a dyn Units,
+    edition: Edition,
+}
+
+impl<'a> Kem<'a> {
+    pub fn new(set: &Set, edition: Edition, units: &'a dyn Units) -> Self {
+        Self { pke: Pke::new(set, edition, units), units, edition }
+    }
+
+    /// Algorithm 16. `seed` is d || z.
+    pub fn generate_keys(&self, seed: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
+        let (d, z) = seed.split_at(32);
+        trace.bytes("d", d);
+        trace.bytes("z", z);
+        let (ek, dk_pke) = self.pke.generate_keys(d, trace);
+        let ek_hash = self.h(&[&ek]);
+        trace.bytes("h", &ek_hash);
+        let dk = [&dk_pke[..], &ek, &ek_hash, z].concat();
+        (ek, dk)
+    }
+
+    /// Algorithm 17, after the modulus check of 7.2. Gives the ciphertext and the shared secret.
+    pub fn encapsulate(
+        &self,
+        ek: &[u8],
+        coins: &[u8],
+        trace: &mut Trace,
+    ) -> Result<(Vec<u8>, Vec<u8>), Refusal> {
+        let t = &ek[..384 * self.pke.k];
+        if !self.is_round_3() && poly::encode(&poly::decode(t, 12), 12) != t {
+            return Err(Refusal::Key);
+        }
+        let m = if self.is_round_3() { &self.h(&[coins])[..] } else { coins };
+        trace.bytes("m", m);
+        let (key, c) = self.derive(ek, &self.h(&[ek]), m, trace);
+        let secret = if self.is_round_3() { self.kdf(&key, &c) } else { key };
+        Ok((c, secret))
+    }
+
+    /// Algorithm 18, after the hash check of 7.3.
+    pub fn decapsulate(&self, dk: &[u8], c: &[u8], trace: &mut Trace) -> Result<Vec<u8>, Refusal> {
+        let (dk_pke, rest) = dk.split_at(384 * self.pke.k);
+        let (ek, rest) = rest.split_at(384 * self.pke.k + 32);
+        let (ek_hash, z) = rest.split_at(32);
+        if !self.is_round_3() && self.h(&[ek]) != ek_hash {
+            return Err(Refusal::Key);
+        }
+        let m = self.pke.decrypt(dk_pke, c, trace);
+        trace.bytes("m_prime", &m);
+        let (key, again) = self.derive(ek, ek_hash, &m, trace);
+        trace.bytes("c_prime", &again);
+        let (accepted, rejected) = if self.is_round_3() {
+            (self.kdf(&key, c), self.kdf(z, c))
+        } else {
+            (key, self.j(&[z, c]))
+        };
+        trace.bytes("K_prime", &accepted);
+        trace.bytes("K_bar", &rejected);
+        Ok(if again == c { accepted } else { rejected })
+    }
+
+    /// (K, r) = G(m || H(ek)), and the encryption of m under r.
+    fn derive(&self, ek: &[u8], ek_hash: &[u8], m: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
+        let both = self.pke.g(&[m, ek_hash]);
+        let (key, r) = both.split_at(32);
+        trace.bytes("h", ek_hash);
+        trace.bytes("K", key);
+        trace.bytes("r", r);
+        (key.to_vec(), self.pke.encrypt(ek, m, r, trace))
+    }
+
+    /// Computes the function H (equation 4.4).
+    fn h(&self, parts: &[&[u8]]) -> Vec<u8> {
+        self.units.hash_one(HashFunction::Sha3_256, parts, 32)
+    }
+
+    /// Computes the function J (equation 4.4).
+    fn j(&self, parts: &[&[u8]]) -> Vec<u8> {
+        self.units.hash_one(HashFunction::Shake256, parts, 32)
+    }
+
+    fn is_round_3(&self) -> bool {
+        self.edition == Edition::Round3
+    }
+
+    /// Round 3 binds the shared secret to the ciphertext (Kyber 3.02, Algorithms 8 and 9).
+    fn kdf(&self, key: &[u8], c: &[u8]) -> Vec<u8> {
+        self.j(&[key, &self.h(&[c])])
+    }
+}

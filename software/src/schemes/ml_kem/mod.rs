@@ -1,0 +1,131 @@
+//! ML-KEM (FIPS 203), its drafts, and round 3 Kyber.
+//!
+//! | File | What is in it |
+//! |---|---|
+//! | `sets` | The table of parameter sets, and the revisions |
+//! | `poly`, `pke`, `kem` | The model, by the layers of the standard |
+//! | `checks` | The checks beyond the vectors |
+//! | `mistakes` | Known mistakes, and what a wrong answer shows |
+
+mod checks;
+mod kem;
+mod mistakes;
+mod pke;
+mod poly;
+mod sets;
+
+use pqcha_runtime::{Error, Reply, Request};
+
+use crate::algorithm::{
+    Algorithm, Checks, Evidence, HostAlone, Mistake, OfficialFile, Randomness, Revision, Trace,
+    Units, no_such_operation,
+};
+use crate::baselines::Baseline;
+use crate::primitives::bits;
+use crate::primitives::ring_3329::Q;
+use kem::Kem;
+use sets::{Edition, Published, SETS, Set};
+
+/// One parameter set in one revision.
+struct MlKem {
+    set: &'static Set,
+    edition: Edition,
+    revision: Revision,
+}
+
+pub(super) fn models() -> super::Models {
+    let mut models = super::Models::new();
+    for set in &SETS {
+        for edition in Edition::ALL {
+            models.push(Box::new(MlKem { set, edition, revision: set.revision(edition) }));
+        }
+    }
+    models
+}
+
+impl MlKem {
+    fn published(&self) -> Option<&'static Published> {
+        self.set.published(self.edition)
+    }
+}
+
+impl Algorithm for MlKem {
+    fn revision(&self) -> &Revision {
+        &self.revision
+    }
+
+    fn answer(
+        &self,
+        request: &Request,
+        units: &dyn Units,
+        trace: &mut Trace,
+    ) -> Result<Reply, Error> {
+        let kem = Kem::new(self.set, self.edition, units);
+        let result = match request {
+            Request::Keygen { seed } => {
+                let (pk, sk) = kem.generate_keys(seed, trace);
+                Ok(Reply::Keys { pk: pk.into(), sk: sk.into() })
+            }
+            Request::Encaps { pk, coins } => kem
+                .encapsulate(pk, coins, trace)
+                .map(|(ct, ss)| Reply::Encapsulated { ct: ct.into(), ss: ss.into() }),
+            Request::Decaps { sk, ct } => {
+                kem.decapsulate(sk, ct, trace).map(|ss| Reply::Decapsulated { ss: ss.into() })
+            }
+            _ => return Err(no_such_operation(request)),
+        };
+        Ok(result.unwrap_or_else(Reply::Refused))
+    }
+
+    fn can_be_cut(&self) -> bool {
+        true
+    }
+
+    fn is_key_pair(&self, pk: &[u8], sk: &[u8]) -> bool {
+        let shape = &self.revision.shape;
+        if pk.len() != shape.public_key.bytes() || sk.len() != shape.secret_key.bytes() {
+            return false;
+        }
+        let kem = Kem::new(self.set, self.edition, &HostAlone);
+        let Ok((ct, sent)) = kem.encapsulate(pk, &[1; 32], &mut Trace::off()) else {
+            return false;
+        };
+        kem.decapsulate(sk, &ct, &mut Trace::off()) == Ok(sent)
+    }
+
+    /// The length alone does not tell: an ML-KEM-1024 public key has that of its ciphertext. But
+    /// every key begins with a polynomial of 12-bit coefficients below q, and the bytes of a
+    /// ciphertext do so with a chance of (3329 / 4096)^256, which is below 2^-76.
+    fn resembles_output(&self, bytes: &[u8]) -> bool {
+        let first_polynomial = bits::unpack(bytes, 12).take(1);
+        first_polynomial.flatten().any(|coefficient| coefficient >= Q)
+    }
+
+    fn official_file(&self) -> Option<OfficialFile> {
+        Some(OfficialFile { title: self.set.title, sha256: self.published()?.sha256 })
+    }
+
+    fn add_checks(&self, list: &mut Checks) -> Result<(), Error> {
+        match self.published() {
+            Some(published) => checks::add(self, published.slow_seed, list),
+            None => Ok(()),
+        }
+    }
+
+    fn mistaken_inputs(&self, request: &Request) -> Vec<Mistake<Request>> {
+        mistakes::inputs(request)
+    }
+
+    fn mistaken_draws(&self, seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
+        mistakes::draws(seed)
+    }
+
+    fn symptom(&self, evidence: &Evidence<'_>) -> Option<String> {
+        mistakes::symptom(self, evidence)
+    }
+
+    fn baselines(&self) -> Vec<Baseline> {
+        let Some(published) = self.published() else { return Vec::new() };
+        Baseline::all_of(published.scheme, published.baselines)
+    }
+}
