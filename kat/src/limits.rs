@@ -9,7 +9,15 @@ pub(crate) const LINE: usize = 16 << 20;
 /// Bytes of a record, with the comments around it.
 pub(crate) const RECORD: usize = 64 << 20;
 
-/// Bytes of records that are in memory together, give or take one, unless a batch needs more.
+/// Bytes of the file of one key, ciphertext or signature. That is far more than the longest key takes
+/// as a C array in UTF-16.
+pub(crate) const OPERAND_VALUE: usize = 1 << 18;
+
+/// Bytes of the message of a single call. It and its signed copy must both fit in device memory.
+pub(crate) const OPERAND_MESSAGE: usize = 256 << 20;
+
+/// Bytes of records that are read before they run. The record that passes this is still taken, and so
+/// are more if a batch needs them.
 pub(crate) const CHUNK: usize = 2 << 20;
 
 /// Failures that are listed for one file and scheme. The rest are only counted.

@@ -28,7 +28,7 @@ pub struct Plan {
     pub vectors_only: bool,
     /// A run in which anything is skipped does not pass.
     pub strict: bool,
-    /// What generated inputs are made from. Without it the checks use 0, and random cases a fresh one.
+    /// The seed of generated inputs. Without one, the checks use 0 and random cases take a fresh seed.
     pub seed: Option<u64>,
     /// Random cases for each scheme that ran.
     pub random: u64,
@@ -42,7 +42,7 @@ pub struct Plan {
     pub respond_on_stdout: bool,
     /// Where a JUnit report goes.
     pub junit: Option<PathBuf>,
-    /// What no output may replace, besides the vector files.
+    /// The files that no output may replace, besides the vector files.
     pub protection: Protection,
     /// Ends the run early. Give it the executor's flag, so that both stop together.
     pub cancel: Cancel,

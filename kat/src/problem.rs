@@ -1,4 +1,4 @@
-//! What is wrong with a vector file, on its way up to the reader that knows the name.
+//! What is wrong with a file. A reader sees only text, so its caller adds the file's name.
 
 use std::sync::Arc;
 use std::{fmt, io};
@@ -8,7 +8,8 @@ use pqcha_system::FileError;
 /// A [`FileError`] that does not know its file yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
-    /// Set where a record comes from two files, and this is about the second.
+    /// The file that it is in. This is set only where a record comes from two files, and the problem
+    /// is in the second.
     pub file: Option<Arc<str>>,
     pub line: Option<u64>,
     pub cause: String,
@@ -30,14 +31,17 @@ impl Problem {
         Self { hint: Some(hint.into()), ..self }
     }
 
+    /// Marks the file as sound, but not meant for this run.
     pub fn foreign(self) -> Self {
         Self { is_foreign: true, ..self }
     }
 
+    /// Makes the error for the user. It names `file`, unless the problem knows its own.
     pub fn in_file(self, file: impl fmt::Display) -> FileError {
         let file = self.file.map_or_else(|| file.to_string(), |other| other.to_string());
         let mut error = FileError::new(file, self.cause);
-        (error.line, error.hint) = (self.line, self.hint);
+        error.line = self.line;
+        error.hint = self.hint;
         error
     }
 }

@@ -30,13 +30,16 @@ fn flipped(bytes: &[u8], bit: usize) -> Bytes {
     bytes
 }
 
-/// A key pair, and a valid request of each operation followed by a damaged one of the last.
+/// Returns a key pair and four requests: a valid one for each operation, and the last of them again
+/// with one bit flipped.
 fn requests(scheme: Scheme, seed: u64) -> (KeyPair, Vec<Request>) {
     let mut random = Seeded::new(seed, "libraries");
     let keygen = Request::Keygen { seed: random.bytes(scheme.family().seed_bytes()).into() };
     let keys = model(scheme, &keygen);
-    let (pk, sk) = (field(&keys, "pk"), field(&keys, "sk"));
-    let (bit, framing) = (random.below(1 << 20), Framing::standard(scheme));
+    let pk = field(&keys, "pk");
+    let sk = field(&keys, "sk");
+    let bit = random.below(1 << 20);
+    let framing = Framing::standard(scheme);
     let requests = match scheme.family() {
         Family::Kem => {
             let encaps = Request::Encaps { pk: pk.clone(), coins: random.bytes(32).into() };
@@ -94,10 +97,10 @@ fn round_3_signatures_equal_pqcleans() {
 fn aws_lc_accepts_z_up_to_its_bound_and_not_at_it() {
     for scheme in [Scheme::MlDsa44, Scheme::MlDsa65, Scheme::MlDsa87] {
         for bits in 0..8 {
-            let edge =
-                Forgery::Z { last: bits & 1 > 0, negative: bits & 2 > 0, beyond: bits & 4 > 0 };
+            let [last, negative, beyond] = [1, 2, 4].map(|mask| bits & mask != 0);
+            let edge = Forgery::Z { last, negative, beyond };
             let request = forge(scheme, &[bits; 32], b"edge", edge).unwrap();
-            let expected = if bits & 4 > 0 {
+            let expected = if beyond {
                 Reply::Refused(Refusal::Signature)
             } else {
                 Reply::Opened { m: b"edge".into() }
@@ -126,8 +129,8 @@ macro_rules! ml_kem_agrees {
     ($scheme:expr, $set:ty, $seed:expr, $m:expr, $bit:expr) => {{
         use ml_kem::{Decapsulate, ExpandedKeyEncoding, KeyExport};
         let theirs = ml_kem::DecapsulationKey::<$set>::from_seed($seed.into());
-        let (pk, sk) = (theirs.encapsulation_key().to_bytes(), theirs.to_expanded_bytes());
-        let (pk, sk) = (Bytes::from(&pk[..]), Bytes::from(&sk[..]));
+        let pk = Bytes::from(&theirs.encapsulation_key().to_bytes()[..]);
+        let sk = Bytes::from(&theirs.to_expanded_bytes()[..]);
         let keys = model($scheme, &Request::Keygen { seed: (&$seed).into() });
         prop_assert_eq!(keys, Reply::Keys { pk: pk.clone(), sk: sk.clone() });
 
@@ -152,7 +155,8 @@ macro_rules! ml_kem_agrees {
 macro_rules! ml_dsa_agrees {
     ($scheme:expr, $set:ty, $seed:expr, $rnd:expr, $message:expr, $context:expr) => {{
         let theirs = ml_dsa::ExpandedSigningKey::<$set>::from_seed(&$seed.into());
-        let (pk, sk) = (theirs.verifying_key().encode(), theirs.to_expanded());
+        let pk = theirs.verifying_key().encode();
+        let sk = theirs.to_expanded();
         let keys = model($scheme, &Request::Keygen { seed: (&$seed).into() });
         prop_assert_eq!(keys, Reply::Keys { pk: pk[..].into(), sk: sk[..].into() });
 
@@ -174,7 +178,8 @@ macro_rules! ml_dsa_agrees {
         ];
         for (message, framing, rnd, signature) in cases {
             let sm = Bytes::concat(&[&signature.encode(), message]);
-            let (sk, rnd) = (sk[..].into(), rnd.map(Bytes::from));
+            let sk = sk[..].into();
+            let rnd = rnd.map(Bytes::from);
             let sign = Request::Sign { sk, message: message.into(), framing: framing.clone(), rnd };
             prop_assert_eq!(model($scheme, &sign), Reply::Signed { sm: sm.clone() });
             let verify = Request::Verify { pk: pk[..].into(), sm, framing };

@@ -69,7 +69,7 @@ impl Disorder {
     }
 }
 
-/// `right` is the model's answer.
+/// Describes the disorder that turns `right`, the model's answer, into the suspect's, if one does.
 pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
     let in_outputs = |disorder: Disorder| {
         disordered_outputs(inquiry, right, disorder).map(|names| disorder.describe(&names))

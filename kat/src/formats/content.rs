@@ -14,6 +14,10 @@ use crate::formats::pipe::Pipe;
 use crate::limits;
 use crate::problem::Problem;
 
+/// Members that show JSON to be ACVP's, in lower case.
+const ACVP_KEYS: [&str; 4] = ["vsid", "testgroups", "tgid", "tcid"];
+
+/// Text in UTF-8, with LF as its line end.
 pub(crate) type Text = Box<dyn BufRead + Send>;
 
 pub(crate) enum Content {
@@ -21,12 +25,12 @@ pub(crate) enum Content {
     Memory(Arc<[u8]>),
     /// Text from a pipe, which can be read once.
     Pipe(Mutex<Option<Text>>),
-    /// JSON from a pipe.
+    /// JSON from a pipe. JSON is read twice, so it has been copied to a temporary file.
     Spooled(NamedTempFile),
 }
 
 impl Content {
-    /// `-` is standard input.
+    /// Finds the content of `path`, where `-` is standard input.
     pub fn at(path: &Path, cancel: &Cancel) -> Result<Self, Problem> {
         if path != Path::new("-") && path.metadata()?.is_file() {
             return Ok(Self::File(path.into()));
@@ -36,17 +40,16 @@ impl Content {
             return Ok(Self::Pipe(Mutex::new(Some(text))));
         }
         let mut spool = NamedTempFile::new()?;
-        if io::copy(&mut text.take(limits::PIPED_JSON + 1), &mut spool)? > limits::PIPED_JSON {
-            return Err(Problem::new(format!(
-                "JSON from a pipe may have {} bytes",
-                limits::PIPED_JSON
-            )));
+        let copied = io::copy(&mut text.take(limits::PIPED_JSON + 1), &mut spool)?;
+        if copied > limits::PIPED_JSON {
+            let cause = format!("JSON from a pipe may have {} bytes", limits::PIPED_JSON);
+            return Err(Problem::new(cause));
         }
         spool.flush()?;
         Ok(Self::Spooled(spool))
     }
 
-    /// The text from its start, as UTF-8 with LF.
+    /// Returns the text from its start.
     pub fn open(&self) -> io::Result<Text> {
         match self {
             Self::File(path) => decode(File::open(path)?),
@@ -59,34 +62,37 @@ impl Content {
         }
     }
 
-    /// Whether it starts like a vector file, sound or not.
-    pub fn resembles_vectors(&self, key_of_value: fn(&str) -> Option<&str>) -> bool {
-        let resembles = || {
-            let start = String::from_utf8_lossy(self.open()?.fill_buf()?).to_ascii_lowercase();
-            let keys: BTreeSet<_> = match self.is_json()? {
-                true => start
-                    .split('"')
-                    .filter(|word| ["vsid", "testgroups", "tgid", "tcid"].contains(word))
-                    .collect(),
-                false => start.lines().filter_map(key_of_value).collect(),
-            };
-            io::Result::Ok(keys.len() >= 2)
+    /// Tells whether it starts like a vector file, even a damaged one: with two different keys that
+    /// such files have. `key_of_value` gives the key of a line of a text file, if that is one.
+    pub fn resembles_vectors(&self, key_of_value: fn(&str) -> Option<&str>) -> io::Result<bool> {
+        let start = String::from_utf8_lossy(self.open()?.fill_buf()?).to_ascii_lowercase();
+        let keys: BTreeSet<_> = if self.is_json()? {
+            start.split('"').filter(|word| ACVP_KEYS.contains(word)).collect()
+        } else {
+            start.lines().filter_map(key_of_value).collect()
         };
-        resembles().unwrap_or(false)
+        Ok(keys.len() >= 2)
     }
 
     pub fn is_json(&self) -> io::Result<bool> {
-        Ok(!matches!(self, Self::Pipe(_)) && starts_like_json(self.open()?.fill_buf()?))
+        match self {
+            // JSON from a pipe would have been spooled.
+            Self::Pipe(_) => Ok(false),
+            _ => Ok(starts_like_json(self.open()?.fill_buf()?)),
+        }
     }
 }
 
-/// `[` alone does not tell: it opens the sections of text files too.
+/// Looks at the first two characters after any `//` comments. A `[` alone decides nothing, because it
+/// also opens a section of a text file.
 fn starts_like_json(start: &[u8]) -> bool {
     let start = String::from_utf8_lossy(start);
-    let code = start.lines().map(str::trim).filter(|line| !line.starts_with("//"));
-    let mut marks = code.flat_map(str::chars).filter(|c| !c.is_whitespace());
-    matches!(
-        (marks.next(), marks.next()),
-        (Some('{'), _) | (Some('['), Some('{' | '[' | ']') | None) | (Some('/'), Some('*'))
-    )
+    let lines = start.lines().map(str::trim).filter(|line| !line.starts_with("//"));
+    let mut characters = lines.flat_map(str::chars).filter(|character| !character.is_whitespace());
+    match characters.next() {
+        Some('{') => true,
+        Some('[') => matches!(characters.next(), Some('{' | '[' | ']') | None),
+        Some('/') => characters.next() == Some('*'),
+        _ => false,
+    }
 }

@@ -1,6 +1,7 @@
 //! The hex of one field of a vector file: in one piece, in groups, or as a list of numbers with `0x`.
 //!
-//! A space may split a byte here, since the length of the field is checked afterwards.
+//! A space may split a byte here, since the length of the field is checked afterwards. The files of
+//! a single call have no such check, so `operand` reads hex by stricter rules.
 
 use std::fmt;
 
@@ -35,7 +36,7 @@ impl fmt::Display for HexError {
     }
 }
 
-/// The bytes of `text`. Where each word has its own `0x`, each is a number, so `0x1 0x2 0xff` is
+/// Returns the bytes of `text`. Where each word has its own `0x`, each is a number, so `0x1 0x2 0xff` is
 /// three bytes. Otherwise spaces mean nothing.
 pub(crate) fn decode(text: &str) -> Result<Vec<u8>, HexError> {
     if let Ok(bytes) = hex::decode(text) {
@@ -50,7 +51,7 @@ pub(crate) fn decode(text: &str) -> Result<Vec<u8>, HexError> {
     }
 }
 
-/// Whether `text` ends in a number such as `0xf`, although all its other numbers have two digits.
+/// Tells whether `text` ends in a number such as `0xf`, although all its other numbers have two digits.
 pub(crate) fn ends_in_half_a_byte(text: &str) -> bool {
     let is_single_digit = |word: &str| without_prefix(word).is_some_and(|digits| digits.len() == 1);
     let mut words = text.split_whitespace();
@@ -61,7 +62,7 @@ fn without_prefix(word: &str) -> Option<&str> {
     word.strip_prefix("0x").or(word.strip_prefix("0X"))
 }
 
-/// Either every number is a byte, or all have one width.
+/// Decodes numbers that each had a `0x`. Either every one must be a byte, or all must have one width.
 fn decode_numbers<'a>(numbers: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<u8>, HexError> {
     let are_bytes = numbers.clone().all(|number| matches!(number.len(), 1 | 2));
     let first_width = numbers.clone().next().map_or(0, str::len);
@@ -82,6 +83,7 @@ fn decode_numbers<'a>(numbers: impl Iterator<Item = &'a str> + Clone) -> Result<
     }
 }
 
+/// Decodes digits that spaces have split into groups.
 fn decode_groups<'a>(groups: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<u8>, HexError> {
     let bytes = decode_digits(&groups.clone().collect::<String>())?;
     let widths = groups.map(str::len);

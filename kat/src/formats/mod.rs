@@ -1,4 +1,5 @@
-//! The readers of vector files. Each turns a file into records, and this folder uses only `record`.
+//! The readers of vector files. Each turns a file into records, and this folder uses only `record`
+//! and `plan`.
 //!
 //! | Module | Its job |
 //! |---|---|

@@ -7,7 +7,7 @@ use crate::formats::entry::Entry;
 use crate::limits;
 use crate::record::RecordNumber;
 
-/// Gaps, and repeats, that a note lists. The rest are only counted.
+/// A note lists this many gaps, or repeats, and only counts the rest.
 const LISTED: usize = 5;
 
 /// Returns the number of a text record, if it has a `count`.
@@ -15,6 +15,7 @@ pub(super) fn stated_number(entry: &Entry) -> Option<RecordNumber> {
     entry.has("count").then(|| number_of(entry))
 }
 
+/// Returns the record's `count`, or else its position.
 pub(super) fn number_of(entry: &Entry) -> RecordNumber {
     let hash = || {
         let mut hasher = DefaultHasher::new();
@@ -41,7 +42,7 @@ struct Stretch {
 /// Records that are numbered together, in any order.
 struct Series {
     first: RecordNumber,
-    /// By their first numbers.
+    /// The numbers that have come so far. A stretch's key is its first number.
     stretches: BTreeMap<u64, Stretch>,
 }
 
@@ -60,7 +61,8 @@ impl Series {
         }
     }
 
-    /// Whether `number` begins another series. A copy of the first record does not.
+    /// Tells whether the record `number` begins another series. A copy of this series' first record
+    /// does not: that is a repeat.
     fn ends_before(&self, number: RecordNumber, is_new_section: bool) -> bool {
         let first = self.first;
         let is_copy = number.start_hash.is_some() && number.start_hash == first.start_hash;
@@ -72,7 +74,7 @@ impl Series {
     }
 }
 
-/// The first few places of one kind, and the number of the others.
+/// The gaps, or the repeats, of a file: the first few in words, and the number of the others.
 #[derive(Default)]
 struct Places {
     listed: Vec<String>,
@@ -94,9 +96,11 @@ impl Places {
     }
 
     fn in_words(&self) -> Option<String> {
+        if self.listed.is_empty() {
+            return None;
+        }
         let list = self.listed.join(", ");
         match self.others {
-            _ if list.is_empty() => None,
             0 => Some(list),
             others => Some(format!("{list}, and {others} more")),
         }
@@ -117,11 +121,13 @@ impl Numbering {
     /// Takes the file's next record, which is of the scheme or function `subject`.
     pub fn add(&mut self, subject: &'static str, number: Option<RecordNumber>) {
         let Some(number) = number else { return };
-        let is_other_subject = std::mem::replace(&mut self.subject, subject) != subject;
+        let is_other_subject = self.subject != subject;
+        self.subject = subject;
         if let Some(series) = &self.series {
             let usual_start = series.first.value;
             if series.ends_before(number, number.opens_section || is_other_subject) {
                 self.end_series();
+                // A new series of the same subject should start where the last one did.
                 if !is_other_subject && number.value > usual_start.max(1) {
                     self.gaps.add_gap(usual_start, number.value - 1, number.line);
                 }
@@ -138,6 +144,7 @@ impl Numbering {
         }
     }
 
+    /// Notes the gaps between the stretches of the current series, and forgets that series.
     fn end_series(&mut self) {
         let Some(Series { stretches, .. }) = self.series.take() else { return };
         for (before, (&next, after)) in stretches.values().zip(stretches.iter().skip(1)) {
@@ -147,7 +154,7 @@ impl Numbering {
         }
     }
 
-    /// What there is to say about `file`, once all of it has been read.
+    /// Returns the notes on the gaps and repeats of `file`. Call it once all records have been added.
     pub fn notes(mut self, file: &str) -> impl Iterator<Item = String> {
         self.end_series();
         let gaps = self.gaps.in_words();

@@ -9,6 +9,11 @@ use std::time::Duration;
 
 use pqcha_runtime::{Bytes, Cancel, Error};
 
+const BLOCK_BYTES: usize = 1 << 16;
+
+/// How often a reader that waits for input looks whether it has been cancelled.
+const CANCEL_POLL: Duration = Duration::from_millis(100);
+
 pub(crate) struct Pipe {
     blocks: Receiver<io::Result<Bytes>>,
     current: Cursor<Bytes>,
@@ -16,7 +21,8 @@ pub(crate) struct Pipe {
 }
 
 impl Pipe {
-    /// `-` is standard input. An error in opening comes with the first read.
+    /// Opens `path`, where `-` is standard input. To open a named pipe can block too, so the thread
+    /// does that, and an error in it comes with the first read.
     pub fn open(path: &Path, cancel: &Cancel) -> io::Result<Self> {
         let (sender, blocks) = sync_channel(1);
         let path = path.to_owned();
@@ -32,7 +38,7 @@ impl Pipe {
 fn forward(path: &Path, sender: &SyncSender<io::Result<Bytes>>) -> io::Result<()> {
     let mut input: Box<dyn Read> =
         if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut block = Bytes::zeroed(1 << 16);
+    let mut block = Bytes::zeroed(BLOCK_BYTES);
     loop {
         let count = match input.read(&mut block) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
@@ -47,8 +53,11 @@ fn forward(path: &Path, sender: &SyncSender<io::Result<Bytes>>) -> io::Result<()
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.current.fill_buf()?.is_empty() {
-            match self.blocks.recv_timeout(Duration::from_millis(100)) {
-                _ if self.cancel.is_cancelled() => return Err(io::Error::other(Error::Cancelled)),
+            let received = self.blocks.recv_timeout(CANCEL_POLL);
+            if self.cancel.is_cancelled() {
+                return Err(io::Error::other(Error::Cancelled));
+            }
+            match received {
                 Ok(block) => self.current = Cursor::new(block?),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_runtime::spec::{Function, Kind};
+use pqcha_runtime::spec::{Argument, Function, Kind};
 use pqcha_runtime::{Bytes, Call, Cancel};
 use pqcha_system::settings::suggestion;
 
-use crate::operand::Operand;
+use super::file::Operand;
 
 /// The values that a user has given for the arguments of one function.
 #[derive(Default)]
@@ -15,109 +15,147 @@ pub struct Given {
     scalars: Vec<(String, u64)>,
     /// The files that inputs have come from.
     pub read: Vec<PathBuf>,
-    /// The outputs that go to files.
+    /// The outputs that go to files, by their names.
     pub outputs: Vec<(String, PathBuf)>,
 }
 
 impl Given {
-    /// A number that is left out follows from the length of an input, if it decides that length.
+    /// Reads `values`, which are pairs of a name and a value. A value is a number, hex, or `@FILE`.
+    ///
+    /// A number that sets the length of an input may be left out, and then follows from that input.
     pub fn read(
         function: &Function,
         values: &[(String, String)],
         cancel: &Cancel,
     ) -> Result<Self, String> {
         let mut given = Self::default();
-        let is_open = |kind: &Kind| {
-            matches!(kind, Kind::Input(_) | Kind::Output(_) | Kind::InOut(_) | Kind::Scalar)
-        };
-        let open = || function.arguments.iter().filter(|it| is_open(&it.kind));
-        for (at, (name, value)) in values.iter().enumerate() {
-            let alias =
-                function.argument("buf").filter(|_| name == "coins" && function.scheme.is_some());
-            let Some(argument) = alias.or(open().find(|it| it.name == *name)) else {
-                let names: Vec<_> = open().map(|it| &*it.name).collect();
-                let hint = suggestion(name, names.iter().copied())
-                    .unwrap_or(format!("it takes: {}", names.join(", ")));
-                return Err(format!(
-                    "{} has no argument `{name}` to give\n  {hint}",
-                    function.name
-                ));
-            };
-            if values[..at].iter().any(|(other, _)| other == name) {
+        for (index, (name, value)) in values.iter().enumerate() {
+            let argument = argument_named(function, name)?;
+            if values[..index].iter().any(|(earlier, _)| earlier == name) {
                 return Err(format!("`{name}` is given twice"));
             }
-            given.add(&argument.name, &argument.kind, value, cancel)?;
+            given.add(argument, value, cancel)?;
         }
-        for argument in open() {
-            let bytes = given.inputs.iter().find(|it| it.0 == argument.name).map(|it| it.1.len());
-            if let Some((buffer, bytes)) = argument.kind.buffer().zip(bytes)
-                && let Some((scalar, value)) = buffer.size.solve(bytes)
-                && given.scalars.iter().all(|it| it.0 != scalar)
-                && function.argument(scalar).is_some_and(|it| it.kind == Kind::Scalar)
-            {
-                let misfit = || {
-                    format!(
-                        "`{}` has {bytes} bytes, which no value of `{scalar}` gives",
-                        argument.name
-                    )
-                };
-                given.scalars.push((scalar.into(), value.ok_or_else(misfit)?));
-            }
+        for argument in user_arguments(function) {
+            given.infer_length(function, argument)?;
         }
-        let is_given = |name: &str| {
-            given
-                .inputs
-                .iter()
-                .map(|it| &it.0)
-                .chain(given.scalars.iter().map(|it| &it.0))
-                .any(|it| it == name)
-        };
-        match open().find(|it| !matches!(it.kind, Kind::Output(_)) && !is_given(&it.name)) {
-            Some(it) if it.kind == Kind::Scalar => {
-                Err(format!("`{0}` is missing: give {0}=NUMBER", it.name))
-            }
-            Some(it) => Err(format!("`{0}` is missing: give {0}=HEX or {0}=@FILE", it.name)),
-            None => Ok(given),
+        for argument in user_arguments(function) {
+            given.check_is_given(argument)?;
         }
+        Ok(given)
     }
 
-    fn add(&mut self, name: &str, kind: &Kind, value: &str, cancel: &Cancel) -> Result<(), String> {
-        match (kind, value.strip_prefix('@').map(Path::new)) {
+    /// Makes the call with these values.
+    pub fn call(&self) -> Call<'_> {
+        let mut call = Call::new();
+        for (name, bytes) in &self.inputs {
+            call = call.input(name, bytes);
+        }
+        for (name, value) in &self.scalars {
+            call = call.scalar(name, *value);
+        }
+        call
+    }
+
+    fn add(&mut self, argument: &Argument, value: &str, cancel: &Cancel) -> Result<(), String> {
+        let name = argument.name.clone();
+        let file = value.strip_prefix('@').map(Path::new);
+        match (&argument.kind, file) {
             (Kind::Scalar, _) => {
-                let hex = value
-                    .strip_prefix("0x")
-                    .and_then(|digits| u64::from_str_radix(digits, 16).ok());
-                let number =
-                    hex.or(value.parse().ok()).or(value.parse::<i64>().ok().map(|it| it as u64));
-                self.scalars.push((
-                    name.into(),
-                    number.ok_or(format!("`{name}` is a number of at most 64 bits"))?,
-                ));
+                let not_a_number = || format!("`{name}` is a number of at most 64 bits");
+                let number = parse_number(value).ok_or_else(not_a_number)?;
+                self.scalars.push((name, number));
             }
-            (Kind::Output(_), Some(path)) => self.outputs.push((name.into(), path.into())),
+            (Kind::Output(_), Some(path)) => self.outputs.push((name, path.into())),
             (Kind::Output(_), None) => {
                 return Err(format!("`{name}` is an output: {name}=@FILE writes it to a file"));
             }
             (_, Some(path)) => {
-                let bytes =
-                    Operand::new(path, cancel).message(false).map_err(|error| error.to_string())?;
+                let is_hex = false;
+                let bytes = Operand::new(path, cancel).message(is_hex);
+                self.inputs.push((name, bytes.map_err(|error| error.to_string())?));
                 self.read.push(path.into());
-                self.inputs.push((name.into(), bytes));
             }
             (_, None) => {
                 let bytes = Operand::from_hex_argument(value).map_err(|cause| {
                     format!("`{name}` is no hex: {cause}\n  for a file, give {name}=@FILE")
                 })?;
-                self.inputs.push((name.into(), bytes));
+                self.inputs.push((name, bytes));
             }
         }
         Ok(())
     }
 
-    /// Makes the call with these values.
-    pub fn call(&self) -> Call<'_> {
-        let call =
-            self.inputs.iter().fold(Call::new(), |call, (name, bytes)| call.input(name, bytes));
-        self.scalars.iter().fold(call, |call, (name, value)| call.scalar(name, *value))
+    /// If `argument` is an input whose length a scalar sets, and the user has left that scalar out,
+    /// this gives it the value that fits the input.
+    fn infer_length(&mut self, function: &Function, argument: &Argument) -> Result<(), String> {
+        let Some(buffer) = argument.kind.buffer() else { return Ok(()) };
+        let Some(bytes) = self.input(&argument.name).map(|input| input.len()) else {
+            return Ok(());
+        };
+        let Some((scalar, value)) = buffer.size.solve(bytes) else { return Ok(()) };
+        let is_users = function.argument(scalar).is_some_and(|length| length.kind == Kind::Scalar);
+        if self.has_scalar(scalar) || !is_users {
+            return Ok(());
+        }
+        let Some(value) = value else {
+            let name = &argument.name;
+            return Err(format!("`{name}` has {bytes} bytes, which no value of `{scalar}` gives"));
+        };
+        self.scalars.push((scalar.into(), value));
+        Ok(())
+    }
+
+    fn check_is_given(&self, argument: &Argument) -> Result<(), String> {
+        let name = &argument.name;
+        match argument.kind {
+            Kind::Scalar if !self.has_scalar(name) => {
+                Err(format!("`{name}` is missing: give {name}=NUMBER"))
+            }
+            Kind::Input(_) | Kind::InOut(_) if self.input(name).is_none() => {
+                Err(format!("`{name}` is missing: give {name}=HEX or {name}=@FILE"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn input(&self, name: &str) -> Option<&Bytes> {
+        self.inputs.iter().find(|(given, _)| given == name).map(|(_, bytes)| bytes)
+    }
+
+    fn has_scalar(&self, name: &str) -> bool {
+        self.scalars.iter().any(|(given, _)| given == name)
+    }
+}
+
+/// Lists the arguments that a user can give. The runtime fills in the others.
+fn user_arguments(function: &Function) -> impl Iterator<Item = &Argument> {
+    function.arguments.iter().filter(|argument| {
+        matches!(argument.kind, Kind::Input(_) | Kind::Output(_) | Kind::InOut(_) | Kind::Scalar)
+    })
+}
+
+fn argument_named<'a>(function: &'a Function, name: &str) -> Result<&'a Argument, String> {
+    // The PEs call an encapsulation's randomness `buf`, as the paper's do. It may be given as `coins`.
+    if name == "coins"
+        && function.scheme.is_some()
+        && let Some(randomness) = function.argument("buf")
+    {
+        return Ok(randomness);
+    }
+    user_arguments(function).find(|argument| argument.name == name).ok_or_else(|| {
+        let names: Vec<_> = user_arguments(function).map(|argument| &*argument.name).collect();
+        let hint = suggestion(name, names.iter().copied());
+        let hint = hint.unwrap_or_else(|| format!("it takes: {}", names.join(", ")));
+        format!("{} has no argument `{name}` to give\n  {hint}", function.name)
+    })
+}
+
+/// Reads a decimal number, or hex with `0x`. A negative number gives its two's complement.
+fn parse_number(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None if text.starts_with('-') => text.parse().ok().map(i64::cast_unsigned),
+        None => text.parse().ok(),
     }
 }

@@ -18,14 +18,15 @@ use crate::problem::Problem;
 /// Bytes that are gathered before they go to a sink.
 const BLOCK_BYTES: usize = 4096;
 
-/// Two lines of one width may be chance, unless they are at least this long.
+/// Two lines of one width show that the text was wrapped, if they are at least this long.
 const LEAST_TELLING_WIDTH: u64 = 16;
 
 const PAD_THE_BYTES: &str = "write each byte with two digits";
 
 /// Decodes `text`, which is UTF-8, into a sink that `new_sink` makes.
 ///
-/// `length` is the number of bytes that it should hold, if that is known. It settles a doubt.
+/// `length` is the number of bytes that it should hold, if that is known. Where both readings are
+/// possible, the one with that length is taken.
 pub(super) fn decode_hex<W: Write>(
     mut text: impl BufRead,
     length: Option<usize>,
@@ -92,7 +93,8 @@ impl<W: Write> Output<W> {
     }
 }
 
-/// What the words so far say about how they were written. Each `Option` is a first such line.
+/// What the words so far say about how they were written. Each field whose name ends in `_line`
+/// holds the first line that has such a word.
 #[derive(Default)]
 struct Evidence {
     words: u64,
@@ -149,10 +151,8 @@ impl Evidence {
             let cause = "lists a number of more than one byte, whose byte order is unknown";
             return Err(Problem::at(line, cause).hint("list the bytes one by one"));
         }
-        let is_source_code = match self.has_prefix {
-            true => self.has_comma,
-            false => layout.is_bracketed && self.has_comma && !self.has_bare_letter,
-        };
+        let could_be_decimal_array = layout.is_bracketed && !self.has_bare_letter;
+        let is_source_code = self.has_comma && (self.has_prefix || could_be_decimal_array);
         match self.decimal_line.filter(|_| is_source_code) {
             Some(line) => {
                 let cause = "lists a number without `0x`, which could be decimal or hex";
@@ -162,7 +162,7 @@ impl Evidence {
         }
     }
 
-    /// Why the text cannot be read as pairs.
+    /// Returns the reason why the text cannot be read as pairs, if there is one.
     fn objection_to_pairs(&self) -> Option<Problem> {
         if let Some(line) = self.odd_word_line {
             let cause = "has a group with an odd number of hex digits, \
@@ -174,19 +174,19 @@ impl Evidence {
         })
     }
 
-    /// Whether padded bytes are followed by half a byte, as in `01 02 f`.
+    /// Tells whether padded bytes are followed by half a byte, as in `01 02 f`.
     fn seems_cut_short(&self) -> bool {
         self.has_padding && self.lone_digits == 1 && self.last.digits == 1 && !self.last.is_prefixed
     }
 
-    /// Whether spaced bytes were wrapped at one column, with no regard for where they begin.
+    /// Tells whether spaced bytes were wrapped at one column, with no regard for where they begin.
     fn seems_wrapped(&self, layout: &Layout) -> bool {
         let is_no_chance =
             self.has_padding || layout.lines > 2 || layout.first_width >= LEAST_TELLING_WIDTH;
         self.has_line_of_several_words && !layout.is_ragged && is_no_chance
     }
 
-    /// Whether each line is one unpadded byte. Lone digits alone could be wrapped at the first column.
+    /// Tells whether each line is one unpadded byte. Lone digits alone could be wrapped at the first column.
     fn seems_one_byte_a_line(&self) -> bool {
         !self.has_line_of_several_words && !self.has_padding && self.lone_digits < self.words
     }
@@ -216,7 +216,7 @@ impl<W: Write> Listener for Readings<W> {
             Some(bytes) if word.digits <= 2 => bytes.push(word.low_byte),
             _ => self.bytes = None,
         }
-        // A known length can still speak for pairs.
+        // After an odd word, pairs are kept only if a known length could still confirm them.
         if self.evidence.odd_word_line.is_some() && self.length.is_none() {
             self.pairs = None;
         }
@@ -236,6 +236,7 @@ impl<W: Write> Readings<W> {
         self.pairs.iter().chain(&self.bytes).try_for_each(Output::check)
     }
 
+    /// Returns the sink of the reading that is meant, or fails if that is in doubt.
     fn choose(self, layout: &Layout) -> Result<W, Problem> {
         let evidence = &self.evidence;
         evidence.check_list(layout)?;
@@ -248,9 +249,11 @@ impl<W: Write> Readings<W> {
             Problem { line: evidence.lone_digit_line, ..problem }
         };
         let chosen = match (evidence.objection_to_pairs(), self.bytes) {
+            // Some word has more than two digits, so only pairs are left.
             (None, None) => self.pairs,
             (Some(_), None) if pairs_fit => self.pairs,
             (Some(objection), None) => return Err(objection),
+            // The digits do not pair up, so only bytes are left.
             (Some(objection), Some(_)) if evidence.seems_cut_short() => return Err(objection),
             (Some(_), bytes) => bytes,
             // Both readings are possible. Without a lone digit they are the same.

@@ -8,7 +8,8 @@ use crate::problem::Problem;
 /// Some editors end a file with it.
 const CONTROL_Z: char = '\u{1a}';
 
-/// What stands between a word and the one before it. A later kind outweighs an earlier one.
+/// What stands between a word and the one before it. Where there are several of these, the one that
+/// is listed last counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Gap {
     #[default]
@@ -54,15 +55,15 @@ impl Layout {
     }
 }
 
-/// Hears of each digit, and then of the word that the digits were in.
+/// What the splitter reports to: first each digit, and then the word that those digits were in.
 pub(super) trait Listener {
     fn digit(&mut self, digit: u8);
     fn word(&mut self, word: &Word);
-    /// How many whole bytes it has heard of.
+    /// Returns the number of whole bytes so far, by which an error names its place.
     fn bytes(&self) -> u64;
 }
 
-/// The state between two pieces of a text.
+/// Splits a text that comes in pieces. A word may go on from one piece into the next.
 #[derive(Default)]
 pub(super) struct Splitter {
     /// The word under way. Between two words it has only its gap.
@@ -82,7 +83,7 @@ pub(super) struct Splitter {
     layout: Layout,
 }
 
-/// Whether `byte` can stand in hex text.
+/// Tells whether `byte` can stand in hex text.
 pub(super) fn is_of_hex_text(byte: u8) -> bool {
     byte.is_ascii_hexdigit() || byte.is_ascii_whitespace() || b"xX,{}[];".contains(&byte)
 }
@@ -155,6 +156,7 @@ impl Splitter {
         Ok(())
     }
 
+    /// Takes a character that is not part of a word's digits.
     fn take_mark(&mut self, mark: char, listener: &mut impl Listener) -> Result<(), Problem> {
         if mark.is_whitespace() {
             return self.take_space(mark, listener);

@@ -6,154 +6,94 @@ use std::sync::Arc;
 
 use pqcha_runtime::Bytes;
 use pqcha_system::{FileError, Output};
-use serde_json::{Value, json};
 
-use crate::record::{Answer, Form, Record, Step, VectorSet, View};
+use super::acvp_response::{AcvpResponse, GroupId, test_response};
+use crate::record::{Answer, Form, Record, View};
 
-/// A record that has run.
-struct Checked<'a> {
-    record: &'a Record,
-    /// The answer to each step, if it got one.
-    answers: &'a [Option<&'a Answer>],
-}
-
-impl Checked<'_> {
-    fn replies(&self) -> impl Iterator<Item = (&Step, Option<&Answer>)> {
-        self.record.steps.iter().zip(self.answers.iter().copied())
-    }
-}
-
+/// The file of answers to one source.
 pub(crate) struct Answers {
     output: Output,
-    /// The vector set and group of the last ACVP test.
-    open: Option<(Arc<VectorSet>, u64)>,
+    acvp: AcvpResponse,
     /// The first error. Writing stops there, and the run goes on.
     result: Result<(), FileError>,
 }
 
 impl Answers {
     pub fn new(output: Output) -> Self {
-        Self { output, open: None, result: Ok(()) }
+        Self { output, acvp: AcvpResponse::default(), result: Ok(()) }
     }
 
-    /// Writes `record` with the `answers` to its steps.
+    /// Writes `record` with `answers`, which has an entry for each of its steps.
     pub fn add(&mut self, record: &Record, answers: &[Option<&Answer>]) {
-        let checked = &Checked { record, answers };
         if self.result.is_err() {
             return;
         }
-        self.result = self.output.write(|out| match &checked.record.form {
+        self.result = self.output.write(|out| match &record.form {
             Form::None => Ok(()),
-            Form::Text(lines) => write_text(out, lines, checked),
+            Form::Text(lines) => write_text(out, lines, record, answers),
             Form::Acvp { set, group, is_verdict } => {
-                let Some(test) = acvp_test(checked, *is_verdict) else { return Ok(()) };
-                let before = self.open.replace((Arc::clone(set), *group));
-                write_between_tests(
-                    out,
-                    before.as_ref().map(|(set, group)| (&**set, *group)),
-                    (set, *group),
-                )?;
-                let test = format!("{test:#}");
-                write!(out, "        {}", test.replace('\n', "\n        "))
+                let Some(test) = test_response(record, answers, *is_verdict) else { return Ok(()) };
+                self.acvp.add(out, GroupId { set: Arc::clone(set), group: *group }, &test)
             }
         });
     }
 
     pub fn finish(mut self) -> Result<(), FileError> {
         self.result?;
-        if let Some((set, _)) = &self.open {
-            self.output.write(|out| {
-                writeln!(out, "{END_OF_SET}{}", if set.protocol.is_some() { "]" } else { "" })
-            })?;
-        }
+        self.output.write(|out| self.acvp.finish(out))?;
         self.output.finish()
     }
 }
 
-/// The target's value for the field `label`, or `None` if the field is no answer.
-///
-/// Where two calls give one field, a wrong value wins. Where none gave it, the value is empty.
-fn answer(checked: &Checked, label: &str) -> Option<Bytes> {
-    let steps = checked.replies();
-    let wanted =
-        steps.flat_map(|(step, reply)| step.expected.iter().map(move |wanted| (wanted, reply)));
-    // The `m` of a verification is an input of the file, under any name.
-    let found = wanted
-        .filter(|(wanted, _)| wanted.label.eq_ignore_ascii_case(label) && wanted.output != "m")
-        .filter(|(wanted, _)| !matches!(wanted.view, View::Modelled))
-        .map(|(wanted, reply)| {
-            match reply.map(|reply| wanted.found_in(reply).unwrap_or_default()) {
-                Some(found) => (u8::from(found == wanted.value), found),
-                None => (2, Bytes::default()),
-            }
-        });
-    found.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
-}
-
+/// Writes the lines of a text record, with the target's value in each field that is an answer.
 fn write_text(
     out: &mut dyn Write,
     lines: &[(String, Option<&str>)],
-    checked: &Checked,
+    record: &Record,
+    answers: &[Option<&Answer>],
 ) -> io::Result<()> {
+    let value_of = |key| field_value(record, answers, key);
     for (line, key) in lines {
-        let (name, old) = line.split_at(line.find(['=', ':']).map_or(0, |equals| equals + 1));
+        let value_start = line.find(['=', ':']).map_or(0, |equals| equals + 1);
+        let (name, old) = line.split_at(value_start);
+        let is_lower_case = || old.bytes().any(|byte| byte.is_ascii_lowercase());
         let new = match *key {
-            Some("smlen") => answer(checked, "sm").map(|sm| sm.len().to_string()),
-            Some(key) if old.bytes().any(|b| b.is_ascii_lowercase()) => {
-                answer(checked, key).map(|v| hex::encode(&*v))
-            }
-            Some(key) => answer(checked, key).map(|value| hex::encode_upper(&*value)),
+            Some("smlen") => value_of("sm").map(|sm| sm.len().to_string()),
+            Some(key) if is_lower_case() => value_of(key).map(|value| hex::encode(&*value)),
+            Some(key) => value_of(key).map(|value| hex::encode_upper(&*value)),
             None => None,
         };
-        match new.filter(|new| new.is_empty() || new != old.trim()) {
-            Some(new) => writeln!(out, "{name} {new}")?,
-            None => writeln!(out, "{line}")?,
+        // A line whose value is the same keeps its spacing, so that `diff` does not show it.
+        match new {
+            Some(new) if new.is_empty() || new != old.trim() => writeln!(out, "{name} {new}")?,
+            _ => writeln!(out, "{line}")?,
         }
     }
     Ok(())
 }
 
-const END_OF_GROUP: &str = "\n      ]\n    }";
-const END_OF_SET: &str = "\n      ]\n    }\n  ]\n}";
-
-/// Closes and opens whatever lies between the test before, if there is one, and the next.
-fn write_between_tests(
-    out: &mut dyn Write,
-    before: Option<(&VectorSet, u64)>,
-    (set, group): (&VectorSet, u64),
-) -> io::Result<()> {
-    let same_set = before.is_some_and(|(other, _)| std::ptr::eq(other, set));
-    match (before, &set.protocol) {
-        (Some((_, other)), _) if same_set && other == group => return writeln!(out, ","),
-        (Some(_), _) => writeln!(out, "{},", if same_set { END_OF_GROUP } else { END_OF_SET })?,
-        (None, Some(version)) => writeln!(out, "[{},", json!({"acvVersion": version}))?,
-        (None, None) => {}
-    }
-    if !same_set {
-        writeln!(out, "{{")?;
-        set.header.iter().try_for_each(|(key, value)| writeln!(out, "  \"{key}\": {value},"))?;
-        writeln!(out, "  \"testGroups\": [")?;
-    }
-    writeln!(out, "    {{\n      \"tgId\": {group},\n      \"tests\": [")
-}
-
-/// A test that the target did not answer is left out.
-fn acvp_test(checked: &Checked, is_verdict: bool) -> Option<Value> {
-    let mut test = json!({"tcId": checked.record.id});
-    for (step, reply) in checked.replies() {
-        match reply {
-            Some(reply) if is_verdict => test["testPassed"] = reply.refusal.is_none().into(),
-            // A wrong length is for the host to refuse.
-            None if is_verdict && step.inexpressible.is_some() => test["testPassed"] = false.into(),
-            Some(reply) => {
-                let found = step
-                    .expected
-                    .iter()
-                    .filter_map(|wanted| Some((wanted.label, wanted.found_in(reply)?)));
-                found.for_each(|(label, value)| test[label] = hex::encode_upper(&*value).into());
+/// Returns the target's value for the field `key`, or `None` if that field is no answer.
+///
+/// Where two calls give one field, a wrong value wins. Where none has given it, the value is empty.
+fn field_value(record: &Record, answers: &[Option<&Answer>], key: &str) -> Option<Bytes> {
+    let mut value = None;
+    for (step, answer) in record.steps.iter().zip(answers) {
+        for expected in &step.expected {
+            // The `m` that a verification gives back is an input of the file, under whatever name.
+            let is_answer = expected.output != "m" && !matches!(expected.view, View::Modelled);
+            if !is_answer || !expected.label.eq_ignore_ascii_case(key) {
+                continue;
             }
-            None => {}
+            let Some(answer) = answer else {
+                value.get_or_insert_default();
+                continue;
+            };
+            let found = expected.found_in(answer).unwrap_or_default();
+            if found != expected.value {
+                return Some(found);
+            }
+            value = Some(found);
         }
     }
-    Some(test).filter(|test| test.as_object().is_some_and(|members| members.len() > 1))
+    value
 }

@@ -19,7 +19,7 @@ pub(crate) const ANSWERS: OutputKind = OutputKind {
     recognition: Recognition::ByLedger,
 };
 
-/// Its name and its seed decide its content, so a second run writes the same bytes.
+/// A random case that has failed. It holds secret keys, and looks like any vector file.
 pub(crate) const SAVED_FAILURE: OutputKind = OutputKind {
     name: "saved failure",
     privacy: Privacy::Private,

@@ -1,5 +1,6 @@
 //! All that a run prints or writes. This folder uses `summary` and `record`.
 
+mod acvp_response;
 pub(crate) mod answers;
 mod cycles;
 mod json;

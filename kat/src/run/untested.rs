@@ -9,9 +9,9 @@ use crate::summary::{Suite, Untested};
 
 const MODEL_ALONE: &str = "the reference model is not checked against itself";
 
-/// Holds `suites` against `plan`. `offered` are the plan's calls for which the device has a PE.
+/// Lists what `plan` names and `suites` have no call of. `offered` are the plan's calls for which the device has a PE.
 ///
-/// What the device failed at is left out: it is reported as a fault.
+/// A call at which the device has failed is not listed, since it is reported as a fault.
 pub(crate) fn find(
     target: &Target,
     plan: &Plan,
@@ -20,12 +20,18 @@ pub(crate) fn find(
 ) -> Vec<Untested> {
     let kind = plan.record.map_or(Kind::Vectors, |(kind, _)| kind);
     let mut search = Search { target, plan, offered, suites, kind, found: Vec::new() };
-    plan.schemes.iter().for_each(|&scheme| search.scheme(scheme));
-    plan.ops.iter().for_each(|&op| search.op(op));
-    plan.functions.iter().for_each(|function| search.function(function));
+    for &scheme in &plan.schemes {
+        search.check_scheme(scheme);
+    }
+    for &op in &plan.ops {
+        search.check_op(op);
+    }
+    for function in &plan.functions {
+        search.check_function(function);
+    }
     if plan.random > 0 {
         search.kind = Kind::Random;
-        search.random_cases();
+        search.check_random_cases();
     }
     search.found
 }
@@ -35,13 +41,14 @@ struct Search<'a> {
     plan: &'a Plan,
     offered: &'a [FunctionId],
     suites: &'a [Suite],
-    /// The suites that count. Checks do not make up for vectors that never ran.
+    /// Only suites of this kind count, since checks do not make up for vectors that never ran.
     kind: Kind,
     found: Vec<Untested>,
 }
 
 impl<'a> Search<'a> {
-    fn scheme(&mut self, scheme: Scheme) {
+    /// Notes a scheme that had no call, or none of a named operation, or no record that ran in full.
+    fn check_scheme(&mut self, scheme: Scheme) {
         let name = Some(scheme.name());
         if !self.has_run(name, None) {
             return self.add("--scheme", name, None, self.why_no_call(Some(scheme), None));
@@ -55,14 +62,15 @@ impl<'a> Search<'a> {
         let has_whole_record =
             self.suites_of(name).any(|suite| suite.records.has_run() || !suite.faults.is_empty());
         if !has_whole_record && self.found.len() == before {
-            let reason = format!("no record ran in full: {}", self.skip(name, None).unwrap_or(""));
+            let reason =
+                format!("no record ran in full: {}", self.first_skip(name, None).unwrap_or(""));
             self.add("--scheme", name, None, reason);
         }
     }
 
-    /// An operation of a scheme that is named too has been looked at with that scheme. So have all
-    /// operations, if no named scheme has any of them.
-    fn op(&mut self, op: Op) {
+    /// Notes an operation that had no call. `check_scheme` has done that already if a named scheme has
+    /// the operation, or if no named scheme has any of the named operations.
+    fn check_op(&mut self, op: Op) {
         let has_op = |scheme: &Scheme| scheme.has(op);
         let fits_no_scheme = !self.plan.schemes.is_empty() && self.plan.calls().is_empty();
         let is_covered = fits_no_scheme || self.plan.schemes.iter().any(has_op);
@@ -71,7 +79,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn function(&mut self, function: &str) {
+    fn check_function(&mut self, function: &str) {
         if self.has_run(Some(function), None) {
             return;
         }
@@ -86,7 +94,7 @@ impl<'a> Search<'a> {
         self.add("--function", Some(function), None, reason);
     }
 
-    fn random_cases(&mut self) {
+    fn check_random_cases(&mut self) {
         if self.target.executor().is_none() {
             return self.add("--random", None, None, MODEL_ALONE.into());
         }
@@ -96,10 +104,9 @@ impl<'a> Search<'a> {
                 self.add("--random", name, None, self.why_no_record(name, None));
                 continue;
             }
-            for &op in
-                self.plan.ops.iter().filter(|op| suite.calls.contains_key(&Operation::Nist(**op)))
-            {
-                if !self.has_run(name, Some(op)) {
+            for &op in &self.plan.ops {
+                let is_in_cases = suite.calls.contains_key(&Operation::Nist(op));
+                if is_in_cases && !self.has_run(name, Some(op)) {
                     self.add("--random", name, Some(op), self.why_no_record(name, Some(op)));
                 }
             }
@@ -121,7 +128,8 @@ impl<'a> Search<'a> {
         self.suites.iter().filter(counts).collect::<Vec<_>>().into_iter()
     }
 
-    /// Whether the device has answered such a call, or has failed at one.
+    /// Tells whether the device has answered such a call, or has failed at one. Here and below, `None`
+    /// stands for any scheme or any operation.
     fn has_run(&self, scheme: Option<&str>, op: Option<Op>) -> bool {
         let is_meant = |called: &Operation| op.is_none_or(|op| Operation::Nist(op) == *called);
         self.suites_of(scheme).any(|suite| {
@@ -130,8 +138,8 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Why the first such call was skipped, if one was.
-    fn skip(&self, scheme: Option<&str>, op: Option<Op>) -> Option<&'a str> {
+    /// Returns why the first such call was skipped, if one was.
+    fn first_skip(&self, scheme: Option<&str>, op: Option<Op>) -> Option<&'a str> {
         let mut skips = self.suites_of(scheme).flat_map(|suite| suite.skips.keys());
         let (_, reason) =
             skips.find(|(name, _)| op.is_none_or(|op| Operation::Nist(op) == *name))?;
@@ -139,18 +147,20 @@ impl<'a> Search<'a> {
     }
 
     fn why_no_call(&self, scheme: Option<Scheme>, op: Option<Op>) -> String {
-        let is_meant = |call: &(Scheme, Op)| {
-            scheme.is_none_or(|scheme| scheme == call.0) && op.is_none_or(|op| op == call.1)
+        let is_meant = |(its_scheme, its_op)| {
+            scheme.is_none_or(|scheme| scheme == its_scheme) && op.is_none_or(|op| op == its_op)
         };
-        let is_planned = self.plan.calls().iter().any(is_meant);
+        let is_planned = self.plan.calls().into_iter().any(is_meant);
+        let is_offered = self.offered.iter().any(|&function| match function {
+            FunctionId::Nist(scheme, op) => is_meant((scheme, op)),
+            FunctionId::Standard(_) => false,
+        });
         if !is_planned && scheme.is_some() {
             let ops: Vec<_> = self.plan.ops.iter().map(|op| op.name()).collect();
             format!("nothing was tested of it, because it has no {}", ops.join(" or "))
         } else if !is_planned {
             "--scheme names no scheme that has this operation".into()
-        } else if !self.offered.iter().any(
-            |&function| matches!(function, FunctionId::Nist(scheme, op) if is_meant(&(scheme, op))),
-        ) {
+        } else if !is_offered {
             self.why_no_pe()
         } else {
             self.why_no_record(scheme.map(Scheme::name), op)
@@ -166,7 +176,7 @@ impl<'a> Search<'a> {
     }
 
     fn why_no_record(&self, scheme: Option<&str>, op: Option<Op>) -> String {
-        if let Some(reason) = self.skip(scheme, op) {
+        if let Some(reason) = self.first_skip(scheme, op) {
             format!("every call was skipped: {reason}")
         } else if self.plan.record.is_some() {
             "--record selects no call of it".into()

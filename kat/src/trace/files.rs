@@ -11,6 +11,7 @@ use pqcha_system::{
 /// How each hex file starts. Its title follows, such as `kyber512 record 0, keygen rho: 32 words`.
 pub(crate) const HEX_MARK: &str = "// pqcha trace: ";
 
+/// The JSON document. One from the first release has no `kind`, so it is known by its calls.
 pub(crate) const JSON: OutputKind = OutputKind {
     name: "trace",
     privacy: Privacy::Private,
@@ -27,12 +28,13 @@ pub(crate) const HEX: OutputKind = OutputKind {
     recognition: Recognition::ByContent(|path| name_in_title(path).is_some()),
 };
 
-/// The name that `pqcha trace` gives to the hex file at `path`, if it wrote that file.
+/// Returns the name that `pqcha trace` gives to the hex file at `path`, if it wrote that file.
 fn name_in_title(path: &Path) -> Option<String> {
     let start = first_bytes(path, 256);
     let start = String::from_utf8_lossy(&start);
     let (title, _size) = start.strip_prefix(HEX_MARK)?.split_once(':')?;
-    let (call, value) = title.split_once(", ")?.1.split_once(' ')?;
+    let (_record, call_and_value) = title.split_once(", ")?;
+    let (call, value) = call_and_value.split_once(' ')?;
     Some(format!("{call}_{value}.hex"))
 }
 

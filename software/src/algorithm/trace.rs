@@ -12,7 +12,7 @@ pub enum Value {
     Polynomials {
         /// The modulus q. Every coefficient is in [0, q).
         modulus: u32,
-        /// 256 coefficients each.
+        /// The coefficients of each polynomial.
         polynomials: Vec<[u32; 256]>,
     },
     /// A count, such as the bytes that a sampler took.
@@ -22,8 +22,9 @@ pub enum Value {
 /// Named values in the order in which the standard computes them. `_hat` marks the NTT domain.
 #[derive(Clone, Debug)]
 pub struct Trace {
-    /// `None` while nobody is looking, which makes recording free.
+    /// This is `None` in a trace that is off, so that recording costs nothing.
     values: Option<Vec<(String, Value)>>,
+    /// What stands before the name of each value that is recorded now.
     scope: String,
 }
 
@@ -38,17 +39,17 @@ impl Trace {
         Self { values: None, scope: String::new() }
     }
 
-    /// Every value with its name.
+    /// Returns every value with its name.
     pub fn values(&self) -> &[(String, Value)] {
         self.values.as_deref().unwrap_or_default()
     }
 
-    /// The byte string called `name`.
+    /// Returns the byte string called `name`.
     pub fn byte_string(&self, name: &str) -> Option<&[u8]> {
         if let Value::Bytes(bytes) = self.get(name)? { Some(bytes) } else { None }
     }
 
-    /// The number called `name`.
+    /// Returns the number called `name`.
     pub fn number(&self, name: &str) -> Option<u64> {
         if let Value::Number(number) = self.get(name)? { Some(*number) } else { None }
     }
@@ -57,7 +58,7 @@ impl Trace {
         self.values().iter().find(|(recorded, _)| recorded == name).map(|(_, value)| value)
     }
 
-    /// Puts `attempt<n>_` before the following names, or nothing.
+    /// Puts `attempt<n>_` before the names of the values that follow. `None` ends that.
     pub(crate) fn attempt(&mut self, attempt: Option<usize>) {
         if self.values.is_some() {
             self.scope = attempt.map(|n| format!("attempt{n}_")).unwrap_or_default();

@@ -5,7 +5,7 @@ use aws_lc_rs::error::Unspecified;
 
 use super::BaselineError;
 
-/// One key, expanded.
+/// AES-256-GCM under one key, whose round keys have been computed.
 pub struct Cipher(LessSafeKey);
 
 fn refused(_: Unspecified) -> BaselineError {
@@ -18,7 +18,7 @@ impl Cipher {
         UnboundKey::new(&AES_256_GCM, key).map(|key| Self(LessSafeKey::new(key))).map_err(refused)
     }
 
-    /// The code that it runs on this machine.
+    /// Names the code that AWS-LC runs on this machine.
     pub fn code() -> &'static str {
         #[cfg(target_arch = "x86_64")]
         if std::arch::is_x86_feature_detected!("aes") {
@@ -27,13 +27,13 @@ impl Cipher {
         "without AES-NI"
     }
 
-    /// In place, with the tag appended.
+    /// Encrypts `text` in place, and appends the tag.
     pub fn seal(&self, iv: &[u8], aad: &[u8], text: &mut Vec<u8>) -> Result<(), BaselineError> {
         let nonce = Nonce::try_assume_unique_for_key(iv).map_err(refused)?;
         self.0.seal_in_place_append_tag(nonce, Aad::from(aad), text).map_err(refused)
     }
 
-    /// Undoes `seal`.
+    /// Checks the tag at the end of `text`, removes it, and decrypts the rest in place.
     pub fn open(&self, iv: &[u8], aad: &[u8], text: &mut Vec<u8>) -> Result<(), BaselineError> {
         let nonce = Nonce::try_assume_unique_for_key(iv).map_err(refused)?;
         let bytes = self.0.open_in_place(nonce, Aad::from(aad), text).map_err(refused)?.len();

@@ -41,6 +41,7 @@ macro_rules! pqclean_dsa {
 
 pub(crate) use {pqclean_dsa, pqclean_kem};
 
+/// Times `keypair`. `packed` gives the bytes of a pair's public and secret key.
 pub(crate) fn keygen<Pair>(
     run: Run<'_>,
     keypair: impl Fn() -> Pair,
@@ -53,6 +54,7 @@ pub(crate) fn keygen<Pair>(
     timed(run, |_| Some(()), |()| keypair(), finish)
 }
 
+/// Times `encapsulate`.
 pub(crate) fn encaps<Pk: kem::PublicKey + Clone, Ss: kem::SharedSecret, Ct: kem::Ciphertext>(
     run: Run<'_>,
     encapsulate: impl Fn(&Pk) -> (Ss, Ct),
@@ -66,6 +68,7 @@ pub(crate) fn encaps<Pk: kem::PublicKey + Clone, Ss: kem::SharedSecret, Ct: kem:
     })
 }
 
+/// Times `decapsulate`.
 pub(crate) fn decaps<
     Ct: kem::Ciphertext + Copy,
     Sk: kem::SecretKey + Clone,
@@ -82,6 +85,7 @@ pub(crate) fn decaps<
     timed(run, prepare, |(ct, sk)| decapsulate(ct, sk), finish)
 }
 
+/// Times `sign`.
 pub(crate) fn signing<'a, Sk: sign::SecretKey, Sm: sign::SignedMessage>(
     run: Run<'a>,
     sign: impl Fn(&[u8], &Sk) -> Sm,
@@ -94,6 +98,7 @@ pub(crate) fn signing<'a, Sk: sign::SecretKey, Sm: sign::SignedMessage>(
     timed(run, prepare, |(message, sk)| sign(message, sk), finish)
 }
 
+/// Times `open`, which verifies a signed message and gives the message back.
 pub(crate) fn opening<Sm: sign::SignedMessage, Pk: sign::PublicKey, E>(
     run: Run<'_>,
     open: impl Fn(&Sm, &Pk) -> Result<Vec<u8>, E>,

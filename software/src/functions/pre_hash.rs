@@ -19,7 +19,7 @@ pub struct PreHash {
 pub struct PreHasher(Box<dyn State>);
 
 impl PreHasher {
-    /// What is signed in place of all that was written.
+    /// Returns the digest of all that was written, which is signed in its place.
     pub fn finish(self) -> Vec<u8> {
         self.0.finish()
     }
@@ -95,23 +95,23 @@ impl PreHash {
         Self { name: "SHAKE-256", arc: 12, start: extendable::<Shake256, 64> },
     ];
 
-    /// The function called `name`, in any case, with or without dashes.
+    /// Finds the function called `name`, in any case, with or without dashes.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|hash| fold_name(hash.name) == fold_name(name))
     }
 
-    /// Its name.
+    /// Returns its name.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Its strength against collisions, in bits: half of the digest. FIPS 204, 5.4 asks for as many
-    /// as the parameter set has.
+    /// Returns its strength against collisions, which is half the bits of its digest. FIPS 204, 5.4
+    /// asks for as many bits as the parameter set has.
     pub fn collision_bits(&self) -> usize {
         4 * self.digest(&[]).len()
     }
 
-    /// What is signed in place of `message`.
+    /// Returns the digest, which is signed in place of `message`.
     pub fn digest(&self, message: &[u8]) -> Vec<u8> {
         let mut hasher = self.hasher();
         hasher.0.absorb(message);
@@ -123,11 +123,10 @@ impl PreHash {
         (self.start)()
     }
 
-    /// The prefix that goes with the digest.
+    /// Returns the prefix that is signed before the digest. It holds `context` and the function's
+    /// object identifier, in DER.
     pub fn framing(&self, context: &[u8]) -> Result<Framing, Error> {
-        Framing::pre_hash(
-            context,
-            &[0x06, 0x09, 0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x02, self.arc],
-        )
+        let identifier = [0x06, 0x09, 0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x02, self.arc];
+        Framing::pre_hash(context, &identifier)
     }
 }

@@ -27,6 +27,7 @@ impl Drbg {
         bytes
     }
 
+    /// Fills `bytes` with the encryptions of the next counter values.
     fn fill(&mut self, bytes: &mut [u8]) {
         for chunk in bytes.chunks_mut(16) {
             self.counter = self.counter.wrapping_add(1);
@@ -36,6 +37,7 @@ impl Drbg {
         }
     }
 
+    /// Runs CTR_DRBG_Update (10.2.1.2), which makes a new key and counter.
     fn update(&mut self, data: &[u8; 48]) {
         let mut stream = [0; 48];
         self.fill(&mut stream);

@@ -12,7 +12,7 @@ pub(crate) struct Poly<const Q: u32, const ZETA: u32, const LAYERS: u32>(pub [u3
 impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
     pub const ZERO: Self = Self([0; 256]);
 
-    /// Entry i is ZETA^BitRev(i), for i below 2^`LAYERS`.
+    /// The twiddle factors. Entry i is ZETA^BitRev(i), for i below 2^`LAYERS`.
     pub const ZETAS: [u32; 256] = {
         let mut table = [0; 256];
         let mut i = 0u32;
@@ -23,14 +23,23 @@ impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
         table
     };
 
+    pub const fn new(coefficients: [u32; 256]) -> Self {
+        Self(coefficients)
+    }
+
+    /// Multiplies two coefficients.
     pub const fn times(a: u32, b: u32) -> u32 {
         (a as u64 * b as u64 % Q as u64) as u32
     }
 
+    /// Adds two numbers whose sum is below 2 `Q`, and reduces that sum.
     pub fn plus(a: u32, b: u32) -> u32 {
-        (a + b).min((a + b).wrapping_sub(Q))
+        let sum = a + b;
+        // Below Q the difference wraps around and is the greater. This form is vectorised.
+        sum.min(sum.wrapping_sub(Q))
     }
 
+    /// Subtracts two coefficients.
     pub fn minus(a: u32, b: u32) -> u32 {
         Self::plus(a, Q - b)
     }
@@ -40,15 +49,16 @@ impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
             return 1;
         }
         let root = Self::power(base, exponent / 2);
-        Self::times(Self::times(root, root), if exponent % 2 == 1 { base } else { 1 })
+        let square = Self::times(root, root);
+        if exponent % 2 == 1 { Self::times(square, base) } else { square }
     }
 
-    /// From integers in (-`Q`, `Q`).
+    /// Makes a polynomial from integers in (-`Q`, `Q`).
     pub fn from_signed(values: [i32; 256]) -> Self {
         Self(values.map(|value| Self::plus(value.wrapping_add(Q as i32) as u32, 0)))
     }
 
-    /// FIPS 203 Algorithm 9, FIPS 204 Algorithm 41.
+    /// Transforms it, with Cooley-Tukey butterflies (FIPS 203, Algorithm 9; FIPS 204, Algorithm 41).
     pub fn ntt(mut self) -> Self {
         for layer in 0..LAYERS {
             let len = 128 >> layer;
@@ -56,14 +66,16 @@ impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
                 let (low, high) = block.split_at_mut(len);
                 for (a, b) in low.iter_mut().zip(high) {
                     let t = Self::times(*zeta, *b);
-                    (*a, *b) = (Self::plus(*a, t), Self::minus(*a, t));
+                    *b = Self::minus(*a, t);
+                    *a = Self::plus(*a, t);
                 }
             }
         }
         self
     }
 
-    /// FIPS 203 Algorithm 10, FIPS 204 Algorithm 42.
+    /// Transforms it back, with Gentleman-Sande butterflies (FIPS 203, Algorithm 10; FIPS 204,
+    /// Algorithm 42).
     pub fn inverse_ntt(mut self) -> Self {
         for layer in (0..LAYERS).rev() {
             let len = 128 >> layer;
@@ -71,10 +83,13 @@ impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
             for (block, zeta) in self.0.chunks_exact_mut(2 * len).zip(zetas) {
                 let (low, high) = block.split_at_mut(len);
                 for (a, b) in low.iter_mut().zip(high) {
-                    (*a, *b) = (Self::plus(*a, *b), Self::times(*zeta, Self::minus(*b, *a)));
+                    let t = *a;
+                    *a = Self::plus(t, *b);
+                    *b = Self::times(*zeta, Self::minus(*b, t));
                 }
             }
         }
+        // Each layer has doubled the values. By Fermat's little theorem, this is 1 / 2^LAYERS.
         let scale = const { Self::power(1 << LAYERS, Q - 2) };
         Self(self.0.map(|a| Self::times(a, scale)))
     }

@@ -1,167 +1,168 @@
-//! The first pass over an ACVP file: its groups without their tests, and what kind of file it is.
+//! The first pass over an ACVP file. It finds the groups, and what kind of file this is.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pqcha_runtime::Scheme;
 use pqcha_system::excerpt;
 use serde_json::Value;
 
-use super::walk::{Event, Walker};
+use super::group::{ALGORITHMS, Group};
+use super::walk::{Event, Walker, identifier};
 use crate::formats::content::Text;
 use crate::formats::entry::Entry;
 use crate::limits;
 use crate::problem::Problem;
 use crate::record::VectorSet;
 
-/// The algorithms whose ACVP files are read. Each has its name, and the function that tells what a
-/// group of its tests asks for.
-const ALGORITHMS: [(&str, TaskOfGroup); 2] =
-    [("ML-KEM", Group::kem_task), ("ML-DSA", Group::dsa_task)];
-
-type TaskOfGroup = fn(&Group) -> Result<Task, Problem>;
-
-/// What a group's tests ask for.
+/// Which of a vector set's three files this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Task {
-    KemKeys,
-    Encapsulation,
-    Decapsulation,
-    EncapsulationKeyCheck,
-    DecapsulationKeyCheck,
-    DsaKeys,
-    Signing,
-    Verification,
-}
-
-impl Task {
-    /// The members of a test that a prompt leaves out.
-    pub fn answers(self) -> &'static [&'static str] {
-        match self {
-            Self::KemKeys => &["ek", "dk"],
-            Self::Encapsulation => &["c", "k"],
-            Self::Decapsulation => &["k"],
-            Self::DsaKeys => &["pk", "sk"],
-            Self::Signing => &["signature"],
-            Self::EncapsulationKeyCheck | Self::DecapsulationKeyCheck | Self::Verification => {
-                &["testPassed"]
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// `internalProjection.json`.
+pub(crate) enum FileKind {
+    /// `internalProjection.json`, which has inputs and answers.
     Whole,
-    /// `prompt.json`.
+    /// `prompt.json`, which has only inputs.
     Prompt,
-    /// `expectedResults.json`, or a response.
+    /// `expectedResults.json` or a response, which have only answers.
     Results,
 }
 
-pub(super) struct Group {
-    pub id: u64,
-    /// Its members, and those of its vector set.
-    pub fields: Entry,
-    pub set: Arc<VectorSet>,
-    /// The names of the members of its tests.
-    keys: BTreeSet<&'static str>,
-}
-
+/// All of an ACVP file but its tests.
 pub(crate) struct Outline {
+    /// The groups of all its vector sets, in the file's order. There is at least one.
     pub(super) groups: Vec<Group>,
-    pub kind: Kind,
+    pub kind: FileKind,
 }
 
 impl Outline {
-    /// Reads the whole text, so malformed JSON is found before any test runs.
+    /// Reads the whole text, so that malformed JSON is found before any test runs.
     pub fn read(text: Text) -> Result<Self, Problem> {
         let mut walker = Walker::new(text, None);
-        let (mut groups, mut open, mut keys) =
-            (Vec::new(), Vec::<(Entry, _)>::new(), BTreeSet::new());
-        let (mut protocol, mut weight, mut has_header) = (None, 0, false);
+        let mut collector = GroupCollector::default();
         while let Some(event) = walker.next_event()? {
             match event {
-                Event::Test(test) => keys.extend(test.fields.iter().map(|field| field.key)),
-                Event::Group(group) if keys.is_empty() => {
-                    return Err(Problem::at(
-                        group.fields.first().map_or(walker.line(), |field| field.line),
-                        "this group has no `tests`",
-                    ));
-                }
-                Event::Group(group) => {
-                    weight += group.weight;
-                    open.push((group, std::mem::take(&mut keys)));
-                }
-                Event::Set(set) => {
-                    has_header |= set.has("vsId") || (set.has("algorithm") && set.has("mode"));
-                    protocol = set.text("acvVersion").map(str::to_owned).or(protocol);
-                    let protocol =
-                        walker.is_array.then(|| protocol.clone().unwrap_or_else(|| "1.0".into()));
-                    let shared = Arc::new(VectorSet { header: header(&set), protocol });
-                    weight += set.weight * open.len();
-                    for (mut fields, keys) in open.drain(..).filter(|_| weight <= limits::RECORD) {
-                        let id = identifier(&fields, "tgId", walker.line())?;
-                        fields.inherit(&set);
-                        groups.push(Group { id, fields, set: Arc::clone(&shared), keys });
-                    }
-                }
+                Event::Test(test) => collector.add_test(&test),
+                Event::Group(fields) => collector.end_group(fields, walker.line())?,
+                Event::Set(fields) => collector.end_set(&fields, &walker)?,
             }
-            if groups.len() + open.len() > limits::JSON_GROUPS || weight > limits::RECORD {
-                let (most, bytes) = (limits::JSON_GROUPS, limits::RECORD);
-                return Err(Problem::at(
-                    walker.line(),
-                    format!("the test groups pass the limit of {most}, or of {bytes} bytes"),
-                ));
-            }
+            collector.check_limits(walker.line())?;
         }
-        if groups.is_empty() && has_header {
-            return Err(Problem::new("this ACVP file has no `testGroups`, or they are empty"));
-        } else if groups.is_empty() {
-            return Err(Problem::new("this JSON is no ACVP file: it has no `testGroups`").foreign());
-        }
-        Ok(Self { kind: kind(&groups)?, groups })
+        let groups = collector.finish()?;
+        check_algorithms(&groups)?;
+        Ok(Self { kind: kind_of_file(&groups)?, groups })
     }
 
-    /// Whether these results could be those of `prompt`.
-    pub fn answers(&self, prompt: &Self) -> bool {
-        let same = |key| match (self.groups[0].fields.text(key), prompt.groups[0].fields.text(key))
-        {
+    /// Tells whether these results could be those of `prompt`.
+    pub fn may_answer(&self, prompt: &Self) -> bool {
+        let agrees = |key| match (self.set_member(key), prompt.set_member(key)) {
             (Some(ours), Some(theirs)) => ours.eq_ignore_ascii_case(theirs),
             _ => true,
         };
-        ["vsId", "algorithm", "mode"].into_iter().all(same)
+        ["vsId", "algorithm", "mode"].into_iter().all(agrees)
+    }
+
+    /// Returns the member `key` of the file's first vector set.
+    pub(super) fn set_member(&self, key: &str) -> Option<&str> {
+        self.groups[0].fields.text(key)
     }
 }
 
-/// `tgId` or `tcId`. `near` is a line to name if the object is empty.
-pub(super) fn identifier(entry: &Entry, key: &str, near: u64) -> Result<u64, Problem> {
-    let field = entry.fields.iter().find(|field| field.key == key).or(entry.fields.first());
-    entry
-        .text(key)
-        .and_then(|text| text.strip_suffix(".0").unwrap_or(text).parse().ok())
-        .ok_or_else(|| Problem {
-            file: field.and_then(|field| field.file.clone()),
-            ..Problem::at(
-                field.map_or(near, |field| field.line),
-                format!("`{key}` is missing, or no whole number"),
-            )
-        })
+/// A group that has ended, and still lacks the members of its set, which may come after it.
+struct WaitingGroup {
+    fields: Entry,
+    test_keys: BTreeSet<&'static str>,
 }
 
+/// Puts groups together from the walker's events.
+#[derive(Default)]
+struct GroupCollector {
+    groups: Vec<Group>,
+    waiting: Vec<WaitingGroup>,
+    /// The names of the members of the tests of the current group.
+    test_keys: BTreeSet<&'static str>,
+    /// The last `acvVersion` that the file has stated.
+    protocol: Option<String>,
+    /// Roughly the bytes that all groups take.
+    weight: usize,
+    /// Some object has had the members with which a vector set begins.
+    has_header: bool,
+}
+
+impl GroupCollector {
+    fn add_test(&mut self, test: &Entry) {
+        self.test_keys.extend(test.fields.iter().map(|field| field.key));
+    }
+
+    fn end_group(&mut self, fields: Entry, current_line: u64) -> Result<(), Problem> {
+        if self.test_keys.is_empty() {
+            let line = fields.fields.first().map_or(current_line, |field| field.line);
+            return Err(Problem::at(line, "this group has no `tests`"));
+        }
+        self.weight += fields.weight;
+        let test_keys = std::mem::take(&mut self.test_keys);
+        self.waiting.push(WaitingGroup { fields, test_keys });
+        Ok(())
+    }
+
+    /// Gives the members of a set that has ended to each of its groups.
+    fn end_set(&mut self, members: &Entry, walker: &Walker) -> Result<(), Problem> {
+        self.has_header |= members.has("vsId") || (members.has("algorithm") && members.has("mode"));
+        if let Some(version) = members.text("acvVersion") {
+            self.protocol = Some(version.into());
+        }
+        self.weight += members.weight * self.waiting.len();
+        self.check_limits(walker.line())?;
+
+        let version = self.protocol.as_deref().unwrap_or("1.0");
+        let protocol = walker.is_array.then(|| version.to_owned());
+        let set = Arc::new(VectorSet { header: header(members), protocol });
+        for WaitingGroup { mut fields, test_keys } in self.waiting.drain(..) {
+            let id = identifier(&fields, "tgId", walker.line())?;
+            fields.inherit(members);
+            self.groups.push(Group { id, fields, set: Arc::clone(&set), test_keys });
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self, line: u64) -> Result<(), Problem> {
+        let count = self.groups.len() + self.waiting.len();
+        if count <= limits::JSON_GROUPS && self.weight <= limits::RECORD {
+            return Ok(());
+        }
+        let cause = format!(
+            "the test groups pass the limit of {}, or of {} bytes",
+            limits::JSON_GROUPS,
+            limits::RECORD
+        );
+        Err(Problem::at(line, cause))
+    }
+
+    fn finish(self) -> Result<Vec<Group>, Problem> {
+        if !self.groups.is_empty() {
+            Ok(self.groups)
+        } else if self.has_header {
+            Err(Problem::new("this ACVP file has no `testGroups`, or they are empty"))
+        } else {
+            Err(Problem::new("this JSON is no ACVP file: it has no `testGroups`").foreign())
+        }
+    }
+}
+
+/// Returns the members of a vector set that a response repeats.
 fn header(set: &Entry) -> serde_json::Map<String, Value> {
-    let member = |key: &str| {
-        let text = set.text(key)?;
-        let typed =
-            matches!(key, "vsId" | "isSample").then(|| serde_json::from_str(text).ok()).flatten();
-        Some((key.to_owned(), typed.unwrap_or_else(|| text.into())))
-    };
-    ["vsId", "algorithm", "mode", "revision", "isSample"].into_iter().filter_map(member).collect()
+    let mut header = serde_json::Map::new();
+    for key in ["vsId", "algorithm", "mode", "revision", "isSample"] {
+        let Some(text) = set.text(key) else { continue };
+        let value = match key {
+            // These two are a number and a Boolean, which the walker has turned into text.
+            "vsId" | "isSample" => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+            _ => text.into(),
+        };
+        header.insert(key.into(), value);
+    }
+    header
 }
 
-/// A file with any answer must have them all, so that a lost one is an error and not a question.
-fn kind(groups: &[Group]) -> Result<Kind, Problem> {
+/// Fails if a group names an algorithm whose files are not read.
+fn check_algorithms(groups: &[Group]) -> Result<(), Problem> {
     let known = ALGORITHMS.map(|(name, _)| name);
     for name in groups.iter().filter_map(|group| group.fields.text("algorithm")) {
         if !known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
@@ -170,67 +171,20 @@ fn kind(groups: &[Group]) -> Result<Kind, Problem> {
             return Err(Problem::new(cause));
         }
     }
+    Ok(())
+}
+
+/// A file with any answer counts as whole. An answer that it has lost is then an error, and is not
+/// taken from the model.
+fn kind_of_file(groups: &[Group]) -> Result<FileKind, Problem> {
     if groups.iter().all(|group| !group.fields.has("parameterSet")) {
-        return Ok(Kind::Results);
+        return Ok(FileKind::Results);
     }
-    let mut kind = Kind::Prompt;
+    let mut kind = FileKind::Prompt;
     for group in groups {
-        if group.task()?.1.answers().iter().any(|key| group.keys.contains(key)) {
-            kind = Kind::Whole;
+        if group.has_answers()? {
+            kind = FileKind::Whole;
         }
     }
     Ok(kind)
-}
-
-impl Group {
-    /// Returns the group's scheme, and what its tests ask for.
-    pub fn task(&self) -> Result<(Scheme, Task), Problem> {
-        let scheme = self.fields.text("parameterSet").and_then(|name| name.parse::<Scheme>().ok());
-        for (algorithm, task_of) in ALGORITHMS {
-            if let Some(scheme) = scheme.filter(|scheme| scheme.shape().algorithm == algorithm) {
-                return Ok((scheme, task_of(self)?));
-            }
-        }
-        Err(self.unknown("parameterSet"))
-    }
-
-    fn kem_task(&self) -> Result<Task, Problem> {
-        let has_only_seeds = self.keys.contains("d") && !self.keys.contains("c");
-        let is_keygen = has_only_seeds || self.word("mode").as_deref() == Some("keygen");
-        match self.word("function").as_deref() {
-            Some("encapsulation") => Ok(Task::Encapsulation),
-            Some("decapsulation") => Ok(Task::Decapsulation),
-            Some("encapsulationkeycheck") => Ok(Task::EncapsulationKeyCheck),
-            Some("decapsulationkeycheck") => Ok(Task::DecapsulationKeyCheck),
-            None if is_keygen => Ok(Task::KemKeys),
-            _ => Err(self.unknown("function")),
-        }
-    }
-
-    fn dsa_task(&self) -> Result<Task, Problem> {
-        let has_message = self.keys.contains("message") || self.keys.contains("mu");
-        Ok(match self.word("mode").as_deref() {
-            _ if !has_message => Task::DsaKeys,
-            Some("siggen") => Task::Signing,
-            Some("sigver") => Task::Verification,
-            _ if self.fields.has("deterministic") => Task::Signing,
-            _ => Task::Verification,
-        })
-    }
-
-    /// Returns the member `key` in lower case.
-    fn word(&self, key: &str) -> Option<String> {
-        self.fields.text(key).map(str::to_ascii_lowercase)
-    }
-
-    /// Returns the problem that the member `key` is missing or has an unknown value.
-    fn unknown(&self, key: &str) -> Problem {
-        let field = self.fields.fields.iter().find(|field| field.key == key);
-        let line = field.map_or(self.fields.line(), |field| field.line);
-        let state = match self.fields.text(key) {
-            Some(text) => format!("{}, which is unknown", excerpt(text)),
-            None => "missing".into(),
-        };
-        Problem::at(line, format!("`{key}` of group {} is {state}", self.id))
-    }
 }

@@ -21,13 +21,14 @@ const AES_KEY_BYTES: [usize; 3] = [16, 24, 32];
 /// The first line of the files that `pqcha generate` writes. All their tags are full.
 pub(crate) const OWN_HEADER: &str = "# AES-256-GCM";
 
+const KEYS: [&str; 8] = ["count", "key", "iv", "pt", "aad", "ct", "tag", "fail"];
+
+/// Returns `key` in lower case, if it is a field of these files.
 pub(super) fn known_key(key: &str) -> Option<&'static str> {
-    ["count", "key", "iv", "pt", "aad", "ct", "tag", "fail"]
-        .into_iter()
-        .find(|it| it.eq_ignore_ascii_case(key))
+    KEYS.into_iter().find(|known| known.eq_ignore_ascii_case(key))
 }
 
-/// Whether `start` is that of such a file.
+/// Tells whether `start` is the start of such a file.
 pub(super) fn resembles(start: &[u8]) -> bool {
     let keys = lines::keys(start, known_key);
     ["key", "iv", "aad"].iter().all(|key| keys.contains(key))
@@ -61,7 +62,7 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    /// A record is for sealing if its plaintext stands before its ciphertext.
+    /// Makes the call of one record. It is for sealing if its plaintext stands before its ciphertext.
     pub fn step(&mut self, entry: &Entry) -> Result<Step, Problem> {
         self.stated.extend(entry.lines.iter().filter_map(|line| stated_length(line)));
         self.has_own_header |= entry.position == 0 && entry.lines[0] == OWN_HEADER;
@@ -124,7 +125,8 @@ impl Reader {
         Ok(key)
     }
 
-    /// A short tag is compared as a prefix, so it must be plain that it was meant to be short.
+    /// Reads the tag. A short tag is compared with the start of the full one, so a tag that was cut
+    /// would pass. A short one is therefore taken only where the file shows that it is meant.
     fn tag(&mut self, entry: &Entry) -> Result<Vec<u8>, Problem> {
         let tag = self.field(entry, "tag")?;
         let bytes = tag.len();
@@ -171,7 +173,7 @@ impl Reader {
     }
 }
 
-/// The field and the bits of a line such as `[PTlen = 128]`.
+/// Returns the field and the bits of a line such as `[PTlen = 128]`.
 fn stated_length(line: &str) -> Option<(&'static str, usize)> {
     let (name, bits) = lines::setting(line)?;
     let key = known_key(name.to_ascii_lowercase().strip_suffix("len")?)?;

@@ -118,7 +118,7 @@ impl Reader {
             self.function = None;
             self.next_input = None;
         }
-        let first_field = entry.fields.first().map_or(0, |field| field.place.0);
+        let first_field = entry.fields.first().map_or(0, |field| field.line_index);
         let (before, rest) = entry.lines.split_at(first_field);
         for line in before {
             self.note(line);

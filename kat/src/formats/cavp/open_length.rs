@@ -37,7 +37,7 @@ impl EarlierLengths {
     }
 }
 
-/// The problem with a value in which the file ends.
+/// Makes the problem with a value in which the file ends.
 pub(super) fn may_be_cut(entry: &Entry, key: &str, cause: &str) -> Problem {
     entry.problem(key, cause).hint(format!("{CUT_SHORT} If it is whole, end its line"))
 }

@@ -67,6 +67,11 @@ impl Reading {
 }
 
 impl Layout {
+    /// Lists its required keys, and then the optional ones.
+    pub fn keys(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.required.iter().chain(self.optional).copied()
+    }
+
     /// Tells whether `entry` asks for answers instead of holding them.
     pub fn is_request(&self, entry: &Entry) -> bool {
         !self.answers.is_empty() && self.answers.iter().all(|key| entry.text(key) == Some(""))

@@ -3,20 +3,24 @@
 //! | File | What is in it |
 //! |---|---|
 //! | `sets`, `params` | The table of parameter sets; the lengths that follow from a set and a revision |
-//! | `poly`, `encode`, `sample`, `dsa` | The model, by the layers of the standard |
+//! | `poly`, `encode`, `sample` | The standard's auxiliary functions |
+//! | `message`, `keys`, `sign`, `verify` | Its three algorithms |
 //! | `forge`, `rare`, `checks` | Signatures with one flaw; rare paths of signing; the checks beyond the vectors |
 //! | `mistakes` | Known mistakes, and what a wrong answer shows |
 
 mod checks;
-mod dsa;
 mod encode;
 mod forge;
+mod keys;
+mod message;
 mod mistakes;
 mod params;
 mod poly;
 mod rare;
 mod sample;
 mod sets;
+mod sign;
+mod verify;
 
 use pqcha_runtime::{Bytes, Error, Framing, Reply, Request, Scheme};
 
@@ -24,8 +28,8 @@ use crate::algorithm::{
     Algorithm, Checks, Evidence, Mistake, OfficialFile, Revision, Trace, Units, no_such_operation,
 };
 use crate::baselines::Baseline;
-use dsa::Message;
 pub use forge::Forgery;
+use message::{Message, prefix};
 use params::Params;
 use sets::{Edition, Published, SETS, Set};
 
@@ -90,13 +94,13 @@ impl Algorithm for MlDsa {
                 Ok(Reply::Keys { pk: pk.into(), sk: sk.into() })
             }
             Request::Sign { sk, message, framing, rnd } => {
-                let framed = Message { prefix: dsa::prefix(framing)?, body: message };
+                let framed = Message { prefix: prefix(framing)?, body: message };
                 let signature = self.params.sign(sk, framed, rnd.as_deref(), trace);
                 signature
                     .map(|signature| Reply::Signed { sm: Bytes::concat(&[&signature, message]) })
             }
             Request::Verify { pk, sm, framing } => {
-                let message = self.params.open(pk, dsa::prefix(framing)?, sm, trace);
+                let message = self.params.open(pk, prefix(framing)?, sm, trace);
                 message.map(|message| Reply::Opened { m: message.into() })
             }
             _ => return Err(no_such_operation(request)),

@@ -8,78 +8,96 @@ use super::poly::Poly;
 use super::sets::{Edition, Q};
 use crate::primitives::keccak::{Xof, shake128, shake256};
 
-/// Algorithm 29. Before the final standard, only the first 32 bytes of `c_tilde` count.
-pub(super) fn in_ball(p: &Params, c_tilde: &[u8]) -> Poly {
-    let seed = if p.edition == Edition::Final { c_tilde } else { &c_tilde[..32] };
+/// Runs SampleInBall (Algorithm 29), which gives the challenge: tau coefficients of 1 or -1.
+pub(super) fn in_ball(params: &Params, c_tilde: &[u8]) -> Poly {
+    // Before the final standard, only the first 32 bytes count.
+    let seed = if params.edition == Edition::Final { c_tilde } else { &c_tilde[..32] };
     let mut xof = shake256(&[seed]);
-    let signs = u64::from_le_bytes(xof.array());
+    let mut signs = u64::from_le_bytes(xof.array());
     let mut c = Poly::ZERO;
-    for i in 256 - p.tau..256 {
+    for i in 256 - params.tau..256 {
         let j = loop {
-            let [j] = xof.array().map(usize::from);
-            if j <= i {
-                break j;
+            let [candidate] = xof.array().map(usize::from);
+            if candidate <= i {
+                break candidate;
             }
         };
         c.0[i] = c.0[j];
-        c.0[j] = if signs >> (i + p.tau - 256) & 1 == 1 { Q - 1 } else { 1 };
+        c.0[j] = if signs & 1 == 1 { Q - 1 } else { 1 };
+        signs >>= 1;
     }
     c
 }
 
-/// Algorithms 30 and 32: the matrix in the NTT domain, row by row.
-pub(super) fn expand_a(p: &Params, rho: &[u8]) -> Vec<Poly> {
-    let entry = |r: usize, s: usize| {
-        let mut xof = shake128(&[rho, &[s as u8, r as u8]]);
-        super::poly::poly(std::array::from_fn(|_| {
-            loop {
-                let [b0, b1, b2] = xof.array();
-                let z = u32::from_le_bytes([b0, b1, b2 % 128, 0]);
-                if z < Q {
-                    break z;
-                }
-            }
-        }))
-    };
-    (0..p.k * p.l).map(|n| entry(n / p.l, n % p.l)).collect()
-}
-
-/// Algorithm 33: s1 and then s2, with the most bytes that one polynomial took.
-pub(super) fn expand_s(p: &Params, seed: &[u8]) -> (Vec<Poly>, usize) {
-    let one = |r: usize| {
-        let parts = [seed, &(r as u16).to_le_bytes()];
-        match p.edition {
-            Edition::Dilithium30 => bounded(p.eta, shake128(&parts)),
-            _ => bounded(p.eta, shake256(&parts)),
+/// Runs ExpandA (Algorithm 32), which gives the matrix in the NTT domain, row by row.
+pub(super) fn expand_a(params: &Params, rho: &[u8]) -> Vec<Poly> {
+    let mut matrix = Vec::with_capacity(params.k * params.l);
+    for row in 0..params.k as u8 {
+        for column in 0..params.l as u8 {
+            matrix.push(uniform(shake128(&[rho, &[column, row]])));
         }
-    };
-    let (polys, taken): (_, Vec<_>) = (0..p.l + p.k).map(one).unzip();
-    (polys, taken.into_iter().max().unwrap_or(0))
+    }
+    matrix
 }
 
-/// Algorithms 15 and 31.
+/// Runs RejNTTPoly (Algorithm 30).
+fn uniform(mut xof: Xof<impl XofReader>) -> Poly {
+    let mut poly = Poly::ZERO;
+    let mut filled = 0;
+    while filled < 256 {
+        let [b0, b1, b2] = xof.array();
+        let candidate = u32::from_le_bytes([b0, b1, b2 % 128, 0]);
+        if candidate < Q {
+            poly.0[filled] = candidate;
+            filled += 1;
+        }
+    }
+    poly
+}
+
+/// Runs ExpandS (Algorithm 33). Returns s1 and then s2, and the most bytes that one polynomial took.
+pub(super) fn expand_s(params: &Params, seed: &[u8]) -> (Vec<Poly>, usize) {
+    let mut polys = Vec::new();
+    let mut longest = 0;
+    for index in 0..(params.l + params.k) as u16 {
+        let parts = [seed, &index.to_le_bytes()];
+        let (poly, taken) = match params.edition {
+            Edition::Dilithium30 => bounded(params.eta, shake128(&parts)),
+            _ => bounded(params.eta, shake256(&parts)),
+        };
+        polys.push(poly);
+        longest = longest.max(taken);
+    }
+    (polys, longest)
+}
+
+/// Runs RejBoundedPoly (Algorithms 15 and 31). Returns the polynomial and the bytes that it took.
 fn bounded(eta: u32, mut xof: Xof<impl XofReader>) -> (Poly, usize) {
-    let (mut coefficients, mut j) = ([0; 256], 0);
-    while j < 256 {
-        let [z] = xof.array().map(i32::from);
-        for b in [z % 16, z / 16] {
+    let mut coefficients = [0; 256];
+    let mut filled = 0;
+    while filled < 256 {
+        let [byte] = xof.array().map(i32::from);
+        for half in [byte % 16, byte / 16] {
             let coefficient = match eta {
-                2 if b < 15 => 2 - b % 5,
-                4 if b < 9 => 4 - b,
+                2 if half < 15 => 2 - half % 5,
+                4 if half < 9 => 4 - half,
                 _ => continue,
             };
-            if j < 256 {
-                coefficients[j] = coefficient;
-                j += 1;
+            if filled < 256 {
+                coefficients[filled] = coefficient;
+                filled += 1;
             }
         }
     }
     (Poly::from_signed(coefficients), xof.taken)
 }
 
-/// Algorithm 34.
-pub(super) fn expand_mask(p: &Params, seed: &[u8], kappa: usize) -> Vec<Poly> {
-    let one =
-        |r: usize| shake256(&[seed, &((kappa + r) as u16).to_le_bytes()]).bytes(32 * p.z_bits());
-    unpack(&(0..p.l).flat_map(one).collect::<Vec<_>>(), p.gamma1, p.z_bits())
+/// Runs ExpandMask (Algorithm 34), which gives the mask y of one attempt.
+pub(super) fn expand_mask(params: &Params, seed: &[u8], kappa: usize) -> Vec<Poly> {
+    let mut bytes = Vec::new();
+    for index in kappa..kappa + params.l {
+        let mut xof = shake256(&[seed, &(index as u16).to_le_bytes()]);
+        bytes.extend(xof.bytes(32 * params.z_bits()));
+    }
+    unpack(&bytes, params.gamma1, params.z_bits())
 }

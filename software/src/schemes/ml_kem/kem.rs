@@ -19,7 +19,7 @@ impl<'a> Kem<'a> {
         Self { pke: Pke::new(set, edition, units), units, edition }
     }
 
-    /// Algorithm 16. `seed` is d || z.
+    /// Runs ML-KEM.KeyGen_internal (Algorithm 16) on `seed`, which is d || z. Returns ek and dk.
     pub fn generate_keys(&self, seed: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
         let (d, z) = seed.split_at(32);
         trace.bytes("d", d);
@@ -31,7 +31,8 @@ impl<'a> Kem<'a> {
         (ek, dk)
     }
 
-    /// Algorithm 17, after the modulus check of 7.2. Gives the ciphertext and the shared secret.
+    /// Runs the modulus check of 7.2 and ML-KEM.Encaps_internal (Algorithm 17). Returns the ciphertext
+    /// and the shared secret. Kyber has no such check, and hashes the coins first.
     pub fn encapsulate(
         &self,
         ek: &[u8],
@@ -49,7 +50,7 @@ impl<'a> Kem<'a> {
         Ok((c, secret))
     }
 
-    /// Algorithm 18, after the hash check of 7.3.
+    /// Runs the hash check of 7.3, which Kyber lacks, and ML-KEM.Decaps_internal (Algorithm 18).
     pub fn decapsulate(&self, dk: &[u8], c: &[u8], trace: &mut Trace) -> Result<Vec<u8>, Refusal> {
         let (dk_pke, rest) = dk.split_at(384 * self.pke.k);
         let (ek, rest) = rest.split_at(384 * self.pke.k + 32);
@@ -59,22 +60,19 @@ impl<'a> Kem<'a> {
         }
         let m = self.pke.decrypt(dk_pke, c, trace);
         trace.bytes("m_prime", &m);
-        let (key, again) = self.derive(ek, ek_hash, &m, trace);
-        trace.bytes("c_prime", &again);
-        let (accepted, rejected) = if self.is_round_3() {
-            (self.kdf(&key, c), self.kdf(z, c))
-        } else {
-            (key, self.j(&[z, c]))
-        };
+        let (key, c_prime) = self.derive(ek, ek_hash, &m, trace);
+        trace.bytes("c_prime", &c_prime);
+        let accepted = if self.is_round_3() { self.kdf(&key, c) } else { key };
+        let rejected = if self.is_round_3() { self.kdf(z, c) } else { self.j(&[z, c]) };
         trace.bytes("K_prime", &accepted);
         trace.bytes("K_bar", &rejected);
-        Ok(if again == c { accepted } else { rejected })
+        Ok(if c_prime == c { accepted } else { rejected })
     }
 
-    /// (K, r) = G(m || H(ek)), and the encryption of m under r.
+    /// Computes (K, r) = G(m || H(ek)). Returns K, and the encryption of m with the randomness r.
     fn derive(&self, ek: &[u8], ek_hash: &[u8], m: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
-        let both = self.pke.g(&[m, ek_hash]);
-        let (key, r) = both.split_at(32);
+        let digest = self.pke.g(&[m, ek_hash]);
+        let (key, r) = digest.split_at(32);
         trace.bytes("h", ek_hash);
         trace.bytes("K", key);
         trace.bytes("r", r);
@@ -95,7 +93,7 @@ impl<'a> Kem<'a> {
         self.edition == Edition::Round3
     }
 
-    /// Round 3 binds the shared secret to the ciphertext (Kyber 3.02, Algorithms 8 and 9).
+    /// Binds the shared secret to the ciphertext, as only round 3 does (Kyber 3.02, Algorithms 8 and 9).
     fn kdf(&self, key: &[u8], c: &[u8]) -> Vec<u8> {
         self.j(&[key, &self.h(&[c])])
     }

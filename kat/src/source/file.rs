@@ -1,0 +1,164 @@
+//! One source of records: a file, an ACVP prompt with its results, or a built-in set.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pqcha_software::functions::StandardFunction;
+
+use crate::checks::functions::{self, Series};
+use crate::formats::acvp::{self, FileKind, Outline, Tests};
+use crate::formats::cavp::{self, Recognised};
+use crate::formats::content::Content;
+use crate::formats::text;
+use crate::generate::official;
+use crate::plan::{FileChoices, Plan};
+use crate::problem::Problem;
+use crate::record::{Records, Subject};
+
+#[derive(Clone)]
+pub(crate) struct Source {
+    /// What messages and the summary call it.
+    pub name: String,
+    pub(super) path: PathBuf,
+    /// Its path below the folder that the user named, or else its file name.
+    relative: PathBuf,
+    /// The user named the file itself, and not its folder.
+    pub is_named: bool,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    /// The official set of a scheme, or the model's cases for a function.
+    BuiltIn(Subject),
+    Text(Arc<Content>),
+    Acvp(AcvpFile),
+    /// A prompt, and the source that holds its results.
+    AcvpPair(AcvpFile, Box<Source>),
+}
+
+/// An ACVP file after its first pass.
+#[derive(Clone)]
+struct AcvpFile {
+    content: Arc<Content>,
+    outline: Arc<Outline>,
+}
+
+impl AcvpFile {
+    fn tests(&self, name_in_errors: Option<&str>) -> Result<Tests, Problem> {
+        Ok(Tests::new(self.content.open()?, Arc::clone(&self.outline), name_in_errors))
+    }
+}
+
+impl Source {
+    /// Makes the source of a file. `folder` is the folder that the user named, if they did not name
+    /// the file. An ACVP file gets its first pass here.
+    pub(super) fn new(
+        path: &Path,
+        content: Arc<Content>,
+        folder: Option<&Path>,
+    ) -> Result<Self, Problem> {
+        let below_folder = folder.and_then(|folder| path.strip_prefix(folder).ok());
+        let relative = below_folder.or(path.file_name().map(Path::new)).unwrap_or(path);
+        let origin = if content.is_json()? {
+            let outline = Arc::new(Outline::read(content.open()?)?);
+            Origin::Acvp(AcvpFile { content, outline })
+        } else {
+            Origin::Text(content)
+        };
+        Ok(Self {
+            name: path.display().to_string(),
+            path: path.into(),
+            relative: relative.into(),
+            is_named: folder.is_none(),
+            origin,
+        })
+    }
+
+    pub(super) fn built_in(subject: Subject) -> Self {
+        let what = match subject {
+            Subject::Scheme(_) => "official",
+            Subject::Function(StandardFunction::Hash(_)) => "every length of",
+            Subject::Function(_) => "seeded cases of",
+        };
+        let path = PathBuf::from(format!("{subject}.rsp"));
+        Self {
+            name: format!("{what} {subject}"),
+            relative: path.clone(),
+            path,
+            is_named: true,
+            origin: Origin::BuiltIn(subject),
+        }
+    }
+
+    /// Returns this prompt together with `results`.
+    pub(super) fn with_results(&self, results: &Self) -> Self {
+        let mut pair = self.clone();
+        if let Some(prompt) = self.acvp_file() {
+            pair.origin = Origin::AcvpPair(prompt.clone(), Box::new(results.clone()));
+        }
+        pair
+    }
+
+    /// Begins to read its records.
+    pub fn open(&self, plan: &Plan) -> Result<Records, Problem> {
+        match &self.origin {
+            Origin::BuiltIn(Subject::Scheme(scheme)) => Ok(official::records(*scheme)?),
+            Origin::BuiltIn(Subject::Function(function)) => {
+                Ok(functions::records(*function, Series::Vectors))
+            }
+            Origin::Text(content) => Ok(match cavp::recognise(content.open()?)? {
+                Recognised::Records(records) => records,
+                Recognised::Other(text) => text::records(text, self.choices(plan)),
+            }),
+            Origin::Acvp(file) if file.outline.kind == FileKind::Results => {
+                let problem = Problem::new("these are ACVP results without their inputs");
+                Err(problem.hint("give the prompt with them, or the internal projection instead"))
+            }
+            Origin::Acvp(file) => Ok(acvp::records(file.tests(None)?, None)),
+            Origin::AcvpPair(prompt, results) => {
+                let answers = results.acvp_file().map(|file| file.tests(Some(&results.name)));
+                Ok(acvp::records(prompt.tests(None)?, answers.transpose()?))
+            }
+        }
+    }
+
+    fn choices(&self, plan: &Plan) -> FileChoices {
+        FileChoices {
+            schemes: plan.schemes.clone(),
+            overrides_revision: self.is_named,
+            is_hedged: plan.hedged,
+        }
+    }
+
+    /// Returns the path that its answers get in a folder of answers.
+    pub fn answers_name(&self) -> PathBuf {
+        if let Origin::AcvpPair(_, results) = &self.origin {
+            results.relative.clone()
+        } else if self.outline_of(FileKind::Prompt).is_some() {
+            self.relative.with_extension("response.json")
+        } else if self.relative.extension() == Some(OsStr::new("req")) {
+            self.relative.with_extension("rsp")
+        } else {
+            self.relative.clone()
+        }
+    }
+
+    pub(super) fn is_acvp(&self) -> bool {
+        self.acvp_file().is_some()
+    }
+
+    /// Returns its outline, if it is a single ACVP file of this kind.
+    pub(super) fn outline_of(&self, kind: FileKind) -> Option<&Outline> {
+        let outline = &*self.acvp_file()?.outline;
+        (outline.kind == kind).then_some(outline)
+    }
+
+    fn acvp_file(&self) -> Option<&AcvpFile> {
+        match &self.origin {
+            Origin::Acvp(file) => Some(file),
+            _ => None,
+        }
+    }
+}
