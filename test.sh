@@ -1,5 +1,8 @@
 #!/usr/bin/env bash
-# Every check of the project. docs/testing.md says what each is for.
+# Runs the project's checks. CONTRIBUTING.md says what each is for.
+#
+#   ./test.sh         runs every check for which this machine has the tools.
+#   ./test.sh quick   runs the format check and the tests that need no outside tool and little time.
 set -euo pipefail
 cd "$(dirname "$0")"
 target=${CARGO_TARGET_DIR:-$PWD/target}
@@ -10,7 +13,7 @@ step() {
   "$@"
 }
 
-# skip WHAT: in CI, that is an error.
+# skip WHAT: notes a check that this machine cannot run. In CI, that is an error.
 skip() {
   if [ -n "${CI:-}" ]; then
     echo "error: CI cannot skip $1" >&2
@@ -66,93 +69,131 @@ has_verilator() {
 
 has_yosys() { yosys -H 2> /dev/null | grep read_slang > /dev/null; }
 
-if ! { cargo fmt --version && cargo clippy --version; } > /dev/null 2>&1; then
-  step rustup component add rustfmt clippy
-fi
+install_rust_components() {
+  if ! { cargo fmt --version && cargo clippy --version; } > /dev/null 2>&1; then
+    step rustup component add rustfmt clippy
+  fi
+}
 
-step cargo fmt --all --check
-if provide clang-format clang-format; then
-  step find kernels devices cli -regex '.*\.[ch]p*' -exec clang-format --dry-run -Werror {} +
-else
-  skip "the format of the C code (no clang-format, and no conda to get it)"
-fi
-if provide shellcheck shellcheck; then
-  step shellcheck -x -P SCRIPTDIR test.sh .ci/run ./*/*.sh kat/fuzz/run.sh
-else
-  skip "the shell scripts' lint (no shellcheck, and no conda to get it)"
-fi
-step cargo clippy --locked --workspace --all-targets -- -D warnings
-step env RUSTDOCFLAGS=-Dwarnings cargo doc --locked --workspace --no-deps
+# Runs the libraries' tests, and of the command's tests those that pin the release's names and files.
+quick_checks() {
+  local libraries=(--lib --test kat --test card --test bench --test results --test system
+    --test libraries --test kernel_json --test jobs --test reports)
+  step cargo fmt --all --check
+  step cargo test --quiet --locked --workspace "${libraries[@]}"
+  step cargo test --quiet --locked --workspace --test release -- --skip sweep::
+}
 
-if provide tclsh tk; then
-  step cargo test --locked --workspace
-else
-  skip "sweeps and syntheses (their stand-ins need tclsh, and there is no conda to get it)"
-  step cargo test --locked --workspace -- --skip sweep:: --skip hls::
-fi
-step cargo run --locked --example key_exchange
-if [ -n "${PQCHA_VECTORS:-}" ]; then
-  run_ignored cli public_files::
-else
-  skip "the public vector files (PQCHA_VECTORS is not set)"
-fi
-if [ -n "${PQCHA_REPORTS:-}" ]; then
-  run_ignored reports old_reports
-else
-  skip "the vendor's sample reports (PQCHA_REPORTS is not set)"
-fi
-if provide verilator verilator has_verilator && provide yosys yosys has_yosys; then
+lint() {
+  step cargo fmt --all --check
+  if provide clang-format clang-format; then
+    step find kernels devices cli -regex '.*\.[ch]p*' -exec clang-format --dry-run -Werror {} +
+  else
+    skip "the format of the C code (no clang-format, and no conda to get it)"
+  fi
+  if provide shellcheck shellcheck; then
+    step shellcheck -x -P SCRIPTDIR test.sh .ci/run ./*/*.sh kat/fuzz/run.sh
+  else
+    skip "the shell scripts' lint (no shellcheck, and no conda to get it)"
+  fi
+  step cargo clippy --locked --workspace --all-targets -- -D warnings
+  step env RUSTDOCFLAGS=-Dwarnings cargo doc --locked --workspace --no-deps
+}
+
+test_rust_and_c() {
+  if provide tclsh tk; then
+    step cargo test --locked --workspace
+  else
+    skip "sweeps and syntheses (their stand-ins need tclsh, and there is no conda to get it)"
+    step cargo test --locked --workspace -- --skip sweep:: --skip hls::
+  fi
+  step cargo run --locked --example key_exchange
+  step env PQCHA="$target/debug/pqcha" kernels/sanitize.sh
+}
+
+test_public_files() {
+  if [ -n "${PQCHA_VECTORS:-}" ]; then
+    run_ignored cli public_files::
+  else
+    skip "the public vector files (PQCHA_VECTORS is not set)"
+  fi
+  if [ -n "${PQCHA_REPORTS:-}" ]; then
+    run_ignored reports old_reports
+  else
+    skip "the vendor's sample reports (PQCHA_REPORTS is not set)"
+  fi
+}
+
+test_rtl() {
+  if ! { provide verilator verilator has_verilator && provide yosys yosys has_yosys; }; then
+    skip "the RTL's lint and tests (no recent Verilator and Yosys, and no conda to get them)"
+    return
+  fi
+  local left_out=(--skip outside_cores --skip real_bambu --skip on_slurm --skip on_real_libtapasco)
+  [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   step kernels/lint-rtl.sh
   step kernels/test-rtl.sh
-  left_out=(--skip outside_cores --skip real_bambu --skip on_slurm --skip on_real_libtapasco)
-  [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   run_ignored cli rtl:: "${left_out[@]}"
   run_ignored cli with_verilator
   run_ignored release ""
-else
-  skip "the RTL's lint and tests (no recent Verilator and Yosys, and no conda to get them)"
-fi
-if PATH=$PATH:/usr/sbin command -v slurmctld > /dev/null; then
-  on_slurm=(slurm::on_the_double)
-  ! has_verilator || on_slurm+=(open::on_slurm)
-  run_on_slurm "${on_slurm[@]}"
-else
-  skip "sweeps on Slurm (install slurm-wlm and munge)"
-fi
+}
 
-# The rest come from outside the project, so CI may lack them too.
-if [ -n "${PQCHA_TEST_TAPASCO:-}" ]; then
-  run_on_slurm on_real_tapasco
-else
-  skipped+=("TaPaSCo's real toolflow (PQCHA_TEST_TAPASCO is not set)")
-fi
-if command -v bambu > /dev/null; then
-  run_ignored cli real_bambu
-else
-  skipped+=("the real Bambu (it is not on the PATH)")
-fi
-skipped+=("the kernels as hardware (kernels/hardware.sh runs them, with Bambu)")
-if [ -n "${PQCHA_TEST_CORES:-}" ]; then
-  run_ignored cli outside_cores
-else
-  skipped+=("cores that others wrote (PQCHA_TEST_CORES is not set)")
-fi
-if [ -n "${PQCHA_TEST_REPORTS_2025:-}" ]; then
-  run_ignored reports reports_of_2025
-else
-  skipped+=("reports of Vivado 2025 (PQCHA_TEST_REPORTS_2025 is not set)")
-fi
-if [ -n "${PQCHA_TEST_LIBTAPASCO:-}" ]; then
-  run_ignored cli on_real_libtapasco
-else
-  skipped+=("the real libtapasco (PQCHA_TEST_LIBTAPASCO is not set)")
-fi
-if [ -n "${PQCHA_TEST_PAPER_RUNTIME:-}" ]; then
-  run_ignored cli the_papers_runtime
-else
-  skipped+=("PQC-HA's own runtime (PQCHA_TEST_PAPER_RUNTIME is not set)")
-fi
-step env PQCHA="$target/debug/pqcha" kernels/sanitize.sh
+test_slurm() {
+  if ! PATH=$PATH:/usr/sbin command -v slurmctld > /dev/null; then
+    skip "sweeps on Slurm (install slurm-wlm and munge)"
+    return
+  fi
+  local filters=(slurm::on_the_double)
+  if has_verilator; then
+    filters+=(open::on_slurm)
+  fi
+  run_on_slurm "${filters[@]}"
+}
+
+# if_set VARIABLE WHAT COMMAND...: runs COMMAND if VARIABLE is set, and otherwise notes WHAT as skipped.
+if_set() {
+  if [ -n "${!1:-}" ]; then
+    "${@:3}"
+  else
+    skipped+=("$2 ($1 is not set)")
+  fi
+}
+
+# These need programs and files from outside the project, so CI may lack them too.
+test_with_other_projects() {
+  if_set PQCHA_TEST_TAPASCO "TaPaSCo's real toolflow" run_on_slurm on_real_tapasco
+  if_set PQCHA_TEST_CORES "cores that others wrote" run_ignored cli outside_cores
+  if_set PQCHA_TEST_REPORTS_2025 "reports of Vivado 2025" run_ignored reports reports_of_2025
+  if_set PQCHA_TEST_LIBTAPASCO "the real libtapasco" run_ignored cli on_real_libtapasco
+  if_set PQCHA_TEST_PAPER_RUNTIME "PQC-HA's own runtime" run_ignored cli the_papers_runtime
+  if command -v bambu > /dev/null; then
+    run_ignored cli real_bambu
+  else
+    skipped+=("the real Bambu (it is not on the PATH)")
+  fi
+  skipped+=("the kernels as hardware (kernels/hardware.sh runs them, with Bambu)")
+}
+
+case "$*" in
+  "")
+    install_rust_components
+    lint
+    test_rust_and_c
+    test_public_files
+    test_rtl
+    test_slurm
+    test_with_other_projects
+    ;;
+  quick)
+    install_rust_components
+    quick_checks
+    skipped+=("the lints, the tests of the commands, and all that needs an outside tool (run ./test.sh)")
+    ;;
+  *)
+    echo "usage: ./test.sh [quick]" >&2
+    exit 2
+    ;;
+esac
 
 echo
 for what in ${skipped[@]+"${skipped[@]}"}; do

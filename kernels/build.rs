@@ -111,7 +111,7 @@ fn compile(kernel: &Description, out: &Path) -> Result<Vec<PathBuf>> {
     Ok(build.try_compile_intermediates()?)
 }
 
-/// An array expression with one `kernel!` for each PE.
+/// Returns an array expression with one `kernel!` for each PE.
 fn table(kernels: &[Description]) -> Result<String> {
     let mut text = String::from("[\n");
     for Description { name, id, top_function, arguments, .. } in kernels {
@@ -127,17 +127,24 @@ fn table(kernels: &[Description]) -> Result<String> {
     Ok(text + "]\n")
 }
 
-/// An array expression with the name and text of each source. An editor's leftovers are not sources.
+/// Returns an array expression with the name and text of each source.
 fn sources() -> Result<String> {
     let mut text = String::from("[\n");
     for entry in EMBEDDED.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()) {
         let path = entry?.into_path();
-        let kind = path.extension().and_then(|kind| kind.to_str());
-        if path.is_file()
-            && matches!(kind, Some("c" | "h" | "json" | "md" | "sv" | "svh" | "tcl" | "toml"))
-        {
+        if path.is_file() && is_source(&path) {
             writeln!(text, "    ({path:?}, include_str!({:?})),", std::path::absolute(&path)?)?;
         }
     }
     Ok(text + "]\n")
+}
+
+/// Tells whether the file belongs in an exported workspace, as an editor's leftovers do not.
+fn is_source(path: &Path) -> bool {
+    match path.extension().and_then(|ending| ending.to_str()) {
+        Some("c" | "h" | "json" | "sv" | "svh" | "tcl" | "toml") => true,
+        // The RTL's notes help whoever edits a core. The other notes are about this repository.
+        Some("md") => path.starts_with("rtl"),
+        _ => false,
+    }
 }

@@ -38,7 +38,7 @@ fn a_wrong_record_fails_at_its_field() {
     for (fields, message) in [
         ([PT, CT, &forged], "`Tag` differs at byte 15: expected 18, got 19"),
         ([PT, &CT.replace("a7", "a6"), TAG], "`CT` differs at byte 1: expected A6, got A7"),
-        ([CT, &forged, PT], "expected success, got a refusal"),
+        ([CT, &forged, PT], "expected success, got a refused tag"),
         ([CT, TAG, "FAIL\n"], "expected a refused tag, got success"),
     ] {
         Sandbox::new().kat(record(&fields), "").exits(1).says(message);
