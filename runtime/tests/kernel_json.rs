@@ -9,8 +9,16 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pqcha_runtime::spec::{Function, PeSpec};
-use pqcha_runtime::{Family, Op, builtin_pes};
+use pqcha_runtime::{Op, builtin_pes};
 use serde_json::json;
+
+/// For each algorithm: its folder within `hls/`, and the macro that chooses the parameter set.
+const KERNELS: [(&str, &str, &str); 4] = [
+    ("Kyber", "kem", "KEM_K"),
+    ("ML-KEM", "kem", "KEM_K"),
+    ("Dilithium", "dsa", "DSA_LEVEL"),
+    ("ML-DSA", "dsa", "DSA_LEVEL"),
+];
 
 fn pe_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../kernels/pe")
@@ -30,10 +38,8 @@ fn algorithm(function: &Function) -> Algorithm {
         let description = function.name.replace("aes-256-gcm-", "AES-256-GCM ");
         return Algorithm { folder: "gcm", description, flags: Vec::new() };
     };
-    let (folder, level_macro) = match scheme.family() {
-        Family::Kem => ("kem", "KEM_K"),
-        Family::Dsa => ("dsa", "DSA_LEVEL"),
-    };
+    let row = KERNELS.into_iter().find(|(algorithm, ..)| *algorithm == scheme.shape().algorithm);
+    let (_, folder, level_macro) = row.unwrap();
     let name = scheme.name();
     let title =
         if scheme.is_fips() { name.to_uppercase() } else { name[..1].to_uppercase() + &name[1..] };

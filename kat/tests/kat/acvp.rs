@@ -17,7 +17,8 @@ fn counts(summary: &Summary) -> [u64; 3] {
 
 /// The prompt and the expected results of a projection.
 pub fn split(whole: &Value) -> (Value, Value) {
-    let (mut prompt, mut results) = (whole.clone(), whole.clone());
+    let mut prompt = whole.clone();
+    let mut results = whole.clone();
     for (index, group) in prompt["testGroups"].as_array_mut().unwrap().iter_mut().enumerate() {
         let answers: &[&str] = match (whole["mode"].as_str().unwrap(), group["function"].as_str()) {
             ("keyGen", _) => &["ek", "dk"],
@@ -95,7 +96,8 @@ fn a_prompt_alone_gets_the_expected_results_as_its_response() {
 
 #[test]
 fn the_protocols_array_of_vector_sets_is_answered_as_one() {
-    let (first, second) = (split(&acvp_kem()), split(&acvp_dsa("sigGen")));
+    let first = split(&acvp_kem());
+    let second = split(&acvp_dsa("sigGen"));
     let version = json!({"acvVersion": "1.0"});
     assert_eq!(
         respond(&json!([version, first.0, second.0])).0,
@@ -185,7 +187,8 @@ fn a_lost_or_malformed_member_names_its_file_line_and_cause() {
 fn no_answer_and_no_group_goes_unseen() {
     let (prompt, results) = split(&acvp_kem());
     let pair = |change: fn(&mut Value, &mut Value)| {
-        let (mut prompt, mut results) = (prompt.clone(), results.clone());
+        let mut prompt = prompt.clone();
+        let mut results = results.clone();
         change(&mut prompt, &mut results);
         error(&run_files(&[&pretty(&prompt), &pretty(&results)], |_| ()))
     };
@@ -208,7 +211,8 @@ fn no_answer_and_no_group_goes_unseen() {
 fn in_a_folder_every_file_of_results_counts() {
     let (prompt, results) = split(&acvp_kem());
     let with = |other: &[u8]| {
-        let (folder, mut plan) = (Folder::new(), Plan::default());
+        let folder = Folder::new();
+        let mut plan = Plan::default();
         folder.write("prompt.json", pretty(&prompt));
         folder.write("a-response.json", pretty(&results));
         folder.write("expected", other);
@@ -228,7 +232,8 @@ fn in_a_folder_every_file_of_results_counts() {
 
 #[test]
 fn a_folder_pairs_each_prompt_with_the_results_beside_it() {
-    let (folder, mut plan) = (Folder::new(), Plan::default());
+    let folder = Folder::new();
+    let mut plan = Plan::default();
     let (prompt, results) = split(&acvp_kem());
     for name in ["a", "b/c"] {
         folder.write(&format!("{name}/questions"), pretty(&prompt));

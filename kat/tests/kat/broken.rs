@@ -1,4 +1,5 @@
-//! A card on which one PE is a real kernel with a twist.
+//! A card on which one PE is broken on purpose. A *twist* runs its jobs, mostly by calling the real
+//! kernel and changing something before or after.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +20,7 @@ pub struct Job<'a> {
     pub state: &'a mut bool,
 }
 
-/// Runs a job, and gives the return value; `None` hangs.
+/// Runs a job, and gives the PE's return value. With `None`, the PE hangs.
 pub type Twist = fn(&mut Job<'_>) -> Option<i32>;
 
 pub fn pe(name: &str) -> &'static PeSpec {
@@ -41,6 +42,7 @@ impl Job<'_> {
         &mut self.registers[index]
     }
 
+    /// Reads the buffer `name` from device memory.
     pub fn get(&mut self, name: &str) -> Vec<u8> {
         let size = &self.function().argument(name).unwrap().kind.buffer().unwrap().size;
         let mut bytes = vec![0; size.resolve(|scalar| Some(*self.register(scalar))).unwrap()];
@@ -48,6 +50,7 @@ impl Job<'_> {
         bytes
     }
 
+    /// Writes `bytes` at `offset` from the start of the buffer `name`, even outside it.
     pub fn put_at(&mut self, name: &str, offset: i64, bytes: &[u8]) {
         self.memory.write(self.register(name).wrapping_add_signed(offset), bytes).unwrap();
     }
@@ -58,23 +61,24 @@ impl Job<'_> {
         self.put_at(name, 0, &bytes);
     }
 
-    /// The real kernel.
+    /// Runs the real kernel.
     pub fn run(&mut self) -> Option<i32> {
         self.run_as(&self.pe.name)
     }
 
+    /// Runs the kernel of the PE `name` in place of this one.
     pub fn run_as(&mut self, name: &str) -> Option<i32> {
         let ending =
             HostedKernel::new(pe(name).id).unwrap().run(&self.registers, self.memory).unwrap();
         if let Ending::Return(value) = ending { Some(value as i32) } else { None }
     }
 
-    /// The real kernel, and then `after`.
+    /// Runs the real kernel, and then `after`.
     pub fn run_then(&mut self, after: impl FnOnce(&mut Self)) -> Option<i32> {
         self.run().inspect(|_| after(self))
     }
 
-    /// The real kernel on a changed input, which is put back afterwards.
+    /// Runs the real kernel on a changed input, which is put back afterwards.
     pub fn run_misreading(&mut self, name: &str, change: impl FnOnce(&mut [u8])) -> Option<i32> {
         let original = self.get(name);
         self.change(name, change);
@@ -99,9 +103,10 @@ pub fn traced(trace: &Trace, name: &str) -> Option<Vec<u8>> {
     trace.byte_string(name).map(Vec::from)
 }
 
-/// The built-in PEs, with `name` twisted.
+/// Returns a card with the built-in PEs, on which `twist` runs the jobs of the PE `name`.
 pub fn card_with(name: &str, twist: Twist) -> Builder {
-    let (pe, mut state) = (pe(name), false);
+    let pe = pe(name);
+    let mut state = false;
     let logic = move |registers: &[u64], memory: &Memory| {
         let ending =
             twist(&mut Job { pe, registers: registers.to_vec(), memory, state: &mut state });
@@ -110,9 +115,10 @@ pub fn card_with(name: &str, twist: Twist) -> Builder {
     Card::builder().builtin(2).pe(pe.id, name, [logic; 2])
 }
 
-/// As `pqcha kat` opens it, but for a shorter deadline.
+/// Opens `card` as `pqcha kat` does, but with a shorter deadline.
 pub fn target(card: Arc<Card>) -> Target {
     let mut options = Options::default();
-    (options.guard, options.deadline) = (true, Duration::from_secs(2));
+    options.guard = true;
+    options.deadline = Duration::from_secs(2);
     Target::new(card, options)
 }

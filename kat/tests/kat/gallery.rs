@@ -33,7 +33,8 @@ fn run(card: Card, plan: &Plan) -> Summary {
 /// Runs the PE `name` with `twist`, and asserts that all trouble is its own, and that the report has `words`.
 #[track_caller]
 fn caught(name: &str, twist: Twist, verdict: Verdict, words: &[&str]) -> Summary {
-    let (function, folder) = (&pe(name).functions[0], Folder::new());
+    let function = &pe(name).functions[0];
+    let folder = Folder::new();
     let summary = run(card_with(name, twist).build(), &plan(&folder, function.scheme.unwrap()));
     let report = summary.to_string() + &summary.to_json();
     assert_eq!(summary.verdict(), verdict, "{report}");
@@ -66,7 +67,8 @@ macro_rules! wrong_pes {
 
 /// Decapsulation that takes the ciphertext for valid if `compared` finds no difference.
 fn comparing(job: &mut Job<'_>, compared: fn(usize, usize) -> bool) -> Option<i32> {
-    let (sk, ct) = (job.get("sk"), job.get("ct"));
+    let sk = job.get("sk");
+    let ct = job.get("ct");
     let trace = job.trace(Request::Decaps { sk: sk.into(), ct: ct.clone().into() });
     let equal = |again: &Vec<u8>| {
         (0..ct.len()).all(|index| !compared(index, ct.len()) || ct[index] == again[index])
@@ -93,7 +95,8 @@ fn mending_hints(job: &mut Job<'_>, mend: fn(&mut [u8], &mut [u8])) -> Option<i3
 fn comparing_challenges(job: &mut Job<'_>, bytes: usize) -> Option<i32> {
     let framing =
         if *job.register("mode") == 1 { Framing::Mu } else { Framing::Prefix(job.get("prefix")) };
-    let (pk, sm) = (job.get("pk").into(), job.get("sm"));
+    let pk = job.get("pk").into();
+    let sm = job.get("sm");
     let trace = job.trace(Request::Verify { pk, sm: sm.clone().into(), framing });
     let slips = |again: Vec<u8>| sm.starts_with(&again[..bytes]) && !sm.starts_with(&again);
     if traced(&trace, "c_tilde_prime").is_some_and(slips) { job.accept() } else { job.run() }
@@ -114,7 +117,8 @@ wrong_pes! {
         |job| comparing(job, |index, _| index / 8 % 8 != 5);
     a_rejection_that_sticks: "kyber3_dec", Checks, ["valid, an altered ciphertext, valid", "rejection secret for a valid"],
         |job| {
-            let (sk, ct) = (job.get("sk"), job.get("ct"));
+            let sk = job.get("sk");
+            let ct = job.get("ct");
             let trace = job.trace(Request::Decaps { sk: sk.into(), ct: ct.clone().into() });
             let stuck = std::mem::replace(job.state, traced(&trace, "c_prime") != Some(ct));
             job.run_then(|job| if stuck { job.put_at("ss", 0, &traced(&trace, "K_bar").unwrap()) })
@@ -179,7 +183,8 @@ wrong_pes! {
         |job| mending_hints(job, |hints, counts| hints[counts[3].into()..].fill(0));
     a_bound_on_z_that_is_one_too_high: "dilithium2_verify", Checks, ["whose z is out of range"],
         |job| {
-            let (pk, sm) = (job.get("pk").into(), job.get("sm"));
+            let pk = job.get("pk").into();
+            let sm = job.get("sm");
             let trace = job.trace(Request::Verify { pk, sm: sm.clone().into(), framing: Framing::raw() });
             let matches = traced(&trace, "c_tilde_prime").is_some_and(|again| sm.starts_with(&again));
             if matches && trace.number("z_norm") <= Some((1 << 17) - 78) { job.accept() } else { job.run() }
@@ -209,7 +214,8 @@ wrong_pes! {
         |job| job.run_then(|job| job.change("sm", |sm| sm[3293 - 61] ^= 1));
     an_attempt_counter_of_eight_bits: "dilithium5_sign", Checks, ["a message that needs many signing rounds"],
         |job| {
-            let (sk, message) = (job.get("sk").into(), job.get("m").into());
+            let sk = job.get("sk").into();
+            let message = job.get("m").into();
             let attempts = job.trace(Request::Sign { sk, message, framing: Framing::raw(), rnd: None }).number("attempts");
             job.run_then(|job| if 7 * attempts.unwrap() > 256 { job.change("sm", |sm| sm[0] ^= 1) })
         };
@@ -249,7 +255,8 @@ fn each_fault_of_a_pe_has_its_own_message() {
 
 #[test]
 fn a_missing_pe_is_a_fault_unless_its_operation_is_left_out() {
-    let (folder, missing) = (Folder::new(), pe("kyber2_keygen"));
+    let folder = Folder::new();
+    let missing = pe("kyber2_keygen");
     let card =
         || Card::builder().builtin(1).pe::<HostedKernel>(missing.id, &missing.name, []).build();
     let mut plan = plan(&folder, Scheme::Kyber512);
@@ -265,7 +272,8 @@ fn a_missing_pe_is_a_fault_unless_its_operation_is_left_out() {
 
 #[test]
 fn exhausted_device_memory_is_a_fault_and_leaks_nothing() {
-    let (folder, card) = (Folder::new(), Arc::new(Card::builder().builtin(1).memory(3000).build()));
+    let folder = Folder::new();
+    let card = Arc::new(Card::builder().builtin(1).memory(3000).build());
     let summary =
         pqcha_kat::run(&target(card.clone()), &plan(&folder, Scheme::Kyber768), &mut |_, _| ());
     assert_eq!((summary.verdict(), card.allocated()), (Verdict::DeviceFailed, 0));
@@ -274,10 +282,12 @@ fn exhausted_device_memory_is_a_fault_and_leaks_nothing() {
 
 #[test]
 fn cancelling_frees_the_device_and_leaves_no_output() {
-    let (folder, card) = (Folder::new(), Arc::new(Card::builder().builtin(2).build()));
+    let folder = Folder::new();
+    let card = Arc::new(Card::builder().builtin(2).build());
     let mut plan = Plan::default();
     plan.files = vec![folder.write("file.rsp", generated(Scheme::Kyber512, 2000))];
-    (plan.answers, plan.junit) = (Some(folder.path("answers.rsp")), Some(folder.path("junit.xml")));
+    plan.answers = Some(folder.path("answers.rsp"));
+    plan.junit = Some(folder.path("junit.xml"));
     let summary = pqcha_kat::run(&target(card.clone()), &plan, &mut |_, _| plan.cancel.cancel());
     assert_eq!((summary.verdict(), card.allocated()), (Verdict::Interrupted, 0));
     assert!(summary.count(Kind::Vectors).total() < 2000);
@@ -292,12 +302,17 @@ fn a_random_case_that_fails_is_saved_and_replays() {
         ("dilithium2_verify", |job| job.accept()),
     ];
     for (name, twist) in rare_faults {
-        let (folder, scheme) = (Folder::new(), pe(name).functions[0].scheme.unwrap());
-        let (saved, mut plan) = (Folder::new(), plan(&folder, scheme));
-        (plan.vectors_only, plan.random, plan.seed, plan.failed_cases) =
-            (true, 24, Some(5), saved.path(""));
+        let folder = Folder::new();
+        let scheme = pe(name).functions[0].scheme.unwrap();
+        let saved = Folder::new();
+        let mut plan = plan(&folder, scheme);
+        plan.vectors_only = true;
+        plan.random = 24;
+        plan.seed = Some(5);
+        plan.failed_cases = saved.path("");
         let summary = run(card_with(name, twist).build(), &plan);
-        let (random, failure) = (summary.count(Kind::Random), &summary.suites[1].failures[0]);
+        let random = summary.count(Kind::Random);
+        let failure = &summary.suites[1].failures[0];
         assert_eq!(
             (summary.verdict(), random.total(), random.failed),
             (Verdict::Failed, 24, saved.files().len() as u64)
@@ -321,7 +336,8 @@ fn sound_pes_pass_the_checks_under_any_seed() {
     for (&scheme, seed) in Scheme::ALL.iter().zip(1..) {
         let folder = Folder::new();
         let mut plan = plan(&folder, scheme);
-        (plan.seed, plan.random) = (Some(seed), 5);
+        plan.seed = Some(seed);
+        plan.random = 5;
         let summary = run(Card::builder().builtin(2).build(), &plan);
         let checks = summary.count(Kind::Checks);
         assert!(

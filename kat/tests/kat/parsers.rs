@@ -75,8 +75,8 @@ fn shuffle<T>(items: &mut [T], random: &mut Seeded) {
 fn retyped(text: &str, seed: u64) -> String {
     let random = &mut Seeded::new(seed, "retyped");
     let mut fields: Vec<_> = text.lines().filter_map(|line| line.split_once(" = ")).collect();
-    let (per_record, between) =
-        (fields.len() / 3, ["", "\n", "\n\n# n\u{e4}chster\n"][random.below(3)]);
+    let per_record = fields.len() / 3;
+    let between = ["", "\n", "\n\n# n\u{e4}chster\n"][random.below(3)];
     let mut out = String::new();
     for record in fields.chunks_mut(per_record) {
         // With nothing between the records, only an order that they share tells where each starts.
@@ -92,10 +92,8 @@ fn retyped(text: &str, seed: u64) -> String {
                 if random.below(2) == 0 { text.to_uppercase() } else { text.to_lowercase() }
             });
             let equals = ["=", " = ", "\t=  ", ": ", "\u{a0}= "][random.below(5)];
-            let (before, after) = (
-                ["", " ", "\t"][random.below(3)],
-                ["", "  ", " # a = b", "\nnote = x", "\n// c", "\n"][random.below(6)],
-            );
+            let before = ["", " ", "\t"][random.below(3)];
+            let after = ["", "  ", " # a = b", "\nnote = x", "\n// c", "\n"][random.below(6)];
             // After an empty line, a last `count` could as well be the first field of the next record.
             out.truncate(
                 out.len()

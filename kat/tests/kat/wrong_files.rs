@@ -20,7 +20,8 @@ fn assert_file_is_blamed(summary: &Summary, words: &str) {
 
 /// A NIST file for ML-DSA-44 whose signatures come from `sign(maker, sk, message)`.
 fn signed_by(sign: impl Fn(&Maker, &[u8], &[u8]) -> Vec<u8>) -> String {
-    let (text, maker) = (generated(Scheme::MlDsa44, 2), Maker::new(Scheme::MlDsa44));
+    let text = generated(Scheme::MlDsa44, 2);
+    let maker = Maker::new(Scheme::MlDsa44);
     (0..2).fold(text.clone(), |file, record| {
         let [sk, msg, sm] = ["sk", "msg", "sm"].map(|key| value(&text, record, key));
         file.replace(&hex(&sm), &hex(&[sign(&maker, &sk, &msg), msg].concat()))
@@ -88,8 +89,10 @@ fn a_value_in_the_wrong_byte_order_is_named() {
 
 #[test]
 fn damage_to_the_only_signature_of_a_hedged_file_is_located() {
-    let (mut generator, mut text) = (pqcha_kat::Generator::new(Scheme::MlDsa44), Vec::new());
-    (generator.count, generator.hedged) = (1, true);
+    let mut generator = pqcha_kat::Generator::new(Scheme::MlDsa44);
+    let mut text = Vec::new();
+    generator.count = 1;
+    generator.hedged = true;
     generator.write(&mut text).unwrap();
     let digit = text.windows(6).position(|window| window == b"\nsm = ").unwrap() + 6 + 2 * 40;
     text[digit] = if text[digit] == b'0' { b'1' } else { b'0' };
@@ -128,8 +131,10 @@ fn each_of_botans_digests_counts_and_each_section_has_its_own_scheme() {
 
 #[test]
 fn a_signature_that_no_pe_can_make_is_skipped_and_never_passed() {
-    let (mut generator, mut text) = (pqcha_kat::Generator::new(Scheme::Dilithium2), Vec::new());
-    (generator.count, generator.hedged) = (3, true);
+    let mut generator = pqcha_kat::Generator::new(Scheme::Dilithium2);
+    let mut text = Vec::new();
+    generator.count = 3;
+    generator.hedged = true;
     generator.write(&mut text).unwrap();
     let summary = run_file(text);
     let records = summary.count(Kind::Vectors);

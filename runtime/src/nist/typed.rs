@@ -114,7 +114,8 @@ impl Bound<'_> {
         match self.backend.perform(self.scheme, &request)? {
             Reply::Refused(refusal) => Err(refusal.into()),
             reply => pick(reply).ok_or_else(|| {
-                let (scheme, op) = (self.scheme, request.op());
+                let scheme = self.scheme;
+                let op = request.op();
                 Error::Device(format!("the answer to {scheme} {op} does not fit the call"))
             }),
         }
