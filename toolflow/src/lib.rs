@@ -4,33 +4,20 @@
 //! The interface to syntheses, sweeps and exports is the `pqcha` command. What it calls here is hidden, and may
 //! change with any release.
 
-mod compatibility;
 mod digest;
-#[doc(hidden)]
-pub mod export;
-mod findings;
+mod flows;
 #[doc(hidden)]
 pub mod hls;
-#[doc(hidden)]
-pub mod jobs;
-mod kernel;
-mod open;
-mod program;
+mod ip;
 #[doc(hidden)]
 pub mod reports;
-mod schedule;
 #[doc(hidden)]
 pub mod sweep;
-mod sweep_file;
 #[doc(hidden)]
 pub mod synth;
-mod tapasco;
 mod tools;
-mod versions;
-mod workspace;
 
-#[doc(hidden)]
-pub use compatibility::warnings;
-#[doc(hidden)]
-pub use program::ToolError;
-pub use tools::{Tool, tools};
+pub use ip::{export, jobs};
+pub use tools::compatibility::warnings;
+pub use tools::installed::{Tool, tools};
+pub use tools::work_folder::ToolError;

@@ -8,11 +8,11 @@ use pqcha_devices::kernel::Description;
 use pqcha_results::{Figure, PartialArea};
 use pqcha_system::cannot_read;
 
-use super::aim::Aim;
 use super::prepare::prepare;
 use super::product::Product;
+use super::target::Aim;
 use super::wrapper::{self, BLOCKS, OVERREAD};
-use crate::program::{Program, ToolError, complaint, read_log};
+use crate::tools::work_folder::{Program, ToolError, complaint, read_log};
 
 pub(super) const MISSING: &str = "bambu is not on the PATH\n  build release 2024.10 of github.com/ferrandi/PandA-bambu \
                                   with clang 16, as its INSTALL file says, or get its AppImage and name that `bambu`";

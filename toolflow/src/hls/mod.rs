@@ -2,8 +2,9 @@
 //!
 //! A compiler works in the cache, on a copy of the sources, in a folder that is named by all that it sees.
 
-mod aim;
 mod bambu;
+pub(crate) mod kernel;
+mod target;
 
 mod prepare;
 mod product;
@@ -15,18 +16,18 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
 
-use crate::program::Program;
-use crate::program::ToolError;
-pub use aim::Aim;
+use crate::tools::work_folder::Program;
+use crate::tools::work_folder::ToolError;
 use pqcha_results::hls::SynthesisedKernel;
 use pqcha_runtime::{Cancel, Scheme};
 use pqcha_system::settings::suggestion;
 use pqcha_system::{FileError, cannot_read, cannot_write, write_whole};
+pub use target::Aim;
 
 use crate::digest::digest;
-use crate::jobs;
-use crate::kernel::{Catalog, Kernel};
-use crate::schedule::{Event, Lock, end_marked};
+use crate::hls::kernel::{Catalog, Kernel};
+use crate::ip::jobs;
+use crate::sweep::schedule::{Event, Lock, end_marked};
 
 /// In a working folder: the digest of what the compiler has given, once it has ended well.
 const DONE: &str = "done";
@@ -166,7 +167,7 @@ impl Synthesis<'_> {
         if !cached {
             (self.tell)(Event::Note(format!(
                 "synthesising {name}; the log is {}",
-                work.join(crate::program::LOG).display()
+                work.join(crate::tools::work_folder::LOG).display()
             )));
             end_marked(&work);
             if work.exists() {
@@ -176,7 +177,7 @@ impl Synthesis<'_> {
                 write_whole(&work.join("sources").join(path), content)
             })?;
             let command = if is_bambu { bambu::command } else { vitis::command };
-            crate::program::run(
+            crate::tools::work_folder::run(
                 command(program, &placed, aim, &work)?,
                 &work,
                 &self.cancel,

@@ -13,7 +13,7 @@ use pqcha_system::{FileError, cannot_write, write_whole};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{digest, sha256};
-use crate::schedule::{load, save};
+use crate::sweep::schedule::{load, save};
 
 const VERILOG: &str = "verilog";
 const RECORD: &str = "hls.json";

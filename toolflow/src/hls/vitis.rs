@@ -10,10 +10,10 @@ use pqcha_results::Area;
 use pqcha_runtime::spec::register;
 use pqcha_system::{cannot_read, write_whole};
 
-use super::aim::Aim;
 use super::product::Product;
-use crate::program::{Program, ToolError, complaint};
+use super::target::Aim;
 use crate::reports::HlsEstimate;
+use crate::tools::work_folder::{Program, ToolError, complaint};
 
 pub(super) const MISSING: &str = "neither vitis_hls nor vitis-run is on the PATH\n  install Vitis from AMD, \
                                   and source its settings64.sh; or use --tool bambu";

@@ -1,8 +1,12 @@
 //! Design-space sweeps: what `pqcha sweep` can do with a sweep file. Only this module knows both the
 //! flows and the scheduling.
 
+pub(crate) mod file;
+pub(crate) mod outcome;
 mod pause;
 mod results;
+pub(crate) mod schedule;
+pub(crate) mod versions;
 mod worker;
 
 use std::collections::{HashMap, HashSet};
@@ -17,14 +21,14 @@ use pqcha_runtime::Cancel;
 use pqcha_system::{FileError, cannot_read, printable, write_whole};
 pub use worker::work;
 
-use crate::findings::Outcome;
-use crate::open::{self, Open};
-pub use crate::schedule::slurm::WORKER;
-use crate::schedule::slurm::{self, FILE_DELAY, Queue};
-pub use crate::schedule::{Event, SweepError};
-use crate::schedule::{Flow, Kind, Lock, Store, Task, end_leftovers, local, outdated};
-use crate::sweep_file::{FlowName, SweepFile};
-use crate::tapasco::{self, Tapasco};
+use crate::flows::open::{self, Open};
+use crate::flows::tapasco::{self, Tapasco};
+use crate::sweep::file::{FlowName, SweepFile};
+use crate::sweep::outcome::Outcome;
+pub use crate::sweep::schedule::slurm::WORKER;
+use crate::sweep::schedule::slurm::{self, FILE_DELAY, Queue};
+pub use crate::sweep::schedule::{Event, SweepError};
+use crate::sweep::schedule::{Flow, Kind, Lock, Store, Task, end_leftovers, local, outdated};
 
 /// How long a wait goes on while `squeue` fails, as it does when the controller restarts.
 const LONGEST_SILENCE: Duration = Duration::from_secs(10 * 60);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use pqcha_runtime::Cancel;
 
-use crate::schedule::SweepError;
+use crate::sweep::schedule::SweepError;
 
 pub(super) fn pause(length: Duration, cancel: &Cancel) -> Result<(), SweepError> {
     let until = Instant::now() + length;

@@ -6,8 +6,8 @@ use std::path::Path;
 use pqcha_results::sweep::{CardTest, Point, Standing, SweepResult};
 use pqcha_system::FileError;
 
-use crate::findings::Outcome;
-use crate::schedule::{Kind, Task};
+use crate::sweep::outcome::Outcome;
+use crate::sweep::schedule::{Kind, Task};
 
 fn standing_of(outcome: &Outcome) -> Standing {
     Standing { status: outcome.status, cause: outcome.cause.clone(), see: outcome.see.clone() }

@@ -7,11 +7,11 @@ use pqcha_results::sweep::Status;
 use pqcha_runtime::Cancel;
 
 use super::pause::pause;
-use crate::findings::Outcome;
-use crate::open::Open;
-use crate::schedule::slurm::{self, FILE_DELAY, Queue, STARTED};
-use crate::schedule::{Flow, Store, SweepError, Task, perform};
-use crate::tapasco::Tapasco;
+use crate::flows::open::Open;
+use crate::flows::tapasco::Tapasco;
+use crate::sweep::outcome::Outcome;
+use crate::sweep::schedule::slurm::{self, FILE_DELAY, Queue, STARTED};
+use crate::sweep::schedule::{Flow, Store, SweepError, Task, perform};
 
 /// What a Slurm job does: its task of array `number` of the sweep in `folder`.
 pub fn work(

@@ -44,7 +44,7 @@ pub(super) fn link(design: &Design, data: &[DataFile], folder: &Path) -> io::Res
 /// Those are written through their names.
 fn is_free(name: &Path, folder: &Path) -> bool {
     let is_within = name.components().all(|part| matches!(part, Component::Normal(_)));
-    let is_ours = name.starts_with(crate::program::LOG)
+    let is_ours = name.starts_with(crate::tools::work_folder::LOG)
         || name.starts_with("result.json")
         || name.to_string_lossy().starts_with("pqcha.");
     is_within && !is_ours && !name.ancestors().any(|above| folder.join(above).is_symlink())

@@ -16,9 +16,9 @@ use pqcha_runtime::Cancel;
 use pqcha_system::{FileError, cache_folder, cannot_write, write_whole};
 use script::{Reader, Script};
 
-use crate::compatibility::old_yosys;
-use crate::program::{self, Program, ToolError};
-use crate::versions::yosys_release;
+use crate::sweep::versions::yosys_release;
+use crate::tools::compatibility::old_yosys;
+use crate::tools::work_folder::{self as program, Program, ToolError};
 
 const GET_YOSYS: &str = "conda-forge has a recent one: `micromamba create -n yosys -c conda-forge \
                          yosys`, and then `micromamba activate yosys`";
