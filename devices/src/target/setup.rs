@@ -10,6 +10,7 @@ use super::kernels;
 use super::mapping::Mapping;
 use super::name::DeviceName;
 use crate::cores::manifest::{Manifest, Override, title};
+use crate::cores::package::{ip_name, variants};
 use crate::kernel::{self, Described};
 use crate::simulation::{Conditions, Tell, Waveform};
 
@@ -74,6 +75,24 @@ impl Setup {
             return self.configure(Manifest::built_in()?);
         }
         self.read_manifests(&self.cores)
+    }
+
+    /// Lists the cores as they are to be packaged, each with its name as IP. If a preset or a parameter
+    /// is set, each core stands once. Otherwise it stands once for each of its presets.
+    ///
+    /// # Errors
+    /// It fails as [`manifests`](Self::manifests) does.
+    pub fn ip_variants(&self) -> Result<Vec<(String, Manifest)>, FileError> {
+        let is_configured = self.preset.is_some() || !self.parameters.is_empty();
+        let mut all = Vec::new();
+        for manifest in self.manifests()? {
+            if is_configured {
+                all.push((ip_name(&manifest, self.preset.as_deref()), manifest));
+            } else {
+                all.extend(variants(&manifest));
+            }
+        }
+        Ok(all)
     }
 
     /// Lists the manifests and kernels that are named, and the files that they are made of. It skips

@@ -1,0 +1,53 @@
+//! `pqcha core init` drafts a manifest for a Verilog core.
+
+use std::path::{Path, PathBuf};
+
+use pqcha_devices::cores::draft::{self, Draft};
+use pqcha_devices::cores::manifest::FILE_NAME;
+use pqcha_system::printable;
+
+use crate::options::force::Force;
+use crate::process::exit::{CommandError, Exit};
+use crate::process::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Read the core from this folder or archive. An archive is unpacked beside the manifest
+    #[arg(value_name = "PATH")]
+    path: PathBuf,
+
+    /// Write the manifest to this file
+    #[arg(short, long, value_name = "FILE", default_value = FILE_NAME)]
+    output: PathBuf,
+
+    /// Take this module as the top [default: the one with an AXI port that no other module uses]
+    #[arg(long, value_name = "MODULE")]
+    top: Option<String>,
+
+    #[command(flatten)]
+    force: Force,
+}
+
+pub fn run(args: &Args) -> Result<Exit, CommandError> {
+    let protection = args.force.protection([args.path.clone()]);
+    let draft = draft::init(&args.path, &args.output, args.top.as_deref(), protection)?;
+    if draft.has_streams {
+        terminal::warning("it seems to have AXI4-Stream ports, which pqcha cannot feed");
+    }
+    terminal::print(&to_text(&draft, &args.output))?;
+    Ok(Exit::Success)
+}
+
+/// Says in two lines what was written, and what the user must still fill in.
+fn to_text(draft: &Draft, manifest: &Path) -> String {
+    let unpacked = match &draft.unpacked {
+        Some(folder) => format!(", which is unpacked in {}", folder.display()),
+        None => String::new(),
+    };
+    let written = format!("{} is drafted for {}{unpacked}.", manifest.display(), draft.top);
+    let next_step = match draft.to_do {
+        Some(to_do) => format!("Before use, {to_do}."),
+        None => "It has no blanks to fill.".into(),
+    };
+    format!("{}\n{}\n", printable(&written), printable(&next_step))
+}

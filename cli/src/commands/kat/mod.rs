@@ -1,0 +1,238 @@
+//! `pqcha kat` runs known-answer tests and prints their summary.
+//!
+//! This file has the command, and `bad_usage` writes its JUnit report if the command line cannot be
+//! parsed. They may use `options`, `process` and the library crates.
+
+mod bad_usage;
+
+use std::path::PathBuf;
+
+pub use bad_usage::report_bad_usage;
+use pqcha_devices::{DeviceName, Target};
+use pqcha_kat::{JunitFile, Kind, Plan, Summary, Verdict};
+use pqcha_runtime::{Error, Options};
+use pqcha_software::functions::StandardFunction;
+use pqcha_system::{FileError, Protection, is_stdout, printable};
+
+use crate::options::calling::OneWay;
+use crate::options::selection::Selection;
+use crate::options::target::TargetArgs;
+use crate::process::exit::{CommandError, Exit};
+use crate::process::signals::cancel_on_interrupt;
+use crate::process::terminal::{self, Progress};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run these vector files, or folders of them; `-` is standard input [default: the twelve official
+    /// sets, generated and checked by their digests]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    target: TargetArgs,
+
+    #[command(flatten)]
+    calling: OneWay,
+
+    /// Run only the first N records of each file and scheme
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    limit: Option<u64>,
+
+    /// Run only this function, which belongs to no scheme, such as sha3-256, ring or aes-256-gcm-open.
+    /// May be repeated
+    #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = parse_function)]
+    functions: Vec<String>,
+
+    /// Run only the record with this number; `checks:N` is one of the checks beyond the vectors
+    #[arg(long, value_name = "N", value_parser = parse_record)]
+    #[arg(conflicts_with_all = ["random", "output"])]
+    record: Option<(Kind, u64)>,
+
+    /// Leave out the checks beyond the vectors
+    #[arg(long)]
+    vectors_only: bool,
+
+    /// Exit with 2 if any call is skipped, or a vector file in a folder cannot be run
+    #[arg(long)]
+    strict: bool,
+
+    /// Also run N fresh cases for each scheme against the reference model
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    random: Option<u64>,
+
+    /// Make generated inputs from this seed [default: 0 for the checks, a fresh one for --random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Save failed random cases in this folder [default: the current folder]
+    #[arg(long, value_name = "FOLDER", requires = "random")]
+    save_failures: Option<PathBuf>,
+
+    /// Answer a NIST .req file with hedged signatures
+    #[arg(long)]
+    hedged: bool,
+
+    /// Write the PEs' answers in the input's format: to a file, or for several inputs to a folder
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Also write a JUnit report. An earlier one is removed first, even if this run cannot start
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+impl Args {
+    /// Removes the earlier JUnit report, if a report is asked for.
+    ///
+    /// Call this before [`protection`](Self::protection), whose search for a core's files takes long
+    /// enough for a run to be killed in it.
+    fn claim_junit_file(&self) -> Option<JunitFile> {
+        let path = self.junit.as_deref()?;
+        if self.json && is_stdout(path) {
+            return None;
+        }
+        Some(JunitFile::claim(path, &self.files))
+    }
+
+    fn protection(&self) -> Protection {
+        self.target.protection(self.files.iter().cloned())
+    }
+
+    /// Fails if some of the options do not go together.
+    fn check(&self) -> Result<(), CommandError> {
+        if self.target.has_waveform() && self.record.is_none() {
+            return Err(CommandError::usage(
+                "a waveform is of one record: choose it with --record",
+            ));
+        }
+        let mut other_outputs = self.output.iter().chain(&self.junit);
+        if self.json && other_outputs.any(|path| is_stdout(path)) {
+            return Err(CommandError::usage(
+                "--json needs standard output for itself; name a file for the other output",
+            ));
+        }
+        if self.calling.is_given() && self.target.device_name() == DeviceName::Software {
+            return Err(CommandError::usage(
+                "--transfer, --batch and --pes need a card, not `software`",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Checks the options, and opens the device with guards around all buffers.
+    fn open_target(&self, protection: &Protection) -> Result<Target, CommandError> {
+        self.check()?;
+        let mut options = Options::default();
+        options.guard = true;
+        options.calling = self.calling.way()?;
+        self.target.open(options, protection)
+    }
+
+    fn into_plan(self, protection: Protection) -> Plan {
+        let mut plan = Plan::default();
+        plan.files = self.files;
+        plan.schemes = self.selection.schemes;
+        plan.ops = self.selection.ops;
+        plan.functions = self.functions;
+        plan.record = self.record;
+        plan.limit = self.limit;
+        plan.vectors_only = self.vectors_only;
+        plan.strict = self.strict;
+        plan.seed = self.seed;
+        plan.random = self.random.unwrap_or(0);
+        plan.failed_cases = self.save_failures.unwrap_or_default();
+        plan.hedged = self.hedged;
+        plan.answers = self.output;
+        plan.respond_on_stdout = !self.json;
+        plan.junit = self.junit;
+        plan.protection = protection;
+        plan.cancel = cancel_on_interrupt();
+        plan
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit, CommandError> {
+    let junit = args.claim_junit_file();
+    let protection = args.protection();
+    let target = args.open_target(&protection).inspect_err(|error| {
+        if let Some(junit) = junit
+            && error.exit != Exit::Interrupted
+        {
+            junit.report_start_error(&error.message, &protection.inputs);
+        }
+    })?;
+    let as_json = args.json;
+    let plan = args.into_plan(protection);
+
+    let progress = Progress::start();
+    let summary = pqcha_kat::run(&target, &plan, &mut |file, done| {
+        progress.show(&format!("{}: {done}", printable(file)));
+    });
+    progress.clear();
+    print_summary(&summary, as_json)?;
+    conclude(summary)
+}
+
+/// Writes `message` into the JUnit report, for a command that ends before [`run`].
+pub fn report_start_error(args: &Args, message: &str) {
+    if let Some(junit) = args.claim_junit_file() {
+        junit.report_start_error(message, &args.protection().inputs);
+    }
+}
+
+/// Prints the summary. Its text goes to standard error if another output has taken standard output.
+fn print_summary(summary: &Summary, as_json: bool) -> Result<(), FileError> {
+    if as_json {
+        terminal::print(&summary.to_json())
+    } else if summary.took_stdout {
+        terminal::log(&summary.to_string());
+        Ok(())
+    } else {
+        terminal::print(&summary.to_string())
+    }
+}
+
+/// Prints the errors that the run has met, and turns its verdict into the end of the command.
+fn conclude(summary: Summary) -> Result<Exit, CommandError> {
+    let errors = summary.all_errors();
+    for error in &errors {
+        terminal::error(error);
+    }
+    match summary.verdict() {
+        Verdict::BadInput if errors.is_empty() => {
+            Err(CommandError::usage("nothing was tested in full"))
+        }
+        Verdict::DeviceFailed => match summary.device_error {
+            Some(error) => Err(error.into()),
+            None => Ok(Exit::DeviceFailed),
+        },
+        Verdict::Interrupted => Err(Error::Cancelled.into()),
+        verdict => Ok(verdict.into()),
+    }
+}
+
+/// Returns the usual spelling of the function that `text` names.
+fn parse_function(text: &str) -> Result<String, String> {
+    if let Some(function) = StandardFunction::named(text) {
+        return Ok(function.name().into());
+    }
+    let names: Vec<_> = StandardFunction::all().map(StandardFunction::name).collect();
+    Err(format!("expected one of {}", names.join(", ")))
+}
+
+/// Parses `N`, which is a record of the vectors, or `checks:N`.
+fn parse_record(text: &str) -> Result<(Kind, u64), &'static str> {
+    let (kind, digits) = match text.strip_prefix("checks:") {
+        Some(digits) => (Kind::Checks, digits),
+        None => (Kind::Vectors, text),
+    };
+    let number = digits.parse().map_err(|_| "expected a number, or checks:NUMBER")?;
+    Ok((kind, number))
+}

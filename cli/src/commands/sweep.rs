@@ -1,0 +1,149 @@
+//! `pqcha sweep` takes many designs through a flow, on this machine or on Slurm.
+
+use std::path::{Path, PathBuf};
+
+use pqcha_results::Document;
+use pqcha_results::sweep::{Status, SweepResult};
+use pqcha_toolflow::sweep::{Event, Options, Sweep};
+
+use crate::options::force::Force;
+use crate::process::exit::{CommandError, Exit};
+use crate::process::signals::cancel_on_interrupt;
+use crate::process::terminal::{self, Progress};
+
+/// The end of `pqcha sweep --help`.
+pub const HELP: &str = "\
+The same command resumes a sweep that was stopped.
+
+Exit codes:
+  0    every point is ok; or the jobs are submitted or cancelled
+  1    a point misses timing, or gives wrong answers
+  2    bad usage, or a mistake in the sweep file
+  3    a tool is missing, has failed or has timed out
+  4    points are left to do
+  130  interrupted";
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("slurm_or_collect").args(["slurm", "collect"]))]
+pub struct Args {
+    /// Read the sweep from this TOML file
+    #[arg(value_name = "FILE")]
+    file: PathBuf,
+
+    /// Print the commands of the steps that are left, and run none
+    #[arg(long, conflicts_with_all = ["collect", "cancel", "wait", "json", "csv"])]
+    dry_run: bool,
+
+    /// Submit the steps that are left as Slurm job arrays
+    #[arg(long)]
+    slurm: bool,
+
+    /// Show the results so far, and start nothing
+    #[arg(long, conflicts_with_all = ["retry", "jobs", "no_card"])]
+    collect: bool,
+
+    /// Wait until no job is left. This needs --slurm or --collect
+    #[arg(long, requires = "slurm_or_collect")]
+    wait: bool,
+
+    /// End the sweep's Slurm jobs, and any program that a killed run has left running
+    #[arg(long, conflicts_with_all = ["slurm_or_collect", "retry", "jobs", "no_card", "json", "csv"])]
+    cancel: bool,
+
+    /// Repeat the steps that have failed or timed out
+    #[arg(long)]
+    retry: bool,
+
+    /// Run N steps at once on this machine [default: `jobs` of the file, or 1]
+    #[arg(short, long, value_name = "N", conflicts_with = "slurm")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    jobs: Option<u32>,
+
+    /// Leave out the file's `[card]` step
+    #[arg(long)]
+    no_card: bool,
+
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Print the results as CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+
+    #[command(flatten)]
+    force: Force,
+}
+
+pub fn run(args: &Args) -> Result<Exit, CommandError> {
+    let progress = Progress::start();
+    let tell = |event| match event {
+        Event::Note(line) => progress.log_line(&line),
+        Event::Progress(step) => progress.show(&step),
+    };
+    let options = Options {
+        jobs: args.jobs,
+        retry: args.retry,
+        no_card: args.no_card,
+        force: args.force.is_given,
+        cancel: cancel_on_interrupt(),
+    };
+    let sweep = Sweep::open(&args.file, options, &tell)?;
+
+    let mut exit = Exit::Success;
+    let text = if args.dry_run {
+        sweep.dry_run(args.slurm)?
+    } else if args.cancel {
+        sweep.cancel()?;
+        String::new()
+    } else {
+        let results = if args.slurm {
+            sweep.submit(args.wait)?
+        } else if args.collect {
+            sweep.collect(args.wait)?
+        } else {
+            sweep.run()?
+        };
+        let is_left_to_slurm = args.slurm && !args.wait && has_active_jobs(&results);
+        if is_left_to_slurm {
+            progress.log_line("--collect shows the results so far, and --cancel ends the jobs");
+        } else {
+            exit = highest_exit(&results);
+        }
+        format_results(&results, args)
+    };
+    progress.clear();
+    terminal::print(&text)?;
+    Ok(exit)
+}
+
+/// Runs one task of the Slurm job array number `array` of the sweep in `folder`.
+pub fn run_worker(folder: &Path, array: usize) -> Result<Exit, CommandError> {
+    pqcha_toolflow::sweep::work(folder, array, &cancel_on_interrupt(), &terminal::log_line)?;
+    Ok(Exit::Success)
+}
+
+fn format_results(results: &SweepResult, args: &Args) -> String {
+    if args.json {
+        results.to_json()
+    } else if args.csv {
+        results.to_csv()
+    } else {
+        results.to_string()
+    }
+}
+
+fn has_active_jobs(results: &SweepResult) -> bool {
+    results.statuses().any(|status| matches!(status, Status::Queued | Status::Running))
+}
+
+/// Returns the highest exit code that any point gives.
+fn highest_exit(results: &SweepResult) -> Exit {
+    let exit_of = |status| match status {
+        Status::Ok => Exit::Success,
+        Status::Timing | Status::Wrong => Exit::Disagreement,
+        Status::Failed | Status::Timeout => Exit::DeviceFailed,
+        Status::Pending | Status::Queued | Status::Running => Exit::Unfinished,
+    };
+    results.statuses().map(exit_of).max().unwrap_or(Exit::Unfinished)
+}

@@ -1,0 +1,86 @@
+//! `pqcha trace` writes the reference model's intermediate values for one record.
+
+use std::path::PathBuf;
+
+use pqcha_kat::{Plan, RecordTrace};
+use pqcha_runtime::{Op, Scheme};
+
+use crate::options::force::Force;
+use crate::process::exit::{CommandError, Exit};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// Write one document, with bytes as hex strings and polynomials as arrays of coefficients
+    Json,
+    /// Write one word a line, for Verilog's $readmemh
+    Hex,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Take the record from this vector file, or from an ACVP prompt and its results [default: the
+    /// official set of --scheme]
+    #[arg(value_name = "FILE", required_unless_present = "scheme")]
+    files: Vec<PathBuf>,
+
+    /// Trace this scheme. It is needed if there is no file, or the file holds several schemes
+    #[arg(long, value_name = "S")]
+    scheme: Option<Scheme>,
+
+    /// Trace the record with this `count` or `tcId` [default: the first record]
+    #[arg(long, value_name = "N")]
+    record: Option<u64>,
+
+    /// Trace one of the checks beyond the vectors instead, by the record number that `kat` gave it
+    #[arg(long, value_name = "N", requires = "scheme", conflicts_with_all = ["files", "record"])]
+    check: Option<u64>,
+
+    /// Make the check of --check from this seed
+    #[arg(long, value_name = "N", requires = "check")]
+    seed: Option<u64>,
+
+    /// Trace only this operation. May be repeated
+    #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
+    ops: Vec<Op>,
+
+    /// Write only this value, such as `rho` or `t_hat`. May be repeated
+    #[arg(long = "value", value_name = "NAME", value_delimiter = ',')]
+    values: Vec<String>,
+
+    /// Write the values in this format
+    #[arg(long, value_enum, default_value_t = Format::Json)]
+    format: Format,
+
+    /// Do the same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+
+    /// Write JSON to this file, or hex into this folder, which gets a file for each value
+    #[arg(short, long, value_name = "PATH", default_value = "-")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    force: Force,
+}
+
+pub fn run(args: Args) -> Result<Exit, CommandError> {
+    let mut plan = Plan::default();
+    plan.protection = args.force.protection([]);
+    plan.files = args.files;
+    plan.schemes = args.scheme.into_iter().collect();
+    plan.ops = args.ops;
+    plan.seed = args.seed;
+    let mut trace = match args.scheme.zip(args.check) {
+        Some((scheme, check)) => RecordTrace::of_check(&plan, scheme, check)?,
+        None => RecordTrace::of_vectors(&plan, args.record)?,
+    };
+    if !args.values.is_empty() {
+        trace.retain(&args.values).map_err(CommandError::usage)?;
+    }
+    let format = if args.json { Format::Json } else { args.format };
+    match format {
+        Format::Json => trace.write_json(&args.output)?,
+        Format::Hex => trace.write_hex(&args.output)?,
+    }
+    Ok(Exit::Success)
+}

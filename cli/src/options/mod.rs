@@ -1,0 +1,24 @@
+//! The groups of options that several commands share. A command takes a group with
+//! `#[command(flatten)]`. The doc comment of an option is its help text.
+//!
+//! | Module | Options |
+//! |---|---|
+//! | `target` | `--core` and `--map`, with all of `device` |
+//! | `device` | `--device` and `--deadline`, with all of `simulation` and `force` |
+//! | `simulation` | The options of the `rtl` device, such as `--latency` and `--waveform` |
+//! | `calling` | `--transfer`, `--batch` and `--pes` |
+//! | `selection` | `--scheme` and `--op` |
+//! | `result` | `--json` and `--output` of the commands that measure |
+//! | `force` | `--force` |
+//! | `values` | Values that several options take, such as `NAME=VALUE` |
+//!
+//! It may use `process` and the library crates.
+
+pub mod calling;
+pub mod device;
+pub mod force;
+pub mod result;
+pub mod selection;
+mod simulation;
+pub mod target;
+pub mod values;

@@ -1,0 +1,68 @@
+//! The options that choose what a command runs on: a device, and the cores that it holds.
+
+use std::path::PathBuf;
+
+use pqcha_devices::{DeviceName, Mapping, Setup, Target};
+use pqcha_runtime::Options;
+use pqcha_system::Protection;
+
+use super::device::DeviceArgs;
+use crate::process::exit::CommandError;
+
+#[derive(clap::Args)]
+pub struct TargetArgs {
+    /// Use this core: a manifest, a folder with a core.toml, or the name of a built-in core. For an
+    /// HLS kernel's kernel.json, its C runs on the virtual card. May be repeated
+    #[arg(long = "core", value_name = "MANIFEST")]
+    cores: Vec<PathBuf>,
+
+    /// Use the PE or kernel with this id or name in place of a built-in PE, as in kyber2_enc=77. May
+    /// be repeated
+    #[arg(long = "map", value_name = "PE=ID|NAME")]
+    mappings: Vec<Mapping>,
+
+    #[command(flatten)]
+    device: DeviceArgs,
+
+    /// Whether a simulation also holds the built-in cores. It is no option of the command line.
+    #[arg(skip)]
+    with_built_in_cores: bool,
+}
+
+impl TargetArgs {
+    /// Makes `rtl` the default device, where the built-in cores give the functions that the named
+    /// cores lack.
+    pub fn on_rtl_with_built_in_cores(mut self) -> Self {
+        self.device.default_to(DeviceName::Rtl);
+        self.with_built_in_cores = true;
+        self
+    }
+
+    /// Returns the device that the user has chosen, or else the usual one for the cores.
+    pub fn device_name(&self) -> DeviceName {
+        self.device.name(&self.setup())
+    }
+
+    /// Tells whether `--waveform` is given.
+    pub fn has_waveform(&self) -> bool {
+        self.device.has_waveform()
+    }
+
+    /// Returns which files the outputs must not replace: `inputs`, and the files of the named cores.
+    pub fn protection(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Protection {
+        self.device.protection(&self.setup()).with_inputs(inputs)
+    }
+
+    /// Opens the device with its cores, as [`DeviceArgs::open`] does.
+    pub fn open(&self, options: Options, protection: &Protection) -> Result<Target, CommandError> {
+        self.device.open(self.setup(), options, protection)
+    }
+
+    fn setup(&self) -> Setup {
+        Setup {
+            mappings: self.mappings.clone(),
+            beside_ours: self.with_built_in_cores,
+            ..self.device.setup(&self.cores)
+        }
+    }
+}
