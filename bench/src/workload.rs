@@ -1,4 +1,4 @@
-//! The inputs of a benchmark. They follow from a seed, so every contender gets the same ones.
+//! The inputs of a benchmark. They follow from a seed, so every PE and library gets the same ones.
 
 use std::sync::OnceLock;
 
@@ -9,39 +9,41 @@ use pqcha_software::{Model, Seeded};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::BenchError;
+use crate::error::BenchError;
 
-/// Key pairs that the requests take in turn.
-const KEYS: usize = 16;
+/// The number of key pairs that the requests take in turn.
+const KEY_PAIRS: usize = 16;
 
-/// Bytes of a message, as in SUPERCOP's short-message figures.
+/// The bytes of a message, as in SUPERCOP's figures for short messages.
 const MESSAGE_BYTES: usize = 59;
 
-/// Different ciphertexts or signatures. More would change nothing but the time to make them.
-const DISTINCT_TO_OPEN: usize = 4 * KEYS;
+/// The number of different ciphertexts to decapsulate, or signatures to verify. More would change
+/// nothing but the time to make them.
+const DISTINCT_OUTPUTS: usize = 4 * KEY_PAIRS;
 
 /// Which keys the requests of a [`Workload`] have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Keys {
-    /// Each has another than the one before it.
+    /// Each request has another key than the one before it.
     Changing,
-    /// All have one.
+    /// All requests have one key.
     Same,
 }
 
 /// Requests of one operation, over varied messages and randomness.
 pub struct Workload {
     scheme: Scheme,
-    keys: Vec<KeyPair>,
+    key_pairs: Vec<KeyPair>,
     requests: Vec<Request>,
-    /// The model's replies to the distinct requests, which come first.
-    expected: OnceLock<Vec<Result<Reply, Error>>>,
+    /// The number of different requests. They come first, and the others repeat them.
     distinct: usize,
+    /// The model's replies to the different requests.
+    expected: OnceLock<Vec<Result<Reply, Error>>>,
 }
 
 impl Workload {
-    /// `count` requests. ML-DSA signs hedged, as its baselines do.
+    /// Makes `count` requests. A scheme that can sign hedged does so, as its baselines do.
     pub fn new(
         scheme: Scheme,
         op: Op,
@@ -49,78 +51,108 @@ impl Workload {
         count: usize,
         keys: Keys,
     ) -> Result<Self, BenchError> {
-        let pairs = if keys == Keys::Same { 1 } else { KEYS.min(count) };
-        let model = |request: Request| Model::default().perform(scheme, &request);
-        let field = |reply: &Reply, name| Bytes::from(reply.field(name).unwrap_or_default());
-        let random = |what: &str, index: usize, len: usize| {
-            Bytes::from(Seeded::new(seed, &format!("bench {scheme} {what} {index}")).bytes(len))
-        };
-        let shape = scheme.shape();
-        let key_seed = |index| random("key", index, shape.seed.bytes());
-        let pair = |index| algorithm(scheme).generate_keys(key_seed(index));
-        let keys = (0..pairs).into_par_iter().map(pair).collect::<Result<Vec<_>, _>>()?;
+        let generator = Generator { scheme, seed };
+        let pair_count = if keys == Keys::Same { 1 } else { KEY_PAIRS.min(count) };
+        let key_pairs: Vec<KeyPair> = (0..pair_count)
+            .into_par_iter()
+            .map(|index| algorithm(scheme).generate_keys(generator.key_seed(index)))
+            .collect::<Result<_, _>>()?;
 
-        let request = |index: usize| {
-            let KeyPair { pk, sk } = keys[index % pairs].clone();
-            let framing = Framing::standard(scheme);
-            let encaps =
-                |pk| Request::Encaps { pk, coins: random("coins", index, shape.coin_bytes()) };
-            let sign = |sk, framing| {
-                let rnd = shape.is_hedged.then(|| random("rnd", index, shape.coin_bytes()));
-                Request::Sign { sk, message: random("message", index, MESSAGE_BYTES), framing, rnd }
-            };
-            Ok(match op {
-                Op::Keygen => Request::Keygen { seed: key_seed(index) },
-                Op::Encaps => encaps(pk),
-                Op::Decaps => Request::Decaps { ct: field(&model(encaps(pk))?, "ct"), sk },
-                Op::Sign => sign(sk, framing),
-                Op::Verify => Request::Verify {
-                    sm: field(&model(sign(sk, framing.clone()))?, "sm"),
-                    pk,
-                    framing,
-                },
-                _ => return Err(BenchError::Usage(format!("`{op}` has no benchmark"))),
-            })
-        };
-        let distinct =
-            if matches!(op, Op::Decaps | Op::Verify) { count.min(DISTINCT_TO_OPEN) } else { count };
-        let requests = (0..distinct).into_par_iter().map(request).collect::<Result<Vec<_>, _>>()?;
-        let requests = requests.into_iter().cycle().take(count).collect();
-        Ok(Self { scheme, keys, requests, expected: OnceLock::new(), distinct })
+        let takes_an_output = matches!(op, Op::Decaps | Op::Verify);
+        let distinct = if takes_an_output { count.min(DISTINCT_OUTPUTS) } else { count };
+        let distinct_requests: Vec<Request> = (0..distinct)
+            .into_par_iter()
+            .map(|index| generator.request(op, index, key_pairs[index % pair_count].clone()))
+            .collect::<Result<_, _>>()?;
+        let requests = distinct_requests.into_iter().cycle().take(count).collect();
+        Ok(Self { scheme, key_pairs, requests, distinct, expected: OnceLock::new() })
     }
 
     pub(crate) fn scheme(&self) -> Scheme {
         self.scheme
     }
 
-    /// The requests.
+    /// Returns the requests.
     pub fn requests(&self) -> &[Request] {
         &self.requests
     }
 
-    /// Checks a PE's replies to the first requests, or to all of them over and over: they must equal
-    /// the model's.
+    /// Fails unless a PE's `replies` equal the model's. They answer the first requests, or all of
+    /// them over and over.
     pub fn check_exactly(&self, replies: &[Reply]) -> Result<(), BenchError> {
         let expected = self.expected.get_or_init(|| {
-            let model = |request| Model::default().perform(self.scheme, request);
-            self.requests[..self.distinct].par_iter().map(model).collect()
+            let distinct = self.requests[..self.distinct].par_iter();
+            distinct.map(|request| Model::default().perform(self.scheme, request)).collect()
         });
-        let inputs = (0..self.requests.len()).cycle().zip(replies);
-        let mut wrong =
-            inputs.filter(|(at, reply)| expected[at % self.distinct].as_ref() != Ok(reply));
-        wrong.next().map_or(Ok(()), |(input, _)| {
-            let (scheme, op) = (self.scheme, self.requests[input].op());
-            Err(BenchError::WrongResult { scheme, op, input })
-        })
+        let inputs = (0..self.requests.len()).cycle();
+        for (input, reply) in inputs.zip(replies) {
+            if expected[input % self.distinct].as_ref() != Ok(reply) {
+                let op = self.requests[input].op();
+                return Err(BenchError::WrongResult { scheme: self.scheme, op, input });
+            }
+        }
+        Ok(())
     }
 
-    /// Checks a baseline's replies to the first requests, for which it drew its own randomness.
+    /// Fails unless a baseline's `replies` to the first requests are valid. They need not equal the
+    /// model's, since a library draws its own randomness.
     pub fn check_baseline(&self, replies: &[Reply]) -> Result<(), BenchError> {
-        self.requests.par_iter().zip(replies).enumerate().try_for_each(
-            |(index, (request, reply))| {
-                let keys = &self.keys[index % self.keys.len()];
-                Ok(Model::judge_baseline(self.scheme, keys, request, reply)?)
-            },
-        )
+        let calls = self.requests.par_iter().zip(replies).enumerate();
+        calls.try_for_each(|(index, (request, reply))| {
+            let keys = &self.key_pairs[index % self.key_pairs.len()];
+            Ok(Model::judge_baseline(self.scheme, keys, request, reply)?)
+        })
+    }
+}
+
+/// Makes the requests of one scheme from a seed. Each follows from its index alone, so they can be
+/// made in parallel.
+struct Generator {
+    scheme: Scheme,
+    seed: u64,
+}
+
+impl Generator {
+    fn request(&self, op: Op, index: usize, keys: KeyPair) -> Result<Request, BenchError> {
+        let KeyPair { pk, sk } = keys;
+        let model = algorithm(self.scheme);
+        match op {
+            Op::Keygen => Ok(Request::Keygen { seed: self.key_seed(index) }),
+            Op::Encaps => Ok(self.encapsulation(index, pk)),
+            Op::Decaps => {
+                let ct = model.output(&self.encapsulation(index, pk), "ct")?;
+                Ok(Request::Decaps { ct, sk })
+            }
+            Op::Sign => Ok(self.signing(index, sk)),
+            Op::Verify => {
+                let sm = model.output(&self.signing(index, sk), "sm")?;
+                Ok(Request::Verify { sm, pk, framing: Framing::standard(self.scheme) })
+            }
+            _ => Err(BenchError::Usage(format!("`{op}` has no benchmark"))),
+        }
+    }
+
+    fn key_seed(&self, index: usize) -> Bytes {
+        self.random("key", index, self.scheme.shape().seed.bytes())
+    }
+
+    fn encapsulation(&self, index: usize, pk: Bytes) -> Request {
+        let coins = self.random("coins", index, self.scheme.shape().coin_bytes());
+        Request::Encaps { pk, coins }
+    }
+
+    fn signing(&self, index: usize, sk: Bytes) -> Request {
+        let shape = self.scheme.shape();
+        Request::Sign {
+            sk,
+            message: self.random("message", index, MESSAGE_BYTES),
+            framing: Framing::standard(self.scheme),
+            rnd: shape.is_hedged.then(|| self.random("rnd", index, shape.coin_bytes())),
+        }
+    }
+
+    fn random(&self, purpose: &str, index: usize, length: usize) -> Bytes {
+        let stream = format!("bench {} {purpose} {index}", self.scheme);
+        Seeded::new(self.seed, &stream).bytes(length).into()
     }
 }

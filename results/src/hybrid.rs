@@ -5,6 +5,7 @@ use std::fmt;
 use pqcha_system::printable;
 use serde::{Deserialize, Serialize};
 
+use crate::units::NS_PER_S;
 use crate::{Cell, Column, Document, Figure, Host, Table, TitledTable, microseconds, significant};
 
 /// One run of the hybrid workload. It displays as tables for a terminal.
@@ -66,7 +67,7 @@ impl Speed {
     pub fn new(set_up_ns: Figure, bytes_per_s: f64, frame_bytes: Option<usize>) -> Self {
         let figure = |value| Figure::single(value, set_up_ns.source);
         // The set-up is a tenth of the whole once the data takes nine times as long.
-        let amortising_seconds = 9.0 * set_up_ns.value / 1e9;
+        let amortising_seconds = 9.0 * set_up_ns.value / NS_PER_S;
         Self {
             set_up_ns,
             bytes_per_s: figure(bytes_per_s),

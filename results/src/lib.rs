@@ -3,6 +3,7 @@
 //! | Part | Holds |
 //! |---|---|
 //! | [`Figure`], [`Area`], [`Host`], [`Simulation`] | Numbers with their [`Source`], and where they were taken |
+//! | [`units`] | Conversions between units of time |
 //! | [`Board`] | The one table of FPGA boards |
 //! | [`published`] | Figures from papers, as tables of data |
 //! | [`Table`] | One table model, which prints as text, Markdown, CSV, LaTeX and HTML |
@@ -37,6 +38,7 @@ pub mod sweep;
 pub mod synth;
 mod table;
 pub mod trace;
+pub mod units;
 
 pub use area::{Area, AreaFigure, PartialArea};
 pub use board::{Board, LinkBenchmark, MOST_MASTERS, MOST_MHZ, SLOTS};

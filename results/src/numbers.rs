@@ -1,8 +1,10 @@
 //! Writes numbers for people.
 
+use crate::units::NS_PER_US;
+
 /// Writes a time as microseconds: with two decimals below 10, and else with the one that PQC-HA gives.
 pub fn microseconds(nanoseconds: f64) -> String {
-    let value = nanoseconds / 1000.0;
+    let value = nanoseconds / NS_PER_US;
     let decimals = if value < 10.0 { 2 } else { 1 };
     format!("{value:.decimals$}")
 }

@@ -1,186 +1,163 @@
-//! A whole application: a key exchange, and then data under AES-256-GCM. For `pqcha bench --workload hybrid`.
+//! Times a whole application, for `pqcha bench --workload hybrid`: a key exchange, and then data under
+//! AES-256-GCM.
+//!
+//! This file has the steps of a run. Each module uses only those above it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `exchange` | The key exchange, whose secrets stay on the card |
+//! | `input`, `chunk` | The data to send, and the chunks that it is cut into |
+//! | `wire` | The way from the sender to the receiver, which can do [`Damage`] |
+//! | `channel` | The data's way through the sealing PEs, the wire and the opening PEs |
+//! | `software_speed` | The same work in optimised libraries |
+//!
+//! The folder uses the settings, the projection and the software baselines.
 
 mod channel;
+mod chunk;
 mod exchange;
+mod input;
+mod software_speed;
+mod wire;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
 
 use pqcha_devices::Target;
 use pqcha_results::bench::{ASSUMED_MASTER_BITS, BusPerOp};
 use pqcha_results::hybrid::{Hybrid, Speed, Transmission};
+use pqcha_results::published::MOST_QUOTED_CALL;
 use pqcha_results::{Figure, Host, Source};
-use pqcha_runtime::{Cost, Op, Scheme};
+use pqcha_runtime::{Calling, Cost, Op, Scheme};
 use pqcha_software::Seeded;
 use pqcha_software::baselines::Cipher;
-use pqcha_system::cannot_read;
 
-use crate::limits::Limits;
-use crate::memory::assumed_use;
-use crate::projection::{ASSUMED_MHZ, Model};
-use crate::sample::Sample;
-use crate::software::fastest;
-use crate::{BenchError, Settings};
-pub use channel::Damage;
-use channel::{Channel, Chunk};
-use exchange::Secrets;
+use crate::error::BenchError;
+use crate::projection::{ASSUMED_MHZ, Limits, LinkModel, assumed_memory_use};
+use crate::settings::Settings;
+use crate::target::source_of_times;
+use channel::Channel;
+use exchange::{Exchange, Secrets};
+use input::Input;
+pub use wire::Damage;
 
-/// The file and the camera of Kang, Yang, Le and Lee, with three bytes a pixel.
-const FILE_BYTES: usize = 320 * 1024;
-const FRAME_BYTES: usize = 640 * 480 * 3;
-const FRAMES: usize = 30;
-
+/// The key exchanges that are timed for each input, unless the user gives a number.
 const EXCHANGES: usize = 20;
 
-/// A name, its content, and the size of its frames.
-type Input = (String, Box<dyn Read>, Option<usize>);
+/// How often the PEs read each byte of the data: sealing reads it once, and opening twice.
+const READS_PER_BYTE: f64 = 3.0;
 
-fn inputs(path: Option<&Path>, random: &mut Seeded) -> Result<Vec<Input>, BenchError> {
-    Ok(match path {
-        Some(path) if path == Path::new("-") => {
-            vec![("standard input".into(), Box::new(io::stdin()), None)]
-        }
-        Some(path) => {
-            let file = File::open(path)
-                .map_err(|it| BenchError::Usage(cannot_read(path, &it).to_string()))?;
-            vec![(path.display().to_string(), Box::new(file), None)]
-        }
-        None => {
-            let frame: std::rc::Rc<[u8]> = random.bytes(FRAME_BYTES).into();
-            let append = |film: Box<dyn Read>, _| {
-                Box::new(film.chain(io::Cursor::new(frame.clone()))) as Box<dyn Read>
-            };
-            vec![
-                (
-                    "a file of 320 KB".into(),
-                    Box::new(io::Cursor::new(random.bytes(FILE_BYTES))),
-                    None,
-                ),
-                (
-                    format!("{FRAMES} frames of 640 x 480"),
-                    (0..FRAMES).fold(Box::new(io::empty()), append),
-                    Some(FRAME_BYTES),
-                ),
-            ]
-        }
-    })
-}
+/// How often the PEs write each byte of the data: sealing and opening write it once each.
+const WRITES_PER_BYTE: f64 = 2.0;
 
-/// Of `settings` it takes the scheme, the way to call, the link, the seed and the number of exchanges.
+/// Sends data through the PEs of `target`, and sets software and the link's ceiling beside their speed.
+///
+/// `input` is the file to send, or `-` for standard input. Without it, a made-up file and a made-up
+/// video are sent. `damage` harms the data on its way, which must make the run fail. `progress` hears
+/// what is under way.
+///
+/// Of `settings`, the scheme, the way to call, the link, the seed and the number of samples count.
+/// Without a scheme, the one of [`MOST_QUOTED_CALL`] is taken.
 pub fn run(
     target: &Target,
     settings: &Settings,
     (input, damage): (Option<&PathBuf>, Option<Damage>),
     progress: &mut dyn FnMut(&str),
 ) -> Result<Hybrid, BenchError> {
-    let usage = |cause: &str| BenchError::Usage(format!("the hybrid workload {cause}"));
-    let (scheme, calling) = match (&settings.schemes[..], &settings.ways[..]) {
-        ([], &[calling]) => (Scheme::MlKem768, calling),
-        (&[scheme], &[calling]) if scheme.has(Op::Encaps) => (scheme, calling),
-        _ => return Err(usage("takes one KEM, and one way to call")),
-    };
+    let (scheme, way) = scheme_and_way(settings)?;
     let executor = target.executor().ok_or_else(|| usage("needs a card, not `software`"))?;
-    let (executor, info) = (&executor.with_calling(calling), executor.device().info());
-    let source = crate::case::source(&info);
-    let (model, mut random) = (
-        Model { link: &settings.link, mhz: info.clock_mhz.unwrap_or(ASSUMED_MHZ), cold: false },
-        Seeded::new(settings.method.seed, "hybrid"),
-    );
-    let (secrets, mut transmissions) = (Secrets::new(executor)?, Vec::new());
-    let (library, software_set_up) = software_set_up(scheme)?;
+    let executor = executor.with_calling(way);
+    let device = executor.device().info();
+    let source = source_of_times(&device);
+    let model = LinkModel::warm(&settings.link, device.clock_mhz.unwrap_or(ASSUMED_MHZ));
+    let exchange_count = settings.method.samples.unwrap_or(EXCHANGES);
+    let mut random = Seeded::new(settings.method.seed, "hybrid");
 
-    for (name, content, frame_bytes) in inputs(input.map(PathBuf::as_path), &mut random)? {
+    let secrets = Secrets::allocate(&executor, scheme)?;
+    let channel = Channel {
+        target,
+        executor: &executor,
+        sender_key: secrets.sender_address(),
+        receiver_key: secrets.receiver_address(),
+        damage,
+        cancel: &settings.cancel,
+    };
+    let software_set_up = software_speed::time_set_up(scheme)?;
+    let inputs = match input {
+        Some(path) => vec![Input::open(path)?],
+        None => Input::made_up(&mut random),
+    };
+
+    let mut transmissions = Vec::new();
+    for Input { name, content, frame_bytes } in inputs {
         progress(&name);
-        // Each input gets a key of its own, since the nonces start again.
-        let exchanges = (0..settings.method.samples.unwrap_or(EXCHANGES))
-            .map(|_| secrets.exchange(scheme, &mut random));
-        let exchanges = exchanges.collect::<Result<Vec<_>, _>>()?;
-        let ns = |it: &Cost| Sample::of(std::slice::from_ref(it)).total();
-        let set_up = Figure::of(exchanges.iter().map(|it| it.costs.iter().map(ns).sum()), source);
-        let (set_up, last) =
-            set_up.zip(exchanges.last()).ok_or_else(|| usage("needs at least one sample"))?;
-        let channel = Channel {
-            target,
-            executor,
-            keys: secrets.addresses(),
-            damage,
-            cancel: &settings.cancel,
+        // Each input gets a key of its own, since its nonces start again at 0.
+        let mut exchanges = Vec::new();
+        for _ in 0..exchange_count {
+            exchanges.push(secrets.exchange(&mut random)?);
+        }
+        let set_up_ns = Figure::of(exchanges.iter().map(Exchange::total_ns), source);
+        let (Some(set_up_ns), Some(last_exchange)) = (set_up_ns, exchanges.last()) else {
+            return Err(usage("needs at least one sample"));
         };
-        let passed = channel.pass(&name, content)?;
 
-        let bytes = passed.bytes as f64;
-        let link = |costs: &[Cost]| model.parts(&BusPerOp::of(costs, 1), 1, None);
+        let sent = channel.send(&name, content)?;
+        let bytes = sent.bytes as f64;
+        let pe_rate = bytes / sent.elapsed.as_secs_f64();
+        let software_rate = software_speed::time_cipher(&last_exchange.secret, &sent)?;
+        let least_set_up_ns = link_overhead(model, &last_exchange.costs);
+        let ceiling_rate = ceiling_bytes_per_s(model, bytes, &sent.cost);
+        let cycles_per_byte = sent.cycles.map(|cycles| cycles as f64 / bytes);
         transmissions.push(Transmission {
             input: name,
-            bytes: passed.bytes,
-            pes: Speed::new(set_up, bytes / passed.elapsed.as_secs_f64(), frame_bytes),
-            software: Speed::new(
-                software_set_up,
-                software_rate(&last.secret, &passed.first)?,
-                frame_bytes,
-            ),
-            ceiling: Speed::new(
-                Figure::modelled(link(&last.costs).overhead()),
-                ceiling(model, bytes, &passed.cost),
-                frame_bytes,
-            ),
-            cycles_per_byte: passed
-                .cycles
-                .map(|it| Figure::single(it as f64 / bytes, Source::Simulated)),
+            bytes: sent.bytes,
+            pes: Speed::new(set_up_ns, pe_rate, frame_bytes),
+            software: Speed::new(software_set_up.ns, software_rate, frame_bytes),
+            ceiling: Speed::new(least_set_up_ns, ceiling_rate, frame_bytes),
+            cycles_per_byte: cycles_per_byte.map(|value| Figure::single(value, Source::Simulated)),
         });
     }
     executor.give_back()?;
+
+    let libraries = software_set_up.libraries;
     Ok(Hybrid {
-        device: info.name,
+        device: device.name,
         host: Host::this(),
         commit: settings.commit.clone(),
         scheme: scheme.to_string(),
-        calling: calling.to_string(),
+        calling: way.to_string(),
         link: settings.link.name.clone(),
-        software: format!("{library} for {scheme}, and AWS-LC {} for the cipher", Cipher::code()),
+        software: format!("{libraries} for {scheme}, and AWS-LC {} for the cipher", Cipher::code()),
         transmissions,
     })
 }
 
-/// The bytes a second that the link and the memory path allow, if `bytes` have taken `cost`.
-fn ceiling(model: Model<'_>, bytes: f64, cost: &Cost) -> f64 {
-    // Sealing reads each byte once, and opening twice. Each writes it once.
-    let memory = assumed_use(3.0 * bytes, 2.0 * bytes, ASSUMED_MASTER_BITS);
+fn usage(cause: &str) -> BenchError {
+    BenchError::Usage(format!("the hybrid workload {cause}"))
+}
+
+/// Returns the one KEM and the one way to call that `settings` must have.
+fn scheme_and_way(settings: &Settings) -> Result<(Scheme, Calling), BenchError> {
+    let (usual_scheme, _) = MOST_QUOTED_CALL;
+    match (&settings.schemes[..], &settings.ways[..]) {
+        ([], &[way]) => Ok((usual_scheme, way)),
+        (&[scheme], &[way]) if scheme.has(Op::Encaps) => Ok((scheme, way)),
+        _ => Err(usage("takes one KEM, and one way to call")),
+    }
+}
+
+/// Models the time that calls with these `costs` take on the link, if the PEs take none.
+fn link_overhead(model: LinkModel<'_>, costs: &[Cost]) -> Figure {
+    let bus = BusPerOp::of(costs, 1);
+    Figure::modelled(model.times(&bus, 1, None).overhead_ns())
+}
+
+/// Models the bytes a second that the link and the memory path allow, if `bytes` have taken `cost`.
+fn ceiling_bytes_per_s(model: LinkModel<'_>, bytes: f64, cost: &Cost) -> f64 {
+    // The model takes the whole transmission for one operation.
     let bus = BusPerOp::of([cost], 1);
-    bytes * Limits::new(model, model.parts(&bus, 1, None), &bus, &memory, 0.0).ceiling().0
-}
-
-/// The fastest libraries for the three calls, and their times together.
-fn software_set_up(scheme: Scheme) -> Result<(String, Figure), BenchError> {
-    let fastest = scheme.ops().into_iter().map(|op| fastest(scheme, op));
-    let (mut libraries, times): (Vec<_>, Vec<_>) = fastest.collect::<Result<_, _>>()?;
-    libraries.sort();
-    libraries.dedup();
-    let sum = times.iter().map(|it: &Figure| it.value).sum();
-    Ok((libraries.join(" or "), Figure::single(sum, Source::Measured)))
-}
-
-/// Bytes a second, on the first chunk. The PE must have sealed that as the library does: a round trip alone
-/// would not show a PE that encrypts nothing.
-fn software_rate(secret: &[u8], first: &[Chunk]) -> Result<f64, BenchError> {
-    const ROUNDS: u32 = 200;
-    let wrong = || {
-        BenchError::Disagreement("chunk 0 is not what AWS-LC seals under the shared secret".into())
-    };
-    let [Chunk { nonce, aad, text, .. }, Chunk { text: ct, tag: Some(tag), .. }] = first else {
-        return Err(wrong());
-    };
-    let (cipher, mut buffer) = (Cipher::new(secret)?, text.to_vec());
-    cipher.seal(nonce, aad, &mut buffer)?;
-    if buffer != [&ct[..], tag].concat() {
-        return Err(wrong());
-    }
-    let began = Instant::now();
-    for _ in 0..ROUNDS {
-        cipher.open(nonce, aad, &mut buffer)?;
-        cipher.seal(nonce, aad, &mut buffer)?;
-    }
-    Ok(text.len() as f64 / (began.elapsed() / ROUNDS).as_secs_f64())
+    let times = model.times(&bus, 1, None);
+    let memory =
+        assumed_memory_use(READS_PER_BYTE * bytes, WRITES_PER_BYTE * bytes, ASSUMED_MASTER_BITS);
+    let packing_ns = 0.0;
+    bytes * Limits::new(model, times, &bus, &memory, packing_ns).ceiling().ops_per_s
 }

@@ -1,13 +1,20 @@
 //! Makes the link of a board from its row in the table of boards.
 
+use std::iter;
+
 use pqcha_results::link::{Curve, Link, MemoryPath, PerDirection, Term};
 use pqcha_results::published::pqc_ha;
+use pqcha_results::units::NS_PER_US;
 use pqcha_results::{Board, LinkBenchmark, Source};
 
 use super::fit;
+use super::transfers::point_at_bandwidth;
 
 /// The bytes of the smallest transfer in a [`LinkBenchmark`].
 const SMALLEST_TRANSFER: f64 = 1024.0;
+
+/// The cycles of the shortest job in a [`LinkBenchmark`].
+const SHORTEST_JOB: f64 = 1.0;
 
 /// Makes the link of `board`. If TaPaSCo has no benchmark of the board, only the fixed cost of a cold
 /// transfer and the memory path are its own, and the rest is assumed to be as on the default board.
@@ -15,48 +22,49 @@ pub fn built_in(board: &Board) -> Link {
     let Some(benchmark) = board.link_benchmark else {
         let assumed = built_in(Board::DEFAULT).assumed_for(board.name);
         return Link {
-            cold_fixed_ns: fitted(board, &assumed.transfer_ns.value),
+            cold_fixed_ns: cold_fixed_costs(board, &assumed.transfer_ns.value),
             memory: MemoryPath::of(board),
             ..assumed
         };
     };
     let curves = transfer_curves(benchmark);
-    let launch_ns = benchmark.launch_us.iter().map(|us| (us * 1000.0).round());
-    let launch = curve(doubling(1.0).zip(launch_ns).collect());
     Link {
         name: board.name.into(),
-        cold_fixed_ns: fitted(board, &curves),
+        cold_fixed_ns: cold_fixed_costs(board, &curves),
         transfer_ns: Term::new(curves, Source::Published, benchmark.reference),
-        launch_ns: Term::new(launch, Source::Published, benchmark.reference),
+        launch_ns: Term::new(launch_curve(benchmark), Source::Published, benchmark.reference),
         starts_per_s: Term::new(benchmark.starts_per_s, Source::Published, benchmark.reference),
         memory: MemoryPath::of(board),
     }
-}
-
-/// Pairs `bytes` with the nanoseconds that they take at a bandwidth in MiB/s.
-pub(super) fn transfer_ns(bytes: f64, bandwidth: f64) -> (f64, f64) {
-    (bytes, (bytes * 1e9 / (bandwidth * f64::from(1 << 20))).round())
 }
 
 fn transfer_curves(benchmark: &LinkBenchmark) -> PerDirection<Curve> {
     let mut to_card = Vec::new();
     let mut from_card = Vec::new();
     for (bytes, &(there, back)) in doubling(SMALLEST_TRANSFER).zip(benchmark.bandwidth) {
-        to_card.push(transfer_ns(bytes, there));
-        from_card.push(transfer_ns(bytes, back));
+        to_card.push(point_at_bandwidth(bytes, there));
+        from_card.push(point_at_bandwidth(bytes, back));
     }
     PerDirection { to_card: curve(to_card), from_card: curve(from_card) }
+}
+
+fn launch_curve(benchmark: &LinkBenchmark) -> Curve {
+    let launch_ns = benchmark.launch_us.iter().map(|us| (us * NS_PER_US).round());
+    curve(doubling(SHORTEST_JOB).zip(launch_ns).collect())
 }
 
 fn curve(points: Vec<(f64, f64)>) -> Curve {
     Curve::try_from(points).expect("the table of boards has only times above 0")
 }
 
+/// Counts `first`, twice that, four times that, and so on.
 fn doubling(first: f64) -> impl Iterator<Item = f64> {
-    (0..).map(move |step| first * 2f64.powi(step))
+    iter::successors(Some(first), |size| Some(2.0 * size))
 }
 
-fn fitted(board: &Board, curves: &PerDirection<Curve>) -> Term<PerDirection<f64>> {
+/// Fits the fixed cost of a cold transfer to the paper's times on `board`.
+fn cold_fixed_costs(board: &Board, curves: &PerDirection<Curve>) -> Term<PerDirection<f64>> {
+    let fixed_ns = fit::fixed_costs(&fit::published_calls(board), curves);
     let reference = format!("fitted to the {} rows of {}", board.name, pqc_ha::TIMES_REFERENCE);
-    Term::new(fit::fixed_costs(&fit::calls(board), curves), Source::Modelled, reference)
+    Term::new(fixed_ns, Source::Modelled, reference)
 }

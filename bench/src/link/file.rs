@@ -1,47 +1,17 @@
-//! A link in a file: ours, or a platform benchmark of TaPaSCo's.
+//! Finds the link that a user names: a board's, or the one in a file.
 
 use std::path::Path;
 
-use pqcha_results::link::{Curve, Link, LinkFile, PerDirection, Term};
-use pqcha_results::{Board, Document, Source};
+use pqcha_results::link::{Curve, Link, LinkFile};
+use pqcha_results::{Board, Document};
 use pqcha_system::FileError;
 use pqcha_system::json::Json;
-use serde::Deserialize;
 
-use super::built_in::{built_in, transfer_ns};
+use super::built_in::built_in;
+use super::tapasco_benchmark;
 
-#[derive(Deserialize)]
-struct Benchmark {
-    #[serde(rename = "Transfer Speed")]
-    speeds: Vec<Speed>,
-    #[serde(rename = "Interrupt Latency", default)]
-    latencies: Vec<Latency>,
-    #[serde(rename = "Job Throughput", default)]
-    jobs: Vec<Jobs>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Speed {
-    #[serde(rename = "Chunk Size")]
-    bytes: f64,
-    read: f64,
-    write: f64,
-}
-
-#[derive(Deserialize)]
-struct Latency {
-    #[serde(rename = "Cycle Count")]
-    cycles: f64,
-    #[serde(rename = "Avg Latency")]
-    microseconds: f64,
-}
-
-#[derive(Deserialize)]
-struct Jobs {
-    #[serde(rename = "Jobs per second")]
-    per_second: f64,
-}
+/// The key under which a [`LinkFile`] has its link.
+const LINK_KEY: &str = "link";
 
 /// Finds a link by the name of a board, or else reads it from a [`LinkFile`] or from a file of
 /// `tapasco-benchmark`.
@@ -49,54 +19,44 @@ pub fn find(name: &Path) -> Result<Link, FileError> {
     if let Some(board) = name.to_str().and_then(Board::named) {
         return Ok(built_in(board));
     }
-    let boards: Vec<_> = Board::ALL.iter().map(|board| board.name).collect();
-    let advice = &format!(
-        "a link is {}, or a file from `pqcha bench --calibrate` or from tapasco-benchmark",
-        boards.join(", ")
-    );
-    let json =
-        Json::read(name).map_err(|it| if it.line.is_none() { it.advise(advice) } else { it })?;
-    let link = if json.has("link") {
-        LinkFile::from_json(&json)?.link
-    } else if json.has("Transfer Speed") {
-        from_benchmark(name, json.parse()?).map_err(|(key, cause)| json.error_at(key, cause))?
-    } else {
-        return Err(FileError::new(name.display(), "holds no link").advise(advice));
+    let json = match Json::read(name) {
+        // An error without a line is about the file as a whole, so the name may be what is wrong.
+        Err(error) if error.line.is_none() => return Err(error.advise(what_a_link_is())),
+        read => read?,
     };
-    let PerDirection { to_card, from_card } = link.cold_fixed_ns.value;
-    let memory = link.memory.value;
-    let is_sane = |number: &f64| Curve::SANE_NUMBERS.contains(number);
-    if ![to_card, from_card].iter().all(is_sane) {
-        Err(json.error_at("cold_fixed_ns", "a fixed cost must be above 0"))
-    } else if !is_sane(&link.starts_per_s.value) {
-        let key = if json.has("link") { "starts_per_s" } else { "Job Throughput" };
-        Err(json.error_at(key, "the starts a second must be above 0"))
-    } else if ![memory.ddr_bytes_per_s, memory.outstanding_bursts].iter().all(is_sane) {
-        Err(json.error_at("memory", "the memory's bandwidth and bursts must be above 0"))
+    let link = if json.has(LINK_KEY) {
+        LinkFile::from_json(&json)?.link
+    } else if json.has(tapasco_benchmark::TRANSFERS_KEY) {
+        tapasco_benchmark::read(name, &json)?
     } else {
-        Ok(link)
-    }
+        return Err(FileError::new(name.display(), "holds no link").advise(what_a_link_is()));
+    };
+    check_numbers(&link, &json)?;
+    Ok(link)
 }
 
-/// What the file lacks is assumed to be as on the default board. The error has the key that is at fault.
-fn from_benchmark(path: &Path, file: Benchmark) -> Result<Link, (&'static str, String)> {
-    let reference = path.file_name().unwrap_or_default().display().to_string();
-    let mut link = built_in(Board::DEFAULT)
-        .assumed_for(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let curve = |way: fn(&Speed) -> f64| {
-        let points: Vec<_> = file.speeds.iter().map(|it| transfer_ns(it.bytes, way(it))).collect();
-        Curve::try_from(points).map_err(|cause| ("Transfer Speed", cause))
-    };
-    let curves = PerDirection { to_card: curve(|it| it.write)?, from_card: curve(|it| it.read)? };
-    link.transfer_ns = Term::new(curves, Source::Measured, &reference);
-    if !file.latencies.is_empty() {
-        let points: Vec<_> =
-            file.latencies.iter().map(|it| (it.cycles, 1000.0 * it.microseconds)).collect();
-        let curve = Curve::try_from(points).map_err(|cause| ("Interrupt Latency", cause))?;
-        link.launch_ns = Term::new(curve, Source::Measured, &reference);
+fn what_a_link_is() -> String {
+    let boards: Vec<_> = Board::ALL.iter().map(|board| board.name).collect();
+    format!(
+        "a link is {}, or a file from `pqcha bench --calibrate` or from tapasco-benchmark",
+        boards.join(", ")
+    )
+}
+
+/// Fails if a number of `link` would break a projection. The curves have checked their own numbers.
+fn check_numbers(link: &Link, json: &Json) -> Result<(), FileError> {
+    let is_sane = |number: f64| Curve::SANE_NUMBERS.contains(&number);
+    let cold_fixed_ns = link.cold_fixed_ns.value;
+    if !is_sane(cold_fixed_ns.to_card) || !is_sane(cold_fixed_ns.from_card) {
+        return Err(json.error_at("cold_fixed_ns", "a fixed cost must be above 0"));
     }
-    if let Some(most) = file.jobs.iter().map(|it| it.per_second).reduce(f64::max) {
-        link.starts_per_s = Term::new(most, Source::Measured, reference);
+    if !is_sane(link.starts_per_s.value) {
+        let key = if json.has(LINK_KEY) { "starts_per_s" } else { tapasco_benchmark::JOBS_KEY };
+        return Err(json.error_at(key, "the starts a second must be above 0"));
     }
-    Ok(link)
+    let memory = link.memory.value;
+    if !is_sane(memory.ddr_bytes_per_s) || !is_sane(memory.outstanding_bursts) {
+        return Err(json.error_at("memory", "the memory's bandwidth and bursts must be above 0"));
+    }
+    Ok(())
 }

@@ -1,106 +1,177 @@
-//! A small CPU beside the PEs, on one clock, that moves every word itself.
+//! Models a small CPU beside the PEs, on one clock, that moves every word itself.
+//!
+//! The CPU's cycles are known only for the calls of one reference scheme, that of [`tsai`]. Those of
+//! other schemes are scaled from them, by the operations that the reference model counts.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
 use pqcha_results::partition::{Cut, SmallCpu};
+use pqcha_results::published::tsai;
 use pqcha_runtime::{Op, Request, Scheme};
 use pqcha_software::algorithm::Units;
 use pqcha_software::functions::{HashJob, RingJob};
 use pqcha_software::schemes::algorithm;
 
-use crate::BenchError;
+use super::pes::Traffic;
+use crate::error::BenchError;
 
-fn place(op: Op) -> usize {
-    usize::from(op != Op::Keygen) + usize::from(op == Op::Decaps)
+/// Returns the cycles in which `cpu` moves the words of `traffic`.
+pub(super) fn bus_cycles(cpu: &SmallCpu, traffic: &Traffic) -> f64 {
+    let [cycles_in, cycles_out] = cpu.word_cycles;
+    traffic.words_in * cycles_in + traffic.words_out * cycles_out
 }
 
-/// What calls do, on average: Keccak's permutations, and then as in `ring_cycles`.
-#[derive(Default)]
-pub(super) struct Counts([Cell<f64>; 4]);
+/// The costly operations of one call.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct OperationCounts {
+    keccak_permutations: f64,
+    ntts: f64,
+    products: f64,
+    inverse_ntts: f64,
+}
 
-impl Counts {
-    pub fn of<'a>(
+impl OperationCounts {
+    /// Takes the mean over `requests`, which the reference model answers.
+    pub fn mean_of<'a>(
         scheme: Scheme,
-        mut requests: impl ExactSizeIterator<Item = &'a Request>,
+        requests: impl IntoIterator<Item = &'a Request>,
     ) -> Result<Self, BenchError> {
-        let (counts, calls) = (Self::default(), requests.len() as f64);
-        requests.try_for_each(|it| algorithm(scheme).perform_with(it, &counts).map(drop))?;
-        Ok(Self(counts.0.map(|sum| Cell::new(sum.get() / calls))))
+        let counter = Counter::default();
+        let mut calls = 0.0;
+        for request in requests {
+            algorithm(scheme).perform_with(request, &counter)?;
+            calls += 1.0;
+        }
+        let sum = counter.sum.into_inner();
+        Ok(Self {
+            keccak_permutations: sum.keccak_permutations / calls,
+            ntts: sum.ntts / calls,
+            products: sum.products / calls,
+            inverse_ntts: sum.inverse_ntts / calls,
+        })
     }
 
-    fn add(&self, index: usize, count: usize) {
-        self.0[index].set(self.0[index].get() + count as f64);
+    /// Returns the cycles of the ring arithmetic on `cpu`.
+    fn ring_cycles(&self, cpu: &SmallCpu) -> f64 {
+        let [ntt, product, inverse_ntt] = cpu.ring_cycles;
+        self.ntts * ntt + self.products * product + self.inverse_ntts * inverse_ntt
     }
 }
 
-impl Units for Counts {
-    fn hash(&self, calls: &[HashJob]) -> Option<Vec<Vec<u8>>> {
-        self.add(0, calls.iter().map(HashJob::permutations).sum());
+/// Counts the work that the model offers, and leaves all of it to the model.
+#[derive(Default)]
+struct Counter {
+    sum: RefCell<OperationCounts>,
+}
+
+impl Units for Counter {
+    fn hash(&self, jobs: &[HashJob]) -> Option<Vec<Vec<u8>>> {
+        let permutations: usize = jobs.iter().map(HashJob::permutations).sum();
+        self.sum.borrow_mut().keccak_permutations += permutations as f64;
         None
     }
 
-    fn ring(&self, job: &dyn Fn() -> RingJob) -> Option<Vec<u8>> {
-        let work = job().work();
-        self.add(1, work.ntts);
-        self.add(2, work.products);
-        self.add(3, work.inverse_ntts);
+    fn ring(&self, make_job: &dyn Fn() -> RingJob) -> Option<Vec<u8>> {
+        let work = make_job().work();
+        let mut sum = self.sum.borrow_mut();
+        sum.ntts += work.ntts as f64;
+        sum.products += work.products as f64;
+        sum.inverse_ntts += work.inverse_ntts as f64;
         None
     }
 }
 
-pub(super) fn moving(cpu: &SmallCpu, [words_in, words_out]: [f64; 2]) -> f64 {
-    words_in * cpu.word_cycles[0] + words_out * cpu.word_cycles[1]
+/// The cycles of one call in software on the small CPU, by kind of work.
+pub(super) struct CpuCycles {
+    keccak: f64,
+    ring: f64,
+    other: f64,
 }
 
-/// The CPU's cycles under each cut. What is not ring arithmetic grows from ML-KEM-768's `known`
-/// with the permutations.
-pub(super) fn computing(
-    cpu: &SmallCpu,
-    op: Op,
-    counts: &Counts,
-    known: &Counts,
-) -> Result<[f64; 5], BenchError> {
-    let ring = |counts: &Counts| -> f64 {
-        counts.0[1..].iter().zip(cpu.ring_cycles).map(|(count, each)| count.get() * each).sum()
-    };
-    let rest = (cpu.call_cycles[place(op)] - ring(known)) * counts.0[0].get() / known.0[0].get();
-    if rest < 0.0 {
-        return Err(BenchError::Usage(format!(
-            "by --ring-cycles, the ring arithmetic of {op} takes {:.0} cycles, which is more than --call-cycles",
-            ring(known)
-        )));
+impl CpuCycles {
+    /// Estimates the cycles of a call of `op` that has these `counts`. `reference` has the counts of
+    /// the same operation in the reference scheme.
+    ///
+    /// The ring arithmetic follows from its counts. All other work is taken to grow with the number
+    /// of Keccak permutations.
+    pub fn estimate(
+        cpu: &SmallCpu,
+        op: Op,
+        counts: &OperationCounts,
+        reference: &OperationCounts,
+    ) -> Result<Self, BenchError> {
+        let Some(index) = tsai::CALLS.iter().position(|call| call.op == op) else {
+            return Err(BenchError::Usage(format!(
+                "the small CPU's cycles for {op} are not known"
+            )));
+        };
+        let reference_ring = reference.ring_cycles(cpu);
+        let reference_rest = cpu.call_cycles[index] - reference_ring;
+        if reference_rest < 0.0 {
+            return Err(BenchError::Usage(format!(
+                "by --ring-cycles, the ring arithmetic of {op} takes {reference_ring:.0} cycles, \
+                 which is more than --call-cycles"
+            )));
+        }
+        let rest = reference_rest * counts.keccak_permutations / reference.keccak_permutations;
+        let keccak = rest * cpu.keccak_share / 100.0;
+        Ok(Self { keccak, ring: counts.ring_cycles(cpu), other: rest - keccak })
     }
-    let keccak = rest * cpu.keccak_share / 100.0;
-    let kept = |cycles: f64, is_moved: bool| if is_moved { 0.0 } else { cycles };
-    Ok(Cut::ALL.map(|cut| {
-        kept(keccak, cut.moves_keccak())
-            + kept(ring(counts), cut.moves_ring())
-            + kept(rest - keccak, cut == Cut::Whole)
-    }))
+
+    /// Adds up the cycles of the work that `cut` leaves to the CPU.
+    pub fn left_by(&self, cut: Cut) -> f64 {
+        let mut cycles = 0.0;
+        if !cut.moves_keccak() {
+            cycles += self.keccak;
+        }
+        if !cut.moves_ring() {
+            cycles += self.ring;
+        }
+        if cut != Cut::Whole {
+            cycles += self.other;
+        }
+        cycles
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn key_generation(scheme: Scheme) -> OperationCounts {
+        OperationCounts::mean_of(scheme, [&Request::Keygen { seed: vec![7; 64].into() }]).unwrap()
+    }
+
     #[test]
     fn key_generation_splits_as_by_hand() {
-        let request = [Request::Keygen { seed: vec![7; 64].into() }];
-        let [small, usual] =
-            [Scheme::MlKem512, Scheme::MlKem768].map(|it| Counts::of(it, request.iter()).unwrap());
-        // G, three blocks for each entry of the matrix, one or two for each noise polynomial, and H.
-        assert_eq!(usual.0.each_ref().map(Cell::get), [1.0 + 27.0 + 6.0 + 9.0, 6.0, 9.0, 0.0]);
-        assert_eq!(small.0.each_ref().map(Cell::get), [1.0 + 12.0 + 8.0 + 6.0, 4.0, 4.0, 0.0]);
+        // The permutations are G, three blocks for each entry of the matrix, one or two for each noise
+        // polynomial, and H.
+        let reference = key_generation(Scheme::MlKem768);
+        let keccak_permutations = 1.0 + 27.0 + 6.0 + 9.0;
+        assert_eq!(
+            reference,
+            OperationCounts { keccak_permutations, ntts: 6.0, products: 9.0, inverse_ntts: 0.0 }
+        );
+        let smaller = key_generation(Scheme::MlKem512);
+        let keccak_permutations = 1.0 + 12.0 + 8.0 + 6.0;
+        assert_eq!(
+            smaller,
+            OperationCounts { keccak_permutations, ntts: 4.0, products: 4.0, inverse_ntts: 0.0 }
+        );
+
         let mut cpu = SmallCpu {
             ring_cycles: [100.0, 10.0, 0.0],
             call_cycles: [690.0 + 4300.0; 3],
             keccak_share: 75.0,
             ..SmallCpu::default()
         };
-        let cycles = |cpu: &SmallCpu, counts| computing(cpu, Op::Keygen, counts, &usual);
-        assert_eq!(cycles(&cpu, &usual), Ok([4990.0, 1765.0, 4300.0, 1075.0, 0.0]));
-        assert_eq!(cycles(&cpu, &small), Ok([3140.0, 1115.0, 2700.0, 675.0, 0.0]));
+        let left_by_each_cut = |cpu: &SmallCpu, counts| {
+            let estimate = CpuCycles::estimate(cpu, Op::Keygen, counts, &reference);
+            estimate.map(|cycles| Cut::ALL.map(|cut| cycles.left_by(cut)))
+        };
+        assert_eq!(left_by_each_cut(&cpu, &reference), Ok([4990.0, 1765.0, 4300.0, 1075.0, 0.0]));
+        assert_eq!(left_by_each_cut(&cpu, &smaller), Ok([3140.0, 1115.0, 2700.0, 675.0, 0.0]));
         cpu.call_cycles = [689.0; 3];
-        assert!(cycles(&cpu, &usual).is_err());
+        assert!(left_by_each_cut(&cpu, &reference).is_err());
     }
 }

@@ -1,79 +1,114 @@
-//! The throughput of a baseline with a thread on every core.
+//! Measures the throughput of a baseline with a thread on every core.
 
-use std::ffi::OsString;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
 use pqcha_results::{Figure, Host, Source};
+use pqcha_runtime::Reply;
 use pqcha_software::baselines::Baseline;
-use pqcha_software::schemes::algorithm;
 
-use super::PASS;
-use crate::worker::{Inputs, Job, delegate, failed};
-use crate::{BenchError, Workload};
+use super::library::baseline_at;
+use super::one_core::CALLS_IN_PASS;
+use crate::error::BenchError;
+use crate::settings::Settings;
+use crate::worker::{Job, LibraryRun, Worker};
+use crate::workload::Workload;
 
-/// The best of them counts, since a disturbance only takes away.
+/// The processes that each measure the throughput. The best of them counts, since a disturbance only
+/// ever lowers it.
 const PROCESSES: usize = 3;
 
-/// On each thread's clock.
+/// The least time for which each thread is timed.
 const LEAST_TIME: Duration = Duration::from_millis(20);
 
-/// Calls a second for each case, which names a baseline by its index.
-pub(crate) fn sample(
-    cases: &[(Inputs, usize)],
-    worker: Option<&[OsString]>,
-) -> Result<Vec<Figure>, BenchError> {
-    let mut best = vec![0.0; cases.len()];
+/// Returns the calls a second of each of `runs`.
+pub(super) fn time(settings: &Settings, runs: &[LibraryRun]) -> Result<Vec<Figure>, BenchError> {
+    let mut best_rates = vec![0.0; runs.len()];
     for _ in 0..PROCESSES {
-        let rates = match worker {
-            Some(_) => delegate(worker, &Job::AllCores(cases.into()))?.unwrap_or_default(),
-            None => work(cases)?,
+        let rates = match Worker::of(settings) {
+            Some(worker) => worker.run(&Job::AllCores(runs.into()))?.unwrap_or_default(),
+            None => time_here(runs)?,
         };
-        best.iter_mut().zip(rates).for_each(|(best, rate)| *best = rate.max(*best));
-    }
-    Ok(best.into_iter().map(|rate| Figure::single(rate, Source::Measured)).collect())
-}
-
-pub(crate) fn work(cases: &[(Inputs, usize)]) -> Result<Vec<f64>, BenchError> {
-    let case = |(inputs, baseline): &(Inputs, usize)| {
-        let workload = inputs.at_least(PASS).workload()?;
-        let baseline = algorithm(workload.scheme()).baselines().get(*baseline).copied();
-        rate(baseline.ok_or_else(|| failed("no such library"))?, &workload)
-    };
-    cases.iter().map(case).collect()
-}
-
-/// The sum of the threads' own rates. Each goes on until all have had their time, so none runs alone.
-fn rate(baseline: Baseline, workload: &Workload) -> Result<f64, BenchError> {
-    let unfinished = AtomicUsize::new(Host::available_cores());
-    let pass = || baseline.time(workload.requests());
-    let work = || {
-        let (mut elapsed, mut replies, mut calls) = (Duration::ZERO, Ok(Vec::new()), 0);
-        while elapsed < LEAST_TIME && replies.is_ok() {
-            replies = pass().map(|pass| {
-                (elapsed, calls) = (elapsed + pass.elapsed, calls + pass.replies.len());
-                pass.replies
-            });
+        for (best, rate) in best_rates.iter_mut().zip(rates) {
+            *best = rate.max(*best);
         }
+    }
+    Ok(best_rates.into_iter().map(|rate| Figure::single(rate, Source::Measured)).collect())
+}
+
+/// Returns the calls a second of each of `runs` in this process.
+pub(crate) fn time_here(runs: &[LibraryRun]) -> Result<Vec<f64>, BenchError> {
+    let mut rates = Vec::new();
+    for run in runs {
+        let workload = run.workload.at_least(CALLS_IN_PASS).build()?;
+        let baseline = baseline_at(workload.scheme(), run.baseline)?;
+        let mut rate = 0.0;
+        for thread in run_on_every_core(baseline, &workload)? {
+            workload.check_baseline(&thread.last_replies)?;
+            rate += thread.calls as f64 / thread.elapsed.as_secs_f64();
+        }
+        rates.push(rate);
+    }
+    Ok(rates)
+}
+
+/// What one thread has done while its clock ran.
+#[derive(Default)]
+struct ThreadWork {
+    calls: usize,
+    elapsed: Duration,
+    last_replies: Vec<Reply>,
+}
+
+/// Times a thread on every core. Each keeps working until all have had their time, so that none is
+/// timed while it runs alone.
+fn run_on_every_core(
+    baseline: Baseline,
+    workload: &Workload,
+) -> Result<Vec<ThreadWork>, BenchError> {
+    let cores = Host::available_cores();
+    let unfinished = AtomicUsize::new(cores);
+    let work = || {
+        let timed = time_passes(baseline, workload);
         unfinished.fetch_sub(1, Ordering::Relaxed);
-        while unfinished.load(Ordering::Relaxed) > 0 && pass().is_ok() {}
-        Ok::<_, BenchError>((calls as f64 / elapsed.as_secs_f64(), replies?))
+        while unfinished.load(Ordering::Relaxed) > 0 {
+            if baseline.time(workload.requests()).is_err() {
+                break;
+            }
+        }
+        timed
     };
-    let results: Vec<_> = thread::scope(|scope| {
-        let start = |_| {
-            thread::Builder::new().spawn_scoped(scope, work).map_err(|error| {
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for _ in 0..cores {
+            let spawned = thread::Builder::new().spawn_scoped(scope, work);
+            if spawned.is_err() {
                 // The other threads must not wait for this one.
                 unfinished.fetch_sub(1, Ordering::Relaxed);
-                failed(format!("no thread for each core: {error}"))
-            })
-        };
-        let threads: Vec<_> = (0..Host::available_cores()).map(start).collect();
-        let ended = |_| failed("a thread has ended");
-        threads.into_iter().map(|thread| thread?.join().map_err(ended)?).collect()
-    });
-    let checked = |result: Result<(f64, Vec<_>), BenchError>| {
-        result.and_then(|(rate, replies)| workload.check_baseline(&replies).map(|()| rate))
-    };
-    results.into_iter().map(checked).sum()
+            }
+            threads.push(spawned);
+        }
+        let mut done = Vec::new();
+        for spawned in threads {
+            let thread = spawned.map_err(|error| {
+                BenchError::Software(format!("no thread for each core: {error}"))
+            })?;
+            let timed = thread.join().map_err(|_| BenchError::software("a thread has ended"))?;
+            done.push(timed?);
+        }
+        Ok(done)
+    })
+}
+
+/// Makes passes over the workload until they have taken [`LEAST_TIME`].
+fn time_passes(baseline: Baseline, workload: &Workload) -> Result<ThreadWork, BenchError> {
+    let mut work = ThreadWork::default();
+    while work.elapsed < LEAST_TIME {
+        let pass = baseline.time(workload.requests())?;
+        work.calls += pass.replies.len();
+        work.elapsed += pass.elapsed;
+        work.last_replies = pass.replies;
+    }
+    Ok(work)
 }

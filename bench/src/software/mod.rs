@@ -1,46 +1,71 @@
-//! Times the baselines warm: on one core, and on all.
+//! Times the baselines, which are the optimised libraries that a PE is held against.
+//!
+//! `one_core` and `all_cores` time warm calls, and `cold` the first call of a process. In each of
+//! them, `time` starts workers and `time_here` is what a worker does. `library` finds and ranks the
+//! baselines of a scheme. The folder uses the workloads, the settings and the worker.
 
 pub(crate) mod all_cores;
+pub(crate) mod cold;
+mod library;
 pub(crate) mod one_core;
 
+use pqcha_results::Figure;
 use pqcha_results::bench::SoftwareTime;
-use pqcha_results::{Figure, Source};
 use pqcha_runtime::{Op, Scheme};
-use pqcha_software::schemes::algorithm;
 
-use crate::{BenchError, Keys, Workload};
+use crate::error::{BenchError, check_cancel};
+use crate::settings::Settings;
+use crate::worker::{LibraryRun, WorkloadSpec};
 
-/// Calls under one clock reading. Their inputs and outputs fit the second-level cache.
-const PASS: usize = 50;
-
-/// The fastest library for a call, with the code that it runs, and its time in this process.
-pub(crate) fn fastest(scheme: Scheme, op: Op) -> Result<(String, Figure), BenchError> {
-    let (workload, mut all) = (Workload::new(scheme, op, 0, 7 * PASS, Keys::Changing)?, Vec::new());
-    for baseline in algorithm(scheme).baselines() {
-        let time = Figure::of(one_core::time(baseline, &workload, PASS)?, Source::Measured);
-        all.extend(
-            time.map(|it| (format!("{} {}", baseline.library.name(), baseline.library.code()), it)),
-        );
-    }
-    let least = all.into_iter().min_by(|a, b| a.1.value.total_cmp(&b.1.value));
-    least.ok_or_else(|| BenchError::Software(format!("no library offers {scheme}")))
+/// What software achieves for one operation of one scheme.
+pub(crate) struct SoftwareFigures {
+    /// The time of every library, the fastest first.
+    pub baselines: Vec<SoftwareTime>,
+    /// The calls a second of the fastest library on all cores. Cold calls have no such figure.
+    pub all_cores: Option<Figure>,
 }
 
-/// Pairs each baseline of `scheme` with its figure, and puts the fastest first.
-pub(crate) fn ranked(
-    scheme: Scheme,
-    figures: impl IntoIterator<Item = Option<Figure>>,
-) -> Vec<SoftwareTime> {
-    let mut times = Vec::new();
-    for (baseline, figure) in algorithm(scheme).baselines().iter().zip(figures) {
-        if let Some(ns) = figure {
-            times.push(SoftwareTime {
-                library: baseline.library.name().into(),
-                code: baseline.library.code().into(),
-                ns,
-            });
-        }
+/// Times each of `calls` on `count` inputs, cold or warm as `settings` ask.
+pub(crate) fn time(
+    settings: &Settings,
+    calls: &[(Scheme, Op)],
+    count: usize,
+    progress: &mut dyn FnMut(&str),
+) -> Result<Vec<SoftwareFigures>, BenchError> {
+    if !settings.method.cold {
+        return time_warm(settings, calls, count, progress);
     }
-    times.sort_by(|a, b| a.ns.value.total_cmp(&b.ns.value));
-    times
+    let mut figures = Vec::new();
+    for &(scheme, op) in calls {
+        progress(&format!("{scheme} {op} in software"));
+        let baselines = cold::time(settings, scheme, op, count)?;
+        figures.push(SoftwareFigures { baselines, all_cores: None });
+    }
+    Ok(figures)
+}
+
+fn time_warm(
+    settings: &Settings,
+    calls: &[(Scheme, Op)],
+    count: usize,
+    progress: &mut dyn FnMut(&str),
+) -> Result<Vec<SoftwareFigures>, BenchError> {
+    let seed = settings.method.seed;
+    let workloads: Vec<_> = calls
+        .iter()
+        .map(|&(scheme, op)| WorkloadSpec::new(scheme, op, seed, count, settings.keys()))
+        .collect();
+    let times = one_core::time(settings, &workloads, progress)?;
+
+    progress("software on all cores");
+    check_cancel(&settings.cancel)?;
+    let mut fastest = Vec::new();
+    for (workload, ranked) in workloads.into_iter().zip(&times) {
+        let baseline = library::index_of_fastest(workload.scheme()?, ranked);
+        fastest.push(LibraryRun { workload, baseline });
+    }
+    let rates = all_cores::time(settings, &fastest)?;
+
+    let both = times.into_iter().zip(rates);
+    Ok(both.map(|(baselines, rate)| SoftwareFigures { baselines, all_cores: Some(rate) }).collect())
 }

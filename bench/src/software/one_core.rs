@@ -4,108 +4,171 @@
 //! core can nearly double its time for seconds. Both only ever add time, and would flatter the
 //! hardware. So a figure comes from the least disturbed of several processes.
 
-use std::ffi::OsString;
-
 use pqcha_results::bench::SoftwareTime;
 use pqcha_results::{Figure, Source};
-use pqcha_runtime::Op;
+use pqcha_runtime::{Op, Scheme};
 use pqcha_software::baselines::Baseline;
 use pqcha_software::schemes::algorithm;
 
-use super::{PASS, ranked};
-use crate::worker::{Inputs, Job, delegate};
-use crate::{BenchError, Workload};
+use super::library::ranked;
+use crate::error::{BenchError, check_cancel};
+use crate::settings::Settings;
+use crate::worker::{Job, Worker, WorkloadSpec};
+use crate::workload::{Keys, Workload};
 
-/// Processes whose passes make a figure.
-const KEPT: usize = 5;
+/// The calls under one clock reading. Their inputs and outputs fit the second-level cache.
+pub(super) const CALLS_IN_PASS: usize = 50;
 
-/// Processes that are tried for a case on which the fastest do not agree.
+/// The passes that [`fastest_here`] times.
+const QUICK_PASSES: usize = 7;
+
+/// The number of processes whose passes make a figure.
+const KEPT_PROCESSES: usize = 5;
+
+/// The number of processes that are tried for a workload on which the fastest do not agree.
 const MOST_PROCESSES: usize = 15;
 
-/// The processes agree when their median is within this factor of the fastest.
+/// The kept processes agree when their median is within this factor of the fastest.
 const AGREEMENT: f64 = 1.08;
 
-/// Nanoseconds a call in each pass, by case and then by baseline.
-type Passes = Vec<Vec<Vec<f64>>>;
+/// The mean nanoseconds of a call in each pass of one library over one workload.
+type Passes = Vec<f64>;
 
-/// Every baseline's time for each case, the fastest first. Without a `worker` it is all one process.
-/// `go_on` hears of each round, and may end them.
-pub(crate) fn sample(
-    cases: &[Inputs],
-    worker: Option<&[OsString]>,
-    go_on: &mut dyn FnMut(&str) -> bool,
+/// Times every baseline on each of `workloads`, and ranks them for each. Without a worker, all
+/// rounds run in this process.
+pub(super) fn time(
+    settings: &Settings,
+    workloads: &[WorkloadSpec],
+    progress: &mut dyn FnMut(&str),
 ) -> Result<Vec<Vec<SoftwareTime>>, BenchError> {
-    let schemes =
-        cases.iter().map(|it| Ok(it.call()?.0)).collect::<Result<Vec<_>, BenchError>>()?;
-    let mut runs: Vec<_> =
-        schemes.iter().map(|&it| vec![Runs::default(); algorithm(it).baselines().len()]).collect();
+    let mut contests: Vec<_> = workloads.iter().map(Contest::new).collect::<Result<_, _>>()?;
     for round in 1..=MOST_PROCESSES {
-        let open = cases.iter().cloned().zip(&mut runs);
-        let (open, runs): (Vec<_>, Vec<_>) =
-            open.filter(|(_, runs)| !runs.iter().all(Runs::agree)).unzip();
-        if open.is_empty() || !go_on(&format!("software, round {round}")) {
+        let open: Vec<_> = contests.iter_mut().filter(|contest| !contest.is_settled()).collect();
+        if open.is_empty() {
             break;
         }
-        let results = match worker {
-            Some(_) => delegate(worker, &Job::OneCore(open))?.unwrap_or_default(),
-            None => work(&open)?,
+        progress(&format!("software, round {round}"));
+        check_cancel(&settings.cancel)?;
+        let workloads: Vec<_> = open.iter().map(|contest| contest.workload.clone()).collect();
+        let results = match Worker::of(settings) {
+            Some(worker) => worker.run(&Job::OneCore(workloads))?.unwrap_or_default(),
+            None => time_here(&workloads)?,
         };
-        for (runs, passes) in runs.into_iter().zip(results) {
-            runs.iter_mut().zip(passes).for_each(|(runs, passes)| runs.add(passes));
+        for (contest, passes_by_baseline) in open.into_iter().zip(results) {
+            contest.add_process(passes_by_baseline);
         }
     }
-    let figures = runs.into_iter().map(|runs| runs.into_iter().map(Runs::figure));
-    Ok(schemes.into_iter().zip(figures).map(|(it, all)| ranked(it, all)).collect())
+    Ok(contests.into_iter().map(Contest::ranking).collect())
 }
 
-/// The fastest processes so far for one baseline and case: each one's median, and its passes.
-#[derive(Clone, Default)]
-struct Runs(Vec<(f64, Vec<f64>)>);
-
-impl Runs {
-    fn add(&mut self, passes: Vec<f64>) {
-        let median = Figure::of(passes.iter().copied(), Source::Measured);
-        self.0.extend(median.map(|median| (median.value, passes)));
-        self.0.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.0.truncate(KEPT);
+/// Times every baseline on each of `workloads` in this process. The result is by workload, and then
+/// by baseline.
+pub(crate) fn time_here(workloads: &[WorkloadSpec]) -> Result<Vec<Vec<Passes>>, BenchError> {
+    let mut results = Vec::new();
+    for spec in workloads {
+        let workload = spec.at_least(CALLS_IN_PASS).build()?;
+        // The time of signing depends on the message, so only the mean over all messages is a sample.
+        let calls_in_pass =
+            if spec.op()? == Op::Sign { workload.requests().len() } else { CALLS_IN_PASS };
+        results.push(time_every_baseline(&workload, calls_in_pass)?);
     }
-
-    fn agree(&self) -> bool {
-        self.0.len() == KEPT && self.0[KEPT / 2].0 <= AGREEMENT * self.0[0].0
-    }
-
-    fn figure(self) -> Option<Figure> {
-        Figure::of(self.0.into_iter().flat_map(|(_, passes)| passes), Source::Measured)
-    }
+    Ok(results)
 }
 
-pub(crate) fn work(cases: &[Inputs]) -> Result<Passes, BenchError> {
-    let case = |inputs: &Inputs| {
-        let ((scheme, op), workload) = (inputs.call()?, inputs.at_least(PASS).workload()?);
-        // Signing time depends on the message, so only the mean over all of them is a sample.
-        let pass = if op == Op::Sign { workload.requests().len() } else { PASS };
-        algorithm(scheme)
-            .baselines()
-            .iter()
-            .map(|&baseline| time(baseline, &workload, pass))
-            .collect()
-    };
-    cases.iter().map(case).collect()
+/// Finds the fastest library for a call, by a few passes in this process.
+pub(crate) fn fastest_here(scheme: Scheme, op: Op) -> Result<SoftwareTime, BenchError> {
+    let workload = Workload::new(scheme, op, 0, QUICK_PASSES * CALLS_IN_PASS, Keys::Changing)?;
+    let by_baseline = time_every_baseline(&workload, CALLS_IN_PASS)?;
+    let figures = by_baseline.into_iter().map(|passes| Figure::of(passes, Source::Measured));
+    let fastest = ranked(scheme, figures).into_iter().next();
+    fastest.ok_or_else(|| BenchError::Software(format!("no library offers {scheme}")))
 }
 
-pub(super) fn time(
+fn time_every_baseline(
+    workload: &Workload,
+    calls_in_pass: usize,
+) -> Result<Vec<Passes>, BenchError> {
+    let baselines = algorithm(workload.scheme()).baselines();
+    baselines.into_iter().map(|baseline| time_passes(baseline, workload, calls_in_pass)).collect()
+}
+
+fn time_passes(
     baseline: Baseline,
     workload: &Workload,
-    pass: usize,
-) -> Result<Vec<f64>, BenchError> {
-    let (mut passes, mut replies) = (Vec::new(), Vec::new());
-    for requests in workload.requests().chunks_exact(pass) {
-        let done = baseline.time(requests)?;
-        passes.push(done.elapsed.as_nanos() as f64 / pass as f64);
-        replies.extend(done.replies);
+    calls_in_pass: usize,
+) -> Result<Passes, BenchError> {
+    let mut passes = Vec::new();
+    let mut replies = Vec::new();
+    for requests in workload.requests().chunks_exact(calls_in_pass) {
+        let pass = baseline.time(requests)?;
+        passes.push(pass.elapsed.as_nanos() as f64 / calls_in_pass as f64);
+        replies.extend(pass.replies);
     }
     workload.check_baseline(&replies)?;
     Ok(passes)
+}
+
+/// The times of all baselines on one workload, from the processes so far.
+struct Contest<'a> {
+    workload: &'a WorkloadSpec,
+    scheme: Scheme,
+    by_baseline: Vec<FastestProcesses>,
+}
+
+impl<'a> Contest<'a> {
+    fn new(workload: &'a WorkloadSpec) -> Result<Self, BenchError> {
+        let scheme = workload.scheme()?;
+        let baselines = algorithm(scheme).baselines().len();
+        Ok(Self { workload, scheme, by_baseline: vec![FastestProcesses::default(); baselines] })
+    }
+
+    fn add_process(&mut self, passes_by_baseline: Vec<Passes>) {
+        for (processes, passes) in self.by_baseline.iter_mut().zip(passes_by_baseline) {
+            processes.add(passes);
+        }
+    }
+
+    fn is_settled(&self) -> bool {
+        self.by_baseline.iter().all(FastestProcesses::agree)
+    }
+
+    fn ranking(self) -> Vec<SoftwareTime> {
+        ranked(self.scheme, self.by_baseline.into_iter().map(FastestProcesses::figure))
+    }
+}
+
+/// The fastest processes so far for one baseline on one workload, the very fastest first.
+#[derive(Clone, Default)]
+struct FastestProcesses {
+    kept: Vec<Process>,
+}
+
+#[derive(Clone)]
+struct Process {
+    median_ns: f64,
+    passes: Passes,
+}
+
+impl FastestProcesses {
+    fn add(&mut self, passes: Passes) {
+        let Some(median) = Figure::of(passes.iter().copied(), Source::Measured) else { return };
+        self.kept.push(Process { median_ns: median.value, passes });
+        self.kept.sort_by(|a, b| a.median_ns.total_cmp(&b.median_ns));
+        self.kept.truncate(KEPT_PROCESSES);
+    }
+
+    fn agree(&self) -> bool {
+        if self.kept.len() < KEPT_PROCESSES {
+            return false;
+        }
+        let fastest = &self.kept[0];
+        let middle = &self.kept[KEPT_PROCESSES / 2];
+        middle.median_ns <= AGREEMENT * fastest.median_ns
+    }
+
+    fn figure(self) -> Option<Figure> {
+        Figure::of(self.kept.into_iter().flat_map(|process| process.passes), Source::Measured)
+    }
 }
 
 #[cfg(test)]
@@ -114,19 +177,16 @@ mod tests {
 
     #[test]
     fn disturbed_processes_are_replaced_until_the_rest_agree() {
-        let mut runs = Runs::default();
-        for (time, agree) in [
-            (41.0, false),
-            (22.0, false),
-            (42.0, false),
-            (40.0, false),
-            (23.0, false),
-            (22.5, true),
-        ] {
-            runs.add(vec![time; 3]);
-            assert_eq!(runs.agree(), agree);
+        let mut processes = FastestProcesses::default();
+        for time in [41.0, 22.0, 42.0, 40.0, 23.0] {
+            processes.add(vec![time; 3]);
+            assert!(!processes.agree());
         }
-        let figure = runs.figure().unwrap();
-        assert_eq!((figure.value, figure.spread.unwrap().n), (23.0, 15));
+        processes.add(vec![22.5; 3]);
+        assert!(processes.agree());
+
+        let figure = processes.figure().unwrap();
+        assert_eq!(figure.value, 23.0);
+        assert_eq!(figure.spread.unwrap().n, 15);
     }
 }

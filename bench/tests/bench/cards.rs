@@ -13,51 +13,57 @@ use pqcha_runtime::{
     Calling, Device, DeviceInfo, Error, Instance, Op, Options, Scheme, builtin_pes,
 };
 
-pub const ENCAPS: u32 = 2132;
+/// The id of the built-in PE that encapsulates with ML-KEM-768.
+pub const ENCAPS_ID: u32 = 2132;
 
 pub fn target(device: impl Device + 'static) -> Target {
     Target::new(Arc::new(device), Options::default())
 }
 
+/// Makes a virtual card with two instances of every built-in PE.
 pub fn builtin() -> Card {
     Card::builder().builtin(2).build()
 }
 
-/// Our kernel in a loop, with a count argument and with `same_key`.
+/// Makes a card whose PE runs our kernel in a loop, and has the arguments `count` and `same_key`.
 pub fn counting() -> Target {
-    let mut kernel = HostedKernel::new(ENCAPS).unwrap();
+    let mut kernel = HostedKernel::new(ENCAPS_ID).unwrap();
     let logic = move |registers: &[u64], memory: &Memory| {
         let &[ct, ss, pk, coins, count, same_key, ..] = registers else { unreachable!() };
+        // In a batch, each buffer of a call begins on a boundary of 64 bytes.
         for call in 0..count {
             let pk = pk + 1216 * call * (1 - same_key);
             kernel.run(&[ct + 1088 * call, ss + 64 * call, pk, coins + 64 * call], memory)?;
         }
         Ok(Ending::Return(0))
     };
-    let mut pe = builtin_pes().iter().find(|pe| pe.id == ENCAPS).unwrap().clone();
+    let mut pe = builtin_pes().iter().find(|pe| pe.id == ENCAPS_ID).unwrap().clone();
     let function = pe.functions.remove(0).with("count", 0x60, Kind::Count);
     pe.functions.push(function.with("same_key", 0x70, Kind::SameKey));
-    target(Card::builder().pe(ENCAPS, "counting", [logic]).build()).with_cores(vec![pe])
+    target(Card::builder().pe(ENCAPS_ID, "counting", [logic]).build()).with_cores(vec![pe])
 }
 
 pub fn way(batch: usize, pes: usize) -> Calling {
     let mut way = Calling::default();
-    (way.batch, way.instances) = (NonZeroUsize::new(batch).unwrap(), NonZeroUsize::new(pes));
+    way.batch = NonZeroUsize::new(batch).unwrap();
+    way.instances = NonZeroUsize::new(pes);
     way
 }
 
+/// Times 30 encapsulations on `target`, with the settings that `change` leaves.
 pub fn encapsulations(
     target: Target,
-    set: impl FnOnce(&mut Settings),
+    change: impl FnOnce(&mut Settings),
 ) -> Result<Benchmark, BenchError> {
     let mut settings = Settings::default();
-    (settings.schemes, settings.ops) = (vec![Scheme::MlKem768], vec![Op::Encaps]);
+    settings.schemes = vec![Scheme::MlKem768];
+    settings.ops = vec![Op::Encaps];
     settings.method.samples = Some(30);
-    set(&mut settings);
+    change(&mut settings);
     pqcha_bench::run(target, &settings, &mut |_| ())
 }
 
-/// The virtual card, claiming to be hardware at 250 MHz.
+/// A virtual card that claims to be hardware at 250 MHz.
 pub struct Physical(pub Card);
 
 impl Device for Physical {

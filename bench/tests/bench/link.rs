@@ -1,3 +1,5 @@
+//! Links from boards, from files and from a calibration.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -8,7 +10,11 @@ use pqcha_results::{Board, Document, Source};
 
 use crate::cards::*;
 
-/// 10 us for 1 KiB to the card and 20 us back, and 5 us for a launch.
+/// The two arguments of [`Link::origins`].
+const COLD: bool = true;
+const WARM: bool = false;
+
+/// A file of `tapasco-benchmark`, in which 1 KiB takes 10 us to the card and 20 us back, and a launch 5 us.
 const BENCHMARK: &str = r#"{
   "Interrupt Latency": [{"Cycle Count": 1, "Avg Latency": 5.0}],
   "Transfer Speed": [
@@ -17,6 +23,7 @@ const BENCHMARK: &str = r#"{
   ]
 }"#;
 
+/// Reads `text` as a link's file. An error has the file's name without its folder.
 fn read(text: &str) -> Result<Link, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("card.benchmark");
@@ -27,17 +34,19 @@ fn read(text: &str) -> Result<Link, String> {
 #[test]
 fn tapascos_benchmark_file_is_a_link_and_what_it_lacks_is_assumed() {
     let link = read(BENCHMARK).unwrap();
-    assert!(link.origins(false)[2].reference.starts_with("assumed, from TaPaSCo's"));
-    let report = encapsulations(target(builtin()), |it| it.link = link).unwrap();
+    assert!(link.origins(WARM)[2].reference.starts_with("assumed, from TaPaSCo's"));
+    let report = encapsulations(target(builtin()), |settings| settings.link = link).unwrap();
     let projected = &report.results[0].projected;
-    assert_eq!((projected.transfer_ns.value, projected.overhead_ns.value), (30_000.0, 35_000.0));
+    assert_eq!(projected.transfer_ns.value, 30_000.0);
+    assert_eq!(projected.overhead_ns.value, 35_000.0);
     assert_eq!(report.link.name, "card");
 }
 
 #[test]
 fn the_u280_says_what_it_assumes() {
     let link = link::built_in(&Board::AU280);
-    let is_assumed = link.origins(true).into_iter().map(|it| it.reference.starts_with("assumed"));
+    let origins = link.origins(COLD);
+    let is_assumed = origins.iter().map(|origin| origin.reference.starts_with("assumed"));
     assert_eq!(is_assumed.collect::<Vec<_>>(), [false, true, true]);
 }
 
@@ -72,11 +81,12 @@ fn a_calibration_runs_tapascos_counter_and_reads_back() {
     };
     let card = Physical(Card::builder().pe(14, "Counter", [counter.clone(), counter]).build());
     let (link, notes) = calibrate(target(card), &Settings::default(), &mut |_| ()).unwrap();
-    assert_eq!((notes.len(), seen.load(Ordering::Relaxed)), (0, 1 << 22));
-    assert!(link.origins(false)[..3].iter().all(|it| it.source == Source::Measured));
-    assert!(link.origins(false)[3].reference.starts_with("assumed"), "the memory path");
-    assert!(link.origins(false)[2].reference.ends_with("with 2 Counter PEs"));
+    assert!(notes.is_empty(), "{notes:?}");
+    assert_eq!(seen.load(Ordering::Relaxed), 1 << 22);
+    assert!(link.origins(WARM)[..3].iter().all(|origin| origin.source == Source::Measured));
+    assert!(link.origins(WARM)[3].reference.starts_with("assumed"), "the memory path");
+    assert!(link.origins(WARM)[2].reference.ends_with("with 2 Counter PEs"));
     // Without a worker there is no new process to time.
-    assert!(link.origins(true)[0].reference.starts_with("assumed"));
+    assert!(link.origins(COLD)[0].reference.starts_with("assumed"));
     assert_eq!(read(&LinkFile { link: link.clone() }.to_json()), Ok(link));
 }

@@ -1,8 +1,11 @@
+//! What the link model predicts from a benchmark.
+
 use pqcha_results::bench::{Benchmark, Bottleneck, Method};
 use pqcha_results::{Document, Figure, Source};
 
 use crate::cards::*;
 
+/// Returns the microseconds of a figure, which must be there and be modelled.
 fn microseconds(figure: Option<Figure>) -> f64 {
     assert_eq!(figure.unwrap().source, Source::Modelled);
     figure.unwrap().value / 1000.0
@@ -10,15 +13,17 @@ fn microseconds(figure: Option<Figure>) -> f64 {
 
 #[test]
 fn a_count_argument_brings_a_batch_of_256_under_a_microsecond_each() {
-    let batch_of = |target, cycles| {
-        let set = |it: &mut pqcha_bench::Settings| {
-            (it.ways, it.method.cycles) = (vec![way(256, 1)], cycles);
-        };
-        encapsulations(target, set).unwrap().results.remove(0)
+    let in_batches = |target| {
+        let report = encapsulations(target, |settings| {
+            settings.ways = vec![way(256, 1)];
+            settings.method.cycles = Some(2200);
+        });
+        report.unwrap().results.remove(0)
     };
-    let (with, without) =
-        (batch_of(counting(), Some(2200)), batch_of(target(builtin()), Some(2200)));
-    assert_eq!((with.per_op.interrupts, without.per_op.interrupts), (1.0 / 256.0, 1.0));
+    let with = in_batches(counting());
+    let without = in_batches(target(builtin()));
+    assert_eq!(with.per_op.interrupts, 1.0 / 256.0);
+    assert_eq!(without.per_op.interrupts, 1.0);
     // By hand from TaPaSCo's benchmark: 83 us for 320 KiB in, 72 for 288 KiB out, and 60 for a long job.
     let overhead = microseconds(Some(with.projected.overhead_ns));
     assert!((overhead - 215.0 / 256.0).abs() < 0.01 && overhead <= 1.0, "{overhead}");
@@ -33,64 +38,77 @@ fn a_count_argument_brings_a_batch_of_256_under_a_microsecond_each() {
 #[test]
 fn without_cycles_only_the_ceiling_is_shown() {
     let report = encapsulations(target(builtin()), |_| ()).unwrap();
-    let (projected, scaling) = (&report.results[0].projected, &report.scaling[0]);
-    assert_eq!((projected.ops_per_s, projected.latency_ns, projected.cores), (None, None, None));
+    let projected = &report.results[0].projected;
+    assert_eq!([projected.ops_per_s, projected.latency_ns, projected.cores], [None; 3]);
     // The benchmark's smallest transfers take 9.2 and 9.0 us.
     assert!((projected.ceiling_ops_per_s.unwrap().value - 54_500.0).abs() < 500.0);
-    let causes = [0, 10].map(|at| scaling.ceiling[at].bottleneck);
-    assert_eq!((causes, scaling.points.len()), ([Bottleneck::Transfers, Bottleneck::Host], 0));
+    let scaling = &report.scaling[0];
+    assert_eq!(scaling.ceiling[0].bottleneck, Bottleneck::Transfers);
+    assert_eq!(scaling.ceiling[10].bottleneck, Bottleneck::Host);
+    assert!(scaling.points.is_empty());
     assert!(report.answer(&report.results).contains("has no cycle count"));
 }
 
 #[test]
 fn the_break_even_points_are_the_first_that_beat_the_cpu() {
-    let report = encapsulations(target(builtin()), |it| {
-        (it.method.cycles, it.method.mhz, it.method.assume_count) = (Some(4000), Some(100.0), true);
+    let report = encapsulations(target(builtin()), |settings| {
+        settings.method.cycles = Some(4000);
+        settings.method.mhz = Some(100.0);
+        settings.method.assume_count = true;
     });
     let report = report.unwrap();
-    let (scaling, core) = (&report.scaling[0], 1e9 / report.results[0].software_ns.value);
+    let scaling = &report.scaling[0];
+    let one_core = 1e9 / report.results[0].software_ns.value;
     let front = &scaling.break_even.as_ref().unwrap().one_core;
-    assert!(front.iter().all(|it| it.ops_per_s.value > core));
+    assert!(front.iter().all(|point| point.ops_per_s.value > one_core));
     assert!(front.is_sorted_by(|a, b| a.batch < b.batch && a.pes > b.pes));
-    for point in scaling.points.iter().filter(|it| it.ops_per_s.value > core) {
-        assert!(front.iter().any(|it| it.batch <= point.batch && it.pes <= point.pes), "{point:?}");
+    for point in scaling.points.iter().filter(|point| point.ops_per_s.value > one_core) {
+        let is_matched =
+            front.iter().any(|first| first.batch <= point.batch && first.pes <= point.pes);
+        assert!(is_matched, "{point:?}");
     }
-    // A PE makes at most 25,000 a second.
+    // A PE makes at most 25,000 calls a second.
     let fewest = front.last().unwrap();
-    assert!(fewest.pes.unwrap() as f64 > core / 25_000.0);
+    assert!(fewest.pes.unwrap() as f64 > one_core / 25_000.0);
     let words = format!("from a batch of {} on {} PE", fewest.batch, fewest.pes.unwrap());
     assert!(report.answer(&report.results).contains(&words));
 }
 
 #[test]
 fn a_pe_that_keeps_its_key_is_not_held_against_software() {
-    let report = encapsulations(counting(), |it| {
-        (it.ways, it.method.same_key, it.method.cycles) = (vec![way(16, 1)], true, Some(900));
+    let report = encapsulations(counting(), |settings| {
+        settings.ways = vec![way(16, 1)];
+        settings.method.same_key = true;
+        settings.method.cycles = Some(900);
     });
     let report = report.unwrap();
     let result = &report.results[0];
-    assert!(result.no_software_equal && result.projected.cores.is_none());
-    assert_eq!((result.per_op.bytes_in, &report.scaling[0].break_even), (62.0, &None));
+    assert!(result.no_software_equal);
+    assert_eq!(result.projected.cores, None);
+    assert_eq!(result.per_op.bytes_in, 62.0);
+    assert_eq!(report.scaling[0].break_even, None);
     assert!(report.answer(&report.results).contains("no software equal"));
 }
 
 #[test]
 fn a_result_reads_back_whole() {
-    let report =
-        encapsulations(target(Physical(builtin())), |it| it.ways = vec![way(4, 2)]).unwrap();
+    let card = target(Physical(builtin()));
+    let report = encapsulations(card, |settings| settings.ways = vec![way(4, 2)]).unwrap();
     assert_eq!(serde_json::from_str::<Benchmark>(&report.to_json()).unwrap(), report);
-    let assumptions = "vc709 at 250 MHz, assuming masters of 64 bits";
-    assert_eq!((report.projected_mhz, &*report.assumptions()), (250.0, assumptions));
+    assert_eq!(report.projected_mhz, 250.0);
+    assert_eq!(report.assumptions(), "vc709 at 250 MHz, assuming masters of 64 bits");
     assert!(report.answer(&report.results).ends_with("(measured)."));
 }
 
-fn what_if(pes: usize, set: impl FnOnce(&mut Method)) -> Benchmark {
+/// Projects batches of 256 onto an imagined PE that has a count argument and takes 100 cycles, with
+/// the method that `change` leaves.
+fn what_if(pes: usize, change: impl FnOnce(&mut Method)) -> Benchmark {
     let report = encapsulations(target(builtin()), |settings| {
         settings.ways = vec![way(256, pes)];
         settings.method.samples = Some(256);
         settings.method.cycles = Some(100);
         settings.method.assume_count = true;
-        set(&mut settings.method);
+        change(&mut settings.method);
     });
     report.unwrap()
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::projection::Projected;
 use super::traffic::{BusPerOp, MemoryUse};
 use crate::published::pqc_ha;
+use crate::units::{NS_PER_S, NS_PER_US};
 use crate::{Distribution, Figure};
 
 /// One operation of one scheme, in one way to call. All figures are for one call, except the latency.
@@ -93,10 +94,11 @@ impl Measurement {
 
     /// Returns the calls that the fastest library makes in a second on one core.
     pub fn one_core_ops_per_s(&self) -> f64 {
-        1e9 / self.software_ns.value
+        NS_PER_S / self.software_ns.value
     }
 
-    pub(super) fn is_same_call(&self, other: &Self) -> bool {
+    /// Tells whether both are of one operation of one scheme.
+    pub fn is_same_call(&self, other: &Self) -> bool {
         self.scheme == other.scheme && self.op == other.op
     }
 }
@@ -110,6 +112,13 @@ pub struct SoftwareTime {
     pub code: String,
     /// The time of one call. A warm sample is the mean of one pass over many inputs.
     pub ns: Figure,
+}
+
+impl SoftwareTime {
+    /// Names the library with its code, such as `PQClean AVX2`.
+    pub fn name(&self) -> String {
+        format!("{} {}", self.library, self.code)
+    }
 }
 
 /// How busy the units of a simulated core are, in mean cycles of one operation.
@@ -165,7 +174,7 @@ impl Published {
     }
 
     fn from_row(row: &pqc_ha::Times) -> Self {
-        let nanoseconds = |microseconds: f64| Figure::published((microseconds * 1000.0).round());
+        let nanoseconds = |microseconds: f64| Figure::published((microseconds * NS_PER_US).round());
         let [start_ns, wait_ns, release_ns] = match row.phases_us {
             Some(phases) => phases.map(|phase| Some(nanoseconds(phase))),
             None => [None; 3],

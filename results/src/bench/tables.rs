@@ -1,6 +1,7 @@
 //! Lays a benchmark out as tables for a page or a paper.
 
 use super::{Benchmark, Measurement, Scaling, ScalingPoint};
+use crate::units::NS_PER_US;
 use crate::{Cell, Figure, Table, TitledTable};
 
 pub(super) fn all(run: &Benchmark) -> Vec<TitledTable> {
@@ -81,7 +82,7 @@ fn projected_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
 }
 
 fn published_rows(measurement: &Measurement) -> Vec<Vec<(&'static str, Cell)>> {
-    let as_printed = |ns: Option<Figure>| Cell::exact(ns.map(|ns| ns.value / 1000.0));
+    let as_printed = |ns: Option<Figure>| Cell::exact(ns.map(|ns| ns.value / NS_PER_US));
     let mut rows = Vec::new();
     for paper in &measurement.published {
         rows.push(vec![

@@ -113,7 +113,7 @@ impl TimeTable {
         let has_several = measurement.baselines.len() > 1;
         for (rank, time) in measurement.baselines.iter().enumerate() {
             let mark = if rank == 0 && has_several { " (fastest)" } else { "" };
-            let label = format!("software: {} {}{mark}", time.library, time.code);
+            let label = format!("software: {}{mark}", time.name());
             self.add_figures(&label, [None, None, None, Some(time.ns)]);
         }
     }

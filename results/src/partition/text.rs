@@ -3,6 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use super::{Bus, CallCuts, Cut, InnerProduct, Partition};
+use crate::units::NS_PER_US;
 use crate::{Cell, Column, Table, significant};
 
 /// The width of every column. One space stands between two columns.
@@ -100,7 +101,7 @@ fn time_table(call: &CallCuts) -> GroupedTable {
 
 fn write_call(f: &mut Formatter<'_>, call: &CallCuts) -> fmt::Result {
     let CallCuts { scheme, op, software, .. } = call;
-    let software_us = significant(call.software_ns.value / 1000.0);
+    let software_us = significant(call.software_ns.value / NS_PER_US);
     writeln!(f, "{scheme} {op}; {software} takes {software_us} us (measured)")?;
     write!(f, "{}{}", work_table(call), time_table(call))?;
     if let Some(theirs) = call.published_speed_up

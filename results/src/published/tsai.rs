@@ -5,6 +5,9 @@ use pqcha_runtime::{Op, Scheme};
 
 use crate::Figure;
 
+/// The scheme that they ran.
+pub const SCHEME: Scheme = Scheme::MlKem768;
+
 /// The clock of their CPU and accelerator.
 pub const MHZ: f64 = 100.0;
 
@@ -22,8 +25,6 @@ pub const PRODUCT_CYCLES: [f64; 2] = [5483.0, 7372.0];
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Call {
-    /// The scheme that they ran.
-    pub scheme: Scheme,
     /// The operation that they ran.
     pub op: Op,
     /// The cycles without the accelerator.
@@ -32,16 +33,19 @@ pub struct Call {
     pub accelerated_cycles: f64,
 }
 
-/// Their key generation, encapsulation and decapsulation.
+/// Their key generation, encapsulation and decapsulation of [`SCHEME`].
 #[rustfmt::skip]
 pub const CALLS: [Call; 3] = [
-    Call { scheme: Scheme::MlKem768, op: Op::Keygen, software_cycles: 1_270_151.0, accelerated_cycles: 829_646.0 },
-    Call { scheme: Scheme::MlKem768, op: Op::Encaps, software_cycles: 1_447_649.0, accelerated_cycles: 877_912.0 },
-    Call { scheme: Scheme::MlKem768, op: Op::Decaps, software_cycles: 1_604_701.0, accelerated_cycles: 788_022.0 },
+    Call { op: Op::Keygen, software_cycles: 1_270_151.0, accelerated_cycles: 829_646.0 },
+    Call { op: Op::Encaps, software_cycles: 1_447_649.0, accelerated_cycles: 877_912.0 },
+    Call { op: Op::Decaps, software_cycles: 1_604_701.0, accelerated_cycles: 788_022.0 },
 ];
 
 /// Returns what their accelerator gains in a call, if they ran that call.
 pub fn speed_up(scheme: Scheme, op: Op) -> Option<Figure> {
-    let call = CALLS.iter().find(|call| call.scheme == scheme && call.op == op)?;
+    if scheme != SCHEME {
+        return None;
+    }
+    let call = CALLS.iter().find(|call| call.op == op)?;
     Some(Figure::published(call.software_cycles / call.accelerated_cycles))
 }

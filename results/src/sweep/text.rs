@@ -8,6 +8,7 @@ use pqcha_system::printable;
 
 use super::tables::area_cells;
 use super::{Point, Standing, Status, SweepResult, Synthesis};
+use crate::units::NS_PER_US;
 use crate::{Area, Cell, Column, Figure, Table, counted};
 
 impl SweepResult {
@@ -191,7 +192,7 @@ fn time_table(sweep: &SweepResult) -> Table {
             let phases = [call.start_ns, call.wait_ns, call.release_ns];
             let mut row = name_cells(point);
             row.push(Cell::text(format!("{} {}", call.scheme, call.op)));
-            row.extend(phases.map(|phase| Cell::decimals(phase.value / 1000.0, 1)));
+            row.extend(phases.map(|phase| Cell::decimals(phase.value / NS_PER_US, 1)));
             row.push(Cell::text(call.wait_ns.source));
             table.push(row);
         }

@@ -2,6 +2,7 @@
 
 use pqcha_system::printable;
 
+use crate::units::NS_PER_US;
 use crate::{Figure, significant};
 
 /// One cell of a [`Table`](crate::Table). The default is an empty cell.
@@ -60,7 +61,7 @@ impl Cell {
 
     /// Makes a cell that shows a figure of nanoseconds as microseconds, to three significant digits.
     pub fn microseconds(nanoseconds: impl Into<Option<Figure>>) -> Self {
-        Self::rounded(nanoseconds.into().map(|figure| figure.value / 1000.0))
+        Self::rounded(nanoseconds.into().map(|figure| figure.value / NS_PER_US))
     }
 
     /// Shows people a dash if the cell is empty.

@@ -1,0 +1,68 @@
+//! Measures a card's own link, for `pqcha bench --calibrate`.
+//!
+//! `transfers` times the copies, `launches` times jobs on TaPaSCo's Counter PE, and `stopwatch` takes
+//! the times of both. The folder uses the settings and the worker.
+
+mod launches;
+mod stopwatch;
+pub(crate) mod transfers;
+
+use pqcha_devices::Target;
+use pqcha_results::link::{Link, Term};
+use pqcha_results::{Host, Source, counted};
+
+use crate::error::BenchError;
+use crate::settings::Settings;
+use crate::target::{executor_of, source_of_times};
+use crate::worker::Worker;
+use launches::COUNTER_ID;
+
+/// Measures the link to `target`, and returns it with notes on what could not be measured.
+///
+/// A term that could not be measured is assumed to be as in [`Settings::link`]. Of the other settings,
+/// only the worker and the cancel flag count. `progress` hears what is under way.
+pub fn calibrate(
+    target: Target,
+    settings: &Settings,
+    progress: &mut dyn FnMut(&str),
+) -> Result<(Link, Vec<String>), BenchError> {
+    let device = executor_of(&target)?.device();
+    let info = device.info();
+    let source = source_of_times(&info);
+    let reference = format!("{} on {}", info.name, Host::this().cpu);
+    let mut link = settings.link.clone().assumed_for(&info.name);
+    let mut notes = Vec::new();
+    if source == Source::Emulated {
+        notes.push(format!("`{}` is no physical card, so this says nothing about PCIe", info.name));
+    }
+
+    progress("transfers");
+    let transfer_ns = transfers::time_warm(device, &settings.cancel)?;
+    link.transfer_ns = Term::new(transfer_ns, source, &reference);
+
+    let counters = device.instances(COUNTER_ID)?;
+    if let Some(mhz) = info.clock_mhz
+        && counters > 0
+    {
+        progress("launch and interrupt");
+        let launch_ns = launches::time(device, mhz, &settings.cancel)?;
+        link.launch_ns = Term::new(launch_ns, source, &reference);
+        let starts_per_s = launches::starts_per_s(device, counters)?;
+        let with_counters = format!("{reference}, with {}", counted(counters, "Counter PE"));
+        link.starts_per_s = Term::new(starts_per_s, source, with_counters);
+    } else {
+        notes.push(format!(
+            "launch and interrupt are assumed as on {}: to measure them, load a bitstream with \
+             TaPaSCo's Counter PE (id {COUNTER_ID})",
+            settings.link.name
+        ));
+    }
+
+    // The workers need the card for themselves.
+    drop(target);
+    if let Some(worker) = Worker::of(settings) {
+        progress("cold transfers");
+        link.cold_fixed_ns = Term::new(transfers::time_cold(worker)?, source, reference);
+    }
+    Ok((link, notes))
+}

@@ -1,0 +1,154 @@
+//! Times the start, wait and release of PE calls, for `pqcha bench`.
+//!
+//! This file has the steps of a run. Each module uses only those above it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `case`, `selection` | One operation of one scheme with its PE; which of those a run times |
+//! | `sample` | What one batch took |
+//! | `batches`, `pipeline` | The measuring loops: one batch at a time, and a stream of calls |
+//! | `warm`, `cold` | Timing one case in every way to call: in this process, or in new ones |
+//! | `idle_device`, `dry_run` | Counting the bus operations of batches that were not timed |
+//! | `profile`, `prediction` | The busy cycles of a core's units; the projections of one case |
+//! | `measurement` | Putting the figures of one case together |
+//!
+//! The folder uses the projection, the software baselines, the worker and what those use.
+
+mod batches;
+mod case;
+pub(crate) mod cold;
+mod dry_run;
+mod idle_device;
+mod measurement;
+mod pipeline;
+mod prediction;
+mod profile;
+mod sample;
+mod selection;
+mod warm;
+
+use pqcha_devices::Target;
+use pqcha_devices::simulation::Conditions;
+use pqcha_results::bench::{Benchmark, Measurement};
+use pqcha_results::{Host, MOST_MASTERS, Simulation, Source, counted};
+
+use crate::error::{BenchError, check_cancel};
+use crate::link::Temperature;
+use crate::projection::{ASSUMED_MHZ, LinkModel};
+use crate::settings::Settings;
+use crate::software;
+use crate::target::{executor_of, source_of_times};
+use case::Case;
+use measurement::measurement;
+use prediction::Predictor;
+use sample::TimedWay;
+use selection::{Selection, select};
+
+/// Times `target`, which should be open without guard bytes. `progress` hears what is under way.
+///
+/// The target is closed before cold calls, whose processes need the card for themselves.
+pub fn run(
+    target: Target,
+    settings: &Settings,
+    progress: &mut dyn FnMut(&str),
+) -> Result<Benchmark, BenchError> {
+    let method = &settings.method;
+    let Selection { cases, missing_pes } = select(&target, settings)?;
+    let device = executor_of(&target)?.device().info();
+    let conditions = target.conditions();
+
+    // The PEs come before the software, so that a broken device fails at once.
+    let timed_cases = time_pes(target, settings, &cases, progress)?;
+    let calls: Vec<_> = cases.iter().map(|case| (case.scheme, case.op)).collect();
+    let software_calls = settings.timed_calls(1, conditions.is_some());
+    let software_outcome = software::time(settings, &calls, software_calls, progress);
+    // A cancelled run fails as such, whatever that has done to the software.
+    check_cancel(&settings.cancel)?;
+    let software_figures = software_outcome?;
+
+    let model = LinkModel {
+        link: &settings.link,
+        mhz: method.mhz.or(device.clock_mhz).unwrap_or(ASSUMED_MHZ),
+        temperature: if method.cold { Temperature::Cold } else { Temperature::Warm },
+    };
+    let source = source_of_times(&device);
+    let mut results = Vec::new();
+    let mut scaling = Vec::new();
+    for ((case, ways), software) in cases.iter().zip(&timed_cases).zip(&software_figures) {
+        let predictor = Predictor::new(case, settings, model, software)?;
+        for timed in ways {
+            results.push(measurement(timed, source, &predictor)?);
+        }
+        if !method.cold {
+            scaling.push(predictor.scaling(ways)?);
+        }
+    }
+
+    let mut notes = Vec::from_iter(missing_pes);
+    notes.extend(projection_notes(settings, &results));
+    Ok(Benchmark {
+        device: device.name,
+        clock_mhz: device.clock_mhz,
+        simulation: conditions.map(describe_simulation),
+        notes,
+        version: env!("CARGO_PKG_VERSION").into(),
+        commit: settings.commit.clone(),
+        host: Host::this(),
+        settings: *method,
+        projected_mhz: model.mhz,
+        results,
+        scaling,
+        link: settings.link.clone(),
+    })
+}
+
+/// Times each of `cases` in every way to call, and leaves `target` closed.
+fn time_pes(
+    target: Target,
+    settings: &Settings,
+    cases: &[Case],
+    progress: &mut dyn FnMut(&str),
+) -> Result<Vec<Vec<TimedWay>>, BenchError> {
+    if settings.method.cold {
+        drop(target);
+        return cases.iter().map(|case| cold::time(settings, case, progress)).collect();
+    }
+    let executor = executor_of(&target)?;
+    cases.iter().map(|case| warm::time(executor, settings, case, progress)).collect()
+}
+
+fn describe_simulation(conditions: Conditions) -> Simulation {
+    let mut simulation = Simulation::new(conditions.latency, conditions.stalls);
+    simulation.description = Some(conditions.to_string());
+    simulation
+}
+
+/// Notes where the projections say less than the user may expect.
+fn projection_notes(settings: &Settings, results: &[Measurement]) -> Vec<String> {
+    let mut notes = Vec::new();
+    for note in results.iter().filter_map(too_many_pes) {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+    let origins = settings.link.origins(settings.method.cold);
+    if origins.iter().any(|origin| origin.source == Source::Emulated) {
+        let note = "the link is that of a virtual card, so no projection says anything about PCIe";
+        notes.push(note.into());
+    }
+    notes
+}
+
+/// Writes a note if `result` is for more instances than TaPaSCo can connect.
+fn too_many_pes(result: &Measurement) -> Option<String> {
+    let memory = result.memory?;
+    if result.pes <= memory.most_pes() {
+        return None;
+    }
+    Some(format!(
+        "`{}` has {}, and TaPaSCo connects {MOST_MASTERS}, so no projection has more than {}",
+        result.pe,
+        counted(memory.masters, "master"),
+        counted(memory.most_pes(), "PE")
+    ))
+}

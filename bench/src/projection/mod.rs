@@ -1,0 +1,24 @@
+//! The link model, which predicts latency and throughput on a card from what a benchmark has counted.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `model` | The times of one operation, from its bus operations, its cycles and a clock |
+//! | `memory` | What an operation takes of the path to device memory |
+//! | `limits` | The throughput that those allow, and the host's cores that it keeps busy |
+//! | `scaling` | The throughput over batch sizes and numbers of PEs, and where it passes the CPU |
+//! | `stored` | The throughput of a stored measurement on another link |
+//!
+//! Nothing here touches a device or a clock. Of this crate, the folder uses only the link.
+
+mod limits;
+mod memory;
+mod model;
+mod scaling;
+mod stored;
+
+pub(crate) use limits::Limits;
+pub use limits::Throughput;
+pub(crate) use memory::assumed_memory_use;
+pub(crate) use model::{ASSUMED_MHZ, LinkModel};
+pub(crate) use scaling::{BatchLimits, BatchSizes, USUAL_BATCHES};
+pub use stored::throughput_on;
