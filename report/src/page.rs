@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use minijinja::{AutoEscape, Environment, context};
-use pqcha_system::{FileError, printable};
+use pqcha_system::FileError;
 
 use crate::input::Inputs;
-use crate::part::Section;
-use crate::{area, checks, codesign, other, pareto, run};
+use crate::section::Section;
+use crate::sections;
 
-/// What some result files say.
+/// A report on some result files.
 pub struct Page {
     sections: Vec<Section>,
     paths: Vec<PathBuf>,
@@ -20,43 +20,24 @@ impl Page {
     /// Reads result files, or folders of sweeps.
     pub fn read(paths: &[PathBuf]) -> Result<Self, FileError> {
         let mut inputs = Inputs::default();
-        paths.iter().try_for_each(|path| inputs.add(path))?;
-        inputs.runs.sort_by_key(|it| run::rank(&it.1));
-        // A failed test comes before any figure.
-        let kats = |failed: bool| {
-            let some = inputs.kats.iter().filter(move |it| it.1.has_failed() == failed);
-            some.map(|(name, kat)| checks::section(name, kat))
-        };
-        let mut sections: Vec<_> = kats(true)
-            .chain(inputs.runs.iter().map(|(name, it)| run::section(name, it)))
-            .chain(inputs.sweeps.iter().map(|(name, it)| {
-                if it.is_projected() { pareto::section(name, it) } else { area::section(name, it) }
-            }))
-            .chain(inputs.partitions.iter().map(|(name, it)| codesign::partition(name, it)))
-            .chain(inputs.hybrids.iter().map(|(name, it)| codesign::hybrid(name, it)))
-            .chain(kats(false))
-            .chain(inputs.others.iter().map(|(name, document)| other::section(name, document)))
-            .collect();
-        for section in &mut sections {
-            let facts = section.facts.iter_mut().map(|fact| &mut fact.1);
-            let texts = facts.chain(&mut section.answers).chain([&mut section.title]);
-            texts.for_each(|text| *text = printable(text));
+        for path in paths {
+            inputs.add(path)?;
         }
-        Ok(Self { sections, paths: inputs.paths })
+        Ok(Self { sections: sections::all(&inputs), paths: inputs.paths })
     }
 
-    /// The files that were read.
+    /// Lists the files that were read.
     pub fn paths(&self) -> &[PathBuf] {
         &self.paths
     }
 
-    /// The sentence with which it begins.
+    /// Returns the sentence with which the page begins.
     pub fn answer(&self) -> &str {
         let first = self.sections.iter().find_map(|section| section.answers.first());
         first.map_or("The files hold no result.", String::as_str)
     }
 
-    /// It has no script, and loads nothing.
+    /// Writes the page as HTML that has no script, and loads nothing.
     pub fn to_html(&self) -> Result<String, FileError> {
         let mut templates = Environment::new();
         templates.set_auto_escape_callback(|_| AutoEscape::Html);
@@ -66,22 +47,29 @@ impl Page {
         html.map_err(|error| FileError::new("the page", error.to_string()))
     }
 
-    /// The name and the text of a file for each plot, and of two for each table. A name that comes again
-    /// gets a number.
+    /// Lists the name and the text of an SVG file for each plot, and of a CSV and a Markdown file for
+    /// each table. A name that comes again gets a number.
     pub fn files(&self) -> Vec<(String, String)> {
-        let (mut files, mut taken) = (Vec::new(), HashSet::new());
+        let mut files = Vec::new();
+        let mut taken = HashSet::new();
         let groups = self.sections.iter().flat_map(|section| &section.groups);
-        for it in groups.flat_map(|group| &group.exhibits) {
-            let tables =
-                it.table.iter().flat_map(|it| [("csv", it.to_csv()), ("md", it.to_markdown())]);
-            for (ending, text) in it.svg.iter().map(|svg| ("svg", svg.clone())).chain(tables) {
-                let numbers =
-                    [String::new()].into_iter().chain((2..).map(|n: u32| format!("-{n}")));
-                let mut names = numbers.map(|number| format!("{}{number}.{ending}", it.name));
-                files
-                    .extend(names.find(|name| taken.insert(name.clone())).map(|name| (name, text)));
+        for exhibit in groups.flat_map(|group| &group.exhibits) {
+            for (ending, text) in exhibit.formats() {
+                files.push((take_free_name(&mut taken, &exhibit.name, ending), text));
             }
         }
         files
     }
+}
+
+/// Returns the first of `stem.ending`, `stem-2.ending` and so on that is not `taken`, and adds it to those.
+fn take_free_name(taken: &mut HashSet<String>, stem: &str, ending: &str) -> String {
+    let mut name = format!("{stem}.{ending}");
+    let mut number = 1;
+    while taken.contains(&name) {
+        number += 1;
+        name = format!("{stem}-{number}.{ending}");
+    }
+    taken.insert(name.clone());
+    name
 }

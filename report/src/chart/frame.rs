@@ -1,123 +1,116 @@
-//! What all plots share: the title, the legend, the sources and the colours.
+//! What stands around every plot: the title and the legend above it, and the sources below it.
 
-use std::ops::Range;
-
-use plotters::coord::Shift;
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-use pqcha_system::printable;
+use plotters::style::text_anchor::HPos;
 
-pub(crate) type Colour = RGBColor;
-pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+use super::colour::Colour;
+use super::text::{Canvas, DrawResult, LETTER_WIDTH, aligned, bold, width_of, write};
 
+/// The width of every plot.
 pub(super) const WIDTH: i32 = 920;
 
-/// No font is at hand, so this stands for the width of a letter.
-pub(super) const LETTER: i32 = 6;
+pub(super) const LEFT_MARGIN: i32 = 10;
+const BOTTOM_MARGIN: i32 = 8;
+const LINE_HEIGHT: i32 = 18;
 
-const LINE: i32 = 18;
+const TITLE_Y: i32 = 16;
+const TITLE_SIZE: i32 = 18;
 
-/// Okabe and Ito's, which stay apart for the colour-blind.
-pub(crate) mod colour {
-    use super::{Colour, RGBColor};
+/// The room for the title, whose letters are half as wide again as ordinary ones.
+const TITLE_ROOM: i32 = WIDTH * 2 / 3;
 
-    pub const BLUE: Colour = RGBColor(0, 114, 178);
-    pub const SKY: Colour = RGBColor(86, 180, 233);
-    pub const GREEN: Colour = RGBColor(0, 158, 115);
-    pub const ORANGE: Colour = RGBColor(230, 159, 0);
-    pub const RED: Colour = RGBColor(213, 94, 0);
-    pub const PURPLE: Colour = RGBColor(204, 121, 167);
-    pub const GREY: Colour = RGBColor(140, 140, 140);
-    pub const INK: Colour = RGBColor(30, 30, 30);
-    pub const GRID: Colour = RGBColor(228, 228, 228);
-}
+/// Where the body begins if there is no legend.
+const BELOW_TITLE: i32 = 34;
 
-pub(crate) struct Heading {
+/// The middle of the legend's first line.
+const LEGEND_Y: i32 = 42;
+
+/// The way from the middle of the legend's last line to the body.
+const BELOW_LEGEND: i32 = 14;
+
+/// The width that an entry of the legend takes besides its name: its swatch, and the gap to the next.
+const ENTRY_PADDING: i32 = 32;
+const MOST_LETTERS_IN_ENTRY: i32 = 100;
+
+/// The width of the patch of colour before a name, and the way from its left edge to the name.
+pub(super) const SWATCH_WIDTH: i32 = 10;
+pub(super) const SWATCH_TO_NAME: i32 = 15;
+
+/// The way from the body to the middle of the first line of sources.
+const ABOVE_SOURCES: i32 = 10;
+
+/// The room for a line of sources. It is above the width, since the letters of prose are narrower
+/// than [`LETTER_WIDTH`].
+const SOURCE_ROOM: i32 = WIDTH + 60;
+
+pub(crate) struct Frame {
     pub title: String,
-    pub legend: Vec<(String, Colour)>,
-    /// Lines under the plot.
+    /// What each colour stands for.
+    pub legend: Vec<(&'static str, Colour)>,
+    /// The lines that say where the figures come from.
     pub sources: Vec<String>,
 }
 
-pub(super) fn font() -> TextStyle<'static> {
-    ("sans-serif", 14).into_font().color(&colour::INK)
-}
+impl Frame {
+    /// Writes the whole picture, around a body of `body_height` that `draw_body` fills. Returns `None`
+    /// if anything cannot be drawn.
+    pub(super) fn to_svg(
+        &self,
+        body_height: i32,
+        draw_body: impl FnOnce(&Canvas<'_>) -> DrawResult,
+    ) -> Option<String> {
+        let legend_positions = self.legend_positions();
+        let body_top = legend_positions.last().map_or(BELOW_TITLE, |(_, y)| y + BELOW_LEGEND);
+        let body_bottom = body_top + body_height;
+        let height = body_bottom + LINE_HEIGHT * self.sources.len() as i32 + BOTTOM_MARGIN;
 
-/// At most `room` pixels of `text`.
-pub(super) fn write(
-    area: &Area<'_>,
-    text: &str,
-    style: &TextStyle<'_>,
-    at: (i32, i32),
-    room: i32,
-) -> Drawn {
-    let (text, most) = (printable(text), (room / LETTER).max(1) as usize);
-    let fits = text.chars().count() <= most;
-    let text = if fits { text } else { text.chars().take(most - 1).chain(['…']).collect() };
-    area.draw_text(&text, style, at)
-}
-
-pub(super) fn anchored(style: TextStyle<'static>, side: HPos) -> TextStyle<'static> {
-    style.pos(Pos::new(side, VPos::Center))
-}
-
-pub(super) fn bold(size: i32) -> TextStyle<'static> {
-    anchored(("sans-serif", size, FontStyle::Bold).into_font().color(&colour::INK), HPos::Left)
-}
-
-/// Whether an axis can show it. A file may hold any number.
-pub(super) fn is_drawable(value: f64) -> bool {
-    (1e-6..1e15).contains(&value)
-}
-
-/// Whole decades around `values`.
-pub(super) fn decades(values: impl Iterator<Item = f64> + Clone) -> Option<Range<f64>> {
-    let exponents = values.filter(|&it| is_drawable(it)).map(f64::log10);
-    let (low, high) = (exponents.clone().reduce(f64::min)?, exponents.reduce(f64::max)?);
-    Some(10f64.powf((low - 0.2).floor())..10f64.powf((high + 0.02).ceil()))
-}
-
-impl Heading {
-    /// Where each entry of the legend starts.
-    fn places(&self) -> Vec<(i32, i32)> {
-        let (mut x, mut y) = (10, 42);
-        let place = |(name, _): &(String, Colour)| {
-            let width = (LETTER * name.chars().count().min(100) as i32) + 32;
-            if x + width > WIDTH {
-                (x, y) = (10, y + LINE);
-            }
-            x += width;
-            (x - width, y)
+        let draw = |canvas: Canvas<'_>| {
+            canvas.fill(&WHITE)?;
+            write(&canvas, &self.title, &bold(TITLE_SIZE), (LEFT_MARGIN, TITLE_Y), TITLE_ROOM)?;
+            self.draw_legend(&canvas, &legend_positions)?;
+            self.draw_sources(&canvas, body_bottom)?;
+            draw_body(&canvas.clone().shrink((0, body_top), (WIDTH, body_height)))?;
+            canvas.present()
         };
-        self.legend.iter().map(place).collect()
+        let mut svg = String::new();
+        let backend = SVGBackend::with_string(&mut svg, (WIDTH as u32, height as u32));
+        draw(backend.into_drawing_area()).ok()?;
+        Some(svg)
     }
 
-    /// The whole picture, around a body of `height` pixels.
-    pub(super) fn frame(
-        &self,
-        height: i32,
-        body: impl FnOnce(&Area<'_>) -> Drawn,
-    ) -> Option<String> {
-        let (places, left) = (self.places(), anchored(font(), HPos::Left));
-        let top = places.last().map_or(34, |it| it.1 + 14);
-        let all = top + height + LINE * self.sources.len() as i32 + 8;
-        let mut svg = String::new();
-        let draw = |root: Area<'_>| {
-            root.fill(&WHITE)?;
-            write(&root, &self.title, &bold(18), (10, 16), WIDTH * 2 / 3)?;
-            for ((name, colour), &(x, y)) in self.legend.iter().zip(&places) {
-                root.draw(&Rectangle::new([(x, y - 5), (x + 10, y + 5)], colour.filled()))?;
-                write(&root, name, &left, (x + 15, y), 100 * LETTER)?;
+    /// Finds where each entry of the legend begins. An entry that does not fit begins a new line.
+    fn legend_positions(&self) -> Vec<(i32, i32)> {
+        let mut positions = Vec::new();
+        let mut x = LEFT_MARGIN;
+        let mut y = LEGEND_Y;
+        for (name, _) in &self.legend {
+            let width = width_of(name, MOST_LETTERS_IN_ENTRY) + ENTRY_PADDING;
+            if x + width > WIDTH {
+                x = LEFT_MARGIN;
+                y += LINE_HEIGHT;
             }
-            for (source, line) in self.sources.iter().zip(0..) {
-                write(&root, source, &left, (10, top + height + LINE * line + 10), WIDTH + 60)?;
-            }
-            body(&root.clone().shrink((0, top), (WIDTH, height)))?;
-            root.present()
-        };
-        draw(SVGBackend::with_string(&mut svg, (WIDTH as u32, all as u32)).into_drawing_area())
-            .ok()?;
-        Some(svg)
+            positions.push((x, y));
+            x += width;
+        }
+        positions
+    }
+
+    fn draw_legend(&self, canvas: &Canvas<'_>, positions: &[(i32, i32)]) -> DrawResult {
+        let room = MOST_LETTERS_IN_ENTRY * LETTER_WIDTH;
+        for ((name, colour), &(x, y)) in self.legend.iter().zip(positions) {
+            let corners = [(x, y - SWATCH_WIDTH / 2), (x + SWATCH_WIDTH, y + SWATCH_WIDTH / 2)];
+            canvas.draw(&Rectangle::new(corners, colour.filled()))?;
+            write(canvas, name, &aligned(HPos::Left), (x + SWATCH_TO_NAME, y), room)?;
+        }
+        Ok(())
+    }
+
+    fn draw_sources(&self, canvas: &Canvas<'_>, body_bottom: i32) -> DrawResult {
+        let mut y = body_bottom + ABOVE_SOURCES;
+        for source in &self.sources {
+            write(canvas, source, &aligned(HPos::Left), (LEFT_MARGIN, y), SOURCE_ROOM)?;
+            y += LINE_HEIGHT;
+        }
+        Ok(())
     }
 }

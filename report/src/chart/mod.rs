@@ -1,9 +1,18 @@
-//! Two kinds of plot, as SVG: rows of bars, and lines. Each has its title and its sources inside.
+//! Two kinds of plot, as SVG: the [`BarChart`] and the [`LineChart`].
+//!
+//! Each has its title and its sources inside, so that it can go into a paper as it is. `frame` draws
+//! those, and `colour`, `text` and `axis` have the rest of what both kinds share. All positions and
+//! sizes are in pixels. The folder knows no kind of result.
 
+mod axis;
+mod bars;
+pub(crate) mod colour;
 mod frame;
 mod lines;
-mod rows;
+mod text;
 
-pub(crate) use frame::{Colour, Heading, colour};
-pub(crate) use lines::{Line, Lines, Stroke};
-pub(crate) use rows::{Mark, Panel, Row, Rows};
+pub(crate) use axis::extremes;
+pub(crate) use bars::{Bar, BarChart, Panel, Row, Scale, Segment};
+pub(crate) use colour::Colour;
+pub(crate) use frame::Frame;
+pub(crate) use lines::{Highlight, Line, LineChart, Point, Side, Stroke, Ticks};

@@ -2,14 +2,14 @@
 
 use pqcha_results::AnyDocument;
 
-use crate::part::{Group, Section};
+use crate::section::{Group, Section};
 
-pub(crate) fn section(name: &str, document: &AnyDocument) -> Section {
+pub(super) fn section(name: &str, document: &AnyDocument) -> Section {
     let kind = document.kind();
     Section {
         title: format!("Result of {kind}: {name}"),
         answers: vec![format!("{name} is a result of the kind `{kind}`.")],
         facts: Vec::new(),
-        groups: vec![Group::new("Tables", true, []).with_tables(document.tables())],
+        groups: vec![Group::open("Tables").with_tables(document.tables())],
     }
 }

@@ -1,0 +1,82 @@
+//! The section of a sweep that has built its designs: area and clock, as in the paper's Figure 1.
+
+use std::cmp::Reverse;
+
+use pqcha_results::sweep::{Build, Status, SweepResult};
+use pqcha_results::{Area, Document, Source, counted};
+
+use crate::chart::{Bar, BarChart, Frame, Panel, Row, Scale, Segment, colour};
+use crate::section::{Exhibit, Group, Section};
+
+pub(super) fn section(name: &str, sweep: &SweepResult) -> Section {
+    let group = Group::open("Area and clock").with_plots(plot(sweep)).with_tables(sweep.tables());
+    Section {
+        title: format!("Sweep: {name}"),
+        answers: vec![answer(sweep)],
+        facts: Vec::new(),
+        groups: vec![group],
+    }
+}
+
+fn answer(sweep: &SweepResult) -> String {
+    let good: Vec<_> =
+        sweep.points.iter().filter(|point| point.standing.status == Status::Ok).collect();
+    let designs = counted(sweep.points.len(), "design");
+    let mut answer = format!("Of {designs}, {} met timing", good.len());
+
+    let routed = good.iter().filter_map(|point| Some((&point.design, point.built.as_ref()?)));
+    // Among equally fast designs, this takes the first, where `max_by_key` would take the last.
+    if let Some((design, built)) = routed.min_by_key(|(_, built)| Reverse(built.mhz)) {
+        let lut = built.area.lut;
+        answer += &format!(
+            "; the fastest is {} on {}, at {} MHz in {} LUTs ({})",
+            design.design, design.platform, built.mhz, lut.value, lut.source
+        );
+    }
+    answer + "."
+}
+
+fn plot(sweep: &SweepResult) -> Option<Exhibit> {
+    let mut rows = Vec::new();
+    for on_one_board in sweep.builds().chunk_by(|a, b| a.platform == b.platform) {
+        rows.push(Row::heading(on_one_board[0].platform));
+        rows.extend(on_one_board.iter().filter_map(build_row));
+    }
+    let source = "estimated: the vendor's reports of the routed design. \
+                  published: PQC-HA (arXiv 2308.06621), Table 1.";
+    let frame = Frame {
+        title: "Area and clock".into(),
+        legend: vec![
+            ("meets timing", colour::BLUE),
+            ("does not", colour::RED),
+            ("the paper", colour::GREY),
+        ],
+        sources: vec![source.into()],
+    };
+    let units = ["MHz"].into_iter().chain(Area::HEADS);
+    let panels = units.map(|unit| Panel { unit, scale: Scale::Linear }).collect();
+    let svg = BarChart { frame, panels, rows }.to_svg()?;
+    let caption = "The PEs alone, without TaPaSCo's own logic, as in Figure 1 of PQC-HA.";
+    Some(Exhibit::plot("area", caption, svg))
+}
+
+/// Makes the bars of a design's clock and area. A design that has not been routed has none.
+fn build_row(build: &Build<'_>) -> Option<Row> {
+    let figures = build.figures?;
+    let source = figures.source();
+    let is_ok = build.status == "ok";
+    let colour = if source == Source::Published {
+        colour::GREY
+    } else if is_ok {
+        colour::BLUE
+    } else {
+        colour::RED
+    };
+    let bar =
+        |value: f64| Bar { segments: Segment::stack([(value, colour)]), note: value.to_string() };
+    let mut bars = vec![bar(f64::from(figures.mhz))];
+    bars.extend(figures.area.figures().map(|count| bar(count.value)));
+
+    let flaw = if is_ok { String::new() } else { format!(", {}", build.status) };
+    Some(Row { label: format!("{} ({source}{flaw})", build.name), bars })
+}

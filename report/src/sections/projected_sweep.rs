@@ -1,0 +1,152 @@
+//! The section of a sweep of the `open` flow: area against throughput, and which design to build.
+
+use pqcha_results::published::records::Record;
+use pqcha_results::sweep::{Candidate, Ranking, Status, SweepResult};
+use pqcha_results::units::NS_PER_S;
+use pqcha_results::{Document, counted, significant};
+
+use crate::chart::{
+    Colour, Frame, Highlight, Line, LineChart, Point, Side, Stroke, Ticks, colour, extremes,
+};
+use crate::section::{Exhibit, Fact, Group, Section};
+
+/// The colours that the published designs take in turn.
+const PUBLISHED_COLOURS: [Colour; 4] = [colour::RED, colour::GREEN, colour::PURPLE, colour::INK];
+
+pub(super) fn section(name: &str, sweep: &SweepResult) -> Section {
+    let rankings = sweep.rankings();
+    let mut answers: Vec<_> = rankings.iter().map(|ranking| answer(&ranking.recommended)).collect();
+    if answers.is_empty() {
+        let points = counted(sweep.points.len(), "point");
+        answers.push(format!("Of {points}, none has passed and fits its card."));
+    }
+    let published = sweep.published_records();
+    let plots = rankings.iter().filter_map(|ranking| plot(ranking, &published));
+    let group =
+        Group::open("Area against throughput").with_plots(plots).with_tables(sweep.tables());
+    Section { title: format!("Sweep: {name}"), answers, facts: facts(sweep), groups: vec![group] }
+}
+
+/// Lists what is assumed of the fit, and each cause for which some point is not ranked.
+fn facts(sweep: &SweepResult) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    if let Some(projection) = sweep.first_projection() {
+        let reserve = projection.reserve;
+        let fit =
+            format!("{reserve}% of each resource is left to TaPaSCo and to the router (assumed)");
+        facts.push(("Fit", fit));
+    }
+    for point in &sweep.points {
+        let status = point.standing.status;
+        let Some(cause) = &point.standing.cause else { continue };
+        let fact = ("Not ranked", format!("{status}: {cause}"));
+        if status != Status::Ok && !facts.contains(&fact) {
+            facts.push(fact);
+        }
+    }
+    facts
+}
+
+fn answer(recommended: &Candidate<'_>) -> String {
+    let design = &recommended.point.design;
+    let projection = recommended.projection;
+    let cores_for_software = recommended.ops_per_s() * projection.software_ns.value / NS_PER_S;
+    let cores = match projection.host_cores {
+        Some(busy) => format!(
+            "{} CPU cores net of the {} that call the card",
+            significant(cores_for_software - busy.value),
+            significant(busy.value)
+        ),
+        None => format!(
+            "{} CPU cores, assuming no limit in the path to memory and no work for the host",
+            significant(cores_for_software)
+        ),
+    };
+    format!(
+        "For {scheme} {op} on {board}, build {instances} of {setting} and call in batches of {batch}: \
+         {rate} a second at an assumed {mhz} MHz, or {cores} (modelled), in {luts} LUTs (estimated).",
+        scheme = projection.scheme,
+        op = projection.op,
+        board = design.platform,
+        instances = counted(recommended.count as usize, "instance"),
+        setting = projection.setting,
+        batch = design.batch.unwrap_or(1),
+        rate = significant(recommended.ops_per_s()),
+        mhz = projection.mhz,
+        luts = significant(recommended.luts()),
+    )
+}
+
+fn plot(ranking: &Ranking<'_>, published: &[Record]) -> Option<Exhibit> {
+    let recommended = &ranking.recommended;
+    let board = &recommended.point.design.platform;
+    let projection = recommended.projection;
+    let title =
+        format!("{} {} on {board}: area against throughput", projection.scheme, projection.op);
+    let chart = LineChart {
+        frame: Frame { title, legend: Vec::new(), sources: sources(recommended, published) },
+        x_unit: "LUTs of all instances",
+        y_unit: "operations a second",
+        x_ticks: Ticks::OneTwoFive,
+        lines: lines(ranking, published)?,
+        highlights: vec![Highlight {
+            point: point_of(recommended),
+            label: "recommended".into(),
+            // No point lies above a Pareto front, so the label hides none there.
+            label_side: Side::Above,
+        }],
+    };
+    let caption = "The recommended design is the smallest within 5% of the best throughput. A point \
+                   that fails its vectors, is too slow for the clock or does not fit the card is not drawn.";
+    Some(Exhibit::plot(&format!("pareto-{board}-{}mhz", projection.mhz), caption, chart.to_svg()?))
+}
+
+/// Returns a candidate's place in the plot: its LUTs, and its throughput.
+fn point_of(candidate: &Candidate<'_>) -> Point {
+    (candidate.luts(), candidate.ops_per_s())
+}
+
+fn lines(ranking: &Ranking<'_>, published: &[Record]) -> Option<Vec<Line>> {
+    let front: Vec<Point> = ranking.front.iter().map(point_of).collect();
+    let mut others: Vec<Point> = ranking.all.iter().map(point_of).collect();
+    others.retain(|point| !front.contains(point));
+    // A line has its name beside its last point. The slowest point is farthest from the front's name.
+    others.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+
+    let our_luts = ranking.all.iter().map(Candidate::luts);
+    let published_luts = published.iter().map(|record| record.lut);
+    let (least_luts, most_luts) = extremes(our_luts.chain(published_luts))?;
+    let one_core = NS_PER_S / ranking.recommended.projection.software_ns.value;
+    let one_core_level = [(least_luts, one_core), (most_luts, one_core)];
+
+    let mut lines = vec![
+        Line::new("other points (modelled)", colour::GREY, Stroke::OnlyDots, others),
+        Line::new("one CPU core (measured)", colour::ORANGE, Stroke::Dashed, one_core_level),
+        Line::new("the Pareto front (modelled)", colour::BLUE, Stroke::WithDots, front),
+    ];
+    for (record, colour) in published.iter().zip(PUBLISHED_COLOURS.into_iter().cycle()) {
+        let point = (record.lut, record.ops_per_s());
+        lines.push(Line::new(record.design, colour, Stroke::OnlyTriangles, [point]));
+    }
+    Some(lines)
+}
+
+fn sources(recommended: &Candidate<'_>, published: &[Record]) -> Vec<String> {
+    let Candidate { point, projection, count, .. } = recommended;
+    let mut sources = vec![
+        format!(
+            "modelled: {}, assuming {} MHz, from simulated cycles. LUTs are estimated, by Yosys.",
+            point.design.platform, projection.mhz
+        ),
+        format!(
+            "measured: {}. The circle is {} x{count}.",
+            projection.software, projection.setting
+        ),
+    ];
+    if !published.is_empty() {
+        let triangles = "published: the triangles. Each is one instance at its own clock, FPGA and \
+                         tool, with no link.";
+        sources.push(triangles.into());
+    }
+    sources
+}
