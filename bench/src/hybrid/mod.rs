@@ -20,7 +20,7 @@ mod input;
 mod software_speed;
 mod wire;
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use pqcha_devices::Target;
 use pqcha_results::bench::{ASSUMED_MASTER_BITS, BusPerOp};
@@ -60,7 +60,8 @@ const WRITES_PER_BYTE: f64 = 2.0;
 pub fn run(
     target: &Target,
     settings: &Settings,
-    (input, damage): (Option<&PathBuf>, Option<Damage>),
+    input: Option<&Path>,
+    damage: Option<Damage>,
     progress: &mut dyn FnMut(&str),
 ) -> Result<Hybrid, BenchError> {
     let (scheme, way) = scheme_and_way(settings)?;

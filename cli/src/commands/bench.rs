@@ -193,8 +193,9 @@ fn time_hybrid_workload(
     destination: Destination,
 ) -> Result<(), CommandError> {
     let progress = Progress::start();
-    let workload = (args.input.as_ref(), args.damage);
-    let hybrid = hybrid::run(target, settings, workload, &mut |step| progress.show(step))?;
+    let input = args.input.as_deref();
+    let hybrid =
+        hybrid::run(target, settings, input, args.damage, &mut |step| progress.show(step))?;
     progress.clear();
     Ok(destination.write(&hybrid, &hybrid)?)
 }

@@ -7,7 +7,7 @@ use pqcha_results::{Document, significant};
 use crate::chart::{Bar, BarChart, Colour, Frame, Panel, Row, Scale, Segment, colour};
 use crate::section::{Exhibit, Group, Section};
 
-/// The parts of a call's time, in the order of [`CallTime::parts`](pqcha_results::partition::CallTime::parts).
+/// The parts of a call's time, in the order of `CallTime::parts`.
 const LEGEND: [(&str, Colour); 3] =
     [("host", colour::GREY), ("bus", colour::ORANGE), ("PEs", colour::BLUE)];
 
