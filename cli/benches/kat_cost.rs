@@ -1,4 +1,5 @@
-//! Wall time and peak memory of `pqcha kat`: on the official sets, and as a file grows tenfold.
+//! Measures the wall time and the peak memory of `pqcha kat`: on the official sets, and on a file that
+//! grows tenfold twice.
 
 use std::error::Error;
 use std::process::{Command, Stdio};
@@ -7,26 +8,18 @@ use std::time::Instant;
 use pqcha_results::{Cell, Column, Table};
 use wait4::Wait4;
 
+const PQCHA: &str = env!("CARGO_BIN_EXE_pqcha");
+
+/// How often each command is run.
 const RUNS: usize = 5;
 
-/// The median seconds and the highest peak of resident megabytes.
-fn cost(arguments: &[&str]) -> Result<(f64, f64), Box<dyn Error>> {
-    let (mut seconds, mut peak) = (Vec::new(), 0);
-    for _ in 0..RUNS {
-        let began = Instant::now();
-        let ended = Command::new(env!("CARGO_BIN_EXE_pqcha"))
-            .args(arguments)
-            .stdout(Stdio::null())
-            .spawn()?
-            .wait4()?;
-        if !ended.status.success() {
-            return Err(format!("pqcha {arguments:?} ended with {}", ended.status).into());
-        }
-        seconds.push(began.elapsed().as_secs_f64());
-        peak = peak.max(ended.rusage.maxrss);
-    }
-    seconds.sort_by(f64::total_cmp);
-    Ok((seconds[RUNS / 2], peak as f64 / 1e6))
+/// What a command costs.
+#[derive(Clone, Copy)]
+struct Cost {
+    /// The median wall time.
+    seconds: f64,
+    /// The highest peak of resident memory.
+    megabytes: f64,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -40,29 +33,53 @@ fn main() -> Result<(), Box<dyn Error>> {
         Column::right("MB"),
         Column::left("against the row above"),
     ]);
-    let mut add = |run: String, seconds: f64, megabytes: f64, ratios: String| {
-        let [seconds, megabytes] = [Cell::decimals(seconds, 3), Cell::decimals(megabytes, 1)];
-        table.push([Cell::text(run), seconds, megabytes, Cell::text(ratios)]);
-    };
     for arguments in [&["kat", "--vectors-only"][..], &["kat"]] {
-        let (seconds, megabytes) = cost(arguments)?;
-        add(arguments.join(" "), seconds, megabytes, String::new());
+        table.push(row(&arguments.join(" "), measure(arguments)?, None));
     }
 
     let folder = tempfile::tempdir()?;
-    let mut before = None;
+    let mut previous = None;
     for count in ["100", "1000", "10000"] {
         let file = folder.path().join(count).display().to_string();
-        Command::new(env!("CARGO_BIN_EXE_pqcha"))
+        Command::new(PQCHA)
             .args(["generate", "ml-kem-768", "--count", count, "-o", &file])
             .status()?;
-        let (seconds, megabytes) = cost(&["kat", "--vectors-only", &file])?;
-        let ratios = |(s, mb): (f64, f64)| {
-            format!("x{:.1} time, x{:.2} memory", seconds / s, megabytes / mb)
-        };
-        let ratios = before.replace((seconds, megabytes)).map(ratios).unwrap_or_default();
-        add(format!("ml-kem-768, {count} records"), seconds, megabytes, ratios);
+        let cost = measure(&["kat", "--vectors-only", &file])?;
+        table.push(row(&format!("ml-kem-768, {count} records"), cost, previous));
+        previous = Some(cost);
     }
     print!("{table}");
     Ok(())
+}
+
+/// Runs pqcha with `arguments` several times. Fails if a run does not succeed.
+fn measure(arguments: &[&str]) -> Result<Cost, Box<dyn Error>> {
+    let mut seconds = Vec::new();
+    let mut peak_bytes = 0;
+    for _ in 0..RUNS {
+        let began = Instant::now();
+        let ended = Command::new(PQCHA).args(arguments).stdout(Stdio::null()).spawn()?.wait4()?;
+        if !ended.status.success() {
+            return Err(format!("pqcha {arguments:?} ended with {}", ended.status).into());
+        }
+        seconds.push(began.elapsed().as_secs_f64());
+        peak_bytes = peak_bytes.max(ended.rusage.maxrss);
+    }
+    seconds.sort_by(f64::total_cmp);
+    Ok(Cost { seconds: seconds[RUNS / 2], megabytes: peak_bytes as f64 / 1e6 })
+}
+
+/// Makes the row of one run, which also gives its cost as a multiple of `previous`.
+fn row(name: &str, cost: Cost, previous: Option<Cost>) -> [Cell; 4] {
+    let growth = previous.map(|previous| {
+        let time = cost.seconds / previous.seconds;
+        let memory = cost.megabytes / previous.megabytes;
+        format!("x{time:.1} time, x{memory:.2} memory")
+    });
+    [
+        Cell::text(name),
+        Cell::decimals(cost.seconds, 3),
+        Cell::decimals(cost.megabytes, 1),
+        Cell::text(growth.unwrap_or_default()),
+    ]
 }

@@ -1,4 +1,4 @@
-//! Peak memory of `pqcha sign` and `pqcha verify`, as a multiple of the message's length.
+//! Measures the peak memory of `pqcha sign` and `pqcha verify`, as a multiple of the message's length.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -20,8 +20,9 @@ const CASES: [(&str, &str); 5] = [
     ("ml-dsa-65", "--pre-hash SHA2-256 --hex-message"),
 ];
 
-/// The peak of resident bytes of `pqcha` in `folder`. The file `piped` reaches it through a pipe.
-fn peak(folder: &Path, arguments: &str, piped: Option<&str>) -> Result<f64, Box<dyn Error>> {
+/// Runs pqcha in `folder`, and returns its peak of resident memory. If `piped` names a file, pqcha gets
+/// that through a pipe as its standard input.
+fn peak_bytes(folder: &Path, arguments: &str, piped: Option<&str>) -> Result<f64, Box<dyn Error>> {
     let mut child = Command::new(env!("CARGO_BIN_EXE_pqcha"))
         .args(arguments.split_whitespace())
         .current_dir(folder)
@@ -39,15 +40,19 @@ fn peak(folder: &Path, arguments: &str, piped: Option<&str>) -> Result<f64, Box<
     Ok(ended.rusage.maxrss as f64)
 }
 
+/// Writes a file of `length` times `byte`.
+fn write_repeated(path: &Path, byte: u8, length: u64) -> io::Result<()> {
+    io::copy(&mut io::repeat(byte).take(length), &mut File::create(path)?)?;
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
-    // The digit 7 twice is the hex of the letter w.
-    for (name, byte, length) in
-        [("empty", 0, 0), ("raw", b'w', MESSAGE_BYTES), ("hex", b'7', 2 * MESSAGE_BYTES)]
-    {
-        io::copy(&mut io::repeat(byte).take(length), &mut File::create(folder.join(name))?)?;
-    }
+    write_repeated(&folder.join("empty"), 0, 0)?;
+    // Both files hold the same message, since the hex of the letter w is 77.
+    write_repeated(&folder.join("raw"), b'w', MESSAGE_BYTES)?;
+    write_repeated(&folder.join("hex"), b'7', 2 * MESSAGE_BYTES)?;
 
     println!(
         "measured: peak resident memory with a message of {} MB, and in brackets \
@@ -61,15 +66,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         Column::right("from a pipe"),
     ]);
     for (scheme, options) in CASES {
-        peak(folder, &format!("keygen {scheme} --pk pk --sk sk"), None)?;
+        peak_bytes(folder, &format!("keygen {scheme} --pk pk --sk sk"), None)?;
         let message = if options.contains("--hex-message") { "hex" } else { "raw" };
         for (op, key) in [("sign", "--sk sk"), ("verify", "--pk pk")] {
             let call = format!("{op} {scheme} {options} {key} --signature");
-            let empty = peak(folder, &format!("{call} empty.sig empty"), None)?;
-            let from_file = peak(folder, &format!("{call} file.sig {message}"), None)?;
-            let from_pipe = peak(folder, &format!("{call} pipe.sig -"), Some(message))?;
+            let empty = peak_bytes(folder, &format!("{call} empty.sig empty"), None)?;
+            let from_file = peak_bytes(folder, &format!("{call} file.sig {message}"), None)?;
+            let from_pipe = peak_bytes(folder, &format!("{call} pipe.sig -"), Some(message))?;
             let cell = |bytes: f64| {
-                format!("{:.1} MB (x{:.2})", bytes / 1e6, (bytes - empty) / MESSAGE_BYTES as f64)
+                let messages = (bytes - empty) / MESSAGE_BYTES as f64;
+                format!("{:.1} MB (x{messages:.2})", bytes / 1e6)
             };
             let row = [
                 format!("{op} {scheme} {options}"),
