@@ -1,5 +1,8 @@
+//! `pqcha bench` on the virtual card.
+
 use serde_json::{Value, json};
 
+use crate::json::{array, figure};
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -8,23 +11,26 @@ fn the_json_has_the_promised_keys_and_labels() {
         .run("bench --scheme kyber768 --op encaps --transfer separate --samples 7 --json")
         .exits(0)
         .json();
-    assert_eq!((&report["schema"], &report["device"]), (&json!(1), &json!("virtual")));
-    let [result] = &report["results"].as_array().unwrap()[..] else { panic!("{report}") };
-    assert_eq!((&result["scheme"], &result["op"]), (&json!("kyber768"), &json!("encaps")));
+    assert_eq!(report["schema"], 1);
+    assert_eq!(report["device"], "virtual");
+    let [result] = array(&report["results"]) else { panic!("{report}") };
+    assert_eq!(result["scheme"], "kyber768");
+    assert_eq!(result["op"], "encaps");
     for phase in ["start_ns", "wait_ns", "release_ns"].map(|key| &result[key]) {
-        assert_eq!((&phase["source"], &phase["n"]), (&json!("emulated"), &json!(7)));
+        assert_eq!(phase["source"], "emulated");
+        assert_eq!(phase["n"], 7);
         assert!(["p5", "value", "p95"].map(|key| phase[key].as_f64().unwrap()).is_sorted());
     }
-    assert_eq!(
-        (&result["software_ns"]["source"], &result["software_ns"]["n"]),
-        (&json!("measured"), &json!(5))
-    );
+    assert_eq!(result["software_ns"]["source"], "measured");
+    assert_eq!(result["software_ns"]["n"], 5);
     let bus = ["allocations", "dma_transfers", "interrupts", "bytes"]
         .map(|key| result["per_op"][key].as_u64());
     assert_eq!(bus, [4, 4, 1, 1184 + 32 + 1088 + 32].map(Some));
-    assert!(result.get("cycles").is_none() && result.get("speedup").is_none());
+    assert!(result.get("cycles").is_none());
+    assert!(result.get("speedup").is_none());
 }
 
+/// A benchmark of one operation with few samples.
 const QUICK: &str = "bench --scheme ml-kem-768 --op encaps --samples 3";
 
 #[test]
@@ -32,13 +38,13 @@ fn the_ways_stand_side_by_side_in_a_file_that_says_how_it_was_made() {
     let sandbox = Sandbox::new();
     let ways = "--transfer separate,packed --batch 1,256 --cycles 2000 --seed 5";
     sandbox.run(&format!("{QUICK} {ways} -o r.json")).exits(0).says("packed, batch 256");
-    let report: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
-    let of = |it: &Value| {
-        let bus = &it["per_op"];
-        json!([it["transfer"], it["batch"], bus["dma_transfers"], bus["allocations"]])
+    let report = sandbox.read_json("r.json");
+    let way_and_traffic = |result: &Value| {
+        let bus = &result["per_op"];
+        json!([result["transfer"], result["batch"], bus["dma_transfers"], bus["allocations"]])
     };
     assert_eq!(
-        report["results"].as_array().unwrap().iter().map(of).collect::<Value>(),
+        array(&report["results"]).iter().map(way_and_traffic).collect::<Value>(),
         json!([["separate", 1, 4, 4], ["packed", 1, 2, 0], ["packed", 256, 2.0 / 256.0, 0]])
     );
     let result = &report["results"][2];
@@ -47,10 +53,8 @@ fn the_ways_stand_side_by_side_in_a_file_that_says_how_it_was_made() {
     }
     assert_eq!(result["ops_per_s"]["source"], "emulated");
     assert_eq!(result["software_all_cores_ops_per_s"]["source"], "measured");
-    assert_eq!(
-        (&report["settings"]["seed"], &report["settings"]["cycles"]),
-        (&json!(5), &json!(2000))
-    );
+    assert_eq!(report["settings"]["seed"], 5);
+    assert_eq!(report["settings"]["cycles"], 2000);
     assert_eq!(report["host"]["cores"], std::thread::available_parallelism().unwrap().get());
     assert_eq!(report["commit"].as_str(), option_env!("PQCHA_COMMIT"));
 }
@@ -59,16 +63,16 @@ fn the_ways_stand_side_by_side_in_a_file_that_says_how_it_was_made() {
 fn cold_calls_are_each_the_first_of_a_process() {
     let report = Sandbox::new().run(&format!("{QUICK} --cold --json")).exits(0).json();
     let result = &report["results"][0];
-    // Only a first packed call allocates.
-    assert_eq!(
-        (&report["settings"]["cold"], &result["per_op"]["allocations"]),
-        (&json!(true), &json!(1))
-    );
-    assert_eq!((&result["software_ns"]["n"], &result["total_ns"]["n"]), (&json!(3), &json!(3)));
+    // Of the packed calls in a process, only the first allocates.
+    assert_eq!(report["settings"]["cold"], true);
+    assert_eq!(result["per_op"]["allocations"], 1);
+    assert_eq!(result["software_ns"]["n"], 3);
+    assert_eq!(result["total_ns"]["n"], 3);
     // The paper's two transfers each way take 58 to 93 us on this card.
-    let transfers = result["projected"]["transfer_ns"]["value"].as_f64().unwrap();
+    let transfers = figure(&result["projected"]["transfer_ns"]);
     assert!((29_000.0..46_500.0).contains(&transfers), "{transfers}");
-    assert!(result.get("ops_per_s").is_none() && result["projected"].get("ops_per_s").is_none());
+    assert!(result.get("ops_per_s").is_none());
+    assert!(result["projected"].get("ops_per_s").is_none());
 }
 
 #[test]

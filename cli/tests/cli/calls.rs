@@ -1,63 +1,70 @@
-//! `keygen`, `encaps`, `decaps`, `sign` and `verify`.
+//! The single calls: `keygen`, `encaps`, `decaps`, `sign` and `verify`.
 
-use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+
 use std::path::Path;
 
-use pqcha_runtime::{Family, Scheme};
+use pqcha_runtime::{Op, Scheme};
 use serde_json::Value;
 
-use crate::libraries::{on_every_library, with_library};
-use crate::sandbox::{Ran, Sandbox};
+use crate::json::{array, string};
+use crate::libraries::{on_every_library, run_with_library, with_library};
+use crate::sandbox::{PQCHA, Ran, Sandbox};
 
-fn mode(sandbox: &Sandbox, name: &str) -> u32 {
-    fs::metadata(sandbox.path(name)).unwrap().permissions().mode() & 0o777
-}
-
+/// Runs pqcha with the file `input` as its standard input.
 fn piped(sandbox: &Sandbox, input: &str, arguments: &str) -> Ran {
     Ran::from(sandbox.command(arguments).stdin(File::open(sandbox.path(input)).unwrap()))
 }
 
-/// The values of record 0 of an official set, by operation.
-fn official(sandbox: &Sandbox, scheme: &str) -> impl Fn(usize, &str) -> String + use<> {
-    let trace: Value = sandbox.run(&format!("trace --scheme {scheme}")).json();
-    move |call, name| trace["calls"][call]["values"][name].as_str().unwrap().to_owned() + "\n"
+/// The values of record 0 of an official set.
+struct OfficialRecord {
+    trace: Value,
+}
+
+impl OfficialRecord {
+    fn of(scheme: &str) -> Self {
+        Self { trace: Sandbox::new().run(&format!("trace --scheme {scheme}")).json() }
+    }
+
+    /// Returns the value `name` of the operation `op`, as a line of hex.
+    fn value(&self, op: &str, name: &str) -> String {
+        let call = array(&self.trace["calls"]).iter().find(|call| call["op"] == op).unwrap();
+        format!("{}\n", string(&call["values"][name]))
+    }
+}
+
+/// Encapsulates on the model and decapsulates on the card, with the keys `pk` and `sk`.
+fn exchange_a_secret(sandbox: &Sandbox, scheme: Scheme, format: &str) {
+    let encaps = format!("encaps {scheme} --pk pk --ct ct {format} --device software");
+    let sent = sandbox.run(&encaps).exits(0).out;
+    let received = piped(sandbox, "ct", &format!("decaps {scheme} --sk sk")).exits(0).out;
+    assert_eq!(received, sent);
+    assert_eq!(sent.len(), 2 * 32 + 1);
+}
+
+/// Signs on the card and verifies on the model, with the keys `pk` and `sk`.
+fn sign_and_verify(sandbox: &Sandbox, scheme: Scheme) {
+    sandbox.write("message", "text\n");
+    let signature = piped(sandbox, "message", &format!("sign {scheme} --sk sk")).exits(0).out;
+    sandbox.write("signature", signature);
+    let verify = format!("verify {scheme} --pk pk --signature signature --device software");
+    let same_message = sandbox.run(&format!("{verify} message")).exits(0);
+    assert!(same_message.out.starts_with("valid signature"));
+    let other_message = sandbox.run(&format!("{verify} pk")).exits(1);
+    assert!(other_message.out.starts_with("invalid signature"));
 }
 
 #[test]
 fn what_one_command_writes_the_next_reads_on_any_device() {
-    for (scheme, format) in Scheme::ALL.iter().zip(["", "--format hex"].into_iter().cycle()) {
+    let formats_in_turn = ["", "--format hex"].into_iter().cycle();
+    for (&scheme, format) in Scheme::ALL.iter().zip(formats_in_turn) {
         let sandbox = Sandbox::new();
-        sandbox
-            .run(&format!("keygen {scheme} --pk pk --sk sk {format}"))
-            .exits(0)
-            .says("keygen on virtual");
-        if scheme.family() == Family::Kem {
-            let sent = sandbox
-                .run(&format!("encaps {scheme} --pk pk --ct ct {format} --device software"))
-                .exits(0)
-                .out;
-            assert_eq!(
-                (piped(&sandbox, "ct", &format!("decaps {scheme} --sk sk")).exits(0).out, 65),
-                (sent.clone(), sent.len())
-            );
+        let keygen = format!("keygen {scheme} --pk pk --sk sk {format}");
+        sandbox.run(&keygen).exits(0).says("keygen on virtual");
+        if scheme.has(Op::Encaps) {
+            exchange_a_secret(&sandbox, scheme, format);
         } else {
-            sandbox.write("message", "text\n");
-            sandbox.write(
-                "signature",
-                piped(&sandbox, "message", &format!("sign {scheme} --sk sk")).exits(0).out,
-            );
-            let verify = format!("verify {scheme} --pk pk --signature signature --device software");
-            assert!(
-                sandbox
-                    .run(&format!("{verify} message"))
-                    .exits(0)
-                    .out
-                    .starts_with("valid signature")
-            );
-            assert!(
-                sandbox.run(&format!("{verify} pk")).exits(1).out.starts_with("invalid signature")
-            );
+            sign_and_verify(&sandbox, scheme);
         }
     }
 }
@@ -65,35 +72,20 @@ fn what_one_command_writes_the_next_reads_on_any_device() {
 #[test]
 fn given_randomness_gives_the_published_values() {
     let sandbox = Sandbox::new();
-    let value = official(&sandbox, "ml-kem-768");
-    sandbox.write("seed", value(0, "coins"));
-    sandbox.write("m", hex::decode(value(1, "buf").trim()).unwrap());
-    assert!(
-        sandbox
-            .run("keygen ml-kem-768 --coins seed --sk sk --pk - --format hex")
-            .exits(0)
-            .out
-            .starts_with("a8e651a1")
-    );
-    sandbox.write("pk", value(0, "pk"));
-    assert!(
-        sandbox
-            .run("encaps ml-kem-768 --pk pk --ct ct --coins m")
-            .exits(0)
-            .out
-            .starts_with("ac865f83")
-    );
+    let record = OfficialRecord::of("ml-kem-768");
+    sandbox.write("seed", record.value("keygen", "coins"));
+    sandbox.write("m", hex::decode(record.value("encaps", "buf").trim()).unwrap());
+    let keygen = sandbox.run("keygen ml-kem-768 --coins seed --sk sk --pk - --format hex");
+    assert!(keygen.exits(0).out.starts_with("a8e651a1"));
+    sandbox.write("pk", record.value("keygen", "pk"));
+    let encaps = sandbox.run("encaps ml-kem-768 --pk pk --ct ct --coins m");
+    assert!(encaps.exits(0).out.starts_with("ac865f83"));
 
-    let value = official(&sandbox, "ml-dsa-44");
-    sandbox.write("key", value(0, "sk"));
-    sandbox.write("message", value(1, "m"));
-    assert!(
-        sandbox
-            .run("sign ml-dsa-44 --sk key message --hex-message --deterministic")
-            .exits(0)
-            .out
-            .starts_with("237c7b88")
-    );
+    let record = OfficialRecord::of("ml-dsa-44");
+    sandbox.write("key", record.value("keygen", "sk"));
+    sandbox.write("message", record.value("sign", "m"));
+    let sign = sandbox.run("sign ml-dsa-44 --sk key message --hex-message --deterministic");
+    assert!(sign.exits(0).out.starts_with("237c7b88"));
 }
 
 #[test]
@@ -132,9 +124,10 @@ fn secrets_are_private_and_a_secret_key_replaces_no_file() {
     sandbox.run("keygen kyber512 --pk pk --sk sk").exits(0);
     sandbox.write("ss", "");
     sandbox.run("encaps kyber512 --pk pk --ct ct --ss ss").exits(0);
-    assert_eq!((mode(&sandbox, "sk"), mode(&sandbox, "ss")), (0o600, 0o600));
+    assert_eq!(sandbox.mode("sk"), 0o600);
+    assert_eq!(sandbox.mode("ss"), 0o600);
 
-    let before = ["pk", "sk"].map(|name| fs::read(sandbox.path(name)).unwrap());
+    let before = ["pk", "sk"].map(|name| sandbox.bytes(name));
     std::os::unix::fs::symlink("elsewhere", sandbox.path("link")).unwrap();
     for (pk, sk) in [("new", "sk"), ("new", "link"), ("pk", "new")] {
         sandbox.run(&format!("keygen kyber512 --pk {pk} --sk {sk}")).exits(2).says("--force");
@@ -146,47 +139,44 @@ fn secrets_are_private_and_a_secret_key_replaces_no_file() {
             .says("sk: exists, and is not");
     }
     sandbox.run("keygen kyber512 --pk /dev/full --sk new").exits(2).says("No space left");
-    let (gone, writer) = std::io::pipe().unwrap();
-    drop(gone);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
     Ran::from(sandbox.command("keygen kyber512 --pk new --sk -").stdout(writer))
         .exits(2)
         .says("Broken pipe");
     sandbox.run("keygen kyber512 --pk nowhere/pk --sk new").exits(2).says("cannot be written");
     sandbox.run("keygen kyber512 --pk new --sk ./new").exits(2).says("two outputs");
     sandbox.run("decaps kyber512 --sk sk --ct ct --ss sk").exits(2).says("is an input of this run");
-    assert_eq!(["pk", "sk"].map(|name| fs::read(sandbox.path(name)).unwrap()), before);
+    assert_eq!(["pk", "sk"].map(|name| sandbox.bytes(name)), before);
     assert_eq!(sandbox.list(), ["ct", "link", "pk", "sk", "ss"]);
 }
 
 #[test]
 fn a_file_that_the_shell_made_for_a_secret_becomes_private() {
     let sandbox = Sandbox::new();
-    Ran::from(
-        sandbox
-            .command("keygen kyber512 --pk pk --sk -")
-            .stdout(File::create(sandbox.path("sk")).unwrap()),
-    )
-    .exits(0);
-    assert_eq!((mode(&sandbox, "sk"), sandbox.read("sk").len()), (0o600, 2 * 1632 + 1));
+    let file = File::create(sandbox.path("sk")).unwrap();
+    Ran::from(sandbox.command("keygen kyber512 --pk pk --sk -").stdout(file)).exits(0);
+    assert_eq!(sandbox.mode("sk"), 0o600);
+    assert_eq!(sandbox.read("sk").len(), 2 * 1632 + 1);
 }
 
 #[test]
 fn hex_is_read_however_it_was_saved() {
     let sandbox = Sandbox::new();
-    let value = official(&sandbox, "kyber512");
-    sandbox.write("sk", value(2, "sk"));
-    let ct = value(2, "ct");
-    let wrapped: String = ct
-        .as_bytes()
-        .chunks(60)
-        .map(|line| format!("  {}\r\n", String::from_utf8_lossy(line)))
-        .collect();
+    let record = OfficialRecord::of("kyber512");
+    sandbox.write("sk", record.value("decaps", "sk"));
+    let ct = record.value("decaps", "ct");
+    let mut wrapped = String::new();
+    for line in ct.as_bytes().chunks(60) {
+        wrapped += &format!("  {}\r\n", String::from_utf8_lossy(line));
+    }
+    let upper_case = wrapped.to_uppercase().into_bytes();
+    let prefixed = format!("\u{feff}0x{}", ct.trim()).into_bytes();
     let utf_16 = format!("\u{feff}{wrapped}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [wrapped.to_uppercase().into(), format!("\u{feff}0x{}", ct.trim()).into(), utf_16]
-        as [Vec<u8>; 3]
-    {
+    for saved in [upper_case, prefixed, utf_16] {
         sandbox.write("ct", saved);
-        assert_eq!(sandbox.run("decaps kyber512 --sk sk --ct ct").exits(0).out, value(2, "ss"));
+        let decaps = sandbox.run("decaps kyber512 --sk sk --ct ct").exits(0);
+        assert_eq!(decaps.out, record.value("decaps", "ss"));
     }
 }
 
@@ -227,11 +217,8 @@ fn a_wrong_input_names_its_file_and_cause() {
 fn single_calls_run_on_a_card(library: &Path) {
     let sandbox = Sandbox::new();
     let on_card = |call: &str| {
-        Ran::from(&mut with_library(
-            &sandbox,
-            library,
-            &format!("exec --pe ml-dsa-87 -- PQCHA {call} --device tapasco"),
-        ))
+        let arguments = format!("exec --pe ml-dsa-87 -- PQCHA {call} --device tapasco");
+        run_with_library(&sandbox, library, &arguments)
     };
     sandbox.write("message", vec![7; 1_000_000]);
     on_card("keygen ml-dsa-87 --pk pk --sk sk").exits(0).says("on tapasco");
@@ -245,12 +232,9 @@ fn single_calls_run_on_a_card(library: &Path) {
         .says("no PE `kyber2_keygen`")
         .says("load a bitstream");
 
-    let pipeline = "$0 sign ml-dsa-87 --sk sk pk --device tapasco | $0 verify ml-dsa-87 --pk pk pk --signature - --device tapasco";
-    Ran::from(
-        with_library(&sandbox, library, "exec -- sh -c")
-            .args([pipeline, env!("CARGO_BIN_EXE_pqcha")]),
-    )
-    .exits(0);
+    let pipeline = "$0 sign ml-dsa-87 --sk sk pk --device tapasco | \
+                    $0 verify ml-dsa-87 --pk pk pk --signature - --device tapasco";
+    Ran::from(with_library(&sandbox, library, "exec -- sh -c").args([pipeline, PQCHA])).exits(0);
 }
 
 on_every_library!(single_calls_run_on_a_card);

@@ -1,4 +1,5 @@
-//! What every `Device` must do. It needs `mldsa44_sign` and `mlkem512_keygen` on the device.
+//! One suite that says what every `Device` must do. The device needs the PEs `mldsa44_sign` and
+//! `mlkem512_keygen`.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,46 +17,60 @@ use pqcha_software::{Model, Seeded};
 use crate::libraries::{on_every_library, with_library};
 use crate::sandbox::{Ran, Sandbox};
 
+/// The id of `mlkem512_keygen`.
 const KEYGEN: u32 = 2121;
+/// The id of `mldsa44_sign`.
 const SIGN: u32 = 1122;
-/// `kyber2_dec`, which the tests make hang.
+/// The id of `kyber2_dec`, which the tests make hang.
 const HUNG: u32 = 2023;
 
+/// Returns a deadline for a wait that is expected to time out.
 fn soon() -> Instant {
     Instant::now() + Duration::from_millis(50)
 }
 
+/// Returns a deadline for a wait that is expected to succeed.
 fn late() -> Instant {
     Instant::now() + Duration::from_secs(60)
 }
 
+/// Returns the writes that put `values` into a PE's argument registers, in order.
 fn writes(values: &[u64]) -> Vec<RegisterWrite> {
-    values
-        .iter()
-        .enumerate()
-        .map(|(index, &value)| RegisterWrite::new(register(index), value))
-        .collect()
+    let write = |(index, &value)| RegisterWrite::new(register(index), value);
+    values.iter().enumerate().map(write).collect()
+}
+
+fn free_all(device: &dyn Device, addresses: impl IntoIterator<Item = u64>) {
+    for address in addresses {
+        device.free(address).unwrap();
+    }
 }
 
 fn allocations_are_aligned_apart_and_reused(device: &dyn Device) {
-    let mut blocks =
-        [1, 63, 64, 65, 5000].map(|bytes| (device.allocate(bytes).unwrap(), bytes as u64));
-    blocks.sort();
-    assert!(blocks.iter().all(|(address, _)| address % 8 == 0));
-    assert!(blocks.windows(2).all(|pair| pair[0].0 + pair[0].1 <= pair[1].0));
-    blocks.iter().for_each(|&(address, _)| device.free(address).unwrap());
-    assert!(device.free(blocks[0].0).is_err() && device.allocate(0).is_err());
+    let mut blocks = [1, 63, 64, 65, 5000].map(|bytes| {
+        let address = device.allocate(bytes).unwrap();
+        address..address + bytes as u64
+    });
+    blocks.sort_by_key(|block| block.start);
+    assert!(blocks.iter().all(|block| block.start % 8 == 0));
+    assert!(blocks.windows(2).all(|pair| pair[0].end <= pair[1].start));
+    free_all(device, blocks.iter().map(|block| block.start));
+    assert!(device.free(blocks[0].start).is_err(), "it is free already");
+    assert!(device.allocate(0).is_err());
     for requested in [1 << 40, usize::MAX] {
         assert_eq!(device.allocate(requested), Err(Error::OutOfMemory { requested }));
     }
-    // Together these are more than any card has.
-    (0..1000).for_each(|_| device.free(device.allocate(100 << 20).unwrap()).unwrap());
+    // Together these are more than any card has, so freed memory must be used again.
+    for _ in 0..1000 {
+        let address = device.allocate(100 << 20).unwrap();
+        device.free(address).unwrap();
+    }
 }
 
 fn transfers_move_exactly_their_bytes(device: &dyn Device) {
     for length in [0, 1, 63, 4097, 256 << 10, (256 << 10) + 1, (5 << 20) + 3] {
-        let (address, data) =
-            (device.allocate(length + 128).unwrap(), Seeded::new(1, "transfer").bytes(length));
+        let address = device.allocate(length + 128).unwrap();
+        let data = Seeded::new(1, "transfer").bytes(length);
         device.copy_in(address, &vec![0xEE; length + 128]).unwrap();
         device.copy_in(address + 64, &data).unwrap();
         let mut back = vec![0; length + 128];
@@ -68,10 +83,8 @@ fn transfers_move_exactly_their_bytes(device: &dyn Device) {
 
 fn each_instance_has_one_owner(device: &dyn Device) {
     let listed = device.inventory().unwrap().into_iter().find(|pe| pe.id == KEYGEN).unwrap();
-    assert!(
-        listed.name.contains("mlkem512_keygen")
-            && listed.instances == device.instances(KEYGEN).unwrap()
-    );
+    assert!(listed.name.contains("mlkem512_keygen"));
+    assert!(listed.instances == device.instances(KEYGEN).unwrap());
     let mut all: Vec<_> =
         (0..listed.instances).map(|_| device.acquire(KEYGEN, soon()).unwrap().unwrap()).collect();
     assert!(device.acquire(KEYGEN, soon()).unwrap().is_none());
@@ -84,26 +97,27 @@ fn each_instance_has_one_owner(device: &dyn Device) {
     assert!(device.acquire(999_999, soon()).is_err());
 }
 
+/// Polls until the job has ended, or a deadline has passed.
+fn poll_to_the_end(instance: &mut dyn Instance) {
+    let deadline = late();
+    while !instance.poll().unwrap() && Instant::now() <= deadline {}
+}
+
 fn an_instance_runs_job_after_job(device: &dyn Device) {
-    let buffers @ [pk, _, coins] = [800, 1632, 64].map(|bytes| device.allocate(bytes).unwrap());
+    let buffers = [800, 1632, 64].map(|bytes| device.allocate(bytes).unwrap());
+    let [pk, _sk, coins] = buffers;
     let mut instance = device.acquire(KEYGEN, late()).unwrap().unwrap();
     assert!(instance.poll().is_err(), "nothing was started");
-    let polled = |instance: &mut dyn Instance, deadline| {
-        std::iter::repeat_with(|| instance.poll().unwrap())
-            .any(|ended| ended || Instant::now() > deadline)
-    };
-    for seed in [[1; 64], [2; 64]] {
+    for (seed, is_polled) in [([1; 64], false), ([2; 64], true)] {
         device.copy_in(coins, &seed).unwrap();
         instance.start(&writes(&buffers)).unwrap();
-        assert!(
-            instance.start(&writes(&buffers)).is_err() && instance.return_value().is_err(),
-            "it is running"
-        );
-        assert!(if seed[0] == 1 {
-            instance.wait(late()).unwrap()
+        assert!(instance.start(&writes(&buffers)).is_err(), "it is running");
+        assert!(instance.return_value().is_err(), "it is running");
+        if is_polled {
+            poll_to_the_end(&mut *instance);
         } else {
-            polled(&mut *instance, late())
-        });
+            assert!(instance.wait(late()).unwrap());
+        }
         assert_eq!(instance.return_value().unwrap() as u32, 0);
         let mut key = [0; 800];
         device.copy_out(pk, &mut key).unwrap();
@@ -112,44 +126,51 @@ fn an_instance_runs_job_after_job(device: &dyn Device) {
         assert_eq!(expected.unwrap().field("pk"), Some(&key[..]));
     }
     assert!(instance.start(&[RegisterWrite::new(0x21, 0)]).is_err(), "no argument lies there");
-    buffers.into_iter().for_each(|address| device.free(address).unwrap());
+    free_all(device, buffers);
 }
 
 fn a_return_value_comes_back(device: &dyn Device) {
     let [sm, length, sk] = [2420, 8, 2560].map(|bytes| device.allocate(bytes).unwrap());
     let mut instance = device.acquire(SIGN, late()).unwrap().unwrap();
-    // There is no mode 2.
+    // The PE has no mode 2, and returns -4 for it.
     instance.start(&writes(&[sm, length, sk, 0, sk, sk, 0, 2, sk])).unwrap();
     assert!(instance.wait(late()).unwrap());
     assert_eq!(instance.return_value().unwrap() as i32, -4);
-    [sm, length, sk].into_iter().for_each(|address| device.free(address).unwrap());
+    free_all(device, [sm, length, sk]);
 }
 
-/// Every 25th message takes more than one DMA buffer of 256 KiB, both ways.
-fn four_threads_lose_none_of_1000_jobs(target: &Target) {
-    let (scheme, model) = (Scheme::MlDsa44, Model::default());
-    let keys = model.perform(scheme, &Request::Keygen { seed: Bytes::zeroed(32) }).unwrap();
-    let jobs = |worker: u64| {
-        let random = &mut Seeded::new(worker, "jobs");
-        let is_right = |job: &usize| {
-            let length = if job.is_multiple_of(25) {
-                (256 << 10) + random.below(600 << 10)
-            } else {
-                random.below(2000)
-            };
-            let (sk, message) = (keys.field("sk").unwrap().into(), random.bytes(length).into());
-            let request = Request::Sign {
-                sk,
-                message,
-                framing: Framing::raw(),
-                rnd: Some(random.bytes(32).into()),
-            };
-            target.backend().perform(scheme, &request) == model.perform(scheme, &request)
+/// Signs 250 random messages on `target`, and counts the replies that equal the model's. Every 25th
+/// message takes more than one DMA buffer of 256 KiB, both ways.
+fn count_right_signatures(target: &Target, sk: &[u8], seed: u64) -> usize {
+    let model = Model::default();
+    let mut random = Seeded::new(seed, "jobs");
+    let mut right = 0;
+    for job in 0..250 {
+        let is_long = job % 25 == 0;
+        let length =
+            if is_long { (256 << 10) + random.below(600 << 10) } else { random.below(2000) };
+        let request = Request::Sign {
+            sk: sk.into(),
+            message: random.bytes(length).into(),
+            framing: Framing::raw(),
+            rnd: Some(random.bytes(32).into()),
         };
-        (0..250).filter(is_right).count()
-    };
+        let reply = target.backend().perform(Scheme::MlDsa44, &request);
+        if reply == model.perform(Scheme::MlDsa44, &request) {
+            right += 1;
+        }
+    }
+    right
+}
+
+fn four_threads_lose_none_of_1000_jobs(target: &Target) {
+    let keygen = Request::Keygen { seed: Bytes::zeroed(32) };
+    let keys = Model::default().perform(Scheme::MlDsa44, &keygen).unwrap();
+    let sk = keys.field("sk").unwrap();
     let right = thread::scope(|scope| {
-        [0, 1, 2, 3].map(|n| scope.spawn(move || jobs(n))).map(|worker| worker.join().unwrap())
+        let workers =
+            [0, 1, 2, 3].map(|seed| scope.spawn(move || count_right_signatures(target, sk, seed)));
+        workers.map(|worker| worker.join().unwrap())
     });
     assert_eq!(right, [250; 4]);
 }
@@ -158,19 +179,28 @@ fn a_hung_instance_is_never_waited_for_or_handed_out(device: &dyn Device) {
     for _ in 0..device.instances(HUNG).unwrap() {
         let mut instance = device.acquire(HUNG, late()).unwrap().unwrap();
         instance.start(&writes(&[0; 3])).unwrap();
-        assert_eq!((instance.poll(), instance.wait(soon())), (Ok(false), Ok(false)));
+        assert_eq!(instance.poll(), Ok(false));
+        assert_eq!(instance.wait(soon()), Ok(false));
     }
     assert!(device.acquire(HUNG, soon()).unwrap().is_none());
 }
 
-fn conforms(target: &Target, has_hung_pe: bool) {
+/// Whether the PE [`HUNG`] of a device has been made to hang.
+#[derive(PartialEq)]
+enum HungPe {
+    Present,
+    Absent,
+}
+
+/// Runs the whole suite.
+fn conforms(target: &Target, hung_pe: HungPe) {
     let device = target.executor().unwrap().device();
     allocations_are_aligned_apart_and_reused(device);
     transfers_move_exactly_their_bytes(device);
     each_instance_has_one_owner(device);
     an_instance_runs_job_after_job(device);
     a_return_value_comes_back(device);
-    if has_hung_pe {
+    if hung_pe == HungPe::Present {
         a_hung_instance_is_never_waited_for_or_handed_out(device);
     }
     four_threads_lose_none_of_1000_jobs(target);
@@ -178,24 +208,21 @@ fn conforms(target: &Target, has_hung_pe: bool) {
 
 #[test]
 fn the_virtual_card_conforms() {
-    let card = Card::builder().builtin(2).pe(
-        HUNG,
-        "kyber2_dec",
-        [|_: &[u64], _: &Memory| Ok(Ending::Hang); 2],
-    );
-    conforms(&Target::new(Arc::new(card.build()), Options::default()), true);
+    let hang = |_: &[u64], _: &Memory| Ok(Ending::Hang);
+    let card = Card::builder().builtin(2).pe(HUNG, "kyber2_dec", [hang; 2]).build();
+    conforms(&Target::new(Arc::new(card), Options::default()), HungPe::Present);
 }
 
 #[test]
 #[ignore = "is for the device that PQCHA_DEVICE names"]
 fn the_named_device_conforms() {
     let name = std::env::var("PQCHA_DEVICE").expect("PQCHA_DEVICE is set").parse().unwrap();
-    conforms(
-        &Target::open(name, Options::default()).unwrap(),
-        std::env::var_os("PQCHA_TEST_HANGS").is_some(),
-    );
+    let target = Target::open(name, Options::default()).unwrap();
+    let hangs = std::env::var_os("PQCHA_TEST_HANGS").is_some();
+    conforms(&target, if hangs { HungPe::Present } else { HungPe::Absent });
 }
 
+/// Runs this test binary once more under `pqcha exec`, for the test above.
 fn the_tapasco_device_conforms(library: &Path) {
     let sandbox = Sandbox::new();
     let mut command = with_library(&sandbox, library, "exec --hang kyber2_dec --");

@@ -6,8 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, Stdio};
 
 use crate::libraries::{DOUBLE, cc, with_library};
-use crate::sandbox::{Ran, Sandbox};
+use crate::processes::send_signal;
+use crate::sandbox::{PQCHA, Ran, Sandbox};
 
+/// Prepares a run of `script` under `pqcha exec`, with the sandbox's `tmp` as the temporary folder.
 fn shell(sandbox: &Sandbox, script: &str) -> Command {
     std::fs::create_dir_all(sandbox.path("tmp")).unwrap();
     let mut command = sandbox.command("exec -- sh -c");
@@ -15,6 +17,7 @@ fn shell(sandbox: &Sandbox, script: &str) -> Command {
     command
 }
 
+/// Tells whether nothing is left in the temporary folder.
 fn is_clean(sandbox: &Sandbox) -> bool {
     std::fs::read_dir(sandbox.path("tmp")).unwrap().next().is_none()
 }
@@ -39,7 +42,7 @@ fn a_signal_is_passed_on_and_nothing_is_left() {
     let mut child =
         shell(&sandbox, "echo ready; exec sleep 600").stdout(Stdio::piped()).spawn().unwrap();
     BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
-    Ran::from(Command::new("sh").args(["-c", "kill -TERM $0", &child.id().to_string()])).exits(0);
+    send_signal(&child, "TERM");
     assert_eq!(child.wait().unwrap().code(), Some(128 + 15));
     assert!(is_clean(&sandbox));
 }
@@ -47,12 +50,8 @@ fn a_signal_is_passed_on_and_nothing_is_left() {
 #[test]
 fn an_ignored_hangup_stays_ignored() {
     let script = "trap '' HUP; exec $0 exec -- sh -c 'kill -HUP $$; echo alive'";
-    assert_eq!(
-        Ran::from(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_pqcha")]))
-            .exits(0)
-            .out,
-        "alive\n"
-    );
+    let ran = Ran::from(Command::new("sh").args(["-c", script, PQCHA])).exits(0);
+    assert_eq!(ran.out, "alive\n");
 }
 
 #[test]
@@ -102,17 +101,15 @@ fn the_papers_runtime_passes_its_six_files_on_our_kernels() {
         ("dilithium", 3, "PQCsignKAT_Dilithium3"),
         ("dilithium", 5, "PQCsignKAT_Dilithium5"),
     ] {
-        let (sandbox, text) = (
-            Sandbox::new(),
-            std::fs::read_to_string(path("PQCHA_VECTORS").join(format!("round3/{file}.rsp")))
-                .unwrap(),
-        );
+        let vectors = path("PQCHA_VECTORS").join(format!("round3/{file}.rsp"));
+        let text = std::fs::read_to_string(vectors).unwrap();
+        let sandbox = Sandbox::new();
         sandbox.write("file.rsp", &text);
         let mut command = sandbox.command("exec --");
         command
             .arg(path("PQCHA_TEST_PAPER_RUNTIME"))
             .args(format!("-n {name}_hls -l {level} kat file.rsp").split(' '));
-        // It exits 0 whatever happens, so its counts and the answers that it writes tell.
+        // That runtime exits 0 whatever happens, so the test checks its counts and its answers.
         let counts = match name {
             "kyber" => "Tests: 100, Ciphertext equals KAT: 100, Shared Secret equals KAT: 100.",
             _ => "Tests: 100, Signature verified: 100, Signed Message equals KAT: 100.",

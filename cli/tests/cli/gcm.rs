@@ -7,6 +7,7 @@ const CT: &str = "CT = cea7403d4d606b6e074ec5d3baf39d18\n";
 const TAG: &str = "Tag = d0d1c8a799996bf0265b98b5d48ab919\n";
 const PT: &str = "PT = 00000000000000000000000000000000\n";
 
+/// Writes a CAVP record with a key and an IV of zeros, no AAD, and then `fields`.
 fn record(fields: &[&str]) -> String {
     format!(
         "Count = 0\nKey = {}\nIV = {}\nAAD =\n{}\n",
@@ -47,7 +48,8 @@ fn a_wrong_record_fails_at_its_field() {
 
 #[test]
 fn a_damaged_record_names_its_line_and_other_ciphers_are_skipped() {
-    let (good, sandbox) = (record(&[CT, TAG, PT]), Sandbox::new());
+    let sandbox = Sandbox::new();
+    let good = record(&[CT, TAG, PT]);
     for (text, message) in [
         (
             format!("[Taglen = 120]\n{good}"),
@@ -68,10 +70,8 @@ fn a_damaged_record_names_its_line_and_other_ciphers_are_skipped() {
 #[test]
 fn the_kernels_pass_generated_files_and_every_check_in_each_way_to_call() {
     let sandbox = Sandbox::new();
-    assert_eq!(
-        sandbox.kat(sandbox.generate("aes-256-gcm --count 30"), "--json").exits(0).counts(),
-        [30, 0, 0]
-    );
+    let vectors = sandbox.generate("aes-256-gcm --count 30");
+    assert_eq!(sandbox.kat(vectors, "--json").exits(0).counts(), [30, 0, 0]);
     sandbox.run("generate aes-256-gcm --hedged").exits(2);
     for transfer in ["packed", "separate"] {
         let functions = "--function aes-256-gcm-seal,aes-256-gcm-open";
@@ -79,6 +79,7 @@ fn the_kernels_pass_generated_files_and_every_check_in_each_way_to_call() {
             .run(&format!("kat {functions} --random 40 --seed 1 --json --transfer {transfer}"))
             .exits(0)
             .json();
-        assert_eq!([&json["checks"]["passed"], &json["random"]["passed"]], [168, 80]);
+        assert_eq!(json["checks"]["passed"], 168);
+        assert_eq!(json["random"]["passed"], 80);
     }
 }

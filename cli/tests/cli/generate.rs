@@ -1,3 +1,5 @@
+//! `pqcha generate`.
+
 use sha2::{Digest, Sha256};
 
 use crate::sandbox::Sandbox;

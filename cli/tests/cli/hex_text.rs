@@ -4,28 +4,32 @@ use crate::sandbox::{Ran, Sandbox};
 
 const SIGN: &str = "sign ml-dsa-44 --sk sk --deterministic";
 
+/// Returns a sandbox with the ML-DSA-44 keys `pk` and `sk`.
 fn with_key() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.run("keygen ml-dsa-44 --pk pk --sk sk").exits(0);
     sandbox
 }
 
+/// Signs the message that `text` gives as hex.
 fn sign_hex(sandbox: &Sandbox, text: &str) -> Ran {
     sandbox.write("text", text);
     sandbox.run(&format!("{SIGN} text --hex-message"))
 }
 
+/// Returns the signature of the raw `message`.
 fn signature_of(sandbox: &Sandbox, message: &[u8]) -> String {
     sandbox.write("raw", message);
     sandbox.run(&format!("{SIGN} raw")).exits(0).out
 }
 
-/// `text` in lines of `width` characters, as `fold` makes them.
+/// Breaks `text` into lines of `width` characters, as `fold` does.
 fn folded(text: &str, width: usize) -> String {
     let line = |line| format!("{}\n", String::from_utf8_lossy(line));
     text.as_bytes().chunks(width).map(line).collect()
 }
 
+/// Writes each byte with `write`, with `separator` between them.
 fn joined(bytes: &[u8], write: fn(&u8) -> String, separator: &str) -> String {
     bytes.iter().map(write).collect::<Vec<_>>().join(separator)
 }
@@ -106,7 +110,7 @@ fn a_context_is_read_like_a_file() {
 #[test]
 fn the_length_of_a_key_settles_how_its_hex_is_read() {
     let sandbox = with_key();
-    let key = std::fs::read(sandbox.path("sk")).unwrap();
+    let key = sandbox.bytes("sk");
     let expected = signature_of(&sandbox, b"message");
     let padded = hex::encode(&key);
     for text in [

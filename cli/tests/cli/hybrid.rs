@@ -1,12 +1,15 @@
 //! `pqcha bench --workload hybrid`.
 
+use crate::json::{figure, string};
 use crate::sandbox::Sandbox;
 
 const HYBRID: &str = "bench --workload hybrid --samples 2";
 
+/// Returns a sandbox with a file `data` of this length.
 fn with_input(bytes: usize) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("data", Vec::from_iter((0..bytes).map(|it| (it % 251) as u8)));
+    let data: Vec<_> = (0..bytes).map(|index| (index % 251) as u8).collect();
+    sandbox.write("data", data);
     sandbox
 }
 
@@ -20,10 +23,10 @@ fn an_input_comes_back_whole_at_every_edge_of_a_chunk_and_in_each_way_to_call() 
     ] {
         let json =
             with_input(bytes).run(&format!("{HYBRID} --input data --json {more}")).exits(0).json();
-        let it = &json["hybrid"][0];
-        assert_eq!(it["bytes"], bytes);
-        let sources = ["pes", "software", "ceiling"]
-            .map(|by| it[by]["bytes_per_s"]["source"].as_str().unwrap());
+        let result = &json["hybrid"][0];
+        assert_eq!(result["bytes"], bytes);
+        let sources =
+            ["pes", "software", "ceiling"].map(|key| string(&result[key]["bytes_per_s"]["source"]));
         assert_eq!(sources, ["emulated", "measured", "modelled"]);
     }
 }
@@ -48,15 +51,17 @@ fn a_flipped_bit_two_swapped_chunks_and_a_lost_end_fail() {
 fn the_built_in_inputs_give_frames_a_second_and_a_report() {
     let sandbox = Sandbox::new();
     let json = sandbox.run(&format!("{HYBRID} --json -o h.json")).exits(0).json();
-    let [file, frames] = [0, 1].map(|it| &json["hybrid"][it]);
-    assert_eq!([&file["bytes"], &frames["bytes"]], [327_680, 30 * 921_600]);
-    // Three reads of each byte, through 64 bits at 200 MHz.
-    let ceiling = frames["ceiling"]["bytes_per_s"]["value"].as_f64().unwrap();
+    let file = &json["hybrid"][0];
+    let frames = &json["hybrid"][1];
+    assert_eq!(file["bytes"], 327_680);
+    assert_eq!(&frames["bytes"], 30 * 921_600);
+    // Each byte is read three times, through 64 bits at 200 MHz.
+    let ceiling = figure(&frames["ceiling"]["bytes_per_s"]);
     assert!((ceiling - 1.6e9 / 3.0).abs() < 1e3, "{ceiling}");
-    let value = |key: &str| frames["pes"][key]["value"].as_f64().unwrap();
+    let value = |key: &str| figure(&frames["pes"][key]);
     assert!((value("bytes_per_s") / value("frames_per_s") - 921_600.0).abs() < 1e-3);
-    let (set_up, sending) =
-        (value("set_up_ns") / 1e9, value("amortised_bytes") / value("bytes_per_s"));
+    let set_up = value("set_up_ns") / 1e9;
+    let sending = value("amortised_bytes") / value("bytes_per_s");
     assert!((set_up / (set_up + sending) - 0.1).abs() < 1e-9);
     sandbox.run("report h.json --files f").exits(0).says("a file of 320 KB came back intact");
     assert_eq!(sandbox.read("f/hybrid.csv").lines().count(), 7);

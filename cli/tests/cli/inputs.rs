@@ -1,11 +1,9 @@
-//! Folders, pipes and requests.
+//! What `pqcha kat` reads besides a response file: folders, pipes and request files.
 
-use std::io::Write;
-use std::process::Stdio;
-
+use crate::processes::pipe_with;
 use crate::sandbox::{Ran, Sandbox};
 
-/// The `.req` file that goes with a `.rsp` file.
+/// Makes the `.req` file that goes with the `.rsp` file `response`.
 fn request(response: &str) -> String {
     let blank = |line: &str| match line.split_once(" = ") {
         Some((key @ ("pk" | "sk" | "ct" | "ss" | "sm" | "smlen"), _)) => format!("{key} =\n"),
@@ -32,8 +30,8 @@ fn a_request_is_answered_with_nists_response() {
 #[test]
 fn a_folder_stands_for_the_vector_files_in_it() {
     let sandbox = Sandbox::new();
-    let (kyber, ml_kem) =
-        (sandbox.generate("kyber512 --count 2"), sandbox.generate("ml-kem-512 --count 3"));
+    let kyber = sandbox.generate("kyber512 --count 2");
+    let ml_kem = sandbox.generate("ml-kem-512 --count 3");
     sandbox.write("kats/a.rsp", &kyber);
     sandbox.write("kats/b.req", request(&kyber));
     sandbox.write("kats/deeper/named wrongly.txt", &ml_kem);
@@ -77,10 +75,7 @@ fn text_and_json_may_come_through_a_pipe() {
         r#"{{"testGroups": [{{"tests": [{{"tcId": 1, "seed": "{seed}"}}], "tgId": 1, "parameterSet": "ML-DSA-44"}}]}}"#
     );
     for (input, passed) in [(sandbox.generate("kyber512 --count 30"), 30), (prompt, 1)] {
-        let (reader, mut writer) = std::io::pipe().unwrap();
-        std::thread::spawn(move || writer.write_all(input.as_bytes()));
-        let ran =
-            Ran::from(sandbox.command("kat - --vectors-only --json").stdin(Stdio::from(reader)));
+        let ran = Ran::from(sandbox.command("kat - --vectors-only --json").stdin(pipe_with(input)));
         assert_eq!(ran.exits(0).counts(), [passed, 0, 0]);
     }
 }

@@ -1,3 +1,5 @@
+//! `pqcha kat` on NIST response files, sound and damaged.
+
 use pqcha_runtime::Scheme;
 use serde_json::json;
 
@@ -8,27 +10,25 @@ fn with_no_file_all_twelve_official_sets_pass() {
     let ran = Sandbox::new().run("kat --json").exits(0);
     assert_eq!(ran.counts(), [1200, 0, 0]);
     let json = ran.json();
-    assert_eq!(
-        (&json["schema"], &json["device"], &json["failures"]),
-        (&json!(1), &json!("virtual"), &json!([]))
-    );
+    assert_eq!(json["schema"], 1);
+    assert_eq!(json["device"], "virtual");
+    assert_eq!(json["failures"], json!([]));
 }
 
 #[test]
 fn a_file_from_any_entropy_is_recognised_without_its_header_and_passes() {
     let sandbox = Sandbox::new();
     for (index, scheme) in Scheme::ALL.iter().enumerate() {
-        let hedged =
-            if scheme.name().starts_with("ml-dsa") { &["", "--hedged"][..] } else { &[""] };
-        for hedged in hedged {
+        let signing_modes: &[&str] =
+            if scheme.shape().is_hedged { &["", "--hedged"] } else { &[""] };
+        for hedged in signing_modes {
             let entropy = format!("{index:02x}").repeat(48);
             let text =
                 sandbox.generate(&format!("{scheme} --count 4 --entropy {entropy} {hedged}"));
-            let ran = sandbox.kat(text.split_once("\n\n").unwrap().1, "--json").exits(0);
-            assert_eq!(
-                (ran.counts(), &ran.json()["suites"][0]["scheme"]),
-                ([4, 0, 0], &json!(scheme.name()))
-            );
+            let (_header, records) = text.split_once("\n\n").unwrap();
+            let ran = sandbox.kat(records, "--json").exits(0);
+            assert_eq!(ran.counts(), [4, 0, 0]);
+            assert_eq!(ran.json()["suites"][0]["scheme"], json!(scheme.name()));
         }
     }
 }
@@ -93,10 +93,8 @@ fn a_truncated_file_names_the_line() {
 fn a_good_file_does_not_hide_a_bad_one() {
     let sandbox = Sandbox::new();
     let ran = sandbox.kat(sandbox.generate("kyber512 --count 2"), "nowhere.rsp --json").exits(2);
-    assert_eq!(
-        (ran.counts(), &ran.json()["errors"][0]["file"]),
-        ([2, 0, 0], &json!("nowhere.rsp"))
-    );
+    assert_eq!(ran.counts(), [2, 0, 0]);
+    assert_eq!(ran.json()["errors"][0]["file"], "nowhere.rsp");
 }
 
 #[test]
@@ -125,7 +123,8 @@ fn limit_and_device_choose_what_runs() {
     let ran = Sandbox::new()
         .run("kat --scheme dilithium2,ML_KEM_768 --limit 3 --device software --json")
         .exits(0);
-    assert_eq!((ran.counts(), &ran.json()["device"]), ([6, 0, 0], &json!("software")));
+    assert_eq!(ran.counts(), [6, 0, 0]);
+    assert_eq!(ran.json()["device"], "software");
 }
 
 #[test]
@@ -154,7 +153,8 @@ fn an_input_is_never_overwritten_under_any_name() {
     for output in ["file.rsp", "./file.rsp", "link.rsp"] {
         sandbox.run(&format!("kat file.rsp -o {output}")).exits(2).says("is an input of this run");
     }
-    assert_eq!((sandbox.read("file.rsp"), sandbox.list().len()), (text, 2));
+    assert_eq!(sandbox.read("file.rsp"), text);
+    assert_eq!(sandbox.list().len(), 2);
 }
 
 #[test]
@@ -162,7 +162,8 @@ fn an_unreadable_input_leaves_an_older_output_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.write("answers.rsp", "older");
     sandbox.kat(&sandbox.generate("kyber512 --count 9")[..30_000], "-o answers.rsp").exits(2);
-    assert_eq!((sandbox.read("answers.rsp").as_str(), sandbox.list().len()), ("older", 2));
+    assert_eq!(sandbox.read("answers.rsp").as_str(), "older");
+    assert_eq!(sandbox.list().len(), 2);
 }
 
 #[test]
@@ -172,7 +173,7 @@ fn the_vectors_and_checks_pass_in_every_way_to_call() {
         sandbox.run(&format!("kat --scheme ml-kem-512 --scheme dilithium2 --limit 20 --json {way}"))
     };
     let checks = run("").exits(0).json()["checks"].take();
-    for (way, said) in [
+    for (way, reported) in [
         ("--transfer separate", r#"["separate",1,null]"#),
         ("--transfer separate --pes 2", r#"["separate",1,2]"#),
         ("--batch 7", r#"["packed",7,null]"#),
@@ -180,8 +181,9 @@ fn the_vectors_and_checks_pass_in_every_way_to_call() {
     ] {
         let ran = run(way).exits(0);
         let json = ran.json();
-        assert_eq!((ran.counts(), &json["checks"]), ([40, 0, 0], &checks));
-        assert_eq!(format!("[{},{},{}]", json["transfer"], json["batch"], json["pes"]), said);
+        assert_eq!(ran.counts(), [40, 0, 0]);
+        assert_eq!(json["checks"], checks);
+        assert_eq!(format!("[{},{},{}]", json["transfer"], json["batch"], json["pes"]), reported);
     }
     run("--device software --batch 2").exits(2).says("need a card");
 }

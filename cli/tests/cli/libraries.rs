@@ -1,16 +1,14 @@
-//! The builds of libtapasco that tests run against.
+//! The builds of libtapasco that tests run against: our test double, and the real ones.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{PQCHA, Ran, SHARED_CACHE, Sandbox, in_package};
 
-const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
-
-/// Compiles with every warning as an error.
+/// Compiles a C file of this package, with every warning as an error.
 pub fn cc(source: &str, arguments: &[&str], output: &Path) {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
+    let source = in_package(source);
     let mut command = Command::new("cc");
     command.args([
         "-std=c11",
@@ -26,37 +24,52 @@ pub fn cc(source: &str, arguments: &[&str], output: &Path) {
     Ran::from(command.args(arguments).arg(source).arg("-o").arg(output)).exits(0);
 }
 
-/// The test double as a static archive, which is how TaPaSCo installs the library.
+/// Builds the double of a TaPaSCo release as a static archive, which is how TaPaSCo installs the
+/// library. Returns the path of the archive.
 pub fn build_double(release: u32, folder: &Path) -> PathBuf {
-    let (object, archive) = (folder.join("double.o"), folder.join("libtapasco.a"));
+    let object = folder.join("double.o");
+    let archive = folder.join("libtapasco.a");
     std::fs::create_dir_all(folder).unwrap();
     cc("tests/cli/libtapasco_double.c", &["-c", &format!("-DRELEASE={release}")], &object);
     Ran::from(Command::new("ar").arg("rcs").args([&archive, &object])).exits(0);
     archive
 }
 
+/// The double of the newest release. It is built at its first use.
 pub static DOUBLE: LazyLock<PathBuf> =
-    LazyLock::new(|| build_double(2025, &Path::new(SCRATCH).join("double")));
+    LazyLock::new(|| build_double(2025, &Path::new(SHARED_CACHE).join("double")));
 
-/// The real libraries: `PQCHA_TEST_LIBTAPASCO` lists them like a PATH.
+/// Returns the real libraries, which `PQCHA_TEST_LIBTAPASCO` lists like a PATH.
 pub fn real() -> Vec<PathBuf> {
     let list = std::env::var_os("PQCHA_TEST_LIBTAPASCO").expect("PQCHA_TEST_LIBTAPASCO is set");
     std::env::split_paths(&list).collect()
 }
 
-/// `pqcha` with `arguments`, in which `PQCHA` stands for it once more, finding `library`.
+/// Prepares a run of pqcha that loads `library`. The word `PQCHA` in `arguments` stands for the
+/// binary, as in `exec -- PQCHA kat --device tapasco`.
 pub fn with_library(sandbox: &Sandbox, library: &Path, arguments: &str) -> Command {
     let mut command = sandbox.command("");
-    command.args(
-        arguments.split_whitespace().map(|word| word.replace("PQCHA", env!("CARGO_BIN_EXE_pqcha"))),
-    );
-    command.env("PQCHA_LIBTAPASCO", library).env("XDG_CACHE_HOME", SCRATCH);
-    // Outside `pqcha exec`, no test may reach a card that this machine really has.
-    command.env("TAPASCO__TLKM__MAIN_DRIVER_FILE", sandbox.path("no driver"));
+    for word in arguments.split_whitespace() {
+        command.arg(word.replace("PQCHA", PQCHA));
+    }
+    use_library(sandbox, library, &mut command);
     command
 }
 
-/// Defines each test twice: on the double, and on the real libraries.
+/// Makes `command` load `library` as libtapasco.
+pub fn use_library(sandbox: &Sandbox, library: &Path, command: &mut Command) {
+    command.env("PQCHA_LIBTAPASCO", library);
+    // Outside `pqcha exec`, no test may reach a card that this machine really has.
+    command.env("TAPASCO__TLKM__MAIN_DRIVER_FILE", sandbox.path("no driver"));
+}
+
+/// Runs pqcha as [`with_library`] prepares it.
+pub fn run_with_library(sandbox: &Sandbox, library: &Path, arguments: &str) -> Ran {
+    Ran::from(&mut with_library(sandbox, library, arguments))
+}
+
+/// Turns each function that takes a library's path into two tests: one on the double, and an ignored
+/// one on the real libraries.
 macro_rules! on_every_library {
     ($($test:ident),* $(,)?) => {
         mod on_the_double {
@@ -70,7 +83,9 @@ macro_rules! on_every_library {
             $(#[test]
             #[ignore = "needs the real libtapasco: set PQCHA_TEST_LIBTAPASCO"]
             fn $test() {
-                crate::libraries::real().iter().for_each(|library| super::$test(library));
+                for library in crate::libraries::real() {
+                    super::$test(&library);
+                }
             })*
         }
     };

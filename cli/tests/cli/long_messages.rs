@@ -7,7 +7,7 @@ use pqcha_runtime::{Backend, Framing, Request, Scheme};
 use pqcha_software::Model;
 use sha2::{Digest, Sha256};
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{PQCHA, Ran, Sandbox};
 
 /// The DER encoding of 2.16.840.1.101.3.4.2.1, from FIPS 204, Algorithm 4.
 const SHA_256: [u8; 11] = [6, 9, 0x60, 0x86, 0x48, 1, 0x65, 3, 4, 2, 1];
@@ -15,18 +15,19 @@ const SHA_256: [u8; 11] = [6, 9, 0x60, 0x86, 0x48, 1, 0x65, 3, 4, 2, 1];
 /// Runs `script`, in which `$0` is pqcha. One arena keeps glibc from reserving memory for each thread.
 fn shell(sandbox: &Sandbox, script: &str) -> Ran {
     let mut command = Command::new("sh");
-    command.args(["-ec", script, env!("CARGO_BIN_EXE_pqcha")]).current_dir(sandbox.path(""));
+    command.args(["-ec", script, PQCHA]).current_dir(sandbox.path(""));
     Ran::from(command.env("MALLOC_ARENA_MAX", "1"))
 }
 
-/// The model's HashML-DSA-44 signature of `count` zero bytes under the key `sk`, as a line of hex.
+/// Returns the model's HashML-DSA-44 signature of `count` zero bytes under the key `sk`, as a line of
+/// hex.
 fn signature_of_zeros(sandbox: &Sandbox, count: usize) -> String {
     let mut hasher = Sha256::new();
     for _ in 0..count / 1000 {
         hasher.update([0; 1000]);
     }
     let request = Request::Sign {
-        sk: std::fs::read(sandbox.path("sk")).unwrap().into(),
+        sk: sandbox.bytes("sk").into(),
         message: hasher.finalize().to_vec().into(),
         framing: Framing::pre_hash(&[], &SHA_256).unwrap(),
         rnd: None,

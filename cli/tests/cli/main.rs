@@ -1,4 +1,27 @@
-//! The `pqcha` binary, used as a user would.
+//! Tests of the `pqcha` binary, used as a user would.
+//!
+//! A test makes a `Sandbox`, runs pqcha in it, and checks the exit code and the output:
+//!
+//! ```text
+//! let sandbox = Sandbox::new();
+//! sandbox.write("file.rsp", "");
+//! sandbox.run("kat file.rsp").exits(2).says("the file is empty");
+//! ```
+//!
+//! These modules are helpers, and all others hold tests.
+//!
+//! | Helper | What it gives a test |
+//! |---|---|
+//! | `sandbox` | An empty folder, and runs of pqcha in it |
+//! | `json`, `xml` | Parts of what pqcha has written |
+//! | `processes` | Pipes, signals and waiting |
+//! | `libraries` | A double of libtapasco, or the real one |
+//! | `stand_ins` | Stand-ins for the vendors' programs |
+//! | `sweep::lab` | A machine with TaPaSCo, for sweeps |
+//! | `rtl::workspace`, `rtl::teller` | Verilog cores to run and to edit |
+//!
+//! An ignored test says what it needs. `test.sh` picks those tests by parts of their paths, such as
+//! `rtl::` and `on_real_tapasco`.
 #![allow(clippy::unwrap_used)]
 
 mod bench;
@@ -11,7 +34,9 @@ mod generate;
 mod hex_text;
 mod hybrid;
 mod inputs;
+mod json;
 mod kat;
+mod kat_reports;
 mod libraries;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -19,15 +44,17 @@ mod long_messages;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod outside_programs;
+mod processes;
 mod public_files;
 mod report;
-mod reports;
 mod rtl;
 mod sandbox;
 mod stale_junit;
+mod stand_ins;
 mod status;
 #[cfg(target_os = "linux")]
 mod sweep;
 mod tapasco;
 mod trace;
 mod untested;
+mod xml;

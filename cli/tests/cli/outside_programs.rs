@@ -6,12 +6,14 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use pqcha_system::tool::GRACE;
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::processes::{is_alive, wait_until};
 use crate::sandbox::{Ran, Sandbox};
+use crate::stand_ins;
 
 const SIGNALS: [Signal; 3] = [Signal::INT, Signal::TERM, Signal::HUP];
 
@@ -24,6 +26,7 @@ echo $$ > tool
 (setsid sh -c 'echo $$ > id; mv id orphan; exec sleep 600' &)
 sleep 600"#;
 
+/// The first line of a stand-in for Verilator, which answers the question for its version.
 const VERSION: &str = r#"[ "$1" = --version ] && { echo Verilator 5.052; exit; }"#;
 
 /// A run of pqcha whose outside program hangs.
@@ -35,27 +38,30 @@ struct HangingRun {
 impl HangingRun {
     /// Starts pqcha with a stand-in for `tool`, which runs `prelude` first, and waits until that hangs.
     fn start(sandbox: Sandbox, tool: &str, prelude: &str, arguments: &str) -> Self {
-        fs::create_dir(sandbox.path("bin")).unwrap();
         sandbox.write_script(&format!("bin/{tool}"), &format!("{prelude}\n{HANG}"));
-        let path = format!("{}:{}", sandbox.path("bin").display(), env::var("PATH").unwrap());
+
         let mut command = sandbox.command(arguments);
-        command.env("PATH", path).env("SANDBOX", sandbox.path("")).env_remove("CC");
+        stand_ins::expose(&sandbox, &mut command, &[]);
+        command.env("SANDBOX", sandbox.path("")).env_remove("CC");
         command.env("XDG_CACHE_HOME", sandbox.path("cache"));
         let mut pqcha = command.stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        wait_until(|| sandbox.path("orphan").exists() || pqcha.try_wait().unwrap().is_some());
+        wait_until(PATIENCE, || {
+            sandbox.path("orphan").exists() || pqcha.try_wait().unwrap().is_some()
+        });
         let run = Self { sandbox, pqcha };
-        assert!(run.is_running("tool") && run.is_running("orphan"));
+        assert!(run.is_running("tool"));
+        assert!(run.is_running("orphan"));
         run
     }
 
+    /// Starts pqcha with a Verilator that hangs.
     fn in_verilator(arguments: &str) -> Self {
         Self::start(Sandbox::new(), "verilator", VERSION, arguments)
     }
 
-    /// Tells whether the process whose id is in the file `name` is alive. A zombie has no command line.
+    /// Tells whether the process whose id is in the file `name` is alive.
     fn is_running(&self, name: &str) -> bool {
-        let command_line = fs::read(format!("/proc/{}/cmdline", self.sandbox.read(name).trim()));
-        command_line.is_ok_and(|line| !line.is_empty())
+        is_alive(self.sandbox.read(name).trim())
     }
 
     fn send(&self, signal: Signal) {
@@ -65,18 +71,10 @@ impl HangingRun {
     /// Sends `signal`, checks that no program outlives pqcha, and tells how pqcha has ended.
     fn end_with(&mut self, signal: Signal) -> std::process::ExitStatus {
         self.send(signal);
-        wait_until(|| self.pqcha.try_wait().unwrap().is_some());
-        assert!(!self.is_running("tool") && !self.is_running("orphan"), "{signal:?}");
+        wait_until(PATIENCE, || self.pqcha.try_wait().unwrap().is_some());
+        assert!(!self.is_running("tool"), "{signal:?}");
+        assert!(!self.is_running("orphan"), "{signal:?}");
         self.pqcha.wait().unwrap()
-    }
-}
-
-#[track_caller]
-fn wait_until(mut has_happened: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !has_happened() {
-        assert!(began.elapsed() < PATIENCE);
-        thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use crate::sandbox::{Ran, Sandbox};
 
+/// Returns the full path of a file or folder among the published ones.
 fn public(path: &str) -> PathBuf {
-    fs::canonicalize(std::env::var_os("PQCHA_VECTORS").expect("PQCHA_VECTORS is set"))
-        .unwrap()
-        .join(path)
+    let folder = std::env::var_os("PQCHA_VECTORS").expect("PQCHA_VECTORS is set");
+    fs::canonicalize(folder).unwrap().join(path)
 }
 
+/// Lists the published files in `folder`.
 fn files(folder: &str) -> Vec<PathBuf> {
     fs::read_dir(public(folder)).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
@@ -35,10 +36,8 @@ fn generated_files_equal_the_published_ones() {
         ("ml-dsa-44 --hedged", "fips-rsp/nist-harness/ML-DSA-44-hedged.rsp"),
         ("ml-dsa-87 --count 10", "fips-rsp/nist-harness/ML-DSA-87-deterministic.rsp"),
     ] {
-        assert!(
-            Sandbox::new().generate(arguments) == fs::read_to_string(public(file)).unwrap(),
-            "{file}"
-        );
+        let published = fs::read_to_string(public(file)).unwrap();
+        assert!(Sandbox::new().generate(arguments) == published, "{file}");
     }
 }
 
@@ -81,16 +80,11 @@ fn the_response_to_each_prompt_is_nists_expected_results() {
 #[ignore = "needs the public vector files: set PQCHA_VECTORS"]
 fn the_answers_to_each_text_file_are_the_file_itself() {
     let sandbox = Sandbox::new();
-    for file in ["pqc-kat", "botan", "itzmeanjan"]
-        .into_iter()
-        .flat_map(|folder| files(&format!("fips-rsp/{folder}")))
-    {
+    let folders = ["fips-rsp/pqc-kat", "fips-rsp/botan", "fips-rsp/itzmeanjan"];
+    for file in folders.into_iter().flat_map(files) {
         let answers = Ran::from(sandbox.command("kat --vectors-only -o -").arg(&file)).exits(0).out;
-        assert!(
-            answers.trim_end() == fs::read_to_string(&file).unwrap().trim_end(),
-            "{}",
-            file.display()
-        );
+        let published = fs::read_to_string(&file).unwrap();
+        assert!(answers.trim_end() == published.trim_end(), "{}", file.display());
     }
 }
 
@@ -121,7 +115,7 @@ fn each_look_alike_is_named() {
 #[ignore = "needs the public vector files: set PQCHA_VECTORS"]
 fn every_gcm_case_passes_with_its_forgeries() {
     let files =
-        ["gcmEncryptExtIV256.rsp", "gcmDecrypt256.rsp"].map(|it| public("symmetric").join(it));
+        ["gcmEncryptExtIV256.rsp", "gcmDecrypt256.rsp"].map(|name| public("symmetric").join(name));
     let ran = Ran::from(Sandbox::new().command("kat --json").args(files));
     assert_eq!(ran.exits(0).counts(), [1750, 0, 0]);
 }

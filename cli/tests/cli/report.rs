@@ -1,30 +1,28 @@
-//! `pqcha report`.
+//! `pqcha report`. Its page is also well-formed XML, so markup that came from a name would show as an
+//! element.
 
-use roxmltree::{Document, ParsingOptions};
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, edited, flipped};
+use crate::xml::{self, texts};
 
 const BENCH: &str =
     "bench --scheme ml-kem-768 --op encaps --samples 3 --cycles 2000 --assume-count";
 
-/// The page is well-formed XML too, so markup from a name would show as an element.
-fn parsed(text: &str) -> Document<'_> {
-    Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..Default::default() })
-        .unwrap()
+/// Runs a short benchmark, and saves its result as `r.json`.
+fn write_result(sandbox: &Sandbox) {
+    let result = sandbox.run(&format!("{BENCH} --json")).exits(0).json();
+    sandbox.write("r.json", format!("{result:#}"));
 }
 
-/// The text of each element called `tag`.
-pub fn texts(text: &str, tag: &str) -> Vec<String> {
-    let page = parsed(text);
-    let elements = page.descendants().filter(|it| it.has_tag_name(tag));
-    elements.map(|it| it.text().unwrap_or_default().trim().to_owned()).collect()
-}
-
-fn result(sandbox: &Sandbox, change: impl FnOnce(&mut Value)) {
-    let mut json = sandbox.run(&format!("{BENCH} --json")).exits(0).json();
-    change(&mut json);
-    sandbox.write("r.json", format!("{json:#}"));
+/// Replaces every floating-point number in `json` by `number`.
+fn replace_numbers(json: &mut Value, number: f64) {
+    match json {
+        Value::Number(old) if old.is_f64() => *json = json!(number),
+        Value::Array(items) => items.iter_mut().for_each(|item| replace_numbers(item, number)),
+        Value::Object(keys) => keys.values_mut().for_each(|value| replace_numbers(value, number)),
+        _ => {}
+    }
 }
 
 #[test]
@@ -33,14 +31,15 @@ fn the_page_begins_with_the_answer_and_loads_nothing() {
     let printed = sandbox.run(&format!("{BENCH} --batch 1,16 -o a.json")).exits(0).out;
     sandbox.run(&format!("{BENCH} --transfer separate -o b.json")).exits(0);
     let answer = sandbox.run("report a.json b.json --files f").exits(0).out;
-    assert!(answer.contains("beats one core") && printed.contains(&answer), "{answer}");
+    assert!(answer.contains("beats one core"), "{answer}");
+    assert!(printed.contains(&answer), "{answer}");
 
     let html = sandbox.read("report.html");
     assert_eq!(texts(&html, "h1"), [answer.trim()]);
     assert_eq!(texts(&html, "h2"), ["Benchmark on virtual: a.json, b.json"]);
-    for element in parsed(&html).descendants().filter(|it| it.is_element()) {
+    for element in xml::parse(&html).descendants().filter(|node| node.is_element()) {
         assert!(!element.has_tag_name("script"));
-        assert!(element.attributes().all(|it| !["src", "href"].contains(&it.name())));
+        assert!(element.attributes().all(|attribute| !["src", "href"].contains(&attribute.name())));
     }
     for (plot, labels) in [
         ("time-ml-kem-768", &["972 published", "virtual, separate", "vc709, packed, batch 16"][..]),
@@ -54,7 +53,9 @@ fn the_page_begins_with_the_answer_and_loads_nothing() {
         let svg = sandbox.read(&format!("f/{plot}.svg"));
         let shown = texts(&svg, "text");
         assert!(html.contains(&svg));
-        assert!(labels.iter().all(|label| shown.iter().any(|it| it == label)), "{shown:?}");
+        for label in labels {
+            assert!(shown.iter().any(|text| text == label), "{shown:?}");
+        }
     }
     assert!(
         sandbox
@@ -69,11 +70,10 @@ fn the_page_begins_with_the_answer_and_loads_nothing() {
 #[test]
 fn runs_with_other_assumptions_stay_apart_and_a_failed_test_comes_first() {
     let sandbox = Sandbox::new();
-    result(&sandbox, |_| ());
+    write_result(&sandbox);
     sandbox.run(&format!("{BENCH} --batch 2 --mhz 125 -o slow.json")).exits(0);
-    let wrong = crate::sandbox::edited(&sandbox.generate("kyber512 --count 2"), 1, "ss", |it| {
-        crate::sandbox::flipped(it, 0)
-    });
+    let vectors = sandbox.generate("kyber512 --count 2");
+    let wrong = edited(&vectors, 1, "ss", |hex| flipped(hex, 0));
     sandbox.write("kat.json", sandbox.kat(wrong, "--json").exits(1).out);
     sandbox.run("report r.json slow.json kat.json --files f").exits(0).says("1 failed");
     assert_eq!(texts(&sandbox.read("report.html"), "h2").len(), 3);
@@ -84,20 +84,19 @@ fn runs_with_other_assumptions_stay_apart_and_a_failed_test_comes_first() {
 fn names_from_a_file_stay_text() {
     const NAME: &str = "=1+1|</text></svg><b a=\"&\">\u{1b}";
     let sandbox = Sandbox::new();
-    result(&sandbox, |json| {
-        for key in ["/device", "/host/cpu", "/link/name", "/results/0/pe", "/results/0/software"] {
-            *json.pointer_mut(key).unwrap() = json!(NAME);
-        }
-        for key in ["/results/0/scheme", "/scaling/0/scheme"] {
-            *json.pointer_mut(key).unwrap() = json!("../<b>");
-        }
-    });
+    write_result(&sandbox);
+    let mut json = sandbox.read_json("r.json");
+    for key in ["/device", "/host/cpu", "/link/name", "/results/0/pe", "/results/0/software"] {
+        *json.pointer_mut(key).unwrap() = json!(NAME);
+    }
+    for key in ["/results/0/scheme", "/scaling/0/scheme"] {
+        *json.pointer_mut(key).unwrap() = json!("../<b>");
+    }
+    sandbox.write("r.json", format!("{json:#}"));
     assert!(!sandbox.run("report r.json --files f").exits(0).out.contains('\u{1b}'));
     let html = sandbox.read("report.html");
-    assert!(
-        texts(&html, "b").is_empty()
-            && texts(&html, "td").contains(&NAME.replace('\u{1b}', "\\u{1b}"))
-    );
+    assert!(texts(&html, "b").is_empty());
+    assert!(texts(&html, "td").contains(&NAME.replace('\u{1b}', "\\u{1b}")));
     assert!(
         texts(&sandbox.read("f/time-----b-.svg"), "text")
             .contains(&"../<b>: time against software".into())
@@ -109,20 +108,14 @@ fn names_from_a_file_stay_text() {
 
 #[test]
 fn no_number_in_a_file_stops_the_page() {
-    fn replace(json: &mut Value, number: f64) {
-        match json {
-            Value::Number(old) if old.is_f64() => *json = json!(number),
-            Value::Array(all) => all.iter_mut().for_each(|it| replace(it, number)),
-            Value::Object(all) => all.values_mut().for_each(|it| replace(it, number)),
-            _ => {}
-        }
-    }
     let sandbox = Sandbox::new();
-    result(&sandbox, |_| ());
-    let sound: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
+    write_result(&sandbox);
+    let sound = sandbox.read_json("r.json");
     for number in [0.0, -1.0, 1.0, 1e-300, 1e308] {
         let mut json = sound.clone();
-        ["results", "scaling"].into_iter().for_each(|key| replace(&mut json[key], number));
+        for key in ["results", "scaling"] {
+            replace_numbers(&mut json[key], number);
+        }
         sandbox.write("r.json", json.to_string());
         assert_eq!(texts(&sandbox.run("report r.json -o -").exits(0).out, "h1").len(), 1);
     }
@@ -131,7 +124,7 @@ fn no_number_in_a_file_stops_the_page() {
 #[test]
 fn a_bad_file_is_named_and_nothing_is_written() {
     let sandbox = Sandbox::new();
-    result(&sandbox, |_| ());
+    write_result(&sandbox);
     let good = sandbox.read("r.json");
     for (text, message) in [
         (good.replacen("\"schema\": 1", "\"schema\": 9", 1), "x.json:2: schema 9 is unknown"),
@@ -146,8 +139,6 @@ fn a_bad_file_is_named_and_nothing_is_written() {
         sandbox.run("report r.json x.json --files f").exits(2).says(message);
     }
     sandbox.run("report -o r.json x.json").exits(2).says("ends in .html");
-    assert_eq!(
-        (sandbox.list(), sandbox.read("r.json")),
-        (["r.json", "x.json"].map(Into::into).into(), good)
-    );
+    assert_eq!(sandbox.list(), ["r.json", "x.json"]);
+    assert_eq!(sandbox.read("r.json"), good);
 }

@@ -1,14 +1,14 @@
 //! A run that cannot start or finish leaves no earlier JUnit report, and harms no other file.
 
-use std::fs::{self, Permissions};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use crate::libraries::with_library;
+use crate::libraries::run_with_library;
+use crate::processes::send_signal;
 use crate::sandbox::{Ran, Sandbox};
+use crate::xml;
 
-/// With a green `report.xml`, from `file.rsp`.
+/// Returns a sandbox with the vectors `file.rsp`, and the `report.xml` of a run that has passed.
 fn after_a_pass() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.kat(sandbox.generate("kyber512 --count 1"), "--junit report.xml").exits(0);
@@ -18,11 +18,10 @@ fn after_a_pass() -> Sandbox {
 
 #[track_caller]
 fn assert_report_has_error(sandbox: &Sandbox, words: &str) {
-    let xml = sandbox.read("report.xml");
-    let report = roxmltree::Document::parse(&xml).unwrap();
-    assert_eq!(report.root_element().attribute("errors"), Some("1"), "{xml}");
-    let error = report.descendants().find(|node| node.has_tag_name("error")).unwrap();
-    assert!(error.text().unwrap().contains(words), "{xml}");
+    let junit = sandbox.read("report.xml");
+    let report = xml::parse(&junit);
+    assert_eq!(report.root_element().attribute("errors"), Some("1"), "{junit}");
+    assert!(xml::first(&report, "error").text().unwrap().contains(words), "{junit}");
 }
 
 #[test]
@@ -48,7 +47,7 @@ fn a_mistake_in_the_options_or_the_manifest_takes_the_place_of_a_green_report() 
 fn a_missing_device_or_tool_takes_the_place_of_a_green_report() {
     let sandbox = after_a_pass();
     let arguments = "kat --device tapasco --junit report.xml";
-    Ran::from(&mut with_library(&sandbox, &sandbox.path("lost.so"), arguments)).exits(3);
+    run_with_library(&sandbox, &sandbox.path("lost.so"), arguments).exits(3);
     assert_report_has_error(&sandbox, "lost.so");
 
     let sandbox = after_a_pass();
@@ -59,16 +58,16 @@ fn a_missing_device_or_tool_takes_the_place_of_a_green_report() {
 
 #[test]
 fn a_run_that_is_interrupted_or_killed_leaves_no_report() {
-    for signal in ["-INT", "-KILL"] {
+    for signal in ["INT", "KILL"] {
         let sandbox = after_a_pass();
         let mut command = sandbox.command("kat - --junit report.xml");
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
-        // More than a pipe holds, so the run has begun once this is written. It cannot end without us.
+        // The input is more than a pipe holds, so the run has begun once it is written. The run cannot
+        // end while the pipe stays open.
         let mut input = child.stdin.take().unwrap();
         input.write_all(sandbox.generate("kyber512").as_bytes()).unwrap();
-        let kill = format!("kill {signal} {}", child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        send_signal(&child, signal);
         assert!(!child.wait().unwrap().success());
         assert!(!sandbox.path("report.xml").exists());
     }
@@ -109,8 +108,7 @@ fn a_run_that_is_killed_while_its_core_is_read_leaves_no_report() {
     let sandbox = after_a_pass();
     sandbox.write("core.toml", "top = 'top'\nsources = ['top.v']\n[function.f]\n0x20 = 'n'\n");
     sandbox.write("top.v", "module top; endmodule\n");
-    sandbox.write("bin/verilator", "#!/bin/sh\nkill -KILL $PPID\n");
-    fs::set_permissions(sandbox.path("bin/verilator"), Permissions::from_mode(0o755)).unwrap();
+    sandbox.write_script("bin/verilator", "kill -KILL $PPID");
     let mut command = sandbox.command("kat file.rsp --core core.toml --junit report.xml");
     let ended = command.env("PATH", sandbox.path("bin")).output().unwrap();
     assert_eq!(ended.status.code(), None, "{ended:?}");

@@ -1,26 +1,31 @@
 //! `--device tapasco`, with the virtual card behind the driver.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
-use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::libraries::{DOUBLE, build_double, cc, on_every_library, with_library};
-use crate::sandbox::{Ran, Sandbox};
+use crate::json::{array, string};
+use crate::libraries::{
+    DOUBLE, build_double, cc, on_every_library, run_with_library, with_library,
+};
+use crate::processes::pipe_with;
+use crate::sandbox::{PQCHA, Ran, Sandbox};
 
+/// Xilinx's PCI vendor id, in decimal. The double reports it if `DOUBLE_VENDOR` is set to it.
+const XILINX: &str = "4334";
+
+/// Runs pqcha with `library` in an empty sandbox.
 fn run(library: &Path, arguments: &str) -> Ran {
-    Ran::from(&mut with_library(&Sandbox::new(), library, arguments))
+    run_with_library(&Sandbox::new(), library, arguments)
 }
 
 fn all_twelve_sets_pass(library: &Path) {
     let ran = run(library, "exec -- PQCHA kat --device tapasco --json").exits(0);
     assert_eq!(ran.json()["source"], "emulated");
-    assert_eq!(
-        (ran.counts(), &ran.json()["device"], &ran.json()["notes"]),
-        ([1200, 0, 0], &json!("tapasco"), &json!([]))
-    );
+    assert_eq!(ran.counts(), [1200, 0, 0]);
+    assert_eq!(ran.json()["device"], "tapasco");
+    assert_eq!(ran.json()["notes"], json!([]));
 }
 
 fn bench_labels_its_three_phases_as_emulated(library: &Path) {
@@ -28,17 +33,14 @@ fn bench_labels_its_three_phases_as_emulated(library: &Path) {
         run(library, "exec --pe kyber2_enc -- PQCHA bench --device tapasco --samples 9 --json")
             .exits(0)
             .json();
-    let [result] = &report["results"].as_array().unwrap()[..] else { panic!("{report}") };
+    let [result] = array(&report["results"]) else { panic!("{report}") };
     for phase in ["start_ns", "wait_ns", "release_ns"] {
-        assert_eq!(
-            (&result[phase]["source"], &result[phase]["n"]),
-            (&json!("emulated"), &json!(9))
-        );
+        assert_eq!(result[phase]["source"], "emulated");
+        assert_eq!(result[phase]["n"], 9);
     }
-    assert!(result.get("speedup").is_none() && report.get("clock_mhz").is_none());
-    assert!(
-        report["notes"][0].as_str().unwrap().contains("kyber512 keygen and decaps, kyber768, ")
-    );
+    assert!(result.get("speedup").is_none());
+    assert!(report.get("clock_mhz").is_none());
+    assert!(string(&report["notes"][0]).contains("kyber512 keygen and decaps, kyber768, "));
 }
 
 fn a_hung_pe_exits_3_and_the_others_run(library: &Path) {
@@ -98,10 +100,8 @@ fn a_pe_under_another_id_is_found_by_a_mapping(library: &Path) {
 fn status_lists_a_card_of_128_pes(library: &Path) {
     let status = "exec --pe dilithium2_verify:125,kyber2_enc@5,dilithium2_sign:2 -- PQCHA status --device tapasco";
     let card = &run(library, &format!("{status} --json")).exits(0).json()["devices"][0];
-    assert_eq!(
-        (&card["physical"], &card["operations"]),
-        (&json!(false), &json!({"dilithium2": ["sign", "verify"]}))
-    );
+    assert_eq!(card["physical"], false);
+    assert_eq!(card["operations"], json!({"dilithium2": ["sign", "verify"]}));
     assert_eq!(
         card["pes"][0],
         json!({"name": "esa.cs.tu-darmstadt.de:hls:kyber2_enc:0.2", "id": 5, "instances": 1})
@@ -127,16 +127,14 @@ fn no_driver_and_no_card_say_what_to_do(library: &Path) {
 
 fn a_busy_card_is_named_and_its_user_is_not_disturbed(library: &Path) {
     let sandbox = Sandbox::new();
-    // `kat -` has the card by the time that it reads its input, and a pipe holds less than is written to it.
+    // The input is more than a pipe holds, so `cat` ends only once `kat -` reads. By then that has
+    // the card.
     let script = "mkfifo pipe; $0 kat - --device tapasco --vectors-only < pipe & exec 3> pipe; cat >&3; \
                   $0 kat --device tapasco; echo kat: $?; $0 status --device tapasco; echo status: $?; \
                   exec 3>&-; wait $! && $0 status --device tapasco";
     let mut command = with_library(&sandbox, library, "exec -- sh -c");
-    let ((reader, mut writer), text) = (std::io::pipe().unwrap(), sandbox.generate("kyber512"));
-    std::thread::spawn(move || writer.write_all(text.as_bytes()));
-    let ran =
-        Ran::from(command.args([script, env!("CARGO_BIN_EXE_pqcha")]).stdin(Stdio::from(reader)))
-            .exits(0);
+    command.args([script, PQCHA]).stdin(pipe_with(sandbox.generate("kyber512")));
+    let ran = Ran::from(&mut command).exits(0);
     assert!(!ran.err.contains("pqcha exec:"), "{}", ran.err);
     let ran =
         ran.says("card 0 is busy").says("another program has it").says("kat: 3").says("status: 3");
@@ -148,10 +146,12 @@ fn programs_that_start_together_run_or_find_the_card_busy(library: &Path) {
     let script = "for i in 1 2 3 4; do for j in 1 2 3 4 5 6; do \
                   $0 keygen kyber512 --device tapasco --pk pk$i$j --sk sk$i$j; done & done; wait";
     let mut command = with_library(&sandbox, library, "exec --pe kyber512 -- sh -c");
-    let ran = Ran::from(command.args([script, env!("CARGO_BIN_EXE_pqcha")]));
-    let [done, busy] = ["keygen on tapasco", "is busy: Device or resource busy"]
-        .map(|text| ran.err.matches(text).count());
-    assert!(done > 0 && done + busy == 24 && !ran.err.contains("pqcha exec:"), "{}", ran.err);
+    let ran = Ran::from(command.args([script, PQCHA]));
+    let done = ran.err.matches("keygen on tapasco").count();
+    let busy = ran.err.matches("is busy: Device or resource busy").count();
+    assert!(done > 0, "{}", ran.err);
+    assert!(done + busy == 24, "{}", ran.err);
+    assert!(!ran.err.contains("pqcha exec:"), "{}", ran.err);
 }
 
 on_every_library!(
@@ -170,49 +170,37 @@ on_every_library!(
 #[test]
 fn a_card_of_another_vendor_is_physical_and_has_its_clock() {
     let sandbox = Sandbox::new();
-    let mut command = with_library(
-        &sandbox,
-        &DOUBLE,
-        "exec --pe kyber2_dec -- PQCHA bench --device tapasco --samples 3 --json",
-    );
-    let kat = "exec --pe kyber2_dec -- PQCHA kat --device tapasco --limit 1";
-    let mut kat = with_library(&sandbox, &DOUBLE, kat);
-    Ran::from(kat.env("DOUBLE_VENDOR", 0x10EE.to_string())).exits(0).says("device: tapasco\n");
-    let report = Ran::from(command.env("DOUBLE_VENDOR", 0x10EE.to_string())).exits(0).json();
-    assert_eq!(
-        (&report["clock_mhz"], &report["results"][0]["speedup"]["source"]),
-        (&json!(250.0), &json!("measured"))
-    );
+    let on_a_xilinx_card = |command: &str| {
+        let arguments = format!("exec --pe kyber2_dec -- PQCHA {command} --device tapasco");
+        Ran::from(with_library(&sandbox, &DOUBLE, &arguments).env("DOUBLE_VENDOR", XILINX))
+    };
+    on_a_xilinx_card("kat --limit 1").exits(0).says("device: tapasco\n");
+    let report = on_a_xilinx_card("bench --samples 3 --json").exits(0).json();
+    assert_eq!(report["clock_mhz"], json!(250.0));
+    assert_eq!(report["results"][0]["speedup"]["source"], "measured");
 }
 
-/// It shows that the two tests above could fail: a program that does not ask first does harm.
+/// This shows that the two tests of a busy card could fail: a program that opens the card without
+/// asking whether it is busy does disturb its user.
 #[test]
 fn a_second_program_that_opens_the_card_file_takes_the_first_ones_interrupts() {
     let sandbox = Sandbox::new();
     sandbox.write("rude.c", "void *tapasco_tlkm_new(void), *tapasco_tlkm_device_alloc(void *, unsigned);\n\
         int main(void) { void *driver = tapasco_tlkm_new(); tapasco_tlkm_device_alloc(driver, 0); }\n");
-    Ran::from(
-        std::process::Command::new("cc")
-            .arg(sandbox.path("rude.c"))
-            .arg(&*DOUBLE)
-            .arg("-o")
-            .arg(sandbox.path("rude")),
-    )
-    .exits(0);
+    let mut compile = std::process::Command::new("cc");
+    compile.arg(sandbox.path("rude.c")).arg(&*DOUBLE).arg("-o").arg(sandbox.path("rude"));
+    Ran::from(&mut compile).exits(0);
     let script = "mkfifo pipe; $0 kat - --device tapasco < pipe & exec 3> pipe; \
                   head -c 200000 /dev/zero | tr '\\0' ' ' >&3; ./rude; $0 status; kill -KILL $!";
-    let ran = Ran::from(
-        with_library(&sandbox, &DOUBLE, "exec -- sh -c")
-            .args([script, env!("CARGO_BIN_EXE_pqcha")]),
-    );
+    let ran = Ran::from(with_library(&sandbox, &DOUBLE, "exec -- sh -c").args([script, PQCHA]));
     ran.says("pqcha exec: a second program has opened and closed the card");
 }
 
 #[test]
 fn no_permission_says_what_to_do() {
-    let ran = Ran::from(
-        with_library(&Sandbox::new(), &DOUBLE, "kat --device tapasco").env("DOUBLE_ERRNO", "13"),
-    );
+    let sandbox = Sandbox::new();
+    let mut command = with_library(&sandbox, &DOUBLE, "kat --device tapasco");
+    let ran = Ran::from(command.env("DOUBLE_ERRNO", libc::EACCES.to_string()));
     ran.exits(3).says("may not be opened by this user").says("sudo chown");
 }
 
@@ -292,8 +280,7 @@ fn the_archive_is_linked_whatever_its_folder_the_cache_and_the_compiler_are_call
     let folder = sandbox.path("a b:c,d $LIB 'e'");
     let archive = build_double(2024, &folder);
     let compiler = folder.join("my cc");
-    fs::write(&compiler, "#!/bin/sh\nexec cc \"$@\"\n").unwrap();
-    Ran::from(std::process::Command::new("chmod").arg("+x").arg(&compiler)).exits(0);
+    sandbox.write_script(compiler.to_str().unwrap(), "exec cc \"$@\"");
     let mut command = with_library(&sandbox, &archive, "status --device software");
     command.env("XDG_CACHE_HOME", &folder).env("TMPDIR", &folder).env("CC", compiler);
     Ran::from(&mut command).exits(0).says("libtapasco.a (2024.1)");

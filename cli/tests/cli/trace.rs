@@ -1,6 +1,12 @@
+//! `pqcha trace`.
+
 use serde_json::Value;
 
+use crate::json::{array, string};
 use crate::sandbox::Sandbox;
+
+/// The modulus of ML-KEM.
+const Q: u64 = 3329;
 
 fn numbers(value: &Value) -> Vec<u64> {
     value.as_array().unwrap().iter().map(|number| number.as_u64().unwrap()).collect()
@@ -9,24 +15,19 @@ fn numbers(value: &Value) -> Vec<u64> {
 #[test]
 fn the_values_of_a_record_fit_its_published_key_and_each_other() {
     let trace = Sandbox::new().run("trace --scheme ml-kem-768").exits(0).json();
-    let ops: Vec<_> = trace["calls"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|call| call["op"].as_str().unwrap())
-        .collect();
+    let ops: Vec<_> = array(&trace["calls"]).iter().map(|call| string(&call["op"])).collect();
     assert_eq!(ops, ["keygen", "encaps", "decaps"]);
     let keygen = &trace["calls"][0]["values"];
     // The published key of record 0 starts A8 E6 51, which is two coefficients of 12 bits.
     assert_eq!(numbers(&keygen["t_hat"][0])[..2], [0x6A8, 0x51E]);
-    assert!(keygen["pk"].as_str().unwrap().ends_with(keygen["rho"].as_str().unwrap()));
-    assert_eq!(keygen["A_hat"].as_array().unwrap().len(), 9);
-    assert!(numbers(&keygen["s"][2]).iter().all(|&s| s <= 2 || s >= 3329 - 2));
+    assert!(string(&keygen["pk"]).ends_with(string(&keygen["rho"])));
+    assert_eq!(array(&keygen["A_hat"]).len(), 9);
+    assert!(numbers(&keygen["s"][2]).iter().all(|&s| s <= 2 || s >= Q - 2));
     // The NTT's first coefficient is the sum of the even ones times powers of 17 (FIPS 203, 4.3).
-    let at_17 =
-        numbers(&keygen["s"][1]).iter().step_by(2).rev().fold(0, |sum, s| (17 * sum + s) % 3329);
+    let even_coefficients = numbers(&keygen["s"][1]).into_iter().step_by(2);
+    let at_17 = even_coefficients.rev().fold(0, |sum, coefficient| (17 * sum + coefficient) % Q);
     assert_eq!(keygen["s_hat"][1][0], at_17);
-    assert!(trace["calls"][2]["values"]["ss"].as_str().unwrap().starts_with("ac865f83"));
+    assert!(string(&trace["calls"][2]["values"]["ss"]).starts_with("ac865f83"));
 }
 
 #[test]
@@ -41,8 +42,7 @@ fn hex_has_one_word_a_line_and_a_file_for_each_value() {
         comment,
         "// pqcha trace: dilithium2 record 2, sign attempt1_y: 1024 words of 23 bits"
     );
-    let expected =
-        json["calls"][0]["values"]["attempt1_y"].as_array().unwrap().iter().flat_map(numbers);
+    let expected = array(&json["calls"][0]["values"]["attempt1_y"]).iter().flat_map(numbers);
     assert_eq!(words, expected.map(|word| format!("{word:06x}\n")).collect::<String>());
     let printed =
         sandbox.run("trace file.rsp --record 2 --op sign --value attempt1_y --format hex").exits(0);
@@ -50,9 +50,8 @@ fn hex_has_one_word_a_line_and_a_file_for_each_value() {
 
     sandbox.write("mem/mine.hex", "00");
     sandbox.run("trace file.rsp --op keygen --format hex -o mem").exits(0);
-    assert!(
-        !sandbox.path("mem/sign_attempt1_y.hex").exists() && sandbox.path("mem/mine.hex").exists()
-    );
+    assert!(!sandbox.path("mem/sign_attempt1_y.hex").exists());
+    assert!(sandbox.path("mem/mine.hex").exists());
 }
 
 #[test]

@@ -2,15 +2,19 @@
 
 use serde_json::json;
 
+use crate::json::array;
 use crate::sandbox::Sandbox;
+use crate::xml;
 
-/// A NIST file for one scheme, and one record of GCM whose key no PE takes.
-fn sandbox() -> Sandbox {
+/// Returns a sandbox with NIST files of a KEM and of a signature scheme, and one record of GCM whose
+/// key no PE takes.
+fn with_vectors() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("kem.rsp", sandbox.generate("kyber512 --count 3"));
     sandbox.write("dsa.rsp", sandbox.generate("ml-dsa-44 --count 1"));
-    let zeros = |bytes| "00".repeat(bytes);
-    let (key, iv, tag) = (zeros(16), zeros(12), zeros(16));
+    let key = "00".repeat(16);
+    let iv = "00".repeat(12);
+    let tag = "00".repeat(16);
     sandbox
         .write("aes128.rsp", format!("Key = {key}\nIV = {iv}\nPT =\nAAD =\nCT =\nTag = {tag}\n"));
     sandbox
@@ -18,7 +22,7 @@ fn sandbox() -> Sandbox {
 
 #[test]
 fn what_is_named_and_never_runs_exits_2_and_is_an_error_in_junit_and_json() {
-    let sandbox = sandbox();
+    let sandbox = with_vectors();
     for (arguments, name) in [
         ("kem.rsp --scheme kyber512,kyber768", "kyber768"),
         ("kem.rsp --op encaps,sign", "sign"),
@@ -34,28 +38,28 @@ fn what_is_named_and_never_runs_exits_2_and_is_an_error_in_junit_and_json() {
         let ran = sandbox.run(&format!("kat {arguments} --json --junit report.xml")).exits(2);
         let result = ran.json();
         assert_eq!(result["verdict"], "bad-input");
-        assert_eq!(result["untested"].as_array().unwrap().len(), 1, "{arguments}");
+        assert_eq!(array(&result["untested"]).len(), 1, "{arguments}");
         assert_eq!(result["errors"][0]["message"], json!(message));
         assert!(ran.err.contains(&message), "{}", ran.err);
 
-        let xml = sandbox.read("report.xml");
-        let report = roxmltree::Document::parse(&xml).unwrap();
-        let error = report.descendants().find(|node| node.has_tag_name("error")).unwrap();
-        assert!(error.attribute("message").unwrap().ends_with(&message), "{xml}");
+        let junit = sandbox.read("report.xml");
+        let report = xml::parse(&junit);
+        let error = xml::first(&report, "error");
+        assert!(error.attribute("message").unwrap().ends_with(&message), "{junit}");
     }
 }
 
 #[test]
 fn schemes_of_both_families_need_only_their_own_operations() {
     let arguments = "kat kem.rsp dsa.rsp --scheme kyber512,ml-dsa-44 --op encaps,sign --strict";
-    let result = sandbox().run(&format!("{arguments} --json")).exits(0).json();
+    let result = with_vectors().run(&format!("{arguments} --json")).exits(0).json();
     assert_eq!(result["verdict"], "passed");
     assert_eq!(result["untested"], json!([]));
 }
 
 #[test]
 fn a_skip_is_named_in_the_last_line_and_fails_a_strict_run() {
-    let sandbox = sandbox();
+    let sandbox = with_vectors();
     let ran = sandbox.run("kat kem.rsp aes128.rsp").exits(0);
     assert!(ran.out.ends_with("1 skipped; not checked: AES keys of other sizes\n"), "{}", ran.out);
     let ran = sandbox.run("kat kem.rsp aes128.rsp --strict --json --junit report.xml").exits(2);
@@ -65,7 +69,7 @@ fn a_skip_is_named_in_the_last_line_and_fails_a_strict_run() {
 
 #[test]
 fn a_report_does_not_call_an_incomplete_test_passed() {
-    let sandbox = sandbox();
+    let sandbox = with_vectors();
     let mut result = sandbox.run("kat kem.rsp --scheme kyber512,kyber768 --json").exits(2).json();
     let assert_not_passed = |result: &serde_json::Value, cause: &str| {
         sandbox.write("kat.json", result.to_string());
@@ -73,7 +77,7 @@ fn a_report_does_not_call_an_incomplete_test_passed() {
     };
     assert_not_passed(&result, "not tested: kyber768");
 
-    // The same result with only a note, and without the optional keys.
+    // An older result lacks the optional keys, and has only a note on what was not tested.
     for key in ["verdict", "untested", "not_checked", "strict"] {
         result.as_object_mut().unwrap().remove(key);
     }
@@ -98,5 +102,8 @@ fn bench_refuses_to_leave_out_a_scheme_or_an_operation() {
 
 #[test]
 fn hedged_without_a_request_file_says_that_it_changed_nothing() {
-    sandbox().run("kat dsa.rsp --hedged --vectors-only").exits(0).says("--hedged changed nothing");
+    with_vectors()
+        .run("kat dsa.rsp --hedged --vectors-only")
+        .exits(0)
+        .says("--hedged changed nothing");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Ran, Sandbox};
 
 const SHA3: &str = "#  \"SHA3-256 ShortMsg\" information\r\n\r\n[L = 256]\r\n\r\nLen = 0\r\nMsg = 00\r\n\
     MD = a7ffc6f8bf1ed76651c14756a061d662f580ff4de43b49fa82d80a4b80f8434a\r\n\r\nLen = 24\r\nMsg = 616263\r\n\
@@ -10,20 +10,18 @@ const SHA3: &str = "#  \"SHA3-256 ShortMsg\" information\r\n\r\n[L = 256]\r\n\r\
 
 const SHAKE: &str = "[Outputlen = 64]\n\nLen = 0\nMsg = 00\nOutput = 46b9dd2b0ba88d13\n";
 
-fn run(text: &str) -> crate::sandbox::Ran {
+/// Runs the vector file `text` on the reference model.
+fn run(text: &str) -> Ran {
     Sandbox::new().kat(text, "--device software --json")
 }
 
 #[test]
 fn the_function_is_known_by_the_content() {
     let result = run(&format!("{}{SHAKE}", SHA3.replace("SHA3-256", "SHA3-512"))).exits(0).json();
-    let suite = |at: usize| {
-        (result["suites"][at]["scheme"].clone(), result["suites"][at]["passed"].clone())
-    };
-    assert_eq!(
-        [suite(0), suite(1)],
-        [(json!("sha3-256"), json!(2)), (json!("shake256"), json!(1))]
-    );
+    assert_eq!(result["suites"][0]["scheme"], "sha3-256");
+    assert_eq!(result["suites"][0]["passed"], 2);
+    assert_eq!(result["suites"][1]["scheme"], "shake256");
+    assert_eq!(result["suites"][1]["passed"], 1);
 }
 
 #[test]

@@ -2,9 +2,9 @@
 //!
 //! Its ROM is made so that it gives the shared secret of one record, and so it can stand for a decapsulation.
 
-use serde_json::json;
-
-use super::bench::{Bench, pattern};
+use super::workspace::{pattern, workspace};
+use crate::json::array;
+use crate::sandbox::Sandbox;
 
 const MANIFEST: &str = r#"top = "xrt_kernel"
 sources = ["../xrt_kernel.v"]
@@ -27,88 +27,87 @@ fn xor(a: &[u8], b: &[u8]) -> Vec<u8> {
     a.iter().zip(b).map(|(a, b)| a ^ b).collect()
 }
 
-/// With the record in `one.rsp`; and the ROM's bytes.
-fn bench() -> (Bench, Vec<u8>) {
-    let bench = Bench::new();
-    let record = bench.sandbox.generate("ml-kem-512 --count 1");
-    let field = |key: &str| {
-        hex::decode(record.lines().find_map(|line| line.strip_prefix(key)).unwrap()).unwrap()
-    };
-    let rom = xor(&xor(&field("ss = "), &field("ct = ")), &field("sk = "));
-    bench.sandbox.write(
-        "xrt_kernel_rom.dat",
-        rom.iter().map(|byte| format!("{byte:02X}\n")).collect::<String>(),
-    );
-    bench.sandbox.write("one.rsp", record);
-    bench.sandbox.write("k/core.toml", MANIFEST);
-    // A ROM in the working directory would be found by any simulator.
-    std::fs::rename(
-        bench.sandbox.path("xrt_kernel_rom.dat"),
-        bench.sandbox.path("k/xrt_kernel_rom.dat"),
-    )
-    .unwrap();
-    (bench, rom)
+/// Returns the hex of the field `key` of the record in `one.rsp`.
+fn field(sandbox: &Sandbox, key: &str) -> String {
+    let record = sandbox.read("one.rsp");
+    let prefix = format!("{key} = ");
+    record.lines().find_map(|line| line.strip_prefix(&prefix)).unwrap().into()
+}
+
+/// Returns the ROM with which the kernel gives the shared secret of the record in `one.rsp`.
+fn rom(sandbox: &Sandbox) -> Vec<u8> {
+    let [ss, ct, sk] = ["ss", "ct", "sk"].map(|key| hex::decode(field(sandbox, key)).unwrap());
+    xor(&xor(&ss, &ct), &sk)
+}
+
+/// Returns a workspace with one record in `one.rsp`, and the kernel's manifest and ROM in `k/`.
+fn with_kernel() -> Sandbox {
+    let sandbox = workspace();
+    sandbox.write("one.rsp", sandbox.generate("ml-kem-512 --count 1"));
+    sandbox.write("k/core.toml", MANIFEST);
+    // The ROM lies beside the manifest, since any simulator would find one in the working directory.
+    let lines: String = rom(&sandbox).iter().map(|byte| format!("{byte:02X}\n")).collect();
+    sandbox.write("k/xrt_kernel_rom.dat", lines);
+    sandbox
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn it_runs_with_its_masters_rom_and_count() {
-    let (bench, rom) = bench();
+    let sandbox = with_kernel();
     let ct = pattern(96);
     let sk: Vec<_> = ct.iter().rev().copied().collect();
     let call = format!("core run k mix ct={} sk={} --json", hex::encode(&ct), hex::encode(&sk));
-    let ran = bench.run(&call).exits(0);
-    assert_eq!(
-        (ran.output("ss"), ran.json().get("return")),
-        (xor(&xor(&ct, &sk), &rom.repeat(3)), None)
-    );
+    let ran = sandbox.run(&call).exits(0);
+    assert_eq!(ran.output("ss"), xor(&xor(&ct, &sk), &rom(&sandbox).repeat(3)));
+    assert_eq!(ran.json().get("return"), None);
 
-    bench.edit("k/core.toml", "protocol", "poll = true\nprotocol");
-    let polled = bench.run(&call).exits(0);
-    assert!(polled.output("ss") == ran.output("ss") && polled.cycles().abs_diff(ran.cycles()) < 8);
-    bench.edit("k/core.toml", "poll = true\nprotocol = \"ap_ctrl_chain\"", "");
-    bench.run(&call).exits(3).says("port interrupt").says("ap_ctrl_chain");
-    std::fs::remove_file(bench.sandbox.path("k/xrt_kernel_rom.dat")).unwrap();
-    bench.run(&call).exits(3).says("no ROM file ./xrt_kernel_rom.dat");
+    sandbox.edit("k/core.toml", "protocol", "poll = true\nprotocol");
+    let polled = sandbox.run(&call).exits(0);
+    assert!(polled.output("ss") == ran.output("ss"));
+    assert!(polled.cycles().abs_diff(ran.cycles()) < 8);
+    sandbox.edit("k/core.toml", "poll = true\nprotocol = \"ap_ctrl_chain\"", "");
+    sandbox.run(&call).exits(3).says("port interrupt").says("ap_ctrl_chain");
+    std::fs::remove_file(sandbox.path("k/xrt_kernel_rom.dat")).unwrap();
+    sandbox.run(&call).exits(3).says("no ROM file ./xrt_kernel_rom.dat");
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn a_core_with_one_operation_is_tested_on_that() {
-    let (bench, _) = bench();
-    let ran = bench
+    let sandbox = with_kernel();
+    let ran = sandbox
         .run("kat one.rsp --core k --vectors-only --json")
         .exits(0)
         .says("other operations were not run");
-    assert_eq!((ran.counts(), &ran.json()["cycles"][0]["op"]), ([1, 0, 0], &json!("decaps")));
+    assert_eq!(ran.counts(), [1, 0, 0]);
+    assert_eq!(ran.json()["cycles"][0]["op"], "decaps");
     assert_eq!(
-        bench.run("kat --core k --vectors-only --limit 3 --json").exits(1).counts(),
+        sandbox.run("kat --core k --vectors-only --limit 3 --json").exits(1).counts(),
         [1, 2, 0]
     );
-    bench
+    sandbox
         .run("kat --core k --scheme kyber512")
         .exits(2)
         .says("the device offers ml-kem-512.decaps, mix");
-    bench.run("bench --core k --samples 2").exits(1);
+    sandbox.run("bench --core k --samples 2").exits(1);
 
-    let record = bench.sandbox.read("one.rsp");
-    let field = |key: &str| record.lines().find_map(|line| line.strip_prefix(key)).unwrap();
-    bench.sandbox.write("sk", field("sk = "));
-    bench.sandbox.write("ct", field("ct = "));
-    bench
+    sandbox.write("sk", field(&sandbox, "sk"));
+    sandbox.write("ct", field(&sandbox, "ct"));
+    sandbox
         .run("decaps ml-kem-512 --sk sk --ct ct --core k")
         .exits(0)
-        .says(&field("ss = ").to_lowercase());
+        .says(&field(&sandbox, "ss").to_lowercase());
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn a_decapsulation_whose_cycles_depend_on_the_ciphertext_is_reported() {
-    let (bench, _) = bench();
+    let sandbox = with_kernel();
     let leaks = |more| {
-        let ran = bench.run(&format!("kat one.rsp --core k --json {more}")).exits(1);
+        let ran = sandbox.run(&format!("kat one.rsp --core k --json {more}")).exits(1);
         let result = ran.says("has no return value with which to refuse").json();
-        let mut failures = result["failures"].as_array().unwrap().iter();
+        let mut failures = array(&result["failures"]).iter();
         let leak = failures.find(|failure| failure["field"] == "cycles")?;
         Some(leak["message"].to_string())
     };
@@ -119,7 +118,7 @@ fn a_decapsulation_whose_cycles_depend_on_the_ciphertext_is_reported() {
 #[test]
 #[ignore = "needs Verilator"]
 fn mistakes_that_only_verilator_can_see_get_their_line() {
-    let (bench, _) = bench();
+    let sandbox = with_kernel();
     for (from, to, code, words) in [
         ("\"xrt_kernel\"", "\"kernel\"", 2, "core.toml:1: the sources have no module `kernel`"),
         (
@@ -143,7 +142,7 @@ fn mistakes_that_only_verilator_can_see_get_their_line() {
         ("../xrt_kernel.v", "../lost.v", 2, "core.toml:2: ../lost.v cannot be read"),
         ("../xrt_kernel.v", "../ports.svh", 2, "ports.svh:2:1: syntax error"),
     ] {
-        bench.sandbox.write("k/core.toml", MANIFEST.replace(from, to));
-        bench.run("kat --core k").exits(code).says(words);
+        sandbox.write("k/core.toml", MANIFEST.replace(from, to));
+        sandbox.run("kat --core k").exits(code).says(words);
     }
 }

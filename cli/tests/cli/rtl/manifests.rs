@@ -1,9 +1,6 @@
 //! Manifests, as far as no Verilator is needed.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
-use crate::libraries::{DOUBLE, with_library};
+use crate::libraries::{DOUBLE, run_with_library};
 use crate::sandbox::{Ran, Sandbox};
 
 const GOOD: &str = "id = 77\ntop = \"t\"\nsources = [\"t.v\"]\n[scheme.kyber512.encaps]\n\
@@ -82,8 +79,7 @@ fn a_missing_or_old_verilator_says_how_to_get_one() {
     let sandbox = Sandbox::new();
     let run = || Ran::from(sandbox.command("kat --device rtl").env("PATH", sandbox.path("")));
     run().exits(3).says("none on the PATH").says("conda-forge");
-    sandbox.write("verilator", "#!/bin/sh\necho Verilator 5.006 2023-01-22\n");
-    fs::set_permissions(sandbox.path("verilator"), fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox.write_script("verilator", "echo Verilator 5.006 2023-01-22");
     run().exits(3).says("5.006").says("or later").says("conda-forge");
 }
 
@@ -95,7 +91,7 @@ fn the_same_manifest_serves_a_card_if_it_follows_tapascos_map() {
         let arguments = format!(
             "exec --pe kyber2_enc@77 -- PQCHA {command} --core m.toml --device tapasco --json"
         );
-        Ran::from(&mut with_library(&sandbox, &DOUBLE, &arguments))
+        run_with_library(&sandbox, &DOUBLE, &arguments)
     };
     assert_eq!(run(format!("{GOOD}0x80 = 5"), "kat --limit 5").exits(0).counts(), [5, 0, 0]);
     assert_eq!(run(GOOD.into(), "bench --samples 3").exits(0).json()["results"][0]["pe"], "t");

@@ -4,23 +4,26 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::bench::{Bench, pattern};
-use crate::sandbox::Ran;
+use super::workspace::{pattern, turn_assertions_on, workspace};
+use crate::json::{array, figure};
+use crate::sandbox::{Ran, Sandbox};
 
 const PRESETS: [&str; 2] = ["--core mlkem --preset fast", "--core mlkem --preset small"];
 
+/// Checks that all `records` have passed, and that no record or check was skipped.
 fn passes_whole(ran: Ran, records: u64) {
     let ran = ran.exits(0);
-    assert_eq!((ran.counts(), &ran.json()["checks"]["skipped"]), ([records, 0, 0], &0.into()));
+    assert_eq!(ran.counts(), [records, 0, 0]);
+    assert_eq!(ran.json()["checks"]["skipped"], 0);
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn both_presets_pass_the_vectors_and_checks_alone_in_batches_and_under_stalls() {
-    let bench = Bench::new();
+    let sandbox = workspace();
     for core in PRESETS {
         for more in ["--vectors-only", "--batch 5 --stalls 3 --power-up random"] {
-            passes_whole(bench.run(&format!("kat {core} --limit 10 --json {more}")), 60);
+            passes_whole(sandbox.run(&format!("kat {core} --limit 10 --json {more}")), 60);
         }
     }
 }
@@ -28,21 +31,21 @@ fn both_presets_pass_the_vectors_and_checks_alone_in_batches_and_under_stalls() 
 #[test]
 #[ignore = "needs Verilator"]
 fn the_other_parameters_pass_too_and_break_no_assertion() {
-    let bench = Bench::new();
-    bench.turn_assertions_on("rtl/mlkem/core.toml");
+    let sandbox = workspace();
+    turn_assertions_on(&sandbox, "rtl/mlkem/core.toml");
     for [butterflies, keccak, bus] in [[4, 2, 32], [16, 1, 256]] {
         let parameters = format!(
             "--parameter Butterflies={butterflies} --parameter KeccakUnits={keccak} --parameter DataWidth={bus}"
         );
         let schemes = "--scheme kyber512 --scheme ml-kem-1024 --limit 11 --batch 11 --stalls 1";
         let kat = format!("kat --core rtl/mlkem {schemes} --json {parameters}");
-        passes_whole(bench.run(&kat), 22);
+        passes_whole(sandbox.run(&kat), 22);
     }
-    bench
+    sandbox
         .run("kat --core mlkem --limit 1 --parameter Butterflies=3")
         .exits(2)
         .says("Butterflies is 2, 4, 8 or 16");
-    bench.run("kat --core mlkem --preset tiny").exits(2).says("there are fast, small");
+    sandbox.run("kat --core mlkem --preset tiny").exits(2).says("there are fast, small");
 }
 
 #[test]
@@ -51,7 +54,7 @@ fn both_presets_pass_the_public_files_of_acvp() {
     let folder = PathBuf::from(std::env::var_os("PQCHA_VECTORS").unwrap()).join("acvp");
     let sets = ["ML-KEM-keyGen-FIPS203", "ML-KEM-encapDecap-FIPS203"].map(|set| folder.join(set));
     let run = |more: &str| {
-        Ran::from(Bench::new().command(&format!("kat --vectors-only --json {more}")).args(&sets))
+        Ran::from(workspace().command(&format!("kat --vectors-only --json {more}")).args(&sets))
             .exits(0)
             .counts()
     };
@@ -61,23 +64,22 @@ fn both_presets_pass_the_public_files_of_acvp() {
     }
 }
 
-/// `bench` holds every result against the model.
-fn results(bench: &Bench, arguments: &str) -> Vec<Value> {
-    bench.run(&format!("bench --json {arguments}")).exits(0).json()["results"]
-        .as_array()
-        .unwrap()
-        .clone()
+/// Returns the results of `pqcha bench`, which checks every answer against the model.
+fn bench_results(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
+    let report = sandbox.run(&format!("bench --json {arguments}")).exits(0).json();
+    array(&report["results"]).to_vec()
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn under_one_key_the_cycles_do_not_depend_on_the_randomness() {
-    let bench = Bench::new();
+    let sandbox = workspace();
     for core in PRESETS {
         let calls = "--scheme kyber512 --scheme ml-kem-1024 --op encaps --op decaps";
-        for result in results(&bench, &format!("{core} {calls} --same-key --batch 1,3 --samples 6"))
+        for result in
+            bench_results(&sandbox, &format!("{core} {calls} --same-key --batch 1,3 --samples 6"))
         {
-            let latencies = result["projected"]["latency_percentiles"]["ns"].as_array().unwrap();
+            let latencies = array(&result["projected"]["latency_percentiles"]["ns"]);
             assert_eq!(latencies[0][1], latencies[10][1], "{}", result["cycles"]);
             assert_eq!(result["no_software_equal"], true);
         }
@@ -86,46 +88,47 @@ fn under_one_key_the_cycles_do_not_depend_on_the_randomness() {
 
 #[test]
 #[ignore = "needs Verilator"]
-fn nor_on_the_secret_key() {
-    let bench = Bench::new();
-    let keys = bench
+fn the_cycles_do_not_depend_on_the_secret_key() {
+    let sandbox = workspace();
+    let keys = sandbox
         .run(&format!("core run mlkem ml-kem-768.keygen coins={} --once --json", "07".repeat(64)));
     let sk = keys.exits(0).output("sk");
     let mut secrets = Vec::new();
-    bench.sandbox.write("ct", pattern(1088));
-    let taken = [0, 0x11, 0xff].map(|byte| {
-        bench.sandbox.write("sk", [&[byte; 1152][..], &sk[1152..2368], &[byte; 32]].concat());
-        let ran = bench.run("core run mlkem ml-kem-768.decaps sk=@sk ct=@ct --json").exits(0);
+    sandbox.write("ct", pattern(1088));
+    // The secret vector and the rejection seed change, and the public key and its hash stay.
+    let cycles = [0, 0x11, 0xff].map(|byte| {
+        sandbox.write("sk", [&[byte; 1152][..], &sk[1152..2368], &[byte; 32]].concat());
+        let ran = sandbox.run("core run mlkem ml-kem-768.decaps sk=@sk ct=@ct --json").exits(0);
         secrets.push(ran.output("ss"));
         ran.cycles()
     });
-    assert!(taken == [taken[0]; 3] && secrets[0] != secrets[1], "{taken:?}");
+    assert_eq!(cycles, [cycles[0]; 3]);
+    assert_ne!(secrets[0], secrets[1]);
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn the_profile_counts_the_work_that_the_standard_asks_for() {
-    let result =
-        &results(&Bench::new(), "--core mlkem --preset small --scheme ml-kem-768 --op encaps")[0];
+    let arguments = "--core mlkem --preset small --scheme ml-kem-768 --op encaps";
+    let result = &bench_results(&workspace(), arguments)[0];
     let busy = |list: &str, name: &str| {
-        let all = result["profile"][list].as_array().unwrap();
+        let all = array(&result["profile"][list]);
         let entry = all.iter().find(|entry| entry["name"] == name)?;
-        Some(entry["cycles"]["value"].as_f64().unwrap())
+        Some(figure(&entry["cycles"]))
     };
     // Three transforms and four inverses of 896 butterflies on two units, and 12 products of 128 pairs.
     let arithmetic = ["NTT", "inverse NTT", "products"].map(|unit| busy("units", unit).unwrap());
-    assert_eq!(
-        (arithmetic, busy("floors", "multipliers")),
-        ([1344.0, 1792.0, 1536.0], Some(1552.0))
-    );
+    assert_eq!(arithmetic, [1344.0, 1792.0, 1536.0]);
+    assert_eq!(busy("floors", "multipliers"), Some(1552.0));
     assert!((44.0 * 24.0..46.0 * 24.0).contains(&busy("floors", "Keccak").unwrap()));
-    assert_eq!((busy("units", "Keccak 1"), busy("units", "reading")), (None, Some(152.0)));
+    assert_eq!(busy("units", "Keccak 1"), None);
+    assert_eq!(busy("units", "reading"), Some(152.0));
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn a_refused_key_gets_zeros_and_a_bad_argument_nothing() {
-    let bench = Bench::new();
+    let sandbox = workspace();
     let raw = r#"[function.raw]
 0x20 = { inout = "ct", bytes = 768 }
 0x30 = { inout = "ss", bytes = 32 }
@@ -135,12 +138,12 @@ fn a_refused_key_gets_zeros_and_a_bad_argument_nothing() {
 0x70 = "n"
 0x80 = { inout = "status", bytes = 4 }
 [presets]"#;
-    bench.edit("rtl/mlkem/core.toml", "[presets]", raw);
+    sandbox.edit("rtl/mlkem/core.toml", "[presets]", raw);
     for (name, length) in [("ct", 768), ("ss", 32), ("pk", 800), ("status", 4)] {
-        bench.sandbox.write(name, vec![0xff; length]);
+        sandbox.write(name, vec![0xff; length]);
     }
     let run = |numbers: &str| {
-        bench
+        sandbox
             .run(&format!(
                 "core run rtl/mlkem raw ct=@ct ss=@ss pk=@pk m=@ss status=@status --json {numbers}"
             ))
@@ -153,9 +156,7 @@ fn a_refused_key_gets_zeros_and_a_bad_argument_nothing() {
         ["mode=0x23 n=1", "mode=0x51 n=1", "mode=0x221 n=1", "mode=0x21 n=0", "mode=0x21 n=65536"]
     {
         let ran = run(&format!("{numbers} --once"));
-        assert_eq!(
-            (ran.json()["return"].as_u64(), ran.output("ss")),
-            (Some(-4i64 as u64), vec![0xff; 32])
-        );
+        assert_eq!(ran.json()["return"].as_u64(), Some(-4i64 as u64));
+        assert_eq!(ran.output("ss"), vec![0xff; 32]);
     }
 }

@@ -1,6 +1,7 @@
 //! The `rtl` device and manifests. The tests that need Verilator are ignored unless they are asked for.
+//!
+//! `workspace` and `teller` are the helpers that the other modules use.
 
-mod bench;
 mod bus;
 mod card_rules;
 mod cavp;
@@ -23,3 +24,4 @@ mod secrets;
 mod sha3;
 mod synth;
 mod teller;
+mod workspace;

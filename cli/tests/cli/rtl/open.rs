@@ -1,103 +1,92 @@
 //! Sweeps of the `open` flow, with Verilator and a stand-in for Yosys.
 
-use std::path::Path;
-use std::{env, fs};
+use std::fs;
 
 use serde_json::{Value, json};
 
-use super::bench::Bench;
-use crate::report::texts;
-use crate::sandbox::Ran;
+use super::workspace::workspace;
+use crate::json::{column, figure};
+use crate::sandbox::{Ran, Sandbox};
+use crate::stand_ins;
+use crate::xml::texts;
 
 const SWEEP: &str = "flow = 'open'\ncore = 'rtl/mlkem'\nscheme = 'kyber768'\nrecords = 2\nplatforms = ['vc709']\n\
                      counts = [1, 31]\nbatches = [1, 4]\n[parameters]\nKeccakUnits = [1]\nButterflies = [2, 4]\n";
 
-/// With four butterflies, the core adds wrongly.
-fn bench(text: &str) -> Bench {
-    let bench = Bench::new();
-    bench.edit(
+/// Returns a workspace with `text` as `s.toml`, whose ML-KEM core adds wrongly with four butterflies.
+fn with_sweep(text: &str) -> Sandbox {
+    let sandbox = workspace();
+    sandbox.edit(
         "rtl/mlkem/pqcha_mlkem_encoder.sv",
         "add(delayed_x_q, addend_q)",
         "add(delayed_x_q, Width == 4 ? 0 : addend_q)",
     );
-    for (name, text) in [("s.toml", text), ("bin/.keep", ""), ("calls", "")] {
-        bench.sandbox.write(name, text);
-    }
-    let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stand_ins/yosys");
-    std::os::unix::fs::symlink(stand_in, bench.sandbox.path("bin/yosys")).unwrap();
-    bench
+    sandbox.write("s.toml", text);
+    stand_ins::prepare(&sandbox);
+    stand_ins::install(&sandbox, "yosys", "yosys");
+    sandbox
 }
 
-fn sweep(bench: &Bench, options: &str) -> Ran {
-    let path = format!("{}:{}", bench.sandbox.path("bin").display(), env::var("PATH").unwrap());
-    let mut command = bench.command(&format!("sweep s.toml {options}"));
-    Ran::from(command.env("PATH", path).env("STAND_INS", bench.sandbox.path("")))
+fn sweep(sandbox: &Sandbox, options: &str) -> Ran {
+    let mut command = sandbox.command(&format!("sweep s.toml {options}"));
+    Ran::from(stand_ins::expose(sandbox, &mut command, &[]))
 }
 
-fn column(result: &Value, pointer: &str) -> Value {
-    result["points"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|point| point.pointer(pointer).cloned().unwrap_or_default())
-        .collect()
-}
-
-fn check(bench: &Bench, result: &Value) {
+/// Checks the result of [`SWEEP`], and that each setting was simulated and synthesised once.
+fn check_points(sandbox: &Sandbox, result: &Value) {
     assert_eq!(
         column(result, "/status"),
         json!(["ok", "ok", "ok", "ok", "wrong", "wrong", "wrong", "wrong"])
     );
     // 70% of the VC709's 433,200 LUTs hold 30 instances of 10,000.
     assert_eq!(column(result, "/projection/fits"), json!([30, 30, 30, 30, null, null, null, null]));
-    let [cycles, rate] = ["cycles", "ops_per_s"]
-        .map(|key| result["points"][0]["projection"][key]["value"].as_f64().unwrap());
+    let [cycles, rate] =
+        ["cycles", "ops_per_s"].map(|key| figure(&result["points"][0]["projection"][key]));
     // One call holds its instance for its cycles at 200 MHz, and for a launch of some 20 us.
     assert!((1e6 / rate - cycles / 200.0 - 20.0).abs() < 1.5, "{cycles} {rate}");
     let steps = ["simulation", "synthesis"]
-        .map(|step| fs::read_dir(bench.sandbox.path("s.sweep").join(step)).unwrap().count());
+        .map(|step| fs::read_dir(sandbox.path("s.sweep").join(step)).unwrap().count());
     assert_eq!(steps, [2, 2]);
 }
 
 #[test]
 #[ignore = "needs Verilator"]
 fn points_share_their_setting_and_a_wrong_one_is_never_ranked() {
-    let bench = bench(SWEEP);
-    check(&bench, &sweep(&bench, "--json -j 2").exits(1).json());
-    sweep(&bench, "")
+    let sandbox = with_sweep(SWEEP);
+    check_points(&sandbox, &sweep(&sandbox, "--json -j 2").exits(1).json());
+    sweep(&sandbox, "")
         .exits(1)
         .says("ok, does not fit")
         .says("kyber768 encaps fails in official kyber768");
     assert!(
-        bench
-            .sandbox
+        sandbox
             .read("s.sweep/results.csv")
             .starts_with("platform,design,count,batch,clock,status,")
     );
 
-    let ran = bench.run("report s.sweep --files f").exits(0);
+    let ran = sandbox.run("report s.sweep --files f").exits(0);
     ran.says("build 1 instance of mlkem Butterflies=2 KeccakUnits=1 and call in batches of 4");
-    assert_eq!(bench.sandbox.read("f/front.csv").lines().count(), 2);
-    assert_eq!(bench.sandbox.read("f/points.csv").matches(",wrong,").count(), 4);
+    assert_eq!(sandbox.read("f/front.csv").lines().count(), 2);
+    assert_eq!(sandbox.read("f/points.csv").matches(",wrong,").count(), 4);
     assert!(
-        texts(&bench.sandbox.read("f/pareto-vc709-200mhz.svg"), "text")
+        texts(&sandbox.read("f/pareto-vc709-200mhz.svg"), "text")
             .contains(&"Xing and Li, TCHES 2021".into())
     );
 
     // Another clock needs no tool again; an edit does.
-    bench.sandbox.write("s.toml", format!("clocks = [200, 300]\n{SWEEP}"));
-    sweep(&bench, "--dry-run").exits(0).says("# 4 of 20 steps are left");
-    sweep(&bench, "").exits(1).says("the logic alone takes 4 ns");
-    bench.edit("rtl/lib/stream/pqcha_fifo.sv", "/// A queue", "/// One queue");
-    sweep(&bench, "--dry-run").exits(0).says("# 20 of 20 steps are left");
+    sandbox.write("s.toml", format!("clocks = [200, 300]\n{SWEEP}"));
+    sweep(&sandbox, "--dry-run").exits(0).says("# 4 of 20 steps are left");
+    sweep(&sandbox, "").exits(1).says("the logic alone takes 4 ns");
+    sandbox.edit("rtl/lib/stream/pqcha_fifo.sv", "/// A queue", "/// One queue");
+    sweep(&sandbox, "--dry-run").exits(0).says("# 20 of 20 steps are left");
 }
 
 #[test]
 #[ignore = "needs Verilator and toolflow/slurm.sh"]
 fn on_slurm_it_gives_the_same() {
-    assert_eq!(env::var("PQCHA_TEST_SLURM").ok(), Some(env::var("SLURM_CONF").unwrap_or_default()));
-    let bench = bench(&format!("threads = 1\n{SWEEP}[slurm]\nmemory = '1G'"));
-    check(&bench, &sweep(&bench, "--slurm --wait --json").exits(1).json());
+    stand_ins::assert_slurm_is_private();
+    let sandbox = with_sweep(&format!("threads = 1\n{SWEEP}[slurm]\nmemory = '1G'"));
+    check_points(&sandbox, &sweep(&sandbox, "--slurm --wait --json").exits(1).json());
 }
 
 #[test]
@@ -119,9 +108,9 @@ fn a_mistake_in_the_file_names_its_line() {
         ),
         ("records = 2", "reserve = 100", "s.toml:4: `reserve` is a percentage"),
     ] {
-        sweep(&bench(&SWEEP.replace(from, to)), "--dry-run").exits(2).says(message);
+        sweep(&with_sweep(&SWEEP.replace(from, to)), "--dry-run").exits(2).says(message);
     }
-    Ran::from(bench(SWEEP).command("sweep s.toml").env("PATH", ""))
+    Ran::from(with_sweep(SWEEP).command("sweep s.toml").env("PATH", ""))
         .exits(3)
         .says("Verilator")
         .says("yosys");

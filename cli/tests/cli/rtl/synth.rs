@@ -1,7 +1,8 @@
 //! `pqcha synth`, on a design whose cells can be counted by hand.
 
-use super::bench::Bench;
-use crate::sandbox::Ran;
+use super::workspace::workspace;
+use crate::json::figure;
+use crate::sandbox::{Ran, Sandbox};
 
 const MANIFEST: &str = r#"top = "sample"
 sources = ["my design/sample.v"]
@@ -27,52 +28,49 @@ module sample #(parameter Bits = 10) (
 endmodule
 "#;
 
-fn bench() -> Bench {
-    let bench = Bench::new();
-    bench.sandbox.write("core.toml", MANIFEST);
-    bench.sandbox.write("my design/sample.v", SAMPLE);
-    bench.sandbox.write("my design/inner/length.vh", "`define MORE 0\n");
-    bench
+/// Returns a workspace with [`SAMPLE`] and its manifest `core.toml`.
+fn with_sample() -> Sandbox {
+    let sandbox = workspace();
+    sandbox.write("core.toml", MANIFEST);
+    sandbox.write("my design/sample.v", SAMPLE);
+    sandbox.write("my design/inner/length.vh", "`define MORE 0\n");
+    sandbox
 }
 
-/// With a cache of its own.
-fn synth(bench: &Bench, more: &str) -> Ran {
-    Ran::from(
-        bench
-            .command(&format!("synth --core core.toml {more}"))
-            .env("XDG_CACHE_HOME", bench.sandbox.path("cache")),
-    )
+/// Synthesises the sample, with a cache of its own.
+fn synth(sandbox: &Sandbox, more: &str) -> Ran {
+    let mut command = sandbox.command(&format!("synth --core core.toml {more}"));
+    Ran::from(command.env("XDG_CACHE_HOME", sandbox.path("cache")))
 }
 
 #[test]
 #[ignore = "needs Yosys"]
 fn it_counts_the_cells_and_runs_again_only_when_something_has_changed() {
-    let bench = bench();
-    let result = synth(&bench, "--json").exits(0).json();
-    let figures = ["lut", "ff", "dsp", "bram36"].map(|key| result[key]["value"].as_f64().unwrap());
-    assert!((4.0..=6.0).contains(&figures[0]) && figures[1..] == [10.0, 1.0, 0.5], "{figures:?}");
-    assert_eq!(
-        (&result["schema"], &result["logic_delay_ns"]["source"]),
-        (&1.into(), &"estimated".into())
-    );
-    assert!((2.0..5.0).contains(&result["logic_delay_ns"]["value"].as_f64().unwrap()));
+    let sandbox = with_sample();
+    let result = synth(&sandbox, "--json").exits(0).json();
+    let lut = figure(&result["lut"]);
+    assert!((4.0..=6.0).contains(&lut), "{lut}");
+    assert_eq!(["ff", "dsp", "bram36"].map(|key| figure(&result[key])), [10.0, 1.0, 0.5]);
+    assert_eq!(result["schema"], 1);
+    assert_eq!(result["logic_delay_ns"]["source"], "estimated");
+    assert!((2.0..5.0).contains(&figure(&result["logic_delay_ns"])));
 
-    synth(&bench, "").exits(0).says("(from the cache)");
-    bench.sandbox.write("my design/inner/length.vh", "`define MORE 3\n");
-    assert_eq!(synth(&bench, "--json").exits(0).json()["ff"]["value"], 13.0);
-    assert_eq!(synth(&bench, "--json --preset wide").exits(0).json()["ff"]["value"], 23.0);
+    synth(&sandbox, "").exits(0).says("(from the cache)");
+    sandbox.write("my design/inner/length.vh", "`define MORE 3\n");
+    assert_eq!(synth(&sandbox, "--json").exits(0).json()["ff"]["value"], 13.0);
+    assert_eq!(synth(&sandbox, "--json --preset wide").exits(0).json()["ff"]["value"], 23.0);
 }
 
 #[test]
 #[ignore = "needs Yosys"]
 fn a_mistake_in_the_verilog_names_its_file_and_line() {
-    let bench = bench();
-    bench.edit("my design/sample.v", "a * b", "a * * b");
-    synth(&bench, "").exits(2).says("my design/sample.v:7:");
+    let sandbox = with_sample();
+    sandbox.edit("my design/sample.v", "a * b", "a * * b");
+    synth(&sandbox, "").exits(2).says("my design/sample.v:7:");
 }
 
 #[test]
 fn without_yosys_it_says_how_to_get_it() {
-    let bench = bench();
-    Ran::from(bench.command("synth").env("PATH", "")).exits(3).says("conda-forge");
+    let sandbox = with_sample();
+    Ran::from(sandbox.command("synth").env("PATH", "")).exits(3).says("conda-forge");
 }

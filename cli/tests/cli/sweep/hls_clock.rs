@@ -1,11 +1,9 @@
 //! The clock that HLS schedules a kernel for. The stand-in reports the last one that it was given.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use super::lab::{Lab, Toolflow, column, on_every_toolflow};
-use crate::sandbox::Ran;
+use super::lab::{Lab, Toolflow, on_every_toolflow};
+use crate::json::column;
 
 on_every_toolflow!([
     each_point_gets_hls_for_its_own_clock,
@@ -13,6 +11,7 @@ on_every_toolflow!([
     tapasco_alone_schedules_for_the_clock_of_the_job_files,
 ]);
 
+/// Runs a sweep with `keys`, and returns the clock period that HLS was given for each point.
 fn target_periods(lab: &Lab, keys: &str) -> Value {
     lab.sandbox.write("s.toml", format!("platforms = ['vc709']\n{keys}"));
     column(&lab.sweep("--json").exits(0).json(), "/hls/0/target_period_ns")
@@ -46,21 +45,19 @@ fn a_kernels_own_directives_have_the_last_word(toolflow: &Toolflow) {
 fn tapasco_alone_schedules_for_the_clock_of_the_job_files(toolflow: &Toolflow) {
     let lab = Lab::new(toolflow);
     lab.sandbox.run("export .").exits(0);
-    let period = |kernel: &str, platform: &str, asked: Option<&str>| {
-        let mut command = Command::new(lab.sandbox.path("bin/tapasco"));
-        command.args(["--hlsTimeOut", "600", "hls", kernel, "-a", "axi4mm", "-p", platform]);
-        command.envs(asked.map(|mhz| ("PQCHA_HLS_MHZ", mhz))).current_dir(lab.sandbox.path(""));
-        Ran::from(lab.set_up(&mut command)).exits(0);
+    let period = |kernel: &str, platform: &str, variables: &[(&str, &str)]| {
+        let arguments = format!("--hlsTimeOut 600 hls {kernel} -a axi4mm -p {platform}");
+        lab.tapasco(&arguments, variables).exits(0);
         let reports = format!("core/{kernel}/axi4mm/{platform}/hls/axi4mm/solution/syn/report");
         let report = lab.sandbox.read(&format!("{reports}/{kernel}_csynth.xml"));
         let (_, rest) = report.split_once("<TargetClockPeriod>").unwrap();
-        rest.split_once('<').unwrap().0.parse::<f64>().unwrap()
+        let (period, _) = rest.split_once('<').unwrap();
+        period.parse::<f64>().unwrap()
     };
     for platform in ["vc709", "AU280"] {
-        let jobs = lab.sandbox.read(&format!("jobs/{platform}/each-pe.json"));
-        let jobs: Value = serde_json::from_str(&jobs).unwrap();
+        let jobs = lab.sandbox.read_json(&format!("jobs/{platform}/each-pe.json"));
         let expected = 1000.0 / jobs[0]["Design Frequency"].as_f64().unwrap();
-        assert!((period("kyber2_enc", platform, None) - expected).abs() < 0.001);
+        assert!((period("kyber2_enc", platform, &[]) - expected).abs() < 0.001);
     }
-    assert_eq!(period("kyber2_dec", "vc709", Some("125")), 8.0);
+    assert_eq!(period("kyber2_dec", "vc709", &[("PQCHA_HLS_MHZ", "125")]), 8.0);
 }

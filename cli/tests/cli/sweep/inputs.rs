@@ -2,45 +2,46 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::lab::{Lab, Toolflow, column};
+use super::lab::{Lab, Toolflow};
+use crate::json::column;
 use crate::sandbox::Ran;
+use crate::stand_ins;
 
-const SEARCH: &str = "platforms = ['vc709']\ncompositions = ['kyber2_enc']\nclocks = { min = 230, max = 250, step = 10 }\n";
+/// A sweep file that searches for the highest clock of one kernel.
+const SEARCH: &str = "platforms = ['vc709']\ncompositions = ['kyber2_enc']\n\
+                      clocks = { min = 230, max = 250, step = 10 }\n";
 
-/// Puts a program in place of the stand-in `name` that does the same, but tells `version`.
+/// Replaces the stand-in `name` by a program that does the same, but states `version`.
 fn install(lab: &Lab, name: &str, version: &str) {
-    let path = lab.sandbox.path("bin").join(name);
-    let stand_in = format!("{}/tests/stand_ins/{name}", env!("CARGO_MANIFEST_DIR"));
+    let program = format!("bin/{name}");
     let script = format!(
-        "#!/bin/sh\n[ \"$1\" = -version ] && exec echo '{name} v{version} (64-bit)'\nexec '{stand_in}' \"$@\"\n"
+        "[ \"$1\" = -version ] && exec echo '{name} v{version} (64-bit)'\nexec '{}' \"$@\"",
+        stand_ins::path(name).display()
     );
-    fs::remove_file(&path).unwrap();
-    lab.sandbox.write("script", script);
-    // A file that this process has had open for writing may be busy when a child runs it.
-    Ran::from(std::process::Command::new("install").arg(lab.sandbox.path("script")).arg(path))
-        .exits(0);
+    fs::remove_file(lab.sandbox.path(&program)).unwrap();
+    lab.sandbox.write_script(&program, &script);
 }
 
 #[test]
 fn a_result_from_another_version_of_a_tool_is_made_again() {
     let lab = Lab::with(&Toolflow::double(), SEARCH);
     lab.sweep("").exits(0);
-    let first = lab.calls();
+    let first = lab.take_calls();
     assert_eq!(first[0], "hls vc709 kyber2_enc");
     lab.sweep("").exits(0);
-    assert_eq!(lab.calls(), [""; 0]);
+    lab.assert_no_calls();
 
     install(&lab, "vivado", "2023.2");
     lab.sweep("--dry-run").exits(0).says("1 of 2 steps").says("from `2022.2` to `2023.2`");
     lab.sweep("--collect").exits(0);
     lab.sweep("").exits(0);
-    assert_eq!(lab.calls(), first[1..]);
+    assert_eq!(lab.take_calls(), first[1..]);
 
     install(&lab, "vitis_hls", "2023.2");
     lab.sweep("").exits(0);
-    assert_eq!(lab.calls(), first);
+    assert_eq!(lab.take_calls(), first);
 
     lab.sandbox.write("home/toolflow/vivado/common/common.tcl", "# Another release.");
     lab.sweep("--dry-run").exits(0).says("2 of 2 steps").says("TaPaSCo has changed");
@@ -51,7 +52,7 @@ fn a_result_that_lists_no_tools_is_known_by_its_report() {
     let lab = Lab::with(&Toolflow::double(), SEARCH);
     let result = lab.sweep("--json").exits(0).json();
     let file = format!("s.sweep/{}/result.json", column(&result, "/folder")[0].as_str().unwrap());
-    let mut stored: Value = serde_json::from_str(&lab.sandbox.read(&file)).unwrap();
+    let mut stored = lab.sandbox.read_json(&file);
     stored.as_object_mut().unwrap().remove("tools").unwrap();
     for (report, left) in [("Vivado v.2022.2", "0 of 2 steps"), ("Vivado v.2020.1", "1 of 2 steps")]
     {
@@ -61,21 +62,18 @@ fn a_result_that_lists_no_tools_is_known_by_its_report() {
     }
 }
 
+/// Makes a lab whose sweep file stands in an exported workspace.
 fn in_workspace(text: &str) -> Lab {
     let lab = Lab::with(&Toolflow::double(), text);
     lab.sandbox.run("export .").exits(0);
     lab
 }
 
-fn append(lab: &Lab, file: &str, line: &str) {
-    lab.sandbox.write(file, format!("{}{line}\n", lab.sandbox.read(file)));
-}
-
 #[test]
 fn a_sweep_in_a_workspace_uses_its_kernels() {
     let lab = in_workspace("platforms = ['vc709']\ncompositions = ['kyber2_enc']\nclocks = [100]");
     lab.sweep("").exits(0);
-    append(&lab, "hls/kem/enc.c", "#error an edit");
+    lab.sandbox.append("hls/kem/enc.c", "#error an edit\n");
     lab.sweep("").exits(3).says("HLS of kyber2_enc for vc709 at 100 MHz: failed");
 }
 
@@ -90,7 +88,7 @@ fn with_verilator_a_sweep_in_a_workspace_uses_its_rtl() {
         })
     };
     let before = plans();
-    append(&lab, "rtl/lib/poly/pqcha_ntt.sv", "// An edit.");
+    lab.sandbox.append("rtl/lib/poly/pqcha_ntt.sv", "// An edit.\n");
     for (before, after) in before.iter().zip(plans()) {
         assert_ne!(*before, after);
     }
@@ -122,10 +120,10 @@ fn an_edit_of_a_script_that_the_directives_read_is_synthesised_again() {
     lab.sandbox.write("shared.tcl", "");
     for file in ["mine/near.tcl", "shared.tcl"] {
         lab.sweep("").exits(0);
-        append(&lab, file, "set edited 1");
+        lab.sandbox.append(file, "set edited 1\n");
         lab.sweep("--dry-run").exits(0).says("2 of 2 steps");
     }
-    append(&lab, "mine/near.tcl", "source $env(SOMEWHERE)");
+    lab.sandbox.append("mine/near.tcl", "source $env(SOMEWHERE)\n");
     lab.sweep("--dry-run").exits(2).says("near.tcl:2: pqcha cannot tell which file");
 }
 
@@ -156,7 +154,8 @@ fn a_dry_run_prints_nothing_of_the_file_as_a_command() {
         printed.lines().all(|line| line.is_empty() || line.starts_with(['#', 'c'])),
         "{printed}"
     );
-    assert!(printed.contains("a\\012touch x\\033[31m") && !printed.contains('\u{1b}'), "{printed}");
+    assert!(printed.contains("a\\012touch x\\033[31m"), "{printed}");
+    assert!(!printed.contains('\u{1b}'), "{printed}");
 }
 
 #[test]

@@ -1,139 +1,159 @@
 //! A machine with TaPaSCo, and with stand-ins for the vendor's programs.
 
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::time::Duration;
+use std::{env, fs};
 
-use serde_json::Value;
-
+use crate::processes::{is_alive, wait_until};
 use crate::sandbox::{Ran, Sandbox};
+use crate::stand_ins;
 
-/// The `tapasco` program, and `TAPASCO_HOME` if it is a real one.
-pub struct Toolflow(PathBuf, Option<PathBuf>);
+/// The real programs that no test may reach through the PATH.
+const VENDOR_PROGRAMS: [&str; 5] = ["vivado", "vitis_hls", "vivado_hls", "vitis-run", "tapasco"];
 
-pub fn stand_in(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stand_ins").join(name)
+/// The TaPaSCo that a test runs on. Vivado and Vitis are stand-ins under either.
+pub struct Toolflow {
+    /// The program `tapasco`.
+    program: PathBuf,
+    /// The `TAPASCO_HOME` of a real TaPaSCo.
+    home: Option<PathBuf>,
 }
 
 impl Toolflow {
+    /// Returns the test double, which is `stand_ins/tapasco`.
     pub fn double() -> Self {
-        Self(stand_in("tapasco"), None)
+        Self { program: stand_ins::path("tapasco"), home: None }
     }
 
+    /// Returns the real TaPaSCo that the environment names.
     pub fn real() -> Self {
-        let path = |name| PathBuf::from(env::var_os(name).expect(name));
-        Self(path("PQCHA_TEST_TAPASCO"), Some(path("TAPASCO_HOME")))
+        let path = |variable| PathBuf::from(env::var_os(variable).expect(variable));
+        Self { program: path("PQCHA_TEST_TAPASCO"), home: Some(path("TAPASCO_HOME")) }
     }
 }
 
+/// A sandbox in which sweeps can run. Its sweep file is `s.toml`, so the results are in `s.sweep`.
 pub struct Lab {
     pub sandbox: Sandbox,
-    home: PathBuf,
+    tapasco_home: PathBuf,
 }
 
 impl Lab {
-    pub fn new(Toolflow(program, home): &Toolflow) -> Self {
+    /// Makes a lab with no sweep file yet.
+    pub fn new(toolflow: &Toolflow) -> Self {
         let sandbox = Sandbox::new();
-        for file in ["stand_ins/rules", "stand_ins/calls", "stand_ins/pids", "bin/.keep"] {
-            sandbox.write(file, "");
-        }
+        stand_ins::prepare(&sandbox);
         for name in ["vitis_hls", "vivado", "tapasco-load-bitstream"] {
-            symlink(stand_in(name), sandbox.path("bin").join(name)).unwrap();
+            stand_ins::install(&sandbox, name, name);
         }
-        symlink(program, sandbox.path("bin/tapasco")).unwrap();
-        for name in ["vc709", "AU280"] {
-            let path = format!("home/toolflow/vivado/platform/{name}/platform.json");
-            sandbox.write(&path, format!(r#"{{"Name": "{name}"}}"#));
+        symlink(&toolflow.program, sandbox.path("bin/tapasco")).unwrap();
+        for platform in ["vc709", "AU280"] {
+            let path = format!("home/toolflow/vivado/platform/{platform}/platform.json");
+            sandbox.write(&path, format!(r#"{{"Name": "{platform}"}}"#));
         }
-        Self { home: home.clone().unwrap_or(sandbox.path("home")), sandbox }
+        let tapasco_home = toolflow.home.clone().unwrap_or(sandbox.path("home"));
+        Self { sandbox, tapasco_home }
     }
 
-    /// With `text` as the sweep file `s.toml`.
-    pub fn with(toolflow: &Toolflow, text: &str) -> Self {
+    /// Makes a lab with `sweep_file` as the text of `s.toml`.
+    pub fn with(toolflow: &Toolflow, sweep_file: &str) -> Self {
         let lab = Self::new(toolflow);
-        lab.sandbox.write("s.toml", text);
+        lab.sandbox.write("s.toml", sweep_file);
         lab
     }
 
-    /// Gives `command` what `tapasco-setup.sh` would. No real vendor program can be reached.
+    /// Gives `command` the stand-ins, and the environment that `tapasco-setup.sh` would set.
     pub fn set_up<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        let has_vendor = |folder: &PathBuf| {
-            let names = ["vivado", "vitis_hls", "vivado_hls", "vitis-run", "tapasco"];
-            names.iter().any(|name| folder.join(name).exists())
-        };
-        let path = env::var_os("PATH").unwrap();
-        let others = env::split_paths(&path).filter(|folder| !has_vendor(folder));
-        let path = env::join_paths([self.sandbox.path("bin")].into_iter().chain(others)).unwrap();
-        command
-            .env("PATH", path)
-            .env("STAND_INS", self.sandbox.path("stand_ins"))
-            .env("TAPASCO_HOME", &self.home)
-            .env("TAPASCO_HOME_TCL", self.home.join("toolflow/vivado"))
-            .env("TAPASCO_HOME_RUNTIME", &self.home)
+        stand_ins::expose(&self.sandbox, command, &VENDOR_PROGRAMS)
+            .env("TAPASCO_HOME", &self.tapasco_home)
+            .env("TAPASCO_HOME_TCL", self.tapasco_home.join("toolflow/vivado"))
+            .env("TAPASCO_HOME_RUNTIME", &self.tapasco_home)
             .env("TAPASCO_WORK_DIR", self.sandbox.path(""))
     }
 
+    /// Prepares `pqcha sweep s.toml` with `options`.
     pub fn command(&self, options: &str) -> Command {
         let mut command = self.sandbox.command(&format!("sweep s.toml {options}"));
         self.set_up(&mut command);
         command
     }
 
+    /// Runs `pqcha sweep s.toml` with `options` to its end.
     pub fn sweep(&self, options: &str) -> Ran {
         Ran::from(&mut self.command(options))
     }
 
-    /// Starts a sweep, and returns once it has made `call`.
+    /// Runs `tapasco` itself in the sandbox, with more `variables` in its environment.
+    pub fn tapasco(&self, arguments: &str, variables: &[(&str, &str)]) -> Ran {
+        let mut command = Command::new(self.sandbox.path("bin/tapasco"));
+        command.args(arguments.split(' ')).current_dir(self.sandbox.path(""));
+        command.envs(variables.iter().copied());
+        Ran::from(self.set_up(&mut command))
+    }
+
+    /// Starts a sweep, and returns the running process once a stand-in has noted `call`.
     pub fn run_until(&self, options: &str, call: &str) -> Child {
         let child = self.command(options).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         self.await_call(call);
         child.unwrap()
     }
 
+    /// Waits until a stand-in has noted `call`.
     pub fn await_call(&self, call: &str) {
         eventually(|| self.sandbox.read("stand_ins/calls").lines().any(|line| line == call));
     }
 
-    pub fn rules(&self, rules: &str) {
-        self.sandbox.write("stand_ins/rules.new", rules);
-        fs::rename(self.sandbox.path("stand_ins/rules.new"), self.sandbox.path("stand_ins/rules"))
-            .unwrap();
+    /// Replaces the stand-ins' rules, which are lines such as `compose * 150: hang`.
+    pub fn set_rules(&self, rules: &str) {
+        self.replace_at_once("stand_ins/rules", rules);
     }
 
-    /// What the vendor's programs were asked for since the last look, in order.
-    pub fn calls(&self) -> Vec<String> {
+    /// Replaces a file in one step, so that a running stand-in never reads half of it.
+    pub fn replace_at_once(&self, name: &str, text: &str) {
+        let draft = format!("{name}.new");
+        self.sandbox.write(&draft, text);
+        fs::rename(self.sandbox.path(&draft), self.sandbox.path(name)).unwrap();
+    }
+
+    /// Returns the calls that the stand-ins have noted, in order, and empties their list.
+    pub fn take_calls(&self) -> Vec<String> {
         let calls = self.sandbox.read("stand_ins/calls");
         self.sandbox.write("stand_ins/calls", "");
         calls.lines().map(String::from).collect()
     }
 
-    /// How many of the stand-ins are still running.
+    /// Does as [`take_calls`](Self::take_calls), but returns only the calls of one kind, such as `hls`.
+    pub fn take_calls_of(&self, kind: &str) -> Vec<String> {
+        let mut calls = self.take_calls();
+        calls.retain(|call| call.starts_with(kind));
+        calls
+    }
+
+    /// Fails the test if a stand-in has noted a call since the calls were last taken.
+    #[track_caller]
+    pub fn assert_no_calls(&self) {
+        assert_eq!(self.take_calls(), Vec::<String>::new());
+    }
+
+    /// Counts the stand-ins that are still running.
     pub fn running(&self) -> usize {
-        let is_alive =
-            |pid: &&str| fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|it| !it.is_empty());
-        self.sandbox.read("stand_ins/pids").lines().filter(is_alive).count()
+        self.sandbox.read("stand_ins/pids").lines().filter(|id| is_alive(id)).count()
     }
 }
 
 /// Waits for something that is bound to happen. The limit only keeps a broken test from hanging.
 #[track_caller]
-pub fn eventually(mut has_happened: impl FnMut() -> bool) {
-    let limit = Instant::now() + Duration::from_secs(300);
-    while !has_happened() {
-        assert!(Instant::now() < limit, "it never happened");
-        thread::sleep(Duration::from_millis(50));
-    }
+pub fn eventually(has_happened: impl FnMut() -> bool) {
+    wait_until(Duration::from_secs(300), has_happened);
 }
 
-/// What `pointer` leads to in each point of a result.
-pub fn column(result: &Value, pointer: &str) -> Value {
-    let points = result["points"].as_array().unwrap().iter();
-    points.map(|point| point.pointer(pointer).cloned().unwrap_or_default()).collect()
-}
-
-/// Defines each test twice: on the double, and on the real toolflow.
+/// Turns each function that takes a [`Toolflow`] into two tests: one on the double, and an ignored
+/// one on the real TaPaSCo. An attribute before the list goes on the tests on the double.
+///
+/// The rules `@each` and `@one` are inner steps. They exist because a macro cannot repeat one optional
+/// attribute for every name of a list, unless that attribute is first packed into one token tree.
 macro_rules! on_every_toolflow {
     ($(#[$attribute:meta])? [$($test:ident),* $(,)?]) => {
         on_every_toolflow!(@each ($(#[$attribute])?) $($test)*);

@@ -3,15 +3,18 @@
 use std::fs;
 
 use super::lab::{Lab, Toolflow};
+use crate::json::string;
 use crate::sandbox::Ran;
 
 const GOOD: &str = "platforms = ['vc709']\ncompositions = ['kyber2_enc']\nclocks = [100]\n";
 
+/// Runs `command`, and checks that it exits with `code`, makes no file and calls no tool.
 #[track_caller]
 fn starts_nothing(lab: &Lab, command: &mut std::process::Command, code: i32) -> Ran {
     let before = lab.sandbox.list();
     let ran = Ran::from(command).exits(code);
-    assert_eq!((lab.sandbox.list(), lab.calls()), (before, vec![]));
+    assert_eq!(lab.sandbox.list(), before);
+    lab.assert_no_calls();
     ran
 }
 
@@ -106,7 +109,7 @@ fn a_folder_that_holds_something_else_is_left_alone() {
 fn a_damaged_or_newer_result_is_an_error_and_is_kept() {
     let lab = Lab::with(&Toolflow::double(), GOOD);
     let result = lab.sweep("--json").exits(0).json();
-    let path = format!("s.sweep/{}/result.json", result["points"][0]["folder"].as_str().unwrap());
+    let path = format!("s.sweep/{}/result.json", string(&result["points"][0]["folder"]));
     let whole = lab.sandbox.read(&path);
     for (text, cause) in [
         (whole[..100].to_owned(), "is damaged"),

@@ -1,6 +1,7 @@
 //! `pqcha sweep` and `pqcha export`, with stand-ins for the vendor's programs.
 //!
-//! The expected figures follow from the rule at the top of `stand_ins/vivado`.
+//! `lab` is the helper that the other modules use. The expected figures follow from the rule at the
+//! top of `stand_ins/vivado`.
 
 mod card;
 mod cluster;

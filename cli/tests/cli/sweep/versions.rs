@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::lab::{Lab, Toolflow};
 use crate::sandbox::Ran;
 
-/// A lab with TaPaSCo 2024.1, whose programs state the versions that they are given.
+/// Makes a lab with TaPaSCo 2024.1. Each of `programs` is a name, and the version line that it prints.
 fn lab(programs: &[(&str, &str)]) -> Lab {
     let lab = Lab::new(&Toolflow::double());
     let common = "home/toolflow/vivado/common";
@@ -23,12 +23,14 @@ fn lab(programs: &[(&str, &str)]) -> Lab {
     lab
 }
 
+/// Runs `pqcha status` with only the lab's programs on the PATH.
 fn status(lab: &Lab, options: &str) -> Ran {
     let mut command = lab.sandbox.command(&format!("status --device software {options}"));
     lab.set_up(&mut command).env("PATH", lab.sandbox.path("bin"));
     Ran::from(&mut command).exits(0)
 }
 
+/// Returns the warnings of `pqcha status` in a lab with `programs`.
 fn warnings(programs: &[(&str, &str)]) -> Value {
     status(&lab(programs), "--json").json()["warnings"].take()
 }
@@ -65,11 +67,14 @@ fn a_sweep_does_not_start_with_such_a_pair() {
         (lab.sweep("").exits(3), lab.sandbox.path("s.sweep").exists())
     };
     let (ran, has_begun) = sweep("Vivado v2025.1", "vc709");
-    assert!(ran.err.contains("TaPaSCo 2024.1 refuses Vivado 2025.1") && !has_begun, "{ran:?}");
+    assert!(ran.err.contains("TaPaSCo 2024.1 refuses Vivado 2025.1"), "{ran:?}");
+    assert!(!has_begun, "{ran:?}");
     let (ran, has_begun) = sweep("Vivado v2019.2", "u280");
-    assert!(ran.err.contains("refuses Vivado 2019.2 for the U280") && !has_begun, "{ran:?}");
-    // This pair is good, so it fails only where the mock writes no reports.
-    assert!(sweep("Vivado v2019.2", "vc709").1);
+    assert!(ran.err.contains("refuses Vivado 2019.2 for the U280"), "{ran:?}");
+    assert!(!has_begun, "{ran:?}");
+    // This pair is good, so the sweep begins. It fails only because this Vivado writes no reports.
+    let (_, has_begun) = sweep("Vivado v2019.2", "vc709");
+    assert!(has_begun);
 }
 
 #[test]
