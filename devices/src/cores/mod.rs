@@ -1,7 +1,7 @@
 //! Verilog cores, ours or a user's: their manifests, their ports, their builds with Verilator, and
 //! their packaging as IP.
 //!
-//! A user describes a core in a manifest, whose format `docs/manifests.md` gives. Each module may
+//! A user describes a core in a manifest, whose format `docs/reference/manifests.md` gives. Each module may
 //! use those above it in this table. None uses the virtual card, a simulation or a target.
 //!
 //! | Module | Job |

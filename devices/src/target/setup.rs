@@ -26,7 +26,7 @@ use crate::simulation::{Conditions, Tell, Waveform};
 /// ```no_run
 /// use pqcha_devices::simulation::Conditions;
 /// use pqcha_devices::{DeviceName, Setup};
-/// use pqcha_runtime::{ML_KEM_768, Options, Secret};
+/// use pqcha_runtime::{Kem, ML_KEM_768, Options, Secret};
 ///
 /// let setup = Setup {
 ///     cores: vec!["mlkem".into()],

@@ -248,7 +248,7 @@ fn ambiguous_text_names_the_line_and_the_cause() {
     );
     assert!(
         error(&run_file("count = 0\nseed = 00\npk = 00\nsk = 0000\nct = 00\nss = 00\n"))
-            .contains("fit none of the twelve")
+            .contains("fit none of the 12 schemes")
     );
     assert!(
         error(&run_file(format!("pqcha_format = 2\n{}", TEXTS[2])))

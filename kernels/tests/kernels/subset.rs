@@ -192,7 +192,7 @@ fn has_tools() -> bool {
         && find_tool(&["nm"], &["--version"], what).is_some()
 }
 
-/// Returns the bound on a PE's local memory, in KiB, as `docs/kernels.md` states it.
+/// Returns the bound on a PE's local memory, in KiB, as `docs/reference/kernels.md` states it.
 fn memory_bound(pe: &Pe) -> usize {
     let [keygen, enc_or_sign, dec_or_verify] = match pe.scheme() {
         "kyber2" | "mlkem512" => [8, 9, 12],

@@ -1,4 +1,4 @@
-//! A manifest as it is written. `docs/manifests.md` says what each key means, and its default.
+//! A manifest as it is written. `docs/reference/manifests.md` says what each key means, and its default.
 //!
 //! A `Spanned` value knows where it stands in the text, so that an error about it can name the line.
 

@@ -1,6 +1,6 @@
 //! A core's manifest: its sources, its control port, and which register holds what in each function.
 //!
-//! `docs/manifests.md` describes the format. This module may use the readers of Verilog text, the
+//! `docs/reference/manifests.md` describes the format. This module may use the readers of Verilog text, the
 //! built-in cores' files and the standard functions. It starts no tool.
 //!
 //! | Module | Job |
