@@ -167,9 +167,7 @@ fn call_table(found: &Found) -> Table {
 /// Names the PE `id` with its number of instances, as in `kyber2_enc x2`.
 fn pe_label(found: &Found, id: u32) -> String {
     let Some(pe) = found.pes.iter().find(|pe| pe.id == id) else { return format!("id {id}") };
-    // A TaPaSCo card names a PE `vendor:library:kernel:version`.
-    let kernel = pe.name.split(':').nth(2).unwrap_or(&pe.name);
-    format!("{kernel} x{}", pe.instances)
+    format!("{} x{}", pe.kernel_name(), pe.instances)
 }
 
 /// Makes a row for each PE that has functions which belong to no scheme.

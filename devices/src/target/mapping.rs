@@ -61,7 +61,6 @@ impl Mapping {
 
     /// Tells whether the mapping gives the whole name of `pe`, or the kernel's part of it.
     fn names_pe(&self, pe: &PeInfo) -> bool {
-        let kernel_name = pe.name.split(':').nth(2);
-        pe.name == self.to || kernel_name == Some(&self.to)
+        pe.name == self.to || pe.kernel_name() == self.to
     }
 }

@@ -45,6 +45,11 @@ impl PeInfo {
     pub fn new(name: impl Into<String>, id: u32, instances: usize) -> Self {
         Self { name: name.into(), id, instances }
     }
+
+    /// Returns the part `kernel` of a name that TaPaSCo has given, or all of any other name.
+    pub fn kernel_name(&self) -> &str {
+        self.name.split(':').nth(2).unwrap_or(&self.name)
+    }
 }
 
 /// One 64-bit argument on its way to a PE.
