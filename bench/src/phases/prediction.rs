@@ -123,7 +123,7 @@ impl<'a> Predictor<'a> {
             ceiling_ops_per_s: None,
             bottleneck: longest_part,
             host_cores: None,
-            cores: None,
+            cpu_cores_saved: None,
         };
         if !self.method.cold {
             let packing_ns = self.packing_ns(timed.way)?.value;
@@ -142,7 +142,8 @@ impl<'a> Predictor<'a> {
             projected.ops_per_s = Some(throughput.ops_per_s);
             projected.bottleneck = throughput.bottleneck;
             projected.host_cores = Some(throughput.host_cores);
-            projected.cores = self.equal_software_ns().map(|ns| throughput.cores_saved(ns));
+            projected.cpu_cores_saved =
+                self.equal_software_ns().map(|ns| throughput.cores_saved(ns));
         }
     }
 

@@ -30,7 +30,7 @@ impl BatchLimits {
             ops_per_s: Figure::modelled(ceiling.ops_per_s),
             bottleneck: ceiling.bottleneck,
             host_cores: None,
-            cores: None,
+            cpu_cores_saved: None,
         }
     }
 }
@@ -76,7 +76,7 @@ impl BatchSizes {
     /// Finds the point that spares the host the most cores.
     pub fn best_saving(&self) -> Option<ScalingPoint> {
         let points = self.sizes.iter().flat_map(|size| self.at_every_pe_count(size));
-        let savings = points.filter_map(|point| Some((point.cores?.value, point)));
+        let savings = points.filter_map(|point| Some((point.cpu_cores_saved?.value, point)));
         let (_, best) = savings.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
         Some(best)
     }
@@ -106,7 +106,7 @@ impl BatchSizes {
             ops_per_s: throughput.ops_per_s,
             bottleneck: throughput.bottleneck,
             host_cores: Some(throughput.host_cores),
-            cores: self.software_ns.map(|ns| throughput.cores_saved(ns)),
+            cpu_cores_saved: self.software_ns.map(|ns| throughput.cores_saved(ns)),
         })
     }
 }

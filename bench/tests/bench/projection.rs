@@ -39,7 +39,7 @@ fn a_count_argument_brings_a_batch_of_256_under_a_microsecond_each() {
 fn without_cycles_only_the_ceiling_is_shown() {
     let report = encapsulations(target(builtin()), |_| ()).unwrap();
     let projected = &report.results[0].projected;
-    assert_eq!([projected.ops_per_s, projected.latency_ns, projected.cores], [None; 3]);
+    assert_eq!([projected.ops_per_s, projected.latency_ns, projected.cpu_cores_saved], [None; 3]);
     // The benchmark's smallest transfers take 9.2 and 9.0 us.
     assert!((projected.ceiling_ops_per_s.unwrap().value - 54_500.0).abs() < 500.0);
     let scaling = &report.scaling[0];
@@ -84,7 +84,7 @@ fn a_pe_that_keeps_its_key_is_not_held_against_software() {
     let report = report.unwrap();
     let result = &report.results[0];
     assert!(result.no_software_equal);
-    assert_eq!(result.projected.cores, None);
+    assert_eq!(result.projected.cpu_cores_saved, None);
     assert_eq!(result.per_op.bytes_in, 62.0);
     assert_eq!(report.scaling[0].break_even, None);
     assert!(report.answer(&report.results).contains("no software equal"));
@@ -142,7 +142,7 @@ fn the_cores_of_a_projection_are_net_of_those_that_spin_and_pack() {
     let busy = 2.0 + rate * (packing.value + projected.transfer_ns.value) / 1e9;
     assert!((projected.host_cores.unwrap().value - busy).abs() < 1e-6);
     let work = rate * result.software_ns.value / 1e9;
-    assert!((projected.cores.unwrap().value - (work - busy)).abs() < 1e-6);
+    assert!((projected.cpu_cores_saved.unwrap().value - (work - busy)).abs() < 1e-6);
 }
 
 #[test]

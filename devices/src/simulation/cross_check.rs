@@ -16,19 +16,20 @@ const POWER_UPS: [PowerUp; 2] = [PowerUp::Ones, PowerUp::Random(1)];
 const SLOWDOWN_LIMIT: u64 = 40;
 const EXTRA_CYCLES: u64 = 100_000;
 
-/// Runs `job` under the calm form of `conditions`, and compares runs with stalls and from other
-/// power-ups with that. If the manifest says how the core answers a bus error, it checks that too.
+/// Runs `job` calmly: without stalls or bus errors, on an instance that has powered up with zeros.
+/// Then it compares runs with stalls, and runs from other power-up states, with that calm run.
+/// If the manifest says how the core answers a bus error, it checks that too.
 ///
 /// # Errors
 /// A difference, like any other fault of the core, is an [`Error::Hardware`].
 pub(super) fn cross_check(dut: Dut, conditions: Conditions, job: &Job) -> Result<(), Error> {
     let mut calm = conditions.calm();
     let mut simulator = Simulator::new(dut, calm, None)?;
-    let reference = simulator.run(job.clone()).map_err(Error::Hardware)?;
+    let calm_run = simulator.run(job.clone()).map_err(Error::Hardware)?;
     simulator.check_stays_idle().map_err(Error::Hardware)?;
-    calm.max_cycles = Some(SLOWDOWN_LIMIT * reference.cycles.total + EXTRA_CYCLES);
+    calm.max_cycles = Some(SLOWDOWN_LIMIT * calm_run.cycles.total + EXTRA_CYCLES);
 
-    let check = CrossCheck { dut, calm, job, reference };
+    let check = CrossCheck { dut, calm, job, calm_run };
     for seed in STALL_SEEDS {
         check.with_stalls(seed)?;
     }
@@ -49,14 +50,14 @@ struct CrossCheck<'a> {
     calm: Conditions,
     job: &'a Job,
     /// The outcome of the job under the calm conditions.
-    reference: FinishedJob,
+    calm_run: FinishedJob,
 }
 
 impl CrossCheck<'_> {
     fn with_stalls(&self, seed: u64) -> Result<(), Error> {
         let conditions = Conditions { stalls: Some(seed), ..self.calm };
         let simulator = Simulator::new(self.dut, conditions, None)?;
-        let Err(mut fault) = self.run_and_compare(simulator) else { return Ok(()) };
+        let Err(mut fault) = self.run_and_compare(simulator, Breach::Stalls) else { return Ok(()) };
         fault.message = format!("with --stalls {seed}, {}", fault.message);
         if fault.breach == Breach::Stalls {
             fault.message = format!("the result depends on stalls: {}", fault.message);
@@ -67,7 +68,10 @@ impl CrossCheck<'_> {
     fn with_power_up(&self, power_up: PowerUp) -> Result<(), Error> {
         let conditions = Conditions { power_up, ..self.calm };
         let simulator = Simulator::new(self.dut, conditions, None)?;
-        let Err(mut fault) = self.run_and_compare(simulator) else { return Ok(()) };
+        let Err(mut fault) = self.run_and_compare(simulator, Breach::PowerUp) else {
+            return Ok(());
+        };
+        // The calm run was sound, so any fault of this run comes from the power-up state.
         fault.breach = Breach::PowerUp;
         fault.message = format!(
             "a register or memory lacks a reset: with --power-up {power_up}, {}",
@@ -78,7 +82,7 @@ impl CrossCheck<'_> {
 
     /// Lists an error in the job's first and in its last burst, for each direction.
     fn first_and_last_bursts(&self) -> Vec<BusError> {
-        let cycles = &self.reference.cycles;
+        let cycles = &self.calm_run.cycles;
         let mut errors = Vec::new();
         for (direction, used) in
             [(Direction::Read, cycles.reads), (Direction::Write, cycles.writes)]
@@ -113,41 +117,42 @@ impl CrossCheck<'_> {
         Err(Error::Hardware(fault))
     }
 
-    /// Runs the job on `simulator`. A result other than the reference's is a [`Breach::Stalls`].
-    fn run_and_compare(&self, mut simulator: Simulator) -> Result<(), Fault> {
+    /// Runs the job on `simulator`. A result other than the calm run's is a fault of the kind `breach`.
+    fn run_and_compare(&self, mut simulator: Simulator, breach: Breach) -> Result<(), Fault> {
         let mut job = self.job.clone();
         job.buffers.log_writes();
         let finished = simulator.run(job)?;
         let last_cycle = finished.cycles.total;
 
         let actual = self.significant_return(&finished);
-        let expected = self.significant_return(&self.reference);
+        let expected = self.significant_return(&self.calm_run);
         if actual != expected && !self.dut.manifest.control.return_varies {
             let message = format!(
                 "it returns {actual} in place of {expected} (a timer needs `return_varies = true`)"
             );
             let port = Some(self.control_port());
-            return Err(fault_in_cycle(Breach::Stalls, port, last_cycle, message));
+            return Err(fault_in_cycle(breach, port, last_cycle, message));
         }
 
-        let Some(difference) = finished.buffers.first_difference(&self.reference.buffers) else {
+        let Some(difference) = finished.buffers.first_difference(&self.calm_run.buffers) else {
             return Ok(());
         };
         let Difference { buffer, offset, last_write } = difference;
         let Some(write) = last_write else {
             let message = format!("it does not write byte {offset} of `{buffer}`");
-            return Err(fault_in_cycle(Breach::Stalls, None, last_cycle, message));
+            return Err(fault_in_cycle(breach, None, last_cycle, message));
         };
         let port = Some(simulator.writer_name(write.writer));
         let cycle = match simulator.start_cycle() {
             Some(start) => write.cycle.saturating_sub(start),
             None => last_cycle,
         };
-        let message = format!("it writes another byte {offset} of `{buffer}`");
-        Err(fault_in_cycle(Breach::Stalls, port, cycle, message))
+        let message = format!("it writes a different value to byte {offset} of `{buffer}`");
+        Err(fault_in_cycle(breach, port, cycle, message))
     }
 
-    /// Returns the part of the return value that counts. Of a status, that is only the low half.
+    /// Returns the part of the return value that counts. If the manifest gives a meaning to any return
+    /// value, the register holds a status. That is a C `int`, so only the low 32 bits count.
     fn significant_return(&self, finished: &FinishedJob) -> i64 {
         let functions = &self.dut.manifest.pe.functions;
         let is_status = functions.iter().any(|function| !function.returns.is_empty());

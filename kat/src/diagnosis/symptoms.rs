@@ -20,7 +20,8 @@ pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
         _ => None,
     });
     let output = &|name: &str| inquiry.output(name);
-    let evidence = Evidence { request: inquiry.request, right, output, secret_key };
+    let evidence =
+        Evidence { request: inquiry.request, expected: right, actual_output: output, secret_key };
     Some(format!("{} {}", inquiry.suspect_name(), inquiry.model().symptom(&evidence)?))
 }
 

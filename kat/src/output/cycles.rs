@@ -52,7 +52,7 @@ pub(super) fn table(entries: &[CallCycles]) -> Table {
     ]);
     for entry in entries {
         table.push([
-            Cell::text(format!("{:<11} {}", entry.scheme, entry.op)),
+            Cell::text(format!("{} {}", entry.scheme, entry.op)),
             Cell::exact(entry.cycles.value),
             Cell::exact(entry.cycles.min),
             Cell::exact(entry.cycles.max),

@@ -139,7 +139,7 @@ fn from_batch(batch: usize, pes: Option<usize>) -> String {
 
 /// Says what `best` spares the host, once the cores that call the card are taken off.
 fn saving(best: &ScalingPoint) -> Option<String> {
-    let saved = best.cores?.value;
+    let saved = best.cpu_cores_saved?.value;
     if saved <= 0.0 {
         return Some("; calling it takes more cores than it saves".into());
     }

@@ -1,4 +1,6 @@
 //! What the link model predicts: for one way to call, and over batch sizes and numbers of PEs.
+//!
+//! These are only the stored results. `bench/src/projection/` computes them.
 
 use std::fmt;
 
@@ -39,7 +41,8 @@ pub struct Projected {
     pub overhead_ns: Figure,
     /// The time of the transfers in both directions, which PQC-HA counts as start and release.
     pub transfer_ns: Figure,
-    /// The overhead if the PE has a count argument. Only calls in batches have it.
+    /// The overhead if the PE has a count argument, and so runs a whole batch after one start. Only
+    /// calls in batches have this figure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub overhead_with_count_ns: Option<Figure>,
     /// The overhead if the PE has no count argument. Only calls in batches have it.
@@ -54,17 +57,17 @@ pub struct Projected {
     /// The throughput of warm calls, if the cycles are known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ops_per_s: Option<Figure>,
-    /// The most warm calls that the link, the host and the memory path allow, with any number of PEs.
+    /// The highest rate of warm calls that the link, the host and the memory path allow, with any number of PEs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ceiling_ops_per_s: Option<Figure>,
     /// What limits `ops_per_s`, or else the ceiling. For a cold call, it is the call's longest part.
     pub bottleneck: Bottleneck,
-    /// The cores of the host that pack, or spin while they wait, at `ops_per_s`.
+    /// The CPU cores that pack buffers, or spin while they wait for a PE, at `ops_per_s`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host_cores: Option<Figure>,
-    /// The cores that software would need for `ops_per_s`, less `host_cores`. It can be negative.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cores: Option<Figure>,
+    /// The CPU cores that software would need for `ops_per_s`, less `host_cores`. It can be negative.
+    #[serde(rename = "cores", skip_serializing_if = "Option::is_none")]
+    pub cpu_cores_saved: Option<Figure>,
 }
 
 /// The projected throughput of one operation of one scheme, in warm and packed calls.
@@ -74,19 +77,19 @@ pub struct Scaling {
     pub scheme: String,
     /// The operation's name.
     pub op: String,
-    /// Whether a whole batch takes one start of the PE.
+    /// Whether the PE has a count argument, so that a whole batch takes one start.
     pub has_count: bool,
     /// The throughput that no number of PEs can pass, at each batch size.
     pub ceiling: Vec<ScalingPoint>,
     /// The throughput at each batch size and some numbers of PEs. Without cycles, there are no points.
     pub points: Vec<ScalingPoint>,
-    /// Where the card passes the CPU. It is absent if software has no equal of these calls.
+    /// Where the card beats the CPU. It is absent if no software baseline does the same work.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub break_even: Option<BreakEven>,
     /// The number of instances whose masters TaPaSCo can connect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub most_pes: Option<usize>,
-    /// The point that spares the host the most cores. It needs cycles, and an equal in software.
+    /// The point that saves the most CPU cores. It needs cycles and a software baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub best_saving: Option<ScalingPoint>,
 }
@@ -103,19 +106,19 @@ pub struct ScalingPoint {
     pub ops_per_s: Figure,
     /// What limits the throughput.
     pub bottleneck: Bottleneck,
-    /// The cores of the host that are busy with calling the card.
+    /// The CPU cores that are busy with calling the card.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host_cores: Option<Figure>,
-    /// The cores that software would need for this throughput, less `host_cores`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cores: Option<Figure>,
+    /// The CPU cores that software would need for this throughput, less `host_cores`.
+    #[serde(rename = "cores", skip_serializing_if = "Option::is_none")]
+    pub cpu_cores_saved: Option<Figure>,
 }
 
-/// Where the card passes the CPU.
+/// Where the card beats the CPU.
 ///
-/// Each list begins with the smallest batch that passes it, and goes on to larger batches that need
-/// fewer PEs. A list is empty if no batch passes it. Without cycles, a list has only the point at which
-/// the ceiling passes the CPU.
+/// Each list begins with the smallest batch that beats the CPU, and goes on to larger batches that
+/// need fewer PEs. A list is empty if no batch beats it. Without cycles, a list has only the point at which
+/// the ceiling beats the CPU.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BreakEven {
     /// The points that beat one core of the host.

@@ -74,7 +74,7 @@ fn projected_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
         ("Without, us", Cell::microseconds(projected.overhead_without_count_ns)),
         ("Latency, us", Cell::microseconds(projected.latency_ns)),
         ("Throughput, 1/s", Cell::rounded_figure(projected.ops_per_s)),
-        ("CPU cores", Cell::rounded_figure(projected.cores)),
+        ("CPU cores", Cell::rounded_figure(projected.cpu_cores_saved)),
         ("Host cores busy", Cell::rounded_figure(projected.host_cores)),
         ("Ceiling, 1/s", Cell::rounded_figure(projected.ceiling_ops_per_s)),
         ("Bottleneck", Cell::text(projected.bottleneck)),

@@ -302,7 +302,7 @@ fn write_host_load(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result {
     };
     write!(f, "    host: packing {} us ({})", microseconds(packing.value), packing.source)?;
     write!(f, "; {} cores busy", significant(busy.value))?;
-    if let Some(saved) = way.projected.cores {
+    if let Some(saved) = way.projected.cpu_cores_saved {
         write!(f, ", {} saved net", significant(saved.value))?;
     }
     writeln!(f, " ({})", busy.source)

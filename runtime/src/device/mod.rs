@@ -15,7 +15,8 @@ use crate::{Cycles, Error, Extent};
 pub struct DeviceInfo {
     /// The name by which every output calls the device, such as `virtual`.
     pub name: String,
-    /// Whether the device is real hardware. Times from any other device are labelled as emulated.
+    /// Whether the device is real hardware. Host times on any other device are labelled as emulated,
+    /// and only counted cycles as simulated.
     pub physical: bool,
     /// The frequency of the PEs' clock in MHz, if the device has one.
     pub clock_mhz: Option<f64>,
@@ -114,7 +115,7 @@ pub trait Instance: Send {
 
     /// Waits for the interrupt and acknowledges it. Returns `false` if `deadline` comes first.
     ///
-    /// After [`Error::Hardware`] the job is over, and the instance can be started again.
+    /// An [`Error::Hardware`] ends the job as an interrupt does, so the instance can be started again.
     fn wait(&mut self, deadline: Instant) -> Result<bool, Error>;
 
     /// Works like [`wait`](Self::wait), but does not block.

@@ -4,8 +4,8 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::path::Path;
 
+use super::dlopen;
 use super::link::shared_object;
-use super::loader;
 use crate::Error;
 
 /// A pointer to any of the library's opaque objects.
@@ -95,7 +95,7 @@ impl Abi {
         let object = shared_object(path, &wanted_symbols)?;
         // SAFETY: the user has named or installed this file as libtapasco, whose initialisers only
         // register its plugins.
-        let library = unsafe { loader::load(&object.path) }.map_err(load_error)?;
+        let library = unsafe { dlopen::load(&object.path) }.map_err(load_error)?;
         // The library is never unloaded. Its thread-local errors have destructors, whose code must stay.
         let library: &libloading::Library = Box::leak(Box::new(library));
 

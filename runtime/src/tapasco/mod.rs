@@ -11,7 +11,7 @@
 //! # Ok::<(), pqcha_runtime::Error>(())
 //! ```
 
-// `locate` finds the library. `link`, with `cache` and `checksum`, makes a shared object of it. `loader`
+// `locate` finds the library. `link`, with `cache` and `checksum`, makes a shared object of it. `dlopen`
 // loads that object, and `abi` holds its functions.
 //
 // `library` lists and opens cards, with `driver_lock` to keep away from busy ones and `advice` for its
@@ -25,12 +25,12 @@ mod advice;
 mod cache;
 mod card;
 mod checksum;
+mod dlopen;
 mod driver_lock;
 mod handles;
 mod instance;
 mod library;
 mod link;
-mod loader;
 mod locate;
 
 pub use advice::may_be_in_use;

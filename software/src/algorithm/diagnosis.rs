@@ -15,9 +15,9 @@ pub struct Evidence<'a> {
     /// What was asked.
     pub request: &'a Request,
     /// The model's answer.
-    pub right: &'a Reply,
+    pub expected: &'a Reply,
     /// Returns the wrong answer's output of this name, if it is known whole.
-    pub output: &'a dyn Fn(&str) -> Option<Bytes>,
+    pub actual_output: &'a dyn Fn(&str) -> Option<Bytes>,
     /// The secret key that belongs to the request's public key, if its record has it.
     pub secret_key: Option<&'a Bytes>,
 }

@@ -67,7 +67,7 @@ pub struct OutputFile<'a> {
 }
 
 /// A call that is being prepared. Read its inputs, and then [`perform`](Self::perform) it.
-pub struct Call<'a> {
+pub struct SingleCall<'a> {
     pub scheme: Scheme,
     target: &'a TargetArgs,
     cancel: Cancel,
@@ -82,7 +82,7 @@ pub struct Answer {
     pub title: String,
 }
 
-impl<'a> Call<'a> {
+impl<'a> SingleCall<'a> {
     /// Begins a call of `op`. Fails if the scheme has no such operation.
     pub fn new(args: &'a CallArgs, op: Op) -> Result<Self, CommandError> {
         let scheme = args.scheme;

@@ -6,7 +6,7 @@ use pqcha_kat::Operand;
 use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
 use pqcha_software::functions::PreHash;
 
-use super::call::{Call, CallArgs, FormatArgs, OutputFile};
+use super::call::{CallArgs, FormatArgs, OutputFile, SingleCall};
 use super::outputs::SIGNATURE;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::terminal;
@@ -82,7 +82,7 @@ struct MessageArgs {
 }
 
 pub fn sign(args: &SignArgs) -> Result<Exit, CommandError> {
-    let mut call = Call::new(&args.call, Op::Sign)?;
+    let mut call = SingleCall::new(&args.call, Op::Sign)?;
     let scheme = call.scheme;
     let shape = scheme.shape();
     if args.coins.is_some() && !shape.is_hedged {
@@ -102,7 +102,7 @@ pub fn sign(args: &SignArgs) -> Result<Exit, CommandError> {
 }
 
 pub fn verify(args: &VerifyArgs) -> Result<Exit, CommandError> {
-    let mut call = Call::new(&args.call, Op::Verify)?;
+    let mut call = SingleCall::new(&args.call, Op::Verify)?;
     let scheme = call.scheme;
     let pk = call.read_value(&args.pk, scheme.public_key_bytes(), "public key")?;
     let signature = call.read_value(&args.signature, scheme.output_bytes(), "signature")?;
@@ -141,7 +141,7 @@ impl MessageArgs {
 
     /// Returns `head` followed by the message, or by its digest if there is a pre-hash. The message is
     /// read into its place, since it may be too large to copy.
-    fn read_after(&self, head: &[u8], call: &mut Call<'_>) -> Result<Bytes, CommandError> {
+    fn read_after(&self, head: &[u8], call: &mut SingleCall<'_>) -> Result<Bytes, CommandError> {
         call.read_with(&self.path, |operand| match self.pre_hash {
             Some(hash) => {
                 let hasher = operand.stream(self.hex_message, || hash.hasher())?;

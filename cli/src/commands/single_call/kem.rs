@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pqcha_runtime::{Op, Request};
 use pqcha_system::is_stdout;
 
-use super::call::{Call, CallArgs, FormatArgs, OutputFile};
+use super::call::{CallArgs, FormatArgs, OutputFile, SingleCall};
 use super::outputs::{CIPHERTEXT, SHARED_SECRET};
 use crate::process::exit::{CommandError, Exit};
 
@@ -68,7 +68,7 @@ pub fn encaps(args: &EncapsArgs) -> Result<Exit, CommandError> {
              that is where --ss goes by default: name a file for --ss or --ct",
         ));
     }
-    let mut call = Call::new(&args.kem.call, Op::Encaps)?;
+    let mut call = SingleCall::new(&args.kem.call, Op::Encaps)?;
     let pk = call.read_value(&args.pk, call.scheme.public_key_bytes(), "public key")?;
     let coins = call.randomness(args.coins.as_deref(), call.scheme.shape().coin_bytes())?;
     let ciphertext_file = OutputFile { field: "ct", path: &args.ct, kind: CIPHERTEXT };
@@ -77,7 +77,7 @@ pub fn encaps(args: &EncapsArgs) -> Result<Exit, CommandError> {
 }
 
 pub fn decaps(args: &DecapsArgs) -> Result<Exit, CommandError> {
-    let mut call = Call::new(&args.kem.call, Op::Decaps)?;
+    let mut call = SingleCall::new(&args.kem.call, Op::Decaps)?;
     let sk = call.read_value(&args.sk, call.scheme.secret_key_bytes(), "secret key")?;
     let ct = call.read_value(&args.ct, call.scheme.output_bytes(), "ciphertext")?;
     let files = [args.kem.shared_secret_file()];

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pqcha_runtime::{Op, Request};
 
-use super::call::{Call, CallArgs, FormatArgs, OutputFile};
+use super::call::{CallArgs, FormatArgs, OutputFile, SingleCall};
 use super::outputs::{PUBLIC_KEY, SECRET_KEY};
 use crate::process::exit::{CommandError, Exit};
 
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
-    let mut call = Call::new(&args.call, Op::Keygen)?;
+    let mut call = SingleCall::new(&args.call, Op::Keygen)?;
     let seed = call.randomness(args.coins.as_deref(), call.scheme.shape().seed.bytes())?;
     let files = [
         OutputFile { field: "sk", path: &args.sk, kind: SECRET_KEY },

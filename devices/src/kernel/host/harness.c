@@ -1,5 +1,7 @@
 /* Runs a kernel's jobs, each on buffers with nothing mapped around them.
  *
+ * The other end of the pipes is devices/src/card/compiled.rs.
+ *
  * All numbers have 64 bits. A job comes on standard input: the count of arguments, and for each its
  * kind and then its value, or its length and its bytes. The reply goes to standard output: an
  * outcome, a value and an offset, and after RETURNED the bytes of each output.
@@ -16,14 +18,19 @@
 
 enum kind { SCALAR, INPUT, OUTPUT };
 
-/* The value of a reply is the return value after RETURNED, the index of the argument that the
- * offset counts from after STRAYED, and the signal after SIGNALLED. */
-enum outcome { RETURNED, STRAYED, SIGNALLED, NO_MEMORY };
+enum outcome {
+    RETURNED,  /* The reply's value is the kernel's return value. */
+    STRAYED,   /* The value is a buffer's index, and the offset is where it was wrongly touched. */
+    SIGNALLED, /* The value is the number of the signal. */
+    NO_MEMORY, /* A buffer could not be mapped. */
+};
 
+/* pqcha sends the arguments of a built-in PE, and none of those has nearly so many. */
 #define MOST_ARGUMENTS 32
-#define GUARD_BYTES    ((size_t)1 << 20)
-#define STACK_BYTES    ((size_t)1 << 19)
-#define CANARY         0xc3
+
+#define GUARD_BYTES ((size_t)1 << 20)
+#define STACK_BYTES ((size_t)1 << 19)
+#define CANARY      0xc3
 
 /* Calls the kernel's top function. pqcha writes it for each kernel. */
 uint64_t pqcha_entry(const uint64_t *registers);
@@ -67,13 +74,17 @@ static void send(const void *bytes, size_t length) {
     }
 }
 
-/* Sends the head of a reply. After any outcome but RETURNED, the process exits. */
+/* Sends the head of a reply. */
 static void reply(enum outcome outcome, uint64_t value, int64_t offset) {
     const uint64_t head[3] = {outcome, value, (uint64_t)offset};
     send(head, sizeof head);
-    if (outcome != RETURNED) {
-        _exit(0);
-    }
+}
+
+/* Reports a job that has gone wrong. The process cannot be trusted with another one, so it exits.
+ */
+static __attribute__((noreturn)) void fail(enum outcome outcome, uint64_t value, int64_t offset) {
+    reply(outcome, value, offset);
+    _exit(0);
 }
 
 /* Reports a crash: as a stray access if it is near a buffer, and otherwise by its signal. */
@@ -83,10 +94,10 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     for (uint64_t index = 0; index < count && number == SIGSEGV; index++) {
         const struct argument *buffer = &arguments[index];
         if (buffer->kind != SCALAR && address - (uintptr_t)buffer->mapping < buffer->mapped) {
-            reply(STRAYED, index, (int64_t)(address - (uintptr_t)buffer->bytes));
+            fail(STRAYED, index, (int64_t)(address - (uintptr_t)buffer->bytes));
         }
     }
-    reply(SIGNALLED, (uint64_t)number, 0);
+    fail(SIGNALLED, (uint64_t)number, 0);
 }
 
 static void catch_signals(void) {
@@ -114,11 +125,11 @@ static void receive_buffer(struct argument *buffer) {
     buffer->mapped = usable + 2 * GUARD_BYTES;
     buffer->mapping = mmap(NULL, buffer->mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer->mapping == MAP_FAILED) {
-        reply(NO_MEMORY, 0, 0);
+        fail(NO_MEMORY, 0, 0);
     }
     uint8_t *const first_page = buffer->mapping + GUARD_BYTES;
     if (mprotect(first_page, usable, PROT_READ | PROT_WRITE) != 0) {
-        reply(NO_MEMORY, 0, 0);
+        fail(NO_MEMORY, 0, 0);
     }
     buffer->bytes = first_page + usable - buffer->length;
     memset(first_page, CANARY, usable - buffer->length);
@@ -133,13 +144,13 @@ static void check_canaries(uint64_t index) {
     const struct argument *buffer = &arguments[index];
     for (const uint8_t *byte = buffer->mapping + GUARD_BYTES; byte < buffer->bytes; byte++) {
         if (*byte != CANARY) {
-            reply(STRAYED, index, byte - buffer->bytes);
+            fail(STRAYED, index, byte - buffer->bytes);
         }
     }
 }
 
-/* Fills the stack with canaries.
- * A RAM keeps what the last job left in it, so no local array may count on starting as zeros. */
+/* Fills the stack with canaries. On an FPGA a local array is a RAM, which keeps what the last job
+ * left in it. So a kernel must not count on its arrays starting as zeros. */
 static __attribute__((noinline)) void fill_stack(void) {
     uint8_t stack[STACK_BYTES];
     memset(stack, CANARY, sizeof stack);
@@ -152,9 +163,12 @@ static void run_job(void) {
     for (uint64_t index = 0; index < count; index++) {
         struct argument *argument = &arguments[index];
         receive(&argument->kind, sizeof argument->kind);
-        receive(&registers[index], sizeof registers[index]);
-        if (argument->kind != SCALAR) {
-            argument->length = (size_t)registers[index];
+        uint64_t value_or_length;
+        receive(&value_or_length, sizeof value_or_length);
+        if (argument->kind == SCALAR) {
+            registers[index] = value_or_length;
+        } else {
+            argument->length = (size_t)value_or_length;
             receive_buffer(argument);
             registers[index] = (uintptr_t)argument->bytes;
         }

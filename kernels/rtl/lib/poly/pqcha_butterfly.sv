@@ -1,8 +1,10 @@
 /// One butterfly of the NTT or of its inverse (FIPS 203, Algorithms 9 and 10).
 ///
-/// The forward one gives a + zb and a - zb. The inverse one gives (a + b) / 2 and z (a - b).
+/// All arithmetic is modulo q = 3329. The forward butterfly gives a + zb and a - zb, where z is the
+/// twiddle factor zeta. The inverse one gives (a + b) / 2 and z (a - b), where z is 1 / (2 zeta). It so
+/// halves both results, and the seven layers together make the standard's final division by 128.
 ///
-/// Latency: six cycles. Rate: one butterfly a cycle.
+/// Latency: `ButterflyLatency`, which is six cycles. Rate: one butterfly a cycle.
 module pqcha_butterfly
   import pqcha_poly_pkg::*;
 #(
@@ -16,13 +18,14 @@ module pqcha_butterfly
     output coeff_t a_o,
     output coeff_t b_o
 );
-  // A product takes two cycles, for the two registers of a DSP, and its reduction three more.
-  localparam int MultiplyLatency = 5;
+  // The additions take one cycle, and the modular product takes the rest: two for the two registers of
+  // a DSP, and three for the reduction.
+  localparam int MultiplyLatency = ButterflyLatency - 1;
 
-  logic [23:0] multiplier_q, product_q;
+  logic [23:0] early_product_q, product_q;
   coeff_t reduced_product;
 
-  always_ff @(posedge clk_i) product_q <= multiplier_q;
+  always_ff @(posedge clk_i) product_q <= early_product_q;
 
   pqcha_reducer reducer (
       .clk_i,
@@ -37,7 +40,7 @@ module pqcha_butterfly
       sum_q <= add(a_i, b_i);
       difference_q <= subtract(a_i, b_i);
       z_q <= z_i;
-      multiplier_q <= difference_q * z_q;
+      early_product_q <= difference_q * z_q;
     end
 
     pqcha_delay #(
@@ -65,7 +68,7 @@ module pqcha_butterfly
     );
 
     always_ff @(posedge clk_i) begin
-      multiplier_q <= b_i * z_i;
+      early_product_q <= b_i * z_i;
       a_o <= add(delayed_a, reduced_product);
       b_o <= subtract(delayed_a, reduced_product);
     end

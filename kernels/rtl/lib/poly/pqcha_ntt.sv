@@ -38,9 +38,10 @@ module pqcha_ntt
   localparam access_e Reads = Inverse ? Neighbours : Halves;
   localparam access_e Writes = Inverse ? Halves : Neighbours;
 
-  // A step's result can be read this many cycles after its operands were. The next layer needs it half
+  // A step's result can be read this many cycles after its operands were: the butterfly, one cycle each
+  // to read and to write a bank, and one register before the butterfly. The next layer needs it half
   // a layer later, so it pauses if a layer is short.
-  localparam int Latency = 9;
+  localparam int Latency = ButterflyLatency + 3;
   localparam int Pause = Latency > Steps / 2 ? Latency - Steps / 2 : 0;
 
   typedef logic [StepBits-1:0] step_t;

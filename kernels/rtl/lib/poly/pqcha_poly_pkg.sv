@@ -14,6 +14,9 @@ package pqcha_poly_pkg;
     Halves       // Word i of the first half, and word i of the second.
   } access_e;
 
+  /// The cycles from the inputs of a pqcha_butterfly to its outputs.
+  localparam int ButterflyLatency = 6;
+
   /// The cycles from the last term of a pqcha_pair_product to its sum.
   localparam int ProductLatency = 11;
 

@@ -5,7 +5,7 @@ use pqcha_runtime::{Bytes, Framing, Refusal, Reply, Request};
 use super::params::Params;
 use crate::algorithm::{Algorithm, Evidence, Mistake};
 
-pub(super) fn inputs(request: &Request) -> Vec<Mistake<Request>> {
+pub(super) fn mistaken_inputs(request: &Request) -> Vec<Mistake<Request>> {
     let Some(framing) = request.framing() else { return Vec::new() };
     let with_framing = |mistake: Mistake<Framing>| Mistake {
         description: mistake.description,
@@ -35,13 +35,13 @@ pub(super) fn symptom(
     params: &Params,
     evidence: &Evidence<'_>,
 ) -> Option<String> {
-    match (evidence.request, evidence.right) {
+    match (evidence.request, evidence.expected) {
         (Request::Verify { sm, .. }, Reply::Refused(Refusal::Signature)) => {
             Some(format!("accepts a signature {}", flaw(model, evidence.request, sm)?))
         }
         (Request::Sign { sk, message, framing, .. }, _) => {
             let pk = params.public_key_of(sk)?.into();
-            signature_symptom(model, &pk, &(evidence.output)("sm")?, message, framing)
+            signature_symptom(model, &pk, &(evidence.actual_output)("sm")?, message, framing)
         }
         _ => None,
     }

@@ -128,7 +128,7 @@ impl Algorithm for MlDsa {
     }
 
     fn mistaken_inputs(&self, request: &Request) -> Vec<Mistake<Request>> {
-        mistakes::inputs(request)
+        mistakes::mistaken_inputs(request)
     }
 
     fn symptom(&self, evidence: &Evidence<'_>) -> Option<String> {

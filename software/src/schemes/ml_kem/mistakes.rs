@@ -4,7 +4,8 @@ use pqcha_runtime::{Bytes, Reply, Request};
 
 use crate::algorithm::{Algorithm, Evidence, Mistake, Randomness};
 
-pub(super) fn inputs(request: &Request) -> Vec<Mistake<Request>> {
+/// Lists the wrong ways to use the two halves of key generation's seed.
+pub(super) fn mistaken_inputs(request: &Request) -> Vec<Mistake<Request>> {
     let Request::Keygen { seed } = request else { return Vec::new() };
     let Some((d, z)) = seed.split_at_checked(32) else { return Vec::new() };
     let keygen = |parts: &[&[u8]]| Request::Keygen { seed: Bytes::concat(parts) };
@@ -14,17 +15,23 @@ pub(super) fn inputs(request: &Request) -> Vec<Mistake<Request>> {
     ]
 }
 
-pub(super) fn draws(seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
-    let mut swapped = Randomness::draw(seed, &[32, 32], &[32]);
+/// Lists the wrong ways to draw d and z from NIST's generator, which starts from `drbg_seed`.
+pub(super) fn mistaken_draws(drbg_seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
+    let coin_draws = [32];
+    let with_seed_draws =
+        |seed_draws: &[usize]| Randomness::draw(drbg_seed, seed_draws, &coin_draws);
+    let mut swapped = with_seed_draws(&[32, 32]);
     swapped.seed.rotate_left(32);
     vec![
+        // This is right for ML-KEM, and a mistake in Kyber.
         Mistake {
             description: "d and z come from one draw of 64 bytes, not from two of 32",
-            input: Randomness::draw(seed, &[64], &[32]),
+            input: with_seed_draws(&[64]),
         },
+        // This is right for Kyber, and a mistake in ML-KEM.
         Mistake {
             description: "d and z come from two draws of 32 bytes, not from one of 64",
-            input: Randomness::draw(seed, &[32, 32], &[32]),
+            input: with_seed_draws(&[32, 32]),
         },
         Mistake {
             description: "d and z are swapped: z is drawn first, in a draw of its own",
@@ -33,8 +40,9 @@ pub(super) fn draws(seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
     ]
 }
 
+/// Says what a wrong answer shows by itself.
 pub(super) fn symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<String> {
-    match (evidence.request, evidence.right) {
+    match (evidence.request, evidence.expected) {
         (Request::Encaps { .. }, Reply::Refused(_)) => {
             Some("accepts a key with a coefficient of q or more (FIPS 203, 7.2)".into())
         }
@@ -48,8 +56,9 @@ pub(super) fn symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<
 }
 
 fn encapsulation_symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<String> {
-    let decaps = Request::Decaps { sk: evidence.secret_key?.clone(), ct: (evidence.output)("ct")? };
-    let is_valid = model.output(&decaps, "ss").ok()? == (evidence.output)("ss")?;
+    let decaps =
+        Request::Decaps { sk: evidence.secret_key?.clone(), ct: (evidence.actual_output)("ct")? };
+    let is_valid = model.output(&decaps, "ss").ok()? == (evidence.actual_output)("ss")?;
     let symptom = "has a valid encapsulation, but of other randomness than the random buffer's";
     is_valid.then(|| symptom.into())
 }
@@ -59,7 +68,7 @@ fn decapsulation_symptom(
     evidence: &Evidence<'_>,
     ct: &[u8],
 ) -> Option<String> {
-    let ss = (evidence.output)("ss")?;
+    let ss = (evidence.actual_output)("ss")?;
     let (_, trace) = model.trace(evidence.request).ok()?;
     let is_real_secret = trace.byte_string("K_prime") == Some(&ss);
     let is_rejection_secret = trace.byte_string("K_bar") == Some(&ss);

@@ -113,11 +113,11 @@ impl Algorithm for MlKem {
     }
 
     fn mistaken_inputs(&self, request: &Request) -> Vec<Mistake<Request>> {
-        mistakes::inputs(request)
+        mistakes::mistaken_inputs(request)
     }
 
     fn mistaken_draws(&self, seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
-        mistakes::draws(seed)
+        mistakes::mistaken_draws(seed)
     }
 
     fn symptom(&self, evidence: &Evidence<'_>) -> Option<String> {

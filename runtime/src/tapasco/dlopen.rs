@@ -1,4 +1,4 @@
-//! Hands a shared object to the dynamic loader.
+//! Opens a shared object with `dlopen`, which hands it to the system's dynamic loader.
 //!
 //! The loader trusts a file's header and expands variables in its path. This file guards against both.
 #![allow(unsafe_code, reason = "loads a C library")]
@@ -26,13 +26,13 @@ const SECTION_HEADERS_FIELD: u64 = 0x28;
 /// The object's initialisers run, and must be sound.
 pub(super) unsafe fn load(path: &Path) -> Result<Library, String> {
     let file = File::open(path).map_err(|error| error.to_string())?;
-    // The check fails for a file without a whole header, which the loader itself refuses.
+    // If the header cannot be read, the loader is left to report that.
     if is_truncated(&file).unwrap_or(false) {
         return Err("the file is shorter than its header says; build or copy it again".into());
     }
     // The loader replaces `$LIB`, `$ORIGIN` and `$PLATFORM` in a path, so a path with a `$` is given by
-    // its descriptor. The loader also knows a loaded object by its path. The descriptor therefore stays
-    // open, so that its number never stands for another object.
+    // its descriptor. The loader also knows a loaded object by its path. So `into_raw_fd` leaks the
+    // descriptor on purpose, so that its number never stands for another object.
     let literal_path = if path.as_os_str().as_bytes().contains(&b'$') {
         PathBuf::from(format!("/proc/self/fd/{}", file.into_raw_fd()))
     } else {
