@@ -11,7 +11,7 @@ folder=$(mktemp -d)
 export SLURM_CONF=$folder/slurm.conf
 daemons=()
 
-# until_true SECONDS COMMAND...
+# until_true SECONDS COMMAND...: repeats the command until it succeeds, and fails after that many seconds.
 until_true() {
   local end=$((SECONDS + $1))
   shift
@@ -23,6 +23,7 @@ until_true() {
 is_idle() { [ "$(sinfo --noheader --partition=main --format=%T)" = idle ]; }
 is_empty() { [ -z "$(squeue --noheader)" ]; }
 
+# Cancels the jobs that are left, ends the daemons, the last one first, and removes their files.
 stop() {
   if [ -n "${is_up:-}" ]; then
     scancel --me || true
@@ -36,19 +37,20 @@ stop() {
 }
 trap stop EXIT
 
-# start PROGRAM...: in a session of its own, so that Ctrl-C reaches only the command.
+# start PROGRAM...: starts a daemon in a session of its own, so that Ctrl-C reaches only the command.
 start() {
   setsid "$@" >> "$folder/log" 2>&1 &
   daemons=($! ${daemons[@]+"${daemons[@]}"})
 }
 
+# fail NAME: shows the daemons' log, and says that NAME did not start.
 fail() {
   cat "$folder/log" >&2
   echo "error: $1 did not start" >&2
   exit 3
 }
 
-# Below the ports that Linux hands out by itself.
+# The two ports are chosen below those that Linux hands out by itself.
 port=$((20000 + RANDOM % 6000 * 2))
 mkdir "$folder"/{state,spool}
 cat > "$SLURM_CONF" << EOF

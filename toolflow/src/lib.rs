@@ -1,23 +1,33 @@
 //! The outside tools of a post-quantum hardware project: HLS compilers, Yosys, TaPaSCo's toolflow, the
 //! vendor's programs behind it, and Slurm.
 //!
-//! The interface to syntheses, sweeps and exports is the `pqcha` command. What it calls here is hidden, and may
-//! change with any release.
+//! Each module may use those above it in this table.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `error`, `event` | Why a tool has given no result, and what long work tells its user |
+//! | `stored` | The JSON files that pqcha writes and reads again |
+//! | [`tools`] | The table of tools: which are installed, and which work together |
+//! | [`reports`] | Reading the reports of Vivado and of its HLS compilers |
+//! | [`ip`] | `pqcha export`: a TaPaSCo workspace with kernels, IP and job files |
+//! | [`hls`] | `pqcha hls`: from a kernel's C to Verilog |
+//! | [`synth`] | `pqcha synth`: a core's area and logic delay |
+//! | [`sweep`] | `pqcha sweep`: the sweep file, and running its tasks here or on Slurm |
+//! | [`flows`] | What the tasks of a sweep do: the `open` flow and the `tapasco` flow |
+//!
+//! The `pqcha` command is the stable interface to all this. The functions here may change with any
+//! release.
 
-mod digest;
-mod flows;
-#[doc(hidden)]
+mod error;
+mod event;
+pub mod flows;
 pub mod hls;
-mod ip;
-#[doc(hidden)]
+pub mod ip;
 pub mod reports;
-#[doc(hidden)]
+mod stored;
 pub mod sweep;
-#[doc(hidden)]
 pub mod synth;
-mod tools;
+pub mod tools;
 
-pub use ip::{export, jobs};
-pub use tools::compatibility::warnings;
-pub use tools::installed::{Tool, tools};
-pub use tools::work_folder::ToolError;
+pub use error::ToolError;
+pub use event::Event;

@@ -1,4 +1,4 @@
-//! The readers of reports, on real ones.
+//! Tests the readers of reports, on real ones and on small ones that are made up.
 #![allow(clippy::unwrap_used)]
 
 use std::fmt::Debug;
@@ -9,18 +9,23 @@ use pqcha_results::{Area, Figure};
 use pqcha_system::FileError;
 use pqcha_toolflow::reports::{HlsEstimate, Timing, Utilization};
 
+/// Returns the path of the report `name`, in the folder that the environment's `variable` names.
 fn report(variable: &str, name: &str) -> PathBuf {
     PathBuf::from(env::var_os(variable).expect(variable)).join(name)
 }
 
-/// Reads `path`. The file cut short, at any line's end or at 500 other places, must give an error with a
-/// line, or else the very same figures.
+/// Reads the report at `path`, and checks that a copy which is cut short never gives other figures.
+///
+/// The copy is cut at the end of each of its first 400 lines, and at 500 other places. Nearly every
+/// cut must give an error with a line.
 fn read<T: Debug + PartialEq>(path: &Path, reader: fn(&Path) -> Result<T, FileError>) -> T {
-    let (whole, bytes) = (reader(path).unwrap(), fs::read(path).unwrap());
+    let whole = reader(path).unwrap();
+    let bytes = fs::read(path).unwrap();
+    let line_ends = (0..bytes.len()).filter(|&offset| bytes[offset] == b'\n').take(400);
+    let other_places = (0..bytes.len()).step_by(bytes.len() / 500 + 1);
+    let lengths: Vec<_> = other_places.chain(line_ends).collect();
+
     let cut = tempfile::NamedTempFile::new().unwrap();
-    let line_ends = (0..bytes.len()).filter(|&at| bytes[at] == b'\n').take(400);
-    let lengths: Vec<_> =
-        (0..bytes.len()).step_by(bytes.len() / 500 + 1).chain(line_ends).collect();
     let mut errors = 0;
     for &length in &lengths {
         fs::write(&cut, &bytes[..length]).unwrap();
@@ -33,6 +38,7 @@ fn read<T: Debug + PartialEq>(path: &Path, reader: fn(&Path) -> Result<T, FileEr
     whole
 }
 
+/// Returns the LUTs, flip-flops, block RAMs and DSPs of `area`.
 fn figures(area: Area) -> [f64; 4] {
     area.figures().map(|figure| figure.value)
 }
@@ -83,6 +89,7 @@ fn reports_of_2025_give_their_figures() {
     }
 }
 
+/// Makes a temporary file that holds `text`.
 fn file(text: &str) -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();

@@ -36,7 +36,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let cores = named_cores(args)?;
-    let exported = pqcha_toolflow::export::export(&args.folder, cores, args.force.protection([]))?;
+    let exported = pqcha_toolflow::ip::export(&args.folder, cores, args.force.protection([]))?;
     for note in &exported.notes {
         terminal::note(note);
     }

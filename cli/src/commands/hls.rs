@@ -6,8 +6,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use pqcha_results::Board;
 use pqcha_results::hls::{FailedKernel, HlsResult};
 use pqcha_system::printable;
-use pqcha_toolflow::hls::{Aim, Compiler, Synthesis};
-use pqcha_toolflow::sweep::Event;
+use pqcha_toolflow::Event;
+use pqcha_toolflow::hls::{Compiler, HlsTarget, Synthesis};
 
 use crate::options::force::Force;
 use crate::process::exit::{CommandError, Exit};
@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     };
     let synthesis = Synthesis {
         compiler: args.tool.into(),
-        aim: Aim { board: args.board, mhz: args.mhz },
+        target: HlsTarget { board: args.board, mhz: args.mhz },
         output: &args.output,
         force: args.force.is_given,
         jobs: args.jobs.into(),

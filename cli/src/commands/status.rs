@@ -5,7 +5,7 @@ use pqcha_results::status::{DeviceStatus, Offer, PeStatus, StatusResult, ToolSta
 use pqcha_results::{Cell, Column, Document, Table};
 use pqcha_runtime::{Error, Op, Scheme};
 use pqcha_system::printable;
-use pqcha_toolflow::Tool;
+use pqcha_toolflow::tools::ToolOnPath;
 
 use crate::process::exit::{CommandError, Exit};
 use crate::process::terminal;
@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let survey = Survey::take(args.device, &args.mappings);
-    let status = document(&survey, &pqcha_toolflow::tools());
+    let status = document(&survey, &pqcha_toolflow::tools::find_all());
     let text = if args.json { status.to_json() } else { to_text(&survey, &status) };
     terminal::print(&text)?;
 
@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     }
 }
 
-fn document(survey: &Survey, programs: &[Tool]) -> StatusResult {
+fn document(survey: &Survey, programs: &[ToolOnPath]) -> StatusResult {
     let devices = survey.devices.iter().map(|(name, found)| DeviceStatus {
         name: name.to_string(),
         available: found.is_ok(),
@@ -63,7 +63,11 @@ fn document(survey: &Survey, programs: &[Tool]) -> StatusResult {
             version: program.version.clone(),
         });
     }
-    StatusResult { devices: devices.collect(), tools, warnings: pqcha_toolflow::warnings(programs) }
+    StatusResult {
+        devices: devices.collect(),
+        tools,
+        warnings: pqcha_toolflow::tools::warnings(programs),
+    }
 }
 
 /// Describes what one device offers, for the document.

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use pqcha_results::Document;
 use pqcha_results::sweep::{Status, SweepResult};
-use pqcha_toolflow::sweep::{Event, Options, Sweep};
+use pqcha_toolflow::Event;
+use pqcha_toolflow::flows::load_sweep;
+use pqcha_toolflow::sweep::Options;
 
 use crate::options::force::Force;
 use crate::process::exit::{CommandError, Exit};
@@ -88,7 +90,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
         force: args.force.is_given,
         cancel: cancel_on_interrupt(),
     };
-    let sweep = Sweep::open(&args.file, options, &tell)?;
+    let sweep = load_sweep(&args.file, options, &tell)?;
 
     let mut exit = Exit::Success;
     let text = if args.dry_run {
@@ -119,7 +121,12 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
 
 /// Runs one task of the Slurm job array number `array` of the sweep in `folder`.
 pub fn run_worker(folder: &Path, array: usize) -> Result<Exit, CommandError> {
-    pqcha_toolflow::sweep::work(folder, array, &cancel_on_interrupt(), &terminal::log_line)?;
+    pqcha_toolflow::flows::run_slurm_job(
+        folder,
+        array,
+        &cancel_on_interrupt(),
+        &terminal::log_line,
+    )?;
     Ok(Exit::Success)
 }
 

@@ -6,6 +6,10 @@ use std::{fmt, fs, io};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+/// How many hex digits [`Digest::short`] gives. The folders of a sweep's tasks are named by them, so
+/// another number would make every sweep start again.
+const SHORT_DIGITS: usize = 12;
+
 /// A SHA-256 digest. It prints and serialises as 64 hex digits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -33,6 +37,11 @@ impl Digest {
     /// Hashes each of `files`, whose paths count from `folder`. One that cannot be read gives `None`.
     pub fn of_files(folder: &Path, files: &[PathBuf]) -> Vec<Option<Self>> {
         files.iter().map(|file| Self::of_file(&folder.join(file)).ok()).collect()
+    }
+
+    /// Gives the first twelve hex digits, for a name that people read.
+    pub fn short(&self) -> String {
+        self.abbreviated(SHORT_DIGITS)
     }
 
     /// Gives the first hex `digits`, for a name.

@@ -51,6 +51,16 @@ impl Tool {
             None => Err(RunError::Missing(self.missing)),
         }
     }
+
+    /// Tells whether [`find`](Self::find) succeeds.
+    pub fn is_installed(&self) -> bool {
+        self.find().is_ok()
+    }
+
+    /// Gives the name by which users know the tool, which is the first of its commands.
+    pub fn name(&self) -> &'static str {
+        self.commands.first().copied().unwrap_or_default()
+    }
 }
 
 /// A program that can be started.

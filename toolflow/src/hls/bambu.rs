@@ -1,89 +1,125 @@
-//! Bambu, the open HLS compiler of Politecnico di Milano.
+//! Bambu, the open HLS compiler of Politecnico di Milano: its command, and what it leaves.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use pqcha_devices::kernel::Description;
 use pqcha_results::{Figure, PartialArea};
-use pqcha_system::cannot_read;
+use pqcha_system::tool::Program;
+use pqcha_system::{FileError, cannot_read};
 
 use super::prepare::prepare;
-use super::product::Product;
-use super::target::Aim;
+use super::product::{Product, read_file};
+use super::target::{HlsTarget, period_ns};
 use super::wrapper::{self, BLOCKS, OVERREAD};
-use crate::tools::work_folder::{Program, ToolError, complaint, read_log};
+use crate::error::ToolError;
+use crate::tools::work_folder::WorkFolder;
 
-pub(super) const MISSING: &str = "bambu is not on the PATH\n  build release 2024.10 of github.com/ferrandi/PandA-bambu \
-                                  with clang 16, as its INSTALL file says, or get its AppImage and name that `bambu`";
+/// No real estimate reaches this. For very wide multiplexers Bambu prints the largest `double`.
+const ABSURD_ESTIMATE: f64 = 1e9;
 
-pub(super) fn find() -> Option<Program> {
-    Program::find("bambu", "--version")
+/// Lists Bambu's options, apart from the kernel's own files and flags.
+pub(super) fn options(target: HlsTarget) -> Vec<String> {
+    vec![
+        "--compiler=I386_CLANG16".into(),
+        "-m64".into(),
+        "--generate-interface=INFER".into(),
+        "-v2".into(),
+        format!("--device-name={}", target.board.bambu_part),
+        format!("--clock-period={}", period_ns(target.mhz)),
+    ]
 }
 
-/// All but the kernel's own files and flags.
-pub(super) fn options(aim: Aim) -> Vec<String> {
-    let device = aim.board.bambu_part;
-    let fixed = "--compiler=I386_CLANG16 -m64 --generate-interface=INFER -v2";
-    let chosen = [format!("--device-name={device}"), format!("--clock-period={}", aim.period_ns())];
-    fixed.split(' ').map(String::from).chain(chosen).collect()
-}
-
-/// Gets the sources in `folder` ready, and gives the command.
+/// Gets the sources in `folder` ready, and returns the command.
 pub(super) fn command(
     program: &Program,
     kernel: &Description,
-    aim: Aim,
+    target: HlsTarget,
     folder: &Path,
 ) -> Result<Command, ToolError> {
-    let files = prepare(kernel, folder).map_err(ToolError::Tool)?;
-    let mut command = Command::new(&program.path);
-    command.args(options(aim)).arg(format!("--top-fname={}", kernel.top_function));
-    // The preprocessor has had the others.
-    command.args(kernel.flags().filter(|flag| flag.starts_with("-std="))).args(files);
+    let files = prepare(kernel, folder)?;
+    let mut command = program.command();
+    command.args(options(target));
+    command.arg(format!("--top-fname={}", kernel.top_function));
+    // The preprocessor has had the other flags.
+    command.args(kernel.flags().filter(|flag| flag.starts_with("-std=")));
+    command.args(files);
     Ok(command)
 }
 
-pub(super) fn product(kernel: &Description, folder: &Path) -> Result<Product, ToolError> {
-    let (top, name) = (&kernel.top_function, format!("{}.v", kernel.top_function));
-    let verilog = fs::read(folder.join(&name))
-        .map_err(|_| complaint(folder, &format!("bambu has written no {name}")))?;
+/// Reads Bambu's module and its ROM files, and wraps the module as a PE.
+pub(super) fn read_product(kernel: &Description, work: &WorkFolder) -> Result<Product, ToolError> {
+    let function = &kernel.top_function;
+    let file_name = format!("{function}.v");
+    let path = work.path().join(&file_name);
+    let verilog =
+        fs::read(&path).map_err(|_| work.failure(&format!("bambu has written no {file_name}")))?;
     let wrapper = wrapper::wrap(kernel, &String::from_utf8_lossy(&verilog)).map_err(|cause| {
         ToolError::Tool(format!(
-            "{top} cannot be made a PE: {cause}\n  see {}",
-            folder.join(&name).display()
+            "{function} cannot be made a PE: {cause}\n  see {}",
+            path.display()
         ))
     })?;
 
-    let module = wrapper::module_name(kernel);
-    let mut files = vec![(name, verilog), (format!("{module}.sv"), wrapper.into_bytes())];
-    for (path, text) in pqcha_kernels::SOURCES.iter().filter(|it| BLOCKS.contains(&it.0)) {
-        files.push((path.rsplit('/').next().unwrap_or(path).into(), text.as_bytes().into()));
-    }
-    for entry in fs::read_dir(folder).map_err(|error| cannot_read(folder, &error))?.flatten() {
-        if entry.path().extension().is_some_and(|it| it == "mem") {
-            let content =
-                fs::read(entry.path()).map_err(|error| cannot_read(&entry.path(), &error))?;
-            files.push((entry.file_name().display().to_string(), content));
+    let top = wrapper::module_name(kernel);
+    let mut files = rom_files(work.path())?;
+    files.insert(file_name, verilog);
+    files.insert(format!("{top}.sv"), wrapper.into_bytes());
+    for (path, text) in pqcha_kernels::SOURCES {
+        if BLOCKS.contains(path) {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            files.insert(name.into(), text.as_bytes().into());
         }
     }
-    let settings = vec![format!("overread = {OVERREAD}")];
-    Ok(Product { top: module, files, settings, estimate: estimate(&read_log(folder)) })
+    Ok(Product {
+        top,
+        files,
+        manifest_lines: vec![format!("overread = {OVERREAD}")],
+        estimate: estimate(&work.read_log()),
+    })
 }
 
-/// A function's area includes those that it calls, and the top comes last; flip-flops and DSPs are each
-/// function's own. For very wide multiplexers Bambu prints the largest `double`, and then there is no area.
+fn rom_files(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>, FileError> {
+    let entries = fs::read_dir(folder).map_err(|error| cannot_read(folder, &error))?;
+    entries
+        .flatten()
+        .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "mem"))
+        .map(|entry| read_file(&entry))
+        .collect()
+}
+
+/// Reads the area from Bambu's `log`, which has figures for each function.
+///
+/// A function's area includes those that it calls, and the top comes last. Flip-flops and DSPs are
+/// each function's own, so they are added up.
 fn estimate(log: &str) -> PartialArea {
-    let number = |line: &str| line.rsplit(' ').next()?.parse().ok().filter(|it: &f64| *it < 1e9);
-    let figures = |label| log.lines().filter(move |line| line.contains::<&str>(label)).map(number);
-    let sum = |label| figures(label).reduce(|a, b| Some(a? + b?));
-    let [lut, ff, dsp] = [
-        figures("Total estimated area:").next_back(),
-        sum("Total number of flip-flops in"),
-        sum("Estimated number of DSPs:"),
-    ]
-    .map(|it| it.flatten().map(|it| Figure::estimated(it.round())));
-    PartialArea { lut, ff, dsp, bram36: None, uram: None }
+    let lut = numbers_after(log, "Total estimated area:").pop().flatten();
+    let ff = sum(numbers_after(log, "Total number of flip-flops in"));
+    let dsp = sum(numbers_after(log, "Estimated number of DSPs:"));
+    let figure = |count: f64| Figure::estimated(count.round());
+    PartialArea {
+        lut: lut.map(figure),
+        ff: ff.map(figure),
+        dsp: dsp.map(figure),
+        bram36: None,
+        uram: None,
+    }
+}
+
+/// Lists the number that ends each line with `label`. It is `None` where Bambu could not work it out.
+fn numbers_after(log: &str, label: &str) -> Vec<Option<f64>> {
+    let last_number = |line: &str| {
+        let number: f64 = line.rsplit(' ').next()?.parse().ok()?;
+        (number < ABSURD_ESTIMATE).then_some(number)
+    };
+    log.lines().filter(|line| line.contains(label)).map(last_number).collect()
+}
+
+/// Adds up `numbers`. Returns `None` if there are none, or if one is unknown.
+fn sum(numbers: Vec<Option<f64>>) -> Option<f64> {
+    if numbers.is_empty() { None } else { numbers.into_iter().sum() }
 }
 
 #[cfg(test)]

@@ -1,98 +1,121 @@
 //! Gets a kernel's C ready for Bambu.
 //!
-//! Bambu takes the interface only from pragmas in the top function, and no pragma that a macro has made. So
-//! the preprocessor runs first, which also finds a top function whose name a macro hides. System headers stay
-//! `#include` lines, because Bambu's compiler has its own.
+//! Bambu takes the interface only from pragmas in the top function, and takes no pragma that a macro
+//! has made. So the preprocessor runs first, which also finds a top function whose name a macro
+//! hides. System headers stay `#include` lines, because Bambu's compiler has its own.
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use pqcha_devices::kernel::Description;
+use pqcha_devices::kernel::host::FunctionDefinition;
+use pqcha_system::tool::{BUILD_DEADLINE, Run};
 
-/// Writes a file into `folder` for each of the kernel's, and gives their names.
-pub(super) fn prepare(kernel: &Description, folder: &Path) -> Result<Vec<String>, String> {
-    let pragma = |name| {
-        format!("#pragma HLS INTERFACE port={name} mode=m_axi offset=direct bundle={name}\n")
-    };
-    let pragmas: String = kernel.arguments().filter(|it| it.1).map(|it| pragma(it.0)).collect();
-    let (mut names, mut has_top) = (Vec::new(), false);
+use super::kernel::pointer_names;
+use crate::error::ToolError;
+use crate::tools::table::CC;
+
+/// Writes a prepared file into `folder` for each of the kernel's, and returns their names.
+pub(super) fn prepare(kernel: &Description, folder: &Path) -> Result<Vec<String>, ToolError> {
+    let function = &kernel.top_function;
+    let mut names = Vec::new();
+    let mut is_top_defined = false;
     for (index, file) in kernel.files.iter().enumerate() {
-        let mut command = Command::new("cc");
-        command.args(["-E", "-dI", "-w", "-D__BAMBU__"]).args(kernel.flags()).arg(file);
-        let output = command.current_dir(folder).stdin(Stdio::null()).output();
-        let output = output.map_err(|error| format!("cc cannot be started: {error}"))?;
-        if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
-            return Err(said
-                .lines()
-                .find(|line| line.contains("error"))
-                .unwrap_or("the preprocessor has failed")
-                .into());
-        }
-        let mut code = without_system_headers(&String::from_utf8_lossy(&output.stdout));
-        if let Some(at) = body(&code, &kernel.top_function) {
-            code.insert_str(at, &format!("\n{pragmas}"));
-            has_top = true;
+        let mut code = without_system_headers(&preprocess(kernel, file, folder)?);
+        if let Some(offset) = body_start(&code, function) {
+            code.insert_str(offset, &interface_pragmas(kernel));
+            is_top_defined = true;
         }
         let name = format!("k{index}_{}", file.file_name().unwrap_or_default().display());
         fs::write(folder.join(&name), code)
-            .map_err(|error| format!("{name} cannot be written: {error}"))?;
+            .map_err(|error| ToolError::Tool(format!("{name} cannot be written: {error}")))?;
         names.push(name);
     }
-    has_top
-        .then_some(names)
-        .ok_or(format!("no file of the kernel defines `{}`", kernel.top_function))
+    if !is_top_defined {
+        return Err(ToolError::Tool(format!("no file of the kernel defines `{function}`")));
+    }
+    Ok(names)
 }
 
-/// The kernel's own files have relative paths. A line like `# 12 "file.c" 1` says where the next is from.
+/// Runs the preprocessor on `file`. With `-dI`, it also prints each `#include` line that it follows.
+fn preprocess(kernel: &Description, file: &Path, folder: &Path) -> Result<String, ToolError> {
+    let mut command = CC.find()?.command();
+    command.args(["-E", "-dI", "-w", "-D__BAMBU__"]).args(kernel.flags()).arg(file);
+    command.current_dir(folder);
+    let finished = Run::new(command, BUILD_DEADLINE).finish()?;
+    if finished.status.success() {
+        return Ok(finished.stdout);
+    }
+    let first_error = finished.stderr.lines().find(|line| line.contains("error"));
+    Err(ToolError::Tool(first_error.unwrap_or("the preprocessor has failed").into()))
+}
+
+/// Returns the offset after the `{` that opens the body of `function`, if `code` defines it.
+fn body_start(code: &str, function: &str) -> Option<usize> {
+    FunctionDefinition::find(code, function).map(|definition| definition.body_start)
+}
+
+/// Returns the lines that give each pointer an AXI master of its own.
+fn interface_pragmas(kernel: &Description) -> String {
+    let mut pragmas = String::from("\n");
+    for name in pointer_names(kernel) {
+        pragmas +=
+            &format!("#pragma HLS INTERFACE port={name} mode=m_axi offset=direct bundle={name}\n");
+    }
+    pragmas
+}
+
+/// Replaces the text of each system header in `preprocessed` by the line that included it.
 fn without_system_headers(preprocessed: &str) -> String {
-    let (mut code, mut is_ours, mut include) = (String::new(), true, None);
+    let mut code = String::new();
+    let mut is_in_kernel = true;
+    // The kernel's latest line, if that is an `#include`.
+    let mut include_line = None;
     for line in preprocessed.lines() {
-        let marker = line
-            .strip_prefix("# ")
-            .and_then(|it| it.split_once(" \""))
-            .and_then(|it| Some((it.0, it.1.split_once('"')?)));
-        if let Some((number, (file, flags))) = marker {
-            is_ours = !file.starts_with(['/', '<']);
-            if flags.starts_with(" 1") {
-                code.extend(include.take().filter(|_| !is_ours).map(|line| format!("{line}\n")));
+        if let Some(marker) = LineMarker::parse(line) {
+            is_in_kernel = marker.is_in_kernel();
+            if marker.enters_file
+                && let Some(include) = include_line.take()
+                && !is_in_kernel
+            {
+                code += &format!("{include}\n");
             }
-            code.extend(
-                is_ours
-                    .then(|| format!("#line {} \"{file}\"\n", number.parse().unwrap_or(1).max(1))),
-            );
-        } else if is_ours {
-            include = Some(line).filter(|line| line.starts_with("#include"));
-            code.extend([if include.is_some() { "" } else { line }, "\n"]);
+            if is_in_kernel {
+                code += &format!("#line {} \"{}\"\n", marker.number, marker.file);
+            }
+        } else if is_in_kernel && line.starts_with("#include") {
+            include_line = Some(line);
+            code.push('\n');
+        } else if is_in_kernel {
+            include_line = None;
+            code += line;
+            code.push('\n');
         }
     }
     code
 }
 
-/// The place after the `{` that follows `top(...)`.
-fn body(code: &str, top: &str) -> Option<usize> {
-    let is_of_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    // Within `top`'s declarator: how deep in parentheses.
-    let (mut depth, mut at) = (None, 0);
-    for line in code.split_inclusive('\n') {
-        if line.starts_with('#') {
-            at += line.len();
-            continue;
-        }
-        for piece in line.split_inclusive(|c| !is_of_name(c)) {
-            at += piece.len();
-            let word = piece.trim_end_matches(|c| !is_of_name(c));
-            depth = match (depth.or((word == top).then_some(0)), &piece[word.len()..]) {
-                (Some(0), "{") => return Some(at),
-                (Some(open), "(") => Some(open + 1),
-                (Some(open @ 1..), ")") => Some(open - 1),
-                (Some(0), mark) if !mark.trim().is_empty() => None,
-                (depth, _) => depth,
-            };
-        }
+/// A line such as `# 12 "file.c" 1`, by which the preprocessor says where the next line is from.
+struct LineMarker<'a> {
+    /// The number of the next line. It is at least 1, as `#line` demands.
+    number: u32,
+    file: &'a str,
+    /// Whether `file` has just been included.
+    enters_file: bool,
+}
+
+impl<'a> LineMarker<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
+        let (file, flags) = rest.split_once('"')?;
+        let number = number.parse().unwrap_or(1).max(1);
+        Some(Self { number, file, enters_file: flags.starts_with(" 1") })
     }
-    None
+
+    /// Tells whether the file is one of the kernel's own, which have relative paths.
+    fn is_in_kernel(&self) -> bool {
+        !self.file.starts_with(['/', '<'])
+    }
 }
 
 #[cfg(test)]
@@ -101,10 +124,11 @@ mod tests {
 
     #[test]
     fn the_definition_is_told_from_declarations_and_calls() {
-        let code = "int top(int *);\nint top2(void) { if (top(0)) { } }\nint top(int a[(4)],\n#line 3 \"(\"\n int b)\n{ here";
-        assert_eq!(body(code, "top").map(|at| &code[at..]), Some(" here"));
-        assert!(code[body(code, "top2").unwrap()..].starts_with(" if"));
-        assert_eq!(body(code, "to"), None);
+        let code = "int top(int *);\nint top2(void) { if (top(0)) { } }\n\
+                    int top(int a[(4)],\n#line 3 \"(\"\n int b)\n{ here";
+        assert_eq!(body_start(code, "top").map(|offset| &code[offset..]), Some(" here"));
+        assert!(code[body_start(code, "top2").unwrap()..].starts_with(" if"));
+        assert_eq!(body_start(code, "to"), None);
     }
 
     #[test]

@@ -24,6 +24,9 @@ pub(super) const OVERREAD: u32 = 56;
 /// The bits of a register, for an argument or for the return value.
 const REGISTER_BITS: u32 = 64;
 
+/// The widths of the elements that `pqcha_port_buffer` can serve.
+const ELEMENT_BITS: [u32; 4] = [8, 16, 32, 64];
+
 /// The ports that every module from Bambu has, each with the template's wire for it.
 const FIXED_PORTS: [(&str, &str); 4] =
     [("clock", "clk"), ("reset", "rst_nq"), ("start_port", "start"), ("done_port", "returns")];
@@ -163,7 +166,7 @@ fn find_master<'a>(argument: &'a str, ports: &Ports) -> Result<Option<Master<'a>
     let Some(&Port { bits: width, .. }) = ports.get(&master_port(argument, "rdata")) else {
         return Ok(None);
     };
-    if ![8, 16, 32, 64].contains(&width) {
+    if !ELEMENT_BITS.contains(&width) {
         return Err(format!(
             "`{argument}` points to elements of {width} bits, and the wrapper takes 8, 16, 32 or 64"
         ));

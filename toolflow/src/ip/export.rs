@@ -1,4 +1,4 @@
-//! A TaPaSCo workspace with our kernels, RTL cores as IP, and job files.
+//! Writes a TaPaSCo workspace with our kernels, RTL cores as IP, and job files.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,71 +7,67 @@ use std::path::{Path, PathBuf};
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::words::{WHY, path_objection};
 use pqcha_devices::cores::{input_files, package};
-use pqcha_system::{OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set};
+use pqcha_system::{
+    FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set,
+};
 
-use crate::ip::jobs;
-use crate::tools::work_folder::ToolError;
+use super::{examples, tapasco_jobs};
+use crate::error::ToolError;
 
-/// What an export did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Exported {
-    pub written: usize,
-    pub unchanged: usize,
-    /// Why TaPaSCo will not work in this folder.
-    pub warning: Option<String>,
-    /// Which headers and data files have gone into each zip.
-    pub notes: Vec<String>,
-    /// The command for each zip.
-    pub imports: Vec<String>,
-}
-
-/// Each file of the workspace. TaPaSCo looks for `kernel/<name>/kernel.json`, and no deeper.
-fn files() -> Vec<(PathBuf, String)> {
-    let kernels = pqcha_kernels::SOURCES.iter().map(|&(path, text)| {
-        (
-            path.strip_prefix("pe/").map_or(path.into(), |pe| Path::new("kernel").join(pe)),
-            text.into(),
-        )
-    });
-    let jobs = jobs::files(Some("../kernel")).into_iter();
-    let notes = [
-        ("jobs/README.md", include_str!("workspace.md")),
-        ("hls/LICENSE-MIT", include_str!("../../LICENSE-MIT")),
-        ("hls/LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
-    ];
-    kernels
-        .chain(jobs.map(|(path, text)| (Path::new("jobs").join(path), text)))
-        .chain(notes.map(|(path, text)| (path.into(), text.into())))
-        .collect()
-}
-
-/// People edit the sources and the job files, so only the ledger can tell an earlier export's.
+/// People edit the sources and the job files, so only the ledger can tell that a file is from an
+/// earlier export.
 const EXPORTED: OutputKind = OutputKind {
     name: "file from `pqcha export`",
     privacy: Privacy::Public,
     recognition: Recognition::ByLedger,
 };
 
-/// Writes the workspace into `folder`, which may be one already, with `more` cores by their names
-/// as IP. If a file there may not be replaced, nothing is written.
+/// The path and the text of each file that is for people to read.
+const NOTICES: [(&str, &str); 3] = [
+    ("jobs/README.md", include_str!("workspace.md")),
+    ("hls/LICENSE-MIT", include_str!("../../LICENSE-MIT")),
+    ("hls/LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
+];
+
+/// What an export has done.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exported {
+    /// How many files were written.
+    pub written: usize,
+    /// How many files were there already, with the right content.
+    pub unchanged: usize,
+    /// Why TaPaSCo will not work in this folder, if it will not.
+    pub warning: Option<String>,
+    /// Which headers and data files have gone into each zip.
+    pub notes: Vec<String>,
+    /// For each zip, the command that imports it into TaPaSCo.
+    pub imports: Vec<String>,
+}
+
+/// Writes the workspace into `folder`, which may be one already. It gets IP for our cores, and for
+/// each of `users_cores` under the name that comes with it.
+///
+/// If one file in the folder may not be replaced, nothing is written.
 pub fn export(
     folder: &Path,
-    more: Vec<(String, Manifest)>,
+    users_cores: Vec<(String, Manifest)>,
     protection: Protection,
 ) -> Result<Exported, ToolError> {
-    let protection = protection.with_inputs(more.iter().flat_map(|(_, core)| input_files(core)));
+    let inputs = users_cores.iter().flat_map(|(_, core)| input_files(core));
+    let protection = protection.with_inputs(inputs);
     let mut cores: BTreeMap<_, _> =
         Manifest::built_in()?.iter().flat_map(package::variants).collect();
-    cores.extend(more);
+    cores.extend(users_cores);
 
-    let mut all = Vec::new();
-    for (path, text) in files() {
+    let mut files = Vec::new();
+    for (path, text) in text_files() {
         let path = folder.join(path);
         // A core that is packaged from the workspace's own `rtl/` keeps its sources.
         if !protection.is_input(&path) {
-            all.push(Planned { path, kind: EXPORTED, content: text.into() });
+            files.push(Planned { path, kind: EXPORTED, content: text.into() });
         }
     }
+
     let mut imports = Vec::new();
     let mut notes = Vec::new();
     for (name, manifest) in &cores {
@@ -79,19 +75,49 @@ pub fn export(
         let zip = format!("ip/{name}.zip");
         imports.push(format!("tapasco import {zip} as {}", ip.id));
         if !ip.unlisted.is_empty() {
-            notes.push(format!(
-                "beside its Verilog sources, {zip} holds {}",
-                ip.unlisted.join(", ")
-            ));
+            let unlisted = ip.unlisted.join(", ");
+            notes.push(format!("beside its Verilog sources, {zip} holds {unlisted}"));
         }
         let kind = OutputKind { privacy: ip.privacy, ..EXPORTED };
-        all.push(Planned { path: folder.join(zip), kind, content: ip.zip });
+        files.push(Planned { path: folder.join(zip), kind, content: ip.zip });
     }
-    let written = write_set(&all, &protection)?;
 
-    let whole = fs::canonicalize(folder).map_err(|error| cannot_read(folder, &error))?;
-    let warning = path_objection(&whole).map(|objection| {
-        format!("the path {} {objection}, and {WHY}: move the folder before use", whole.display())
-    });
-    Ok(Exported { written, unchanged: all.len() - written, warning, notes, imports })
+    let written = write_set(&files, &protection)?;
+    let unchanged = files.len() - written;
+    Ok(Exported { written, unchanged, warning: path_warning(folder)?, notes, imports })
+}
+
+/// Returns the path and the text of each file in a workspace's `jobs/`, which are also those of the
+/// repository's `tapasco-jobs/`. The sweep files among them take their kernels from the folder
+/// `kernels`, or else from pqcha.
+pub fn job_files(kernels: Option<&str>) -> Vec<(String, String)> {
+    [tapasco_jobs::files(), examples::files(kernels)].concat()
+}
+
+/// Returns the path and the text of each file of the workspace, apart from the IP.
+fn text_files() -> Vec<(PathBuf, String)> {
+    let mut files = Vec::new();
+    for &(path, text) in pqcha_kernels::SOURCES {
+        let path = match path.strip_prefix("pe/") {
+            // TaPaSCo looks for `kernel/<name>/kernel.json`, and no deeper.
+            Some(kernel_file) => Path::new("kernel").join(kernel_file),
+            None => path.into(),
+        };
+        files.push((path, text.into()));
+    }
+    for (path, text) in job_files(Some("../kernel")) {
+        files.push((Path::new("jobs").join(path), text));
+    }
+    for (path, text) in NOTICES {
+        files.push((path.into(), text.into()));
+    }
+    files
+}
+
+/// Says why TaPaSCo cannot work in `folder`, if its path has a character that TaPaSCo mishandles.
+fn path_warning(folder: &Path) -> Result<Option<String>, FileError> {
+    let path = fs::canonicalize(folder).map_err(|error| cannot_read(folder, &error))?;
+    Ok(path_objection(&path).map(|objection| {
+        format!("the path {} {objection}, and {WHY}: move the folder before use", path.display())
+    }))
 }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use pqcha_devices::cores::manifest::{FILE_NAME, Manifest};
 use pqcha_system::FileError;
 
+use crate::stored::has_content;
+
 /// A folder is a workspace if it has the control registers, on which all our cores are built. The
 /// second path is where release 0.1.0 has exported them.
 const MARKER_FILES: [&str; 2] =
@@ -37,12 +39,7 @@ impl Workspace {
         pqcha_kernels::SOURCES
             .iter()
             .filter(|(path, _)| path.starts_with("rtl/") && !path.ends_with(".md"))
-            .any(|(path, text)| !self.has_file(path, text))
-    }
-
-    /// Tells whether the file at `path` in the workspace holds exactly `text`.
-    fn has_file(&self, path: &str, text: &str) -> bool {
-        fs::read(self.folder.join(path)).is_ok_and(|content| content == text.as_bytes())
+            .any(|(path, text)| !has_content(&self.folder.join(path), text.as_bytes()))
     }
 
     /// Returns the workspace's `kernel.json` for our kernel `name`, if it has one.

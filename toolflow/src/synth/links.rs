@@ -1,38 +1,38 @@
-//! Links to a design's files, from the folder where its synthesis works.
+//! Links to a design's files, from the folder where Yosys works.
 //!
 //! Yosys cuts its commands at spaces, and seeks ROM files where it runs. Links get round both.
 
-use std::path::{Component, Path, PathBuf};
+use std::os::unix::fs::symlink;
+use std::path::{self, Component, Path, PathBuf};
 use std::{fs, io};
 
 use pqcha_devices::cores::DataFile;
 use pqcha_devices::cores::manifest::Design;
 
-/// The link to one of the design's folders.
+use crate::tools::work_folder::LOG;
+
+/// Apart from the log, the name of every file that pqcha has in the folder begins with this.
+const OUR_PREFIX: &str = "pqcha.";
+
+/// Returns the name of the link to the design's search folder `index`.
 pub(super) fn folder_link(index: usize) -> String {
     format!("folder{index}")
 }
 
-/// Makes `folder` anew, with a link to each of the design's folders, and one to each of `data`
-/// under the name by which the design reads it.
-pub(super) fn link(design: &Design, data: &[DataFile], folder: &Path) -> io::Result<()> {
-    if folder.exists() {
-        fs::remove_dir_all(folder)?;
-    }
-    fs::create_dir_all(folder)?;
+/// Puts a link to each of the design's search folders into the empty `folder`, and one to each of
+/// `data` under the name by which the design reads it.
+pub(super) fn create(design: &Design, data: &[DataFile], folder: &Path) -> io::Result<()> {
     let link = |target: &Path, name: &Path| {
-        let place = folder.join(name);
-        fs::create_dir_all(place.parent().unwrap_or(folder))?;
-        std::os::unix::fs::symlink(std::path::absolute(design.folder.join(target))?, place)
+        let link_path = folder.join(name);
+        fs::create_dir_all(link_path.parent().unwrap_or(folder))?;
+        symlink(path::absolute(design.folder.join(target))?, link_path)
     };
-    for (index, target) in design.search.iter().enumerate() {
-        link(target, folder_link(index).as_ref())?;
+    for (index, search_folder) in design.search.iter().enumerate() {
+        link(search_folder, folder_link(index).as_ref())?;
     }
     for file in data {
-        let name: PathBuf = Path::new(&file.name)
-            .components()
-            .skip_while(|part| *part == Component::CurDir)
-            .collect();
+        let parts = Path::new(&file.name).components();
+        let name: PathBuf = parts.skip_while(|part| *part == Component::CurDir).collect();
         if is_free(&name, folder) {
             link(&file.path, &name)?;
         }
@@ -40,32 +40,35 @@ pub(super) fn link(design: &Design, data: &[DataFile], folder: &Path) -> io::Res
     Ok(())
 }
 
-/// Whether a link called `name` stays in `folder`, and takes the place of none of our own files.
-/// Those are written through their names.
+/// Tells whether a link called `name` would lie in `folder`, and take the place of none of our own
+/// files. Writing to such a file would change the user's file behind the link.
 fn is_free(name: &Path, folder: &Path) -> bool {
-    let is_within = name.components().all(|part| matches!(part, Component::Normal(_)));
-    let is_ours = name.starts_with(crate::tools::work_folder::LOG)
-        || name.starts_with("result.json")
-        || name.to_string_lossy().starts_with("pqcha.");
-    is_within && !is_ours && !name.ancestors().any(|above| folder.join(above).is_symlink())
+    let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
+    let is_ours = name.starts_with(LOG) || name.to_string_lossy().starts_with(OUR_PREFIX);
+    let passes_a_link = name.ancestors().any(|part| folder.join(part).is_symlink());
+    stays_inside && !is_ours && !passes_a_link
 }
 
-/// Everything that lies in the design's folders, for when it is not known which files it reads.
-pub(super) fn everything_near(design: &Design) -> Vec<DataFile> {
-    let mut all = Vec::new();
+/// Lists all that lies in the design's search folders, for when it is not known which files it reads.
+pub(super) fn all_in_search_folders(design: &Design) -> Vec<DataFile> {
+    let mut files = Vec::new();
     for folder in &design.search {
-        for entry in fs::read_dir(design.folder.join(folder)).into_iter().flatten().flatten() {
+        let Ok(entries) = fs::read_dir(design.folder.join(folder)) else { continue };
+        for entry in entries.flatten() {
             let name = entry.file_name();
-            all.push(DataFile { path: folder.join(&name), name: name.to_string_lossy().into() });
+            files.push(DataFile { path: folder.join(&name), name: name.to_string_lossy().into() });
         }
     }
-    all
+    files
 }
 
-/// `message` with the folders in place of their links.
-pub(super) fn unlinked(design: &Design, message: &str) -> String {
-    design.search.iter().enumerate().fold(message.into(), |text: String, (index, folder)| {
+/// Returns Yosys's `message` with the design's folders in place of the links to them.
+pub(super) fn with_real_paths(design: &Design, message: &str) -> String {
+    let mut message = message.to_owned();
+    for (index, folder) in design.search.iter().enumerate() {
         let real: PathBuf = design.folder.join(folder).components().collect();
-        text.replace(&format!("{}/", folder_link(index)), &format!("{}/", real.display()))
-    })
+        let link = folder_link(index);
+        message = message.replace(&format!("{link}/"), &format!("{}/", real.display()));
+    }
+    message
 }

@@ -1,141 +1,117 @@
 //! A core's area and logic delay, as Yosys estimates them for Xilinx's 7 series.
+//!
+//! Yosys works in the cache, and reads the core's files through links. This folder may use `tools`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `links` | The links to the core's files |
+//! | `figures` | Reading the reports that Yosys writes |
+//! | `script`, `*.j2`, `timed_rams.v` | What Yosys is told to do |
+//! | `yosys` | Running Yosys with either of its front ends |
 
 mod figures;
 mod links;
 mod script;
+mod yosys;
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
-
-use pqcha_devices::cores::manifest::{Design, Manifest};
-use pqcha_devices::cores::verilator::{contents, digest, lock};
+use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::{BuildError, CoreFiles};
-use pqcha_results::synth::SynthResult;
+use pqcha_results::synth::{Estimate, SynthResult};
 use pqcha_runtime::Cancel;
-use pqcha_system::{FileError, cache_folder, cannot_write, write_whole};
-use script::{Reader, Script};
+use pqcha_system::cache::Digest;
+use pqcha_system::{FileError, cannot_write};
 
-use crate::sweep::versions::yosys_release;
-use crate::tools::compatibility::old_yosys;
-use crate::tools::work_folder::{self as program, Program, ToolError};
+use self::script::Scripts;
+use crate::error::ToolError;
+use crate::tools::table::YOSYS;
+use crate::tools::version::{VersionedProgram, yosys_release};
+use crate::tools::work_folder::{WorkFolder, open_cache};
 
-const GET_YOSYS: &str = "conda-forge has a recent one: `micromamba create -n yosys -c conda-forge \
-                         yosys`, and then `micromamba activate yosys`";
+/// The file in the cache that holds the figures of a finished synthesis.
+const ESTIMATE_FILE: &str = "pqcha.estimate.json";
 
-/// The message for a machine without Yosys.
-pub(crate) fn missing() -> String {
-    format!("yosys is not on the PATH\n  {GET_YOSYS}")
-}
-
-/// Runs Yosys, once for each content. `doing` hears how it gets on.
+/// Estimates the core of `manifest`. Yosys runs only if the cache has no result for the same content.
+/// `on_progress` hears how it gets on.
 pub fn synthesise(
     manifest: &Manifest,
     cancel: &Cancel,
-    doing: &dyn Fn(&str),
+    on_progress: &dyn Fn(&str),
 ) -> Result<SynthResult, ToolError> {
-    let (core, is_complete) = files(manifest)?;
-    let design = &core.design;
-    let yosys = Program::find("yosys", "-V").ok_or_else(|| ToolError::Tool(missing()))?;
-    let wrong = |cause| FileError::new(manifest.path().display(), cause);
-    let script = |reader| script::files(design, reader).map_err(wrong);
-    let scripts = [script(Reader::Slang)?, script(Reader::Verilog)?];
-    let files = core.all();
-    let sources = contents(&design.folder, &files);
-    let key = digest(&(&yosys.version, &scripts, &files, &sources));
-    let folder =
-        cache_folder("synth").map_err(ToolError::Tool)?.join(format!("{}-{key}", design.top));
-    let result = folder.join("result.json");
-    let unwritable = |error| cannot_write(&folder, &error);
+    let sources = Sources::find(manifest)?;
+    let design = &sources.core.design;
+    let yosys = VersionedProgram::find(&YOSYS)?;
+    let scripts = Scripts::new(design).map_err(|cause| manifest_error(manifest, cause))?;
 
-    let _lock = lock(&folder).map_err(unwritable)?;
-    let known = fs::read(&result).ok().filter(|_| is_complete);
-    let known = known.and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let cached = known.is_some();
-    let estimate = match known {
-        Some(estimate) => estimate,
-        None => {
-            let near = (!is_complete).then(|| links::everything_near(design));
-            links::link(design, near.as_ref().unwrap_or(&core.data), &folder)
-                .map_err(unwritable)?;
-            Run { yosys: &yosys, design, folder: &folder, cancel, doing }.either(&scripts)?;
-            if contents(&design.folder, &files) != sources {
-                let cause = "a source has changed during the synthesis: run again";
-                return Err(wrong(cause.into()).into());
-            }
-            let estimate = figures::read(&folder).map_err(ToolError::Tool)?;
-            if is_complete {
-                write_whole(&result, serde_json::json!(estimate).to_string().as_bytes())?;
-            }
-            estimate
-        }
-    };
-    Ok(SynthResult {
+    let digests = sources.digests();
+    let key = (&yosys.version, &scripts, sources.core.all(), &digests);
+    let work = WorkFolder::lock(&open_cache("synth")?, &design.top, &key, cancel, on_progress)?;
+    let result = |estimate: Estimate| SynthResult {
         core: manifest.pe.name.clone(),
         estimate,
         tool: yosys_release(&yosys.version).into(),
         parameters: design.parameters.iter().cloned().collect(),
-        folder: folder.display().to_string(),
-        cached,
-    })
+        folder: work.path().display().to_string(),
+        cached: false,
+    };
+    if sources.is_complete
+        && let Some(estimate) = work.entry.read_json(ESTIMATE_FILE)
+    {
+        return Ok(SynthResult { cached: true, ..result(estimate) });
+    }
+
+    work.clear()?;
+    sources.link_into(&work)?;
+    yosys::run(&yosys, &scripts, design, &work)?;
+    if sources.digests() != digests {
+        let cause = "a source has changed during the synthesis: run again";
+        return Err(manifest_error(manifest, cause).into());
+    }
+    let estimate = figures::read(work.path())?;
+    if sources.is_complete {
+        work.entry.write_json(ESTIMATE_FILE, &estimate)?;
+    }
+    Ok(result(estimate))
 }
 
-/// The core's files, and whether those are all that it reads. Yosys does not tell which it has read,
-/// so where Verilator cannot either, no result is reused.
-fn files(manifest: &Manifest) -> Result<(CoreFiles, bool), BuildError> {
-    match CoreFiles::find(manifest) {
-        Ok(core) => {
-            let is_complete = core.gap.is_none();
-            Ok((core, is_complete))
-        }
-        Err(error @ BuildError::File(_)) => Err(error),
-        Err(of_verilator) => match CoreFiles::listed(manifest) {
-            Ok(core) => Ok((core, false)),
-            Err(BuildError::Tool(_)) => Err(of_verilator),
+fn manifest_error(manifest: &Manifest, cause: impl Into<String>) -> FileError {
+    FileError::new(manifest.path().display(), cause)
+}
+
+/// The files of the core that is synthesised.
+struct Sources {
+    core: CoreFiles,
+    /// Whether the core reads no other files. Yosys does not tell which it has read, so where
+    /// Verilator cannot tell either, no result is reused.
+    is_complete: bool,
+}
+
+impl Sources {
+    /// Has Verilator find the files. If it cannot, they are those that the manifest lists.
+    fn find(manifest: &Manifest) -> Result<Self, BuildError> {
+        let verilators_error = match CoreFiles::find(manifest) {
+            Ok(core) => return Ok(Self { is_complete: core.gap.is_none(), core }),
+            Err(error @ BuildError::File(_)) => return Err(error),
+            Err(error) => error,
+        };
+        match CoreFiles::listed(manifest) {
+            Ok(core) => Ok(Self { core, is_complete: false }),
+            Err(BuildError::Tool(_)) => Err(verilators_error),
             Err(error) => Err(error),
-        },
-    }
-}
-
-struct Run<'a> {
-    yosys: &'a Program,
-    design: &'a Design,
-    folder: &'a Path,
-    cancel: &'a Cancel,
-    doing: &'a dyn Fn(&str),
-}
-
-impl Run<'_> {
-    /// The older front end takes some Verilog that the newer refuses, and older releases have only it.
-    fn either(&self, [with_slang, with_verilog]: &[Script; 2]) -> Result<(), ToolError> {
-        let Err(first) = self.run(with_slang) else { return Ok(()) };
-        let log = program::read_log(self.folder);
-        let ToolError::Tool(said) = &first else { return Err(first) };
-        let has_read_the_sources = log.contains("SYNTH_XILINX");
-        if has_read_the_sources {
-            return Err(first);
-        }
-        match self.run(with_verilog) {
-            Err(ToolError::Tool(_)) if !log.contains("No such command") => {
-                write_whole(&self.folder.join(program::LOG), log.as_bytes())?;
-                Err(ToolError::Sources(links::unlinked(self.design, said)))
-            }
-            Err(ToolError::Tool(said)) => match old_yosys(&self.yosys.version) {
-                Some(too_old) => {
-                    Err(ToolError::Tool(format!("{too_old}\n  {GET_YOSYS}\n  {said}")))
-                }
-                None => Err(ToolError::Tool(said)),
-            },
-            other => other,
         }
     }
 
-    fn run(&self, script: &Script) -> Result<(), ToolError> {
-        for (name, text) in script {
-            write_whole(&self.folder.join(name), text.as_bytes())?;
-        }
-        let mut command = Command::new(&self.yosys.path);
-        command.args(["-s", script::NAME]);
-        program::run(command, self.folder, self.cancel, self.doing)
+    /// Hashes the files as they are now.
+    fn digests(&self) -> Vec<Option<Digest>> {
+        Digest::of_files(&self.core.design.folder, &self.core.all())
+    }
+
+    fn link_into(&self, work: &WorkFolder) -> Result<(), FileError> {
+        let design = &self.core.design;
+        let linked = if self.is_complete {
+            links::create(design, &self.core.data, work.path())
+        } else {
+            links::create(design, &links::all_in_search_folders(design), work.path())
+        };
+        linked.map_err(|error| cannot_write(work.path(), &error))
     }
 }

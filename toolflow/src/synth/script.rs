@@ -1,87 +1,91 @@
-//! What Yosys is told to do.
+//! Fills in the templates that tell Yosys what to do.
 
 use std::path::Path;
 
+use minijinja::render;
 use pqcha_devices::cores::manifest::Design;
+use serde::Serialize;
 
-use super::figures::{CELLS, TIMING};
+use super::figures::{CELLS_REPORT, TIMING_REPORT};
 use super::links::folder_link;
 
-pub(super) const NAME: &str = "pqcha.ys";
-const DEFINES: &str = "pqcha.defines.v";
+/// The file that Yosys is started with.
+pub(super) const SCRIPT_FILE: &str = "pqcha.ys";
+const DEFINES_FILE: &str = "pqcha.defines.v";
 
-#[derive(Clone, Copy)]
-pub(super) enum Reader {
-    Slang,
-    Verilog,
-}
+/// The characters that a source's name cannot have. Both front ends take wildcards for a pattern.
+const FORBIDDEN_IN_NAMES: [char; 7] = [';', '#', '*', '?', '\\', '$', '"'];
 
-/// The script and the files that it needs, by name.
+/// The name and the text of a script, and of each file that it needs.
 pub(super) type Script = Vec<(&'static str, String)>;
 
-/// The error names a file that Yosys cannot be given.
-pub(super) fn files(design: &Design, reader: Reader) -> Result<Script, String> {
-    // Macros stand in a Verilog file, which needs no quoting.
-    let mut sources = vec![DEFINES.to_owned()];
-    for file in &design.files {
-        sources.push(linked(design, file)?);
+/// A script for each of Yosys's front ends.
+#[derive(Serialize)]
+pub(super) struct Scripts {
+    pub with_slang: Script,
+    pub with_verilog: Script,
+}
+
+impl Scripts {
+    /// Writes the scripts for `design`. The error names a file that Yosys cannot be given.
+    pub fn new(design: &Design) -> Result<Self, String> {
+        let mut sources = vec![DEFINES_FILE.to_owned()];
+        for file in &design.files {
+            sources.push(linked_path(design, file)?);
+        }
+        Ok(Self {
+            with_slang: script("slang", design, &sources),
+            with_verilog: script("verilog", design, &sources),
+        })
     }
-    let sources = sources.join(" ");
-    let defines: String =
-        design.defines.iter().map(|(name, value)| format!("`define {name} {value}\n")).collect();
-    let folders: String =
-        (0..design.search.len()).map(|index| format!("-I{} ", folder_link(index))).collect();
-    let top = &design.top;
-    let mut options = String::new();
-    let reading = match reader {
-        Reader::Slang => {
-            for (name, value) in &design.parameters {
-                options += &format!("-G {}\n", quoted(&format!("{name}={}", with_escapes(value))));
-            }
-            options += &format!("{folders}\n{sources}\n");
-            let fixed = "--single-unit --ignore-assertions --ignore-timing --allow-use-before-declare --timescale 1ns/1ps";
-            format!("read_slang {fixed} --top {top} -f pqcha.options")
-        }
-        Reader::Verilog => {
-            let parameters = design.parameters.iter();
-            let parameters: String =
-                parameters.map(|(name, value)| format!(" -chparam {name} {value}")).collect();
-            format!(
-                "read_verilog -sv -defer {folders}{sources}\nhierarchy -check -top {top}{parameters}"
-            )
-        }
-    };
-    // The synthesis drops the cells' delays, so their library is read again.
-    let script = format!(
-        "{reading}\nsynth_xilinx -family xc7 -abc9 -flatten -noiopad -noclkbuf\n\
-         tee -o {CELLS} stat -tech xilinx\n\
-         techmap -map pqcha.v\n\
-         read_verilog -overwrite -lib -specify +/xilinx/cells_sim.v\ntee -o {TIMING} sta\n"
+}
+
+fn script(front_end: &str, design: &Design, sources: &[String]) -> Script {
+    let folders: Vec<_> = (0..design.search.len()).map(folder_link).collect();
+    let assignments: Vec<_> =
+        design.parameters.iter().map(|(name, value)| slang_assignment(name, value)).collect();
+
+    let commands = render!(
+        include_str!("pqcha.ys.j2"),
+        front_end,
+        folders,
+        sources,
+        top => design.top,
+        parameters => design.parameters,
+        cells_report => CELLS_REPORT,
+        timing_report => TIMING_REPORT,
     );
-    Ok(vec![
-        (NAME, script),
-        (DEFINES, defines),
+    let options = render!(include_str!("pqcha.options.j2"), assignments, folders, sources);
+    let defines = render!(include_str!("pqcha.defines.v.j2"), defines => design.defines);
+    vec![
+        (SCRIPT_FILE, commands),
+        (DEFINES_FILE, defines),
         ("pqcha.options", options),
         ("pqcha.v", include_str!("timed_rams.v").into()),
-    ])
+    ]
 }
 
-/// `file` through the link to its folder. Both front ends take wildcards in a name for a pattern.
-fn linked(design: &Design, file: &Path) -> Result<String, String> {
-    let index = design.search.iter().position(|folder| Some(&**folder) == file.parent());
+/// Returns the path of `file` through the link to its folder, in quotes.
+fn linked_path(design: &Design, file: &Path) -> Result<String, String> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    if name.contains([';', '#', '*', '?', '\\', '$', '"']) {
+    if name.contains(FORBIDDEN_IN_NAMES) {
         return Err(format!("Yosys cannot be given a file called `{name}`"));
     }
-    Ok(quoted(&format!("{}/{name}", folder_link(index.unwrap_or_default()))))
+    let index = design.search.iter().position(|folder| Some(folder.as_path()) == file.parent());
+    let folder = folder_link(index.unwrap_or_default());
+    Ok(quoted(&format!("{folder}/{name}")))
 }
 
-/// In a file of options, `$NAME` is a variable of the environment even within quotes. So a string
-/// gets Verilog's escape for the `$`.
-fn with_escapes(value: &str) -> String {
-    value.replace('$', "\\044")
+/// Returns `name=value` as one word of slang's file of options.
+///
+/// In that file, `$NAME` is a variable of the environment even within quotes. So a string gets
+/// Verilog's escape for the `$`.
+fn slang_assignment(name: &str, value: &str) -> String {
+    let value = value.replace('$', "\\044");
+    quoted(&format!("{name}={value}"))
 }
 
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
+    format!("\"{escaped}\"")
 }

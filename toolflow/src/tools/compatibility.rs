@@ -1,103 +1,125 @@
 //! Which versions of the outside tools work together. `docs/lab.md` has the table.
 
-use std::fs;
+use std::fmt;
+use std::ops::RangeInclusive;
 
-use crate::sweep::versions::vendor_release;
-use crate::tools::installed::{Tool, tapasco_scripts, tapasco_version};
+use pqcha_devices::cores::verilator::{VERILATOR, Verilator};
+use pqcha_system::tool::Tool;
+
+use super::installed::ToolOnPath;
+use super::table::{TAPASCO, VITIS_HLS, VITIS_RUN, VIVADO, YOSYS};
+use super::tapasco_home;
+use super::version::vendor_release;
 
 /// The first Yosys with `read_slang`, which SystemVerilog like ours needs.
-const OLDEST_YOSYS: (u32, u32) = (0, 67);
+const OLDEST_YOSYS: Release = Release::new(0, 67);
 
 /// TaPaSCo's platform for the U280 stops under any other release of Vivado.
-const U280_RELEASES: std::ops::RangeInclusive<Release> = Release(2020, 1)..=Release(2023, 2);
+const U280_RELEASES: RangeInclusive<Release> = Release::new(2020, 1)..=Release::new(2023, 2);
 
-/// A release of Vivado or Vitis: the year, and the number within it. Updates count as their release.
+pub(crate) const ONLY_VITIS_RUN: &str = "vitis-run is on the PATH, but vitis_hls is not, as in Vitis \
+    2025.1 and later. TaPaSCo up to 2025.12 calls only vitis_hls or vivado_hls: source the \
+    settings64.sh of Vitis 2024.2 or earlier";
+
+/// The first two numbers of a version. An update such as 2023.2.2 counts as its release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Release(u32, u32);
+struct Release {
+    major: u32,
+    minor: u32,
+}
 
 impl Release {
-    fn named_in(text: &str) -> Option<Self> {
-        let (year, number) = major_and_minor(&vendor_release(text)?)?;
-        Some(Self(year, number))
+    const fn new(major: u32, minor: u32) -> Self {
+        Self { major, minor }
+    }
+
+    /// Reads a version such as `0.23+12`.
+    fn parse(version: &str) -> Option<Self> {
+        let mut numbers = version.split(|letter: char| !letter.is_ascii_digit());
+        let major = numbers.next()?.parse().ok()?;
+        let minor = numbers.next()?.parse().ok()?;
+        Some(Self { major, minor })
+    }
+
+    /// Finds the release of Vivado or Vitis that `text` names.
+    fn of_vendor(text: &str) -> Option<Self> {
+        Self::parse(&vendor_release(text)?)
     }
 }
 
-impl std::fmt::Display for Release {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}.{}", self.0, self.1)
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
     }
 }
 
-/// The first two numbers of a version like `0.23+12`.
-fn major_and_minor(version: &str) -> Option<(u32, u32)> {
-    let mut numbers = version.split(|letter: char| !letter.is_ascii_digit());
-    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
-}
-
-/// The releases that the installed TaPaSCo has a script for, oldest first. It stops under any other.
-fn tapascos_releases() -> Vec<Release> {
-    let entries = tapasco_scripts().and_then(|folder| fs::read_dir(folder).ok());
-    let names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let mut releases: Vec<_> = names
-        .filter_map(|name| Release::named_in(name.to_str()?.strip_prefix("common_")?))
-        .collect();
-    releases.sort();
-    releases
-}
-
-/// Why the installed TaPaSCo stops under `program`: Vivado or an HLS compiler that states `version`.
-pub(crate) fn tapasco_refusal(program: &str, version: &str) -> Option<String> {
-    let release = Release::named_in(version)?;
-    let known = tapascos_releases();
-    let oldest = known.first()?;
-    let newest = known.last()?;
-    let tapasco = tapasco_version().map_or("this TaPaSCo".into(), |own| format!("TaPaSCo {own}"));
-    (!known.contains(&release))
-        .then(|| format!("{tapasco} refuses {program} {release}: it takes {oldest} to {newest}"))
-}
-
-/// Why TaPaSCo builds nothing for the U280 under the Vivado that states `version`.
-pub(crate) fn u280_refusal(version: &str) -> Option<String> {
-    let release = Release::named_in(version).filter(|release| !U280_RELEASES.contains(release))?;
-    let (oldest, newest) = U280_RELEASES.into_inner();
-    Some(format!("TaPaSCo refuses Vivado {release} for the U280: it takes {oldest} to {newest}"))
-}
-
-pub(crate) const ONLY_VITIS_RUN: &str = "vitis-run is on the PATH, but vitis_hls is not, as in Vitis 2025.1 and later. TaPaSCo up to \
-     2025.12 calls only vitis_hls or vivado_hls: source the settings64.sh of Vitis 2024.2 or earlier";
-
-/// What is wrong with the Yosys that states `version`, if it is too old.
-pub(crate) fn old_yosys(version: &str) -> Option<String> {
-    let number = version.split_whitespace().nth(1)?;
-    let (major, minor) = OLDEST_YOSYS;
-    (major_and_minor(number)? < OLDEST_YOSYS).then(|| {
-        format!(
-            "Yosys {number} is too old: SystemVerilog, as in pqcha's own cores, needs \
-             {major}.{minor} or later"
-        )
-    })
-}
-
-/// A sentence for each of `tools` that will not work here, alone or with the others.
-pub fn warnings(tools: &[Tool]) -> Vec<String> {
-    let found = |name: &str| tools.iter().find(|tool| tool.name == name && tool.path.is_some());
-    let version = |name: &str| found(name)?.version.as_deref();
+/// Returns a sentence for each of `tools` that will not work here, alone or with the others.
+pub fn warnings(tools: &[ToolOnPath]) -> Vec<String> {
+    let installed =
+        |tool: Tool| tools.iter().find(|found| found.name == tool.name() && found.path.is_some());
+    let version = |tool: Tool| installed(tool)?.version.as_deref();
     let mut warnings = Vec::new();
 
-    for (name, program) in [("vivado", "Vivado"), ("vitis_hls", "Vitis HLS")] {
-        warnings.extend(version(name).and_then(|stated| tapasco_refusal(program, stated)));
+    for (tool, title) in [(VIVADO, "Vivado"), (VITIS_HLS, "Vitis HLS")] {
+        warnings.extend(version(tool).and_then(|stated| tapasco_refusal(title, stated)));
     }
-    if tapasco_scripts().is_some() || found("tapasco").is_some() {
-        warnings.extend(version("vivado").and_then(u280_refusal));
-        if found("vitis-run").is_some() && found("vitis_hls").is_none() {
+    let has_tapasco = tapasco_home::scripts_folder().is_some() || installed(TAPASCO).is_some();
+    if has_tapasco {
+        warnings.extend(version(VIVADO).and_then(u280_refusal));
+        if installed(VITIS_RUN).is_some() && installed(VITIS_HLS).is_none() {
             warnings.push(ONLY_VITIS_RUN.into());
         }
     }
-    warnings.extend(version("yosys").and_then(old_yosys));
-    if version("verilator").is_some()
-        && let Err(too_old) = pqcha_devices::cores::verilator::Verilator::find()
+    warnings.extend(version(YOSYS).and_then(yosys_too_old));
+    if version(VERILATOR).is_some()
+        && let Err(too_old) = Verilator::find()
     {
         warnings.extend(too_old.lines().next().map(String::from));
     }
     warnings
+}
+
+/// Says why the installed TaPaSCo stops under Vivado or an HLS compiler that states `version`, if it
+/// does. `title` is the tool's name in that sentence.
+pub(crate) fn tapasco_refusal(title: &str, version: &str) -> Option<String> {
+    let release = Release::of_vendor(version)?;
+    let supported = releases_that_tapasco_supports();
+    if supported.contains(&release) {
+        return None;
+    }
+    let oldest = supported.iter().min()?;
+    let newest = supported.iter().max()?;
+    let tapasco = match tapasco_home::version() {
+        Some(version) => format!("TaPaSCo {version}"),
+        None => "this TaPaSCo".into(),
+    };
+    Some(format!("{tapasco} refuses {title} {release}: it takes {oldest} to {newest}"))
+}
+
+/// Lists the releases that the installed TaPaSCo has a script for. It stops under any other.
+fn releases_that_tapasco_supports() -> Vec<Release> {
+    let scripts = tapasco_home::common_scripts();
+    scripts.iter().filter_map(|name| Release::of_vendor(name.strip_prefix("common_")?)).collect()
+}
+
+/// Says why TaPaSCo builds nothing for the U280 under the Vivado that states `version`, if that is so.
+pub(crate) fn u280_refusal(version: &str) -> Option<String> {
+    let release = Release::of_vendor(version)?;
+    if U280_RELEASES.contains(&release) {
+        return None;
+    }
+    let (oldest, newest) = U280_RELEASES.into_inner();
+    Some(format!("TaPaSCo refuses Vivado {release} for the U280: it takes {oldest} to {newest}"))
+}
+
+/// Says that the Yosys which states `version` is too old, if it is.
+pub(crate) fn yosys_too_old(version: &str) -> Option<String> {
+    let number = version.split_whitespace().nth(1)?;
+    if Release::parse(number)? >= OLDEST_YOSYS {
+        return None;
+    }
+    Some(format!(
+        "Yosys {number} is too old: SystemVerilog, as in pqcha's own cores, needs {OLDEST_YOSYS} \
+         or later"
+    ))
 }

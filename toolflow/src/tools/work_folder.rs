@@ -1,133 +1,121 @@
-//! What is the same for every HLS compiler and for Yosys: finding it, running it, and reading its complaints.
+//! A folder of the cache in which an HLS compiler or Yosys works, and the log that it leaves there.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
-use pqcha_devices::cores::BuildError;
 use pqcha_runtime::Cancel;
+use pqcha_system::cache::{Cache, Entry};
+use pqcha_system::tool::{BUILD_DEADLINE, Run, end_task};
 use pqcha_system::{FileError, cannot_write, printable};
-use wait_timeout::ChildExt;
+use serde::Serialize;
 
-use crate::digest::sha256;
-use crate::sweep::schedule::{end_marked, mark};
+use super::log;
+use crate::error::ToolError;
 
-/// What a program prints, in the folder where it works.
+/// The name of the file that takes all that the tool prints.
 pub(crate) const LOG: &str = "log";
 
-/// Why a synthesis has given no result.
-#[derive(Debug, thiserror::Error)]
-pub enum ToolError {
-    /// The sources, or the folder for the result, cannot be used.
-    #[error(transparent)]
-    File(#[from] FileError),
-    /// The program refuses the sources.
-    #[error("{0}")]
-    Sources(String),
-    /// The program is missing, or has failed.
-    #[error("{0}")]
-    Tool(String),
-    /// A signal has come.
-    #[error("interrupted")]
-    Interrupted,
+/// How compilers, Bambu, and Vitis and Yosys mark an error.
+const ERROR_MARKS: [&str; 3] = ["error:", "error ->", "ERROR:"];
+
+/// How many characters of the log's last line a progress message shows.
+const SHOWN_CHARACTERS: usize = 60;
+
+/// Opens the section `name` of the cache. A failure is the machine's, and not that of a user's file.
+pub(crate) fn open_cache(name: &str) -> Result<Cache, ToolError> {
+    Cache::open(name).map_err(|error| ToolError::Tool(error.to_string()))
 }
 
-impl From<BuildError> for ToolError {
-    fn from(error: BuildError) -> Self {
-        match error {
-            BuildError::File(error) => Self::File(error),
-            BuildError::Sources(said) => Self::Sources(said),
-            BuildError::Tool(said) => Self::Tool(said),
+/// An entry of the cache, with what it takes to run a tool in it.
+pub(crate) struct WorkFolder<'a> {
+    pub entry: Entry,
+    cancel: &'a Cancel,
+    on_progress: &'a dyn Fn(&str),
+}
+
+impl<'a> WorkFolder<'a> {
+    /// Takes the folder for `key`, and waits while another pqcha has it. `on_progress` hears of that
+    /// wait, and later of how the tool gets on.
+    pub fn lock(
+        cache: &Cache,
+        label: &str,
+        key: &impl Serialize,
+        cancel: &'a Cancel,
+        on_progress: &'a dyn Fn(&str),
+    ) -> Result<Self, ToolError> {
+        let on_wait = || on_progress("waiting for another pqcha that is at it");
+        let entry = cache.lock_entry_with(label, key, cancel, &on_wait)?;
+        Ok(Self { entry, cancel, on_progress })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.entry.folder()
+    }
+
+    pub fn log_path(&self) -> PathBuf {
+        self.path().join(LOG)
+    }
+
+    pub fn read_log(&self) -> String {
+        log::read(&self.log_path())
+    }
+
+    /// Makes the folder empty, after ending any tool that a killed pqcha has left running in it.
+    pub fn clear(&self) -> Result<(), FileError> {
+        let folder = self.path();
+        let unwritable = |error| cannot_write(folder, &error);
+        end_task(folder);
+        if folder.exists() {
+            fs::remove_dir_all(folder).map_err(unwritable)?;
         }
+        fs::create_dir_all(folder).map_err(unwritable)
     }
-}
 
-/// A program on the PATH.
-pub(crate) struct Program {
-    pub path: PathBuf,
-    pub version: String,
-}
-
-impl Program {
-    pub fn find(name: &str, asking: &str) -> Option<Self> {
-        let path = std::path::absolute(which::which(name).ok()?).ok()?;
-        // Caches go by the version, so a program that tells none is known by its content.
-        let by_content = || {
-            let content = sha256(&fs::read(&path).unwrap_or_default());
-            format!("{name}, version unknown (SHA-256 {})", &content[..12])
-        };
-        let version = crate::tools::installed::version(&path, asking).unwrap_or_else(by_content);
-        Some(Self { path, version })
-    }
-}
-
-/// Runs `command` in `folder`. `doing` hears how long it has taken and what it has last said.
-pub(crate) fn run(
-    mut command: Command,
-    folder: &Path,
-    cancel: &Cancel,
-    doing: &dyn Fn(&str),
-) -> Result<(), ToolError> {
-    let (path, program) = (
-        folder.join(LOG),
-        Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string(),
-    );
-    let unwritable = |error| cannot_write(&path, &error);
-    let log = File::create(&path).map_err(unwritable)?;
-    mark(&mut command, folder);
-    command
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .stdout(log.try_clone().map_err(unwritable)?)
-        .stderr(log);
-    let failed = |error| ToolError::Tool(format!("{program} cannot be run: {error}"));
-    let (mut child, began) = (command.spawn().map_err(failed)?, Instant::now());
-    let status = loop {
-        let status = child.wait_timeout(Duration::from_millis(500)).map_err(failed)?;
-        if cancel.is_cancelled() {
-            end_marked(folder);
-            child.kill().and(child.wait()).map_err(failed)?;
-            return Err(ToolError::Interrupted);
-        } else if let Some(status) = status {
-            break status;
+    /// Runs `command` in the folder, with a new log. Fails unless the program succeeds.
+    pub fn run(&self, mut command: Command) -> Result<(), ToolError> {
+        let log_path = self.log_path();
+        let log = File::create(&log_path).map_err(|error| cannot_write(&log_path, &error))?;
+        command.current_dir(self.path());
+        let finished = Run::new(command, BUILD_DEADLINE)
+            .log_to(log)
+            .for_task(self.path())
+            .cancelled_by(self.cancel)
+            .on_progress(&|elapsed| self.report_progress(elapsed))
+            .finish()?;
+        if finished.status.success() {
+            return Ok(());
         }
-        let said = read_log(folder);
-        let last: String = said
-            .lines()
-            .rfind(|it| it.contains(char::is_alphabetic))
-            .unwrap_or_default()
-            .trim()
-            .chars()
-            .take(60)
-            .collect();
-        doing(&format!("{} s: {}", began.elapsed().as_secs(), printable(&last)));
-    };
-    if status.success() {
-        Ok(())
-    } else {
-        Err(complaint(folder, &format!("{program} has failed ({status})")))
+        let program = finished.program.file_name().unwrap_or_default().display();
+        Err(self.failure(&format!("{program} has failed ({})", finished.status)))
+    }
+
+    /// Tells how long the tool has run, and what it has printed last.
+    fn report_progress(&self, elapsed: Duration) {
+        let log = self.read_log();
+        let last_line = log.lines().rfind(|line| line.contains(char::is_alphabetic));
+        let shown: String =
+            last_line.unwrap_or_default().trim().chars().take(SHOWN_CHARACTERS).collect();
+        (self.on_progress)(&format!("{} s: {}", elapsed.as_secs(), printable(&shown)));
+    }
+
+    /// Makes an error that says `what` has gone wrong, and quotes the log. The quote is the first
+    /// error, from which the later ones follow, or else the last line.
+    pub fn failure(&self, what: &str) -> ToolError {
+        let log = self.read_log();
+        let numbered = (1..).zip(log.lines().map(str::trim));
+        let mut lines = numbered.filter(|(_, line)| !line.is_empty());
+        let last_line = lines.clone().last();
+        let first_error = lines.find(|(_, line)| is_error(line));
+        let (number, line) = first_error.or(last_line).unwrap_or((1, "it printed nothing"));
+        let place = format!("{}:{number}", self.log_path().display());
+        ToolError::Tool(format!("{what}\n  {place}: {}", printable(line)))
     }
 }
 
-pub(crate) fn read_log(folder: &Path) -> String {
-    String::from_utf8_lossy(&fs::read(folder.join(LOG)).unwrap_or_default()).into_owned()
-}
-
-/// `what`, and the first error in the log, from which the later ones follow; or else its last line.
-pub(crate) fn complaint(folder: &Path, what: &str) -> ToolError {
-    let log = read_log(folder);
-    let lines = || (1..).zip(log.lines().map(str::trim)).filter(|it| !it.1.is_empty());
-    // Yosys's summary of a front end's errors can overtake them.
-    let is_error = |(_, line): &(u32, &str)| {
-        ["error:", "error ->", "ERROR:"].iter().any(|mark| line.contains(mark))
-            && !line.contains("see full log")
-    };
-    let (number, line) =
-        lines().find(is_error).or(lines().last()).unwrap_or((1, "it printed nothing"));
-    ToolError::Tool(format!(
-        "{what}\n  {}:{number}: {}",
-        folder.join(LOG).display(),
-        printable(line)
-    ))
+fn is_error(line: &str) -> bool {
+    // Yosys's summary of a front end's errors can come before them in the log.
+    let is_summary = line.contains("see full log");
+    !is_summary && ERROR_MARKS.iter().any(|mark| line.contains(mark))
 }

@@ -1,260 +1,147 @@
-//! From a sweep file of the `open` flow to its tasks.
+//! Makes the tasks of a sweep file of the `open` flow.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use pqcha_devices::cores::manifest::Manifest;
-use pqcha_devices::cores::package::snapshot;
+use pqcha_devices::cores::package::{Files, snapshot};
 use pqcha_devices::cores::verilator::Verilator;
 use pqcha_devices::cores::{BuildError, CoreFiles};
 use pqcha_results::sweep::{Design, Instances};
-use pqcha_results::{Board, SLOTS};
-use pqcha_runtime::{Op, Scheme};
-use pqcha_system::settings::Spanned;
-use pqcha_system::{FileError, Privacy};
-use serde_json::json;
+use pqcha_system::Privacy;
+use pqcha_system::cache::Digest;
 
-use super::Step;
+use super::axes::{Axes, Setting, Usage};
+use super::command::CORE_FOLDER;
 use super::project::Project;
-use super::tools::{CORE, Simulate, Size};
-use crate::digest::digest;
-use crate::sweep::file::{Clocks, List, Parameter, Positive, SweepFile, distinct};
-use crate::sweep::schedule::{Kind, SweepError, Task};
+use super::recipe::Recipe;
+use super::simulate::Simulate;
+use super::synthesise::Synthesise;
+use crate::sweep::error::SweepError;
+use crate::sweep::file::SweepFile;
+use crate::sweep::task::{Task, TaskKind, name_stem};
 
-/// Each takes minutes, so more is likely a slip.
-const MOST_SETTINGS: usize = 1000;
+/// Lists the tasks of `file`: for each setting its simulation, its synthesis, and then its points.
+pub(super) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
+    let named = file.keys.core.as_ref().ok_or_else(|| file.error("missing key `core`"))?;
+    let core = file.core(named)?;
+    let axes = Axes::read(file, &core)?;
+    let seconds = file.timeout_seconds();
 
-/// As for `pqcha bench`.
-const LARGEST_BATCH: u32 = 16_384;
-
-type Setting<'a> = BTreeMap<&'a Spanned<String>, &'a Parameter>;
-
-/// The tasks of `file`, each after those that it needs.
-pub(crate) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
-    let (keys, wrong) =
-        (&file.keys, |cause: String| FileError::new(file.text.path().display(), cause));
-    let core = file.core(keys.core.as_ref().ok_or_else(|| wrong("missing key `core`".into()))?)?;
-    let ((scheme, op), settings) = (call(file, &core)?, settings(file)?);
-    let (counts, batches) = (
-        numbers(file, keys.counts.as_ref(), SLOTS)?,
-        numbers(file, keys.batches.as_ref(), LARGEST_BATCH)?,
-    );
-    let cards = cards(file)?;
-    let clocks = clocks(file)?;
-    file.check_points(&[settings.len(), cards.len(), clocks.len(), counts.len(), batches.len()])?;
-    let mut placings = Vec::new();
-    for &card in &cards {
-        for &mhz in &clocks {
-            for &count in &counts {
-                placings.extend(batches.iter().map(|&batch| (card, mhz, count, batch)));
-            }
-        }
-    }
-    let reserve = match &keys.reserve {
-        Some(it) if *it.get_ref() > 99 => {
-            return Err(file.text.error(it.span(), "`reserve` is a percentage, up to 99").into());
-        }
-        given => given.as_ref().map_or(30, |it| *it.get_ref()),
-    };
-
-    let (seconds, mut tasks) = (file.timeout_seconds(), Vec::new());
-    for values in settings {
-        let mut manifest = core.clone();
-        let mut parameters = BTreeMap::new();
-        for (name, parameter) in values {
-            manifest.set_parameter(file.parameter(name, parameter));
-            parameters.insert(name.get_ref().clone(), parameter.text.clone());
-        }
-        let core_files = files_of_setting(&manifest, &core)?;
-        let files = snapshot(&manifest, &core_files)?;
-        let is_private = core_files.privacy(&manifest) != Privacy::Public;
-        let setting = parameters
-            .iter()
-            .fold(core.pe.name.clone(), |text, (name, value)| format!("{text} {name}={value}"));
-        let stem: String =
-            setting.replace(|c: char| !c.is_ascii_alphanumeric(), "_").chars().take(60).collect();
-        let sources = digest(&files);
-        let mut shared = |folder: &str, inputs: String, title: &str, step: Step| {
-            let name = format!("{folder}/{stem}-{inputs}");
-            let files = files
-                .iter()
-                .map(|(path, bytes)| (Path::new(CORE).join(path), bytes.clone()))
-                .collect();
-            let (title, recipe) = (format!("{title} of {setting}"), json!(step));
-            tasks.push(Task {
-                name: name.clone(),
-                title,
-                kind: Kind::Shared,
-                needs: Vec::new(),
-                recipe,
-                files,
-                is_private,
-            });
-            name
-        };
-        let (scheme, op, records) =
-            (scheme.to_string(), op.to_string(), keys.records.map_or(10, |it| it.0));
-        let inputs = digest(&(&sources, &scheme, &op, records, &batches));
-        let simulate =
-            Step::Simulate(Simulate { scheme, op, records, batches: batches.clone(), seconds });
-        let needs = vec![
-            shared("simulation", inputs, "simulation", simulate),
-            shared("synthesis", sources, "synthesis", Step::Size(Size { seconds })),
-        ];
-
-        for &(card, mhz, count, batch) in &placings {
-            let (platform, design) =
-                (card.platform.to_owned(), format!("{setting} x{count}, batch {batch}"));
-            let project = Project {
-                setting: setting.clone(),
-                parameters: parameters.clone(),
-                card,
-                count,
-                batch,
-                mhz,
-                reserve,
-            };
-            let pes = vec![Instances { name: core.pe.name.clone(), id: core.pe.id, count }];
-            tasks.push(Task {
-                name: format!(
-                    "points/{platform}-{stem}-x{count}-{batch}-{mhz}MHz-{}",
-                    digest(&(&needs, &project))
-                ),
-                title: format!("{design} on {platform} at {mhz} MHz"),
-                kind: Kind::Point(Design {
-                    platform,
-                    design,
-                    pes,
-                    clock: mhz.to_string(),
-                    batch: Some(batch),
-                }),
-                needs: needs.clone(),
-                recipe: json!(Step::Project(project)),
-                files: BTreeMap::new(),
-                is_private: false,
-            });
+    let mut tasks = Vec::new();
+    for setting in &axes.settings {
+        let configured = ConfiguredCore::new(file, &core, setting)?;
+        let shared = [configured.simulation(&axes, seconds), configured.synthesis(seconds)];
+        let needs: Vec<_> = shared.iter().map(|task| task.name.clone()).collect();
+        tasks.extend(shared);
+        for usage in axes.usages() {
+            tasks.push(configured.point(usage, axes.reserve_percent, &needs));
         }
     }
     Ok(tasks)
 }
 
-/// The files of one `setting` of `core`.
-fn files_of_setting(setting: &Manifest, core: &Manifest) -> Result<CoreFiles, BuildError> {
-    // Without Verilator no step can run, but the plan can still be shown.
-    if Verilator::find().is_err() {
-        return CoreFiles::listed(setting);
+/// The core with the parameters of one setting.
+struct ConfiguredCore<'a> {
+    core: &'a Manifest,
+    /// The text of each parameter's value, by the parameter's name.
+    parameters: BTreeMap<String, String>,
+    /// The core's name and the parameters, as in `mlkem Butterflies=4`.
+    title: String,
+    /// A copy of the core that needs no other file, and whose manifest has the parameters.
+    files: Files,
+    files_digest: String,
+    is_private: bool,
+}
+
+impl<'a> ConfiguredCore<'a> {
+    fn new(file: &SweepFile, core: &'a Manifest, setting: &Setting) -> Result<Self, BuildError> {
+        let mut manifest = core.clone();
+        let mut parameters = BTreeMap::new();
+        let mut title = core.pe.name.clone();
+        for (name, parameter) in setting {
+            manifest.set_parameter(file.parameter(name, parameter));
+            parameters.insert(name.get_ref().clone(), parameter.text.clone());
+            title += &format!(" {name}={}", parameter.text);
+        }
+        let core_files = find_files(&manifest, core)?;
+        let files = snapshot(&manifest, &core_files)?;
+        let files_digest = Digest::of_json(&files).short();
+        let is_private = core_files.privacy(&manifest) != Privacy::Public;
+        Ok(Self { core, parameters, title, files, files_digest, is_private })
     }
-    match CoreFiles::find(setting) {
-        // The core refuses these values. That fails the setting's own steps, and no other's.
+
+    fn simulation(&self, axes: &Axes, seconds: u64) -> Task {
+        let simulate = Simulate {
+            scheme: axes.scheme.to_string(),
+            op: axes.op.to_string(),
+            records: axes.records,
+            batches: axes.batches.clone(),
+            seconds,
+        };
+        let inputs =
+            (&self.files_digest, &simulate.scheme, &simulate.op, axes.records, &axes.batches);
+        let digest = Digest::of_json(&inputs).short();
+        self.shared_task("simulation", &digest, Recipe::Simulate(simulate))
+    }
+
+    fn synthesis(&self, seconds: u64) -> Task {
+        let recipe = Recipe::Synthesise(Synthesise { seconds });
+        self.shared_task("synthesis", &self.files_digest, recipe)
+    }
+
+    /// Makes a task that works on a copy of the core. `work` names it, and the folder that holds it.
+    fn shared_task(&self, work: &str, digest: &str, recipe: Recipe) -> Task {
+        let name = format!("{work}/{}-{digest}", self.stem());
+        let title = format!("{work} of {}", self.title);
+        let mut task = Task::new(name, title, TaskKind::Shared, recipe);
+        task.add_files(CORE_FOLDER, &self.files);
+        task.is_private = self.is_private;
+        task
+    }
+
+    fn point(&self, usage: Usage, reserve: u32, needs: &[String]) -> Task {
+        let Usage { board, mhz, count, batch } = usage;
+        let platform = board.platform;
+        let project = Project {
+            setting: self.title.clone(),
+            parameters: self.parameters.clone(),
+            board,
+            count,
+            batch,
+            mhz,
+            reserve,
+        };
+        let design = Design {
+            platform: platform.into(),
+            design: format!("{} x{count}, batch {batch}", self.title),
+            pes: vec![Instances { name: self.core.pe.name.clone(), id: self.core.pe.id, count }],
+            clock: mhz.to_string(),
+            batch: Some(batch),
+        };
+
+        let digest = Digest::of_json(&(needs, &project)).short();
+        let name = format!("points/{platform}-{}-x{count}-{batch}-{mhz}MHz-{digest}", self.stem());
+        let title = format!("{} on {platform} at {mhz} MHz", design.design);
+        let mut task = Task::new(name, title, TaskKind::Point(design), Recipe::Project(project));
+        task.needs = needs.to_vec();
+        task
+    }
+
+    /// Returns the title as a part of a folder's name.
+    fn stem(&self) -> String {
+        name_stem(&self.title.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+    }
+}
+
+/// Finds the files of `configured`, which is `core` with the parameters of one setting.
+fn find_files(configured: &Manifest, core: &Manifest) -> Result<CoreFiles, BuildError> {
+    // Without Verilator no task can run, but the plan can still be shown.
+    if Verilator::find().is_err() {
+        return CoreFiles::listed(configured);
+    }
+    match CoreFiles::find(configured) {
+        // The core refuses these values. That will fail this setting's own tasks, and no other's.
         Err(BuildError::Sources(_)) => CoreFiles::find(core),
         found => found,
-    }
-}
-
-/// The call that is timed. Of those that fit the file, ML-KEM-768's encapsulation goes first.
-fn call(file: &SweepFile, core: &Manifest) -> Result<(Scheme, Op), FileError> {
-    fn parsed<T: std::str::FromStr<Err: ToString>>(
-        file: &SweepFile,
-        given: Option<&Spanned<String>>,
-    ) -> Result<Option<T>, FileError> {
-        given
-            .map(|it| {
-                it.get_ref()
-                    .parse()
-                    .map_err(|error: T::Err| file.text.error(it.span(), error.to_string()))
-            })
-            .transpose()
-    }
-    let keys = &file.keys;
-    let (scheme, op): (Option<Scheme>, Option<Op>) =
-        (parsed(file, keys.scheme.as_ref())?, parsed(file, keys.op.as_ref())?);
-    let is_offered = |&(scheme, op): &(Scheme, Op)| {
-        core.pe.functions.iter().any(|it| it.scheme == Some(scheme) && it.name == op.name())
-    };
-    let fitting = Scheme::calls()
-        .filter(is_offered)
-        .filter(|it| scheme.is_none_or(|s| s == it.0) && op.is_none_or(|o| o == it.1));
-    fitting.min_by_key(|it| (it.0 != Scheme::MlKem768, it.1 != Op::Encaps)).ok_or_else(|| {
-        let spans = keys
-            .op
-            .iter()
-            .chain(&keys.scheme)
-            .map(Spanned::span)
-            .chain(keys.core.iter().map(Spanned::span));
-        let such = if scheme.is_some() || op.is_some() { "such " } else { "" };
-        file.text.error(
-            spans.into_iter().next().unwrap_or_default(),
-            format!("`{}` has no {such}NIST call to time", core.pe.name),
-        )
-    })
-}
-
-/// Every combination of the parameters' values, once.
-fn settings(file: &SweepFile) -> Result<Vec<Setting<'_>>, FileError> {
-    let mut all = vec![Setting::new()];
-    for (name, list) in &file.keys.parameters {
-        let mut seen = HashSet::new();
-        let values = list.0.iter().map(Spanned::get_ref);
-        let values: Vec<_> = values.filter(|value| seen.insert(&value.text)).collect();
-        if all.len() * values.len() > MOST_SETTINGS {
-            let cause = format!("with `{name}`, there are more than {MOST_SETTINGS} settings");
-            return Err(file.text.error(name.span(), cause));
-        }
-        let mut longer = Vec::new();
-        for setting in &all {
-            for &value in &values {
-                let mut setting = setting.clone();
-                setting.insert(name, value);
-                longer.push(setting);
-            }
-        }
-        all = longer;
-    }
-    Ok(all)
-}
-
-fn cards(file: &SweepFile) -> Result<Vec<&'static Board>, FileError> {
-    let mut boards = Vec::new();
-    for named in &file.keys.platforms.0 {
-        let Some(board) = Board::named(named.get_ref()) else {
-            let known: Vec<_> = Board::ALL.iter().map(|board| board.platform).collect();
-            let cause = format!("the link model has {}, and no `{named}`", known.join(" and "));
-            return Err(file.text.error(named.span(), cause));
-        };
-        if !boards.contains(&board) {
-            boards.push(board);
-        }
-    }
-    Ok(boards)
-}
-
-/// Ascending; `[1]` without a list.
-fn numbers(
-    file: &SweepFile,
-    list: Option<&List<Positive>>,
-    most: u32,
-) -> Result<Vec<u32>, FileError> {
-    let checked = |number: &Spanned<Positive>| match number.get_ref().0 {
-        value if value <= most => Ok(value),
-        value => Err(file.text.error(number.span(), format!("{value} is above {most}"))),
-    };
-    let mut all =
-        list.map_or(Ok(vec![1]), |list| list.0.iter().map(checked).collect::<Result<Vec<_>, _>>())?;
-    all.sort_unstable();
-    all.dedup();
-    Ok(all)
-}
-
-fn clocks(file: &SweepFile) -> Result<Vec<u32>, FileError> {
-    match file.keys.clocks.get_ref() {
-        Clocks::Each(list) => Ok(distinct(list.iter().map(|clock| clock.get_ref().0))),
-        Clocks::Highest(_) => {
-            let cause =
-                "the `open` flow places and routes nothing, so it cannot search for a clock";
-            Err(file
-                .text
-                .error(file.keys.clocks.span(), cause)
-                .advise("list those to assume, like [125, 200]"))
-        }
     }
 }

@@ -1,42 +1,117 @@
-//! `tapasco compose` for one point: at one clock, or at those that a search leads to.
+//! The task of one point: it builds the design at one clock, or at those that a search leads to.
 
-use std::fs;
 use std::path::Path;
 
-use pqcha_results::Figure;
-use pqcha_results::sweep::{Attempt, Implementation, Instances, Status};
-use pqcha_system::{FileError, cannot_read, write_whole};
+use pqcha_results::sweep::{Attempt, Instances, Status};
 use serde::{Deserialize, Serialize};
 
-use super::call::{Limits, PROJECT, core_folder, failure, workspace};
+use super::bitstream::Build;
 use super::search::{self, Tried};
-use crate::ip::jobs::ARCHITECTURE;
-use crate::reports::{Timing, Utilization};
+use super::workspace::Limits;
+use crate::stored::{load, save};
 use crate::sweep::file::Effort;
-use crate::sweep::outcome::Outcome;
-use crate::sweep::schedule::{Halt, Invocation, JOURNAL, TaskDir, load, save};
+use crate::sweep::outcome::{Halt, Outcome};
+use crate::sweep::store::JOURNAL_FILE;
+use crate::sweep::task_dir::TaskDir;
+
+/// The line that follows the first command of a search in a dry run.
+const SEARCH_GOES_ON: &str =
+    "# and again at other clocks, by the slack, until the highest that closes is known";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Compose {
     pub platform: String,
     pub pes: Vec<Instances>,
-    /// Ascending. The point is the highest that closes timing.
+    /// The clocks that may be tried, in ascending order. The point has the highest that closes timing.
     pub clocks: Vec<u32>,
     pub effort: Effort,
     pub keep_projects: bool,
     pub limits: Limits,
 }
 
-/// The clocks that are done with, so that a search goes on where it was stopped.
+impl Compose {
+    pub fn commands(&self, folder: &Path) -> Vec<String> {
+        let first_mhz = search::next_clock(&self.clocks, &[]).unwrap_or_default();
+        let mut lines = vec![self.build(first_mhz).command(folder)];
+        if self.is_search() {
+            lines.push(SEARCH_GOES_ON.into());
+        }
+        lines
+    }
+
+    pub fn run(&self, task_dir: &TaskDir) -> Result<Outcome, Halt> {
+        let journal_path = task_dir.path().join(JOURNAL_FILE);
+        let round = task_dir.store.retries(task_dir.name);
+        let mut journal: Journal = load(&journal_path)?.unwrap_or_default();
+        // `--retry` gives the clocks that have timed out another try.
+        journal
+            .entries
+            .retain(|entry| entry.outcome.status != Status::Timeout || entry.round == round);
+
+        while let Some(mhz) = search::next_clock(&self.clocks, &journal.tried()) {
+            task_dir.report_progress(&format!("{mhz} MHz"));
+            let outcome = match self.build(mhz).run(task_dir) {
+                Ok(outcome) => outcome,
+                Err(Halt::Outcome(outcome)) => *outcome,
+                Err(Halt::Interrupted) => return Err(Halt::Interrupted),
+            };
+            let has_failed = outcome.status == Status::Failed;
+            journal.entries.push(Entry { mhz, round, outcome });
+            // A failure such as a lost licence says nothing about a clock, so the search neither goes
+            // on from it nor keeps it.
+            if has_failed {
+                break;
+            }
+            save(&journal_path, &journal)?;
+            task_dir.record_interim(self.conclusion(&journal))?;
+        }
+        Ok(self.conclusion(&journal))
+    }
+
+    fn is_search(&self) -> bool {
+        self.clocks.len() > 1
+    }
+
+    fn build(&self, mhz: u32) -> Build<'_> {
+        Build {
+            platform: &self.platform,
+            pes: &self.pes,
+            mhz,
+            effort: self.effort,
+            keep_project: self.keep_projects,
+            is_part_of_search: self.is_search(),
+            limits: self.limits,
+        }
+    }
+
+    /// Makes the point's outcome from all its builds so far.
+    fn conclusion(&self, journal: &Journal) -> Outcome {
+        let Some(decisive) = journal.decisive() else {
+            return Outcome::because(Status::Failed, "there is no clock to try");
+        };
+        let mut outcome = decisive.outcome.clone();
+        outcome.attempts = journal.entries.iter().map(Entry::attempt).collect();
+        if let Some(best) = journal.best() {
+            outcome.implementation = best.outcome.implementation.clone();
+        }
+        if self.is_search() {
+            outcome.cause = journal.cause_of_search(decisive);
+        }
+        outcome
+    }
+}
+
+/// The clocks that have been built, so that a search goes on where it was stopped.
 #[derive(Default, Serialize, Deserialize)]
 struct Journal {
     entries: Vec<Entry>,
 }
 
+/// One build of a point.
 #[derive(Serialize, Deserialize)]
 struct Entry {
     mhz: u32,
-    /// The round of the task in which it was tried.
+    /// How often the task had been retried when this build ran.
     round: usize,
     outcome: Outcome,
 }
@@ -53,187 +128,43 @@ impl Entry {
     }
 }
 
-/// What TaPaSCo calls the log and the bitstream.
-pub(super) fn project_name(platform: &str, pes: &[Instances], mhz: u32) -> String {
-    let pes: Vec<_> = pes.iter().map(|pe| format!("{}_{}", pe.name, pe.count)).collect();
-    format!("{ARCHITECTURE}-{platform}--{}--{mhz:03}", pes.join("_"))
-}
-
-impl Compose {
-    fn call(&self, mhz: u32, workspace: &Path) -> Invocation {
-        let pes: Vec<_> = self.pes.iter().map(|pe| format!("{} x {}", pe.name, pe.count)).collect();
-        let effort = serde_json::json!(self.effort);
-        // Left to itself, TaPaSCo deletes a project only if it has succeeded, and so keeps a failure's logs.
-        let keep = if self.keep_projects { " --deleteProjects false" } else { "" };
-        let options =
-            format!("@ {mhz} MHz --effortLevel {}{keep}", effort.as_str().unwrap_or_default());
-        let mut job = vec!["compose".to_owned(), format!("[{}]", pes.join(", "))];
-        job.extend(options.split(' ').map(str::to_owned));
-        self.limits.tapasco(&job, &self.platform, workspace)
+impl Journal {
+    fn tried(&self) -> Vec<Tried> {
+        self.entries.iter().map(Entry::tried).collect()
     }
 
-    pub fn commands(&self, folder: &Path) -> Vec<String> {
-        let first = search::next(&self.clocks, &[]).unwrap_or_default();
-        let call = self.call(first, &folder.join(format!("{first}MHz"))).to_string();
-        let more =
-            "# and again at other clocks, by the slack, until the highest that closes is known";
-        [call].into_iter().chain((self.clocks.len() > 1).then(|| more.into())).collect()
+    fn with_status(&self, status: Status) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| entry.outcome.status == status)
     }
 
-    pub fn run(&self, task_dir: &TaskDir) -> Result<Outcome, Halt> {
-        let (path, round) = (task_dir.folder().join(JOURNAL), task_dir.store.round(task_dir.name));
-        let mut journal: Journal = load(&path)?.unwrap_or_default();
-        journal.entries.retain(|it| it.outcome.status != Status::Timeout || it.round == round);
-        loop {
-            let tried: Vec<_> = journal.entries.iter().map(Entry::tried).collect();
-            let Some(mhz) = search::next(&self.clocks, &tried) else { break };
-            task_dir.doing(&format!("{mhz} MHz"));
-            let outcome = match self.attempt(mhz, task_dir) {
-                Err(Halt::With(outcome)) => *outcome,
-                attempted => attempted?,
-            };
-            let has_failed = outcome.status == Status::Failed;
-            journal.entries.push(Entry { mhz, round, outcome });
-            // A lost licence says nothing about a clock, so no answer may be drawn from it.
-            if has_failed {
-                break;
+    /// Finds the build with the highest clock that closes timing.
+    fn best(&self) -> Option<&Entry> {
+        self.with_status(Status::Ok).max_by_key(|entry| entry.mhz)
+    }
+
+    /// Finds the build that gives the point its status: a failure, or else the best, or else the one
+    /// with the lowest clock.
+    fn decisive(&self) -> Option<&Entry> {
+        let failure = self.with_status(Status::Failed).next();
+        let lowest = self.entries.iter().min_by_key(|entry| entry.mhz);
+        failure.or(self.best()).or(lowest)
+    }
+
+    /// Says why a search has the status of its `decisive` build, or gives a caveat if that is `ok`.
+    fn cause_of_search(&self, decisive: &Entry) -> Option<String> {
+        let mhz = decisive.mhz;
+        let cause = decisive.outcome.cause.as_deref().unwrap_or_default();
+        Some(match (decisive.outcome.status, self.best()) {
+            (Status::Ok, _) => {
+                let timed_out = self.with_status(Status::Timeout).map(|entry| entry.mhz);
+                let next_higher = timed_out.filter(|&other| other > mhz).min()?;
+                format!("{next_higher} MHz timed out, and might close too")
             }
-            save(&path, &journal)?;
-            task_dir.record_interim(self.conclusion(&journal.entries))?;
-        }
-        Ok(self.conclusion(&journal.entries))
-    }
-
-    fn conclusion(&self, entries: &[Entry]) -> Outcome {
-        let with = |status| entries.iter().filter(move |it| it.outcome.status == status);
-        let best = with(Status::Ok).max_by_key(|it| it.mhz);
-        let decisive =
-            with(Status::Failed).next().or(best).or(entries.iter().min_by_key(|it| it.mhz));
-        let Some(Entry { mhz, outcome, .. }) = decisive else {
-            return Outcome::because(Status::Failed, "there is no clock to try");
-        };
-        let mut outcome =
-            Outcome { attempts: entries.iter().map(Entry::attempt).collect(), ..outcome.clone() };
-        if let Some(best) = best {
-            outcome.implementation.clone_from(&best.outcome.implementation);
-        }
-        if self.clocks.len() > 1 {
-            let cause = outcome.cause.take().unwrap_or_default();
-            let unknown = with(Status::Timeout).map(|it| it.mhz).filter(|other| other > mhz).min();
-            outcome.cause = match (outcome.status, best) {
-                (Status::Ok, _) => {
-                    unknown.map(|it| format!("{it} MHz timed out, and might close too"))
-                }
-                (Status::Failed, Some(best)) => {
-                    Some(format!("{} MHz closes, but at {mhz} MHz: {cause}", best.mhz))
-                }
-                (Status::Failed, None) => Some(format!("at {mhz} MHz: {cause}")),
-                _ => Some(format!("no clock closes; at {mhz} MHz: {cause}")),
-            };
-        }
-        outcome
-    }
-
-    /// Copies the cores into `workspace`. With no kernel there, TaPaSCo cannot make others.
-    fn bring_cores(&self, task_dir: &TaskDir, workspace: &Path) -> Result<(), FileError> {
-        // The zip under the kernel's own name is a link, which a move of the sweep's folder breaks.
-        let synthesised =
-            task_dir.needs.iter().filter_map(|need| need.synthesis.as_ref()).map(|it| {
-                (
-                    &it.pe,
-                    it.core.join("core.json"),
-                    it.core.join(format!("{}_{ARCHITECTURE}.zip", it.pe)),
-                )
-            });
-        let imported = task_dir.needs.iter().filter_map(|need| need.imported.as_ref());
-        for (pe, description, zip) in
-            synthesised.chain(imported.map(|it| (&it.pe, it.description.clone(), it.zip.clone())))
-        {
-            let to = core_folder(workspace, pe, &self.platform).join("ipcore");
-            for (from, name) in [(description, "core.json".into()), (zip, format!("{pe}.zip"))] {
-                let from = task_dir.store.path(from);
-                write_whole(
-                    &to.join(name),
-                    &fs::read(&from).map_err(|it| cannot_read(&from, &it))?,
-                )?;
+            (Status::Failed, Some(best)) => {
+                format!("{} MHz closes, but at {mhz} MHz: {cause}", best.mhz)
             }
-        }
-        Ok(())
+            (Status::Failed, None) => format!("at {mhz} MHz: {cause}"),
+            _ => format!("no clock closes; at {mhz} MHz: {cause}"),
+        })
     }
-
-    fn attempt(&self, mhz: u32, task_dir: &TaskDir) -> Result<Outcome, Halt> {
-        let workspace = workspace(task_dir, &format!("{mhz}MHz"))?;
-        self.bring_cores(task_dir, &workspace)?;
-        let ended = task_dir.run(&self.call(mhz, &workspace), self.limits.time(), None)?;
-
-        let each = |text: fn(&Instances) -> String| self.pes.iter().map(text).collect::<Vec<_>>();
-        let (names, counts) = (each(|pe| pe.name.clone()), each(|pe| format!("{:03}", pe.count)));
-        let folder = workspace.join(format!(
-            "compose/{ARCHITECTURE}/{}/{}/{}/{mhz:03}.0",
-            self.platform,
-            names.join("__"),
-            counts.join("_")
-        ));
-        let named =
-            |kind| folder.join(format!("{}.{kind}", project_name(&self.platform, &self.pes, mhz)));
-        let (log, report) = (named("log"), folder.join("timing.txt"));
-        let shown = |path: &Path| task_dir.relative(path).display().to_string();
-        if ended.status.is_none() {
-            return Ok(self.limits.timed_out("compose").see(shown(&log)));
-        } else if ended.said.contains("Vivado timeout for") {
-            let cause = "TaPaSCo ended Vivado, as it does after 24 hours whatever `timeout` says";
-            return Ok(Outcome::because(Status::Timeout, cause).see(shown(&log)));
-        } else if !report.exists() {
-            let mut outcome = failure(task_dir, &ended, &log, "a timing report");
-            // At a lower clock the router has fewer conflicts to settle.
-            let is_unroutable = outcome.cause.as_ref().is_some_and(|it| it.contains("[Route 35-"));
-            if is_unroutable && self.clocks.len() > 1 {
-                outcome.status = Status::Timing;
-            }
-            return Ok(outcome);
-        }
-
-        // From here on TaPaSCo's exit code is no guide: it is 0 down to a slack of -0.3 ns, and for any
-        // failure of Vivado after the timing report.
-        let timing = Timing::read(&report)?;
-        let area = |name| Utilization::read(&folder.join(name)).map(|report| report.used);
-        let bitstream =
-            ["bit", "pdi", "bit.bin", "tar"].map(named).into_iter().find(|it| it.is_file());
-        let bitstream = bitstream.filter(|it| {
-            fs::metadata(it).is_ok_and(|it| it.len() > 0)
-                && !ended.said.contains("non-zero exit code")
-        });
-        if !timing.is_met() && !self.keep_projects {
-            // A project that is left costs only space.
-            let _ = fs::remove_dir_all(folder.join(PROJECT));
-        }
-        let implementation = Implementation {
-            mhz,
-            wns_ns: Figure::estimated(timing.setup),
-            whs_ns: Figure::estimated(timing.hold),
-            wpws_ns: Figure::estimated(timing.pulse_width),
-            area: area("utilization_userlogic.txt")?,
-            total_area: area("utilization.txt")?,
-            tool: timing.tool.clone().unwrap_or("Vivado".into()),
-            bitstream: bitstream.filter(|_| timing.is_met()).map(|it| task_dir.relative(&it)),
-        };
-        let outcome = match (timing.is_met(), &implementation.bitstream) {
-            (true, Some(_)) => Outcome::new(Status::Ok),
-            (true, None) => failure(task_dir, &ended, &log, "a bitstream"),
-            (false, _) => Outcome::because(Status::Timing, violation(&timing)).see(shown(&report)),
-        };
-        Ok(Outcome { implementation: Some(implementation), ..outcome })
-    }
-}
-
-fn violation(timing: &Timing) -> String {
-    let slacks =
-        [("setup", timing.setup), ("hold", timing.hold), ("pulse-width", timing.pulse_width)];
-    let negative = slacks.iter().filter(|(_, slack)| slack.is_sign_negative());
-    let mut parts: Vec<_> =
-        negative.map(|(kind, slack)| format!("{kind} slack {slack:.3} ns")).collect();
-    parts.push(format!("failing endpoints: {}", timing.failing_endpoints));
-    let path = timing.worst_path.iter().filter(|_| timing.setup.is_sign_negative());
-    parts.extend(path.map(|(from, to)| format!("worst path from {from} to {to}")));
-    parts.join("; ")
 }

@@ -1,54 +1,56 @@
-//! `tapasco import` of one RTL core, for one platform.
+//! The task that runs `tapasco import` for one RTL core and one platform.
 
 use std::path::Path;
 
 use pqcha_results::sweep::Status;
 use serde::{Deserialize, Serialize};
 
-use super::call::{Limits, core_folder, failure, workspace};
-use crate::sweep::outcome::{Imported, Outcome};
-use crate::sweep::schedule::{Halt, Invocation, TaskDir};
+use super::failure;
+use super::workspace::{self, Limits, RUN_FOLDER};
+use crate::sweep::outcome::{Halt, Imported, Outcome};
+use crate::sweep::task_dir::TaskDir;
+use crate::sweep::tool_call::ToolCall;
+use crate::tools::command_line::CommandLine;
 
-/// The task's copy of the IP.
-pub(super) const ZIP: &str = "ip.zip";
+/// The name of the task's copy of the IP.
+pub(super) const ZIP_FILE: &str = "ip.zip";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Import {
     pub platform: String,
+    /// What TaPaSCo calls the core.
     pub name: String,
     pub id: u32,
     pub limits: Limits,
 }
 
 impl Import {
-    fn call(&self, folder: &Path, workspace: &Path) -> Invocation {
-        let job = [
-            "import".into(),
-            folder.join(ZIP).display().to_string(),
-            "as".into(),
-            self.id.to_string(),
-        ];
-        self.limits.tapasco(&job, &self.platform, workspace)
-    }
-
     pub fn commands(&self, folder: &Path) -> Vec<String> {
-        vec![self.call(folder, &folder.join("run")).to_string()]
+        vec![self.line(&folder.join(ZIP_FILE), &folder.join(RUN_FOLDER)).to_string()]
     }
 
     pub fn run(&self, task_dir: &TaskDir) -> Result<Outcome, Halt> {
-        let (folder, workspace) = (task_dir.folder(), workspace(task_dir, "run")?);
-        let ended = task_dir.run(&self.call(&folder, &workspace), self.limits.time(), None)?;
-        let description =
-            core_folder(&workspace, &self.name, &self.platform).join("ipcore/core.json");
-        Ok(match ended.status {
-            None => self.limits.timed_out("import").see(task_dir.log()),
-            Some(status) if status.success() && description.is_file() => {
-                let [description, zip] =
-                    [description, folder.join(ZIP)].map(|it| task_dir.relative(&it));
-                let imported = Some(Imported { pe: self.name.clone(), description, zip });
-                Outcome { imported, ..Outcome::new(Status::Ok) }
-            }
-            Some(_) => failure(task_dir, &ended, &workspace.join("import.log"), "a core"),
-        })
+        let zip = task_dir.path().join(ZIP_FILE);
+        let workspace = workspace::create(task_dir, RUN_FOLDER)?;
+        let call = ToolCall::new("import", self.line(&zip, &workspace), self.limits.seconds);
+        let ended = call.run(task_dir)?;
+
+        let folder = workspace::core_folder(&workspace, &self.name, &self.platform);
+        let description = folder.join("ipcore/core.json");
+        if !ended.status.success() || !description.is_file() {
+            let log = workspace.join("import.log");
+            return Ok(failure::explain(task_dir, &ended, &log, "a core"));
+        }
+        let imported = Imported {
+            pe: self.name.clone(),
+            description: task_dir.relative(&description).into(),
+            zip: task_dir.relative(&zip).into(),
+        };
+        Ok(Outcome { imported: Some(imported), ..Outcome::new(Status::Ok) })
+    }
+
+    fn line(&self, zip: &Path, workspace: &Path) -> CommandLine {
+        let job = ["import", &zip.to_string_lossy(), "as", &self.id.to_string()];
+        workspace::tapasco(&job, &self.platform, self.limits, workspace)
     }
 }

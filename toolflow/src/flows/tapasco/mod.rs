@@ -1,70 +1,101 @@
 //! The `tapasco` flow: `tapasco hls` for each kernel, `tapasco import` for each RTL core,
-//! `tapasco compose` for each point, and a card.
+//! `tapasco compose` for each point, and a test on the card.
 //!
-//! Every call of TaPaSCo gets a new workspace. It would skip HLS wherever it finds an old core, and it
-//! watches every folder of a workspace, so two calls cannot share one.
+//! This folder may use `sweep`, `hls`, `ip`, `reports` and `tools`, and no other flow.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `platform`, `requirements` | TaPaSCo's platforms, and what must be installed for each kind of task |
+//! | `workspace` | The workspace in which one call of `tapasco` runs |
+//! | `failure` | Finding the line of a log that says why a call has failed |
+//! | `hls`, `import` | The tasks that make a core of a kernel, or of RTL |
+//! | `bitstream` | Building one design at one clock |
+//! | `search`, `compose` | The task of a point, which may try several clocks |
+//! | `card` | The task that tests a point on the card |
+//! | `recipe` | Which of these a task is |
+//! | `plan` | From the sweep file to its tasks |
 
-mod call;
+mod bitstream;
 mod card;
 mod compose;
-mod cores;
+mod failure;
 mod hls;
 mod import;
-mod install;
 mod plan;
+mod platform;
+mod recipe;
+mod requirements;
 mod search;
+mod workspace;
 
-use plan::Step;
-pub(crate) use plan::plan;
+use std::path::Path;
+
 use pqcha_results::Board;
 use pqcha_system::FileError;
 
-use crate::sweep::outcome::Outcome;
-use crate::sweep::schedule::{Flow, Halt, Store, Task, TaskDir};
+use self::recipe::Recipe;
+use self::requirements::Work;
+use crate::sweep::error::SweepError;
+use crate::sweep::file::SweepFile;
+use crate::sweep::flow::Flow;
+use crate::sweep::outcome::{Halt, Outcome};
+use crate::sweep::store::Store;
+use crate::sweep::task::Task;
+use crate::sweep::task_dir::TaskDir;
 use crate::sweep::versions::SweepTool;
 
-pub(crate) struct Tapasco;
+pub(super) struct TapascoFlow;
 
-impl Flow for Tapasco {
+impl Flow for TapascoFlow {
+    fn plan(&self, file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepError> {
+        plan::plan(file, folder)
+    }
+
+    fn can_read(&self, task: &Task) -> bool {
+        task.recipe::<Recipe>().is_ok()
+    }
+
     fn missing(&self, tasks: &[&Task]) -> Vec<String> {
-        let steps: Vec<Step> = tasks.iter().filter_map(|task| task.read().ok()).collect();
-        let has = |kind: fn(&Step) -> bool| steps.iter().any(kind);
-        install::missing(install::Needs {
-            hls: has(|step| matches!(step, Step::Hls(_))),
-            import: has(|step| matches!(step, Step::Import(_))),
-            compose: has(|step| matches!(step, Step::Compose(_))),
-            u280: has(
-                |step| matches!(step, Step::Compose(design) if design.platform == Board::AU280.platform),
-            ),
-            card: has(|step| matches!(step, Step::Card(_))),
-        })
+        let mut work = Work::default();
+        for recipe in tasks.iter().filter_map(|task| task.recipe().ok()) {
+            match recipe {
+                Recipe::Hls(_) => work.runs_hls = true,
+                Recipe::Import(_) => work.imports = true,
+                Recipe::Compose(compose) => {
+                    work.composes = true;
+                    work.composes_for_u280 |= compose.platform == Board::AU280.platform;
+                }
+                Recipe::Card(_) => work.uses_card = true,
+            }
+        }
+        work.missing()
     }
 
     fn tools(&self, task: &Task) -> &'static [SweepTool] {
-        match task.read() {
-            Ok(Step::Hls(_)) => &[SweepTool::Tapasco, SweepTool::Hls],
-            Ok(Step::Import(_)) => &[SweepTool::Tapasco],
-            Ok(Step::Compose(_)) => &[SweepTool::Tapasco, SweepTool::Vivado],
-            Ok(Step::Card(_)) | Err(_) => &[SweepTool::Pqcha],
+        match task.recipe() {
+            Ok(Recipe::Hls(_)) => &[SweepTool::Tapasco, SweepTool::Hls],
+            Ok(Recipe::Import(_)) => &[SweepTool::Tapasco],
+            Ok(Recipe::Compose(_)) => &[SweepTool::Tapasco, SweepTool::Vivado],
+            Ok(Recipe::Card(_)) | Err(_) => &[SweepTool::Pqcha],
         }
     }
 
     fn commands(&self, task: &Task, store: &Store) -> Result<Vec<String>, FileError> {
         let folder = store.path(&task.name);
-        Ok(match task.read()? {
-            Step::Hls(hls) => hls.commands(&folder),
-            Step::Import(import) => import.commands(&folder),
-            Step::Compose(compose) => compose.commands(&folder),
-            Step::Card(card) => card.commands(&folder),
+        Ok(match task.recipe()? {
+            Recipe::Hls(hls) => hls.commands(&folder),
+            Recipe::Import(import) => import.commands(&folder),
+            Recipe::Compose(compose) => compose.commands(&folder),
+            Recipe::Card(card) => card.commands(&folder),
         })
     }
 
     fn run(&self, task: &Task, task_dir: &TaskDir) -> Result<Outcome, Halt> {
-        match task.read()? {
-            Step::Hls(hls) => hls.run(task_dir),
-            Step::Import(import) => import.run(task_dir),
-            Step::Compose(compose) => compose.run(task_dir),
-            Step::Card(card) => card.run(task_dir),
+        match task.recipe()? {
+            Recipe::Hls(hls) => hls.run(task_dir),
+            Recipe::Import(import) => import.run(task_dir),
+            Recipe::Compose(compose) => compose.run(task_dir),
+            Recipe::Card(card) => card.run(task_dir),
         }
     }
 }

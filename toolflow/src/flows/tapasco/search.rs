@@ -8,39 +8,53 @@
 pub(super) struct Tried {
     pub mhz: u32,
     pub closed: bool,
-    /// In nanoseconds, if the try came that far.
+    /// The setup slack in nanoseconds, if the try came that far.
     pub slack: Option<f64>,
 }
 
-/// After this many tries the slack has misled, and the search halves what is open.
-const TRUSTED: usize = 5;
+/// After this many tries the slack has misled the search, which then halves the candidates.
+const TRIES_BY_SLACK: usize = 5;
 
-/// The next of the ascending `clocks` to try, after `tried`; `None` when the search is over.
+/// Chooses which of the ascending `clocks` to try after `tried`. Returns `None` when the search is over.
 ///
-/// It begins at the top, and goes where the last slack points. Vivado stops optimising once a design
-/// closes, so slack can point too near: while the verdict stays the same, the least stride doubles.
-pub(super) fn next(clocks: &[u32], tried: &[Tried]) -> Option<u32> {
-    let floor = tried.iter().filter(|it| it.closed).map(|it| it.mhz).max();
-    let ceiling =
-        tried.iter().filter(|it| !it.closed && Some(it.mhz) > floor).map(|it| it.mhz).min();
-    let is_open = |&mhz: &u32| Some(mhz) > floor && ceiling.is_none_or(|ceiling| mhz < ceiling);
-    let open: Vec<u32> = clocks.iter().copied().filter(is_open).collect();
-    let top = open.len().checked_sub(1)?;
-    let Some(last) = tried.last() else { return Some(open[top]) };
+/// The search begins at the top, and goes where the last slack points. Vivado stops optimising once a
+/// design closes, so the slack can point too near. So while the verdict stays the same, the least
+/// stride doubles.
+pub(super) fn next_clock(clocks: &[u32], tried: &[Tried]) -> Option<u32> {
+    let candidates = candidates(clocks, tried);
+    let top = candidates.len().checked_sub(1)?;
     let middle = top / 2;
-    let Some(slack) = last.slack.filter(|_| tried.len() < TRUSTED) else {
-        return Some(open[middle]);
+    let Some(last) = tried.last() else { return Some(candidates[top]) };
+    let slack = match last.slack {
+        Some(slack) if tried.len() < TRIES_BY_SLACK => slack,
+        _ => return Some(candidates[middle]),
     };
 
-    let reachable = 1000.0 / (1000.0 / f64::from(last.mhz) - slack).max(f64::MIN_POSITIVE);
-    let pointed = open.iter().rposition(|&mhz| f64::from(mhz) <= reachable).unwrap_or(0);
-    let run = tried.iter().rev().take_while(|it| it.closed == last.closed).count();
-    let skip = (1 << (run - 1).min(16)) - 1;
-    Some(match (last.closed, floor) {
-        (true, _) => open[pointed.max(skip.min(middle))],
-        (false, None) => open[pointed.min(top.saturating_sub(skip))],
-        (false, Some(_)) => open[pointed.min(top - skip.min(middle))],
-    })
+    let critical_path_ns = 1000.0 / f64::from(last.mhz) - slack;
+    let reachable_mhz = 1000.0 / critical_path_ns.max(f64::MIN_POSITIVE);
+    let by_slack = candidates.iter().rposition(|&mhz| f64::from(mhz) <= reachable_mhz).unwrap_or(0);
+
+    let same_verdicts = tried.iter().rev().take_while(|other| other.closed == last.closed).count();
+    let least_skipped = (1 << (same_verdicts - 1)) - 1;
+    let index = if last.closed {
+        by_slack.max(least_skipped.min(middle))
+    } else if tried.iter().any(|other| other.closed) {
+        by_slack.min(top - least_skipped.min(middle))
+    } else {
+        // With no clock that closes yet, the stride may go past the middle.
+        by_slack.min(top.saturating_sub(least_skipped))
+    };
+    Some(candidates[index])
+}
+
+/// Lists the `clocks` that lie between the highest that has closed, and the next above it that has not.
+fn candidates(clocks: &[u32], tried: &[Tried]) -> Vec<u32> {
+    let floor = tried.iter().filter(|clock| clock.closed).map(|clock| clock.mhz).max();
+    let is_above_floor = |mhz: &u32| floor.is_none_or(|floor| *mhz > floor);
+    let failed = tried.iter().filter(|clock| !clock.closed).map(|clock| clock.mhz);
+    let ceiling = failed.filter(is_above_floor).min();
+    let is_below_ceiling = |mhz: &u32| ceiling.is_none_or(|ceiling| *mhz < ceiling);
+    clocks.iter().copied().filter(is_above_floor).filter(is_below_ceiling).collect()
 }
 
 #[cfg(test)]
@@ -50,14 +64,15 @@ mod tests {
 
     use super::*;
 
-    /// The highest clock that closed, and how many were tried.
+    /// Runs a search to its end. Returns the highest clock that closed, and how many were tried.
     fn search(clocks: &[u32], mut verdict: impl FnMut(u32) -> Tried) -> (Option<u32>, usize) {
         let mut tried: Vec<Tried> = Vec::new();
-        while let Some(mhz) = next(clocks, &tried) {
-            assert!(tried.iter().all(|it| it.mhz != mhz), "{mhz} MHz was tried twice");
+        while let Some(mhz) = next_clock(clocks, &tried) {
+            assert!(tried.iter().all(|earlier| earlier.mhz != mhz), "{mhz} MHz was tried twice");
             tried.push(verdict(mhz));
         }
-        (tried.iter().filter(|it| it.closed).map(|it| it.mhz).max(), tried.len())
+        let closed = tried.iter().filter(|clock| clock.closed);
+        (closed.map(|clock| clock.mhz).max(), tried.len())
     }
 
     fn grid() -> Vec<u32> {
@@ -80,7 +95,7 @@ mod tests {
     #[test]
     fn a_slack_that_says_nothing_costs_no_walk_through_all_71_clocks() {
         for (limit, size) in
-            (90..460).flat_map(|it| [None, Some(0.001), Some(50.0)].map(|size| (it, size)))
+            (90..460).flat_map(|limit| [None, Some(0.001), Some(50.0)].map(|size| (limit, size)))
         {
             let (found, tries) = search(&grid(), |mhz| {
                 let closed = mhz <= limit;
@@ -102,7 +117,9 @@ mod tests {
             let mut failed = Vec::new();
             let (found, _) = search(&grid(), |mhz| {
                 let closed = slack(mhz).is_some_and(|slack| slack >= 0.0);
-                failed.extend((!closed).then_some(mhz));
+                if !closed {
+                    failed.push(mhz);
+                }
                 Tried { mhz, closed, slack: slack(mhz) }
             });
             prop_assert!(found == Some(450) || failed.contains(&found.map_or(100, |mhz| mhz + 5)));

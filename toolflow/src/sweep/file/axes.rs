@@ -10,20 +10,25 @@ use serde::{Deserialize, Deserializer};
 
 use super::values::{List, Positive};
 
-/// Names of PEs or schemes, each with a count: `"a"`, `["a", "b"]` or `{ a = 2, b = 1 }`.
-pub(crate) struct Composition(pub Vec<(String, u32)>);
+/// The PEs of one design, written as `"a"`, `["a", "b"]` or `{ a = 2, b = 1 }`.
+pub(crate) struct Composition {
+    /// The name of each PE or scheme, with its count.
+    pub members: Vec<(String, u32)>,
+}
 
 impl<'de> Deserialize<'de> for Composition {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let composition = deserializer.deserialize_any(Self(Vec::new()))?;
-        if composition.is_empty() {
+        let members = deserializer.deserialize_any(CompositionVisitor)?;
+        if members.is_empty() {
             return Err(Error::custom("the composition is empty"));
         }
-        Ok(Self(composition))
+        Ok(Self { members })
     }
 }
 
-impl<'de> Visitor<'de> for Composition {
+struct CompositionVisitor;
+
+impl<'de> Visitor<'de> for CompositionVisitor {
     type Value = Vec<(String, u32)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -34,26 +39,32 @@ impl<'de> Visitor<'de> for Composition {
         Ok(vec![(name.into(), 1)])
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut names: A) -> Result<Self::Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut names: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
         while let Some(name) = names.next_element()? {
-            self.0.push((name, 1));
+            members.push((name, 1));
         }
-        Ok(self.0)
+        Ok(members)
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut counts: A) -> Result<Self::Value, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut counts: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
         while let Some((name, Positive(count))) = counts.next_entry()? {
-            self.0.push((name, count));
+            members.push((name, count));
         }
-        Ok(self.0)
+        Ok(members)
     }
 }
 
+/// The value of `clocks`, in MHz.
 pub(crate) enum Clocks {
-    Each(Vec<Spanned<Positive>>),
+    /// Each clock gives a point of its own.
+    Each(List<Positive>),
+    /// A point has the highest clock that closes timing.
     Highest(Search),
 }
 
+/// The range in which the highest clock is sought.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Search {
@@ -78,7 +89,7 @@ impl<'de> Visitor<'de> for ClocksVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Clocks, A::Error> {
-        List::deserialize(SeqAccessDeserializer::new(list)).map(|list| Clocks::Each(list.0))
+        List::deserialize(SeqAccessDeserializer::new(list)).map(Clocks::Each)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Clocks, A::Error> {
@@ -86,8 +97,9 @@ impl<'de> Visitor<'de> for ClocksVisitor {
     }
 }
 
-/// `values` in their order, each once.
-pub(crate) fn distinct<T: Clone + Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+/// Returns the numbers of `list` in their order, each once.
+pub(crate) fn distinct(list: &List<Positive>) -> Vec<u32> {
     let mut seen = BTreeSet::new();
-    values.into_iter().filter(|value| seen.insert(value.clone())).collect()
+    let numbers = list.items().iter().map(|number| number.get_ref().get());
+    numbers.filter(|&number| seen.insert(number)).collect()
 }

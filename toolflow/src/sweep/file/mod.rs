@@ -1,186 +1,117 @@
-//! The sweep file, as it is written. A value that is wrong in itself is refused here, with its line.
+//! The sweep file. A value that is wrong in itself is refused here, with its line. A flow checks the
+//! rest as it plans.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `values` | Single values, each of which checks itself |
+//! | `axes` | The values that can be written in several ways |
+//! | `slurm` | The table `[slurm]`, and what it becomes for `sbatch` |
+//! | `keys` | All keys, and which flow has them. A new key is added here |
+//! | this one | Reading the file, and what its keys mean to every flow |
+//!
+//! This folder may use `ip`, and the request of `slurm`.
 
 mod axes;
+mod keys;
+mod slurm;
 mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use axes::{Clocks, Composition, Search, distinct};
+pub(crate) use keys::{CardKeys, CoreKeys, Effort, FlowName};
 use pqcha_devices::cores::manifest::{Manifest, Override};
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-pub(crate) use values::{List, Parameter, Positive, Span};
-use values::{Memory, SbatchOption, SlurmName, SlurmTime};
+pub(crate) use values::{List, Parameter, Positive};
 
+use self::keys::Keys;
+use super::slurm::Request;
 use crate::ip::workspace::Workspace;
-use crate::sweep::schedule::slurm::Request;
 
-/// Each point takes a folder and minutes of work, so more is likely a slip.
+/// The newest `schema` of a sweep file.
+const SCHEMA: u32 = 1;
+
+/// The most points of a sweep. Each takes a folder and minutes of work, so more is likely a slip.
 const MOST_POINTS: usize = 20_000;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Keys {
-    #[allow(dead_code, reason = "`Settings::parse` checks it")]
-    schema: Option<u32>,
-    #[serde(default)]
-    pub flow: FlowName,
-    pub platforms: List<String>,
-    #[serde(default)]
-    pub compositions: List<Composition>,
-    pub counts: Option<List<Positive>>,
-    #[serde(default = "assumed_clock")]
-    pub clocks: Spanned<Clocks>,
-    pub hls_mhz: Option<Positive>,
-    #[serde(default)]
-    pub cores: BTreeMap<String, CoreKeys>,
-    #[serde(default)]
-    pub kernels: Vec<Spanned<PathBuf>>,
-    #[serde(default)]
-    pub effort: Effort,
-    #[serde(default)]
-    pub keep_projects: bool,
-    pub timeout: Option<Span>,
-    pub threads: Option<Positive>,
-    pub jobs: Option<Positive>,
-    pub folder: Option<Spanned<PathBuf>>,
-    #[serde(default)]
-    slurm: SlurmKeys,
-    pub card: Option<CardKeys>,
-    pub core: Option<Spanned<PathBuf>>,
-    #[serde(default)]
-    pub parameters: BTreeMap<Spanned<String>, List<Parameter>>,
-    pub batches: Option<List<Positive>>,
-    pub scheme: Option<Spanned<String>>,
-    pub op: Option<Spanned<String>>,
-    pub records: Option<Positive>,
-    pub reserve: Option<Spanned<u32>>,
-}
-
-fn assumed_clock() -> Spanned<Clocks> {
-    Spanned::new(0..0, Clocks::Each(vec![Spanned::new(0..0, Positive(200))]))
-}
-
-/// An RTL core for the `tapasco` flow.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CoreKeys {
-    pub core: Spanned<PathBuf>,
-    pub preset: Option<Spanned<String>>,
-    #[serde(default)]
-    pub parameters: BTreeMap<Spanned<String>, Parameter>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum FlowName {
-    #[default]
-    Tapasco,
-    Open,
-}
-
-impl FlowName {
-    /// The keys that it cannot do without, and those that only the other flow has.
-    fn keys(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Tapasco => {
-                ("compositions clocks", "core parameters batches scheme op records reserve", "open")
-            }
-            Self::Open => {
-                ("core", "compositions kernels cores hls_mhz effort keep_projects card", "tapasco")
-            }
-        }
-    }
-}
-
-/// TaPaSCo's effort levels.
-#[derive(Clone, Copy, Default, Deserialize, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Effort {
-    Fastest,
-    Fast,
-    #[default]
-    Normal,
-    Optimal,
-    AggressivePerformance,
-    AggressiveArea,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SlurmKeys {
-    partition: Option<SlurmName>,
-    account: Option<SlurmName>,
-    memory: Option<Memory>,
-    time: Option<SlurmTime>,
-    parallel: Option<Positive>,
-    #[serde(default)]
-    options: Vec<Option<SbatchOption>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CardKeys {
-    pub platform: Spanned<String>,
-    pub device: Option<Spanned<String>>,
-    pub adapter: Option<Spanned<String>>,
-    pub samples: Option<Positive>,
-    #[serde(default)]
-    pub map: Vec<Spanned<String>>,
-}
+const DEFAULT_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
+const DEFAULT_THREADS: u32 = 4;
 
 pub(crate) struct SweepFile {
     pub text: Settings,
     pub keys: Keys,
+    /// The exported workspace that the file lies in, if it does.
     pub workspace: Option<Workspace>,
 }
 
 impl SweepFile {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let text = Settings::read(path)?;
-        let (keys, given): (Keys, BTreeMap<Spanned<String>, IgnoredAny>) =
-            (text.parse(1)?, text.parse(1)?);
-        let (needed, foreign, other) = keys.flow.keys();
-        if let Some(key) = given.keys().find(|key| foreign.split(' ').any(|it| it == key.get_ref()))
-        {
-            return Err(text.error(key.span(), format!("`{key}` needs `flow = \"{other}\"`")));
-        } else if let Some(key) =
-            needed.split(' ').find(|key| given.keys().all(|it| it.get_ref() != key))
-        {
-            return Err(FileError::new(path.display(), format!("missing key `{key}`")));
-        }
-        Ok(Self { keys, text, workspace: Workspace::around(path) })
+        let keys = text.parse(SCHEMA)?;
+        let file = Self { keys, text, workspace: Workspace::around(path) };
+        file.check_keys_of_flow()?;
+        Ok(file)
     }
 
-    /// Our core `ours` as this file means it: in a workspace, that is the workspace's copy.
-    pub fn our_core(&self, ours: Manifest) -> Result<Manifest, FileError> {
+    /// Fails if the file has a key of another flow, or lacks one that its own flow needs.
+    fn check_keys_of_flow(&self) -> Result<(), FileError> {
+        let given: BTreeMap<Spanned<String>, IgnoredAny> = self.text.parse(SCHEMA)?;
+        for key in given.keys() {
+            if let Some(flow) = FlowName::that_alone_has(key.get_ref())
+                && flow != self.keys.flow
+            {
+                return Err(
+                    self.error_at(key, format!("`{key}` needs `flow = \"{}\"`", flow.name()))
+                );
+            }
+        }
+        for required in self.keys.flow.required_keys() {
+            if !given.keys().any(|key| key.get_ref() == required) {
+                return Err(self.error(format!("missing key `{required}`")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes an error about the file as a whole.
+    pub fn error(&self, cause: impl Into<String>) -> FileError {
+        FileError::new(self.text.path().display(), cause)
+    }
+
+    /// Makes an error on the line of `value`.
+    pub fn error_at<T>(&self, value: &Spanned<T>, cause: impl Into<String>) -> FileError {
+        self.text.error(value.span(), cause)
+    }
+
+    /// Returns our core `built_in` as this file means it. In a workspace, that is the workspace's copy.
+    pub fn our_core(&self, built_in: Manifest) -> Result<Manifest, FileError> {
         match &self.workspace {
-            Some(workspace) => workspace.core(ours),
-            None => Ok(ours),
+            Some(workspace) => workspace.core(built_in),
+            None => Ok(built_in),
         }
     }
 
-    /// The manifest that the file names, or one of our cores.
+    /// Reads the core that is `named`: the manifest at that path, or else our core of that name.
     pub fn core(&self, named: &Spanned<PathBuf>) -> Result<Manifest, FileError> {
         let path = self.text.resolve(named.get_ref());
-        let ours =
-            Manifest::built_in()?.into_iter().find(|it| Path::new(&it.pe.name) == named.get_ref());
-        match ours {
-            _ if path.exists() => Manifest::find(&path),
-            Some(ours) => self.our_core(ours),
-            None => Err(self.text.error(
-                named.span(),
-                format!("{} does not exist, and is none of our cores", path.display()),
-            )),
+        if path.exists() {
+            return Manifest::find(&path);
         }
+        for built_in in Manifest::built_in()? {
+            if Path::new(&built_in.pe.name) == named.get_ref() {
+                return self.our_core(built_in);
+            }
+        }
+        let cause = format!("{} does not exist, and is none of our cores", path.display());
+        Err(self.error_at(named, cause))
     }
 
-    /// The value that this file gives to the parameter `name`, with the line that names it.
+    /// Returns the value that this file gives to the parameter `name`, with the line that names it.
     pub fn parameter(&self, name: &Spanned<String>, parameter: &Parameter) -> Override {
-        let FileError { file, line, .. } = self.text.error(name.span(), "");
+        let FileError { file, line, .. } = self.error_at(name, "");
         Override {
             name: name.get_ref().clone(),
             value: parameter.value.clone(),
@@ -188,49 +119,42 @@ impl SweepFile {
         }
     }
 
-    /// Fails if the combinations of axes with these `lengths` are too many. Nothing is listed before.
-    pub fn check_points(&self, lengths: &[usize]) -> Result<(), FileError> {
-        let points = lengths.iter().fold(1usize, |points, &length| points.saturating_mul(length));
+    /// Fails if axes of these `lengths` have too many combinations. Call it before listing any.
+    pub fn check_point_count(&self, lengths: &[usize]) -> Result<(), FileError> {
+        let points = lengths.iter().copied().fold(1, usize::saturating_mul);
         if points > MOST_POINTS {
             let cause = format!("it makes {points} points, and a sweep has at most {MOST_POINTS}");
-            return Err(FileError::new(self.text.path().display(), cause)
-                .advise("shorten its lists, or split it"));
+            return Err(self.error(cause).advise("shorten its lists, or split it"));
         }
         Ok(())
     }
 
-    /// For each call of a tool.
+    /// Returns how long each call of a tool may take.
     pub fn timeout_seconds(&self) -> u64 {
-        self.keys.timeout.map_or(24 * 3600, |span| span.0.as_secs())
+        self.keys.timeout.map_or(DEFAULT_TIMEOUT_SECONDS, |timeout| timeout.0.as_secs())
     }
 
-    /// Where the sweep keeps its work.
-    pub fn folder(&self) -> PathBuf {
-        let mut beside = self.text.path().file_stem().unwrap_or_default().to_owned();
-        beside.push(".sweep");
-        self.text.resolve(self.keys.folder.as_ref().map_or(Path::new(&beside), |it| it.get_ref()))
-    }
-
+    /// Returns how many threads each call of a tool may use.
     pub fn threads(&self) -> u32 {
-        self.keys.threads.map_or(4, |threads| threads.0)
+        self.keys.threads.map_or(DEFAULT_THREADS, Positive::get)
     }
 
-    pub fn slurm_request(&self) -> Request {
-        let it = &self.keys.slurm;
-        let mut options = vec![
-            format!("--cpus-per-task={}", self.threads()),
-            format!("--time={}", it.time.as_ref().map_or("1-00:00:00", |time| &time.0)),
-        ];
-        if it.memory.is_some()
-            || !it.options.iter().flatten().any(|it| it.0.starts_with("--mem-per-"))
-        {
-            // TaPaSCo itself asks for 32 GiB for a design on either card.
-            let usual = if matches!(self.keys.flow, FlowName::Open) { "4G" } else { "32G" };
-            options.push(format!("--mem={}", it.memory.as_ref().map_or(usual, |memory| &memory.0)));
+    /// Returns how many tasks run at once on one machine.
+    pub fn jobs(&self) -> u32 {
+        self.keys.jobs.map_or(1, Positive::get)
+    }
+
+    /// Returns where the sweep keeps its work. By default that is `NAME.sweep` beside `NAME.toml`.
+    pub fn folder(&self) -> PathBuf {
+        if let Some(folder) = &self.keys.folder {
+            return self.text.resolve(folder.get_ref());
         }
-        options.extend(it.partition.iter().map(|name| format!("--partition={}", name.0)));
-        options.extend(it.account.iter().map(|name| format!("--account={}", name.0)));
-        options.extend(it.options.iter().flatten().map(|option| option.0.clone()));
-        Request { options, parallel: it.parallel.map(|count| count.0) }
+        let mut name = self.text.path().file_stem().unwrap_or_default().to_owned();
+        name.push(".sweep");
+        self.text.resolve(name)
+    }
+
+    pub(super) fn slurm_request(&self) -> Request {
+        self.keys.slurm.request(self.threads(), self.keys.flow.default_memory())
     }
 }

@@ -1,0 +1,79 @@
+//! The task that tests one setting of a core in Verilator, and then counts its cycles.
+
+use std::path::Path;
+
+use pqcha_results::kat::{Failure, Fault, KatResult};
+use pqcha_results::sweep::Status;
+use serde::{Deserialize, Serialize};
+
+use super::command::CoreCommand;
+use crate::stored::load_document;
+use crate::sweep::outcome::{Halt, Outcome};
+use crate::sweep::task_dir::TaskDir;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Simulate {
+    pub scheme: String,
+    /// The call that is timed. All of the scheme's calls are tested.
+    pub op: String,
+    /// How many records the test takes from each file.
+    pub records: u32,
+    /// The batch sizes that are timed.
+    pub batches: Vec<u32>,
+    /// How long each of the two commands may take.
+    pub seconds: u64,
+}
+
+impl Simulate {
+    pub fn commands(&self, folder: &Path) -> Vec<String> {
+        vec![self.kat().line(folder).to_string(), self.bench().line(folder).to_string()]
+    }
+
+    pub fn run(&self, task_dir: &TaskDir) -> Result<Outcome, Halt> {
+        let kat = self.kat().run(task_dir, self.seconds)?;
+        if let Ok(result) = load_document(&kat.result_file)
+            && let Some(cause) = first_wrong_call(&result)
+        {
+            let file = task_dir.relative(&kat.result_file);
+            return Ok(Outcome::because(Status::Wrong, cause).see(file.display()));
+        }
+        let tested = kat.outcome(task_dir);
+        if tested.status != Status::Ok {
+            return Ok(tested);
+        }
+        let bench = self.bench().run(task_dir, self.seconds)?;
+        Ok(bench.outcome(task_dir))
+    }
+
+    fn kat(&self) -> CoreCommand {
+        let largest_batch = self.batches.iter().max().unwrap_or(&1);
+        let options = vec![
+            format!("--scheme={}", self.scheme),
+            format!("--limit={}", self.records),
+            format!("--batch={largest_batch}"),
+        ];
+        CoreCommand { name: "kat", options }
+    }
+
+    fn bench(&self) -> CoreCommand {
+        let batches: Vec<_> = self.batches.iter().map(u32::to_string).collect();
+        let options = vec![
+            format!("--scheme={}", self.scheme),
+            format!("--op={}", self.op),
+            format!("--batch={}", batches.join(",")),
+        ];
+        CoreCommand { name: "bench", options }
+    }
+}
+
+/// Names the first call of a test that went wrong. A fault of the hardware makes `kat` exit with 3,
+/// but is as much the core's doing as a wrong byte.
+fn first_wrong_call(result: &KatResult) -> Option<String> {
+    match (result.failures.first(), result.faults.first()) {
+        (Some(Failure { scheme, op, file, message, .. }), _)
+        | (None, Some(Fault { scheme, op, file, message, .. })) => {
+            Some(format!("{scheme} {op} fails in {file}: {message}"))
+        }
+        (None, None) => None,
+    }
+}
