@@ -70,3 +70,13 @@ fn an_rtl_core_is_tested_on_the_card_through_its_manifest() {
     let tested = lab.sandbox.read(&format!("s.sweep/{}", string(&card["files"][0])));
     assert!(tested.contains("official ml-kem-768"), "{tested}");
 }
+
+#[test]
+#[ignore = "needs Verilator"]
+fn with_verilator_the_times_of_a_kernel_outlast_the_test_of_a_core_beside_it() {
+    let lab = lab("[['kyber2_enc', 'sha3']]");
+    let result = sweep(&lab, "--pe kyber2_enc:1 --core sha3 --instances 1", "--json").json();
+    let card = &result["points"][0]["card"];
+    assert_eq!(card["status"], "ok", "{card}");
+    assert_eq!(card["times"][0]["op"], "encaps", "{card}");
+}

@@ -210,7 +210,7 @@ impl Card {
 
         Ok(match ended.status_of_pqcha() {
             Status::Ok => {
-                trial.times = times(&result?);
+                trial.times.extend(times(&result?));
                 Outcome::new(Status::Ok)
             }
             Status::Wrong if name == "kat" => {
