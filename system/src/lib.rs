@@ -20,7 +20,6 @@ mod output;
 mod quoting;
 pub mod tool;
 
-pub use cache::cache_folder;
 pub use draft::{abandon_drafts, write_private, write_whole};
 pub use error::{FileError, cannot_read, cannot_write};
 pub use input::{decode, json, settings};

@@ -1,4 +1,4 @@
-//! Published vector files, from the folder that `PQCHA_VECTORS` names. `docs/testing.md` lists them.
+//! Published vector files, from the folder that `PQCHA_VECTORS` names. `CONTRIBUTING.md` lists them.
 
 use std::fs;
 use std::path::PathBuf;

@@ -106,11 +106,3 @@ impl Cache {
         Entry::lock(self.folder.join(format!("{label}-{digest}")), cancel, on_wait)
     }
 }
-
-/// Gives the folder of the cache's section `name`, or else the text of a [`CacheError`].
-pub fn cache_folder(name: &str) -> Result<PathBuf, String> {
-    match Cache::open(name) {
-        Ok(cache) => Ok(cache.folder),
-        Err(error) => Err(error.to_string()),
-    }
-}

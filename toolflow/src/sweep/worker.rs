@@ -38,6 +38,10 @@ pub(crate) fn work(
 
     let flow = flow_of(&task);
     let missing = flow.missing(&[&task]);
+    // A signal also ends the question for a tool's version, and the tool then seems to be missing.
+    if cancel.is_cancelled() {
+        return Ok(());
+    }
     if !missing.is_empty() {
         let cause = format!("on the job's node, {}", missing.join("; "));
         store.record(&task.name, &Outcome::because(Status::Failed, cause))?;

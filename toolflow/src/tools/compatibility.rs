@@ -1,4 +1,4 @@
-//! Which versions of the outside tools work together. `docs/lab.md` has the table.
+//! Which versions of the outside tools work together. `docs/reference/tools.md` has the table.
 
 use std::fmt;
 use std::ops::RangeInclusive;

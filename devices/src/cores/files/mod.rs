@@ -15,12 +15,13 @@ mod readings;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use pqcha_system::{FileError, Privacy, cache_folder};
+use pqcha_system::{FileError, Privacy};
 use readings::Readings;
 
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest, dotted};
 use crate::cores::sources::declared_parameters;
+use crate::cores::verilator;
 use crate::cores::verilator::Reading;
 
 /// Every file that a core reads. Paths count from the design's folder.
@@ -154,8 +155,8 @@ pub fn input_files(manifest: &Manifest) -> Vec<PathBuf> {
 }
 
 fn design_of(manifest: &Manifest) -> Result<Design, BuildError> {
-    let cache = cache_folder("rtl").map_err(BuildError::Tool)?;
-    Ok(manifest.design(&cache)?)
+    let cache = verilator::cache::open()?;
+    Ok(manifest.design(cache.folder())?)
 }
 
 fn add_new(known: &mut Vec<PathBuf>, files: &[PathBuf]) {

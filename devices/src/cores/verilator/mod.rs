@@ -12,7 +12,7 @@
 mod accesses;
 mod ambiguity;
 mod branches;
-mod cache;
+pub(crate) mod cache;
 mod compile;
 mod header;
 mod invoke;
@@ -26,7 +26,6 @@ mod unseen;
 
 pub(crate) use accesses::FileAccess;
 pub(crate) use cache::scratch_folder;
-pub use cache::{contents, digest, lock};
 pub(crate) use library::ports;
 pub use library::{Built, build};
 pub(crate) use reading::{Reading, View, read};

@@ -23,7 +23,7 @@ impl<'a> FunctionDefinition<'a> {
             if let [return_type, candidate, "(", ref rest @ ..] = tokens[start..]
                 && candidate == name
                 && let Some(list) = ParameterList::parse(rest)
-                && let Some(&brace @ "{") = rest.get(list.token_count)
+                && let [brace @ "{", ..] = after_specifiers(&rest[list.token_count..])
             {
                 // Each token is a slice of `code`, so its address tells its offset.
                 let brace_offset = brace.as_ptr().addr() - code.as_ptr().addr();
@@ -36,6 +36,24 @@ impl<'a> FunctionDefinition<'a> {
         }
         None
     }
+}
+
+/// Skips what may stand between a function's parameters and its body: words such as `noexcept`, each
+/// with or without brackets, as in `__attribute__((noinline))`.
+fn after_specifiers<'t, 'a>(mut tokens: &'t [&'a str]) -> &'t [&'a str] {
+    let is_word =
+        |token: &str| token.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    while let [word, rest @ ..] = tokens
+        && is_word(word)
+    {
+        tokens = rest;
+        if let ["(", inside @ ..] = tokens
+            && let Some(list) = ParameterList::parse(inside)
+        {
+            tokens = &inside[list.token_count..];
+        }
+    }
+    tokens
 }
 
 /// What stands between the brackets after a function's name.
@@ -89,6 +107,15 @@ mod tests {
         let other = FunctionDefinition::find(CODE, "other").unwrap();
         assert!(other.returns_nothing && other.parameters.is_empty());
         assert!(FunctionDefinition::find(CODE, "to").is_none());
+    }
+
+    #[test]
+    fn specifiers_may_stand_before_the_body() {
+        let code =
+            "int top(int a) noexcept;\nint top(int b) noexcept __attribute__((cold)) { here }";
+        let top = FunctionDefinition::find(code, "top").unwrap();
+        assert_eq!(top.parameters, [["int", "b"]]);
+        assert_eq!(&code[top.body_start..], " here }");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The keys of a sweep file, and which flow has them. `docs/sweeps.md` says what each means.
+//! The keys of a sweep file, and which flow has them. `docs/reference/sweeps.md` says what each means.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! The sweep's folder, which is all its memory. `docs/sweeps.md` has the layout.
+//! The sweep's folder, which is all its memory. `docs/reference/sweeps.md` has the layout.
 //!
 //! Each file is replaced in one step, and a task's files are written by whoever has its lock. So a run
 //! may be killed anywhere, and many machines may share the folder.
