@@ -72,6 +72,7 @@ fi
 # A second front end, which also finds latches, loops and signals with two drivers. AXI allows no
 # combinational path from an input to an output, and the reset net of a design is slow. A synthesis
 # must leave the assertions out even if they are asked for.
+# shellcheck disable=SC2016 # $check is a cell type of Yosys.
 no_assertion='select -assert-none t:$check w:*resets_seen_q'
 no_path_through='flatten; opt_clean; select -assert-none i:* %coe* o:* %i'
 only_a_register_takes_reset='select -assert-count 1 w:rst_n %co1 c:* %i; select -assert-none w:rst_n %coe1 c:* %i'
