@@ -3,6 +3,9 @@
 /// Bytes of a message. The longest in the public files has 8 KiB.
 pub(crate) const MESSAGE: usize = 4 << 20;
 
+/// Bytes of a signature's context. FIPS 204, 5.2 allows no more.
+pub(crate) const CONTEXT: usize = 255;
+
 /// Bytes of a line: room for the longest message in spaced hex.
 pub(crate) const LINE: usize = 16 << 20;
 

@@ -9,12 +9,12 @@ typedef struct {
     uint64_t *tag;
 } outputs;
 
-static outputs seal(const char *what, gcm_inputs inputs, bytes pt, int expected) {
+static outputs seal(const char *label, gcm_inputs inputs, bytes pt, int expected_status) {
     const outputs out = {output("ct", padded_size(pt.size)), output("tag", TAG_BYTES)};
     const int status = PE_NAME(
         out.ct, out.tag, padded_input("pt", pt), pt.size, padded_input("aad", inputs.aad),
         inputs.aad.size, padded_input("iv", inputs.iv), inputs.iv.size, input("key", inputs.key));
-    expect_status(what, status, expected);
+    expect_status(label, status, expected_status);
     return out;
 }
 
@@ -34,5 +34,6 @@ void check_record(rsp_file *record) {
 void check_altered_record(rsp_file *record) {
     gcm_inputs inputs = record_inputs(record);
     inputs.iv.size = 0;
+    /* Any bytes will do as the plaintext, and every record has a ciphertext. */
     seal("an empty IV", inputs, inputs.ct, BAD_ARGUMENT);
 }

@@ -35,6 +35,8 @@ pub struct Board {
     pub ddr: &'static str,
     /// The peak bandwidth of that module.
     pub ddr_bytes_per_s: f64,
+    /// The oldest and the newest Vivado that TaPaSCo's platform takes, if it is stricter than TaPaSCo.
+    pub vivado_releases: Option<[&'static str; 2]>,
     /// What TaPaSCo has published about the board's PCIe link, if anything.
     pub link_benchmark: Option<&'static LinkBenchmark>,
 }
@@ -67,6 +69,7 @@ impl Board {
         modest_mhz: 150,
         ddr: "DDR3-1600",
         ddr_bytes_per_s: 12.8e9,
+        vivado_releases: None,
         link_benchmark: Some(&LinkBenchmark::VC709),
     };
 
@@ -82,6 +85,7 @@ impl Board {
         modest_mhz: 250,
         ddr: "DDR4-2400",
         ddr_bytes_per_s: 19.2e9,
+        vivado_releases: Some(["2020.1", "2023.2"]),
         link_benchmark: None,
     };
 

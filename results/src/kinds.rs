@@ -120,7 +120,7 @@ impl ResultFile {
             }
             _ => Err(FileError::new(
                 self.path.display(),
-                "is no result of `pqcha bench`, `partition`, `sweep` or `kat`",
+                "is no result of `pqcha bench`, `partition`, `sweep`, `kat` or another command",
             )),
         }
     }

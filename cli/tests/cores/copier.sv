@@ -10,18 +10,19 @@ module copier #(
     `include "ports.svh"
 );
   localparam int Arguments = 3;
+  // This declares `start`, `arguments`, `done` and `result`, behind TaPaSCo's registers.
   `include "control.svh"
   `PQCHA_MASTER_TYPES(DataWidth)
 
   logic [63:0] a, b, n;
   logic [DataWidth-1:0] word;
-  logic is_busy_q, is_written, word_valid, word_ready;
+  logic is_busy_q, writer_is_idle, word_valid, word_ready;
   logic unused_read_ready, unused_read_idle, unused_read_error, unused_write_ready, unused_write_error;
 
   assign a = arguments[0];
   assign b = arguments[1];
   assign n = arguments[2];
-  assign done = is_busy_q && is_written;
+  assign done = is_busy_q && writer_is_idle;
   assign result = n << 32 | n;
 
   always_ff @(posedge clk_i) begin
@@ -86,7 +87,7 @@ module copier #(
       .word_valid_i(word_valid),
       .word_ready_o(word_ready),
       .word_i(word),
-      .idle_o(is_written),
+      .idle_o(writer_is_idle),
       .error_o(unused_write_error),
       .req_o(write_req),
       .rsp_i(write_rsp)

@@ -7,7 +7,8 @@
 use std::path::Path;
 
 /// The advice that goes with each objection of this module.
-pub const WHY: &str = "TaPaSCo pastes it into Tcl and shell commands without quoting";
+pub const UNQUOTED_IN_TAPASCO: &str =
+    "TaPaSCo pastes it into Tcl and shell commands without quoting";
 
 /// The characters that a path may have beside letters and digits.
 const PATH_PUNCTUATION: &str = "/._+-@";

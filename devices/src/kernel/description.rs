@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::flags::SOURCES_PLACEHOLDER;
 use super::origin::Origin;
-use crate::cores::words::{WHY, name_objection, objection};
+use crate::cores::words::{UNQUOTED_IN_TAPASCO, name_objection, objection};
 
-/// The characters that an entry of `CompilerFlags` may have beside letters and digits.
+// The characters that a name, a version and an entry of `CompilerFlags` may have beside letters and digits.
+const NAME_PUNCTUATION: &str = "_";
+const VERSION_PUNCTUATION: &str = "._";
 const FLAG_PUNCTUATION: &str = " _-+=./,:";
 
 /// The keys of a `kernel.json` that reach HLS. TaPaSCo never runs a testbench, so the keys for that
@@ -68,7 +70,7 @@ impl Description {
         self.compiler_flags.iter().flat_map(|flag| flag.split_whitespace())
     }
 
-    /// Takes a description from [`Described::gather`], and returns it for a copy of the gathered
+    /// Takes a description from [`KernelFile::gather`], and returns it for a copy of the gathered
     /// files in `folder`.
     pub fn placed(&self, folder: &Path) -> Self {
         let prefix = format!("{}/", folder.display());
@@ -83,7 +85,7 @@ impl Description {
 }
 
 /// A `kernel.json` that has been read: its description, and where that was found.
-pub struct Described {
+pub struct KernelFile {
     /// The keys as they are written. Their paths count from the folder of `path`.
     pub description: Description,
     /// Where the kernel's files come from.
@@ -94,7 +96,7 @@ pub struct Described {
     text: String,
 }
 
-impl Described {
+impl KernelFile {
     /// Reads the `kernel.json` at `path`. Its values are checked once its files are asked for.
     pub fn read(origin: Origin, path: &Path) -> Result<Self, FileError> {
         let text = read_text(origin, path).map_err(|error| cannot_read(path, &error))?;
@@ -115,12 +117,12 @@ impl Described {
     /// Fails if TaPaSCo cannot be given the description's names, version, flags, id or list of files.
     pub(super) fn check(&self) -> Result<(), FileError> {
         let Description { name, id, version, top_function, files, .. } = &self.description;
-        self.refuse_if(name_objection(name, "_"), "the name", name)?;
+        self.refuse_if(name_objection(name, NAME_PUNCTUATION), "the name", name)?;
         for (argument, _) in self.description.arguments() {
-            self.refuse_if(objection(argument, "_"), "the name", argument)?;
+            self.refuse_if(objection(argument, NAME_PUNCTUATION), "the name", argument)?;
         }
-        self.refuse_if(objection(top_function, "_"), "the name", top_function)?;
-        self.refuse_if(objection(version, "._"), "the version", version)?;
+        self.refuse_if(objection(top_function, NAME_PUNCTUATION), "the name", top_function)?;
+        self.refuse_if(objection(version, VERSION_PUNCTUATION), "the version", version)?;
         for flag in self.description.compiler_flags.iter().filter(|flag| !flag.is_empty()) {
             self.refuse_if(objection(flag, FLAG_PUNCTUATION), "the flag", flag)?;
         }
@@ -141,7 +143,7 @@ impl Described {
         value: &str,
     ) -> Result<(), FileError> {
         let Some(objection) = objection else { return Ok(()) };
-        Err(self.error(value, format!("{what} `{value}` {objection}")).advise(WHY))
+        Err(self.error(value, format!("{what} `{value}` {objection}")).advise(UNQUOTED_IN_TAPASCO))
     }
 
     /// Finds the number, counted from 1, of the first line that has `text`.

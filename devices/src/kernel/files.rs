@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use pqcha_system::FileError;
 
-use super::description::{Described, Description};
+use super::description::{Description, KernelFile};
 use super::directives::ScriptFiles;
 use super::flags::Flag;
 use super::includes::IncludedFiles;
 use super::origin::without_dots;
 use crate::cores::words::path_objection;
 
-impl Described {
+impl KernelFile {
     /// Lists the kernel's sources, headers and directives. If one is missing, or the description is
     /// refused, it lists just the `Files`.
     pub fn input_files(&self) -> Vec<PathBuf> {

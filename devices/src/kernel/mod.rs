@@ -24,7 +24,7 @@ mod origin;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-pub use description::{Described, Description};
+pub use description::{Description, KernelFile};
 pub use directives::ScriptFiles;
 pub use origin::Origin;
 

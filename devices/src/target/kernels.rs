@@ -7,7 +7,7 @@ use pqcha_system::{FileError, cannot_read};
 
 use super::mapping::Mapping;
 use crate::cores::manifest::title;
-use crate::kernel::{self, Described, Origin, host};
+use crate::kernel::{self, KernelFile, Origin, host};
 
 /// Reads each kernel of `paths` that makes a call which pqcha can test, and pairs it with its PE.
 ///
@@ -17,12 +17,12 @@ pub(super) fn describe(
     paths: &[PathBuf],
     mappings: &[Mapping],
     tell: &dyn Fn(&str),
-) -> Result<Vec<(Described, PeSpec)>, FileError> {
+) -> Result<Vec<(KernelFile, PeSpec)>, FileError> {
     let mut kernels = Vec::new();
     for path in paths {
         let files = kernel::find(path).map_err(|error| cannot_read(path, &error))?;
         for file in &files {
-            let kernel = Described::read(Origin::Disk, file)?;
+            let kernel = KernelFile::read(Origin::Disk, file)?;
             let mapping = mappings.iter().find(|mapping| mapping.names_kernel(&kernel.description));
             let stands_for = mapping.map(|mapping| mapping.pe);
             match host::describe(&kernel, stands_for)? {
@@ -51,14 +51,14 @@ pub(super) fn input_files(path: &Path) -> Vec<PathBuf> {
     let descriptions = kernel::find(path).unwrap_or_default();
     let mut files = descriptions.clone();
     for description in &descriptions {
-        if let Ok(kernel) = Described::read(Origin::Disk, description) {
+        if let Ok(kernel) = KernelFile::read(Origin::Disk, description) {
             files.extend(kernel.input_files());
         }
     }
     files
 }
 
-fn unknown_call(kernel: &Described) -> FileError {
+fn unknown_call(kernel: &KernelFile) -> FileError {
     let name = &kernel.description.name;
     let error = kernel.error(name, format!("pqcha cannot tell which call `{name}` makes"));
     error.advise(format!(
@@ -68,9 +68,9 @@ fn unknown_call(kernel: &Described) -> FileError {
 
 /// Fails if one of the `earlier` kernels makes the same call as `kernel`, or has the same id.
 fn check_no_clash(
-    kernel: &Described,
+    kernel: &KernelFile,
     pe: &PeSpec,
-    earlier: &[(Described, PeSpec)],
+    earlier: &[(KernelFile, PeSpec)],
 ) -> Result<(), FileError> {
     let call = title(&pe.functions[0]);
     for (other_kernel, other_pe) in earlier {

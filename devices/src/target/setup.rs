@@ -11,7 +11,7 @@ use super::mapping::Mapping;
 use super::name::DeviceName;
 use crate::cores::manifest::{Manifest, Override, title};
 use crate::cores::package::{ip_name, variants};
-use crate::kernel::{self, Described};
+use crate::kernel::{self, KernelFile};
 use crate::simulation::{Conditions, Tell, Waveform};
 
 /// Which Verilog cores or HLS kernels a device holds, and how a simulation of them is run.
@@ -130,7 +130,7 @@ impl Setup {
     }
 
     /// Reads the HLS kernels among `cores`, and pairs each with its PE. There may be none.
-    pub(super) fn kernels(&self) -> Result<Vec<(Described, PeSpec)>, FileError> {
+    pub(super) fn kernels(&self) -> Result<Vec<(KernelFile, PeSpec)>, FileError> {
         kernels::describe(&self.kernel_paths(), &self.mappings, &*self.tell_or_ignore())
     }
 

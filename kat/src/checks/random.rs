@@ -39,19 +39,24 @@ fn encapsulation_fields(scheme: Scheme, random: &mut Seeded) -> Result<Fields, P
     let values = Inputs::for_encapsulation(seed.clone(), coins.clone()).modelled(model)?;
     let ct = values.get("ct");
     let damaged = flipped(&ct, random.below(8 * ct.len()));
-    let rejected = Request::Decaps { sk: values.get("sk"), ct: damaged.clone() };
+    // The format calls the two halves of any seed `d` and `z`.
     let (d, z) = seed.split_at(seed.len() / 2);
-    Ok(vec![
+    let mut fields = vec![
         ("d", d.into()),
         ("z", z.into()),
         ("msg", coins),
         ("pk", values.get("pk")),
         ("sk", values.get("sk")),
-        ("ct_n", damaged),
-        ("ss_n", model.output(&rejected, "ss")?),
-        ("ct", ct),
-        ("ss", values.get("ss")),
-    ])
+    ];
+    // The file's format has no place for a refusal. A scheme that refuses tests that in its checks.
+    if scheme.shape().has_implicit_rejection {
+        let rejected = Request::Decaps { sk: values.get("sk"), ct: damaged.clone() };
+        fields.push(("ct_n", damaged));
+        fields.push(("ss_n", model.output(&rejected, "ss")?));
+    }
+    fields.push(("ct", ct));
+    fields.push(("ss", values.get("ss")));
+    Ok(fields)
 }
 
 fn signature_fields(scheme: Scheme, random: &mut Seeded) -> Result<Fields, Problem> {

@@ -1,4 +1,6 @@
 //! ACVP JSON: whole, in pairs, and as prompts to answer.
+//!
+//! `run_files` calls its files `0` and `1`, so an error that begins `0:16:` is on line 16 of the first.
 
 use std::fs;
 
@@ -15,7 +17,7 @@ fn counts(summary: &Summary) -> [u64; 3] {
     [records.passed, records.failed, records.skipped]
 }
 
-/// The prompt and the expected results of a projection.
+/// Splits a whole file, which ACVP calls an internal projection, into its prompt and its results.
 pub fn split(whole: &Value) -> (Value, Value) {
     let mut prompt = whole.clone();
     let mut results = whole.clone();
@@ -129,7 +131,7 @@ fn a_seed_may_stand_for_the_secret_key() {
 #[test]
 fn a_key_of_the_wrong_length_is_skipped_and_explained_but_still_answered() {
     let mut whole = acvp_kem();
-    whole["testGroups"][2]["tests"][1]["ek"] = hex(&[0; 800 + 416]).into();
+    whole["testGroups"][2]["tests"][1]["ek"] = hex(&[0; 800 + 1]).into();
     let (prompt, results) = split(&whole);
     let (response, summary) = respond(&prompt);
     assert_eq!(

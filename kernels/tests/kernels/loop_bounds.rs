@@ -1,8 +1,8 @@
 //! Tests what a PE does at the bound of a rejection loop. No input is known to reach a bound, so the
 //! tests compile the PEs with lower ones.
 
-use crate::bench::Bench;
 use crate::pe::Pe;
+use crate::testbench::Bench;
 use crate::tools::check_in_parallel;
 use crate::vectors::rsp;
 

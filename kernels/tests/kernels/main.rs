@@ -7,12 +7,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod arithmetic;
-mod bench;
 mod host;
 mod loop_bounds;
 mod pe;
 mod source;
 mod subset;
+mod testbench;
 mod tools;
 #[allow(unsafe_code)]
 mod vectors;

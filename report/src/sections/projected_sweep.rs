@@ -1,6 +1,6 @@
 //! The section of a sweep of the `open` flow: area against throughput, and which design to build.
 
-use pqcha_results::published::records::Record;
+use pqcha_results::published::designs::PublishedDesign;
 use pqcha_results::sweep::{Candidate, Ranking, Status, SweepResult};
 use pqcha_results::units::NS_PER_S;
 use pqcha_results::{Document, counted, significant};
@@ -77,7 +77,7 @@ fn answer(recommended: &Candidate<'_>) -> String {
     )
 }
 
-fn plot(ranking: &Ranking<'_>, published: &[Record]) -> Option<Exhibit> {
+fn plot(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Exhibit> {
     let recommended = &ranking.recommended;
     let board = &recommended.point.design.platform;
     let projection = recommended.projection;
@@ -106,7 +106,7 @@ fn point_of(candidate: &Candidate<'_>) -> Point {
     (candidate.luts(), candidate.ops_per_s())
 }
 
-fn lines(ranking: &Ranking<'_>, published: &[Record]) -> Option<Vec<Line>> {
+fn lines(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Vec<Line>> {
     let front: Vec<Point> = ranking.front.iter().map(point_of).collect();
     let mut others: Vec<Point> = ranking.all.iter().map(point_of).collect();
     others.retain(|point| !front.contains(point));
@@ -114,7 +114,7 @@ fn lines(ranking: &Ranking<'_>, published: &[Record]) -> Option<Vec<Line>> {
     others.sort_by(|(_, a), (_, b)| b.total_cmp(a));
 
     let our_luts = ranking.all.iter().map(Candidate::luts);
-    let published_luts = published.iter().map(|record| record.lut);
+    let published_luts = published.iter().filter_map(|record| Some(record.area.lut?.value));
     let (least_luts, most_luts) = extremes(our_luts.chain(published_luts))?;
     let one_core = NS_PER_S / ranking.recommended.projection.software_ns.value;
     let one_core_level = [(least_luts, one_core), (most_luts, one_core)];
@@ -125,13 +125,13 @@ fn lines(ranking: &Ranking<'_>, published: &[Record]) -> Option<Vec<Line>> {
         Line::new("the Pareto front (modelled)", colour::BLUE, Stroke::WithDots, front),
     ];
     for (record, colour) in published.iter().zip(PUBLISHED_COLOURS.into_iter().cycle()) {
-        let point = (record.lut, record.ops_per_s());
-        lines.push(Line::new(record.design, colour, Stroke::OnlyTriangles, [point]));
+        let point = record.area.lut.map(|lut| (lut.value, record.ops_per_s()));
+        lines.push(Line::new(record.design, colour, Stroke::OnlyTriangles, point));
     }
     Some(lines)
 }
 
-fn sources(recommended: &Candidate<'_>, published: &[Record]) -> Vec<String> {
+fn sources(recommended: &Candidate<'_>, published: &[PublishedDesign]) -> Vec<String> {
     let Candidate { point, projection, count, .. } = recommended;
     let mut sources = vec![
         format!(

@@ -1,11 +1,11 @@
 //! Figures from papers, to stand beside ours. Each file is a table of data with the way to look it up.
 //!
-//! [`pqc_ha`] has the times and areas of the PQC-HA paper, [`records`] other published hardware, and
+//! [`pqc_ha`] has the times and areas of the PQC-HA paper, [`designs`] other published hardware, and
 //! [`tsai`] a small CPU with a ring accelerator. These tables are the only place in the crate that names
 //! schemes. The folder uses only figures, areas and boards.
 
+pub mod designs;
 pub mod pqc_ha;
-pub mod records;
 pub mod tsai;
 
 use pqcha_runtime::{Op, Scheme};

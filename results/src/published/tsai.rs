@@ -12,13 +12,13 @@ pub const SCHEME: Scheme = Scheme::MlKem768;
 pub const MHZ: f64 = 100.0;
 
 /// Their CPU's cycles for a word of 32 bits to the accelerator, and for one from it. They load two
-/// polynomials in 2,967 cycles, and store one in 1,964.
+/// polynomials, which are 256 words, in 2,967 cycles. They store one in 1,964.
 pub const WORD_CYCLES: [f64; 2] = [11.59, 15.34];
 
 /// Their CPU's cycles for an NTT, a pointwise product and an inverse NTT in software.
 pub const RING_CYCLES: [f64; 3] = [66_394.0, 18_686.0, 56_098.0];
 
-/// The cycles of an inner product on their accelerator, for k = 1 and k = 2.
+/// The cycles of an inner product on their accelerator, of vectors with one polynomial and with two.
 pub const PRODUCT_CYCLES: [f64; 2] = [5483.0, 7372.0];
 
 /// The cycles of one whole call.

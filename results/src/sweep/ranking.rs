@@ -1,7 +1,7 @@
 //! Ranks the points of the `open` flow by area and throughput, and picks the one to build.
 
 use super::{Point, Projection, Status, SweepResult};
-use crate::published::records::{self, Record};
+use crate::published::designs::{self, PublishedDesign};
 
 /// The smallest design that reaches this share of the best throughput is recommended.
 const NEARLY_THE_BEST: f64 = 0.95;
@@ -95,9 +95,9 @@ impl SweepResult {
     }
 
     /// Finds the published designs that make the call which the sweep has timed.
-    pub fn published_records(&self) -> Vec<Record> {
+    pub fn published_records(&self) -> Vec<PublishedDesign> {
         match self.first_projection() {
-            Some(projection) => records::beside(&projection.scheme, &projection.op),
+            Some(projection) => designs::beside(&projection.scheme, &projection.op),
             None => Vec::new(),
         }
     }

@@ -1,7 +1,7 @@
 //! Lays a sweep out as tables for a page or a paper.
 
 use super::{Build, Candidate, Point, Projection, Status, SweepResult};
-use crate::published::records::Record;
+use crate::published::designs::PublishedDesign;
 use crate::{Area, Cell, Source, Table, TitledTable};
 
 type Row = Vec<(&'static str, Cell)>;
@@ -97,14 +97,14 @@ fn fit_row(platform: &str, projection: &Projection) -> Row {
     row
 }
 
-fn record_row(record: &Record) -> Row {
+fn record_row(record: &PublishedDesign) -> Row {
     vec![
         ("Design", Cell::text(record.design)),
         ("Cycles", Cell::exact(record.cycles)),
         ("MHz", Cell::exact(record.mhz)),
-        ("LUT", Cell::exact(record.lut)),
-        ("DSP", Cell::exact(record.dsp)),
-        ("BRAM36", Cell::exact(record.bram36)),
+        ("LUT", Cell::exact(record.area.lut.map(|count| count.value))),
+        ("DSP", Cell::exact(record.area.dsp.map(|count| count.value))),
+        ("BRAM36", Cell::exact(record.area.bram36.map(|count| count.value))),
         ("Source", Cell::text(Source::Published)),
     ]
 }

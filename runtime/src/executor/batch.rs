@@ -113,7 +113,7 @@ impl<'a> Batch<'a> {
             .chunk_by(|plan, next| has_count && plan.can_share_start_with(next))
             .map(|plans| plans.len())
             .collect();
-        let guard_bytes = if is_guarded { guard::WIDTH } else { 0 };
+        let guard_bytes = if is_guarded { guard::GUARD_BYTES } else { 0 };
         let mut batch =
             Self { pe, function, plans, guard_bytes, blocks: Vec::new(), starts: Vec::new() };
         let mut first_call = 0;

@@ -1,5 +1,8 @@
 //! Guard bytes: a known pattern that lies around every buffer, and inside every output, before the
 //! PE starts. What is left of the pattern afterwards shows where the PE has written.
+//!
+//! A *block* is a stretch of device memory with one or more buffers in it, as `batch` lays them out.
+//! An *image* is the host's copy of that memory.
 
 use std::ops::Range;
 
@@ -7,7 +10,7 @@ use crate::Misconduct;
 
 /// The number of guard bytes on each side of a block. It is a multiple of every bus width, so the
 /// block keeps its alignment.
-pub(super) const WIDTH: usize = 64;
+pub(super) const GUARD_BYTES: usize = 64;
 
 /// An output counts as unwritten if it ends in this many bytes of the pattern. Fewer bytes could
 /// equal the pattern by chance.
@@ -49,7 +52,7 @@ pub(super) struct Rules<'a> {
 /// A rule that the PE has broken.
 pub(super) struct Violation {
     pub misconduct: Misconduct,
-    /// The first wrong byte, counted from the buffer's start. It is negative before the buffer.
+    /// The wrong byte that was found, counted from the buffer's start. It is negative before the buffer.
     pub offset: i64,
 }
 
@@ -61,6 +64,7 @@ pub(super) fn find_violation(image: &[u8], rules: &Rules<'_>) -> Option<Violatio
     let end = start + rules.may_write.max(rules.input.len());
     let after_buffer = end..rules.checked.end;
     let before_buffer = rules.checked.start..start;
+    // A write past the end is the usual fault, so that side is named if both have been written.
     if let Some(index) = after_buffer.chain(before_buffer).find(is_overwritten) {
         let offset = index as i64 - start as i64;
         return Some(Violation { misconduct: Misconduct::Overrun, offset });

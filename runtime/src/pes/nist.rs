@@ -4,7 +4,8 @@ use crate::spec::Kind::{Input, LengthOf, Output, Scalar};
 use crate::spec::{Buffer, Function, Kind, Meaning, PeSpec, Size};
 use crate::{Op, Refusal, Scheme, Shape};
 
-/// PQC-HA's PE for encapsulation works in its random buffer, and takes this many bytes of it.
+/// PQC-HA's PE for encapsulation works in its random buffer, and takes this many bytes of it. A
+/// scheme with more random bytes gets a buffer of that size.
 const RANDOM_BUFFER_ROOM: usize = 64;
 
 pub(super) fn pe(scheme: Scheme, op: Op) -> PeSpec {

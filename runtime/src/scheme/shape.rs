@@ -58,8 +58,14 @@ impl Shape {
     }
 
     /// Returns the random bytes of an encapsulation, or of a signature that is not deterministic.
-    pub fn coin_bytes(&self) -> usize {
-        self.coin_draws.iter().sum()
+    pub const fn coin_bytes(&self) -> usize {
+        let mut bytes = 0;
+        let mut draws = self.coin_draws;
+        while let [draw, rest @ ..] = draws {
+            bytes += *draw;
+            draws = rest;
+        }
+        bytes
     }
 
     /// Lists the parts of the value that NIST's interface calls `pk`, `sk`, `ct` or `sm`. Those of

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::kind::{OutputKind, Privacy, Recognition};
 use super::place::{self, is_stdout, names_folder};
 use super::protection::{Protection, Ruling, refusal};
-use super::{ledger, stdout};
+use super::{ledger, secret_stdout};
 use crate::draft::{DraftPath, OWNER_ONLY, SHARED, draft_of, write_whole};
 use crate::error::{FileError, cannot_write};
 
@@ -44,7 +44,7 @@ impl Output {
         protection.spare_inputs(path)?;
         if is_stdout(path) {
             if kind.privacy != Privacy::Public {
-                stdout::make_private().map_err(failed)?;
+                secret_stdout::make_private().map_err(failed)?;
             }
             return Ok(Self::new(path, kind, Box::new(io::stdout()), None));
         }

@@ -5,7 +5,7 @@
 //! | `file`, `set` | Writing one [`Output`], or many together |
 //! | `protection` | The rule by which an output may take the place of a file |
 //! | `kind`, `ledger` | How an earlier output is told from a file of the user's |
-//! | `place`, `stdout` | Where a path leads, and secrets on standard output |
+//! | `place`, `secret_stdout` | Where a path leads, and secrets on standard output |
 //!
 //! This folder may use the drafts, the cache and the errors.
 
@@ -14,8 +14,8 @@ mod kind;
 mod ledger;
 mod place;
 mod protection;
+mod secret_stdout;
 mod set;
-mod stdout;
 
 pub use file::Output;
 pub use kind::{OutputKind, Privacy, Recognition, first_bytes};

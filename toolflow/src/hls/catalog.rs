@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use pqcha_devices::kernel::{Described, Origin};
+use pqcha_devices::kernel::{KernelFile, Origin};
 use pqcha_system::{FileError, cannot_read};
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ pub(crate) const NO_KERNEL_IN_FOLDER: &str = "has no kernel.json, in it or one f
 pub(crate) struct Catalog {
     /// A description that cannot be read keeps its error until the kernel is asked for. So an
     /// unfinished kernel stops only the sweeps that name it.
-    entries: BTreeMap<String, Result<Described, FileError>>,
+    entries: BTreeMap<String, Result<KernelFile, FileError>>,
 }
 
 impl Catalog {
@@ -28,8 +28,8 @@ impl Catalog {
         for (path, _) in pqcha_kernels::SOURCES {
             let path = Path::new("/").join(path);
             if path.ends_with("kernel.json") {
-                let described = Described::read(Origin::BuiltIn, &path)?;
-                entries.insert(described.description.name.clone(), Ok(described));
+                let kernel_file = KernelFile::read(Origin::BuiltIn, &path)?;
+                entries.insert(kernel_file.description.name.clone(), Ok(kernel_file));
             }
         }
         Ok(Self { entries })
@@ -37,32 +37,33 @@ impl Catalog {
 
     /// Adds the user's `kernel.json` at `path`. Fails if another of the user's has the same name.
     pub fn add(&mut self, path: &Path) -> Result<(), FileError> {
-        let described = match Described::read(Origin::Disk, &absolute(path)?) {
-            Ok(described) => described,
+        let kernel_file = match KernelFile::read(Origin::Disk, &absolute(path)?) {
+            Ok(kernel_file) => kernel_file,
             Err(error) => {
                 let Some(name) = name_of_unfinished(path) else { return Err(error) };
                 self.entries.insert(name, Err(error));
                 return Ok(());
             }
         };
-        let name = described.description.name.clone();
+        let name = kernel_file.description.name.clone();
         if let Some(Ok(earlier)) = self.entries.get(&name)
             && earlier.origin == Origin::Disk
-            && earlier.path != described.path
+            && earlier.path != kernel_file.path
         {
             let cause = format!("`{name}` is also the name of {}", earlier.path.display());
-            return Err(described.error(&name, cause));
+            return Err(kernel_file.error(&name, cause));
         }
-        self.entries.insert(name, Ok(described));
+        self.entries.insert(name, Ok(kernel_file));
         Ok(())
     }
 
     /// Takes the copies in `workspace` in place of those of our kernels that no other kernel hides.
     pub fn take_copies(&mut self, workspace: &Workspace) {
         for (name, entry) in &mut self.entries {
-            let is_ours = entry.as_ref().is_ok_and(|described| described.origin == Origin::BuiltIn);
+            let is_ours =
+                entry.as_ref().is_ok_and(|kernel_file| kernel_file.origin == Origin::BuiltIn);
             if is_ours && let Some(copy) = workspace.kernel(name) {
-                *entry = Described::read(Origin::Disk, &copy);
+                *entry = KernelFile::read(Origin::Disk, &copy);
             }
         }
     }
@@ -78,7 +79,7 @@ impl Catalog {
     /// Reads the sources of the kernel `name`. Returns `None` if there is no such kernel.
     pub fn load(&self, name: &str) -> Result<Option<Kernel>, FileError> {
         match self.entries.get(name) {
-            Some(Ok(described)) => Kernel::gather(described).map(Some),
+            Some(Ok(kernel_file)) => Kernel::gather(kernel_file).map(Some),
             Some(Err(error)) => Err(error.clone()),
             None => Ok(None),
         }
@@ -87,7 +88,7 @@ impl Catalog {
 
 /// Reads the sources of the kernel that the `kernel.json` at `path` describes.
 pub(super) fn load_file(path: &Path) -> Result<Kernel, FileError> {
-    Kernel::gather(&Described::read(Origin::Disk, &absolute(path)?)?)
+    Kernel::gather(&KernelFile::read(Origin::Disk, &absolute(path)?)?)
 }
 
 fn absolute(path: &Path) -> Result<PathBuf, FileError> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use pqcha_devices::kernel::{Described, Description};
+use pqcha_devices::kernel::{Description, KernelFile};
 use pqcha_system::FileError;
 use pqcha_system::cache::Digest;
 
@@ -21,10 +21,10 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    /// Reads all files of the kernel that is `described`.
-    pub(super) fn gather(described: &Described) -> Result<Self, FileError> {
-        let script_files = described.script_files()?;
-        let (description, files) = described.gather(&script_files.beside)?;
+    /// Reads all files of the kernel that `kernel_file` describes.
+    pub(super) fn gather(kernel_file: &KernelFile) -> Result<Self, FileError> {
+        let script_files = kernel_file.script_files()?;
+        let (description, files) = kernel_file.gather(&script_files.beside)?;
         let mut file_digests = Vec::new();
         for (path, content) in &files {
             file_digests.push((path, Digest::of_bytes(content).to_string()));

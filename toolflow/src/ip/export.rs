@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pqcha_devices::cores::manifest::Manifest;
-use pqcha_devices::cores::words::{WHY, path_objection};
+use pqcha_devices::cores::words::{UNQUOTED_IN_TAPASCO, path_objection};
 use pqcha_devices::cores::{input_files, package};
 use pqcha_system::{
     FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set,
@@ -118,6 +118,9 @@ fn text_files() -> Vec<(PathBuf, String)> {
 fn path_warning(folder: &Path) -> Result<Option<String>, FileError> {
     let path = fs::canonicalize(folder).map_err(|error| cannot_read(folder, &error))?;
     Ok(path_objection(&path).map(|objection| {
-        format!("the path {} {objection}, and {WHY}: move the folder before use", path.display())
+        format!(
+            "the path {} {objection}, and {UNQUOTED_IN_TAPASCO}: move the folder before use",
+            path.display()
+        )
     }))
 }

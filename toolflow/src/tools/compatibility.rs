@@ -1,9 +1,9 @@
 //! Which versions of the outside tools work together. `docs/reference/tools.md` has the table.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use pqcha_devices::cores::verilator::{VERILATOR, Verilator};
+use pqcha_results::Board;
 use pqcha_system::tool::Tool;
 
 use super::installed::ToolOnPath;
@@ -13,9 +13,6 @@ use super::version::vendor_release;
 
 /// The first Yosys with `read_slang`, which SystemVerilog like ours needs.
 const OLDEST_YOSYS: Release = Release::new(0, 67);
-
-/// TaPaSCo's platform for the U280 stops under any other release of Vivado.
-const U280_RELEASES: RangeInclusive<Release> = Release::new(2020, 1)..=Release::new(2023, 2);
 
 pub(crate) const ONLY_VITIS_RUN: &str = "vitis-run is on the PATH, but vitis_hls is not, as in Vitis \
     2025.1 and later. TaPaSCo up to 2025.12 calls only vitis_hls or vivado_hls: source the \
@@ -65,7 +62,9 @@ pub fn warnings(tools: &[ToolOnPath]) -> Vec<String> {
     }
     let has_tapasco = tapasco_home::scripts_folder().is_some() || installed(TAPASCO).is_some();
     if has_tapasco {
-        warnings.extend(version(VIVADO).and_then(u280_refusal));
+        for board in Board::ALL {
+            warnings.extend(version(VIVADO).and_then(|stated| board_refusal(board, stated)));
+        }
         if installed(VITIS_RUN).is_some() && installed(VITIS_HLS).is_none() {
             warnings.push(ONLY_VITIS_RUN.into());
         }
@@ -102,14 +101,15 @@ fn releases_that_tapasco_supports() -> Vec<Release> {
     scripts.iter().filter_map(|name| Release::of_vendor(name.strip_prefix("common_")?)).collect()
 }
 
-/// Says why TaPaSCo builds nothing for the U280 under the Vivado that states `version`, if that is so.
-pub(crate) fn u280_refusal(version: &str) -> Option<String> {
+/// Says why TaPaSCo builds nothing for `board` under the Vivado that states `version`, if that is so.
+pub(crate) fn board_refusal(board: &Board, version: &str) -> Option<String> {
     let release = Release::of_vendor(version)?;
-    if U280_RELEASES.contains(&release) {
+    let [oldest, newest] = board.vivado_releases?;
+    if (Release::parse(oldest)?..=Release::parse(newest)?).contains(&release) {
         return None;
     }
-    let (oldest, newest) = U280_RELEASES.into_inner();
-    Some(format!("TaPaSCo refuses Vivado {release} for the U280: it takes {oldest} to {newest}"))
+    let title = board.title;
+    Some(format!("TaPaSCo refuses Vivado {release} for the {title}: it takes {oldest} to {newest}"))
 }
 
 /// Says that the Yosys which states `version` is too old, if it is.

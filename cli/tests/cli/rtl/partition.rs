@@ -10,6 +10,7 @@ fn every_cut_passes_and_the_ring_pe_keeps_to_its_cycles() {
     let schemes = "--scheme ml-kem-768,ml-kem-512,kyber1024";
     let json =
         sandbox.run(&format!("partition {schemes} --limit 4 --json -o cuts.json")).exits(0).json();
+    // The ring PE is measured with bursts and word by word. These are its cycles with bursts.
     let cycles = |terms: usize, phase: &str| figure(&json["products"][terms - 1]["bursts"][phase]);
     let in_all =
         |terms| cycles(terms, "loading") + cycles(terms, "computing") + cycles(terms, "storing");
@@ -24,8 +25,9 @@ fn every_cut_passes_and_the_ring_pe_keeps_to_its_cycles() {
     assert_eq!(calls.len(), 9);
     let encaps =
         calls.iter().find(|call| call["scheme"] == "ml-kem-768" && call["op"] == "encaps").unwrap();
-    let [software, keccak, ring, _, whole] = std::array::from_fn(|cut| &encaps["cuts"][cut]);
-    // y, the four addends and the matrix of 4 by 3 go in once, and u and v come out.
+    let [software, keccak, ring, _keccak_and_ring, whole] =
+        std::array::from_fn(|cut| &encaps["cuts"][cut]);
+    // In go y, the four addends, and A transposed with t as its fourth row. Out come u and v.
     assert_eq!(ring["bus_per_op"]["interrupts"], 1);
     assert_eq!(ring["bus_per_op"]["bytes"], 512 * (3 + 4 + 12 + 4));
     assert_eq!(software["bus_per_op"]["bytes"], 0);
@@ -58,6 +60,7 @@ fn the_best_cut_follows_the_cost_of_a_word() {
 #[ignore = "needs Verilator"]
 fn a_core_that_answers_wrongly_fails_its_cut() {
     let sandbox = workspace();
+    // This register selects the hash function, so the core computes another one than its manifest says.
     sandbox.edit("rtl/sha3/core.toml", "0x60 = 4", "0x60 = 5");
     sandbox
         .run("partition --core rtl/sha3 --limit 1")

@@ -5,7 +5,7 @@
 use pqcha_system::FileError;
 
 use super::definition::FunctionDefinition;
-use crate::kernel::description::Described;
+use crate::kernel::description::KernelFile;
 
 /// The entry up to its body. In C++, `void *` does not turn into other pointers by itself.
 const ENTRY_HEAD: &str = r#"
@@ -25,7 +25,7 @@ uint64_t pqcha_entry(const uint64_t *pqcha_registers)"#;
 /// Gives the C of the entry. It fails if the `Arguments` of `kernel` are not the parameters of its
 /// top function, whose `definition` is given.
 pub(super) fn entry_function(
-    kernel: &Described,
+    kernel: &KernelFile,
     definition: &FunctionDefinition,
 ) -> Result<String, FileError> {
     let top = &kernel.description.top_function;
@@ -45,7 +45,7 @@ pub(super) fn entry_function(
 }
 
 /// Gives the C expression that is passed for the `parameter` with these tokens.
-fn value_for(kernel: &Described, parameter: &[&str]) -> Result<String, FileError> {
+fn value_for(kernel: &KernelFile, parameter: &[&str]) -> Result<String, FileError> {
     let top = &kernel.description.top_function;
     // The length of an array may name another parameter.
     let before_length = parameter.split(|&token| token == "[").next().unwrap_or_default();

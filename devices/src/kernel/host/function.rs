@@ -4,11 +4,11 @@ use pqcha_runtime::spec::{Function, PeSpec, register};
 use pqcha_runtime::{builtin_pes, fold_name};
 use pqcha_system::FileError;
 
-use crate::kernel::description::{Described, Description};
+use crate::kernel::description::{Description, KernelFile};
 
 /// Describes the kernel as a PE. It stands for our PE `mapped`, or else for the one whose name is
 /// within its own, or else for the one with its id. Gives `None` if there is no such PE.
-pub fn describe(kernel: &Described, mapped: Option<&str>) -> Result<Option<PeSpec>, FileError> {
+pub fn describe(kernel: &KernelFile, mapped: Option<&str>) -> Result<Option<PeSpec>, FileError> {
     let description = &kernel.description;
     let Some(our_pe) = our_pe_for(description, mapped) else { return Ok(None) };
     let our_function = &our_pe.functions[0];

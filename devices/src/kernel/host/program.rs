@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::definition::FunctionDefinition;
 use super::entry::entry_function;
 use crate::cores::error::BuildError;
-use crate::kernel::description::Described;
+use crate::kernel::description::KernelFile;
 
 /// The compiler for a kernel's C and C++.
 pub const C_COMPILER: Tool = Tool {
@@ -50,7 +50,7 @@ pub struct HostProgram {
 
 impl HostProgram {
     /// Compiles each kernel for its PE. Nothing is kept between runs, so no edit can be missed.
-    pub fn compile_all(kernels: Vec<(Described, PeSpec)>) -> Result<Vec<Self>, BuildError> {
+    pub fn compile_all(kernels: Vec<(KernelFile, PeSpec)>) -> Result<Vec<Self>, BuildError> {
         kernels.into_par_iter().map(|(kernel, pe)| Self::compile(&kernel, pe)).collect()
     }
 
@@ -60,7 +60,7 @@ impl HostProgram {
         PipedProgram::start(program.command())
     }
 
-    fn compile(kernel: &Described, pe: PeSpec) -> Result<Self, BuildError> {
+    fn compile(kernel: &KernelFile, pe: PeSpec) -> Result<Self, BuildError> {
         let scratch = Cache::open("kernels")?.scratch_folder()?;
         let sources = kernel.source_files()?;
         let compiler = C_COMPILER.find()?;
@@ -83,7 +83,7 @@ fn accepts_flag(compiler: &Program, flag: &str) -> bool {
 
 /// The build of one kernel.
 struct Build<'a> {
-    kernel: &'a Described,
+    kernel: &'a KernelFile,
     compiler: Program,
     /// The scratch folder that takes all that is written.
     folder: &'a Path,

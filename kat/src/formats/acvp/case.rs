@@ -13,9 +13,6 @@ use crate::limits;
 use crate::problem::Problem;
 use crate::record::{Expected, Inexpressible, Question, Step, View};
 
-/// FIPS 204, 5.2 allows a context no more bytes than this.
-const LONGEST_CONTEXT: usize = 255;
-
 /// A member of a test that holds one output of the call.
 struct AnswerMember {
     /// Its name in the file.
@@ -223,7 +220,7 @@ impl Case<'_> {
     /// Frames `message` as FIPS 204's external interface does: with a context, pure or pre-hashed.
     fn externally_framed(&self, message: Bytes) -> Result<(Framing, Bytes), Problem> {
         let context = match self.setting("context") {
-            Some(_) => self.test.up_to("context", LONGEST_CONTEXT)?,
+            Some(_) => self.test.up_to("context", limits::CONTEXT)?,
             None => Bytes::default(),
         };
         let is_pre_hashed = match self.setting("preHash").as_deref() {

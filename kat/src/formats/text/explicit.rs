@@ -18,12 +18,6 @@ use crate::record::{Expected, Question, Record, Step, View};
 pub(super) const VERSION_KEY: &str = "pqcha_format";
 const VERSION: u64 = 1;
 
-/// The bytes of the fields `d` and `z`.
-const HALF_SEED_BYTES: usize = 32;
-
-/// FIPS 204 allows no longer context.
-const LONGEST_CONTEXT: usize = 255;
-
 pub(super) const KEM: Layout = Layout {
     name: "explicit seeds",
     op: Op::Encaps,
@@ -94,8 +88,9 @@ pub(super) fn rejection(entry: &Entry, scheme: Scheme, sk: Bytes) -> Result<Step
 /// `coins_key` is the dialect's name for the randomness of the encapsulation.
 fn kem_steps(entry: &Entry, reading: &Reading, coins_key: &str) -> Result<Vec<Step>, Problem> {
     let scheme = reading.scheme();
-    let d = entry.sized("d", HALF_SEED_BYTES, scheme)?;
-    let z = entry.sized("z", HALF_SEED_BYTES, scheme)?;
+    let seed_bytes = reading.shape().seed.bytes();
+    let d = entry.sized("d", seed_bytes / 2, scheme)?;
+    let z = entry.sized("z", seed_bytes - d.len(), scheme)?;
     let coins = entry.sized(coins_key, reading.shape().coin_bytes(), scheme)?;
     let values = nist::values(entry, reading, nist::KEM.answers, 0)?;
     let mut steps =
@@ -159,7 +154,7 @@ fn dsa_steps(entry: &Entry, reading: &Reading) -> Result<Vec<Step>, Problem> {
 
 fn framing(entry: &Entry, reading: &Reading) -> Result<Framing, Problem> {
     let context =
-        if entry.has("ctx") { entry.up_to("ctx", LONGEST_CONTEXT)? } else { Bytes::default() };
+        if entry.has("ctx") { entry.up_to("ctx", limits::CONTEXT)? } else { Bytes::default() };
     let framing = match reading.interface {
         Some(Interface::PreHash(hash)) => hash.framing(&context),
         Some(Interface::Pure) => Framing::pure(&context),

@@ -17,11 +17,11 @@ use crate::section::{Exhibit, Fact, Group, Section};
 /// The tables of a benchmark are open at first if it has at most so many cases.
 const MOST_CASES_FOR_OPEN_TABLES: usize = 3;
 
-/// How little a benchmark tells about a card against the CPU. The lowest rank comes first on the page,
-/// and the fields count in their order.
+/// The key by which benchmarks are sorted on the page. Those that say most about a card against the
+/// CPU come first. Each field moves a benchmark down, and an earlier field outweighs the later ones.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
-    /// The calls are cold, or software has no equal of them.
+    /// The calls are cold, or the PE expands one key for a whole batch, which no baseline does.
     is_special_case: bool,
     /// No time comes from a physical card.
     lacks_measured_times: bool,

@@ -30,7 +30,6 @@ mod workspace;
 
 use std::path::Path;
 
-use pqcha_results::Board;
 use pqcha_system::FileError;
 
 use self::recipe::Recipe;
@@ -63,7 +62,7 @@ impl Flow for TapascoFlow {
                 Recipe::Import(_) => work.imports = true,
                 Recipe::Compose(compose) => {
                     work.composes = true;
-                    work.composes_for_u280 |= compose.platform == Board::AU280.platform;
+                    work.platforms.push(compose.platform);
                 }
                 Recipe::Card(_) => work.uses_card = true,
             }

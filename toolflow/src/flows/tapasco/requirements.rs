@@ -3,12 +3,13 @@
 use std::env;
 use std::path::Path;
 
+use pqcha_results::Board;
 use pqcha_system::tool::Tool;
 
 use super::workspace::WORKSPACE_VARIABLE;
 use crate::sweep::error::on_one_line;
 use crate::sweep::versions::SweepTool;
-use crate::tools::compatibility::{ONLY_VITIS_RUN, tapasco_refusal, u280_refusal};
+use crate::tools::compatibility::{ONLY_VITIS_RUN, board_refusal, tapasco_refusal};
 use crate::tools::table::{
     TAPASCO, TAPASCO_LOAD_BITSTREAM, VITIS_HLS, VITIS_RUN, VIVADO, VIVADO_HLS,
 };
@@ -25,7 +26,8 @@ pub(super) struct Work {
     pub runs_hls: bool,
     pub imports: bool,
     pub composes: bool,
-    pub composes_for_u280: bool,
+    /// TaPaSCo's names of the boards that designs are composed for.
+    pub platforms: Vec<String>,
     pub uses_card: bool,
 }
 
@@ -53,8 +55,10 @@ impl Work {
             && let Some(release) = SweepTool::Vivado.installed_version()
         {
             missing.extend(tapasco_refusal("Vivado", &release));
-            if self.composes_for_u280 {
-                missing.extend(u280_refusal(&release));
+            for board in Board::ALL {
+                if self.platforms.iter().any(|platform| platform == board.platform) {
+                    missing.extend(board_refusal(board, &release));
+                }
             }
         }
         #[cfg(unix)]

@@ -19,7 +19,7 @@ mod trials;
 
 use std::path::Path;
 
-use pqcha_devices::cores::words::{WHY, path_objection};
+use pqcha_devices::cores::words::{UNQUOTED_IN_TAPASCO, path_objection};
 use pqcha_system::FileError;
 
 use self::library::Library;
@@ -82,5 +82,5 @@ fn check_folder(file: &SweepFile, folder: &Path) -> Result<(), FileError> {
         Some(key) => file.error_at(key, cause),
         None => file.error(cause),
     };
-    Err(error.advise(format!("{WHY}: name a plainer one with `folder`")))
+    Err(error.advise(format!("{UNQUOTED_IN_TAPASCO}: name a plainer one with `folder`")))
 }

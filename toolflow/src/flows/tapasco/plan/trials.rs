@@ -1,6 +1,6 @@
 //! Makes the tasks that test points on the card, from the file's table `[card]`.
 
-use pqcha_devices::cores::words::{WHY, objection};
+use pqcha_devices::cores::words::{UNQUOTED_IN_TAPASCO, objection};
 use pqcha_devices::{DeviceName, Mapping};
 use pqcha_results::sweep::Instances;
 use pqcha_system::FileError;
@@ -51,7 +51,7 @@ fn check_keys(file: &SweepFile, keys: &CardKeys) -> Result<(), FileError> {
     if let Some(adapter) = &keys.adapter
         && let Some(objection) = objection(adapter.get_ref(), "/:._-")
     {
-        return Err(wrong_value(file, adapter, &objection).advise(WHY));
+        return Err(wrong_value(file, adapter, &objection).advise(UNQUOTED_IN_TAPASCO));
     }
     for mapping in &keys.map {
         if let Err(error) = mapping.get_ref().parse::<Mapping>() {
