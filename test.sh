@@ -107,7 +107,7 @@ test_rust_and_c() {
     skip "sweeps and syntheses (their stand-ins need tclsh, and there is no conda to get it)"
     step cargo test --locked --workspace -- --skip sweep:: --skip hls::
   fi
-  step cargo run --locked --example key_exchange
+  step "$target/debug/examples/key_exchange"
   step env PQCHA="$target/debug/pqcha" kernels/sanitize.sh
 }
 
