@@ -7,8 +7,6 @@ use pqcha_system::excerpt;
 
 use crate::problem::Problem;
 
-const COMMENT_MARKS: [&str; 3] = ["#", "//", ";"];
-
 /// A comment of this many bytes or more is no scheme's name, and is not looked up.
 const TOO_LONG_FOR_A_NAME: usize = 20;
 
@@ -38,8 +36,7 @@ pub(super) enum LineKind {
 impl Line {
     /// Fails if the line is none of the kinds.
     pub fn kind(&self, known_key: KnownKey) -> Result<LineKind, Problem> {
-        let comment_start = COMMENT_MARKS.iter().filter_map(|mark| self.text.find(mark)).min();
-        let (content, comment) = self.text.split_at(comment_start.unwrap_or(self.text.len()));
+        let (content, comment) = self.text.split_at(comment_start(&self.text));
         let trimmed = content.trim_matches(is_blank);
         if trimmed.is_empty() {
             return Ok(kind_of_comment(comment));
@@ -78,6 +75,13 @@ impl Line {
         let cause = format!("expected `key = value`, found {}", excerpt(content));
         Problem::at(self.number, cause).hint(hint)
     }
+}
+
+/// Returns where the comment of `line` begins, at `#`, `;` or `//`, or else the line's length.
+fn comment_start(line: &str) -> usize {
+    // Lines of hex are long, and the search for one character is much faster than that for two.
+    let slashes = if line.contains('/') { line.find("//") } else { None };
+    [line.find('#'), line.find(';'), slashes].into_iter().flatten().min().unwrap_or(line.len())
 }
 
 /// Tells the kind of a line that holds nothing but `comment`, which may be empty.
