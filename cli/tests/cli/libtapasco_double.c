@@ -45,6 +45,7 @@ typedef struct {
     } blocks[MOST_BLOCKS];
     size_t used;
     pthread_mutex_t lock;
+    bool is_refused; /* The driver has refused something while the device was opened. */
 } device;
 
 typedef struct {
@@ -153,14 +154,21 @@ static uint64_t number_in(const uint8_t *message, uint64_t number) {
 static void *map(device *d, uint64_t bytes, uint64_t page) {
     void *mapped =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, d->file, (off_t)(4096 * page));
-    REQUIRE(mapped != MAP_FAILED);
+    d->is_refused |= mapped == MAP_FAILED;
     return mapped;
 }
 
 static int bind_interrupt(device *d, size_t number) {
     int32_t binding[2] = {(int32_t)number, eventfd(0, EFD_NONBLOCK)};
-    REQUIRE(ioctl(d->file, 0xc0086414, binding) == 0);
+    d->is_refused |= ioctl(d->file, 0xc0086414, binding) != 0;
     return binding[1];
+}
+
+/* A driver that is out of resources is no misuse. The real library then returns an error too. */
+static device *give_up(device *d) {
+    close(d->file);
+    free(d);
+    return FAIL(NULL, "The driver has refused a mapping, an interrupt or a DMA buffer");
 }
 
 device *tapasco_tlkm_device_alloc(int *driver, uint32_t id) {
@@ -169,6 +177,9 @@ device *tapasco_tlkm_device_alloc(int *driver, uint32_t id) {
     *d = (device){.driver = *driver, .lock = PTHREAD_MUTEX_INITIALIZER};
     d->file = open_file("TAPASCO__TLKM__DEVICE_DRIVER_FILE", "/dev/tlkm_", "00");
     const uint8_t *status = map(d, 8192, 0);
+    if (d->is_refused) {
+        return give_up(d);
+    }
     uint8_t *arch = map(d, number_in(field(status, 2, 0), 2), 1);
     uint8_t *platform = map(d, number_in(field(status, 3, 0), 2), 2);
     d->dma = (volatile uint64_t *)(platform + number_in(field(status, 5, 0), 2));
@@ -182,12 +193,12 @@ device *tapasco_tlkm_device_alloc(int *driver, uint32_t id) {
     }
     for (size_t i = 0; i < BUFFERS; i++) {
         d->buffers[i].size = BUFFER;
-        REQUIRE(ioctl(d->file, 0xc0206440, &d->buffers[i]) == 0);
+        d->is_refused |= ioctl(d->file, 0xc0206440, &d->buffers[i]) != 0;
         d->mapped[i] = map(d, BUFFER, 4 + d->buffers[i].id);
     }
     d->interrupts[0] = bind_interrupt(d, 0);
     d->interrupts[1] = bind_interrupt(d, 1);
-    return d;
+    return d->is_refused ? give_up(d) : d;
 }
 
 void tapasco_tlkm_device_destroy(device *d) {

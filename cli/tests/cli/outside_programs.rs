@@ -21,9 +21,10 @@ const SIGNALS: [Signal; 3] = [Signal::INT, Signal::TERM, Signal::HUP];
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The body of a tool that hangs, with a grandchild in a session of its own. Each writes its id.
+/// The `:` keeps the shell from becoming `sleep`, during which it would briefly look dead.
 const HANG: &str = r#"cd "$SANDBOX"
 echo $$ > tool
-(setsid sh -c 'echo $$ > id; mv id orphan; exec sleep 600' &)
+(setsid sh -c 'echo $$ > id; mv id orphan; sleep 600; :' &)
 sleep 600"#;
 
 /// The first line of a stand-in for Verilator, which answers the question for its version.

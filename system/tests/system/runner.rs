@@ -16,7 +16,7 @@ const AMPLE: Duration = Duration::from_secs(120);
 
 /// Starts a grandchild in a session of its own, and waits until that has written its id to `orphan`.
 /// Its parent has gone by then, so only its mark leads to it.
-const LEAVE_AN_ORPHAN: &str = "(setsid sh -c 'echo $$ > id; mv id orphan; exec sleep 600' &); \
+const LEAVE_AN_ORPHAN: &str = "(setsid sh -c 'echo $$ > id; mv id orphan; sleep 600; :' &); \
                                until [ -e orphan ]; do sleep 0.01; done";
 
 struct Folder {
