@@ -104,7 +104,7 @@ fn the_deadline_ends_a_grandchild_that_has_left_the_process_group() {
     let deadline = Duration::from_secs(5);
     let began = Instant::now();
     let error = Run::new(command, deadline).log_to(folder.create("log")).finish().unwrap_err();
-    assert!(began.elapsed() >= deadline);
+    assert!((deadline..AMPLE).contains(&began.elapsed()));
     assert!(error.to_string().ends_with("sh did not end within 5s, and was stopped"), "{error}");
     assert!(!folder.is_running("parent") && !folder.is_running("orphan"));
     assert!(folder.read("log").starts_with("up\n"));
