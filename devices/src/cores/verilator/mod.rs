@@ -25,7 +25,6 @@ mod tree;
 mod unseen;
 
 pub(crate) use accesses::FileAccess;
-pub(crate) use cache::scratch_folder;
 pub(crate) use library::ports;
 pub use library::{Built, build};
 pub(crate) use reading::{Reading, View, read};

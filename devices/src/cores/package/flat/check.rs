@@ -9,7 +9,7 @@ use super::{FOLDER, Flat};
 use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
 use crate::cores::manifest::{Design, Manifest, dotted};
-use crate::cores::verilator::scratch_folder;
+use crate::cores::verilator::cache::scratch_folder;
 
 /// Fails unless `flat`, written to a folder of its own, reads a copy of every file of `core`.
 pub(super) fn check_same_design(
