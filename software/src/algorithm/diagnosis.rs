@@ -2,12 +2,39 @@
 
 use pqcha_runtime::{Bytes, Reply, Request};
 
-/// A known mistake, and the input that it leads to.
+/// A known mistake, and the input or the model that it leads to.
 pub struct Mistake<T> {
     /// The mistake, in words that fit after "in this PE,".
-    pub description: &'static str,
-    /// What takes the place of the right input.
-    pub input: T,
+    pub description: String,
+    /// What takes the place of the right one.
+    pub result: T,
+}
+
+impl<T> Mistake<T> {
+    /// Describes the mistake that leads to `result`.
+    pub fn new(description: impl Into<String>, result: T) -> Self {
+        Self { description: description.into(), result }
+    }
+}
+
+/// What a wrong answer shows by itself.
+pub struct Symptom {
+    /// Words that fit after "this PE".
+    pub description: String,
+    /// The answer is valid, and only its randomness is not the given one.
+    pub has_other_randomness: bool,
+}
+
+impl Symptom {
+    /// Describes an answer that is wrong whatever its randomness was.
+    pub fn of_fault(description: impl Into<String>) -> Self {
+        Self { description: description.into(), has_other_randomness: false }
+    }
+
+    /// Describes a valid answer that does not follow from the given randomness.
+    pub fn of_randomness(description: impl Into<String>) -> Self {
+        Self { description: description.into(), has_other_randomness: true }
+    }
 }
 
 /// A wrong answer that accepted its input, and that no known mistake reproduces.

@@ -10,10 +10,13 @@ mod units;
 use pqcha_runtime::{Bytes, Error, Reply, Request, Scheme, Shape};
 
 #[cfg(test)]
-pub(crate) use checks::first_number;
-pub(crate) use checks::numbered_seed;
-pub use checks::{Check, CheckCall, Checks, flipped};
-pub use diagnosis::{Evidence, Mistake};
+pub(crate) use checks::numbered::first_numbers;
+pub(crate) use checks::numbered::numbered_seed;
+pub use checks::{
+    Aim, Alteration, BatchMaker, Check, CheckCall, Checks, Comparison, Flaw, Place, Scope, Unit,
+    flipped,
+};
+pub use diagnosis::{Evidence, Mistake, Symptom};
 pub use trace::{Trace, Value};
 pub(crate) use units::HostAlone;
 pub use units::{Units, Work};
@@ -105,16 +108,28 @@ pub trait Algorithm: Send + Sync {
     /// Adds the checks beyond the vectors: wrong inputs, and inputs that take rare paths.
     fn add_checks(&self, checks: &mut Checks) -> Result<(), Error>;
 
-    /// Lists what a faulty implementation may have given to the algorithm in place of `request`.
-    fn mistaken_inputs(&self, request: &Request) -> Vec<Mistake<Request>>;
+    /// Lists what a faulty implementation may have given to the algorithm in place of `request`. If
+    /// its message is a pre-hash, `unhashed` may have what was hashed.
+    fn mistaken_inputs(&self, request: &Request, unhashed: Option<&[u8]>) -> Vec<Mistake<Request>>;
+
+    /// Lists models of this revision that each make a known mistake inside the algorithm.
+    fn mistaken_models(&self) -> Vec<Mistake<Box<dyn Algorithm>>> {
+        Vec::new()
+    }
 
     /// Lists what a faulty harness may have drawn for the record with `seed`.
     fn mistaken_draws(&self, _seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
         Vec::new()
     }
 
-    /// Says what a wrong answer shows by itself, in words that fit after "this PE".
-    fn symptom(&self, evidence: &Evidence<'_>) -> Option<String>;
+    /// Says what a wrong answer shows by itself.
+    fn symptom(&self, evidence: &Evidence<'_>) -> Option<Symptom>;
+
+    /// Returns the coefficient that the bits `packed` stand for, in the part of a key or an output
+    /// with the name `part`.
+    fn unpacked_coefficient(&self, _part: &str, packed: u32) -> i64 {
+        packed.into()
+    }
 
     /// Lists the optimised libraries that offer it.
     fn baselines(&self) -> Vec<Baseline>;

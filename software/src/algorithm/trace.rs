@@ -54,13 +54,27 @@ impl Trace {
         if let Value::Number(number) = self.get(name)? { Some(*number) } else { None }
     }
 
+    /// Returns the coefficients of the polynomials called `name`, one polynomial after the other.
+    /// There are none if the trace has no such value.
+    pub fn coefficients(&self, name: &str) -> &[u32] {
+        match self.get(name) {
+            Some(Value::Polynomials { polynomials, .. }) => polynomials.as_flattened(),
+            _ => &[],
+        }
+    }
+
+    /// Tells whether values are kept.
+    pub(crate) fn is_on(&self) -> bool {
+        self.values.is_some()
+    }
+
     fn get(&self, name: &str) -> Option<&Value> {
         self.values().iter().find(|(recorded, _)| recorded == name).map(|(_, value)| value)
     }
 
     /// Puts `attempt<n>_` before the names of the values that follow. `None` ends that.
     pub(crate) fn attempt(&mut self, attempt: Option<usize>) {
-        if self.values.is_some() {
+        if self.is_on() {
             self.scope = attempt.map(|n| format!("attempt{n}_")).unwrap_or_default();
         }
     }

@@ -6,6 +6,8 @@ use pqcha_runtime::{Error, Framing, fold_name};
 use sha2::Digest;
 use shake::{ExtendableOutput, Shake128, Shake256, XofReader};
 
+use crate::primitives::keccak::{shake128, shake256};
+
 /// One approved pre-hash function.
 #[derive(Clone, Copy, Debug)]
 pub struct PreHash {
@@ -126,7 +128,20 @@ impl PreHash {
     /// Returns the prefix that is signed before the digest. It holds `context` and the function's
     /// object identifier, in DER.
     pub fn framing(&self, context: &[u8]) -> Result<Framing, Error> {
-        let identifier = [0x06, 0x09, 0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x02, self.arc];
-        Framing::pre_hash(context, &identifier)
+        Framing::pre_hash(context, &self.identifier())
+    }
+
+    /// Returns its object identifier, in DER.
+    pub(crate) fn identifier(&self) -> [u8; 11] {
+        [0x06, 0x09, 0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x02, self.arc]
+    }
+
+    /// Returns `length` bytes of the hash of `message`, if the function is a SHAKE.
+    pub(crate) fn digest_of_length(&self, message: &[u8], length: usize) -> Option<Vec<u8>> {
+        match self.name {
+            "SHAKE-128" => Some(shake128(&[message]).bytes(length)),
+            "SHAKE-256" => Some(shake256(&[message]).bytes(length)),
+            _ => None,
+        }
     }
 }

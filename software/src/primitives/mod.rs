@@ -1,5 +1,6 @@
 //! The arithmetic that several algorithms share. It uses nothing else of the crate.
 
+pub(crate) mod aes_ctr;
 pub(crate) mod bits;
 pub(crate) mod drbg;
 pub(crate) mod keccak;

@@ -53,6 +53,11 @@ impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
         if exponent % 2 == 1 { Self::times(square, base) } else { square }
     }
 
+    /// Returns 1 / `a`, by Fermat's little theorem. For 0 it returns 0.
+    pub const fn inverse_of(a: u32) -> u32 {
+        Self::power(a, Q - 2)
+    }
+
     /// Makes a polynomial from integers in (-`Q`, `Q`).
     pub fn from_signed(values: [i32; 256]) -> Self {
         Self(values.map(|value| Self::plus(value.wrapping_add(Q as i32) as u32, 0)))
@@ -89,8 +94,8 @@ impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
                 }
             }
         }
-        // Each layer has doubled the values. By Fermat's little theorem, this is 1 / 2^LAYERS.
-        let scale = const { Self::power(1 << LAYERS, Q - 2) };
+        // Each layer has doubled the values.
+        let scale = const { Self::inverse_of(1 << LAYERS) };
         Self(self.0.map(|a| Self::times(a, scale)))
     }
 }

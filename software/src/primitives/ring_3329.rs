@@ -1,5 +1,7 @@
 //! The ring with q = 3329, in which both ML-KEM and the ring PE compute.
 
+use std::array::from_fn;
+
 use super::ring;
 
 pub(crate) const Q: u32 = 3329;
@@ -10,6 +12,17 @@ pub(crate) type Poly = ring::Poly<Q, 17, 7>;
 /// Returns the sum of the products of two vectors in the NTT domain.
 pub(crate) fn dot(left: &[Poly], right: &[Poly]) -> Poly {
     left.iter().zip(right).fold(Poly::ZERO, |sum, (f, g)| sum + multiply(f, g))
+}
+
+/// Returns 1 / `f` in the NTT domain, if there is such a polynomial.
+pub(crate) fn reciprocal(f: &Poly) -> Option<Poly> {
+    // For each pair, (a + b X) (a - b X) is a number, which stands in the pair's first place.
+    let conjugate =
+        Poly::new(from_fn(|i| if i % 2 == 0 { f.0[i] } else { Poly::minus(0, f.0[i]) }));
+    let norms = multiply(f, &conjugate);
+    let inverses: Vec<u32> = norms.0.into_iter().step_by(2).map(Poly::inverse_of).collect();
+    let reciprocal = Poly::new(from_fn(|i| Poly::times(conjugate.0[i], inverses[i / 2])));
+    (!inverses.contains(&0)).then_some(reciprocal)
 }
 
 /// Multiplies two polynomials in the NTT domain (FIPS 203, Algorithms 11 and 12).

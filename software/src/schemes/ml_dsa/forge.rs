@@ -91,7 +91,7 @@ impl Params {
         let Forgery::Z { last, negative, beyond } = forgery else {
             return ChosenCoefficient { row: 0, column: 0, value: 0 };
         };
-        let bound = self.gamma1 - self.beta();
+        let bound = self.z_bound();
         let magnitude = if beyond { bound } else { bound - 1 };
         ChosenCoefficient {
             row: if last { self.l - 1 } else { 0 },

@@ -3,7 +3,7 @@
 use pqcha_runtime::Refusal;
 
 use super::encode::{pack, simple_pack, unpack};
-use super::params::Params;
+use super::params::{Params, Slip};
 use super::poly::{Poly, each, matrix_times, norm, pairwise, power2round};
 use super::sample;
 use super::sets::{D, Edition};
@@ -14,7 +14,7 @@ use crate::primitives::keccak::shake256;
 pub(super) const T1_BITS: usize = 10;
 
 /// No coefficient of t0 is above this.
-const T0_BOUND: u32 = 1 << (D - 1);
+pub(super) const T0_BOUND: u32 = 1 << (D - 1);
 
 /// A decoded secret key.
 pub(super) struct SecretKey<'a> {
@@ -30,9 +30,13 @@ pub(super) struct SecretKey<'a> {
 impl Params {
     /// Runs ML-DSA.KeyGen_internal (Algorithm 6), and returns the public and the secret key.
     pub fn generate_keys(&self, xi: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
+        let k = self.k as u8;
+        let l = self.l as u8;
         // Only the final standard hashes k and l along with the seed.
-        let mut seeds = match self.edition {
-            Edition::Final => shake256(&[xi, &[self.k as u8, self.l as u8]]),
+        let mut seeds = match (self.edition, self.slip) {
+            (_, Some(Slip::DimensionsBeforeSeed)) => shake256(&[&[k, l], xi]),
+            (_, Some(Slip::SwappedDimensions)) => shake256(&[xi, &[l, k]]),
+            (Edition::Final, _) => shake256(&[xi, &[k, l]]),
             _ => shake256(&[xi]),
         };
         let rho = seeds.bytes(32);

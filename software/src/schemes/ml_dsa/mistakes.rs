@@ -2,46 +2,46 @@
 
 use pqcha_runtime::{Bytes, Framing, Refusal, Reply, Request};
 
-use super::params::Params;
-use crate::algorithm::{Algorithm, Evidence, Mistake};
+use super::framings;
+use super::params::{Params, Slip};
+use crate::algorithm::{Algorithm, Evidence, Symptom};
 
-pub(super) fn mistaken_inputs(request: &Request) -> Vec<Mistake<Request>> {
-    let Some(framing) = request.framing() else { return Vec::new() };
-    let with_framing = |mistake: Mistake<Framing>| Mistake {
-        description: mistake.description,
-        input: request.clone().with_framing(mistake.input),
-    };
-    framings(framing).into_iter().map(with_framing).collect()
-}
-
-/// Lists what may have been hashed before the message in place of `framing`.
-fn framings(framing: &Framing) -> Vec<Mistake<Framing>> {
-    let mistake = |description, input| Mistake { description, input };
-    let empty_context = Framing::Prefix(vec![0, 0]);
-    match framing {
-        Framing::Prefix(prefix) if prefix.is_empty() => {
-            vec![mistake("the prefix 00 00 is added, though none is due", empty_context)]
-        }
-        Framing::Prefix(_) => vec![
-            mistake("the context prefix is missing", Framing::raw()),
-            mistake("the context is ignored: the prefix is 00 00", empty_context),
-        ],
-        _ => vec![mistake("mu is hashed again like a message", Framing::raw())],
-    }
-}
+/// The mistakes inside the algorithm, each in words that fit after "in this PE,".
+pub(super) const SLIPS: [(Slip, &str); 3] = [
+    (
+        Slip::DimensionsBeforeSeed,
+        "key generation hashes k and l before xi, where FIPS 204 has xi, k and l in that order",
+    ),
+    (
+        Slip::SwappedDimensions,
+        "key generation hashes l before k, where FIPS 204 has xi, k and l in that order",
+    ),
+    (
+        Slip::SwappedIndices,
+        "the matrix is transposed: entry (r, s) must be sampled from rho, s and r in that order",
+    ),
+];
 
 pub(super) fn symptom(
     model: &dyn Algorithm,
     params: &Params,
     evidence: &Evidence<'_>,
-) -> Option<String> {
+) -> Option<Symptom> {
     match (evidence.request, evidence.expected) {
         (Request::Verify { sm, .. }, Reply::Refused(Refusal::Signature)) => {
-            Some(format!("accepts a signature {}", flaw(model, evidence.request, sm)?))
+            let flaw = flaw(model, evidence.request, sm)?;
+            Some(Symptom::of_fault(format!("accepts a signature {flaw}")))
         }
         (Request::Sign { sk, message, framing, .. }, _) => {
             let pk = params.public_key_of(sk)?.into();
-            signature_symptom(model, &pk, &(evidence.actual_output)("sm")?, message, framing)
+            signature_symptom(
+                model,
+                params,
+                &pk,
+                &(evidence.actual_output)("sm")?,
+                message,
+                framing,
+            )
         }
         _ => None,
     }
@@ -63,24 +63,29 @@ fn flaw(model: &dyn Algorithm, verify: &Request, sm: &[u8]) -> Option<&'static s
 /// Says in which way `sm`, which is not the expected signed message, is a signature of `message`.
 fn signature_symptom(
     model: &dyn Algorithm,
+    params: &Params,
     pk: &Bytes,
     sm: &Bytes,
     message: &Bytes,
     framing: &Framing,
-) -> Option<String> {
-    let verifies = |sm: &Bytes, framing: &Framing| {
-        let verify = Request::Verify { pk: pk.clone(), sm: sm.clone(), framing: framing.clone() };
-        model.output(&verify, "m").as_ref() == Ok(message)
-    };
-    if verifies(sm, framing) {
+) -> Option<Symptom> {
+    let verify = |sm: Bytes| Request::Verify { pk: pk.clone(), sm, framing: framing.clone() };
+    let opens = |sm: Bytes| model.output(&verify(sm), "m").as_ref() == Ok(message);
+    if opens(sm.clone()) {
         let why = "it used other randomness, or passed over an attempt";
-        return Some(format!("has a valid but randomised signature: {why}"));
+        return Some(Symptom::of_randomness(format!(
+            "has a valid but randomised signature: {why}"
+        )));
     }
     if let Some(signature) = sm.strip_prefix(&message[..])
-        && verifies(&Bytes::concat(&[signature, message]), framing)
+        && opens(Bytes::concat(&[signature, message]))
     {
-        return Some("puts the message before the signature".into());
+        return Some(Symptom::of_fault("puts the message before the signature"));
     }
-    let mistake = framings(framing).into_iter().find(|mistake| verifies(sm, &mistake.input))?;
-    Some(format!("has a randomised signature in which {}", mistake.description))
+    let mistakes = framings::mistaken_inputs(params, &verify(sm.clone()), None);
+    if let Some(made) = mistakes.iter().find(|mistake| model.output(&mistake.result, "m").is_ok()) {
+        let description = format!("has a randomised signature in which {}", made.description);
+        return Some(Symptom::of_fault(description));
+    }
+    None
 }

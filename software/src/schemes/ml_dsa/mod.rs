@@ -5,18 +5,18 @@
 //! | `sets`, `params` | The table of parameter sets; the lengths that follow from a set and a revision |
 //! | `poly`, `encode`, `sample` | The standard's auxiliary functions |
 //! | `message`, `keys`, `sign`, `verify` | Its three algorithms |
-//! | `forge`, `rare`, `checks` | Signatures with one flaw; rare paths of signing; the checks beyond the vectors |
-//! | `mistakes` | Known mistakes, and what a wrong answer shows |
+//! | `forge`, `checks` | Signatures with one flaw; the checks beyond the vectors |
+//! | `framings`, `mistakes` | Wrong ways to frame a message; other mistakes, and what a wrong answer shows |
 
 mod checks;
 mod encode;
 mod forge;
+mod framings;
 mod keys;
 mod message;
 mod mistakes;
 mod params;
 mod poly;
-mod rare;
 mod sample;
 mod sets;
 mod sign;
@@ -25,7 +25,8 @@ mod verify;
 use pqcha_runtime::{Bytes, Error, Framing, Reply, Request, Scheme};
 
 use crate::algorithm::{
-    Algorithm, Checks, Evidence, Mistake, OfficialFile, Revision, Trace, Units, no_such_operation,
+    Algorithm, Checks, Evidence, Mistake, OfficialFile, Revision, Symptom, Trace, Units,
+    no_such_operation,
 };
 use crate::baselines::Baseline;
 pub use forge::Forgery;
@@ -127,12 +128,32 @@ impl Algorithm for MlDsa {
         }
     }
 
-    fn mistaken_inputs(&self, request: &Request) -> Vec<Mistake<Request>> {
-        mistakes::mistaken_inputs(request)
+    fn mistaken_inputs(&self, request: &Request, unhashed: Option<&[u8]>) -> Vec<Mistake<Request>> {
+        framings::mistaken_inputs(&self.params, request, unhashed)
     }
 
-    fn symptom(&self, evidence: &Evidence<'_>) -> Option<String> {
+    fn mistaken_models(&self) -> Vec<Mistake<Box<dyn Algorithm>>> {
+        let with_slip = |(slip, description)| {
+            let params = Params { slip: Some(slip), ..self.params };
+            let model: Box<dyn Algorithm> = Box::new(Self { params, ..*self });
+            Mistake::new(description, model)
+        };
+        mistakes::SLIPS.into_iter().map(with_slip).collect()
+    }
+
+    fn symptom(&self, evidence: &Evidence<'_>) -> Option<Symptom> {
         mistakes::symptom(self, &self.params, evidence)
+    }
+
+    /// BitPack stores the distance from a bound (Algorithm 17).
+    fn unpacked_coefficient(&self, part: &str, packed: u32) -> i64 {
+        let bound = match part.split('[').next() {
+            Some("s1" | "s2") => self.params.eta,
+            Some("t0") => keys::T0_BOUND,
+            Some("z") => self.params.gamma1,
+            _ => return packed.into(),
+        };
+        i64::from(bound) - i64::from(packed)
     }
 
     fn baselines(&self) -> Vec<Baseline> {

@@ -4,9 +4,19 @@ use pqcha_runtime::Parts;
 
 use super::sets::{D, Edition, Q, Set};
 
+/// A mistake inside the algorithm, which implementations are known to make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Slip {
+    DimensionsBeforeSeed,
+    SwappedDimensions,
+    SwappedIndices,
+}
+
 /// The parameters of FIPS 204, Table 1, and the lengths that differ between revisions.
+#[derive(Clone, Copy)]
 pub(super) struct Params {
     pub edition: Edition,
+    pub slip: Option<Slip>,
     pub k: usize,
     pub l: usize,
     pub eta: u32,
@@ -30,11 +40,29 @@ impl Params {
             Edition::Round3 => (32, 32, 64),
             Edition::Draft | Edition::Final => (lambda / 4, 64, 64),
         };
-        Self { edition, k, l, eta, tau, gamma1, gamma2, omega, c_tilde_bytes, tr_bytes, mu_bytes }
+        Self {
+            edition,
+            slip: None,
+            k,
+            l,
+            eta,
+            tau,
+            gamma1,
+            gamma2,
+            omega,
+            c_tilde_bytes,
+            tr_bytes,
+            mu_bytes,
+        }
     }
 
     pub fn beta(&self) -> u32 {
         self.tau as u32 * self.eta
+    }
+
+    /// Returns the least magnitude that a coefficient of z must not have.
+    pub fn z_bound(&self) -> u32 {
+        self.gamma1 - self.beta()
     }
 
     /// Returns the bits of a packed coefficient of s1 or s2.

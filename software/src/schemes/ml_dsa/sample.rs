@@ -3,7 +3,7 @@
 use shake::XofReader;
 
 use super::encode::unpack;
-use super::params::Params;
+use super::params::{Params, Slip};
 use super::poly::Poly;
 use super::sets::{Edition, Q};
 use crate::primitives::keccak::{Xof, shake128, shake256};
@@ -34,7 +34,9 @@ pub(super) fn expand_a(params: &Params, rho: &[u8]) -> Vec<Poly> {
     let mut matrix = Vec::with_capacity(params.k * params.l);
     for row in 0..params.k as u8 {
         for column in 0..params.l as u8 {
-            matrix.push(uniform(shake128(&[rho, &[column, row]])));
+            let is_swapped = params.slip == Some(Slip::SwappedIndices);
+            let indices = if is_swapped { [row, column] } else { [column, row] };
+            matrix.push(uniform(shake128(&[rho, &indices])));
         }
     }
     matrix

@@ -54,15 +54,16 @@ pub(super) struct Set {
     pub round_3: Published,
 }
 
-/// A revision of a set for which PEs exist. The ignored test `search` in `rare.rs` finds its numbers.
+/// A revision of a set for which PEs exist. The ignored tests `search` in `checks/` find its numbers.
 pub(super) struct Published {
     pub scheme: Scheme,
     /// The digest of the official file, from cloudflare/circl 33d33c75, `sign/dilithium/kat_test.go`.
     pub sha256: &'static str,
-    /// The first numbered seed whose s1 or s2 needs an unusually long sampling.
-    pub slow_seed: u32,
-    /// For each rare path of signing, the first number that takes it as a message under that seed's key.
-    pub rare_messages: [u32; 5],
+    /// For each rare path of key generation, the first numbered seed that takes it.
+    pub rare_seeds: [u32; 10],
+    /// For each rare path of signing, the first number that takes it as a message, under the key of
+    /// the first of those seeds.
+    pub rare_messages: [u32; 16],
     pub baselines: &'static [(Library, Timer)],
 }
 
@@ -80,8 +81,10 @@ pub(super) static SETS: [Set; 3] = [
         standard: Published {
             scheme: Scheme::MlDsa44,
             sha256: "14f92c48abc0d63ea263cce3c83183c8360c6ede7cbd5b65bd7c6f31e38f0ea5",
-            slow_seed: 433,
-            rare_messages: [12240, 351, 10, 85, 251],
+            rare_seeds: [433, 1183, 74, 130, 2869, 122, 106, 980, 10102, 9200],
+            rare_messages: [
+                12240, 351, 859, 169, 58, 278, 10, 226, 334, 85, 251, 777, 301, 252, 145, 9377,
+            ],
             baselines: &[
                 (Library::PqClean, pqclean_dsa!(pqcrypto_mldsa::mldsa44)),
                 (Library::AwsLc, |op, run| {
@@ -92,8 +95,8 @@ pub(super) static SETS: [Set; 3] = [
         round_3: Published {
             scheme: Scheme::Dilithium2,
             sha256: "38ed991c5ca11e39ab23945ca37af89e059d16c5474bf8ba96b15cb4e948af2a",
-            slow_seed: 1118,
-            rare_messages: [7007, 78, 79, 72, 0],
+            rare_seeds: [1118, 297, 54, 443, 3755, 748, 41, 8332, 1079, 7826],
+            rare_messages: [7007, 78, 95, 24, 132, 79, 143, 57, 134, 72, 0, 300, 498, 8, 62, 1730],
             baselines: &[(Library::PqClean, pqclean_dsa!(pqcrypto_dilithium::dilithium2))],
         },
     },
@@ -110,8 +113,10 @@ pub(super) static SETS: [Set; 3] = [
         standard: Published {
             scheme: Scheme::MlDsa65,
             sha256: "595a8eff6988159c94eb5398294458c5d27d21c994fb64cadbee339173abcf63",
-            slow_seed: 10063,
-            rare_messages: [15770, 265, 5, 475, 3],
+            rare_seeds: [10063, 1564, 153, 99, 1836, 966, 66, 9513, 9513, 12125],
+            rare_messages: [
+                15770, 742, 265, 426, 328, 409, 5, 40, 86, 475, 3, 340, 38, 1500, 1787, 157,
+            ],
             baselines: &[
                 (Library::PqClean, pqclean_dsa!(pqcrypto_mldsa::mldsa65)),
                 (Library::AwsLc, |op, run| {
@@ -122,8 +127,10 @@ pub(super) static SETS: [Set; 3] = [
         round_3: Published {
             scheme: Scheme::Dilithium3,
             sha256: "8196b32212753f525346201ffec1c7a0a852596fa0b57bd4e2746231dab44d55",
-            slow_seed: 14857,
-            rare_messages: [13703, 172, 66, 22, 469],
+            rare_seeds: [14857, 384, 54, 91, 1361, 593, 6, 1057, 2918, 11320],
+            rare_messages: [
+                13703, 241, 172, 78, 976, 66, 181, 158, 201, 22, 469, 249, 949, 214, 290, 14780,
+            ],
             baselines: &[(Library::PqClean, pqclean_dsa!(pqcrypto_dilithium::dilithium3))],
         },
     },
@@ -140,8 +147,10 @@ pub(super) static SETS: [Set; 3] = [
         standard: Published {
             scheme: Scheme::MlDsa87,
             sha256: "35e2ce3d88b3311517bf8d41aa2cd24aa0fbda2bb8052ca8af4ad8d7c7344074",
-            slow_seed: 443,
-            rare_messages: [6370, 744, 213, 107, 458],
+            rare_seeds: [443, 451, 73, 5, 52, 4355, 4, 4177, 15273, 2941],
+            rare_messages: [
+                6370, 998, 744, 314, 2136, 213, 354, 193, 111, 107, 458, 134, 917, 303, 39, 5510,
+            ],
             baselines: &[
                 (Library::PqClean, pqclean_dsa!(pqcrypto_mldsa::mldsa87)),
                 (Library::AwsLc, |op, run| {
@@ -152,8 +161,10 @@ pub(super) static SETS: [Set; 3] = [
         round_3: Published {
             scheme: Scheme::Dilithium5,
             sha256: "7ded97a6e6c809b43b54c248171d7504fa6a0cab651bf288bb00034782667481",
-            slow_seed: 840,
-            rare_messages: [5834, 769, 491, 1223, 541],
+            rare_seeds: [840, 167, 42, 19, 1213, 593, 6, 6564, 7860, 14222],
+            rare_messages: [
+                5834, 1674, 769, 0, 3128, 927, 491, 483, 181, 1223, 541, 62, 394, 24, 189, 24598,
+            ],
             baselines: &[(Library::PqClean, pqclean_dsa!(pqcrypto_dilithium::dilithium5))],
         },
     },

@@ -152,7 +152,7 @@ impl<'a> Signer<'a> {
         let Response { c_tilde, c_hat, z, r, r0_norm } = response;
         trace.count("z_norm", z_norm as usize);
         trace.count("r0_norm", r0_norm as usize);
-        if z_norm >= params.gamma1 - params.beta() || r0_norm >= params.gamma2 - params.beta() {
+        if z_norm >= params.z_bound() || r0_norm >= params.gamma2 - params.beta() {
             return None;
         }
 

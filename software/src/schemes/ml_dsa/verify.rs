@@ -28,6 +28,11 @@ impl Params {
         let (c_tilde, packed_z) = rest.split_at(self.c_tilde_bytes);
         let z = unpack(packed_z, self.gamma1, self.z_bits());
         let hint = unpack_hint(self, packed_hint).ok_or(Refusal::Signature)?;
+        let z_norm = norm(&z);
+        // The rest cannot make such a signature valid. Only a trace has a use for it.
+        if z_norm >= self.z_bound() && !trace.is_on() {
+            return Err(Refusal::Signature);
+        }
         let (rho, packed_t1) = pk.split_at(32);
         let t1 = simple_unpack(packed_t1, T1_BITS);
 
@@ -42,7 +47,6 @@ impl Params {
         let w_approx = pairwise(&az_hat, &ct1_hat, |az, ct1| (az - ct1).inverse_ntt());
         let w1_prime = pairwise(&hint, &w_approx, |h, w| use_hint(h, w, self.gamma2));
         let c_tilde_prime = self.commitment_hash(&mu, &w1_prime);
-        let z_norm = norm(&z);
 
         trace.polys("t1", &t1);
         trace.polys("z", &z);
@@ -56,7 +60,7 @@ impl Params {
         trace.bytes("c_tilde_prime", &c_tilde_prime);
         trace.count("z_norm", z_norm as usize);
 
-        let is_valid = z_norm < self.gamma1 - self.beta() && c_tilde_prime == c_tilde;
+        let is_valid = z_norm < self.z_bound() && c_tilde_prime == c_tilde;
         if is_valid { Ok(body) } else { Err(Refusal::Signature) }
     }
 

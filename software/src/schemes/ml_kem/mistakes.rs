@@ -2,7 +2,8 @@
 
 use pqcha_runtime::{Bytes, Reply, Request};
 
-use crate::algorithm::{Algorithm, Evidence, Mistake, Randomness};
+use super::poly::{decode, encode};
+use crate::algorithm::{Algorithm, Evidence, Mistake, Randomness, Symptom};
 
 /// Lists the wrong ways to use the two halves of key generation's seed.
 pub(super) fn mistaken_inputs(request: &Request) -> Vec<Mistake<Request>> {
@@ -10,8 +11,8 @@ pub(super) fn mistaken_inputs(request: &Request) -> Vec<Mistake<Request>> {
     let Some((d, z)) = seed.split_at_checked(32) else { return Vec::new() };
     let keygen = |parts: &[&[u8]]| Request::Keygen { seed: Bytes::concat(parts) };
     vec![
-        Mistake { description: "d and z are swapped", input: keygen(&[z, d]) },
-        Mistake { description: "d is used for z as well", input: keygen(&[d, d]) },
+        Mistake::new("d and z are swapped", keygen(&[z, d])),
+        Mistake::new("d is used for z as well", keygen(&[d, d])),
     ]
 }
 
@@ -24,43 +25,55 @@ pub(super) fn mistaken_draws(drbg_seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
     swapped.seed.rotate_left(32);
     vec![
         // This is right for ML-KEM, and a mistake in Kyber.
-        Mistake {
-            description: "d and z come from one draw of 64 bytes, not from two of 32",
-            input: with_seed_draws(&[64]),
-        },
+        Mistake::new(
+            "d and z come from one draw of 64 bytes, not from two of 32",
+            with_seed_draws(&[64]),
+        ),
         // This is right for Kyber, and a mistake in ML-KEM.
-        Mistake {
-            description: "d and z come from two draws of 32 bytes, not from one of 64",
-            input: with_seed_draws(&[32, 32]),
-        },
-        Mistake {
-            description: "d and z are swapped: z is drawn first, in a draw of its own",
-            input: swapped,
-        },
+        Mistake::new(
+            "d and z come from two draws of 32 bytes, not from one of 64",
+            with_seed_draws(&[32, 32]),
+        ),
+        Mistake::new("d and z are swapped: z is drawn first, in a draw of its own", swapped),
     ]
 }
 
 /// Says what a wrong answer shows by itself.
-pub(super) fn symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<String> {
-    match (evidence.request, evidence.expected) {
+pub(super) fn symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<Symptom> {
+    let description = match (evidence.request, evidence.expected) {
         (Request::Encaps { .. }, Reply::Refused(_)) => {
-            Some("accepts a key with a coefficient of q or more (FIPS 203, 7.2)".into())
+            "accepts a key with a coefficient of q or more (FIPS 203, 7.2)".into()
         }
         (Request::Decaps { .. }, Reply::Refused(_)) => {
-            Some("accepts a key that does not hold its own hash (FIPS 203, 7.3)".into())
+            "accepts a key that does not hold its own hash (FIPS 203, 7.3)".into()
         }
-        (Request::Encaps { .. }, _) => encapsulation_symptom(model, evidence),
-        (Request::Decaps { ct, .. }, _) => decapsulation_symptom(model, evidence, ct),
-        _ => None,
-    }
+        (Request::Keygen { .. }, _) => unreduced_coefficient(model, evidence)?,
+        (Request::Encaps { .. }, _) => return encapsulation_symptom(model, evidence),
+        (Request::Decaps { ct, .. }, _) => decapsulation_symptom(model, evidence, ct)?,
+        _ => return None,
+    };
+    Some(Symptom::of_fault(description))
 }
 
-fn encapsulation_symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<String> {
+/// Recognises a secret key whose s and t are right modulo q, but are not stored as the standard asks.
+fn unreduced_coefficient(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<String> {
+    let parts = model.shape().secret_key.list();
+    let end = parts.iter().rfind(|part| part.coefficient_bits.is_some())?.bytes.end;
+    let actual_key = (evidence.actual_output)("sk")?;
+    let actual = actual_key.get(..end)?;
+    let expected = evidence.expected.field("sk")?.get(..end)?;
+    let is_right_modulo_q = actual != expected && encode(&decode(actual, 12), 12) == expected;
+    let symptom = "has a coefficient that is right modulo q, but is not reduced, such as q for 0: \
+                   ByteEncode takes values below q (FIPS 203, Algorithm 5)";
+    is_right_modulo_q.then(|| symptom.into())
+}
+
+fn encapsulation_symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<Symptom> {
     let decaps =
         Request::Decaps { sk: evidence.secret_key?.clone(), ct: (evidence.actual_output)("ct")? };
     let is_valid = model.output(&decaps, "ss").ok()? == (evidence.actual_output)("ss")?;
     let symptom = "has a valid encapsulation, but of other randomness than the random buffer's";
-    is_valid.then(|| symptom.into())
+    is_valid.then(|| Symptom::of_randomness(symptom))
 }
 
 fn decapsulation_symptom(
@@ -73,17 +86,23 @@ fn decapsulation_symptom(
     let is_real_secret = trace.byte_string("K_prime") == Some(&ss);
     let is_rejection_secret = trace.byte_string("K_bar") == Some(&ss);
     let reencrypted = trace.byte_string("c_prime")?;
-    match ct.iter().zip(reencrypted).position(|(given, again)| given != again) {
-        Some(byte) if is_real_secret => Some(format!(
-            "gives the real secret for an invalid ciphertext: it has no implicit rejection, \
-             or its comparison misses byte {byte}"
-        )),
-        Some(_) => {
-            Some("gives neither the real nor the rejection secret for an invalid ciphertext".into())
+    let differing: Vec<_> = (0..ct.len()).filter(|&byte| ct[byte] != reencrypted[byte]).collect();
+    let missed = match differing[..] {
+        [] if is_rejection_secret => {
+            return Some("gives the rejection secret for a valid ciphertext".into());
         }
-        None if is_rejection_secret => {
-            Some("gives the rejection secret for a valid ciphertext".into())
+        [] => return None,
+        _ if !is_real_secret => {
+            let symptom =
+                "gives neither the real nor the rejection secret for an invalid ciphertext";
+            return Some(symptom.into());
         }
-        None => None,
-    }
+        [byte] => format!("byte {byte}"),
+        [first, second] => format!("bytes {first} and {second}"),
+        _ => format!("{} bytes", differing.len()),
+    };
+    Some(format!(
+        "gives the real secret for an invalid ciphertext: it has no implicit rejection, \
+         or its comparison misses {missed}"
+    ))
 }

@@ -2,34 +2,37 @@
 //!
 //! | File | What is in it |
 //! |---|---|
-//! | `sets` | The table of parameter sets, and the revisions |
-//! | `poly`, `pke`, `kem` | The model, by the layers of the standard |
+//! | `variant`, `sets` | The revisions and their known slips; the table of parameter sets |
+//! | `hashes`, `poly`, `pke`, `kem` | The model, by the layers of the standard |
 //! | `checks` | The checks beyond the vectors |
 //! | `mistakes` | Known mistakes, and what a wrong answer shows |
 
 mod checks;
+mod hashes;
 mod kem;
 mod mistakes;
 mod pke;
 mod poly;
 mod sets;
+mod variant;
 
 use pqcha_runtime::{Error, Reply, Request};
 
 use crate::algorithm::{
-    Algorithm, Checks, Evidence, HostAlone, Mistake, OfficialFile, Randomness, Revision, Trace,
-    Units, no_such_operation,
+    Algorithm, Checks, Evidence, HostAlone, Mistake, OfficialFile, Randomness, Revision, Symptom,
+    Trace, Units, no_such_operation,
 };
 use crate::baselines::Baseline;
 use crate::primitives::bits;
 use crate::primitives::ring_3329::Q;
 use kem::Kem;
-use sets::{Edition, Published, SETS, Set};
+use sets::{Published, SETS, Set};
+use variant::{Edition, Slip, Variant};
 
 /// One parameter set in one revision.
 struct MlKem {
     set: &'static Set,
-    edition: Edition,
+    variant: Variant,
     revision: Revision,
 }
 
@@ -37,7 +40,8 @@ pub(super) fn models() -> super::Models {
     let mut models = super::Models::new();
     for set in &SETS {
         for edition in Edition::ALL {
-            models.push(Box::new(MlKem { set, edition, revision: set.revision(edition) }));
+            let variant = Variant { edition, slip: None };
+            models.push(Box::new(MlKem { set, variant, revision: set.revision(edition) }));
         }
     }
     models
@@ -45,7 +49,7 @@ pub(super) fn models() -> super::Models {
 
 impl MlKem {
     fn published(&self) -> Option<&'static Published> {
-        self.set.published(self.edition)
+        self.set.published(self.variant.edition)
     }
 }
 
@@ -60,7 +64,7 @@ impl Algorithm for MlKem {
         units: &dyn Units,
         trace: &mut Trace,
     ) -> Result<Reply, Error> {
-        let kem = Kem::new(self.set, self.edition, units);
+        let kem = Kem::new(self.set, self.variant, units);
         let result = match request {
             Request::Keygen { seed } => {
                 let (pk, sk) = kem.generate_keys(seed, trace);
@@ -86,7 +90,7 @@ impl Algorithm for MlKem {
         if pk.len() != shape.public_key.bytes() || sk.len() != shape.secret_key.bytes() {
             return false;
         }
-        let kem = Kem::new(self.set, self.edition, &HostAlone);
+        let kem = Kem::new(self.set, self.variant, &HostAlone);
         let Ok((ct, sent)) = kem.encapsulate(pk, &[1; 32], &mut Trace::off()) else {
             return false;
         };
@@ -107,20 +111,29 @@ impl Algorithm for MlKem {
 
     fn add_checks(&self, list: &mut Checks) -> Result<(), Error> {
         match self.published() {
-            Some(published) => checks::add(self, published.slow_seed, list),
+            Some(published) => checks::add(self, published, list),
             None => Ok(()),
         }
     }
 
-    fn mistaken_inputs(&self, request: &Request) -> Vec<Mistake<Request>> {
+    fn mistaken_inputs(&self, request: &Request, _: Option<&[u8]>) -> Vec<Mistake<Request>> {
         mistakes::mistaken_inputs(request)
+    }
+
+    fn mistaken_models(&self) -> Vec<Mistake<Box<dyn Algorithm>>> {
+        let with_slip = |slip: Slip| {
+            let variant = Variant { slip: Some(slip), ..self.variant };
+            let model: Box<dyn Algorithm> = Box::new(Self { variant, ..*self });
+            Mistake::new(slip.description(), model)
+        };
+        Slip::ALL.into_iter().map(with_slip).collect()
     }
 
     fn mistaken_draws(&self, seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
         mistakes::mistaken_draws(seed)
     }
 
-    fn symptom(&self, evidence: &Evidence<'_>) -> Option<String> {
+    fn symptom(&self, evidence: &Evidence<'_>) -> Option<Symptom> {
         mistakes::symptom(self, evidence)
     }
 

@@ -1,10 +1,12 @@
 //! K-PKE (FIPS 203, section 5).
 
+use super::hashes::Hashes;
 use super::poly::{compress, decode, decompress, encode, sample_cbd, sample_ntt};
-use super::sets::{Edition, Set};
+use super::sets::Set;
+use super::variant::{Edition, Slip, Variant};
 use crate::algorithm::{Trace, Units, Work};
 use crate::functions::ring::{from_slots, to_slots};
-use crate::functions::{HashFunction, MatrixForm, RingJob};
+use crate::functions::{MatrixForm, RingJob};
 use crate::primitives::ring_3329::{Poly, dot};
 
 const ETA2: usize = 2;
@@ -22,28 +24,25 @@ pub(super) struct Pke<'a> {
     eta1: usize,
     du: usize,
     dv: usize,
-    edition: Edition,
+    variant: Variant,
+    hashes: Hashes<'a>,
     units: &'a dyn Units,
 }
 
 impl<'a> Pke<'a> {
-    pub fn new(set: &Set, edition: Edition, units: &'a dyn Units) -> Self {
+    pub fn new(set: &Set, variant: Variant, units: &'a dyn Units) -> Self {
         let &Set { k, eta1, du, dv, .. } = set;
-        Self { k, eta1, du, dv, edition, units }
-    }
-
-    /// Computes the function G (equation 4.5).
-    pub fn g(&self, parts: &[&[u8]]) -> Vec<u8> {
-        self.units.hash_one(HashFunction::Sha3_512, parts, 64)
+        Self { k, eta1, du, dv, variant, hashes: variant.hashes(units), units }
     }
 
     /// Runs K-PKE.KeyGen (Algorithm 13). Returns the encryption key and the decryption key.
     pub fn generate_keys(&self, d: &[u8], trace: &mut Trace) -> (Vec<u8>, Vec<u8>) {
         let k = self.k;
         // Only the final standard hashes k along with d.
-        let seeds = match self.edition {
-            Edition::Final => self.g(&[d, &[k as u8]]),
-            _ => self.g(&[d]),
+        let seeds = match (self.variant.edition, self.variant.slip) {
+            (_, Some(Slip::RankBeforeSeed)) => self.hashes.g(&[&[k as u8], d]),
+            (Edition::Final, _) => self.hashes.g(&[d, &[k as u8]]),
+            _ => self.hashes.g(&[d]),
         };
         let (rho, sigma) = seeds.split_at(32);
         trace.bytes("rho", rho);
@@ -121,7 +120,7 @@ impl<'a> Pke<'a> {
     fn matrix(&self, rho: &[u8], trace: &mut Trace) -> Vec<Poly> {
         let entries = self.k * self.k;
         let seeds = (0..entries).map(|index| self.seed_of_entry(rho, index));
-        let streams = self.units.hash_all(HashFunction::Shake128, seeds, USUAL_XOF_BYTES);
+        let streams = self.hashes.xof(seeds, USUAL_XOF_BYTES);
         let sample = |stream: &[u8]| self.units.doing(Work::Sampling, || sample_ntt(stream));
 
         let mut a_hat = Vec::with_capacity(entries);
@@ -130,7 +129,7 @@ impl<'a> Pke<'a> {
             let (mut entry, mut taken) = sample(stream);
             if taken == USUAL_XOF_BYTES {
                 let seed = self.seed_of_entry(rho, index);
-                let longer = self.units.hash_all(HashFunction::Shake128, [seed], MOST_XOF_BYTES);
+                let longer = self.hashes.xof([seed], MOST_XOF_BYTES);
                 (entry, taken) = sample(&longer[0]);
             }
             a_hat.push(entry);
@@ -141,20 +140,18 @@ impl<'a> Pke<'a> {
         a_hat
     }
 
-    /// Returns the XOF's input for an entry of the matrix. The draft's text has the indices swapped.
+    /// Returns the XOF's input for an entry of the matrix.
     fn seed_of_entry(&self, rho: &[u8], index: usize) -> Vec<u8> {
         let row = (index / self.k) as u8;
         let column = (index % self.k) as u8;
-        match self.edition {
-            Edition::DraftTransposed => [rho, &[row, column]].concat(),
-            _ => [rho, &[column, row]].concat(),
-        }
+        let indices = if self.variant.is_transposed() { [row, column] } else { [column, row] };
+        [rho, &indices].concat()
     }
 
     /// Samples a polynomial of noise from PRF_eta(seed, nonce), for each nonce.
     fn noise(&self, eta: usize, seed: &[u8], nonces: std::ops::Range<usize>) -> Vec<Poly> {
         let seeds = nonces.map(|nonce| [seed, &[nonce as u8]].concat());
-        let streams = self.units.hash_all(HashFunction::Shake256, seeds, 64 * eta);
+        let streams = self.hashes.prf(seeds, 64 * eta);
         let sample = || streams.iter().map(|stream| sample_cbd(eta, stream)).collect();
         self.units.doing(Work::Sampling, sample)
     }

@@ -19,9 +19,14 @@ pub(super) fn decode(bytes: &[u8], d: usize) -> Vec<Poly> {
     bits::unpack(bytes, d).map(|values| Poly::new(values.map(|value| value % Q))).collect()
 }
 
-/// Computes ByteEncode_d(Compress_d(polys)), by equation 4.7.
+/// Computes Compress_d(x), by equation 4.7.
+pub(super) fn compress_coefficient(x: u32, d: usize) -> u32 {
+    (((x << d) + Q / 2) / Q) % (1 << d)
+}
+
+/// Computes ByteEncode_d(Compress_d(polys)).
 pub(super) fn compress(polys: &[Poly], d: usize) -> Vec<u8> {
-    let round = |x: u32| (((x << d) + Q / 2) / Q) % (1 << d);
+    let round = |x| compress_coefficient(x, d);
     let compressed: Vec<_> = polys.iter().map(|poly| Poly::new(poly.0.map(round))).collect();
     encode(&compressed, d)
 }

@@ -1,36 +1,11 @@
-//! The three parameter sets, and the four revisions of each.
+//! The three parameter sets, and the revisions of each.
 
 use pqcha_runtime::Scheme;
 
+use super::variant::Edition;
 use crate::algorithm::Revision;
 use crate::baselines::pqclean::pqclean_kem;
 use crate::baselines::{Library, Timer, aws_lc};
-
-/// Which text of the algorithm a model follows.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Edition {
-    /// FIPS 203.
-    Final,
-    /// Kyber 3.02.
-    Round3,
-    /// The draft of August 2023, with the matrix of round 3.
-    Draft,
-    /// That draft as it was printed, with the indices of the matrix swapped.
-    DraftTransposed,
-}
-
-impl Edition {
-    pub const ALL: [Self; 4] = [Self::Final, Self::Round3, Self::Draft, Self::DraftTransposed];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Final => "ML-KEM",
-            Self::Round3 => "round 3 Kyber",
-            Self::Draft => "the FIPS 203 draft",
-            Self::DraftTransposed => "the FIPS 203 draft with its transposed matrix",
-        }
-    }
-}
 
 /// One parameter set. The first four fields are those of FIPS 203, Table 2.
 pub(super) struct Set {
@@ -49,9 +24,9 @@ pub(super) struct Published {
     pub scheme: Scheme,
     /// The digest of the official file, from cloudflare/circl 33d33c75, `kem/kyber/kat_test.go`.
     pub sha256: &'static str,
-    /// The first numbered seed whose matrix needs an unusually long sampling. The ignored test
-    /// `search` in `checks.rs` finds it.
-    pub slow_seed: u32,
+    /// For each rare path of the matrix's sampler, the first numbered seed that takes it. The ignored
+    /// test `search` in `checks/sampling.rs` finds them.
+    pub rare_seeds: [u32; 6],
     pub baselines: &'static [(Library, Timer)],
 }
 
@@ -65,7 +40,7 @@ pub(super) static SETS: [Set; 3] = [
         standard: Published {
             scheme: Scheme::MlKem512,
             sha256: "a30184edee53b3b009356e1e31d7f9e93ce82550e3c622d7192e387b0cc84f2e",
-            slow_seed: 498,
+            rare_seeds: [498, 8, 72, 21493, 4637, 220],
             baselines: &[
                 (Library::PqClean, pqclean_kem!(pqcrypto_mlkem::mlkem512)),
                 (Library::AwsLc, |op, run| aws_lc::time_kem(&aws_lc_rs::kem::ML_KEM_512, op, run)),
@@ -74,7 +49,7 @@ pub(super) static SETS: [Set; 3] = [
         round_3: Published {
             scheme: Scheme::Kyber512,
             sha256: "e9c2bd37133fcb40772f81559f14b1f58dccd1c816701be9ba6214d43baf4547",
-            slow_seed: 1603,
+            rare_seeds: [1603, 83, 130, 6582, 3042, 291],
             baselines: &[(Library::PqClean, pqclean_kem!(pqcrypto_kyber::kyber512))],
         },
     },
@@ -87,7 +62,7 @@ pub(super) static SETS: [Set; 3] = [
         standard: Published {
             scheme: Scheme::MlKem768,
             sha256: "729367b590637f4a93c68d5e4a4d2e2b4454842a52c9eec503e3a0d24cb66471",
-            slow_seed: 144,
+            rare_seeds: [144, 39, 83, 1938, 1245, 62],
             baselines: &[
                 (Library::PqClean, pqclean_kem!(pqcrypto_mlkem::mlkem768)),
                 (Library::AwsLc, |op, run| aws_lc::time_kem(&aws_lc_rs::kem::ML_KEM_768, op, run)),
@@ -96,7 +71,7 @@ pub(super) static SETS: [Set; 3] = [
         round_3: Published {
             scheme: Scheme::Kyber768,
             sha256: "a1e122cad3c24bc51622e4c242d8b8acbcd3f618fee4220400605ca8f9ea02c2",
-            slow_seed: 1321,
+            rare_seeds: [1321, 0, 20, 1093, 1874, 291],
             baselines: &[(Library::PqClean, pqclean_kem!(pqcrypto_kyber::kyber768))],
         },
     },
@@ -109,7 +84,7 @@ pub(super) static SETS: [Set; 3] = [
         standard: Published {
             scheme: Scheme::MlKem1024,
             sha256: "3fba7327d0320cb6134badf2a1bcb963a5b3c0026c7dece8f00d6a6155e47b33",
-            slow_seed: 0,
+            rare_seeds: [0, 42, 42, 1316, 541, 0],
             baselines: &[
                 (Library::PqClean, pqclean_kem!(pqcrypto_mlkem::mlkem1024)),
                 (Library::AwsLc, |op, run| aws_lc::time_kem(&aws_lc_rs::kem::ML_KEM_1024, op, run)),
@@ -118,7 +93,7 @@ pub(super) static SETS: [Set; 3] = [
         round_3: Published {
             scheme: Scheme::Kyber1024,
             sha256: "89248f2f33f7f4f7051729111f3049c409a933ec904aedadf035f30fa5646cd5",
-            slow_seed: 663,
+            rare_seeds: [663, 0, 10, 1093, 1874, 116],
             baselines: &[(Library::PqClean, pqclean_kem!(pqcrypto_kyber::kyber1024))],
         },
     },
@@ -129,14 +104,19 @@ impl Set {
         match edition {
             Edition::Final => Some(&self.standard),
             Edition::Round3 => Some(&self.round_3),
-            Edition::Draft | Edition::DraftTransposed => None,
+            Edition::Draft | Edition::DraftTransposed | Edition::Nineties => None,
         }
     }
 
-    /// Describes the set in `edition`. The drafts have the shape of the standard.
+    /// Describes the set in `edition`. The drafts have the shape of the standard, and Kyber-90s that
+    /// of round 3.
     pub fn revision(&self, edition: Edition) -> Revision {
         let newest = self.standard.scheme;
         let scheme = self.published(edition).map(|published| published.scheme);
-        Revision { name: edition.name(), newest, scheme, shape: *scheme.unwrap_or(newest).shape() }
+        let shaped_like = match edition {
+            Edition::Round3 | Edition::Nineties => self.round_3.scheme,
+            Edition::Final | Edition::Draft | Edition::DraftTransposed => newest,
+        };
+        Revision { name: edition.name(), newest, scheme, shape: *shaped_like.shape() }
     }
 }

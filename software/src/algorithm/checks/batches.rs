@@ -1,0 +1,128 @@
+//! The batches for a PE that has a count, so that one start stands for many calls.
+
+use pqcha_runtime::{Bytes, Error, Op, Request};
+
+use super::{Check, CheckCall, Checks, LONG_BATCH};
+
+/// A batch of this many calls takes a counter of 6 bits past its end.
+const MIDDLE_BATCH: usize = 66;
+
+/// Where the flawed calls of a batch stand, and the name of that.
+const PATTERNS: [(&str, &[bool]); 3] = [
+    ("first", &[true, false]),
+    ("last", &[false, true]),
+    ("in every other place", &[false, true, false, true, false]),
+];
+
+/// What is wrong with one call of a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// Its key is invalid.
+    Key,
+    /// Its ciphertext or signature is invalid.
+    Input,
+}
+
+/// What an algorithm provides for its batches.
+pub trait BatchMaker {
+    /// Lists the flaws that a call of `op` can have, each with its name.
+    fn flaws(&self, op: Op) -> Vec<(Flaw, &'static str)>;
+
+    /// Makes a call of `op`, which is not key generation, with fresh inputs of a fixed length.
+    /// Neighbouring values of `key` stand for different keys.
+    fn call(
+        &self,
+        checks: &mut Checks,
+        op: Op,
+        key: usize,
+        flaw: Option<Flaw>,
+    ) -> Result<CheckCall, Error>;
+}
+
+/// Which keys the calls of a batch have.
+#[derive(Clone, Copy)]
+enum Keys {
+    One,
+    Mixed,
+}
+
+impl Keys {
+    fn name(self) -> &'static str {
+        match self {
+            Self::One => "under one key",
+            Self::Mixed => "with a key for each call",
+        }
+    }
+}
+
+impl Checks {
+    /// Adds the batches of each operation whose PE has a count. Call this last, so that no other
+    /// check's number or inputs depend on the PEs. A seed of key generation has `seed_bytes`.
+    pub fn add_batches(&mut self, maker: &dyn BatchMaker, seed_bytes: usize) -> Result<(), Error> {
+        let batched = self.scope.batched.clone();
+        for &op in batched.iter().filter(|&&op| op != Op::Keygen) {
+            for (title, keys, flaws) in self.batches_of(maker, op) {
+                let mut calls = Vec::new();
+                for (index, &flaw) in flaws.iter().enumerate() {
+                    let key = if let Keys::Mixed = keys { index } else { 0 };
+                    calls.push(maker.call(self, op, key, flaw)?);
+                }
+                self.add_batch(title, calls);
+            }
+        }
+        if batched.contains(&Op::Keygen) {
+            // No series makes a long batch of key generation for free, and one costs as much as all
+            // other batches. By default it is left to the other operations to pass 256.
+            let is_long = self.is_thorough() || batched.len() == 1;
+            let count = if is_long { LONG_BATCH } else { MIDDLE_BATCH };
+            let seeds: Vec<Bytes> = (0..count).map(|_| self.bytes(seed_bytes)).collect();
+            let calls = seeds.into_iter().map(|seed| CheckCall::accepted(Request::Keygen { seed }));
+            self.add_batch(format!("a batch of {count} seeds"), calls.collect());
+        }
+        Ok(())
+    }
+
+    /// Lists the batches of `op`: the title of each, its keys, and the flaw of each call.
+    fn batches_of(&self, maker: &dyn BatchMaker, op: Op) -> Vec<(String, Keys, Vec<Option<Flaw>>)> {
+        let valid = |count, keys: Keys| {
+            (format!("a batch of {count} {}", keys.name()), keys, vec![None; count])
+        };
+        let mut batches = vec![valid(3, Keys::Mixed), valid(3, Keys::One)];
+        for (flaw, flaw_name) in maker.flaws(op) {
+            let keys = if flaw == Flaw::Key { Keys::Mixed } else { Keys::One };
+            for (pattern_name, pattern) in PATTERNS {
+                let title = format!("a batch {}, with {flaw_name} {pattern_name}", keys.name());
+                let flaws = pattern.iter().map(|is_flawed| is_flawed.then_some(flaw));
+                batches.push((title, keys, flaws.collect()));
+            }
+            batches.push(match flaw {
+                Flaw::Key => {
+                    let title = format!("a batch of 3 whose calls share {flaw_name}");
+                    (title, Keys::One, vec![Some(flaw); 3])
+                }
+                Flaw::Input => {
+                    let title = format!("a batch {}, with {flaw_name} second", Keys::Mixed.name());
+                    (title, Keys::Mixed, vec![None, Some(flaw), None])
+                }
+            });
+        }
+        if self.is_thorough() {
+            batches.push(valid(LONG_BATCH, Keys::Mixed));
+        }
+        if self.is_thorough() || self.longest_pack(op) < LONG_BATCH {
+            batches.push(valid(LONG_BATCH, Keys::One));
+        }
+        batches
+    }
+
+    /// Counts the calls in the longest pack of `op`.
+    fn longest_pack(&self, op: Op) -> usize {
+        let packs =
+            self.list.chunk_by(|check, next| check.pack.is_some() && check.pack == next.pack);
+        packs.filter(|pack| pack[0].op() == op).map(<[Check]>::len).max().unwrap_or(0)
+    }
+
+    fn add_batch(&mut self, title: String, calls: Vec<CheckCall>) {
+        self.add(Check { is_batch: true, ..Check::sequence(title, calls) });
+    }
+}

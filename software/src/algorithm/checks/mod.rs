@@ -1,0 +1,134 @@
+//! The list to which an algorithm adds its checks beyond the vectors, and the kinds of check that all
+//! algorithms share.
+//!
+//! | File | What is in it |
+//! |---|---|
+//! | `check` | One check |
+//! | `comparison` | The differences that a comparison of two strings must see |
+//! | `batches` | The batches for a PE that has a count |
+//! | `numbered` | The numbered inputs among which rare paths are sought |
+
+mod batches;
+mod check;
+mod comparison;
+pub(crate) mod numbered;
+
+use pqcha_runtime::{Bytes, Op, Refusal, Request, Scheme};
+
+use crate::Seeded;
+pub use batches::{BatchMaker, Flaw};
+pub use check::{Aim, Check, CheckCall, Place, Unit};
+pub use comparison::{Alteration, Comparison, flipped};
+
+/// A batch of this many calls takes a counter of 8 bits past its end.
+const LONG_BATCH: usize = 258;
+
+/// In a series of invalid calls, a valid one stands at every multiple of this position. That puts
+/// one at the positions 64 and 256 of a batch.
+const VALID_EVERY: usize = 32;
+
+/// Which checks are to be made.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// Each seed gives other keys, messages and positions.
+    pub seed: u64,
+    /// The longer series are made too.
+    pub is_thorough: bool,
+    /// The operations whose PE has a count. Only they get batches.
+    pub batched: Vec<Op>,
+}
+
+/// The checks of one scheme, and the seeded stream from which their inputs are drawn.
+pub struct Checks {
+    /// The source of keys, messages and positions.
+    pub random: Seeded,
+    scope: Scope,
+    list: Vec<Check>,
+    /// How many packs there are so far.
+    packs: u64,
+}
+
+impl Checks {
+    /// Begins the list for `scheme`.
+    pub fn new(scheme: Scheme, scope: Scope) -> Self {
+        let random = Seeded::new(scope.seed, &format!("checks {scheme}"));
+        Self { random, scope, list: Vec::new(), packs: 0 }
+    }
+
+    /// Returns the checks, in the order in which they were added.
+    pub fn into_list(self) -> Vec<Check> {
+        self.list
+    }
+
+    /// Tells whether the longer series are asked for.
+    pub fn is_thorough(&self) -> bool {
+        self.scope.is_thorough
+    }
+
+    /// Draws `length` bytes.
+    pub fn bytes(&mut self, length: usize) -> Bytes {
+        self.random.bytes(length).into()
+    }
+
+    /// Adds `check`.
+    pub fn add(&mut self, check: Check) {
+        self.list.push(check);
+    }
+
+    /// Adds one call that must be answered.
+    pub fn accept(&mut self, title: impl Into<String>, request: Request) {
+        self.add(Check::single(title, CheckCall::accepted(request)));
+    }
+
+    /// Adds one call that must be refused.
+    pub fn refuse(&mut self, title: impl Into<String>, request: Request, refusal: Refusal) {
+        self.add(Check::single(title, CheckCall::refused(request, refusal)));
+    }
+
+    /// Adds an invalid call between two valid ones, which shows any state that it leaves behind.
+    pub fn valid_invalid_valid(&mut self, what: &str, valid: Request, invalid: CheckCall) {
+        let valid = CheckCall::accepted(valid);
+        let title = format!("valid, {what}, valid on one instance");
+        self.add(Check::sequence(title, [valid.clone(), invalid, valid]));
+    }
+
+    /// Adds checks of one call each and of one operation, which may all share one start.
+    pub fn add_pack(&mut self, checks: impl IntoIterator<Item = Check>) {
+        let pack = Some(self.packs);
+        self.packs += 1;
+        self.list.extend(checks.into_iter().map(|check| Check { pack, ..check }));
+    }
+
+    /// Adds a long series of invalid calls, in packs of more than 256 calls if there are
+    /// that many. Each pack begins and ends with the call `valid`, and has it in between too. So a
+    /// PE that refuses all of a batch does not pass.
+    pub fn add_series(&mut self, valid: &Request, series: Vec<Check>) {
+        let pack_count = (series.len() / LONG_BATCH).max(1);
+        let pack_length = series.len().div_ceil(pack_count);
+        let valid_check = || {
+            Check::single("a valid input among invalid ones", CheckCall::accepted(valid.clone()))
+        };
+        let mut series = series.into_iter();
+        for _ in 0..pack_count {
+            let mut pack = Vec::new();
+            for check in series.by_ref().take(pack_length) {
+                if pack.len().is_multiple_of(VALID_EVERY) {
+                    pack.push(valid_check());
+                }
+                pack.push(check);
+            }
+            pack.push(valid_check());
+            self.add_pack(pack);
+        }
+    }
+
+    /// Adds the checks of key generation that every algorithm has. Its seed has `length` bytes.
+    pub fn add_key_generation(&mut self, length: usize) {
+        let keygen = |seed| Request::Keygen { seed };
+        self.accept("a seed of zeros", keygen(Bytes::zeroed(length)));
+        self.accept("a seed of ones", keygen(vec![0xFF; length].into()));
+        let first = CheckCall::accepted(keygen(self.bytes(length)));
+        let second = CheckCall::accepted(keygen(self.bytes(length)));
+        self.add(Check::sequence("two seeds on one instance", [first, second]));
+    }
+}

@@ -1,0 +1,49 @@
+//! The calls of which the batches of a signature scheme are made.
+
+use pqcha_runtime::{Error, Op, Refusal};
+
+use super::{SEED_BYTES, Signer};
+use crate::algorithm::{BatchMaker, CheckCall, Checks, Flaw, flipped};
+
+/// A batch with mixed keys goes round this many.
+const KEY_PAIRS: usize = 3;
+
+/// The calls of one start must agree in the length of their messages.
+const MESSAGE_BYTES: usize = 33;
+
+pub(super) fn add(signer: &Signer<'_>, checks: &mut Checks) -> Result<(), Error> {
+    let mut signers = Vec::new();
+    for _ in 0..KEY_PAIRS {
+        signers.push(signer.with_seed(checks.bytes(SEED_BYTES))?);
+    }
+    checks.add_batches(&Maker { signers }, SEED_BYTES)
+}
+
+struct Maker<'a> {
+    signers: Vec<Signer<'a>>,
+}
+
+impl BatchMaker for Maker<'_> {
+    fn flaws(&self, op: Op) -> Vec<(Flaw, &'static str)> {
+        if op == Op::Verify { vec![(Flaw::Input, "an altered signature")] } else { Vec::new() }
+    }
+
+    fn call(
+        &self,
+        checks: &mut Checks,
+        op: Op,
+        key: usize,
+        flaw: Option<Flaw>,
+    ) -> Result<CheckCall, Error> {
+        let signer = &self.signers[key % KEY_PAIRS];
+        let sign = signer.sign(checks.bytes(MESSAGE_BYTES));
+        if op == Op::Sign {
+            return Ok(CheckCall::accepted(sign));
+        }
+        let sm = signer.model.output(&sign, "sm")?;
+        Ok(match flaw {
+            None => CheckCall::accepted(signer.verify(sm)),
+            Some(_) => CheckCall::refused(signer.verify(flipped(&sm, 0)), Refusal::Signature),
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! A public key whose t1 is zero, under which anyone can sign.
+//!
+//! The verifier computes w = A z - c t1 2^d. With t1 = 0, the challenge c drops out. So any z and any
+//! hints make a signature once c_tilde is the hash of the w1 that they give, and a check can choose
+//! them freely. FIPS 204 defines verification for such a key as for any other.
+
+use std::array::from_fn;
+
+use pqcha_runtime::{Bytes, Error, Framing, Request};
+
+use super::super::encode::{pack, pack_hint};
+use super::super::keys::T1_BITS;
+use super::super::message::{Message, prefix};
+use super::super::params::Params;
+use super::super::poly::{Poly, each, matrix_times, pairwise, use_hint};
+use super::super::sample;
+use super::super::sets::Q;
+use super::SEED_BYTES;
+use crate::algorithm::Checks;
+use crate::primitives::keccak::shake256;
+
+const MESSAGE: &[u8] = b"a key without t1";
+
+pub(super) struct OpenKey<'a> {
+    pub params: &'a Params,
+    pk: Bytes,
+    framing: Framing,
+    mu: Vec<u8>,
+    a_hat: Vec<Poly>,
+    /// The matrix outside the NTT domain, row by row.
+    a: Vec<Poly>,
+    /// A random z that is within its range.
+    pub usual: Response,
+}
+
+/// A vector z, and the w = A z that a verifier computes of it.
+#[derive(Clone)]
+pub(super) struct Response {
+    pub z: Vec<Poly>,
+    pub w: Vec<Poly>,
+}
+
+impl<'a> OpenKey<'a> {
+    pub fn draw(params: &'a Params, framing: Framing, checks: &mut Checks) -> Result<Self, Error> {
+        let rho = checks.bytes(SEED_BYTES);
+        let pk = Bytes::concat(&[&rho, &vec![0; 32 * T1_BITS * params.k]]);
+        let tr = shake256(&[&pk]).bytes(params.tr_bytes);
+        let mu = params.mu(&tr, Message { prefix: prefix(&framing)?, body: MESSAGE });
+        let a_hat = sample::expand_a(params, &rho);
+        let a = each(&a_hat, Poly::inverse_ntt);
+
+        let greatest = params.z_bound() as i32 - 1;
+        let mut draw = |_| checks.random.below(2 * greatest as usize + 1) as i32 - greatest;
+        let z = (0..params.l).map(|_| Poly::from_signed(from_fn(&mut draw))).collect();
+        let usual = Response::new(&a_hat, z);
+        Ok(Self { params, pk, framing, mu, a_hat, a, usual })
+    }
+
+    /// Returns the response that has `value` in every coefficient of z.
+    pub fn constant_response(&self, value: i32) -> Response {
+        Response::new(&self.a_hat, vec![Poly::from_signed([value; 256]); self.params.l])
+    }
+
+    /// Returns the entry of the matrix by which polynomial `column` of z enters polynomial `row` of w.
+    pub fn entry(&self, row: usize, column: usize) -> &Poly {
+        &self.a[row * self.params.l + column]
+    }
+
+    /// Returns the usual response with `value` at each of `positions`, which count through all of z.
+    pub fn response_with(&self, positions: &[usize], value: i32) -> Response {
+        let Response { mut z, mut w } = self.usual.clone();
+        let value = value.rem_euclid(Q as i32) as u32;
+        for &position in positions {
+            let column = position / 256;
+            let degree = position % 256;
+            let change = Poly::minus(value, z[column].0[degree]);
+            z[column].0[degree] = value;
+            for (row, w) in w.iter_mut().enumerate() {
+                *w = *w + times_monomial(self.entry(row, column), change, degree);
+            }
+        }
+        Response { z, w }
+    }
+
+    /// Makes the verification of `response` with no hints.
+    pub fn verify_without_hints(&self, response: &Response) -> Request {
+        self.verify(response, &vec![Poly::ZERO; self.params.k])
+    }
+
+    /// Makes the verification of `response` with `hint`.
+    pub fn verify(&self, response: &Response, hint: &[Poly]) -> Request {
+        self.verify_encoded(response, hint, &pack_hint(self.params, hint))
+    }
+
+    /// Makes the verification of a signature that ends in `packed_hint`, and whose challenge is
+    /// right for a verifier that decodes that to `hint`.
+    pub fn verify_encoded(
+        &self,
+        response: &Response,
+        hint: &[Poly],
+        packed_hint: &[u8],
+    ) -> Request {
+        let params = self.params;
+        let w1 = pairwise(hint, &response.w, |hint, w| use_hint(hint, w, params.gamma2));
+        let c_tilde = params.commitment_hash(&self.mu, &w1);
+        let packed_z = pack(&response.z, params.gamma1, params.z_bits());
+        let sm = Bytes::concat(&[&c_tilde, &packed_z, packed_hint, MESSAGE]);
+        Request::Verify { pk: self.pk.clone(), sm, framing: self.framing.clone() }
+    }
+}
+
+impl Response {
+    fn new(a_hat: &[Poly], z: Vec<Poly>) -> Self {
+        let w = each(&matrix_times(a_hat, &each(&z, Poly::ntt)), Poly::inverse_ntt);
+        Self { z, w }
+    }
+}
+
+/// Multiplies `poly` by `factor` X^`degree`. What passes X^256 comes back negated.
+fn times_monomial(poly: &Poly, factor: u32, degree: usize) -> Poly {
+    let mut product = poly.0.map(|coefficient| Poly::times(coefficient, factor));
+    product.rotate_right(degree);
+    for wrapped in &mut product[..degree] {
+        *wrapped = Poly::minus(0, *wrapped);
+    }
+    Poly::new(product)
+}
