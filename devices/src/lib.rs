@@ -21,6 +21,8 @@ pub mod kernel;
 pub mod simulation;
 mod target;
 
-pub use target::{BadName, DeviceName, Found, Mapping, OpenError, Probe, Setup, Survey, Target};
+pub use target::{
+    BadName, BuiltCore, DeviceName, Found, Mapping, OpenError, Probe, Setup, Survey, Target,
+};
 #[cfg(target_os = "linux")]
 pub use target::{Composition, Placement};

@@ -47,7 +47,7 @@ mod source;
 mod summary;
 mod trace;
 
-pub use generate::{Generator, OfficialCall, official_calls, write_gcm};
+pub use generate::{CheckSet, Generator, OfficialCall, official_calls, write_gcm};
 pub use operand::{Given, Operand};
 pub use output::junit_file::JunitFile;
 pub use plan::Plan;

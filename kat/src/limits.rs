@@ -41,5 +41,12 @@ pub(crate) const PIPED_JSON: u64 = 1 << 30;
 /// Failures that get a diagnosis, for each file, scheme and operation.
 pub(crate) const DIAGNOSES: u64 = 20;
 
+/// Of those, the failures whose diagnosis also tries each input alone in every order. That takes
+/// some hundred calls of the model.
+pub(crate) const CLOSE_DIAGNOSES: u64 = 3;
+
+/// Calls of one check, and checks of one pack, in a file. pqcha writes about half as many.
+pub(crate) const CALLS_IN_ONE_START: usize = 1024;
+
 /// Failed random cases that are saved, for each scheme.
 pub(crate) const SAVED_CASES: usize = 100;

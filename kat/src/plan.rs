@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use pqcha_runtime::{Cancel, Op, Scheme};
+use pqcha_software::algorithm::Scope;
 use pqcha_system::Protection;
 
 use crate::record::{FunctionId, Kind, Subject};
@@ -26,6 +27,11 @@ pub struct Plan {
     pub limit: Option<u64>,
     /// Leaves out the checks that go beyond the vectors.
     pub vectors_only: bool,
+    /// Adds the longer series to the checks.
+    pub thorough: bool,
+    /// Ends the run at its first failure or fault, and diagnoses nothing. The summary then tells
+    /// only whether there is one.
+    pub stops_at_first_failure: bool,
     /// A run in which anything is skipped does not pass.
     pub strict: bool,
     /// The seed of generated inputs. Without one, the checks use 0 and random cases take a fresh seed.
@@ -49,6 +55,16 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Makes the plan that runs the built-in vectors and the checks of `subject` alone.
+    pub fn of_subject(subject: Subject) -> Self {
+        match subject {
+            Subject::Scheme(scheme) => Self { schemes: vec![scheme], ..Self::default() },
+            Subject::Function(function) => {
+                Self { functions: vec![function.name().into()], ..Self::default() }
+            }
+        }
+    }
+
     /// Tells whether no scheme, operation or function is asked for by name.
     pub(crate) fn names_nothing(&self) -> bool {
         self.functions.is_empty() && self.schemes.is_empty() && self.ops.is_empty()
@@ -84,6 +100,11 @@ impl Plan {
 
     pub(crate) fn has_record(&self, kind: Kind, id: u64) -> bool {
         self.record.is_none_or(|wanted| wanted == (kind, id))
+    }
+
+    /// Says which checks to make, for PEs that have a count for the operations `batched`.
+    pub(crate) fn scope_of_checks(&self, batched: Vec<Op>) -> Scope {
+        Scope { seed: self.seed.unwrap_or(0), is_thorough: self.thorough, batched }
     }
 
     /// Lists the NIST calls that are asked for, in the order of [`Scheme::ALL`].

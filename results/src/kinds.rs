@@ -72,6 +72,7 @@ kinds! {
     Status,    crate::status::StatusResult, Some("devices");
     CoreRun,   crate::core_run::CoreRun,    Some("outputs");
     Trace,     crate::trace::Trace,         Some("calls");
+    Mutate,    crate::mutate::MutateResult, None;
 }
 
 /// A JSON file that may hold a result of any kind.

@@ -29,6 +29,7 @@ pub mod hybrid;
 pub mod kat;
 mod kinds;
 pub mod link;
+pub mod mutate;
 mod numbers;
 pub mod partition;
 pub mod published;

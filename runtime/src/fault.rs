@@ -18,6 +18,8 @@ pub enum Breach {
     Stalls,
     /// The result depends on what registers hold at power-up.
     PowerUp,
+    /// The PE fails if its buffers lie at other addresses.
+    Addresses,
     /// The PE can never go on.
     Deadlock,
     /// The PE has used up the cycles that a job may take.
@@ -27,6 +29,8 @@ pub enum Breach {
     /// The memory has answered with an error, and the PE does not return the value that it promises
     /// for that case.
     BusError,
+    /// The PE fails a batch of calls, each of which it does alone. Such a fault has no cycle.
+    Batch,
     /// A kernel's C, running on the host, has accessed memory outside its buffers or arrays. Such a
     /// fault has no cycle.
     Crash,
@@ -42,10 +46,12 @@ impl Breach {
             Self::Interrupt => "interrupt",
             Self::Stalls => "stalls",
             Self::PowerUp => "power-up",
+            Self::Addresses => "addresses",
             Self::Deadlock => "deadlock",
             Self::Deadline => "deadline",
             Self::Assertion => "assertion",
             Self::BusError => "bus-error",
+            Self::Batch => "batch",
             Self::Crash => "crash",
         }
     }
@@ -88,7 +94,7 @@ impl fmt::Display for HardwareFault {
         }
         match self.cycle {
             Some(cycle) => write!(f, ", cycle {cycle}")?,
-            None if self.breach == Breach::Crash => {}
+            None if matches!(self.breach, Breach::Batch | Breach::Crash) => {}
             None => write!(f, ", before the start")?,
         }
         write!(f, ": {}", self.message)

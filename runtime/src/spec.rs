@@ -1,6 +1,6 @@
 //! Describes a PE's interface as data. The [`Executor`](crate::Executor) needs nothing else to call the PE.
 
-use std::num::{NonZeroU8, NonZeroU16};
+use std::num::{NonZeroU8, NonZeroU16, NonZeroUsize};
 
 use crate::{Refusal, Scheme};
 
@@ -61,6 +61,9 @@ pub struct Function {
     /// The distance between two items is the smallest multiple of the alignment that holds an item and
     /// its [room](Buffer::room).
     pub alignment: NonZeroU16,
+    /// The greatest [count](Kind::Count) that the PE takes. A longer batch is cut into several starts.
+    /// By default there is no limit.
+    pub most_calls: NonZeroUsize,
 }
 
 impl Function {
@@ -72,6 +75,7 @@ impl Function {
             arguments: Vec::new(),
             returns: vec![(0, Meaning::Done)],
             alignment: DEFAULT_ALIGNMENT,
+            most_calls: NonZeroUsize::MAX,
         };
         for (index, (name, kind)) in arguments.into_iter().enumerate() {
             function = function.with(name, register(index), kind);

@@ -11,7 +11,9 @@
 //! | [`reports`] | Reading the reports of Vivado and of its HLS compilers |
 //! | [`ip`] | `pqcha export`: a TaPaSCo workspace with kernels, IP and job files |
 //! | [`hls`] | `pqcha hls`: from a kernel's C to Verilog |
+//! | `yosys` | Having Yosys read a core |
 //! | [`synth`] | `pqcha synth`: a core's area and logic delay |
+//! | [`mutate`] | `pqcha mutate`: planting faults in a core, and testing each |
 //! | [`sweep`] | `pqcha sweep`: the sweep file, and running its tasks here or on Slurm |
 //! | [`flows`] | What the tasks of a sweep do: the `open` flow and the `tapasco` flow |
 //!
@@ -23,11 +25,13 @@ mod event;
 pub mod flows;
 pub mod hls;
 pub mod ip;
+pub mod mutate;
 pub mod reports;
 mod stored;
 pub mod sweep;
 pub mod synth;
 pub mod tools;
+mod yosys;
 
 pub use error::ToolError;
 pub use event::Event;

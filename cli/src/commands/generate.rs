@@ -1,9 +1,9 @@
-//! `pqcha generate` writes a file of test vectors from the reference model.
+//! `pqcha generate` writes test vectors, or the checks beyond them, from the reference model.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use pqcha_kat::{Generator, Operand, write_gcm};
+use pqcha_kat::{CheckSet, Generator, Operand, write_gcm};
 use pqcha_runtime::{Cancel, Error, Scheme, UnknownName};
 use pqcha_system::{Output, OutputKind, Privacy, Recognition};
 
@@ -38,12 +38,36 @@ pub struct Args {
     #[arg(long)]
     hedged: bool,
 
-    /// Write to this file; `-` is standard output
-    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    /// Write the checks beyond the vectors instead, for `kat` to replay or for a testbench of your own
+    #[arg(long, conflicts_with_all = ["entropy", "count", "hedged"])]
+    checks: bool,
+
+    /// Write the longer series of checks too
+    #[arg(long, requires = "checks")]
+    thorough: bool,
+
+    /// Make the checks from this seed [default: 0]
+    #[arg(long, value_name = "N", requires = "checks")]
+    seed: Option<u64>,
+
+    /// Write the checks in this format [default: text]
+    #[arg(long, value_enum, requires = "checks")]
+    format: Option<Format>,
+
+    /// Write to this file, or hex into this folder; `-` is standard output
+    #[arg(short, long, value_name = "PATH", default_value = "-")]
     output: PathBuf,
 
     #[command(flatten)]
     force: Force,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Write one file, which `kat` replays
+    Text,
+    /// Write a folder of files for Verilog's $readmemh
+    Hex,
 }
 
 /// What the vectors are for.
@@ -68,7 +92,15 @@ impl Args {
 
     /// Fails if no file can be made with these options.
     fn check(&self) -> Result<(), CommandError> {
+        if self.format == Some(Format::Hex) && self.output == Path::new("-") {
+            return Err(CommandError::usage(
+                "--format hex writes many files: name a folder with -o",
+            ));
+        }
         match self.algorithm {
+            Algorithm::Gcm if self.checks => Err(CommandError::usage(format!(
+                "--checks needs a scheme; `pqcha kat --function {GCM_NAME}-open` runs those of the cipher"
+            ))),
             Algorithm::Scheme(scheme) => match self.generator(scheme).objection() {
                 Some(objection) => Err(CommandError::usage(objection)),
                 None => Ok(()),
@@ -95,12 +127,25 @@ impl Args {
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     args.check()?;
     let cancel = cancel_on_interrupt();
-    let mut output = Output::create(&args.output, &args.output_kind(), &args.force.protection([]))?;
+    let protection = args.force.protection([]);
+    let checks = match args.algorithm {
+        Algorithm::Scheme(scheme) if args.checks => {
+            Some(CheckSet::new(scheme, args.seed.unwrap_or(0), args.thorough)?)
+        }
+        _ => None,
+    };
+    if let Some(checks) = checks.as_ref().filter(|_| args.format == Some(Format::Hex)) {
+        checks.write_hex(&args.output, &protection)?;
+        return Ok(Exit::Success);
+    }
+
+    let mut output = Output::create(&args.output, &args.output_kind(), &protection)?;
     let written = output.write(|writer| {
         let mut writer = Interruptible { writer, cancel: &cancel };
-        match args.algorithm {
-            Algorithm::Scheme(scheme) => args.generator(scheme).write(&mut writer),
-            Algorithm::Gcm => write_gcm(&mut writer, &args.entropy(), args.count),
+        match (&checks, args.algorithm) {
+            (Some(checks), _) => checks.write(&mut writer),
+            (None, Algorithm::Scheme(scheme)) => args.generator(scheme).write(&mut writer),
+            (None, Algorithm::Gcm) => write_gcm(&mut writer, &args.entropy(), args.count),
         }
     });
     if cancel.is_cancelled() {

@@ -3,6 +3,7 @@
 //! | Module | Commands |
 //! |---|---|
 //! | `kat`, `generate`, `trace` | Test PEs, and make vectors and intermediate values for them |
+//! | `mutate` | Find out how good that test is for a core |
 //! | `bench`, `partition`, `report` | Measure PEs, and turn the results into a page |
 //! | `single_call` | `keygen`, `encaps`, `decaps`, `sign` and `verify` |
 //! | `status`, `exec` | Show the devices; run the user's program against the virtual card |
@@ -23,6 +24,7 @@ mod export;
 mod generate;
 mod hls;
 mod kat;
+mod mutate;
 mod partition;
 mod report;
 mod single_call;
@@ -42,8 +44,10 @@ use crate::process::exit::{CommandError, Exit};
 pub enum Command {
     /// Run known-answer tests on the PEs
     Kat(kat::Args),
-    /// Write a NIST response file from the reference model
+    /// Write a NIST response file, or the checks beyond the vectors, from the reference model
     Generate(generate::Args),
+    /// Plant faults in a Verilog core, and list those that `kat` does not catch
+    Mutate(mutate::Args),
     /// Time PE start, wait and release beside AVX2 software, and project them onto a card
     Bench(bench::Args),
     /// Run ML-KEM in five cuts between software and hardware, and name the best for each bus
@@ -97,6 +101,7 @@ impl Command {
         match self {
             Self::Kat(args) => kat::run(args),
             Self::Generate(args) => generate::run(&args),
+            Self::Mutate(args) => mutate::run(args),
             Self::Bench(args) => bench::run(&args),
             Self::Partition(args) => partition::run(args),
             Self::Report(args) => report::run(&args),
@@ -121,7 +126,15 @@ impl Command {
 
     /// Tells whether the command works on rayon's global pool.
     pub fn needs_thread_pool(&self) -> bool {
-        matches!(self, Self::Kat(_) | Self::Generate(_) | Self::Bench(_) | Self::BenchWorker { .. })
+        matches!(
+            self,
+            Self::Kat(_)
+                | Self::Generate(_)
+                | Self::Mutate(_)
+                | Self::Trace(_)
+                | Self::Bench(_)
+                | Self::BenchWorker { .. }
+        )
     }
 
     /// Tells whether the command catches signals in a way of its own.

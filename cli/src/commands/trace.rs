@@ -39,6 +39,10 @@ pub struct Args {
     #[arg(long, value_name = "N", requires = "check")]
     seed: Option<u64>,
 
+    /// Count the checks of --check as `kat --thorough` does
+    #[arg(long, requires = "check")]
+    thorough: bool,
+
     /// Trace only this operation. May be repeated
     #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
     ops: Vec<Op>,
@@ -70,6 +74,7 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     plan.schemes = args.scheme.into_iter().collect();
     plan.ops = args.ops;
     plan.seed = args.seed;
+    plan.thorough = args.thorough;
     let mut trace = match args.scheme.zip(args.check) {
         Some((scheme, check)) => RecordTrace::of_check(&plan, scheme, check)?,
         None => RecordTrace::of_vectors(&plan, args.record)?,

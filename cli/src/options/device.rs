@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pqcha_devices::simulation::Conditions;
 use pqcha_devices::{DeviceName, Setup, Target};
 use pqcha_runtime::{Error, Options};
 use pqcha_system::Protection;
@@ -43,6 +44,11 @@ impl DeviceArgs {
     /// Returns the device that the user has chosen, or else the usual one for `setup`.
     pub fn name(&self, setup: &Setup) -> DeviceName {
         self.device.unwrap_or_else(|| setup.usual_device())
+    }
+
+    /// Returns the conditions of a simulation.
+    pub fn conditions(&self) -> Conditions {
+        self.simulation.conditions()
     }
 
     /// Tells whether `--waveform` is given.
@@ -105,8 +111,8 @@ impl DeviceArgs {
         }
         if name != DeviceName::Rtl && self.simulation.is_given() {
             return Err(CommandError::usage(format!(
-                "--latency, --stalls, --bus-error, --power-up, --max-cycles, --preset, --parameter \
-                 and --waveform need the device `rtl`, not `{name}`"
+                "--latency, --stalls, --addresses, --bus-error, --power-up, --max-cycles, --preset, \
+                 --parameter and --waveform need the device `rtl`, not `{name}`"
             )));
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pqcha_devices::cores::manifest::Override;
-use pqcha_devices::simulation::{BusError, Conditions, PowerUp};
+use pqcha_devices::simulation::{Addresses, BusError, Conditions, PowerUp};
 
 use super::values::parse_parameter;
 
@@ -23,6 +23,10 @@ pub struct SimulationArgs {
     /// Stall every channel at random, and put each buffer across a 4 KiB boundary
     #[arg(long, value_name = "SEED", help_heading = HEADING)]
     stalls: Option<u64>,
+
+    /// Spread the buffers over all addresses that the core has: high, carry, scattered or inverted
+    #[arg(long, value_name = "LAYOUT", help_heading = HEADING)]
+    addresses: Option<Addresses>,
 
     /// Answer each job's first or Nth read or write burst with an error
     #[arg(long, value_name = "read|write[:N]", help_heading = HEADING)]
@@ -63,6 +67,7 @@ impl SimulationArgs {
         Conditions {
             latency: self.latency.unwrap_or(default.latency),
             stalls: self.stalls,
+            addresses: self.addresses,
             bus_error: self.bus_error,
             power_up: self.power_up.unwrap_or(default.power_up),
             max_cycles: self.max_cycles,

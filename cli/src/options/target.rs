@@ -1,7 +1,9 @@
 //! The options that choose what a command runs on: a device, and the cores that it holds.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use pqcha_devices::simulation::coverage::Coverage;
 use pqcha_devices::{DeviceName, Mapping, Setup, Target};
 use pqcha_runtime::Options;
 use pqcha_system::Protection;
@@ -56,6 +58,17 @@ impl TargetArgs {
     /// Opens the device with its cores, as [`DeviceArgs::open`] does.
     pub fn open(&self, options: Options, protection: &Protection) -> Result<Target, CommandError> {
         self.device.open(self.setup(), options, protection)
+    }
+
+    /// Opens the device `rtl` so that it counts coverage, and returns the sum to which it adds.
+    pub fn open_with_coverage(
+        &self,
+        options: Options,
+        protection: &Protection,
+    ) -> Result<(Target, Arc<Coverage>), CommandError> {
+        let coverage = Arc::new(Coverage::from_power_up(self.device.conditions().power_up));
+        let setup = Setup { coverage: Some(Arc::clone(&coverage)), ..self.setup() };
+        Ok((self.device.open(setup, options, protection)?, coverage))
     }
 
     fn setup(&self) -> Setup {

@@ -2,6 +2,7 @@
 
 use pqcha_devices::cores::manifest::{Override, ParameterValue};
 use pqcha_runtime::Scheme;
+use pqcha_software::functions::StandardFunction;
 
 /// Splits `NAME=VALUE` into the name and the value.
 pub fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -22,4 +23,12 @@ pub fn parse_parameter(text: &str) -> Result<Override, String> {
 pub fn scheme_names() -> String {
     let names: Vec<_> = Scheme::ALL.iter().map(Scheme::to_string).collect();
     names.join(", ")
+}
+
+/// Parses the name of a function that belongs to no scheme.
+pub fn parse_function(text: &str) -> Result<StandardFunction, String> {
+    StandardFunction::named(text).ok_or_else(|| {
+        let names: Vec<_> = StandardFunction::all().map(StandardFunction::name).collect();
+        format!("expected one of {}", names.join(", "))
+    })
 }

@@ -19,13 +19,17 @@ pub struct Conditions {
     /// What the core's registers and memories hold before the reset.
     #[serde(skip)]
     pub power_up: PowerUp,
+    /// Where the buffers lie, if not where the host has allocated them.
+    #[serde(skip)]
+    pub addresses: Option<Addresses>,
     /// The burst of each job that the memory answers with an error, if any.
     #[serde(skip)]
     pub bus_error: Option<BusError>,
     /// The most cycles that one call may take, in place of the manifest's limit.
     #[serde(skip)]
     pub max_cycles: Option<u64>,
-    /// Whether each job also runs with stalls and from other power-ups, and must give the same result.
+    /// Whether each job also runs with stalls, at other addresses and from other power-ups, and must
+    /// give the same result.
     #[serde(skip)]
     pub cross_check: bool,
 }
@@ -36,6 +40,7 @@ impl Default for Conditions {
             latency: 32,
             stalls: None,
             power_up: PowerUp::Zeros,
+            addresses: None,
             bus_error: None,
             max_cycles: None,
             cross_check: false,
@@ -60,10 +65,56 @@ impl fmt::Display for Conditions {
         if let Some(error) = self.bus_error {
             write!(f, ", a bus error in {error}")?;
         }
+        if let Some(addresses) = self.addresses {
+            write!(f, ", addresses {addresses}")?;
+        }
         if self.power_up != PowerUp::Zeros {
             write!(f, ", power-up {}", self.power_up)?;
         }
         Ok(())
+    }
+}
+
+/// A way to spread a job's buffers over all the addresses that the core has. Each buffer gets a
+/// region of its own, which its top address bits number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Addresses {
+    /// Each buffer lies at the end of its region, so nearly all bits of its address are 1.
+    High,
+    /// Each buffer lies across an address that takes a carry through all the lower bits.
+    Carry,
+    /// The bits of each address look random.
+    Scattered,
+    /// Each address is the bitwise inverse of the scattered one.
+    Inverted,
+}
+
+impl Addresses {
+    /// Lists them all. Between them, each bit of each buffer's address above its alignment is 0 and 1.
+    pub const ALL: [Self; 4] = [Self::High, Self::Carry, Self::Scattered, Self::Inverted];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::High => "high",
+            Self::Carry => "carry",
+            Self::Scattered => "scattered",
+            Self::Inverted => "inverted",
+        }
+    }
+}
+
+impl FromStr for Addresses {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let found = Self::ALL.into_iter().find(|addresses| addresses.name() == text);
+        found.ok_or("expected high, carry, scattered or inverted")
+    }
+}
+
+impl fmt::Display for Addresses {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 

@@ -2,26 +2,32 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::model::Library;
+use super::coverage::Coverage;
+use super::model::{Attachments, Library};
 use super::waveform::Waveform;
 use crate::cores::BuildError;
 use crate::cores::manifest::Manifest;
 use crate::cores::package::masters;
-use crate::cores::verilator::{Built, Tools};
+use crate::cores::verilator::{Built, Features, Tools};
 
 /// A callback for notes to the user: a build that begins, an input that stays unconnected, or the
 /// place of a job in the waveform.
 pub type Tell = Arc<dyn Fn(&str) + Send + Sync>;
 
-/// A Verilog core that can be simulated.
+/// A Verilog core that can be simulated. Its clones share its build.
+#[derive(Clone)]
 pub(crate) struct Core {
     pub manifest: Manifest,
     tools: Arc<Tools>,
     /// The waveform that all cores of the device share, if one is asked for.
     waveform: Option<Arc<Waveform>>,
+    /// The sum of the coverage of its models, if that is asked for. It decides how the core is built.
+    pub coverage: Option<Arc<Coverage>>,
+    /// The one argument that `$value$plusargs` finds in its models. It may be empty.
+    pub plusarg: String,
     pub(super) tell: Tell,
     /// The outcome of the build, once it has been tried.
-    library: OnceLock<Result<Library, BuildError>>,
+    library: Arc<OnceLock<Result<Library, BuildError>>>,
 }
 
 impl Core {
@@ -31,6 +37,7 @@ impl Core {
         manifests: Vec<Manifest>,
         tools: Tools,
         waveform: Option<Arc<Waveform>>,
+        coverage: Option<Arc<Coverage>>,
         tell: &Tell,
     ) -> Vec<Arc<Self>> {
         let tools = Arc::new(tools);
@@ -40,8 +47,10 @@ impl Core {
                 manifest,
                 tools: Arc::clone(&tools),
                 waveform: waveform.clone(),
+                coverage: coverage.clone(),
+                plusarg: String::new(),
                 tell: Arc::clone(tell),
-                library: OnceLock::new(),
+                library: Arc::default(),
             }));
         }
         cores
@@ -76,9 +85,19 @@ impl Core {
         if waveform.claim() { Some(Arc::clone(waveform)) } else { None }
     }
 
+    /// Returns what every model of the core is given. Only one of them gets the waveform as well.
+    pub(super) fn attachments(&self) -> Attachments {
+        Attachments {
+            plusarg: self.plusarg.clone(),
+            waveform: None,
+            coverage: self.coverage.clone(),
+        }
+    }
+
     fn build(&self) -> Result<Library, BuildError> {
-        let is_traced = self.waveform.is_some();
-        let library = Library::build(&self.tools, &self.manifest, is_traced, &*self.tell)?;
+        let features =
+            Features { is_traced: self.waveform.is_some(), has_coverage: self.coverage.is_some() };
+        let library = Library::build(&self.tools, &self.manifest, features, &*self.tell)?;
         self.check_register_offsets(library.built())?;
 
         let unconnected = &library.built().wiring.unknown;

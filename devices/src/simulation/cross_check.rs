@@ -3,7 +3,7 @@
 use pqcha_runtime::{Breach, Error};
 
 use super::buffers::Difference;
-use super::conditions::{BusError, Conditions, Direction, PowerUp};
+use super::conditions::{Addresses, BusError, Conditions, Direction, PowerUp};
 use super::fault::{Fault, fault_in_cycle};
 use super::job::{FinishedJob, Job};
 use super::simulator::{Dut, Simulator};
@@ -17,7 +17,7 @@ const SLOWDOWN_LIMIT: u64 = 40;
 const EXTRA_CYCLES: u64 = 100_000;
 
 /// Runs `job` calmly: without stalls or bus errors, on an instance that has powered up with zeros.
-/// Then it compares runs with stalls, and runs from other power-up states, with that calm run.
+/// Then it compares runs at other addresses, with stalls, and from other power-up states with that.
 /// If the manifest says how the core answers a bus error, it checks that too.
 ///
 /// # Errors
@@ -30,6 +30,9 @@ pub(super) fn cross_check(dut: Dut, conditions: Conditions, job: &Job) -> Result
     calm.max_cycles = Some(SLOWDOWN_LIMIT * calm_run.cycles.total + EXTRA_CYCLES);
 
     let check = CrossCheck { dut, calm, job, calm_run };
+    for addresses in Addresses::ALL {
+        check.with_addresses(addresses)?;
+    }
     for seed in STALL_SEEDS {
         check.with_stalls(seed)?;
     }
@@ -54,6 +57,22 @@ struct CrossCheck<'a> {
 }
 
 impl CrossCheck<'_> {
+    fn with_addresses(&self, addresses: Addresses) -> Result<(), Error> {
+        let conditions = Conditions { addresses: Some(addresses), ..self.calm };
+        let simulator = Simulator::new(self.dut, conditions, None)?;
+        let Err(mut fault) = self.run_and_compare(simulator, Breach::Addresses) else {
+            return Ok(());
+        };
+        // A burst across a page is wrong wherever the page lies. Any other fault comes from the address.
+        let mut advice = "";
+        if fault.breach != Breach::Burst {
+            fault.breach = Breach::Addresses;
+            advice = " (a core that is meant to keep fewer bits than its ports have needs `address_bits`)";
+        }
+        fault.message = format!("with --addresses {addresses}, {}{advice}", fault.message);
+        Err(Error::Hardware(fault))
+    }
+
     fn with_stalls(&self, seed: u64) -> Result<(), Error> {
         let conditions = Conditions { stalls: Some(seed), ..self.calm };
         let simulator = Simulator::new(self.dut, conditions, None)?;

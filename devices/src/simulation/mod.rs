@@ -16,6 +16,7 @@
 //! | `ports/` | The models of the ports, which check their protocols |
 //! | `buffers/` | The memory that one job may reach |
 //! | `core`, `model/` | Builds a core when it is needed; the Verilated model and its pins |
+//! | [`coverage`] | Sums up what the runs have reached of the Verilog |
 //! | `conditions`, `waveform`, `fault` | The settings of a run; its VCD file; a broken rule |
 //!
 //! A module uses only those in its own row and below. Of this crate they may use `card` and `cores`.
@@ -23,6 +24,7 @@
 mod buffers;
 mod conditions;
 mod core;
+pub mod coverage;
 mod cross_check;
 mod cycles;
 mod deadlock;
@@ -40,7 +42,7 @@ mod worker;
 
 pub(crate) use self::core::Core;
 pub use self::core::Tell;
-pub use conditions::{BusError, Conditions, Direction, PowerUp};
+pub use conditions::{Addresses, BusError, Conditions, Direction, PowerUp};
 #[cfg(target_os = "linux")]
 pub(crate) use on_card::logic_factories;
 pub(crate) use on_card::rtl_card;

@@ -12,7 +12,7 @@ use super::cycles::CycleCounter;
 use super::deadlock::DeadlockDetector;
 use super::fault::{Fault, fault, fault_in_cycle};
 use super::job::{FinishedJob, Job, call_count};
-use super::model::Library;
+use super::model::{Attachments, Library};
 use super::ports::axi::Masters;
 use super::ports::{StallSource, Waiting};
 use super::registers::{self, WORD_BYTES};
@@ -30,6 +30,9 @@ const AP_CONTINUE: u64 = 1 << 4;
 
 /// The cycle limit of one call, unless the user or the manifest gives another.
 const DEFAULT_MAX_CYCLES: u64 = 20_000_000;
+
+/// However long a batch is, it must use the bus within the cycles of this many calls.
+const CALLS_WITHOUT_TRANSFER: u64 = 16;
 
 /// The interrupt must fall within this many cycles after it is acknowledged.
 const INTERRUPT_FALL_CYCLES: u64 = 1000;
@@ -49,6 +52,7 @@ const FILLER_WITH_STALLS: u8 = 0x5a;
 #[derive(Clone, Copy)]
 pub(super) struct Dut<'a> {
     pub library: &'a Library,
+    pub attachments: &'a Attachments,
     pub manifest: &'a Manifest,
     /// Whether the host has dropped the instance. That ends a running job at once.
     pub is_abandoned: &'a AtomicBool,
@@ -61,6 +65,7 @@ pub(super) struct Simulator<'a> {
     testbench: Testbench<'a>,
     /// Whether the core has been reset. The first job does that.
     has_been_reset: bool,
+    has_finished_a_job: bool,
     /// The cycle in which the core took the start of the latest job, counted from power-up.
     start_cycle: Option<u64>,
 }
@@ -71,8 +76,16 @@ impl<'a> Simulator<'a> {
         conditions: Conditions,
         waveform: Option<Arc<Waveform>>,
     ) -> Result<Self, Error> {
-        let testbench = Testbench::new(dut.library, dut.manifest, conditions, waveform)?;
-        Ok(Self { dut, conditions, testbench, has_been_reset: false, start_cycle: None })
+        let attachments = Attachments { waveform, ..dut.attachments.clone() };
+        let testbench = Testbench::new(dut.library, dut.manifest, conditions, attachments)?;
+        Ok(Self {
+            dut,
+            conditions,
+            testbench,
+            has_been_reset: false,
+            has_finished_a_job: false,
+            start_cycle: None,
+        })
     }
 
     /// Returns the cycle in which the core took the start of the latest job, counted from power-up.
@@ -141,6 +154,7 @@ impl<'a> Simulator<'a> {
                 registers::read_word_port(&mut self.testbench, offset)?;
             }
         }
+        self.has_finished_a_job = true;
         let buffers = std::mem::take(&mut self.testbench.buffers);
         Ok(FinishedJob { return_value, cycles, buffers })
     }
@@ -150,8 +164,14 @@ impl<'a> Simulator<'a> {
         let manifest = self.dut.manifest;
         let has_stalls = self.conditions.stalls.is_some();
         let narrowest = Masters::narrowest_address(self.dut.library.built());
-        let address_bits = narrowest.map_or(u64::BITS, |port| port.bits);
-        let layout = if has_stalls {
+        let port_bits = narrowest.map_or(u64::BITS, |port| port.bits);
+        let has_narrow_pointer = job.buffers.has_register_among(&manifest.control.narrow);
+        let register_bits = if has_narrow_pointer { u32::BITS } else { u64::BITS };
+        let address_bits =
+            port_bits.min(manifest.address_bits.unwrap_or(u64::BITS)).min(register_bits);
+        let layout = if let Some(addresses) = self.conditions.addresses {
+            Layout::FarApart { addresses, scratch: manifest.scratch, overread: manifest.overread }
+        } else if has_stalls {
             let uses_upper_half = manifest.is_for_card() && address_bits >= 32;
             Layout::AcrossPages { raised_by: if uses_upper_half { UPPER_HALF } else { 0 } }
         } else {
@@ -193,6 +213,7 @@ impl<'a> Simulator<'a> {
     /// stands for `calls` calls, each with its own cycle limit.
     fn wait_for_end(&mut self, calls: u64) -> Result<Cycles, Fault> {
         let cycle_limit = self.max_cycles_per_call().saturating_mul(calls);
+        let silence_limit = self.max_cycles_per_call().saturating_mul(CALLS_WITHOUT_TRANSFER);
         let is_abandoned = self.dut.is_abandoned;
         let testbench = &mut self.testbench;
         let mut counter = CycleCounter::default();
@@ -216,9 +237,11 @@ impl<'a> Simulator<'a> {
             if detector.is_stuck(activity.has_transferred, || testbench.core_state()) {
                 return Err(self.deadlock_fault(detector.last_transfer(counter.total())));
             }
-            let must_end = counter.total() >= cycle_limit || is_abandoned.load(Ordering::Relaxed);
+            let last_transfer = detector.last_transfer(counter.total());
+            let must_end = counter.total() >= cycle_limit
+                || counter.total().saturating_sub(last_transfer) >= silence_limit
+                || is_abandoned.load(Ordering::Relaxed);
             if must_end && !testbench.is_interrupting() {
-                let last_transfer = detector.last_transfer(counter.total());
                 return Err(self.deadline_fault(counter.total(), last_transfer));
             }
         }
@@ -263,7 +286,13 @@ impl<'a> Simulator<'a> {
     #[cold]
     fn deadlock_fault(&self, last_transfer: u64) -> Fault {
         let cause = "deadlock: nothing moves after this cycle, and the core's state repeats";
-        self.stuck_fault(Breach::Deadlock, last_transfer, cause)
+        let mut fault = self.stuck_fault(Breach::Deadlock, last_transfer, cause);
+        let has_not_begun = last_transfer <= 1 && fault.port.is_none();
+        if has_not_begun && self.has_finished_a_job && !self.dut.manifest.control.continues {
+            fault.message += "; the core has finished a job and does not begin the next: if it \
+                              waits for ap_continue, it needs `protocol = \"ap_ctrl_chain\"`";
+        }
+        fault
     }
 
     #[cold]

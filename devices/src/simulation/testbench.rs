@@ -1,17 +1,14 @@
 //! One model with its clock, its reset and its ports. The testbench lets cycles pass, and reads and
 //! writes control registers.
 
-use std::sync::Arc;
-
 use pqcha_runtime::{Breach, Error};
 
 use super::buffers::Buffers;
 use super::conditions::Conditions;
 use super::fault::{Fault, fault};
-use super::model::{Library, Model, Pin};
+use super::model::{Attachments, Library, Model, Pin};
 use super::ports::axi::{ControlPort, Masters};
 use super::ports::{Activity, Time};
-use super::waveform::Waveform;
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::Built;
 
@@ -49,11 +46,11 @@ impl<'a> Testbench<'a> {
         library: &'a Library,
         manifest: &Manifest,
         conditions: Conditions,
-        waveform: Option<Arc<Waveform>>,
+        attachments: Attachments,
     ) -> Result<Self, Error> {
         let built = library.built();
         let wiring = &built.wiring;
-        let mut model = Model::new(library, conditions.power_up, waveform)?;
+        let mut model = Model::new(library, conditions.power_up, attachments)?;
         for (index, port) in built.ports.iter().enumerate() {
             if port.is_input {
                 model.clear(Pin::of_port(index));

@@ -71,7 +71,13 @@ impl Worker {
         outcomes: &Sender<Result<Outcome, Error>>,
     ) -> Result<(), Error> {
         let library = self.core.library().map_err(|error| Error::Device(error.to_string()))?;
-        let dut = Dut { library, manifest: &self.core.manifest, is_abandoned: &self.is_abandoned };
+        let attachments = &self.core.attachments();
+        let dut = Dut {
+            library,
+            attachments,
+            manifest: &self.core.manifest,
+            is_abandoned: &self.is_abandoned,
+        };
         check_headroom()?;
         let mut waveform = self.core.claim_waveform();
         let mut powered_up = None;

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `survey` | Looks at every device of this machine |
 //! | `composition`, `placement` | Fills the card of `pqcha exec`; one `--pe` option |
+//! | `built_core` | Opens many simulations of one build |
 //! | `open`, `rtl` | Opens a device; opens the simulation |
 //! | `setup`, `kernels` | The cores that `--core` names; the HLS kernels among them |
 //! | `handle`, `offer` | An open device; which calls it offers |
@@ -11,6 +12,7 @@
 //!
 //! It may use every other part of this crate.
 
+mod built_core;
 #[cfg(target_os = "linux")]
 mod composition;
 mod error;
@@ -26,6 +28,7 @@ mod rtl;
 mod setup;
 mod survey;
 
+pub use built_core::BuiltCore;
 #[cfg(target_os = "linux")]
 pub use composition::Composition;
 pub use error::OpenError;

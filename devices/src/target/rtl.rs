@@ -16,10 +16,19 @@ use crate::simulation::{Conditions, Core, rtl_card};
 /// Opens a simulation with `instance_count` instances of each core of `setup`.
 pub(super) fn open(
     setup: &Setup,
-    mut options: Options,
+    options: Options,
     instance_count: usize,
 ) -> Result<Target, OpenError> {
-    let cores = cores_of(setup)?;
+    Ok(open_cores(cores_of(setup)?, setup, options, instance_count)?)
+}
+
+/// Opens a simulation of `cores`, under the conditions and with the waveform of `setup`.
+pub(super) fn open_cores(
+    cores: Vec<Arc<Core>>,
+    setup: &Setup,
+    mut options: Options,
+    instance_count: usize,
+) -> Result<Target, Error> {
     let pes: Vec<_> = cores.iter().map(|core| core.manifest.pe.clone()).collect();
     // A simulation's deadline is in cycles, and the simulator enforces it.
     options.deadline = Duration::MAX;
@@ -55,7 +64,13 @@ fn cores_of(setup: &Setup) -> Result<Vec<Arc<Core>>, OpenError> {
 
     let tools = Tools::find().map_err(Error::Device)?;
     let waveform = setup.waveform.clone();
-    let cores = Core::from_manifests(manifests, tools, waveform, &setup.tell_or_ignore());
+    let cores = Core::from_manifests(
+        manifests,
+        tools,
+        waveform,
+        setup.coverage.clone(),
+        &setup.tell_or_ignore(),
+    );
     if has_named_cores || !setup.parameters.is_empty() {
         for core in &cores {
             core.prepare()?;
@@ -66,7 +81,7 @@ fn cores_of(setup: &Setup) -> Result<Vec<Arc<Core>>, OpenError> {
 
 /// Gives the next free id to each core whose id is 0 or taken. In a simulation, an id only has to
 /// tell the cores apart.
-fn make_ids_distinct(manifests: &mut [Manifest]) {
+pub(super) fn make_ids_distinct(manifests: &mut [Manifest]) {
     let mut taken = vec![0];
     for manifest in manifests {
         while taken.contains(&manifest.pe.id) {

@@ -12,6 +12,7 @@ use super::name::DeviceName;
 use crate::cores::manifest::{Manifest, Override, title};
 use crate::cores::package::{ip_name, variants};
 use crate::kernel::{self, KernelFile};
+use crate::simulation::coverage::Coverage;
 use crate::simulation::{Conditions, Tell, Waveform};
 
 /// Which Verilog cores or HLS kernels a device holds, and how a simulation of them is run.
@@ -60,6 +61,8 @@ pub struct Setup {
     pub conditions: Conditions,
     /// The VCD file that a simulation writes. The caller ends it with [`Waveform::finish`].
     pub waveform: Option<Arc<Waveform>>,
+    /// The sum of a simulation's coverage. The caller reads it once the target has been dropped.
+    pub coverage: Option<Arc<Coverage>>,
     /// The callback for notes to the user. Without one, they are dropped.
     pub tell: Option<Tell>,
 }

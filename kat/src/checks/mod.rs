@@ -9,11 +9,11 @@ mod random;
 mod simulation;
 
 use pqcha_runtime::Scheme;
-use pqcha_software::algorithm::{Check, Checks};
+use pqcha_software::algorithm::{Check, Checks, Scope};
 use pqcha_software::schemes::algorithm;
 
 use crate::problem::Problem;
-use crate::record::{Pending, Question, Record, Records, Step, Subject};
+use crate::record::{Manner, Pending, Question, Record, Records, Step, Subject};
 use functions::Series;
 
 /// What stands for the file of a check.
@@ -22,13 +22,23 @@ pub(crate) const CHECKS_NAME: &str = "checks beyond the vectors";
 /// What stands for the file of a random case.
 pub(crate) const RANDOM_NAME: &str = "random cases";
 
+/// Which checks are wanted. Only the seed and the thoroughness change which check has which number.
+pub(crate) struct CheckChoice {
+    pub scope: Scope,
+    /// The checks that only a simulation can make are wanted too.
+    pub is_simulated: bool,
+    /// Only the check with this number is needed, so the others may be left out.
+    pub only: Option<u64>,
+}
+
 /// Makes the checks for `subject`: the wrong inputs and rare paths that no official file reaches.
-/// `seed` picks the keys, messages and positions. A simulation gets a few more.
-pub(crate) fn checks(subject: Subject, seed: u64, is_simulated: bool) -> Result<Records, Problem> {
+pub(crate) fn checks(subject: Subject, choice: &CheckChoice) -> Result<Records, Problem> {
+    let CheckChoice { scope, is_simulated, .. } = choice;
     match subject {
-        Subject::Scheme(scheme) => checks_of_scheme(scheme, seed, is_simulated),
+        Subject::Scheme(scheme) => checks_of_scheme(scheme, choice),
         Subject::Function(function) => {
-            Ok(functions::records(function, Series::Checks { seed, is_simulated }))
+            let series = Series::Checks { seed: scope.seed, is_simulated: *is_simulated };
+            Ok(functions::records(function, series))
         }
     }
 }
@@ -49,28 +59,46 @@ fn seed_label(seed: u64) -> String {
     format!("seed {seed}")
 }
 
-fn checks_of_scheme(scheme: Scheme, seed: u64, is_simulated: bool) -> Result<Records, Problem> {
-    let mut checks = Checks::new(scheme, seed);
+/// Numbers the checks that every PE gets first, then those of a simulation, and then the batches.
+fn checks_of_scheme(scheme: Scheme, choice: &CheckChoice) -> Result<Records, Problem> {
+    let scope = &choice.scope;
+    let mut checks = Checks::new(scheme, scope.clone());
     algorithm(scheme).add_checks(&mut checks)?;
+    let (batches, for_every_pe): (Vec<_>, Vec<_>) =
+        checks.into_list().into_iter().partition(|check| check.is_batch);
+
     let subject = Subject::Scheme(scheme);
-    let label = seed_label(seed);
-    let mut records = Vec::new();
-    for check in checks.into_list() {
-        let id = records.len() as u64;
-        records.push(Pending::generated(subject, &label, move || record_of(scheme, id, check)));
+    let mut label = seed_label(scope.seed);
+    if scope.is_thorough {
+        label += ", thorough";
     }
-    if is_simulated {
-        for record in simulation::records(scheme, random::case(scheme, seed, 0)?) {
-            let id = records.len() as u64;
-            records.push(Pending::generated(subject, &label, move || Ok(Record { id, ..record })));
+    let pending = |id: u64, check: Check| {
+        let pack = check.pack;
+        let pending = Pending::generated(subject, &label, move || record_of(scheme, id, check));
+        // The inputs of all checks are in memory already, so they need not be run in chunks.
+        Pending { pack, weight: 0, ..pending }
+    };
+    let mut numbered = Vec::new();
+    let mut ids = 0..;
+    for (check, id) in for_every_pe.into_iter().zip(&mut ids) {
+        numbered.push((id, pending(id, check)));
+    }
+    for (record, id) in simulation::records(scheme, scope)?.into_iter().zip(&mut ids) {
+        if choice.is_simulated {
+            let build = move || Ok(Record { id, ..record });
+            numbered.push((id, Pending::generated(subject, &label, build)));
         }
     }
-    Ok(Box::new(records.into_iter().map(Ok)))
+    for (check, id) in batches.into_iter().zip(&mut ids) {
+        numbered.push((id, pending(id, check)));
+    }
+    numbered.retain(|&(id, _)| choice.only.is_none_or(|only| only == id));
+    Ok(Box::new(numbered.into_iter().map(|(_, pending)| Ok(pending))))
 }
 
 /// Gives each call of `check` the model's answer, which must be the kind that the check is made for.
 fn record_of(scheme: Scheme, id: u64, check: Check) -> Result<Record, Problem> {
-    let Check { title, calls } = check;
+    let Check { title, calls, is_batch, aim, .. } = check;
     let mut steps = Vec::with_capacity(calls.len());
     for call in calls {
         let step = Step::modelled(Question::Nist(scheme, call.request))?;
@@ -80,5 +108,6 @@ fn record_of(scheme: Scheme, id: u64, check: Check) -> Result<Record, Problem> {
         }
         steps.push(step);
     }
-    Ok(Record { id, steps, title: Some(title), is_sequence: true, ..Record::default() })
+    let manner = if is_batch { Manner::Batch } else { Manner::Sequence };
+    Ok(Record { id, steps, title: Some(title), manner, aim, ..Record::default() })
 }

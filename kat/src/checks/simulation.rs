@@ -2,27 +2,40 @@
 
 use pqcha_devices::Probe;
 use pqcha_runtime::{Bytes, Request, Scheme};
-use pqcha_software::algorithm::flipped;
+use pqcha_software::algorithm::{Scope, flipped};
 
-use crate::record::{Record, Step};
+use super::random;
+use crate::problem::Problem;
+use crate::record::{Manner, Record, Step};
 
-/// Makes them from `case`, a random case: it has the three operations, and then a damaged input.
-pub(super) fn records(scheme: Scheme, case: Record) -> Vec<Record> {
-    let mut steps = case.steps;
-    steps.truncate(scheme.ops().len());
-    let timing = steps.iter().find_map(|step| match step.question.request() {
+/// Makes them from random cases. Such a case has the three operations, and then a damaged input.
+pub(super) fn records(scheme: Scheme, scope: &Scope) -> Result<Vec<Record>, Problem> {
+    let first_case = random::case(scheme, scope.seed, 0)?.steps;
+    let second_case = random::case(scheme, scope.seed, 1)?.steps;
+    let timing = first_case.iter().find_map(|step| match step.question.request() {
         Some(Request::Decaps { sk, ct }) if scheme.shape().has_implicit_rejection => {
             Some(rejection_timing(scheme, sk, ct))
         }
         _ => None,
     });
+
+    // A PE with a count gets a batch of two, since the end of one call and the start of the next
+    // overlap there.
+    let mut steps = Vec::new();
+    for ((first, second), op) in first_case.into_iter().zip(second_case).zip(scheme.ops()) {
+        steps.push(first);
+        if scope.batched.contains(&op) {
+            steps.push(second);
+        }
+    }
     let cross_check = Record {
         steps,
-        title: Some("one case with stalls and from other power-ups".into()),
+        title: Some("one case with stalls, at other addresses and from other power-ups".into()),
         probe: Probe::CrossChecked,
+        manner: Manner::Batch,
         ..Record::default()
     };
-    [cross_check].into_iter().chain(timing).collect()
+    Ok([cross_check].into_iter().chain(timing).collect())
 }
 
 /// Makes the check that a rejection takes no other time than a success. The first call only warms
@@ -40,7 +53,7 @@ fn rejection_timing(scheme: Scheme, sk: &Bytes, ct: &Bytes) -> Record {
         steps: ciphertexts.into_iter().map(decaps).collect(),
         title: Some("valid and altered ciphertexts take the same cycles".into()),
         probe: Probe::Calm,
-        is_sequence: true,
+        manner: Manner::Sequence,
         ..Record::default()
     }
 }

@@ -1,6 +1,6 @@
 //! The question that a diagnosis answers.
 
-use pqcha_runtime::{Bytes, Request, Scheme};
+use pqcha_runtime::{Bytes, Reply, Request, Scheme};
 use pqcha_software::Algorithm;
 use pqcha_software::schemes::algorithm;
 
@@ -22,6 +22,8 @@ pub(super) struct Inquiry<'a> {
     /// The step's call.
     pub request: &'a Request,
     pub suspect: Suspect<'a>,
+    /// Mistakes that take long to try are tried too.
+    pub is_close: bool,
 }
 
 impl Inquiry<'_> {
@@ -30,21 +32,38 @@ impl Inquiry<'_> {
         algorithm(self.scheme)
     }
 
-    /// Tells whether `answer` is the suspect's. Any mistake can lead to a refusal, so a refusal
-    /// proves none.
-    pub fn gave(&self, answer: &Answer) -> bool {
+    /// Tells whether `answer` is the suspect's. Any mistake can lead to a refusal, and to an
+    /// acceptance with no outputs, so those prove none.
+    fn gave(&self, answer: &Answer) -> bool {
         if answer.refusal.is_some() {
             return false;
         }
         match self.suspect {
-            Suspect::File => self.step.accepts(answer),
+            Suspect::File => !self.step.expected.is_empty() && self.step.accepts(answer),
             Suspect::Pe(given) => given == answer,
         }
     }
 
+    /// Tells whether `reply` is the suspect's answer. It may be the reply to a mistaken message, which
+    /// the suspect need not have copied to its output.
+    pub fn gave_reply(&self, reply: &Reply) -> bool {
+        let signature_bytes = self.scheme.output_bytes();
+        let with_true_message = match (reply, self.request) {
+            (Reply::Signed { sm }, Request::Sign { message, .. }) => {
+                let signature = sm.get(..signature_bytes).unwrap_or_default();
+                Reply::Signed { sm: Bytes::concat(&[signature, message]) }
+            }
+            (Reply::Opened { .. }, Request::Verify { sm, .. }) => {
+                Reply::Opened { m: sm.get(signature_bytes..).unwrap_or_default().into() }
+            }
+            _ => reply.clone(),
+        };
+        self.gave(&with_true_message.into()) || self.gave(&reply.clone().into())
+    }
+
     /// Tells whether `model` gives the suspect's answer to `request`.
     pub fn is_explained_by(&self, model: &dyn Algorithm, request: &Request) -> bool {
-        model.perform(request).is_ok_and(|reply| self.gave(&reply.into()))
+        model.perform(request).is_ok_and(|reply| self.gave_reply(&reply))
     }
 
     /// Tells whether the suspect has accepted the call's input.

@@ -4,11 +4,23 @@
 //! It looks at whoever differs from the reference model, the file or the PE. The mistakes that are
 //! particular to an algorithm stand in its folder of `pqcha-software`. This folder uses `record` and
 //! `summary`.
+//!
+//! | File | What it looks for |
+//! |---|---|
+//! | `parts` | The parts and coefficients that differ |
+//! | `mistakes` | A known mistake, or another revision |
+//! | `order`, `disorder` | Words, bytes or bits in another order |
+//! | `symptoms` | What an answer shows that no mistake reproduces |
+//! | `batch` | Why a call is wrong only within a batch |
+//! | `pattern` | What the failures of a series of checks have in common |
 
+mod batch;
+mod disorder;
 mod inquiry;
 mod mistakes;
 mod order;
 mod parts;
+mod pattern;
 mod symptoms;
 
 use pqcha_runtime::{Error, Misconduct, Scheme};
@@ -16,14 +28,18 @@ use pqcha_software::schemes::{algorithm, revisions};
 
 use crate::record::{Answer, Mismatch, Question, Record, Step};
 use crate::summary::{Blame, Failure};
+pub(crate) use batch::{BatchCalls, PlaceInBatch};
 use inquiry::{Inquiry, Suspect};
+pub(crate) use pattern::{Trial, describe as describe_pattern};
 
-/// Fills in the part and the diagnosis of `failure`, which came of `step` with `result`.
+/// Fills in the part and the diagnosis of `failure`, which came of `step` with `result`. A
+/// diagnosis that `is_close` tries more mistakes.
 pub(crate) fn diagnose(
     failure: &mut Failure,
     record: &Record,
     step: &Step,
     result: &Result<Answer, Error>,
+    is_close: bool,
 ) {
     let &Question::Nist(scheme, ref request) = &step.question else { return };
     let answer = match result {
@@ -36,7 +52,7 @@ pub(crate) fn diagnose(
         && let Some(difference) = parts::compare(scheme, expected.output, &whole, got)
     {
         failure.part = Some(difference.first_part);
-        failure.diagnosis.push(difference.sentence);
+        failure.diagnosis.extend(difference.sentences);
     }
 
     let Ok(right) = algorithm(scheme).perform(request) else { return };
@@ -46,7 +62,7 @@ pub(crate) fn diagnose(
         Blame::Both => &[Suspect::File, Suspect::Pe(answer)],
     };
     for &suspect in suspects {
-        let inquiry = &Inquiry { scheme, record, step, request, suspect };
+        let inquiry = &Inquiry { scheme, record, step, request, suspect, is_close };
         let cause = mistakes::find(inquiry)
             .or_else(|| order::find(inquiry, &right))
             .or_else(|| symptoms::find(inquiry, &right));

@@ -3,20 +3,24 @@
 use std::ops::Range;
 
 use pqcha_runtime::Scheme;
+use pqcha_software::schemes::algorithm;
 
-use crate::record::first_difference;
+/// This many wrong coefficients are shown. Of a secret key, which has no place in a log, only one is.
+const COEFFICIENTS_SHOWN: usize = 4;
 
 /// Where an output differs from the expected one.
 pub(super) struct Difference {
     /// The name of the first part that differs.
     pub first_part: String,
-    /// A sentence about all of them.
-    pub sentence: String,
+    /// A sentence about all of them, and one about the coefficients of the first if it has some.
+    pub sentences: Vec<String>,
 }
 
 /// One part, as it was expected and as it came.
 struct Compared<'a> {
     name: String,
+    /// Where it begins in the output.
+    start: usize,
     coefficient_bits: Option<usize>,
     expected: &'a [u8],
     got: &'a [u8],
@@ -32,6 +36,7 @@ pub(super) fn compare(
     let total = expected.len().max(got.len());
     let compared = |name, bytes: Range<usize>, coefficient_bits| Compared {
         name,
+        start: bytes.start,
         coefficient_bits,
         expected: within(expected, &bytes),
         got: within(got, &bytes),
@@ -58,14 +63,18 @@ pub(super) fn compare(
     } else {
         format!("and in all but {}", names(&right))
     };
-    let from = match first_wrong_coefficient(first) {
-        Some(index) => format!(", from coefficient {index}"),
+    let wrong_coefficients = wrong_coefficients(first);
+    let from = match wrong_coefficients.first() {
+        Some(first) => format!(", from coefficient {}", first.index),
         None => String::new(),
     };
     let differing = total - expected.iter().zip(got).filter(|(a, b)| a == b).count();
     let name = &first.name;
     let sentence = format!("it differs in {name}{from}, {others} ({differing} of {total} bytes)");
-    Some(Difference { first_part: name.clone(), sentence })
+    let shown = if field == "sk" { 1 } else { COEFFICIENTS_SHOWN };
+    let coefficients = list_coefficients(scheme, name, &wrong_coefficients, shown);
+    let sentences = [sentence].into_iter().chain(coefficients).collect();
+    Some(Difference { first_part: name.clone(), sentences })
 }
 
 /// Returns as much of `range` as `bytes` has.
@@ -74,10 +83,46 @@ fn within<'a>(bytes: &'a [u8], range: &Range<usize>) -> &'a [u8] {
     &bytes[range.start.min(end)..end]
 }
 
-fn first_wrong_coefficient(part: &Compared<'_>) -> Option<usize> {
-    let byte = first_difference(part.expected, part.got)?;
-    let bit = (part.expected.get(byte)? ^ part.got.get(byte)?).trailing_zeros() as usize;
-    Some((8 * byte + bit) / part.coefficient_bits?)
+/// One coefficient that differs, as it is packed.
+struct WrongCoefficient {
+    index: usize,
+    /// The byte of the output in which it begins.
+    byte: usize,
+    expected: u32,
+    got: u32,
+}
+
+fn wrong_coefficients(part: &Compared<'_>) -> Vec<WrongCoefficient> {
+    let Some(width) = part.coefficient_bits else { return Vec::new() };
+    let coefficient = |bytes: &[u8], index: usize| -> u32 {
+        let bit = |position: usize| u32::from(bytes[position / 8] >> (position % 8) & 1);
+        (0..width).map(|lane| bit(index * width + lane) << lane).sum()
+    };
+    let count = 8 * part.expected.len().min(part.got.len()) / width;
+    let both = (0..count).map(|index| WrongCoefficient {
+        index,
+        byte: part.start + index * width / 8,
+        expected: coefficient(part.expected, index),
+        got: coefficient(part.got, index),
+    });
+    both.filter(|coefficient| coefficient.expected != coefficient.got).collect()
+}
+
+/// Lists the first `shown` of the `wrong` coefficients of the polynomial `name`, if there are any.
+fn list_coefficients(
+    scheme: Scheme,
+    name: &str,
+    wrong: &[WrongCoefficient],
+    shown: usize,
+) -> Option<String> {
+    let value = |packed| algorithm(scheme).unpacked_coefficient(name, packed);
+    let describe = |&WrongCoefficient { index, byte, expected, got }: &WrongCoefficient| {
+        format!("{index} (byte {byte}) expected {}, got {}", value(expected), value(got))
+    };
+    let listed: Vec<_> = wrong.iter().take(shown).map(describe).collect();
+    let count = wrong.len();
+    let more = if count > shown { format!("; and {} more", count - shown) } else { String::new() };
+    (count > 0).then(|| format!("in {name}, coefficient {}{more}", listed.join("; ")))
 }
 
 fn names(parts: &[Compared<'_>]) -> String {

@@ -1,7 +1,7 @@
 //! What a wrong answer shows by itself, when no known mistake reproduces it.
 
 use pqcha_runtime::{Reply, Request};
-use pqcha_software::algorithm::Evidence;
+use pqcha_software::algorithm::{Evidence, Symptom};
 
 use super::inquiry::{Inquiry, Suspect};
 
@@ -22,7 +22,25 @@ pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
     let output = &|name: &str| inquiry.output(name);
     let evidence =
         Evidence { request: inquiry.request, expected: right, actual_output: output, secret_key };
-    Some(format!("{} {}", inquiry.suspect_name(), inquiry.model().symptom(&evidence)?))
+    let symptom = inquiry.model().symptom(&evidence).or_else(|| other_key_pair(inquiry, right))?;
+    let mut sentence = format!("{} {}", inquiry.suspect_name(), symptom.description);
+    if symptom.has_other_randomness && matches!(inquiry.suspect, Suspect::File) {
+        let others = inquiry.scheme.ops().into_iter().filter(|&op| op != inquiry.request.op());
+        let names: Vec<_> = others.map(|op| op.name()).collect();
+        sentence += &format!(
+            "; if the file does not hold its randomness, `--op {}` tests the rest of it",
+            names.join(",")
+        );
+    }
+    Some(sentence)
+}
+
+/// Recognises keys that belong together, and are not those of the seed.
+fn other_key_pair(inquiry: &Inquiry<'_>, right: &Reply) -> Option<Symptom> {
+    let Reply::Keys { pk: right_pk, .. } = right else { return None };
+    let pk = inquiry.output("pk")?;
+    let is_pair = pk != *right_pk && inquiry.model().is_key_pair(&pk, &inquiry.output("sk")?);
+    is_pair.then(|| Symptom::of_randomness("has a valid key pair, but not that of its seed"))
 }
 
 /// Names the key that the call takes from the file, if key generation gives another.

@@ -8,9 +8,11 @@
 //! | `numbering` | Finds gaps and repeats in the records' numbers |
 //! | `harness` | Makes the three calls of a record from its inputs and outputs |
 //! | `text`, `cavp`, `acvp` | Read `key = value` files of schemes, those of functions, and ACVP's JSON |
+//! | `checks` | Writes and reads pqcha's own file of checks |
 
 pub(crate) mod acvp;
 pub(crate) mod cavp;
+pub(crate) mod checks;
 pub(crate) mod content;
 mod entry;
 pub(crate) mod harness;

@@ -64,6 +64,7 @@ impl Summary {
             simulation: self
                 .conditions
                 .map(|memory| Simulation::new(memory.latency, memory.stalls)),
+            coverage: self.coverage.clone(),
             cycles: self.conditions.map(|_| cycles::of_vectors(self)),
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use pqcha_devices::Target;
+use pqcha_results::kat::ModuleCoverage;
 use pqcha_results::{Cell, Column, Table};
 use pqcha_runtime::{Calling, Error};
 use pqcha_system::printable;
@@ -34,7 +35,8 @@ impl fmt::Display for Summary {
             write!(f, "; {calling}")?;
         }
         writeln!(f)?;
-        for table in [suite_table(&self.suites), cycles::table(&cycles::of_vectors(self))] {
+        let cycles = cycles::table(&cycles::of_vectors(self));
+        for table in [suite_table(&self.suites), cycles, ModuleCoverage::table(&self.coverage)] {
             if !table.is_empty() {
                 write!(f, "\n{table}")?;
             }

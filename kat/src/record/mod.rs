@@ -4,6 +4,7 @@
 //! [`Answer`] must be. This folder uses only `problem`.
 
 mod chain;
+mod inputs;
 mod question;
 mod step;
 mod subject;
@@ -11,10 +12,12 @@ mod subject;
 use std::sync::Arc;
 
 use pqcha_devices::Probe;
+use pqcha_software::algorithm::Aim;
 
 pub(crate) use chain::{Chain, next_length};
+pub(crate) use inputs::{inputs, inputs_mut, key_of, with_key};
 pub(crate) use question::{Answer, Question};
-pub(crate) use step::{Expected, Inexpressible, Mismatch, Step, View, first_difference};
+pub(crate) use step::{Expected, Inexpressible, Mismatch, Step, View};
 pub(crate) use subject::FunctionId;
 pub use subject::{Operation, Subject};
 
@@ -60,8 +63,21 @@ pub(crate) struct Record {
     /// The conditions under which a simulation runs it. With [`Probe::Calm`], every step from the
     /// second on must take the same cycles.
     pub probe: Probe,
-    /// Its steps of one operation must follow each other on one PE instance.
-    pub is_sequence: bool,
+    pub manner: Manner,
+    /// What a failure says about the PE, if it is a check.
+    pub aim: Aim,
+}
+
+/// How the steps of one operation in a record have to run.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Manner {
+    /// They may run in any order, and on any instances.
+    #[default]
+    Independent,
+    /// They follow each other on one PE instance.
+    Sequence,
+    /// They are one start of a PE that has a count. On any other, they are a sequence.
+    Batch,
 }
 
 /// What it takes to write a record again, with a PE's answers in it.
@@ -110,6 +126,8 @@ pub(crate) struct Pending {
     /// The file asks for answers, and holds none.
     pub is_request: bool,
     pub number: Option<RecordNumber>,
+    /// Neighbouring records of one call and of the same pack share one start, if the PE has a count.
+    pub pack: Option<u64>,
     pub build: Box<dyn FnOnce() -> Result<Record, Problem> + Send>,
 }
 
@@ -129,6 +147,7 @@ impl Pending {
             weight: Self::GENERATED_WEIGHT,
             is_request: false,
             number: None,
+            pack: None,
             build: Box::new(build),
         }
     }

@@ -13,6 +13,8 @@ pub(crate) struct Step {
     pub expected: Vec<Expected>,
     /// Why no PE can be asked this, if none can.
     pub inexpressible: Option<Inexpressible>,
+    /// The message whose pre-hash the call is given, if the file holds it.
+    pub unhashed: Option<Bytes>,
 }
 
 /// Why the arguments of no PE can hold a call.
@@ -104,7 +106,7 @@ impl Step {
     /// Makes a step that must be answered with `expected`.
     pub fn new(question: Question, expected: impl IntoIterator<Item = Expected>) -> Self {
         let expected = expected.into_iter().collect();
-        Self { question, refusal: None, expected, inexpressible: None }
+        Self { question, refusal: None, expected, inexpressible: None, unhashed: None }
     }
 
     /// Makes a step that must be refused.
@@ -175,6 +177,6 @@ fn replace_end(bytes: &[u8], old: &[u8], new: &[u8]) -> Bytes {
 
 /// Returns the first offset at which two strings differ. If one is the start of the other, that is
 /// where it ends.
-pub(crate) fn first_difference(a: &[u8], b: &[u8]) -> Option<usize> {
+fn first_difference(a: &[u8], b: &[u8]) -> Option<usize> {
     (a != b).then(|| a.iter().zip(b).take_while(|(a, b)| a == b).count())
 }

@@ -1,5 +1,6 @@
 //! What is under test: a scheme and its operations, or a function that belongs to no scheme.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use pqcha_devices::Target;
@@ -17,6 +18,18 @@ pub enum Subject {
 }
 
 impl Subject {
+    /// Lists the subjects for which `pe` has a function.
+    pub fn all_of(pe: &PeSpec) -> Vec<Self> {
+        let of_function = |function: &Function| match function.scheme {
+            Some(scheme) => Some(Self::Scheme(scheme)),
+            None => StandardFunction::all()
+                .find(|known| known.name() == function.name)
+                .map(Self::Function),
+        };
+        let subjects: BTreeSet<_> = pe.functions.iter().filter_map(of_function).collect();
+        subjects.into_iter().collect()
+    }
+
     /// Returns its name on the command line and in JSON.
     pub fn name(self) -> &'static str {
         match self {

@@ -9,6 +9,7 @@ use pqcha_devices::{Probe, Target};
 use pqcha_runtime::spec::Meaning;
 use pqcha_runtime::{Breach, Calling, Cost, Cycles, Error, Executor, Stage, block_on};
 
+use crate::diagnosis::PlaceInBatch;
 use crate::record::{Answer, FunctionId, Question, Step};
 
 /// What a call gave.
@@ -17,11 +18,13 @@ pub(super) struct Response {
     pub result: Result<Answer, Error>,
     /// The call's cycles, if the device counts them.
     pub cycles: Option<Cycles>,
+    /// Where it stood in its start, if a check has made it share one with other calls.
+    pub place_in_batch: Option<PlaceInBatch>,
 }
 
 impl Response {
     fn uncounted(result: Result<Answer, Error>) -> Self {
-        Self { result, cycles: None }
+        Self { result, cycles: None, place_in_batch: None }
     }
 }
 
@@ -110,14 +113,16 @@ impl<'a> Caller<'a> {
     }
 
     /// Makes a response of `result`, and retires `function` if another try would cost a whole deadline.
-    fn note(
+    pub fn note(
         &self,
         function: FunctionId,
         probe: Probe,
         result: Result<(Answer, Cost), Error>,
     ) -> Response {
         let error = match result {
-            Ok((answer, cost)) => return Response { result: Ok(answer), cycles: cost.cycles },
+            Ok((answer, cost)) => {
+                return Response { cycles: cost.cycles, ..Response::uncounted(Ok(answer)) };
+            }
             Err(error) => error,
         };
         let reason = match &error {

@@ -8,6 +8,7 @@ use pqcha_system::FileError;
 
 use super::Run;
 use super::runner::{Checked, Stream};
+use crate::checks::CheckChoice;
 use crate::record::{FunctionId, Kind, Subject};
 use crate::{checks, limits, output};
 
@@ -16,7 +17,7 @@ impl Run<'_> {
         let plan = self.plan;
         let tested = self.tested_functions();
         for (&subject, functions) in &tested {
-            if !plan.vectors_only && plan.has_kind(Kind::Checks) && !plan.cancel.is_cancelled() {
+            if !plan.vectors_only && plan.has_kind(Kind::Checks) && !self.runner.has_ended() {
                 self.run_checks(subject, functions);
             }
         }
@@ -42,8 +43,16 @@ impl Run<'_> {
 
     fn run_checks(&mut self, subject: Subject, functions: &[FunctionId]) {
         let name = checks::CHECKS_NAME;
-        let is_simulated = self.summary.conditions.is_some();
-        let records = checks::checks(subject, self.plan.seed.unwrap_or(0), is_simulated);
+        let op_with_count = |&function: &FunctionId| match function {
+            FunctionId::Nist(_, op) if self.runner.caller.has_count(function) => Some(op),
+            _ => None,
+        };
+        let choice = CheckChoice {
+            scope: self.plan.scope_of_checks(functions.iter().filter_map(op_with_count).collect()),
+            is_simulated: self.summary.conditions.is_some(),
+            only: self.plan.record.map(|(_, id)| id),
+        };
+        let records = checks::checks(subject, &choice);
         let result = records.and_then(|records| {
             self.run_stream(Stream { name, kind: Kind::Checks, records, functions }, &mut |_| ())
         });
@@ -59,7 +68,8 @@ impl Run<'_> {
         let mut saved = Vec::new();
         let mut unsaved = 0;
         let mut save_if_failed = |checked: &Checked| {
-            let Some(scheme) = subject.scheme().filter(|_| checked.went_wrong()) else { return };
+            let is_to_be_saved = checked.went_wrong() && !plan.stops_at_first_failure;
+            let Some(scheme) = subject.scheme().filter(|_| is_to_be_saved) else { return };
             if saved.len() < limits::SAVED_CASES {
                 let folder = &plan.failed_cases;
                 saved.push(output::save_case(&checked.record, scheme, seed, folder, &protection));

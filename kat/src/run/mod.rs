@@ -4,14 +4,19 @@
 //! |---|---|
 //! | `selection` | Finds the functions that are both asked for and offered |
 //! | `vectors`, `generated` | Run the vector files; run the checks and the random cases |
-//! | `runner`, `window`, `caller`, `judge` | Run any stream of records: in batches, on the target, against the expected answers |
+//! | `runner`, `window`, `tasks` | Run any stream of records: a chunk at a time, in batches, on all cores |
+//! | `caller`, `one_start` | Make calls on the target: one by one, or many in one start |
+//! | `judge`, `examiner` | Hold an answer against the expected one; look into a failure |
 //! | `untested` | Finds what was asked for and never ran |
 
 mod caller;
+mod examiner;
 mod generated;
 mod judge;
+mod one_start;
 mod runner;
 mod selection;
+mod tasks;
 mod untested;
 mod vectors;
 mod window;
@@ -101,6 +106,7 @@ impl Run<'_> {
         }
         if self.target.executor().is_some() {
             self.run_generated();
+            self.summary.notes.extend(self.runner.examiner.patterns());
             self.note_short_batches();
         } else if !plan.vectors_only || plan.random > 0 {
             self.note("the model is not checked against itself, so only the vectors ran");
@@ -132,7 +138,7 @@ impl Run<'_> {
     /// Notes that the records were too few to test the batch size that was asked for.
     fn note_short_batches(&mut self) {
         let asked = self.summary.calling.map_or(1, |calling| calling.batch());
-        let largest = self.runner.largest_batch();
+        let largest = self.runner.caller.largest_batch();
         if (1..asked).contains(&largest) {
             self.note(format!(
                 "the largest batch had {largest} calls, not {asked}; `--random {asked}` fills one"
@@ -142,7 +148,7 @@ impl Run<'_> {
 
     /// Enters what was asked for and never ran, and the operations that the device lacks.
     fn find_untested(&mut self) {
-        if self.plan.cancel.is_cancelled() || self.summary.device_error.is_some() {
+        if self.runner.has_ended() || self.summary.device_error.is_some() {
             return;
         }
         let summary = &mut self.summary;

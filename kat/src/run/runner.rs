@@ -1,22 +1,20 @@
 //! The one runner for NIST calls, hashes, GCM and ring jobs. It runs a stream of records on all
 //! cores, a bounded chunk at a time, and counts them in their order.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use pqcha_devices::{Probe, Target};
-use pqcha_runtime::Error;
 use rayon::prelude::*;
 
 use super::caller::{Caller, Response};
+use super::examiner::{Examiner, JudgedCall};
 use super::judge::Judge;
+use super::tasks::{self, Task};
 use super::window::{CallState, Due, Window};
-use crate::diagnosis::diagnose;
-use crate::limits;
 use crate::plan::Plan;
 use crate::problem::Problem;
-use crate::record::{Answer, FunctionId, Kind, Pending, Record, Records, Step, Subject};
-use crate::summary::{Blame, Failure, Feature, Outcome, Suite, Tally};
-
-const UNSTEADY: &str = "the call is right when it is repeated: \
-                        state is left from an earlier one, or the fault comes and goes";
+use crate::record::{Answer, FunctionId, Kind, Manner, Pending, Record, Records, Step, Subject};
+use crate::summary::{Feature, Outcome, Suite, Tally};
 
 /// Records to run, and where they come from.
 pub(super) struct Stream<'a> {
@@ -52,32 +50,41 @@ impl Checked {
 }
 
 pub(super) struct Runner<'a> {
-    caller: Caller<'a>,
+    pub caller: Caller<'a>,
+    pub examiner: Examiner,
     plan: &'a Plan,
+    /// The plan stops at the first failure, and there has been one.
+    has_stopped: AtomicBool,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(target: &'a Target, plan: &'a Plan) -> Self {
-        Self { caller: Caller::new(target), plan }
+        Self {
+            caller: Caller::new(target),
+            examiner: Examiner::default(),
+            plan,
+            has_stopped: AtomicBool::new(false),
+        }
     }
 
-    /// Returns the most calls that have gone to the device together.
-    pub fn largest_batch(&self) -> usize {
-        self.caller.largest_batch()
+    /// Tells whether nothing more is to run: the run is cancelled, or has met the failure that it sought.
+    pub fn has_ended(&self) -> bool {
+        self.plan.cancel.is_cancelled() || self.has_stopped.load(Ordering::Relaxed)
     }
 
     /// Runs `stream` up to its first problem, and adds to `suites` one for each subject in it.
     /// `each` sees every record, in order.
     pub fn run(
-        &self,
+        &mut self,
         stream: Stream<'_>,
         suites: &mut Vec<Suite>,
         each: &mut dyn FnMut(&Checked),
     ) -> Result<(), Problem> {
-        let Stream { name, kind, mut records, functions } = stream;
+        let Stream { name, kind, records, functions } = stream;
+        let mut records = records.peekable();
         let first_suite = suites.len();
         let mut window = Window::default();
-        while !self.plan.cancel.is_cancelled() {
+        while !self.has_ended() {
             let build = |pending| self.build(pending, kind, functions);
             window.fill(&mut records, self.caller.calling(), build);
             if window.records.is_empty() {
@@ -85,9 +92,7 @@ impl<'a> Runner<'a> {
             }
             let ready_count = window.send_batches(&self.caller);
             let ready: Vec<_> = window.records.drain(..ready_count).collect();
-            let results: Vec<_> =
-                ready.into_par_iter().with_max_len(1).map(|due| self.check(due)).collect();
-            for checked in results {
+            for checked in self.check_all(ready) {
                 each(&checked);
                 if checked.calls.iter().all(Option::is_none) {
                     continue;
@@ -113,7 +118,7 @@ impl<'a> Runner<'a> {
         kind: Kind,
         functions: &[FunctionId],
     ) -> Result<Due, Problem> {
-        let Pending { subject, format, weight, build, .. } = pending;
+        let Pending { subject, format, weight, pack, build, .. } = pending;
         let record = build()?;
         let is_offered = |step: &Step| functions.contains(&step.function());
         // If the device has no PE for any call of a file's record, those calls count as skipped.
@@ -128,7 +133,39 @@ impl<'a> Runner<'a> {
             if is_wanted { CallState::Waiting } else { CallState::Unwanted }
         };
         let calls = record.steps.iter().map(state).collect();
-        Ok(Due { subject, format, record, weight, calls })
+        Ok(Due { subject, format, record, weight, pack, calls })
+    }
+
+    /// Runs `records` on all cores, and returns them in their order.
+    fn check_all(&self, records: Vec<Due>) -> Vec<Checked> {
+        let tasks = tasks::divide(records, &self.caller, self.plan.stops_at_first_failure);
+        let run = |task: Task| (task.position, self.check_task(task.records));
+        let mut done: Vec<_> = tasks.into_iter().par_bridge().map(run).collect();
+        done.sort_by_key(|&(position, _)| position);
+        done.into_iter().flat_map(|(_, checked)| checked).collect()
+    }
+
+    /// Runs one record, or the records of a pack.
+    fn check_task(&self, mut records: Vec<Due>) -> Vec<Checked> {
+        if self.has_stopped.load(Ordering::Relaxed) {
+            return Vec::new();
+        }
+        if records.len() > 1 {
+            // A call that the PE cannot be asked is skipped alone, and does not hold up its pack.
+            let can_be_asked =
+                |due: &&mut Due| self.caller.objection(&due.record.steps[0]).is_none();
+            let sharing: Vec<_> = records.iter_mut().filter(can_be_asked).collect();
+            let steps: Vec<_> = sharing.iter().map(|due| &due.record.steps[0]).collect();
+            let responses = self.caller.call_in_one_start(&steps, Probe::Plain);
+            for (due, response) in sharing.into_iter().zip(responses) {
+                due.calls[0] = CallState::Answered(response.into());
+            }
+        }
+        let checked: Vec<_> = records.into_iter().map(|due| self.check(due)).collect();
+        if self.plan.stops_at_first_failure && checked.iter().any(Checked::went_wrong) {
+            self.has_stopped.store(true, Ordering::Relaxed);
+        }
+        checked
     }
 
     /// Makes the calls of a record that no pipeline has made, and judges all its answers.
@@ -142,7 +179,11 @@ impl<'a> Runner<'a> {
                     continue;
                 }
                 CallState::Waiting => {
-                    self.caller.call_steps(&steps.iter().collect::<Vec<_>>(), record.probe)
+                    let steps: Vec<_> = steps.iter().collect();
+                    match record.manner {
+                        Manner::Batch => self.caller.call_in_one_start(&steps, record.probe),
+                        _ => self.caller.call_steps(&steps, record.probe),
+                    }
                 }
                 CallState::Answered(response) => vec![*response],
             };
@@ -160,7 +201,8 @@ impl<'a> Runner<'a> {
         };
         let go_together = |first: &Step, second: &Step| {
             first.function() == second.function()
-                && (record.is_sequence || !(stands_alone(first) || stands_alone(second)))
+                && (record.manner != Manner::Independent
+                    || !(stands_alone(first) || stands_alone(second)))
         };
         record.steps.chunk_by(go_together).collect()
     }
@@ -186,22 +228,17 @@ impl<'a> Runner<'a> {
         outcomes
     }
 
-    /// Counts a record in `suite`, and diagnoses its failures while they are among the first.
-    fn count(&self, suite: &mut Suite, checked: Checked) {
+    /// Counts a record in `suite`, and has its failures examined.
+    fn count(&mut self, suite: &mut Suite, checked: Checked) {
         let record = &checked.record;
         let mut all_calls = Tally::default();
         for (step, call) in record.steps.iter().zip(checked.calls) {
             let Some((response, mut outcome)) = call else { continue };
             let op = step.function().operation();
-            let earlier_failures = suite.calls.get(&op).map_or(0, |calls| calls.failed);
-            if let Outcome::Failed(failure) = &mut outcome
-                && earlier_failures < limits::DIAGNOSES
-                && failure.field != Failure::CYCLES
-            {
-                diagnose(failure, record, step, &response.result);
-                if failure.blame == Blame::Pe {
-                    failure.diagnosis.extend(self.try_again(step, earlier_failures == 0));
-                }
+            if !self.plan.stops_at_first_failure {
+                let earlier_failures = suite.calls.get(&op).map_or(0, |calls| calls.failed);
+                let call = JudgedCall { record, step, response: &response, earlier_failures };
+                self.examiner.examine(&self.caller, &call, &mut outcome);
             }
             let call = suite.add_call(record.id, op, outcome, response.cycles);
             if step.function().is_offered_by(self.caller.target) {
@@ -210,22 +247,5 @@ impl<'a> Runner<'a> {
             all_calls += call;
         }
         suite.add_record(all_calls);
-    }
-
-    /// Says what more runs of a failed `step` show. The runs under other conditions are many, so only
-    /// the first failure gets them.
-    fn try_again(&self, step: &Step, is_first: bool) -> Option<String> {
-        if self.caller.objection(step).is_some() {
-            return None;
-        }
-        if is_first && self.caller.target.conditions().is_some() {
-            let response =
-                self.caller.call(&[&step.question.first_call()], Probe::CrossChecked).pop()?;
-            if let Err(error @ Error::Hardware(_)) = response.result {
-                return Some(error.to_string());
-            }
-        }
-        let second = self.caller.call_steps(&[step, step], Probe::Plain).pop()?;
-        second.result.is_ok_and(|answer| step.accepts(&answer)).then(|| UNSTEADY.into())
     }
 }

@@ -1,7 +1,7 @@
 //! Runs the vector files, and writes the target's answers to them.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -10,6 +10,7 @@ use pqcha_system::{FileError, Output, cannot_write, check_distinct, is_stdout, n
 
 use super::Run;
 use super::runner::{Checked, Stream};
+use crate::formats::checks;
 use crate::formats::numbering::Numbering;
 use crate::output::answers::Answers;
 use crate::output::kinds::ANSWERS;
@@ -24,7 +25,7 @@ impl Run<'_> {
     pub(super) fn run_vectors(&mut self, sources: &[Source]) -> Result<(), FileError> {
         let destinations = self.destinations(sources)?;
         for (source, destination) in sources.iter().zip(destinations) {
-            if self.plan.cancel.is_cancelled() || !self.plan.has_kind(Kind::Vectors) {
+            if self.runner.has_ended() || !self.plan.has_kind(Kind::Vectors) {
                 break;
             }
             if let Err(error) = self.run_source(source, destination, sources.len() == 1) {
@@ -69,8 +70,8 @@ impl Run<'_> {
     ) -> Result<(), FileError> {
         let name = source.name.as_str();
         let records = source.open(self.plan).map_err(|problem| problem.in_file(name))?;
-        let numbering = Rc::new(RefCell::new(Numbering::default()));
-        let mut records = select(numbered(records, Rc::clone(&numbering)), self.plan).peekable();
+        let contents = Rc::new(RefCell::new(Contents::default()));
+        let mut records = select(noted(records, Rc::clone(&contents)), self.plan).peekable();
 
         let first = records.peek().and_then(|first| first.as_ref().ok());
         let mut answers = match self.destination_of(name, first, destination, is_only_source) {
@@ -89,11 +90,12 @@ impl Run<'_> {
         let result = self.run_stream(stream, &mut add_answers);
         let result = result.and(self.drop_if_unoffered(first_suite));
         let has_run = self.summary.suites.len() > first_suite;
-        if self.conclude(source, result, has_run)? {
+        let Contents { numbering, subjects } = contents.take();
+        if self.conclude(source, result, has_run, &subjects)? {
             if let Some(answers) = answers {
                 answers.finish()?;
             }
-            self.summary.notes.extend(numbering.take().notes(name));
+            self.summary.notes.extend(numbering.notes(name));
         }
         Ok(())
     }
@@ -111,6 +113,10 @@ impl Run<'_> {
         self.has_met_request |= first.is_request;
         if named.is_some() && first.subject.scheme().is_none() {
             self.note(format!("no answers are written for {name}, which is of no scheme"));
+            return None;
+        }
+        if named.is_some() && first.format == checks::NAME {
+            self.note(format!("no answers are written for {name}, which is a file of checks"));
             return None;
         }
         if named.is_some() || !first.is_request {
@@ -146,12 +152,13 @@ impl Run<'_> {
     }
 
     /// Tells whether `source` has run to its end. A file that is not for this run is an error if the
-    /// user has named it, and gets a note if it was found in a folder.
+    /// user has named it, and gets a note if it was found in a folder. It has records of `subjects`.
     fn conclude(
         &mut self,
         source: &Source,
         result: Result<(), Problem>,
         has_run: bool,
+        subjects: &BTreeSet<Subject>,
     ) -> Result<bool, FileError> {
         let is_cancelled = self.plan.cancel.is_cancelled();
         let is_left_out_by_options = result.is_ok();
@@ -161,7 +168,9 @@ impl Run<'_> {
                 Problem::new(format!("has no record {id} for this run")).foreign()
             }
             (Ok(()), None) => {
-                Problem::new("holds no record for the schemes and operations asked for").foreign()
+                let names: Vec<_> = subjects.iter().map(|subject| subject.name()).collect();
+                let cause = "holds no record for the schemes and operations asked for";
+                Problem::new(format!("{cause}: its records are of {}", names.join(", "))).foreign()
             }
             (Err(problem), _) => problem,
         };
@@ -184,11 +193,20 @@ fn path_in(folder: &Path, source: &Source) -> Result<PathBuf, FileError> {
     Ok(path)
 }
 
-/// Lets `numbering` hear of each record as it is read.
-fn numbered(records: Records, numbering: Rc<RefCell<Numbering>>) -> Records {
+/// What a source holds, whether or not it is run.
+#[derive(Default)]
+struct Contents {
+    numbering: Numbering,
+    subjects: BTreeSet<Subject>,
+}
+
+/// Notes each record in `contents` as it is read.
+fn noted(records: Records, contents: Rc<RefCell<Contents>>) -> Records {
     Box::new(records.inspect(move |pending| {
         if let Ok(pending) = pending {
-            numbering.borrow_mut().add(pending.subject.name(), pending.number);
+            let mut contents = contents.borrow_mut();
+            contents.numbering.add(pending.subject.name(), pending.number);
+            contents.subjects.insert(pending.subject);
         }
     }))
 }

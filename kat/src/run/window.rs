@@ -1,6 +1,7 @@
 //! The records that have been read and are not yet counted. Their calls are gathered into batches.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::iter::Peekable;
 
 use pqcha_devices::Probe;
 use pqcha_runtime::Calling;
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 use super::caller::{Caller, Response};
 use crate::limits;
 use crate::problem::Problem;
-use crate::record::{FunctionId, Pending, Question, Record, Records, Subject};
+use crate::record::{FunctionId, Manner, Pending, Question, Record, Records, Subject};
 
 /// Without `--pes`, this many batches of a PE are under way together, so that transfers overlap.
 const BATCHES_AT_ONCE: usize = 2;
@@ -24,8 +25,20 @@ pub(super) struct Due {
     pub record: Record,
     /// Roughly the record's bytes in memory.
     pub weight: usize,
+    pub pack: Option<u64>,
     /// The state of each step.
     pub calls: Vec<CallState>,
+}
+
+impl Due {
+    /// Returns the record's pack and function, if its call is to share a start with its neighbours'.
+    pub fn shared_start(&self, caller: &Caller<'_>) -> Option<(u64, FunctionId)> {
+        let ([step], [CallState::Waiting]) = (&self.record.steps[..], &self.calls[..]) else {
+            return None;
+        };
+        let function = step.function();
+        Some((self.pack?, function)).filter(|_| caller.has_count(function))
+    }
 }
 
 /// How far one step has come.
@@ -54,18 +67,27 @@ pub(super) struct Window {
 
 impl Window {
     /// Reads as many records as there is room for, and builds them on all cores. The first problem
-    /// ends the source.
+    /// ends the source. A pack takes the room of one record, and is never cut.
     pub fn fill(
         &mut self,
-        source: &mut Records,
+        source: &mut Peekable<Records>,
         calling: Calling,
         build: impl Fn(Pending) -> Result<Due, Problem> + Sync + Send,
     ) {
         let mut weight: usize = self.records.iter().map(|due| due.weight).sum();
         let mut read = Vec::new();
-        while self.end.is_none() && has_room(calling, self.records.len() + read.len(), weight) {
+        let mut count = self.records.len();
+        let mut last_pack = None;
+        while self.end.is_none() {
+            let continues_pack = last_pack.is_some()
+                && matches!(source.peek(), Some(Ok(next)) if next.pack == last_pack);
+            if !continues_pack && !has_room(calling, count, weight) {
+                break;
+            }
             match source.next() {
                 Some(Ok(pending)) => {
+                    count += usize::from(!continues_pack);
+                    last_pack = pending.pack;
                     weight += pending.weight;
                     read.push(pending);
                 }
@@ -116,15 +138,16 @@ impl Window {
         ready
     }
 
-    /// Lists the waiting calls of each function, but for those that need an order or other conditions.
+    /// Lists the waiting calls of each function, but for those that need an order, a start of their
+    /// own pack, or other conditions.
     fn queues(&self, caller: &Caller<'_>) -> BTreeMap<FunctionId, Vec<Place>> {
         let is_simulated = caller.target.conditions().is_some();
         let mut queues = BTreeMap::<_, Vec<_>>::new();
         for (record_index, due) in self.records.iter().enumerate() {
             let record = &due.record;
-            let needs_order = record.is_sequence && record.steps.len() > 1;
+            let needs_order = record.manner != Manner::Independent && record.steps.len() > 1;
             let needs_conditions = record.probe != Probe::Plain && is_simulated;
-            if needs_order || needs_conditions {
+            if needs_order || needs_conditions || due.shared_start(caller).is_some() {
                 continue;
             }
             for (step_index, (step, state)) in record.steps.iter().zip(&due.calls).enumerate() {

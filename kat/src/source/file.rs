@@ -10,7 +10,7 @@ use crate::checks::functions::{self, Series};
 use crate::formats::acvp::{self, FileKind, Outline, Tests};
 use crate::formats::cavp::{self, Recognised};
 use crate::formats::content::Content;
-use crate::formats::text;
+use crate::formats::{checks, text};
 use crate::generate::official;
 use crate::plan::{FileChoices, Plan};
 use crate::problem::Problem;
@@ -108,10 +108,16 @@ impl Source {
             Origin::BuiltIn(Subject::Function(function)) => {
                 Ok(functions::records(*function, Series::Vectors))
             }
-            Origin::Text(content) => Ok(match cavp::recognise(content.open()?)? {
-                Recognised::Records(records) => records,
-                Recognised::Other(text) => text::records(text, self.choices(plan)),
-            }),
+            Origin::Text(content) => {
+                let mut text = content.open()?;
+                if checks::resembles(text.fill_buf()?) {
+                    return Ok(checks::records(text));
+                }
+                Ok(match cavp::recognise(text)? {
+                    Recognised::Records(records) => records,
+                    Recognised::Other(text) => text::records(text, self.choices(plan)),
+                })
+            }
             Origin::Acvp(file) if file.outline.kind == FileKind::Results => {
                 let problem = Problem::new("these are ACVP results without their inputs");
                 Err(problem.hint("give the prompt with them, or the internal projection instead"))

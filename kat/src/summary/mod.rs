@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Add;
 
 use pqcha_devices::simulation::Conditions;
+use pqcha_results::kat::ModuleCoverage;
 use pqcha_runtime::{Calling, Op, Scheme};
 use pqcha_system::FileError;
 
@@ -51,6 +52,9 @@ pub struct Summary {
     pub interrupted: bool,
     /// Answers went to standard output, so the summary must go elsewhere.
     pub took_stdout: bool,
+    /// How much of each Verilog module the run has reached. The caller fills this in, since it is
+    /// known only once the target has been dropped.
+    pub coverage: Vec<ModuleCoverage>,
     /// The target's name for people, which never lets a stand-in pass for a card.
     pub(crate) label: String,
     /// The device is called as a card is, and is none.
@@ -110,6 +114,11 @@ impl Summary {
         }
         let cause = format!("not everything ran ({})", counts.join("; "));
         (!counts.is_empty()).then(|| FileError::new("--strict", cause))
+    }
+
+    /// Tells whether any call was wrong, or was not completed.
+    pub fn has_failure_or_fault(&self) -> bool {
+        self.suites.iter().any(|suite| suite.records.failed > 0 || !suite.faults.is_empty())
     }
 
     /// Tells how the run ended.

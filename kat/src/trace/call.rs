@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use pqcha_results::trace::TracedCall;
-use pqcha_runtime::{Framing, Op, Request, Scheme};
+use pqcha_runtime::{Op, Request, Scheme};
 use pqcha_software::algorithm::Value;
 use pqcha_software::schemes::algorithm;
 use serde_json::json;
 
 use super::files::HEX_MARK;
 use crate::problem::Problem;
+use crate::record::inputs;
 
 /// A call's inputs, what the standard computes on the way, and its outputs.
 pub(super) struct CallTrace {
@@ -41,27 +42,6 @@ impl CallTrace {
         let values = self.values.iter().map(|(name, value)| (name.clone(), to_json(value)));
         TracedCall { op: self.op.to_string(), refused: self.is_refused, values: values.collect() }
     }
-}
-
-/// Lists the inputs of `request` under the names of the PE's arguments.
-fn inputs(request: &Request) -> Vec<(&'static str, &[u8])> {
-    let mut inputs: Vec<(_, &[u8])> = match request {
-        Request::Keygen { seed } => vec![("coins", seed)],
-        Request::Encaps { pk, coins } => vec![("pk", pk), ("buf", coins)],
-        Request::Decaps { sk, ct } => vec![("sk", sk), ("ct", ct)],
-        Request::Sign { sk, message, .. } => vec![("sk", sk), ("m", message)],
-        Request::Verify { pk, sm, .. } => vec![("pk", pk), ("sm", sm)],
-        _ => Vec::new(),
-    };
-    if let Some(Framing::Prefix(prefix)) = request.framing()
-        && !prefix.is_empty()
-    {
-        inputs.push(("prefix", prefix));
-    }
-    if let Request::Sign { rnd: Some(rnd), .. } = request {
-        inputs.push(("rnd", rnd));
-    }
-    inputs
 }
 
 fn to_json(value: &Value) -> serde_json::Value {

@@ -12,7 +12,7 @@ use pqcha_results::trace::Trace;
 use pqcha_runtime::{Request, Scheme};
 use pqcha_system::{FileError, Output, Planned, Protection};
 
-use crate::checks::{self, CHECKS_NAME};
+use crate::checks::{self, CHECKS_NAME, CheckChoice};
 use crate::plan::Plan;
 use crate::problem::Problem;
 use crate::record::{Records, Subject};
@@ -54,11 +54,12 @@ impl RecordTrace {
         Err(not_found(id).in_file(file))
     }
 
-    /// Traces one of the checks beyond the vectors, with the seed and operations of `plan`.
+    /// Traces one of the checks beyond the vectors, with the seed, thoroughness and operations of `plan`.
     pub fn of_check(plan: &Plan, scheme: Scheme, id: u64) -> Result<Self, FileError> {
         let in_checks = |problem: Problem| problem.in_file(CHECKS_NAME);
-        let seed = plan.seed.unwrap_or(0);
-        let records = checks::checks(Subject::Scheme(scheme), seed, true).map_err(in_checks)?;
+        let scope = plan.scope_of_checks(scheme.ops().into());
+        let choice = CheckChoice { scope, is_simulated: true, only: Some(id) };
+        let records = checks::checks(Subject::Scheme(scheme), &choice).map_err(in_checks)?;
         let trace = Self::find(CHECKS_NAME, records, plan, Some(id)).map_err(in_checks)?;
         trace.ok_or_else(|| in_checks(not_found(Some(id))))
     }

@@ -1,13 +1,15 @@
 //! The result of `pqcha kat --json`.
 //!
-//! This file has the document, `entries` the entries of its lists, and `answer` how the test went, in
+//! This file has the document, `entries` and `coverage` the entries of its lists, and `answer` how the test went, in
 //! words. The folder uses no other kind of result.
 
 mod answer;
+mod coverage;
 mod entries;
 
 use std::num::NonZeroUsize;
 
+pub use coverage::{ModuleCoverage, Points};
 pub use entries::{
     CallCycles, CycleRange, Failure, Fault, HardwareFault, InputError, NotChecked, Skip, Suite,
     Tally, Untested,
@@ -67,6 +69,9 @@ pub struct KatResult {
     /// The cycles that the vectors took, if the device is simulated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cycles: Option<Vec<CallCycles>>,
+    /// How much of each Verilog module the run has reached, if that was asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<ModuleCoverage>,
 }
 
 /// How a test called the PEs.
@@ -94,6 +99,11 @@ impl Document for KatResult {
                 ("Skipped", Cell::exact(suite.records.skipped as f64)),
             ]
         });
-        vec![TitledTable::new("kat", "Records", Table::from_rows(rows))]
+        let mut tables = vec![TitledTable::new("kat", "Records", Table::from_rows(rows))];
+        if !self.coverage.is_empty() {
+            let table = ModuleCoverage::table(&self.coverage);
+            tables.push(TitledTable::new("coverage", "Coverage", table));
+        }
+        tables
     }
 }

@@ -111,6 +111,7 @@ impl<'a> Batch<'a> {
         let has_count = function.has_count();
         let calls_per_start: Vec<_> = plans
             .chunk_by(|plan, next| has_count && plan.can_share_start_with(next))
+            .flat_map(|plans| plans.chunks(function.most_calls.get()))
             .map(|plans| plans.len())
             .collect();
         let guard_bytes = if is_guarded { guard::GUARD_BYTES } else { 0 };

@@ -19,12 +19,15 @@ pub(super) fn folder_link(index: usize) -> String {
     format!("folder{index}")
 }
 
-/// Puts a link to each of the design's search folders into the empty `folder`, and one to each of
-/// `data` under the name by which the design reads it.
+/// Puts a link to each of the design's search folders into `folder`, in place of an earlier one. Each
+/// of `data` gets a link under the name by which the design reads it.
 pub(super) fn create(design: &Design, data: &[DataFile], folder: &Path) -> io::Result<()> {
     let link = |target: &Path, name: &Path| {
         let link_path = folder.join(name);
         fs::create_dir_all(link_path.parent().unwrap_or(folder))?;
+        if link_path.is_symlink() {
+            fs::remove_file(&link_path)?;
+        }
         symlink(path::absolute(design.folder.join(target))?, link_path)
     };
     for (index, search_folder) in design.search.iter().enumerate() {

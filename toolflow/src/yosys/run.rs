@@ -11,11 +11,11 @@ use crate::tools::table::HOW_TO_GET_YOSYS;
 use crate::tools::version::VersionedProgram;
 use crate::tools::work_folder::WorkFolder;
 
-/// Synthesises `design` in `work`.
+/// Runs one of `scripts` on `design`, in `work`.
 ///
 /// `read_slang` comes first. `read_verilog` takes some Verilog that it refuses, and is the only front
 /// end of older releases.
-pub(super) fn run(
+pub(crate) fn run(
     yosys: &VersionedProgram,
     scripts: &Scripts,
     design: &Design,
@@ -26,7 +26,7 @@ pub(super) fn run(
         other => return other,
     };
     let slang_log = work.read_log();
-    let has_read_the_sources = slang_log.contains("SYNTH_XILINX");
+    let has_read_the_sources = slang_log.contains(scripts.first_pass);
     if has_read_the_sources {
         return Err(ToolError::Tool(slang_failure));
     }

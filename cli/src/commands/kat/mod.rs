@@ -1,22 +1,25 @@
 //! `pqcha kat` runs known-answer tests and prints their summary.
 //!
-//! This file has the command, and `bad_usage` writes its JUnit report if the command line cannot be
-//! parsed. They may use `options`, `process` and the library crates.
+//! This file has the command, `coverage` its LCOV file, and `bad_usage` writes its JUnit report if
+//! the command line cannot be parsed. They may use `options`, `process` and the library crates.
 
 mod bad_usage;
+mod coverage;
 
 use std::path::PathBuf;
 
 pub use bad_usage::report_bad_usage;
+use coverage::CoverageFile;
 use pqcha_devices::{DeviceName, Target};
 use pqcha_kat::{JunitFile, Kind, Plan, Summary, Verdict};
 use pqcha_runtime::{Error, Options};
 use pqcha_software::functions::StandardFunction;
-use pqcha_system::{FileError, Protection, is_stdout, printable};
+use pqcha_system::{FileError, Protection, check_distinct, is_stdout, printable};
 
 use crate::options::calling::OneWay;
 use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
+use crate::options::values::parse_function;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
@@ -44,7 +47,7 @@ pub struct Args {
     /// Run only this function, which belongs to no scheme, such as sha3-256, ring or aes-256-gcm-open.
     /// May be repeated
     #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = parse_function)]
-    functions: Vec<String>,
+    functions: Vec<StandardFunction>,
 
     /// Run only the record with this number; `checks:N` is one of the checks beyond the vectors
     #[arg(long, value_name = "N", value_parser = parse_record)]
@@ -54,6 +57,14 @@ pub struct Args {
     /// Leave out the checks beyond the vectors
     #[arg(long)]
     vectors_only: bool,
+
+    /// Run the longer series of checks too, which takes about four times as long
+    #[arg(long, conflicts_with = "vectors_only")]
+    thorough: bool,
+
+    /// Show the line and toggle coverage of each Verilog module, and write it to this LCOV file
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
 
     /// Exit with 2 if any call is skipped, or a vector file in a folder cannot be run
     #[arg(long)]
@@ -118,6 +129,22 @@ impl Args {
                 "--json needs standard output for itself; name a file for the other output",
             ));
         }
+        if let Some(path) = &self.coverage {
+            let device = self.target.device_name();
+            if device != DeviceName::Rtl {
+                return Err(CommandError::usage(format!(
+                    "--coverage needs the device `rtl`, not `{device}`"
+                )));
+            }
+            if is_stdout(path) {
+                return Err(CommandError::usage(
+                    "the summary needs standard output; name a file for --coverage",
+                ));
+            }
+            check_distinct(
+                [path].into_iter().chain(&self.output).chain(&self.junit).map(PathBuf::as_path),
+            )?;
+        }
         if self.calling.is_given() && self.target.device_name() == DeviceName::Software {
             return Err(CommandError::usage(
                 "--transfer, --batch and --pes need a card, not `software`",
@@ -127,12 +154,20 @@ impl Args {
     }
 
     /// Checks the options, and opens the device with guards around all buffers.
-    fn open_target(&self, protection: &Protection) -> Result<Target, CommandError> {
+    fn open_target(
+        &self,
+        protection: &Protection,
+    ) -> Result<(Target, Option<CoverageFile>), CommandError> {
         self.check()?;
         let mut options = Options::default();
         options.guard = true;
         options.calling = self.calling.way()?;
-        self.target.open(options, protection)
+        let Some(path) = &self.coverage else {
+            return Ok((self.target.open(options, protection)?, None));
+        };
+        let output = CoverageFile::create_output(path, protection)?;
+        let (target, coverage) = self.target.open_with_coverage(options, protection)?;
+        Ok((target, Some(CoverageFile { output, coverage })))
     }
 
     fn into_plan(self, protection: Protection) -> Plan {
@@ -140,10 +175,11 @@ impl Args {
         plan.files = self.files;
         plan.schemes = self.selection.schemes;
         plan.ops = self.selection.ops;
-        plan.functions = self.functions;
+        plan.functions = self.functions.iter().map(|function| function.name().into()).collect();
         plan.record = self.record;
         plan.limit = self.limit;
         plan.vectors_only = self.vectors_only;
+        plan.thorough = self.thorough;
         plan.strict = self.strict;
         plan.seed = self.seed;
         plan.random = self.random.unwrap_or(0);
@@ -161,7 +197,7 @@ impl Args {
 pub fn run(args: Args) -> Result<Exit, CommandError> {
     let junit = args.claim_junit_file();
     let protection = args.protection();
-    let target = args.open_target(&protection).inspect_err(|error| {
+    let (target, coverage_file) = args.open_target(&protection).inspect_err(|error| {
         if let Some(junit) = junit
             && error.exit != Exit::Interrupted
         {
@@ -172,9 +208,14 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     let plan = args.into_plan(protection);
 
     let progress = Progress::start();
-    let summary = pqcha_kat::run(&target, &plan, &mut |file, done| {
+    let mut summary = pqcha_kat::run(&target, &plan, &mut |file, done| {
         progress.show(&format!("{}: {done}", printable(file)));
     });
+    // Each model hands its coverage over as it ends.
+    drop(target);
+    if let Some(file) = coverage_file.filter(|_| !summary.interrupted) {
+        file.finish(&mut summary);
+    }
     progress.clear();
     print_summary(&summary, as_json)?;
     conclude(summary)
@@ -216,15 +257,6 @@ fn conclude(summary: Summary) -> Result<Exit, CommandError> {
         Verdict::Interrupted => Err(Error::Cancelled.into()),
         verdict => Ok(verdict.into()),
     }
-}
-
-/// Returns the usual spelling of the function that `text` names.
-fn parse_function(text: &str) -> Result<String, String> {
-    if let Some(function) = StandardFunction::named(text) {
-        return Ok(function.name().into());
-    }
-    let names: Vec<_> = StandardFunction::all().map(StandardFunction::name).collect();
-    Err(format!("expected one of {}", names.join(", ")))
 }
 
 /// Parses `N`, which is a record of the vectors, or `checks:N`.

@@ -53,6 +53,7 @@ pub(super) struct Keys {
     pub return_varies: bool,
     #[serde(default)]
     pub overread: u32,
+    pub address_bits: Option<Spanned<u32>>,
     pub outstanding: Option<Spanned<u32>>,
     pub on_bus_error: Option<Spanned<i32>>,
     pub scratch: Option<Spanned<Scratch>>,

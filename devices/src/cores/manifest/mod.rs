@@ -13,7 +13,7 @@
 //! | `profile` | The output that tells which units are busy |
 //! | `value`, `parameters` | Values of parameters and macros; presets and overrides |
 //! | `design`, `paths` | What a tool needs to elaborate the core; the paths that lead to it |
-//! | `relocate` | The manifest again, for a copy of the core |
+//! | `relocate` | The manifest again, for a copy or a netlist of the core |
 //! | `tapasco` | Whether libtapasco can drive the core |
 
 mod control;
@@ -68,6 +68,8 @@ pub struct Manifest {
     pub control: Control,
     /// How many bytes beyond each buffer's end the core may read.
     pub overread: u32,
+    /// How many bits of an address the core keeps, if that is fewer than its ports have.
+    pub address_bits: Option<u32>,
     /// How many bursts each master has under way at most, in each direction.
     pub outstanding: Option<u32>,
     /// What a job returns if the memory has answered with an error.

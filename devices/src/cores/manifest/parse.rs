@@ -45,6 +45,7 @@ impl Manifest {
             pe: PeSpec::new(name, id, functions.functions),
             control,
             overread: keys.overread,
+            address_bits: value_of(&keys.address_bits),
             outstanding: value_of(&keys.outstanding),
             on_bus_error: value_of(&keys.on_bus_error),
             scratch: value_of(&keys.scratch),
@@ -92,12 +93,20 @@ fn check_not_zero(text: &Settings, keys: &Keys) -> Result<(), FileError> {
     Ok(())
 }
 
-/// Fails if `outstanding` is out of range, or if `on_bus_error` has no register to be returned in.
+/// Fails if `address_bits` or `outstanding` is out of range, or if `on_bus_error` has no register to be returned in.
 fn check_bus_keys(
     text: &Settings,
     keys: &Keys,
     return_register: Option<u32>,
 ) -> Result<(), FileError> {
+    // libtapasco puts buffers anywhere in 4 GiB. Any core needs room for a few keys.
+    let least_bits = if keys.id.is_some() { 32 } else { 12 };
+    if let Some(bits) = &keys.address_bits
+        && !(least_bits..=u64::BITS).contains(bits.get_ref())
+    {
+        let which = if keys.id.is_some() { ", for a core that has an `id` for a card" } else { "" };
+        return Err(text.error(bits.span(), format!("must be {least_bits} to 64{which}")));
+    }
     if let Some(count) = &keys.outstanding
         && !(1..=MOST_OUTSTANDING).contains(count.get_ref())
     {

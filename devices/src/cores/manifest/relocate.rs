@@ -1,12 +1,13 @@
-//! Writes a manifest again, for a copy of its core whose files lie elsewhere.
+//! Writes a manifest again, for a copy of its core whose files lie elsewhere, or for a netlist of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pqcha_system::FileError;
+use pqcha_system::settings::Settings;
 use toml::{Table, Value};
 
-use super::Manifest;
 use super::keys::{self, SCHEMA};
+use super::{FILE_NAME, Manifest};
 
 /// The keys that a copy does not take over as they are written.
 const REPLACED_KEYS: [&str; 4] = ["include", "presets", "parameters", "defines"];
@@ -34,6 +35,16 @@ impl Manifest {
         insert_values(&mut manifest, "parameters", parameters, rename);
         insert_values(&mut manifest, "defines", without_spans(&self.keys.defines), rename);
         Ok(manifest)
+    }
+
+    /// Returns the manifest for a netlist of the core, which consists of `sources` in `folder`. A
+    /// netlist has its parameters, macros and ROMs built in.
+    pub fn for_netlist(&self, folder: &Path, sources: &[PathBuf]) -> Result<Self, FileError> {
+        let mut manifest: Table = self.text.parse(SCHEMA)?;
+        manifest.retain(|key, _| !REPLACED_KEYS.contains(&key));
+        insert_paths(&mut manifest, "sources", sources);
+        manifest.insert("data".into(), Value::Array(Vec::new()));
+        Self::parse(Settings::new(&folder.join(FILE_NAME), manifest.to_string()))
     }
 }
 

@@ -42,6 +42,15 @@ const FOR_SLOW_CODE: &str = "-O0";
 /// Each compilation reads the same large headers, so files are joined up to this many bytes.
 const UNIT_BYTES: u64 = 1 << 20;
 
+/// What a library can do beyond simulating. Each of these slows it down.
+#[derive(Clone, Copy, Default)]
+pub struct Features {
+    /// It can write a waveform.
+    pub is_traced: bool,
+    /// It counts how often each block of code runs, and each bit toggles.
+    pub has_coverage: bool,
+}
+
 /// What one run of the compiler turns into an object file.
 enum Unit {
     /// A source of Verilator's runtime, by its name without `.cpp`. All cores share its object file.
@@ -55,11 +64,11 @@ pub(super) fn compile(
     tools: &Tools,
     cache: &Cache,
     folder: &Path,
-    traced: bool,
+    features: Features,
     library: &Path,
 ) -> Result<(), BuildError> {
     let include = tools.verilator.include_folder()?;
-    let compiler = Compiler { tools, cache, folder, include, traced };
+    let compiler = Compiler { tools, cache, folder, include, features };
     let units = write_units(folder).map_err(|error| unwritable(cache, &error))?;
 
     // This needs a pool of its own: the callers may be the workers of the shared one, all waiting.
@@ -87,8 +96,7 @@ struct Compiler<'a> {
     folder: &'a Path,
     /// The folder with Verilator's runtime.
     include: PathBuf,
-    /// Whether the core can write a waveform.
-    traced: bool,
+    features: Features,
 }
 
 impl Compiler<'_> {
@@ -120,7 +128,8 @@ impl Compiler<'_> {
     fn compile(&self, source: &Path, optimisation: &str, object: &Path) -> Result<(), BuildError> {
         let mut command = self.tools.compiler_in(self.folder);
         command.args(FLAGS).arg(optimisation);
-        command.arg(format!("-DVM_TRACE={}", u8::from(self.traced)));
+        command.arg(format!("-DVM_TRACE={}", u8::from(self.features.is_traced)));
+        command.arg(format!("-DVM_COVERAGE={}", u8::from(self.features.has_coverage)));
         command.arg("-I").arg(&self.include).arg("-I").arg(self.include.join("vltstd"));
         command.arg("-c").arg(source).arg("-o").arg(object);
         run(command)

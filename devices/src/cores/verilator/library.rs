@@ -11,7 +11,7 @@ use pqcha_system::cache::{Cache, Digest, Entry};
 use pqcha_system::{cannot_read, write_whole};
 
 use super::cache::{self, scratch_folder};
-use super::compile::{self, compile, unwritable};
+use super::compile::{self, Features, compile, unwritable};
 use super::header::{Declaration, declarations};
 use super::invoke::{blame, design_arguments, invoke};
 use super::power_up;
@@ -33,6 +33,10 @@ const FOR_SIMULATION: &str =
 const FOR_WAVEFORMS: &str =
     "--trace --trace-structs --trace-underscore --trace-max-array 64 --trace-max-width 4096";
 
+/// Verilator's further options for a build that counts coverage. The width admits a Keccak state,
+/// and leaves larger memories out.
+const FOR_COVERAGE: &str = "--coverage-line --coverage-toggle --coverage-max-width 2048";
+
 /// A core that is ready to be loaded.
 pub struct Built {
     /// The path of the shared library, in the cache.
@@ -41,21 +45,22 @@ pub struct Built {
     pub ports: Vec<Port>,
     /// Which of the ports are the clock, the reset and the buses.
     pub wiring: Wiring,
+    /// The folder from which the paths of its sources count.
+    pub folder: PathBuf,
     /// The folders in which the core's ROM files are sought.
     pub folders: Vec<PathBuf>,
 }
 
-/// Takes the core's library from the cache, or builds it. With `traced`, the library can write a
-/// waveform. `tell` hears of a build before it begins.
+/// Takes the core's library from the cache, or builds it. `tell` hears of a build before it begins.
 pub fn build(
     tools: &Tools,
     manifest: &Manifest,
-    traced: bool,
+    features: Features,
     tell: &dyn Fn(&str),
 ) -> Result<Built, BuildError> {
     let cache = cache::open()?;
     let design = manifest.design(cache.folder())?;
-    let build = Build::plan(tools, manifest, &design, traced)?;
+    let build = Build::plan(tools, manifest, &design, features)?;
     let entry = build.lock_entry(&cache)?;
     let ports = match entry.read_json(PORTS) {
         Some(ports) if entry.intact_file(LIBRARY).is_some() => ports,
@@ -70,6 +75,7 @@ pub fn build(
         library: entry.folder().join(LIBRARY),
         wiring: Wiring::recognise(&ports, manifest)?,
         ports,
+        folder: design.folder.clone(),
         folders: design.search.iter().map(|folder| design.folder.join(folder)).collect(),
     })
 }
@@ -78,7 +84,7 @@ pub fn build(
 pub(crate) fn ports(manifest: &Manifest, design: &Design) -> Result<Vec<Port>, BuildError> {
     let verilator = Verilator::find().map_err(BuildError::Tool)?;
     let work = scratch_folder()?;
-    verilate(&verilator, manifest, design, &arguments(design, false), work.path())
+    verilate(&verilator, manifest, design, &arguments(design, Features::default()), work.path())
 }
 
 /// All that goes into one library.
@@ -86,7 +92,7 @@ struct Build<'a> {
     tools: &'a Tools,
     manifest: &'a Manifest,
     design: &'a Design,
-    traced: bool,
+    features: Features,
     /// Verilator's arguments.
     arguments: Vec<OsString>,
     /// Every Verilog file that Verilator reads.
@@ -100,7 +106,7 @@ impl<'a> Build<'a> {
         tools: &'a Tools,
         manifest: &'a Manifest,
         design: &'a Design,
-        traced: bool,
+        features: Features,
     ) -> Result<Self, BuildError> {
         let mut sources = design.files.clone();
         if !manifest.is_built_in() {
@@ -109,8 +115,8 @@ impl<'a> Build<'a> {
             sources.extend(reading.headers);
         }
         let digests = Digest::of_files(&design.folder, &sources);
-        let arguments = arguments(design, traced);
-        Ok(Self { tools, manifest, design, traced, arguments, sources, digests })
+        let arguments = arguments(design, features);
+        Ok(Self { tools, manifest, design, features, arguments, sources, digests })
     }
 
     fn lock_entry(&self, cache: &Cache) -> Result<Entry, BuildError> {
@@ -133,16 +139,19 @@ impl<'a> Build<'a> {
         }
         power_up::mend(work).map_err(|error| unwritable(cache, &error))?;
         let library = work.join(LIBRARY);
-        compile(self.tools, cache, work, self.traced, &library)?;
+        compile(self.tools, cache, work, self.features, &library)?;
         entry.write_json(PORTS, &ports)?;
         entry.move_in(&library, LIBRARY)?;
         Ok(ports)
     }
 }
 
-fn arguments(design: &Design, traced: bool) -> Vec<OsString> {
+fn arguments(design: &Design, features: Features) -> Vec<OsString> {
     let mut arguments: Vec<_> = FOR_SIMULATION.split(' ').map(OsString::from).collect();
-    if traced {
+    if features.has_coverage {
+        arguments.extend(FOR_COVERAGE.split(' ').map(OsString::from));
+    }
+    if features.is_traced {
         arguments.extend(FOR_WAVEFORMS.split(' ').map(OsString::from));
     }
     arguments.extend(design_arguments(design));

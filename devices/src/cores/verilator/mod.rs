@@ -25,6 +25,7 @@ mod tree;
 mod unseen;
 
 pub(crate) use accesses::FileAccess;
+pub use compile::Features;
 pub(crate) use library::ports;
 pub use library::{Built, build};
 pub(crate) use reading::{Reading, View, read};

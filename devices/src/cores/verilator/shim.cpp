@@ -14,6 +14,9 @@
 #include "Vcore__Syms.h"
 #include "Vcore___024root.h"
 #include "verilated.h"
+#if VM_COVERAGE
+#include "verilated_cov.h"
+#endif
 #if VM_TRACE
 #include "verilated_vcd_c.h"
 #endif
@@ -144,16 +147,16 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
 
 // Makes a model.
 // `power_up` is 0 for zeros, 1 for ones and 2 for random bits. `ports` gets each port's address.
-// Without a `sink` there is no waveform. Gives null if the host has no memory for the model.
-EXPORT void *pqcha_create(int power_up, int seed, const char *folders, Append append,
-                          const void *sink, void **ports) try {
+// `plusarg` may be empty. Without a `sink` there is no waveform. Gives null if the host has no memory for the model.
+EXPORT void *pqcha_create(int power_up, int seed, const char *folders, const char *plusarg,
+                          Append append, const void *sink, void **ports) try {
     claim_thread_storage();
     Model *model = new Model;
     enter(model);
     model->folders = folders;
     model->context.threads(1);
-    // Hardware has no plusargs. Unless it is told so, Verilator stops a core that asks for one.
-    model->context.commandArgs(0, static_cast<const char **>(nullptr));
+    // Verilator stops a core that asks for a plusarg, unless it has been told which there are.
+    model->context.commandArgs(*plusarg ? 1 : 0, &plusarg);
     model->context.randReset(power_up);
     model->context.randSeed(seed);
     model->context.assertOn(false);
@@ -212,6 +215,18 @@ EXPORT void pqcha_flush(Model *model) {
 #if VM_TRACE
     model->waveform.flush();
 #endif
+}
+
+// Writes the coverage so far to the file `path`, if the library counts any.
+EXPORT void pqcha_write_coverage(Model *model, const char *path) try {
+    enter(model);
+#if VM_COVERAGE
+    model->context.coveragep()->write(path);
+#else
+    static_cast<void>(path);
+#endif
+} catch (const std::exception &) {
+    // The caller finds that the file is missing.
 }
 
 EXPORT void pqcha_destroy(Model *model) {

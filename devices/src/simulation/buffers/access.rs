@@ -103,17 +103,51 @@ impl Buffers {
             _ => {
                 let length = bytes.end - bytes.start;
                 let address = bytes.start;
-                return format!("{length} bytes at {address:#x}, far from every buffer of the job");
+                let meant = self.meant_address(address).unwrap_or_default();
+                return format!(
+                    "{length} bytes at {address:#x}, far from every buffer of the job{meant}"
+                );
             }
         };
-        let start = self.address_of(buffer) as i64;
-        let first = bytes.start as i64 - start;
-        let last = (bytes.end - 1) as i64 - start;
+        let start = self.address_of(buffer);
+        let first = bytes.start.wrapping_sub(start) as i64;
+        let last = (bytes.end - 1).wrapping_sub(start) as i64;
         let limit = match allowed_bytes(buffer) {
             0 if buffer.readable > 0 => "is an input".into(),
             size => format!("has {size}"),
         };
         format!("bytes {first} to {last} of `{}`, which {limit}", buffer.name)
+    }
+
+    /// Looks for the byte of a buffer that `address` would be, but for upper bits that are lost or one
+    /// stretch of bits that is wrong. The words go on from "far from every buffer".
+    fn meant_address(&self, address: u64) -> Option<String> {
+        for right_bits in (PAGE_BYTES.ilog2()..u64::BITS).rev() {
+            for buffer in &self.buffers {
+                let offset = address.wrapping_sub(self.address_of(buffer)) % (1 << right_bits);
+                if offset >= buffer.readable {
+                    continue;
+                }
+                let meant = self.address_of(buffer) + offset;
+                let wrong = meant ^ address;
+                let lowest = wrong.trailing_zeros();
+                let highest = wrong.checked_ilog2()?;
+                let how = if address >> right_bits == 0 {
+                    format!("cut to its low {lowest} bits")
+                } else if lowest == highest {
+                    format!("with bit {lowest} wrong")
+                } else if wrong.count_ones() == highest - lowest + 1 {
+                    format!("with bits {lowest} to {highest} wrong")
+                } else {
+                    continue;
+                };
+                let name = &buffer.name;
+                return Some(format!(
+                    ": that is {meant:#x}, the address of byte {offset} of `{name}`, {how}"
+                ));
+            }
+        }
+        None
     }
 
     /// Counts the bytes between `address` and the nearer end of `buffer`. Inside it, that is 0.

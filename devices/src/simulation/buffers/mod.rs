@@ -17,6 +17,7 @@ mod access;
 mod difference;
 mod layout;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -199,6 +200,11 @@ impl Buffers {
         let window = buffer.window;
         let result = buffer.first_bytes(buffer.result);
         Some(&mut self.windows[window].bytes[result])
+    }
+
+    /// Tells whether one of `registers` holds the address of a buffer.
+    pub fn has_register_among(&self, registers: &BTreeSet<u32>) -> bool {
+        registers.iter().any(|&register| self.buffer_of(register).is_some())
     }
 
     fn buffer_of(&self, register: u32) -> Option<&Buffer> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::cores::BuildError;
 use crate::cores::manifest::Manifest;
-use crate::cores::verilator::{self, Built, Tools};
+use crate::cores::verilator::{self, Built, Features, Tools};
 
 /// The shim's pointer to one model.
 pub(super) type Handle = *mut c_void;
@@ -20,6 +20,7 @@ pub(super) struct Shim {
         power_up: c_int,
         seed: c_int,
         folders: *const c_char,
+        plusarg: *const c_char,
         append: Append,
         sink: *const c_void,
         ports: *mut *mut u8,
@@ -28,6 +29,7 @@ pub(super) struct Shim {
     pub evaluate: unsafe extern "C" fn(Handle) -> *const c_char,
     pub state: unsafe extern "C" fn(Handle, bytes: *mut usize) -> *const u8,
     pub flush: unsafe extern "C" fn(Handle),
+    pub write_coverage: unsafe extern "C" fn(Handle, path: *const c_char),
     pub destroy: unsafe extern "C" fn(Handle),
 }
 
@@ -48,6 +50,7 @@ impl Shim {
                 evaluate: *library.get("pqcha_evaluate")?,
                 state: *library.get("pqcha_state")?,
                 flush: *library.get("pqcha_flush")?,
+                write_coverage: *library.get("pqcha_write_coverage")?,
                 destroy: *library.get("pqcha_destroy")?,
             })
         }
@@ -64,15 +67,15 @@ pub(in crate::simulation) struct Library {
 }
 
 impl Library {
-    /// Builds the core, unless the cache has it, and loads it. If it `is_traced`, its models can
-    /// write a waveform. `tell` is told of a build before it begins.
+    /// Builds the core, unless the cache has it, and loads it. `tell` is told of a build before it
+    /// begins.
     pub fn build(
         tools: &Tools,
         manifest: &Manifest,
-        is_traced: bool,
+        features: Features,
         tell: &dyn Fn(&str),
     ) -> Result<Self, BuildError> {
-        let built = verilator::build(tools, manifest, is_traced, tell)?;
+        let built = verilator::build(tools, manifest, features, tell)?;
         // SAFETY: `verilator::build` compiles every library from `shim.cpp`.
         let shim = unsafe { Shim::load(&built.library) }.map_err(|error| {
             BuildError::Tool(format!("{} cannot be loaded: {error}", built.library.display()))

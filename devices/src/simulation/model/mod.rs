@@ -10,7 +10,7 @@
 //! model and every write borrows it mutably. So the compiler rules out an access after the model is
 //! gone, and a write while its [`state`](Model::state) is borrowed.
 //!
-//! It may use `conditions`, `waveform` and the crate's `cores`.
+//! It may use `conditions`, `coverage`, `waveform` and the crate's `cores`.
 #![allow(unsafe_code, reason = "the model is C++, and its ports are its own variables")]
 
 mod library;
@@ -28,6 +28,7 @@ use std::{ptr, slice};
 use pqcha_runtime::Error;
 
 use super::conditions::PowerUp;
+use super::coverage::{Contribution, Coverage};
 use super::waveform::Waveform;
 pub(super) use library::Library;
 use library::{Handle, Shim};
@@ -48,6 +49,17 @@ struct Variable {
     bits: u32,
 }
 
+/// What a model is given beside its ports.
+#[derive(Clone, Default)]
+pub(super) struct Attachments {
+    /// The one argument that `$value$plusargs` finds, such as `+name=3`. It may be empty.
+    pub plusarg: String,
+    /// The waveform that the model writes.
+    pub waveform: Option<Arc<Waveform>>,
+    /// The sum to which the model adds its coverage when it is dropped.
+    pub coverage: Option<Arc<Coverage>>,
+}
+
 /// One instance of a Verilated core. It cannot leave the thread that has made it.
 pub(super) struct Model {
     shim: Shim,
@@ -59,6 +71,7 @@ pub(super) struct Model {
     placeholders: Vec<Rc<Cell<u64>>>,
     /// The waveform, kept alive because the library writes to it until the model is destroyed.
     _waveform: Option<Arc<Waveform>>,
+    coverage: Option<Contribution>,
 }
 
 impl Model {
@@ -66,12 +79,18 @@ impl Model {
     pub fn new(
         library: &Library,
         power_up: PowerUp,
-        waveform: Option<Arc<Waveform>>,
+        attachments: Attachments,
     ) -> Result<Self, Error> {
         let built = library.built();
         let port_bits: Vec<_> = built.ports.iter().map(|port| port.bits).collect();
+        let Attachments { plusarg, waveform, coverage } = attachments;
         // SAFETY: a `Library` holds the ports that its shim was compiled with.
-        unsafe { Self::create(library.shim(), &port_bits, &built.folders, power_up, waveform) }
+        let mut model = unsafe {
+            Self::create(library.shim(), &port_bits, &built.folders, power_up, &plusarg, waveform)
+        }?;
+        model.coverage =
+            coverage.and_then(|coverage| coverage.expect_from(power_up, &built.folder));
+        Ok(model)
     }
 
     /// Has `shim` create a model, which looks for its ROM files in `rom_folders`.
@@ -83,9 +102,11 @@ impl Model {
         port_bits: &[u32],
         rom_folders: &[PathBuf],
         power_up: PowerUp,
+        plusarg: &str,
         waveform: Option<Arc<Waveform>>,
     ) -> Result<Self, Error> {
         let folders = one_per_line(rom_folders);
+        let plusarg = CString::new(plusarg).unwrap_or_default();
         let sink = waveform.as_ref().map_or(ptr::null(), Arc::as_ptr).cast();
         // The seed is never 0, for which Verilator would take one from the system.
         let (reset, seed) = match power_up {
@@ -94,13 +115,14 @@ impl Model {
             PowerUp::Random(seed) => (RESET_TO_RANDOM, 1 + c_int::from(seed)),
         };
         let mut addresses = vec![ptr::null_mut(); port_bits.len()];
-        // SAFETY: `folders` outlives the call, the model keeps the waveform alive, and `addresses`
+        // SAFETY: the strings outlive the call, the model keeps the waveform alive, and `addresses`
         // has room for every port.
         let handle = unsafe {
             (shim.create)(
                 reset,
                 seed,
                 folders.as_ptr(),
+                plusarg.as_ptr(),
                 append_to_waveform,
                 sink,
                 addresses.as_mut_ptr(),
@@ -114,7 +136,14 @@ impl Model {
         for (address, &bits) in addresses.into_iter().zip(port_bits) {
             variables.push(Variable { address, bits });
         }
-        Ok(Self { shim, handle, variables, placeholders: Vec::new(), _waveform: waveform })
+        Ok(Self {
+            shim,
+            handle,
+            variables,
+            placeholders: Vec::new(),
+            _waveform: waveform,
+            coverage: None,
+        })
     }
 
     /// Lets half a cycle pass. The error says what has stopped the simulation.
@@ -155,6 +184,13 @@ impl Model {
 
 impl Drop for Model {
     fn drop(&mut self) {
+        if let Some(coverage) = self.coverage.take() {
+            coverage.add(|path| {
+                let path = CString::new(path.as_os_str().as_encoded_bytes()).unwrap_or_default();
+                // SAFETY: the handle is live, and `path` outlives the call.
+                unsafe { (self.shim.write_coverage)(self.handle, path.as_ptr()) }
+            });
+        }
         // SAFETY: the handle is live, and neither it nor a variable is used again.
         unsafe { (self.shim.destroy)(self.handle) }
     }

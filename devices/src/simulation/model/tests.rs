@@ -25,6 +25,7 @@ unsafe extern "C" fn create(
     _power_up: c_int,
     _seed: c_int,
     _folders: *const c_char,
+    _plusarg: *const c_char,
     _append: Append,
     _sink: *const c_void,
     ports: *mut *mut u8,
@@ -38,6 +39,8 @@ unsafe extern "C" fn create(
 }
 
 unsafe extern "C" fn do_nothing(_core: Handle) {}
+
+unsafe extern "C" fn write_coverage(_core: Handle, _path: *const c_char) {}
 
 unsafe extern "C" fn evaluate(_core: Handle) -> *const c_char {
     ptr::null()
@@ -55,9 +58,17 @@ unsafe extern "C" fn destroy(core: Handle) {
 }
 
 fn fake_model() -> Model {
-    let shim = Shim { create, end_reset: do_nothing, evaluate, state, flush: do_nothing, destroy };
+    let shim = Shim {
+        create,
+        end_reset: do_nothing,
+        evaluate,
+        state,
+        flush: do_nothing,
+        write_coverage,
+        destroy,
+    };
     // SAFETY: `create` gives one variable for each of `PORT_BITS`.
-    unsafe { Model::create(shim, &PORT_BITS, &[], PowerUp::Zeros, None) }.unwrap()
+    unsafe { Model::create(shim, &PORT_BITS, &[], PowerUp::Zeros, "", None) }.unwrap()
 }
 
 #[test]

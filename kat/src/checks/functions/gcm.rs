@@ -22,6 +22,9 @@ pub(crate) struct Lengths {
 }
 
 impl Lengths {
+    /// A little more than a block of text, with the usual IV.
+    pub const SHORT: Self = Self { text: 20, aad: 5, iv: USUAL_IV_BYTES };
+
     /// Returns the combination of edges with the number `index`.
     pub fn at_edges(index: usize) -> Self {
         let edge = |index: usize| EDGES[index % EDGES.len()];
@@ -66,7 +69,7 @@ pub(super) fn case(
     let mut job = lengths.draw_job(random);
     let (ciphertext, mut tag) = job.sealed();
     if !is_opening {
-        return Ok(Case { title, step: sealing_step(job, ciphertext, tag) });
+        return Ok(Case::new(title, sealing_step(job, ciphertext, tag)));
     }
     tag.truncate(TAG_BYTES[index % TAG_BYTES.len()]);
     job.text = ciphertext;
@@ -87,5 +90,5 @@ pub(super) fn case(
     }
     job.tag = Some(tag);
     let plaintext = job.opened();
-    Ok(Case { title, step: opening_step(job, plaintext) })
+    Ok(Case::new(title, opening_step(job, plaintext)))
 }

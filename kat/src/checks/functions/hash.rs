@@ -66,9 +66,9 @@ fn case(function: HashFunction, random: &mut Seeded, lengths: Lengths) -> Result
     let length = function.digest_bytes().unwrap_or(lengths.output);
     let mut title = format!("{} bytes in, {length} out", lengths.message);
     if lengths.probe == Probe::CrossChecked {
-        title += ", with stalls and from other power-ups";
+        title += ", with stalls, at other addresses and from other power-ups";
     }
     let job = HashJob { function, message: random.bytes(lengths.message), length };
     let step = Step::modelled(Question::Job(StandardFunction::Hash(function), Job::Hash(job)))?;
-    Ok(Case { title, step })
+    Ok(Case::new(title, step))
 }

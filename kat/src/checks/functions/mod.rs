@@ -3,9 +3,11 @@
 pub(crate) mod gcm;
 mod hash;
 mod ring;
+mod tag;
 
 use pqcha_devices::Probe;
 use pqcha_software::Seeded;
+use pqcha_software::algorithm::Aim;
 use pqcha_software::functions::StandardFunction;
 
 use super::seed_label;
@@ -58,6 +60,13 @@ impl Series {
 struct Case {
     title: String,
     step: Step,
+    aim: Aim,
+}
+
+impl Case {
+    fn new(title: String, step: Step) -> Self {
+        Self { title, step, aim: Aim::default() }
+    }
 }
 
 /// Makes the case with an id from a seeded stream. With `true`, it is one at an edge.
@@ -69,10 +78,20 @@ pub(crate) fn records(function: StandardFunction, series: Series) -> Records {
         StandardFunction::Ring | StandardFunction::RingWords => {
             numbered_cases(function, series, ring::case)
         }
-        StandardFunction::Seal | StandardFunction::Open => {
-            numbered_cases(function, series, gcm::case)
+        StandardFunction::Seal => numbered_cases(function, series, gcm::case),
+        StandardFunction::Open => {
+            Box::new(numbered_cases(function, series, gcm::case).chain(wrong_tags(series)))
         }
     }
+}
+
+/// Makes the checks of the tag's comparison, which follow the other checks of opening.
+fn wrong_tags(series: Series) -> impl Iterator<Item = Result<Pending, Problem>> {
+    let cases =
+        if let Series::Checks { seed, .. } = series { tag::cases(seed) } else { Vec::new() };
+    (CHECK_COUNT..).zip(cases).map(move |(id, case)| {
+        Ok(pending(StandardFunction::Open, series, id, Probe::Plain, move || Ok(case)))
+    })
 }
 
 /// Makes the records of a function whose cases each follow from their id.
@@ -103,7 +122,7 @@ fn pending(
     make_case: impl FnOnce() -> Result<Case, Problem> + Send + 'static,
 ) -> Pending {
     Pending::generated(Subject::Function(function), &series.format(), move || {
-        let Case { title, step } = make_case()?;
-        Ok(Record { id, title: Some(title), steps: vec![step], probe, ..Record::default() })
+        let Case { title, step, aim } = make_case()?;
+        Ok(Record { id, title: Some(title), steps: vec![step], probe, aim, ..Record::default() })
     })
 }

@@ -40,7 +40,7 @@ pub(super) fn case(
     };
     let (job_name, job) = job((id % KINDS_OF_JOB) as usize, polynomials);
     let step = Step::modelled(Question::Job(function, Job::Ring(job)))?;
-    Ok(Case { title: format!("{job_name}, on {filling_name}"), step })
+    Ok(Case::new(format!("{job_name}, on {filling_name}"), step))
 }
 
 /// Makes and names a job of the given `kind`. `polynomials` fills a number of slots.

@@ -68,9 +68,15 @@ impl Case<'_> {
                 let request = Request::Decaps { sk, ct: Bytes::zeroed(ct_bytes) };
                 self.with_verdict(request, Refusal::Key, "dk", sk_bytes)
             }
-            Task::Signing => self.signing(),
-            Task::Verification => self.verification(),
+            Task::Signing => Ok(self.with_unhashed_message(self.signing()?)),
+            Task::Verification => Ok(self.with_unhashed_message(self.verification()?)),
         }
+    }
+
+    /// Keeps the test's own message with `step`, for the diagnosis of a pre-hash.
+    fn with_unhashed_message(&self, step: Step) -> Step {
+        let unhashed = self.setting("hashAlg").and_then(|_| self.test.hex("message").ok());
+        Step { unhashed, ..step }
     }
 
     fn sized(&self, key: &str, bytes: usize) -> Result<Bytes, Problem> {

@@ -98,6 +98,14 @@ impl Reader {
             })
         });
         let subject = Subject::Scheme(scheme);
-        Ok(Some(Pending { subject, format, weight, is_request: is_prompt, number, build }))
+        Ok(Some(Pending {
+            subject,
+            format,
+            weight,
+            is_request: is_prompt,
+            number,
+            pack: None,
+            build,
+        }))
     }
 }

@@ -54,6 +54,7 @@ fn pending(entry: &Entry, id: u64, step: Step) -> Pending {
         weight: entry.weight,
         is_request: false,
         number: stated_number(entry),
+        pack: None,
         build: Box::new(move || Ok(record)),
     }
 }

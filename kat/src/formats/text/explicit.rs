@@ -141,6 +141,9 @@ fn dsa_steps(entry: &Entry, reading: &Reading) -> Result<Vec<Step>, Problem> {
     }
     values.set("sm", for_pe(&sm));
     let mut steps = inputs.steps(scheme, &values);
+    if let Some(Interface::PreHash(_)) = reading.interface {
+        steps.iter_mut().for_each(|step| step.unhashed = Some(text.clone()));
+    }
     let view = View::OtherMessage { ours: inputs.message, theirs: text };
     steps[1].expected = vec![Expected::new("sm", "sm", view, sm)];
 

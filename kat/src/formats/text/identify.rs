@@ -31,6 +31,15 @@ pub(super) fn identify(
     let scored = |&reading: &Reading| Some((score(layout, entries, &reading)?, reading));
     let mut ranked: Vec<_> = readings.par_iter().filter_map(scored).collect();
     ranked.sort_by_key(|&(score, _)| Reverse(score));
+    // A revision without PEs is named only if it explains a record, or if no other has these sizes.
+    // Otherwise the file runs as the nearest revision with PEs, and its mistake gets a diagnosis.
+    if ranked.iter().any(|(_, reading)| reading.is_supported()) {
+        let is_ruled_out = |(_, reading): &&(usize, Reading)| {
+            !reading.is_supported() && !explains_a_record(layout, entries, reading)
+        };
+        let ruled_out = ranked.iter().take_while(is_ruled_out).count();
+        ranked.drain(..ruled_out);
+    }
     let Some(&(_, best)) = ranked.first() else {
         return nearest(layout, first, readings);
     };
@@ -51,29 +60,34 @@ pub(super) fn identify(
 fn score(layout: &Layout, entries: &[Entry], reading: &Reading) -> Option<usize> {
     let decoded = entries.iter().filter_map(|entry| (layout.steps)(entry, reading).ok());
     let of_record =
-        |steps: Vec<Step>| -> usize { steps.iter().map(|step| points(step, reading)).sum() };
+        |steps: Vec<Step>| -> usize { steps.iter().flat_map(|step| points(step, reading)).sum() };
     decoded.map(of_record).reduce(|sum, points| sum + points)
+}
+
+/// Tells whether `reading` gives all values of some record, with little damage at most. A signature
+/// may have been made with randomness that the file does not hold, so it does not count.
+fn explains_a_record(layout: &Layout, entries: &[Entry], reading: &Reading) -> bool {
+    let is_explained = |step: &Step| {
+        let is_signing = step.question.request().is_some_and(|request| request.op() == Op::Sign);
+        is_signing || points(step, reading).all(|points| points > 0)
+    };
+    let mut decoded = entries.iter().filter_map(|entry| (layout.steps)(entry, reading).ok());
+    decoded.any(|steps| steps.iter().all(is_explained))
 }
 
 /// Gives two points for each expected value that the model confirms, and one for a value with a
 /// little damage.
-fn points(step: &Step, reading: &Reading) -> usize {
+fn points(step: &Step, reading: &Reading) -> impl Iterator<Item = usize> {
     // The fuzzer is after the readers, and would spend nearly all its time in the model.
-    if cfg!(fuzzing) {
-        return 0;
-    }
-    let Some(answer) = answer_under(reading, step) else { return 0 };
-    if answer.refusal != step.refusal {
-        return 0;
-    }
-    let mut points = 0;
-    for expected in &step.expected {
-        let Some(found) = expected.found_in(&answer) else { continue };
+    let answer = if cfg!(fuzzing) { None } else { answer_under(reading, step) };
+    let answer = answer.filter(|answer| answer.refusal == step.refusal);
+    step.expected.iter().map(move |expected| {
+        let Some(found) = answer.as_ref().and_then(|answer| expected.found_in(answer)) else {
+            return 0;
+        };
         let equal_bytes = found.iter().zip(expected.value.iter()).filter(|(a, b)| a == b).count();
-        points += usize::from(found == expected.value);
-        points += usize::from(equal_bytes >= found.len() * 9 / 10);
-    }
-    points
+        usize::from(found == expected.value) + usize::from(equal_bytes >= found.len() * 9 / 10)
+    })
 }
 
 /// Returns the answer to `step` in the revision of `reading`.

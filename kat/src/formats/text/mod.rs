@@ -157,6 +157,7 @@ impl Reader {
             weight: entry.weight,
             is_request: reading.is_request,
             number: if is_saved_case { None } else { stated_number(&entry) },
+            pack: None,
             build: Box::new(move || decode_record(layout, &reading, entry)),
         })
     }

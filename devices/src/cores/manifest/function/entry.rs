@@ -1,6 +1,6 @@
 //! What one register of a function holds, as it is written right of the `=`.
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroUsize};
 
 use pqcha_system::settings::plain;
 use serde::Deserialize;
@@ -38,6 +38,8 @@ pub(super) struct Entry {
     pub port: Option<bool>,
     /// The step between the items of a batch's arrays, in bytes.
     pub align: Option<NonZeroU16>,
+    /// The greatest count that the core takes.
+    pub most: Option<NonZeroUsize>,
 }
 
 impl Entry {
@@ -80,8 +82,10 @@ impl Entry {
                 "a register has just one of `name`, `input`, `output`, `inout` and `constant`";
             return Err(cause.into());
         }
-        if self.align.is_some() && self.name.as_deref() != Some(COUNT) {
-            return Err(format!("`align` belongs to the register that holds \"{COUNT}\""));
+        for (key, is_given) in [("align", self.align.is_some()), ("most", self.most.is_some())] {
+            if is_given && self.name.as_deref() != Some(COUNT) {
+                return Err(format!("`{key}` belongs to the register that holds \"{COUNT}\""));
+            }
         }
         match self.bits {
             None | Some(32 | 64) => Ok(()),

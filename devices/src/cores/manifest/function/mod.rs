@@ -183,6 +183,9 @@ impl FunctionReader<'_> {
         if let Some(alignment) = line.entry.align {
             function.alignment = alignment;
         }
+        if let Some(most) = line.entry.most {
+            function.most_calls = most;
+        }
         Ok(function.with(&name, offset, kind))
     }
 

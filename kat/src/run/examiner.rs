@@ -1,0 +1,122 @@
+//! Looks into the failures of a run. It runs a failed call again, has it diagnosed, and sums up what
+//! a series of checks has shown.
+
+use std::collections::BTreeMap;
+
+use pqcha_devices::Probe;
+use pqcha_runtime::Error;
+
+use super::caller::{Caller, Response};
+use crate::diagnosis::{Trial, describe_pattern, diagnose};
+use crate::limits;
+use crate::record::{FunctionId, Record, Step};
+use crate::summary::{Blame, Failure, Outcome};
+
+const UNSTEADY: &str = "the call is right when it is repeated: \
+                        state is left from an earlier one, or the fault comes and goes";
+
+/// What is known of one function so far.
+#[derive(Default)]
+struct History {
+    /// The suspicion that its first failure has raised, once it has had one. A later failure with
+    /// another suspicion may have the same cause, so that suspicion is not voiced.
+    first_suspicion: Option<Option<&'static str>>,
+    /// It has failed for a reason that would blur the pattern of a series: on the vectors, or only
+    /// within a batch.
+    is_blurred: bool,
+    /// The checks of each series that have run, by the name of the series.
+    series: BTreeMap<&'static str, Vec<Trial>>,
+}
+
+#[derive(Default)]
+pub(super) struct Examiner {
+    histories: BTreeMap<FunctionId, History>,
+}
+
+/// One call that has been judged.
+pub(super) struct JudgedCall<'a> {
+    pub record: &'a Record,
+    pub step: &'a Step,
+    pub response: &'a Response,
+    /// The calls of its operation that have failed before it, in its suite.
+    pub earlier_failures: u64,
+}
+
+impl Examiner {
+    /// Takes note of `outcome`, and adds a diagnosis to it if it is among the first failures.
+    pub fn examine(&mut self, caller: &Caller<'_>, call: &JudgedCall<'_>, outcome: &mut Outcome) {
+        let history = self.histories.entry(call.step.function()).or_default();
+        if let Some(place) = call.record.aim.place
+            && matches!(outcome, Outcome::Passed | Outcome::Failed(_))
+        {
+            let trial = Trial { place, has_failed: !matches!(outcome, Outcome::Passed) };
+            history.series.entry(place.series).or_default().push(trial);
+        }
+        let Outcome::Failed(failure) = outcome else { return };
+        if failure.field == Failure::CYCLES {
+            return;
+        }
+        let suspicion = call.record.aim.suspicion;
+        let mut is_first_suspicion = true;
+        if failure.blame != Blame::File {
+            is_first_suspicion = *history.first_suspicion.get_or_insert(suspicion) == suspicion;
+            history.is_blurred |= call.record.line.is_some();
+        }
+        if call.earlier_failures >= limits::DIAGNOSES {
+            return;
+        }
+
+        if let Some(place) = &call.response.place_in_batch
+            && failure.blame == Blame::Pe
+            && is_right_alone(caller, call.step)
+        {
+            history.is_blurred = true;
+            failure.diagnosis.extend(place.explain(&call.response.result));
+            return;
+        }
+        let is_close = call.earlier_failures < limits::CLOSE_DIAGNOSES;
+        diagnose(failure, call.record, call.step, &call.response.result, is_close);
+        if failure.blame == Blame::Pe {
+            let repeated = try_again(caller, call.step, call.earlier_failures == 0);
+            let suspicion = suspicion.filter(|_| is_first_suspicion).map(str::to_owned);
+            failure.diagnosis.extend(repeated.or(suspicion));
+        }
+    }
+
+    /// Says what the failures of each series of checks have in common.
+    pub fn patterns(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for (function, history) in self.histories.iter().filter(|(_, history)| !history.is_blurred)
+        {
+            for pattern in history.series.values().filter_map(|trials| describe_pattern(trials)) {
+                notes.push(format!(
+                    "in {} {}, {pattern}",
+                    function.subject(),
+                    function.operation()
+                ));
+            }
+        }
+        notes
+    }
+}
+
+fn is_right_alone(caller: &Caller<'_>, step: &Step) -> bool {
+    let response = caller.call_steps(&[step], Probe::Plain).pop();
+    response.is_some_and(|response| response.result.is_ok_and(|answer| step.accepts(&answer)))
+}
+
+/// Says what more runs of a failed `step` show. The runs under other conditions are many, so only
+/// the first failure gets them.
+fn try_again(caller: &Caller<'_>, step: &Step, is_first: bool) -> Option<String> {
+    if caller.objection(step).is_some() {
+        return None;
+    }
+    if is_first && caller.target.conditions().is_some() {
+        let response = caller.call(&[&step.question.first_call()], Probe::CrossChecked).pop()?;
+        if let Err(error @ Error::Hardware(_)) = response.result {
+            return Some(error.to_string());
+        }
+    }
+    let second = caller.call_steps(&[step, step], Probe::Plain).pop()?;
+    second.result.is_ok_and(|answer| step.accepts(&answer)).then(|| UNSTEADY.into())
+}

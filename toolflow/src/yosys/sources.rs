@@ -1,0 +1,54 @@
+//! Finds the files of a core for Yosys.
+
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::cores::{BuildError, CoreFiles};
+use pqcha_system::cache::Digest;
+use pqcha_system::{FileError, cannot_write};
+
+use super::links;
+use crate::tools::work_folder::WorkFolder;
+
+/// Makes an error about the core of `manifest`.
+pub(crate) fn manifest_error(manifest: &Manifest, cause: impl Into<String>) -> FileError {
+    FileError::new(manifest.path().display(), cause)
+}
+
+/// The files of the core that Yosys reads.
+pub(crate) struct Sources {
+    pub core: CoreFiles,
+    /// Whether the core reads no other files. Yosys does not tell which it has read, so where
+    /// Verilator cannot tell either, no result is reused.
+    pub is_complete: bool,
+}
+
+impl Sources {
+    /// Has Verilator find the files. If it cannot, they are those that the manifest lists.
+    pub fn find(manifest: &Manifest) -> Result<Self, BuildError> {
+        let verilators_error = match CoreFiles::find(manifest) {
+            Ok(core) => return Ok(Self { is_complete: core.gap.is_none(), core }),
+            Err(error @ BuildError::File(_)) => return Err(error),
+            Err(error) => error,
+        };
+        match CoreFiles::listed(manifest) {
+            Ok(core) => Ok(Self { core, is_complete: false }),
+            Err(BuildError::Tool(_)) => Err(verilators_error),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Hashes the files as they are now.
+    pub fn digests(&self) -> Vec<Option<Digest>> {
+        Digest::of_files(&self.core.design.folder, &self.core.all())
+    }
+
+    /// Puts the links to the files into `work`.
+    pub fn link_into(&self, work: &WorkFolder) -> Result<(), FileError> {
+        let design = &self.core.design;
+        let linked = if self.is_complete {
+            links::create(design, &self.core.data, work.path())
+        } else {
+            links::create(design, &links::all_in_search_folders(design), work.path())
+        };
+        linked.map_err(|error| cannot_write(work.path(), &error))
+    }
+}
