@@ -49,14 +49,15 @@ run_on_slurm() {
   step toolflow/slurm.sh cargo test --locked --workspace --test cli -- --ignored --test-threads=4 "$@"
 }
 
-# provide PROGRAM PACKAGE [TEST]: finds PROGRAM, or installs PACKAGE from conda-forge under the target
+# provide PROGRAM PACKAGES [TEST]: finds PROGRAM, or installs PACKAGES from conda-forge under the target
 # folder. With TEST, a PROGRAM that fails it counts as missing.
 provide() {
-  local prefix=$target/tools/$1 manager
+  local prefix=$target/tools/$1 manager packages
+  read -ra packages <<< "$2"
   command -v "$1" > /dev/null && ${3:-true} && return
   if [ ! -x "$prefix/bin/$1" ]; then
     manager=$(command -v micromamba || command -v mamba || command -v conda) || return
-    "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge "$2" >&2 || return
+    "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" >&2 || return
   fi
   PATH=$prefix/bin:$PATH
   ${3:-true}
@@ -68,6 +69,11 @@ has_verilator() {
 }
 
 has_yosys() { yosys -H 2> /dev/null | grep read_slang > /dev/null; }
+
+has_python_tools() { python -c 'import cocotb_tools.runner, mypy' 2> /dev/null && command -v ruff > /dev/null; }
+
+# The guide to users' own testbenches has an example in Python.
+provide_python() { provide cocotb-config "cocotb mypy ruff" has_python_tools; }
 
 install_rust_components() {
   if ! { cargo fmt --version && cargo clippy --version; } > /dev/null 2>&1; then
@@ -95,6 +101,13 @@ lint() {
     step shellcheck -x -P SCRIPTDIR test.sh .ci/run ./*/*.sh kat/fuzz/run.sh
   else
     skip "the shell scripts' lint (no shellcheck, and no conda to get it)"
+  fi
+  if provide_python; then
+    step ruff check --no-cache --line-length 100 --select E,W,F,B,I,ANN --ignore ANN401 docs
+    step ruff format --no-cache --line-length 100 --check docs/guides/own-testbench
+    step python -m mypy --strict --cache-dir "$target/mypy" docs/guides/own-testbench
+  else
+    skip "the lint of the Python example (no cocotb, mypy and ruff, and no conda to get them)"
   fi
   step cargo clippy --locked --workspace --all-targets -- -D warnings
   step env RUSTDOCFLAGS=-Dwarnings cargo doc --locked --workspace --no-deps
@@ -131,6 +144,7 @@ test_rtl() {
   fi
   local left_out=(--skip outside_cores --skip real_bambu --skip on_slurm --skip on_real_libtapasco)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
+  has_python_tools || left_out+=(--skip the_cocotb_example)
   step kernels/lint-rtl.sh
   step kernels/test-rtl.sh
   run_ignored cli rtl:: "${left_out[@]}"

@@ -52,7 +52,7 @@ lint xrt_kernel -Wno-SYMRSVDWORD $tests/xrt_kernel.v
 verilator --cc --quiet --trace --prefix Vcore --Mdir "$work" lib/stream/pqcha_delay.sv
 echo 'PORT(clk_i)' > "$work/ports.inc"
 root=$(verilator --getenv VERILATOR_ROOT)
-c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_TRACE=1 \
+c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_TRACE=1 -DVM_COVERAGE=1 \
   -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../devices/src/cores/verilator/shim.cpp
 
 ours=(lib/*/*.sv mlkem/*.sv ring/*.sv sha3/*.sv)

@@ -102,9 +102,9 @@ impl Plan {
         self.record.is_none_or(|wanted| wanted == (kind, id))
     }
 
-    /// Says which checks to make, for PEs that have a count for the operations `batched`.
-    pub(crate) fn scope_of_checks(&self, batched: Vec<Op>) -> Scope {
-        Scope { seed: self.seed.unwrap_or(0), is_thorough: self.thorough, batched }
+    /// Says which checks to make for PEs that have no count.
+    pub(crate) fn scope_of_checks(&self) -> Scope {
+        Scope { seed: self.seed.unwrap_or(0), is_thorough: self.thorough, ..Scope::default() }
     }
 
     /// Lists the NIST calls that are asked for, in the order of [`Scheme::ALL`].

@@ -79,7 +79,7 @@ fn the_kernels_pass_generated_files_and_every_check_in_each_way_to_call() {
             .run(&format!("kat {functions} --random 40 --seed 1 --json --transfer {transfer}"))
             .exits(0)
             .json();
-        assert_eq!(json["checks"]["passed"], 168);
+        assert_eq!(json["checks"]["passed"], 2 * 84 + 128 + 8 + 24);
         assert_eq!(json["random"]["passed"], 80);
     }
 }

@@ -41,3 +41,58 @@ fn settings_that_give_no_file_exit_2_and_write_nothing() {
         .says("missing/out.rsp: cannot be written");
     assert!(sandbox.list().is_empty());
 }
+
+#[test]
+fn kat_replays_the_checks_under_the_numbers_that_it_gives_them_itself() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate kyber512 --checks --seed 4 -o checks.txt").exits(0);
+    let replay = sandbox.run("kat checks.txt --vectors-only --json").exits(0);
+    assert_eq!(replay.json()["suites"][0]["format"], "checks of pqcha");
+
+    let from_file = sandbox.run("trace checks.txt --record 100").exits(0).json();
+    let own = sandbox.run("trace --scheme kyber512 --check 100 --seed 4").exits(0).json();
+    assert_eq!(from_file["calls"], own["calls"]);
+    sandbox
+        .run("kat checks.txt --vectors-only --limit 1 -o answers")
+        .exits(0)
+        .says("no answers are written");
+}
+
+#[test]
+fn the_hex_files_hold_the_values_of_the_text_file() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.generate("dilithium2 --checks");
+    sandbox.run("generate dilithium2 --checks --format hex -o mem").exits(0);
+    let words = |name: &str| -> Vec<String> {
+        let file = sandbox.read(&format!("mem/{name}.hex"));
+        file.lines().skip(1).map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+    };
+    let calls: Vec<_> = text.split("\n\n").filter(|call| call.contains("op = verify")).collect();
+    let field = |call: &str, key: &str| {
+        call.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default().to_owned()
+    };
+    for key in ["pk", "sm", "m"] {
+        let values: String = calls.iter().map(|call| field(call, &format!("{key} = "))).collect();
+        assert!(words(&format!("verify_{key}")).concat() == values, "{key}");
+    }
+    let lengths = calls.iter().map(|call| format!("{:08x}", field(call, "sm = ").len() / 2));
+    assert_eq!(words("verify_sm_length"), lengths.collect::<Vec<_>>());
+    let refusals =
+        calls.iter().map(|call| u8::from(field(call, "result = ") != "done").to_string());
+    assert_eq!(words("verify_refused"), refusals.collect::<Vec<_>>());
+    assert!(sandbox.read("mem/checks.svh").contains(&format!("VERIFY_CALLS = {};", calls.len())));
+}
+
+#[test]
+fn options_that_do_not_go_with_the_checks_exit_2_and_write_nothing() {
+    let sandbox = Sandbox::new();
+    for (arguments, cause) in [
+        ("kyber512 --checks --count 3 -o out", "cannot be used with"),
+        ("kyber512 --thorough -o out", "--checks"),
+        ("kyber512 --checks --format hex", "name a folder with -o"),
+        ("aes-256-gcm --checks -o out", "--checks needs a scheme"),
+    ] {
+        sandbox.run(&format!("generate {arguments}")).exits(2).says(cause);
+    }
+    assert!(sandbox.list().is_empty());
+}

@@ -19,12 +19,11 @@ pub(super) fn records(scheme: Scheme, scope: &Scope) -> Result<Vec<Record>, Prob
         _ => None,
     });
 
-    // A PE with a count gets a batch of two, since the end of one call and the start of the next
-    // overlap there.
+    // In a thorough run, a PE with a count gets a batch of two, in which one call overlaps the next.
     let mut steps = Vec::new();
     for ((first, second), op) in first_case.into_iter().zip(second_case).zip(scheme.ops()) {
         steps.push(first);
-        if scope.batched.contains(&op) {
+        if scope.is_thorough && scope.batched.contains(&op) {
             steps.push(second);
         }
     }

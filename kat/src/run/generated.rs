@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
+use pqcha_runtime::Op;
+use pqcha_software::algorithm::Scope;
 use pqcha_system::FileError;
 
 use super::Run;
@@ -43,12 +45,8 @@ impl Run<'_> {
 
     fn run_checks(&mut self, subject: Subject, functions: &[FunctionId]) {
         let name = checks::CHECKS_NAME;
-        let op_with_count = |&function: &FunctionId| match function {
-            FunctionId::Nist(_, op) if self.runner.caller.has_count(function) => Some(op),
-            _ => None,
-        };
         let choice = CheckChoice {
-            scope: self.plan.scope_of_checks(functions.iter().filter_map(op_with_count).collect()),
+            scope: self.scope_of_checks(functions),
             is_simulated: self.summary.conditions.is_some(),
             only: self.plan.record.map(|(_, id)| id),
         };
@@ -59,6 +57,22 @@ impl Run<'_> {
         if let Err(problem) = result {
             self.summary.errors.push(problem.in_file(name));
         }
+    }
+
+    /// Says which checks `functions` get. That depends on which of their PEs have a count.
+    fn scope_of_checks(&self, functions: &[FunctionId]) -> Scope {
+        let caller = &self.runner.caller;
+        let mut scope = self.plan.scope_of_checks();
+        let mut pes = BTreeMap::new();
+        for &function in functions.iter().filter(|&&function| caller.has_count(function)) {
+            if let FunctionId::Nist(_, op) = function {
+                scope.batched.push(op);
+                pes.insert(op, caller.pe_name(function));
+            }
+        }
+        let keygen_pe = pes.remove(&Op::Keygen);
+        scope.keygen_shares_its_pe = pes.into_values().any(|pe| Some(pe) == keygen_pe);
+        scope
     }
 
     /// Runs the random cases of `subject`, and saves those of a scheme that fail.

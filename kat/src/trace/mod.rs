@@ -10,6 +10,7 @@ use std::path::Path;
 use pqcha_results::Document;
 use pqcha_results::trace::Trace;
 use pqcha_runtime::{Request, Scheme};
+use pqcha_software::algorithm::Scope;
 use pqcha_system::{FileError, Output, Planned, Protection};
 
 use crate::checks::{self, CHECKS_NAME, CheckChoice};
@@ -57,7 +58,7 @@ impl RecordTrace {
     /// Traces one of the checks beyond the vectors, with the seed, thoroughness and operations of `plan`.
     pub fn of_check(plan: &Plan, scheme: Scheme, id: u64) -> Result<Self, FileError> {
         let in_checks = |problem: Problem| problem.in_file(CHECKS_NAME);
-        let scope = plan.scope_of_checks(scheme.ops().into());
+        let scope = Scope { batched: scheme.ops().into(), ..plan.scope_of_checks() };
         let choice = CheckChoice { scope, is_simulated: true, only: Some(id) };
         let records = checks::checks(Subject::Scheme(scheme), &choice).map_err(in_checks)?;
         let trace = Self::find(CHECKS_NAME, records, plan, Some(id)).map_err(in_checks)?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use pqcha_devices::Target;
 use pqcha_devices::card::{Builder, Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_runtime::spec::{Function, PeSpec};
-use pqcha_runtime::{Options, Request, Scheme, builtin_pes};
+use pqcha_runtime::{Framing, Options, Request, Scheme, builtin_pes};
 use pqcha_software::algorithm::Trace;
 use pqcha_software::schemes::algorithm;
 
@@ -92,6 +92,44 @@ impl Job<'_> {
         self.put_at("m", 0, &message);
         self.put_at("mlen", 0, &(message.len() as u64).to_le_bytes());
         Some(0)
+    }
+
+    /// Returns the model's trace of this job's own call.
+    pub fn own_trace(&mut self) -> Trace {
+        let request = match self.function().name.as_str() {
+            "keygen" => Request::Keygen { seed: self.get("coins").into() },
+            "encaps" => {
+                Request::Encaps { pk: self.get("pk").into(), coins: self.get("buf").into() }
+            }
+            "decaps" => Request::Decaps { sk: self.get("sk").into(), ct: self.get("ct").into() },
+            "sign" => Request::Sign {
+                sk: self.get("sk").into(),
+                message: self.get("m").into(),
+                framing: self.framing(),
+                rnd: self.function().argument("rnd").map(|_| self.get("rnd").into()),
+            },
+            _ => Request::Verify {
+                pk: self.get("pk").into(),
+                sm: self.get("sm").into(),
+                framing: self.framing(),
+            },
+        };
+        self.trace(request)
+    }
+
+    fn framing(&mut self) -> Framing {
+        if self.function().argument("prefix").is_none() {
+            Framing::raw()
+        } else if *self.register("mode") == 1 {
+            Framing::Mu
+        } else {
+            Framing::Prefix(self.get("prefix"))
+        }
+    }
+
+    /// Runs the real kernel, and then spoils the first byte of the output `name` if `is_wrong`.
+    pub fn run_spoiling(&mut self, name: &str, is_wrong: bool) -> Option<i32> {
+        self.run_then(|job| job.change(name, |bytes| bytes[0] ^= u8::from(is_wrong)))
     }
 
     pub fn trace(&self, request: Request) -> Trace {

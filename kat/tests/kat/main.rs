@@ -4,8 +4,10 @@
 mod acvp;
 mod batches;
 mod broken;
+mod check_files;
 mod cuts;
 mod gallery;
+mod mistaken_files;
 mod numbers;
 mod parsers;
 mod partial_cores;

@@ -1,9 +1,7 @@
 //! Finds a mutant's place in the user's files, and puts its change into words.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-
-use pqcha_devices::cores::CoreFiles;
+use std::path::Path;
 
 use super::mutant::Mutant;
 
@@ -11,7 +9,7 @@ use super::mutant::Mutant;
 const LONGEST_QUOTE: usize = 60;
 
 pub(super) struct Location {
-    /// The file, as the user would name it.
+    /// The file, from the working folder if it lies below that.
     pub file: String,
     pub line: u32,
     pub change: String,
@@ -32,34 +30,16 @@ impl Position {
     }
 }
 
-pub(super) struct Locator<'a> {
-    /// The folder in which Yosys has run.
-    folder: &'a Path,
-    /// The one real path of each file of the core, and the name by which the user knows it.
-    files: Vec<(PathBuf, String)>,
-}
-
-impl<'a> Locator<'a> {
-    pub fn new(core: &CoreFiles, folder: &'a Path) -> Self {
-        let design = &core.design;
-        let with_real_path = |file: PathBuf| {
-            Some((fs::canonicalize(design.folder.join(&file)).ok()?, design.shown(&file)))
-        };
-        Self { folder, files: core.all().into_iter().filter_map(with_real_path).collect() }
-    }
-
-    pub fn locate(&self, mutant: &Mutant) -> Location {
-        let (path, span) = mutant.source.rsplit_once(':').unwrap_or((&mutant.source, ""));
-        let (start, end) = span.split_once('-').unwrap_or((span, ""));
-        let start = Position::parse(start).unwrap_or_default();
-        let real = fs::canonicalize(self.folder.join(path)).unwrap_or_else(|_| path.into());
-        let file = match self.files.iter().find(|(known, _)| *known == real) {
-            Some((_, shown)) => shown.clone(),
-            None => real.display().to_string(),
-        };
-        let expression = Position::parse(end).and_then(|end| quote(&real, start, end));
-        Location { file, line: start.line, change: describe(mutant, expression) }
-    }
+/// Locates `mutant`. Yosys has run in `folder`, and names each file by the link to it there.
+pub(super) fn locate(mutant: &Mutant, folder: &Path) -> Location {
+    let (path, span) = mutant.source.rsplit_once(':').unwrap_or((&mutant.source, ""));
+    let (start, end) = span.split_once('-').unwrap_or((span, ""));
+    let start = Position::parse(start).unwrap_or_default();
+    let real = fs::canonicalize(folder.join(path)).unwrap_or_else(|_| path.into());
+    let working_folder = fs::canonicalize(".").unwrap_or_default();
+    let file = real.strip_prefix(working_folder).unwrap_or(&real).display().to_string();
+    let expression = Position::parse(end).and_then(|end| quote(&real, start, end));
+    Location { file, line: start.line, change: describe(mutant, expression) }
 }
 
 /// Returns the text from `start` to `end` of the file at `path`, as far as it is on the first line.

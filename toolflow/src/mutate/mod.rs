@@ -31,7 +31,7 @@ use crate::tools::table::YOSYS;
 use crate::tools::version::{VersionedProgram, yosys_release};
 use crate::yosys::{Sources, manifest_error};
 use campaign::{Campaign, Outcome};
-use location::Locator;
+use location::locate;
 use netlists::Netlists;
 use trial::Effort;
 
@@ -115,9 +115,8 @@ pub fn mutate(
         result.longer_run = Some(LongerRun { thorough, random, caught });
     }
 
-    let locator = Locator::new(&sources.core, netlists.folder());
     for (index, (mutant, outcome)) in left.into_iter().zip(their_outcomes).enumerate() {
-        let location = locator.locate(mutant);
+        let location = locate(mutant, netlists.folder());
         let survivor = Survivor {
             file: location.file,
             line: location.line,

@@ -2,10 +2,12 @@
 //!
 //! `workspace` and `teller` are the helpers that the other modules use.
 
+mod addresses;
 mod bus;
 mod card_rules;
 mod cavp;
 mod core_files;
+mod coverage;
 mod exec;
 mod faults;
 mod hls;
@@ -14,8 +16,10 @@ mod ip;
 mod kernel;
 mod manifests;
 mod mlkem;
+mod mutate;
 mod open;
 mod outside_cores;
+mod own_testbench;
 mod parameters;
 mod partition;
 mod ring;

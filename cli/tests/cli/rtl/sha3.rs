@@ -144,3 +144,18 @@ fn time_of_first_rise(waveform: &str, name: &str) -> u64 {
     let time = before_rise.lines().rev().find_map(|line| line.strip_prefix('#'));
     time.unwrap().parse().unwrap()
 }
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_core_that_waits_for_ap_continue_is_told_the_key_for_that() {
+    let sandbox = workspace();
+    let registers = "rtl/lib/axi/pqcha_control_registers.sv";
+    let start = "if (strobes[0] && write_data[0] && !busy_q";
+    let waiting = format!("if (strobes[0] && write_data[4]) done_q <= 1'b0;\n{start} && !done_q");
+    sandbox.edit(registers, start, &waiting);
+    let kat = "kat --core rtl/sha3 --function sha3-256 --vectors-only";
+    sandbox.run(kat).exits(3).says("deadlock").says("`protocol = \"ap_ctrl_chain\"`");
+
+    sandbox.edit("rtl/sha3/core.toml", "sources = [", "protocol = \"ap_ctrl_chain\"\nsources = [");
+    sandbox.run(kat).exits(0);
+}

@@ -4,8 +4,8 @@ use pqcha_runtime::{Bytes, Error, Op, Request};
 
 use super::{Check, CheckCall, Checks, LONG_BATCH};
 
-/// A batch of this many calls takes a counter of 6 bits past its end.
-const MIDDLE_BATCH: usize = 66;
+/// The calls of a batch that is only to show how one call hands over to the next.
+const SHORT_BATCH: usize = 3;
 
 /// Where the flawed calls of a batch stand, and the name of that.
 const PATTERNS: [(&str, &[bool]); 3] = [
@@ -71,10 +71,10 @@ impl Checks {
             }
         }
         if batched.contains(&Op::Keygen) {
-            // No series makes a long batch of key generation for free, and one costs as much as all
-            // other batches. By default it is left to the other operations to pass 256.
-            let is_long = self.is_thorough() || batched.len() == 1;
-            let count = if is_long { LONG_BATCH } else { MIDDLE_BATCH };
+            // No series makes a long batch of key generation for free. If another operation has taken
+            // the same PE's count past 256, that is enough by default.
+            let is_long = self.is_thorough() || !self.scope.keygen_shares_its_pe;
+            let count = if is_long { LONG_BATCH } else { SHORT_BATCH };
             let seeds: Vec<Bytes> = (0..count).map(|_| self.bytes(seed_bytes)).collect();
             let calls = seeds.into_iter().map(|seed| CheckCall::accepted(Request::Keygen { seed }));
             self.add_batch(format!("a batch of {count} seeds"), calls.collect());
@@ -87,7 +87,7 @@ impl Checks {
         let valid = |count, keys: Keys| {
             (format!("a batch of {count} {}", keys.name()), keys, vec![None; count])
         };
-        let mut batches = vec![valid(3, Keys::Mixed), valid(3, Keys::One)];
+        let mut batches = vec![valid(SHORT_BATCH, Keys::Mixed), valid(SHORT_BATCH, Keys::One)];
         for (flaw, flaw_name) in maker.flaws(op) {
             let keys = if flaw == Flaw::Key { Keys::Mixed } else { Keys::One };
             for (pattern_name, pattern) in PATTERNS {
@@ -97,8 +97,8 @@ impl Checks {
             }
             batches.push(match flaw {
                 Flaw::Key => {
-                    let title = format!("a batch of 3 whose calls share {flaw_name}");
-                    (title, Keys::One, vec![Some(flaw); 3])
+                    let title = format!("a batch whose calls share {flaw_name}");
+                    (title, Keys::One, vec![Some(flaw); SHORT_BATCH])
                 }
                 Flaw::Input => {
                     let title = format!("a batch {}, with {flaw_name} second", Keys::Mixed.name());

@@ -25,7 +25,7 @@ const LONG_BATCH: usize = 258;
 
 /// In a series of invalid calls, a valid one stands at every multiple of this position. That puts
 /// one at the positions 64 and 256 of a batch.
-const VALID_EVERY: usize = 32;
+const VALID_EVERY: usize = 64;
 
 /// Which checks are to be made.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +36,8 @@ pub struct Scope {
     pub is_thorough: bool,
     /// The operations whose PE has a count. Only they get batches.
     pub batched: Vec<Op>,
+    /// The PE of key generation is also that of another of those operations.
+    pub keygen_shares_its_pe: bool,
 }
 
 /// The checks of one scheme, and the seeded stream from which their inputs are drawn.
