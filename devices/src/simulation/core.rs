@@ -95,8 +95,11 @@ impl Core {
     }
 
     fn build(&self) -> Result<Library, BuildError> {
-        let features =
-            Features { is_traced: self.waveform.is_some(), has_coverage: self.coverage.is_some() };
+        let features = Features {
+            is_traced: self.waveform.is_some(),
+            has_coverage: self.coverage.is_some(),
+            is_netlist: self.manifest.is_netlist,
+        };
         let library = Library::build(&self.tools, &self.manifest, features, &*self.tell)?;
         self.check_register_offsets(library.built())?;
 

@@ -66,6 +66,18 @@ impl Inquiry<'_> {
         model.perform(request).is_ok_and(|reply| self.gave_reply(&reply))
     }
 
+    /// Tells whether each of the suspect's outputs is a value that the right algorithm computes on its
+    /// way. Nearly any fault makes a decapsulation give its rejection secret, so that proves none.
+    pub fn gave_intermediate_value(&self) -> bool {
+        let Ok((reply, trace)) = self.model().trace(self.request) else { return false };
+        let is_traced = |output: Bytes| {
+            trace.values().iter().any(|(name, _)| trace.byte_string(name) == Some(&output))
+        };
+        let outputs = reply.fields();
+        !outputs.is_empty()
+            && outputs.iter().all(|(name, _)| self.output(name).is_some_and(is_traced))
+    }
+
     /// Tells whether the suspect has accepted the call's input.
     pub fn has_accepted(&self) -> bool {
         match self.suspect {

@@ -14,10 +14,6 @@ pub(super) fn find(inquiry: &Inquiry<'_>) -> Option<String> {
     if let Some(description) = mistaken_input(inquiry) {
         return Some(describe(description));
     }
-    // Nearly any fault makes a decapsulation give its rejection secret, so that secret proves none.
-    if is_intermediate_value(inquiry) {
-        return None;
-    }
     // A whole record can show that a file is of another revision. One call of a PE cannot tell a
     // revision from the one slip in which it differs there, so the slip is the safer thing to name.
     let in_model = || mistaken_model(inquiry).map(describe);
@@ -54,17 +50,6 @@ fn mistaken_model(inquiry: &Inquiry<'_>) -> Option<String> {
     let made =
         mistakes.find(|mistake| inquiry.is_explained_by(&*mistake.result, inquiry.request))?;
     Some(made.description)
-}
-
-/// Tells whether each of the suspect's outputs is a value that the right algorithm computes on its way.
-fn is_intermediate_value(inquiry: &Inquiry<'_>) -> bool {
-    let Ok((reply, trace)) = inquiry.model().trace(inquiry.request) else { return false };
-    let is_traced = |output: Bytes| {
-        trace.values().iter().any(|(name, _)| trace.byte_string(name) == Some(&output))
-    };
-    let outputs = reply.fields();
-    !outputs.is_empty()
-        && outputs.iter().all(|(name, _)| inquiry.output(name).is_some_and(is_traced))
 }
 
 /// Returns `request` as a PE sees it that never reads its random buffer.

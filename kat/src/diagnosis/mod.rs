@@ -63,9 +63,11 @@ pub(crate) fn diagnose(
     };
     for &suspect in suspects {
         let inquiry = &Inquiry { scheme, record, step, request, suspect, is_close };
-        let cause = mistakes::find(inquiry)
-            .or_else(|| order::find(inquiry, &right))
-            .or_else(|| symptoms::find(inquiry, &right));
+        let mut cause = None;
+        if !inquiry.gave_intermediate_value() {
+            cause = mistakes::find(inquiry).or_else(|| order::find(inquiry, &right));
+        }
+        let cause = cause.or_else(|| symptoms::find(inquiry, &right));
         failure.diagnosis.extend(cause);
     }
 }

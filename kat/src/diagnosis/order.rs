@@ -99,14 +99,16 @@ fn in_inputs_too(inquiry: &Inquiry<'_>) -> Option<Vec<(Disorder, String)>> {
             }
         }
     }
-    candidates.par_iter().find_map_first(|(disorder, name, request)| {
+    let explanations = candidates.par_iter().filter_map(|(disorder, name, request)| {
         let reply = inquiry.model().perform(request).ok()?;
         let mut findings = vec![(*disorder, name.to_string())];
         if !inquiry.gave_reply(&reply) {
             findings.extend(in_outputs(inquiry, &reply).filter(|found| !found.is_empty())?);
         }
         Some(findings)
-    })
+    });
+    // The explanation with the fewest parts is the likeliest.
+    explanations.collect::<Vec<_>>().into_iter().min_by_key(Vec::len)
 }
 
 /// Lists what may have been misread: all inputs, as a bus does it. A close inquiry also tries each

@@ -96,13 +96,10 @@ impl<'a> Campaign<'a> {
             .iter()
             .map(|&subject| Trial { subject, effort, cancel: self.cancel })
             .collect();
-        let baselines = self.baselines(&trials)?;
         (self.listener.on_progress)("building the netlist with the mutants");
         let core =
             BuiltCore::new(self.netlists.with_mutants.clone(), false).map_err(ToolError::from)?;
-        for trial in &trials {
-            trial.confirm(&core)?;
-        }
+        let baselines = self.baselines(&trials, &core)?;
 
         let judge =
             Judge { core: &core, trials: &trials, baselines: &baselines, prover: &self.prover };
@@ -119,8 +116,12 @@ impl<'a> Campaign<'a> {
         Ok(outcomes.into_iter().flatten().collect())
     }
 
-    /// Runs the watched netlist on each subject whose baseline the cache lacks.
-    fn baselines(&self, trials: &[Trial<'_>]) -> Result<Vec<Baseline>, MutateError> {
+    /// Runs the core without a mutant on each subject whose baseline the cache lacks.
+    fn baselines(
+        &self,
+        trials: &[Trial<'_>],
+        with_mutants: &BuiltCore,
+    ) -> Result<Vec<Baseline>, MutateError> {
         let entry = &self.netlists.entry;
         let file_of =
             |trial: &Trial<'_>| self.file_name("baseline", &(trial.effort, trial.subject.name()));
@@ -135,7 +136,7 @@ impl<'a> Campaign<'a> {
             (self.listener.on_progress)("testing the core without a mutant");
             on_all_cores(
                 &open,
-                |&index| trials[index].baseline(&watched),
+                |&index| trials[index].baseline(&watched, with_mutants),
                 |&index, baseline| {
                     entry
                         .write_json(&file_of(&trials[index]), &baseline)

@@ -64,25 +64,30 @@ pub(super) struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Runs the `watched` netlist, which must pass.
-    pub fn baseline(&self, watched: &BuiltCore) -> Result<Baseline, MutateError> {
-        let coverage = Arc::new(Coverage::of_all_runs());
+    /// Runs both netlists with no mutant on. Each must pass, and in the same cycles.
+    pub fn baseline(
+        &self,
+        watched: &BuiltCore,
+        with_mutants: &BuiltCore,
+    ) -> Result<Baseline, MutateError> {
         let plan = self.plan();
+        let coverage = Arc::new(Coverage::of_all_runs());
         let summary =
             self.run(watched, Conditions::default(), 0, Some(Arc::clone(&coverage)), &plan)?;
         self.require_pass(&summary)?;
         let report = coverage.finish().map_err(|error| ToolError::Tool(error.to_string()))?;
-        Ok(Baseline {
+        let baseline = Baseline {
             excited: excited_mutants(&report).into_iter().collect(),
             cycles: digest_of_cycles(&summary),
             longest_call: all_cycles(&summary).max().unwrap_or(0),
-        })
-    }
-
-    /// Fails unless the netlist `with_mutants` passes its first records while none is turned on.
-    pub fn confirm(&self, with_mutants: &BuiltCore) -> Result<(), MutateError> {
-        let summary = self.run(with_mutants, Conditions::default(), 0, None, &self.short_plan())?;
-        self.require_pass(&summary)
+        };
+        if self.examine(with_mutants, 0, &baseline)? != Finding::Nothing {
+            let cause = "the netlist with the mutants differs from the core while no mutant is on";
+            return Err(
+                ToolError::Tool(format!("{cause}, so Yosys or Verilator is at fault")).into()
+            );
+        }
+        Ok(baseline)
     }
 
     /// Tells whether the first few records catch the mutant with `number`.

@@ -85,6 +85,8 @@ pub struct Manifest {
     /// Parameters from the command line or a sweep file, in the order in which they were set.
     overrides: Vec<Override>,
     is_built_in: bool,
+    /// Whether its sources are a netlist that Yosys has written.
+    pub(crate) is_netlist: bool,
     /// The keys as they are written, except that a chosen preset has been merged into `parameters`.
     keys: Keys,
     /// The file's path and text, from which an error gets its line.

@@ -54,6 +54,7 @@ impl Manifest {
             function_spans: functions.spans,
             overrides: Vec::new(),
             is_built_in: false,
+            is_netlist: false,
             keys,
             text,
         })

@@ -44,7 +44,8 @@ impl Manifest {
         manifest.retain(|key, _| !REPLACED_KEYS.contains(&key));
         insert_paths(&mut manifest, "sources", sources);
         manifest.insert("data".into(), Value::Array(Vec::new()));
-        Self::parse(Settings::new(&folder.join(FILE_NAME), manifest.to_string()))
+        let text = Settings::new(&folder.join(FILE_NAME), manifest.to_string());
+        Ok(Self { is_netlist: true, ..Self::parse(text)? })
     }
 }
 

@@ -42,13 +42,15 @@ const FOR_SLOW_CODE: &str = "-O0";
 /// Each compilation reads the same large headers, so files are joined up to this many bytes.
 const UNIT_BYTES: u64 = 1 << 20;
 
-/// What a library can do beyond simulating. Each of these slows it down.
+/// What is special about a library. Each of these slows it down.
 #[derive(Clone, Copy, Default)]
 pub struct Features {
     /// It can write a waveform.
     pub is_traced: bool,
     /// It counts how often each block of code runs, and each bit toggles.
     pub has_coverage: bool,
+    /// It is built from a netlist that Yosys has written.
+    pub is_netlist: bool,
 }
 
 /// What one run of the compiler turns into an object file.

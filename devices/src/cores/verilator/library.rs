@@ -37,6 +37,10 @@ const FOR_WAVEFORMS: &str =
 /// and leaves larger memories out.
 const FOR_COVERAGE: &str = "--coverage-line --coverage-toggle --coverage-max-width 2048";
 
+/// Verilator 5.052's data-flow optimiser turns a netlist of our ML-KEM core into a model that gives
+/// wrong answers, so netlists are built without it.
+const FOR_NETLISTS: &str = "-fno-dfg";
+
 /// A core that is ready to be loaded.
 pub struct Built {
     /// The path of the shared library, in the cache.
@@ -148,6 +152,9 @@ impl<'a> Build<'a> {
 
 fn arguments(design: &Design, features: Features) -> Vec<OsString> {
     let mut arguments: Vec<_> = FOR_SIMULATION.split(' ').map(OsString::from).collect();
+    if features.is_netlist {
+        arguments.push(FOR_NETLISTS.into());
+    }
     if features.has_coverage {
         arguments.extend(FOR_COVERAGE.split(' ').map(OsString::from));
     }

@@ -64,7 +64,9 @@ fn run_start(name: &str, fault: Fault, registers: &[u64], memory: &Memory) -> i3
                 Fault::IndexBits(bits) => call % (1 << bits),
                 _ => call,
             };
-            *address += index * buffer.size.resolve(scalar).unwrap().next_multiple_of(64) as u64;
+            let room = buffer.room.as_ref().map_or(0, |room| room.resolve(scalar).unwrap());
+            let item = room.max(buffer.size.resolve(scalar).unwrap());
+            *address += index * item.next_multiple_of(64) as u64;
         }
         let ending = HostedKernel::new(pe(name).id).unwrap().run(&own, memory).unwrap();
         let Ending::Return(status) = ending else { unreachable!() };

@@ -116,7 +116,7 @@ fn generating(job: &mut Job<'_>, is_wrong: fn(i64, i64) -> bool) -> Option<i32> 
 
 fail_a_check! {
     compress_that_rounds_one_value_of_v_wrongly: "kyber3_enc", ["beside the thresholds of Compress", "look at how Compress rounds"],
-        |job| { let is_met = job.own_trace().coefficients("v").contains(&3225); job.run_spoiling("ct", is_met) };
+        |job| { let is_met = job.own_trace().coefficients("v").contains(&3224); job.run_spoiling("ct", is_met) };
     compress_that_rounds_one_value_of_u_wrongly: "kyber2_enc", ["beside the thresholds of Compress"],
         |job| { let is_met = job.own_trace().coefficients("u").contains(&3328); job.run_spoiling("ct", is_met) };
     decompress_that_truncates_u: "kyber2_dec", ["look at how Decompress rounds"],

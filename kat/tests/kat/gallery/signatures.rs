@@ -32,10 +32,10 @@ wrong_pes! {
     no_check_of_the_order_of_hints: "mldsa44_verify", Checks, ["hints out of order", "with malformed hints"],
         |job| mending_hints(job, |hints, counts| hints[..counts[0].into()].sort());
     no_check_for_a_repeated_hint: "mldsa44_verify", Checks, ["a hint that is repeated"],
-        |job| mending_hints(job, |hints, counts| if counts[0] > 1 && hints[0] == hints[1] {
+        |job| mending_hints(job, |hints, counts| if counts[3] > 1 && counts.iter().all(|&count| count != 1) && hints[0] == hints[1] {
             hints.rotate_left(1);
             hints[79] = 0;
-            counts.iter_mut().for_each(|count| *count -= 1);
+            counts.iter_mut().for_each(|count| *count = count.saturating_sub(1));
         });
     no_check_of_unused_hints: "mldsa44_verify", Checks, ["unused hint that is not zero"],
         |job| mending_hints(job, |hints, counts| hints[counts[3].into()..].fill(0));
