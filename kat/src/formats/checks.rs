@@ -1,7 +1,7 @@
 //! pqcha's own file of checks beyond the vectors, which `generate --checks` writes.
 //!
 //! Each call is a paragraph of `key = value` lines. It begins with `count` and ends with `result`, so
-//! no cut goes unnoticed. The calls of one check have the same `count`. `docs/reference/formats.md`
+//! no cut goes unnoticed. The calls of one check have the same `count`. `docs/reference/checks.md`
 //! lists the keys.
 
 use std::io::{self, Write};

@@ -1,4 +1,4 @@
-//! The checks as files that Verilog's `$readmemh` loads. `docs/reference/formats.md` describes them.
+//! The checks as files that Verilog's `$readmemh` loads. `docs/reference/checks.md` describes them.
 
 use std::path::Path;
 
