@@ -134,10 +134,11 @@ fn c_that_never_returns_meets_its_deadline() {
 
 #[test]
 fn what_the_c_prints_stays_out_of_the_result() {
-    let workspace = planted("int puts(const char *); puts(\"hi\");");
+    let workspace = planted("int puts(const char *); puts(\"ahoy\");");
     let ran = kat(&workspace, "--json --vectors-only").exits(0);
     assert_eq!(ran.counts(), [3, 0, 0]);
-    assert_eq!(ran.err.matches("hi\n").count(), 3);
+    // Instances run side by side, so another's text can come before a line's end.
+    assert_eq!(ran.err.matches("ahoy").count(), 3);
 }
 
 #[test]
