@@ -49,8 +49,9 @@ fn two_pointers_that_share_their_upper_half_are_caught() {
 
 #[test]
 #[ignore = "needs Verilator"]
-fn two_crossed_bits_are_caught() {
-    let crossed = "{arguments[0][63:24], arguments[0][22], arguments[0][23], arguments[0][21:0]}";
+fn two_crossed_bytes_are_caught() {
+    let crossed =
+        "{arguments[0][63:32], arguments[0][23:16], arguments[0][31:24], arguments[0][15:0]}";
     let sandbox = copier_with(crossed, "arguments[1]");
     copy(&sandbox, "").exits(3).says("with --addresses ");
 }
