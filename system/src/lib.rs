@@ -25,6 +25,6 @@ pub use error::{FileError, cannot_read, cannot_write};
 pub use input::{decode, json, settings};
 pub use output::{
     Output, OutputKind, Planned, Privacy, Protection, Recognition, check_distinct, first_bytes,
-    is_stdout, names_folder, write_set,
+    is_stdout, names_folder, replace_set, write_set,
 };
 pub use quoting::{csv_text, excerpt, printable, shell_word};

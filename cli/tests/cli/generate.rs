@@ -84,6 +84,16 @@ fn the_hex_files_hold_the_values_of_the_text_file() {
 }
 
 #[test]
+fn hex_files_of_another_scheme_are_removed_unless_they_were_renamed() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate kyber512 --checks --format hex -o mem").exits(0);
+    sandbox.write("mem/kept.hex", sandbox.read("mem/decaps_ss.hex"));
+    sandbox.run("generate dilithium2 --checks --format hex -o mem").exits(0);
+    assert!(sandbox.path("mem/kept.hex").exists());
+    assert!(!sandbox.path("mem/decaps_ss.hex").exists());
+}
+
+#[test]
 fn options_that_do_not_go_with_the_checks_exit_2_and_write_nothing() {
     let sandbox = Sandbox::new();
     for (arguments, cause) in [

@@ -28,10 +28,18 @@ pub struct Conditions {
     /// The most cycles that one call may take, in place of the manifest's limit.
     #[serde(skip)]
     pub max_cycles: Option<u64>,
-    /// Whether each job also runs with stalls, at other addresses and from other power-ups, and must
-    /// give the same result.
+    /// The further runs that each job gets, if any. They must all give its result.
     #[serde(skip)]
-    pub cross_check: bool,
+    pub repeats: Option<Repeats>,
+}
+
+/// The runs on new instances with which a job is cross-checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeats {
+    /// One run with stalls.
+    WithStalls,
+    /// Runs at other addresses, with stalls, from other power-ups, and with bus errors.
+    All,
 }
 
 impl Default for Conditions {
@@ -43,7 +51,7 @@ impl Default for Conditions {
             addresses: None,
             bus_error: None,
             max_cycles: None,
-            cross_check: false,
+            repeats: None,
         }
     }
 }

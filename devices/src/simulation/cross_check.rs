@@ -3,7 +3,7 @@
 use pqcha_runtime::{Breach, Error};
 
 use super::buffers::Difference;
-use super::conditions::{Addresses, BusError, Conditions, Direction, PowerUp};
+use super::conditions::{Addresses, BusError, Conditions, Direction, PowerUp, Repeats};
 use super::fault::{Fault, fault_in_cycle};
 use super::job::{FinishedJob, Job};
 use super::simulator::{Dut, Simulator};
@@ -18,7 +18,8 @@ const EXTRA_CYCLES: u64 = 100_000;
 
 /// Runs `job` calmly: without stalls or bus errors, on an instance that has powered up with zeros.
 /// Then it compares runs at other addresses, with stalls, and from other power-up states with that.
-/// If the manifest says how the core answers a bus error, it checks that too.
+/// If the manifest says how the core answers a bus error, it checks that too. With
+/// [`Repeats::WithStalls`], there is only one further run.
 ///
 /// # Errors
 /// A difference, like any other fault of the core, is an [`Error::Hardware`].
@@ -30,6 +31,9 @@ pub(super) fn cross_check(dut: Dut, conditions: Conditions, job: &Job) -> Result
     calm.max_cycles = Some(SLOWDOWN_LIMIT * calm_run.cycles.total + EXTRA_CYCLES);
 
     let check = CrossCheck { dut, calm, job, calm_run };
+    if conditions.repeats == Some(Repeats::WithStalls) {
+        return check.with_stalls(STALL_SEEDS[0]);
+    }
     for addresses in Addresses::ALL {
         check.with_addresses(addresses)?;
     }

@@ -42,7 +42,7 @@ mod worker;
 
 pub(crate) use self::core::Core;
 pub use self::core::Tell;
-pub use conditions::{Addresses, BusError, Conditions, Direction, PowerUp};
+pub use conditions::{Addresses, BusError, Conditions, Direction, PowerUp, Repeats};
 #[cfg(target_os = "linux")]
 pub(crate) use on_card::logic_factories;
 pub(crate) use on_card::rtl_card;

@@ -86,7 +86,7 @@ impl Worker {
                 Some(simulator) => simulator,
                 None => powered_up.insert(Simulator::new(dut, self.conditions, waveform.clone())?),
             };
-            let job_to_check = if self.conditions.cross_check { Some(job.clone()) } else { None };
+            let job_to_check = self.conditions.repeats.map(|_| job.clone());
             let result = simulator.run(job);
             if let Some(waveform) = &waveform
                 && let Some(start_cycle) = simulator.start_cycle()

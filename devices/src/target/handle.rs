@@ -22,6 +22,8 @@ pub enum Probe {
     /// The call also runs with stalls and from other power-ups. A difference between the results is
     /// an [`Error::Hardware`].
     CrossChecked,
+    /// The call also runs once with stalls. That costs far less than a whole cross-check.
+    Stalled,
 }
 
 /// What a target has beyond its executor if it is a simulation.
@@ -32,6 +34,8 @@ pub(super) struct Simulation {
     pub calm: Executor,
     /// The executor for [`Probe::CrossChecked`].
     pub cross_checking: Executor,
+    /// The executor for [`Probe::Stalled`].
+    pub stalling: Executor,
     pub cores: Vec<Arc<Core>>,
 }
 
@@ -158,6 +162,7 @@ impl Target {
         match (&self.simulation, probe) {
             (Some(simulation), Probe::Calm) => Some(&simulation.calm),
             (Some(simulation), Probe::CrossChecked) => Some(&simulation.cross_checking),
+            (Some(simulation), Probe::Stalled) => Some(&simulation.stalling),
             _ => self.executor(),
         }
     }
@@ -195,6 +200,7 @@ impl Target {
         if let Some(simulation) = &self.simulation {
             results.push(simulation.calm.give_back());
             results.push(simulation.cross_checking.give_back());
+            results.push(simulation.stalling.give_back());
         }
         for result in results {
             result?;

@@ -11,7 +11,7 @@ use super::handle::{Simulation, Target};
 use super::setup::Setup;
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::Tools;
-use crate::simulation::{Conditions, Core, rtl_card};
+use crate::simulation::{Conditions, Core, Repeats, rtl_card};
 
 /// Opens a simulation with `instance_count` instances of each core of `setup`.
 pub(super) fn open(
@@ -40,16 +40,17 @@ pub(super) fn open_cores(
 
     let conditions = setup.conditions;
     // The waveform of a cross-checked call should show it under the user's conditions.
-    let mut checking = if setup.waveform.is_some() { conditions } else { conditions.calm() };
-    checking.cross_check = true;
+    let checked = if setup.waveform.is_some() { conditions } else { conditions.calm() };
+    let repeating = |repeats| executor_under(Conditions { repeats: Some(repeats), ..checked });
     // The cycles of these calls are compared, so each is a start of its own, at the same addresses.
     let mut one_by_one = options.calling;
     one_by_one.batch = NonZeroUsize::MIN;
 
     let calm = executor_under(conditions.calm())?.with_calling(one_by_one);
-    let cross_checking = executor_under(checking)?.with_calling(one_by_one);
+    let cross_checking = repeating(Repeats::All)?.with_calling(one_by_one);
+    let stalling = repeating(Repeats::WithStalls)?.with_calling(one_by_one);
     let plain = executor_under(conditions)?;
-    Ok(Target::simulated(plain, Simulation { conditions, calm, cross_checking, cores }))
+    Ok(Target::simulated(plain, Simulation { conditions, calm, cross_checking, stalling, cores }))
 }
 
 /// Reads the cores of `setup`. If the user has named a core or set a parameter, it builds them too,

@@ -1,40 +1,72 @@
 //! The checks that only a simulation can make.
 
 use pqcha_devices::Probe;
-use pqcha_runtime::{Bytes, Request, Scheme};
+use pqcha_runtime::{Bytes, Op, Request, Scheme};
 use pqcha_software::algorithm::{Scope, flipped};
 
 use super::random;
 use crate::problem::Problem;
 use crate::record::{Manner, Record, Step};
 
+/// The calls of a batch under stalls. Two show the hand-over, and many fill the core's queues.
+const STALLED_CALLS: u64 = 2;
+const THOROUGH_STALLED_CALLS: u64 = 20;
+
 /// Makes them from random cases. Such a case has the three operations, and then a damaged input.
 pub(super) fn records(scheme: Scheme, scope: &Scope) -> Result<Vec<Record>, Problem> {
-    let first_case = random::case(scheme, scope.seed, 0)?.steps;
-    let second_case = random::case(scheme, scope.seed, 1)?.steps;
-    let timing = first_case.iter().find_map(|step| match step.question.request() {
-        Some(Request::Decaps { sk, ct }) if scheme.shape().has_implicit_rejection => {
-            Some(rejection_timing(scheme, sk, ct))
-        }
-        _ => None,
-    });
-
-    // In a thorough run, a PE with a count gets a batch of two, in which one call overlaps the next.
-    let mut steps = Vec::new();
-    for ((first, second), op) in first_case.into_iter().zip(second_case).zip(scheme.ops()) {
-        steps.push(first);
-        if scope.is_thorough && scope.batched.contains(&op) {
-            steps.push(second);
-        }
-    }
+    // In a thorough run, a PE with a count gets a batch of two under all conditions.
+    let calls_of = |op| if scope.is_thorough && scope.batched.contains(&op) { 2 } else { 1 };
     let cross_check = Record {
-        steps,
+        steps: random_calls(scheme, scope.seed, calls_of)?,
         title: Some("one case with stalls, at other addresses and from other power-ups".into()),
         probe: Probe::CrossChecked,
         manner: Manner::Batch,
         ..Record::default()
     };
-    Ok([cross_check].into_iter().chain(timing).collect())
+    let timing = cross_check.steps.iter().find_map(|step| match step.question.request() {
+        Some(Request::Decaps { sk, ct }) if scheme.shape().has_implicit_rejection => {
+            Some(rejection_timing(scheme, sk, ct))
+        }
+        _ => None,
+    });
+    let mut records = vec![cross_check];
+    records.extend(timing);
+    if !scope.batched.is_empty() {
+        records.push(stalled_batches(scheme, scope)?);
+    }
+    Ok(records)
+}
+
+/// Takes `calls_of` each operation from the first random cases, one operation after the other.
+fn random_calls(
+    scheme: Scheme,
+    seed: u64,
+    calls_of: impl Fn(Op) -> u64,
+) -> Result<Vec<Step>, Problem> {
+    let most = scheme.ops().into_iter().map(&calls_of).max().unwrap_or(0);
+    let mut by_operation = scheme.ops().map(|op| (op, Vec::new()));
+    for number in 0..most {
+        let case = random::case(scheme, seed, number)?;
+        for (step, (op, steps)) in case.steps.into_iter().zip(&mut by_operation) {
+            if number < calls_of(*op) {
+                steps.push(step);
+            }
+        }
+    }
+    Ok(by_operation.into_iter().flat_map(|(_, steps)| steps).collect())
+}
+
+/// Makes the check that one call of a batch hands over to the next while the bus stalls.
+fn stalled_batches(scheme: Scheme, scope: &Scope) -> Result<Record, Problem> {
+    let count = if scope.is_thorough { THOROUGH_STALLED_CALLS } else { STALLED_CALLS };
+    let calls_of = |op| if scope.batched.contains(&op) { count } else { 0 };
+    Ok(Record {
+        steps: random_calls(scheme, scope.seed, calls_of)?,
+        title: Some(format!("a batch of {count} with stalls")),
+        probe: Probe::Stalled,
+        manner: Manner::Batch,
+        ..Record::default()
+    })
 }
 
 /// Makes the check that a rejection takes no other time than a success. The first call only warms

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use pqcha_runtime::{Error, Refusal};
+use pqcha_runtime::{Error, Refusal, Request};
 
-use crate::record::{Answer, Question, key_of, with_key};
+use crate::record::{Answer, Question, with_key};
 
 /// The calls of one start, each with the refusal that it must get.
 pub(crate) type BatchCalls = Arc<[(Question, Option<Refusal>)]>;
@@ -19,7 +19,7 @@ pub(crate) struct PlaceInBatch {
 impl PlaceInBatch {
     /// Says what may have made the call give `result` here, though it is right alone.
     pub fn explain(&self, result: &Result<Answer, Error>) -> Vec<String> {
-        let key = |index: usize| key_of(self.calls[index].0.request()?);
+        let key = |index: usize| self.calls[index].0.request()?.key();
         let count = self.calls.len();
         let keys = if key(0).is_none() {
             ""
@@ -44,12 +44,12 @@ impl PlaceInBatch {
             answer.refusal.is_none() && question.ask_model().is_ok_and(|right| right == *answer)
         };
         let has_same_key =
-            |(other, _): &(Question, _)| other.request().and_then(key_of) == key_of(request);
+            |(other, _): &(Question, _)| other.request().and_then(Request::key) == request.key();
 
         // The first call and the one before are those whose key a core is likely to keep.
         for index in [0, self.index.checked_sub(1)?] {
             let (other, _) = &earlier[index];
-            if let Some(key) = other.request().and_then(key_of)
+            if let Some(key) = other.request().and_then(Request::key)
                 && is_answer_to(&Question::Nist(scheme, with_key(request, key)))
             {
                 return Some(format!(
@@ -58,7 +58,10 @@ impl PlaceInBatch {
                 ));
             }
         }
-        if let Some(index) = earlier.iter().position(|(other, _)| is_answer_to(other)) {
+        // A signature that is wrongly accepted gives its own message, which an earlier call may have too.
+        if refusal.is_none()
+            && let Some(index) = earlier.iter().position(|(other, _)| is_answer_to(other))
+        {
             return Some(format!(
                 "it gives the answer of index {index}: an address does not move on"
             ));

@@ -31,6 +31,7 @@ use crate::summary::{Blame, Failure};
 pub(crate) use batch::{BatchCalls, PlaceInBatch};
 use inquiry::{Inquiry, Suspect};
 pub(crate) use pattern::{Trial, describe as describe_pattern};
+pub(crate) use symptoms::takes_input_for_valid;
 
 /// Fills in the part and the diagnosis of `failure`, which came of `step` with `result`. A
 /// diagnosis that `is_close` tries more mistakes.

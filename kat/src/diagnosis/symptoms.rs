@@ -2,8 +2,10 @@
 
 use pqcha_runtime::{Reply, Request};
 use pqcha_software::algorithm::{Evidence, Symptom};
+use pqcha_software::schemes::algorithm;
 
 use super::inquiry::{Inquiry, Suspect};
+use crate::record::{Answer, Question, Step};
 
 /// `right` is the model's answer.
 pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
@@ -33,6 +35,19 @@ pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
         );
     }
     Some(sentence)
+}
+
+/// Tells whether `answer` is what `step`, whose input is invalid, would get if that were valid.
+pub(crate) fn takes_input_for_valid(step: &Step, answer: &Answer) -> bool {
+    if step.refusal.is_some() {
+        return answer.refusal.is_none();
+    }
+    let &Question::Nist(scheme, ref request) = &step.question else { return false };
+    let model = algorithm(scheme);
+    let Ok(expected) = &model.perform(request) else { return false };
+    let actual_output = &|name: &str| answer.output(name).cloned();
+    let evidence = Evidence { request, expected, actual_output, secret_key: None };
+    model.symptom(&evidence).is_some_and(|symptom| symptom.takes_input_for_valid)
 }
 
 /// Recognises keys that belong together, and are not those of the seed.

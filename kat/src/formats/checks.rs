@@ -1,8 +1,8 @@
 //! pqcha's own file of checks beyond the vectors, which `generate --checks` writes.
 //!
-//! Each call is a paragraph of `key = value` lines. It begins with `count` and ends with `result`, so
-//! no cut goes unnoticed. The calls of one check have the same `count`. `docs/reference/checks.md`
-//! lists the keys.
+//! Each call is a paragraph of `key = value` lines. It begins with `count` and ends with `result`, so a
+//! cut within a check is noticed. The calls of one check have the same `count`.
+//! `docs/reference/checks.md` lists the keys.
 
 use std::io::{self, Write};
 

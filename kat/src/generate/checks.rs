@@ -26,8 +26,7 @@ pub struct CheckSet {
 impl CheckSet {
     /// Makes the checks that `kat` makes with `seed`, for three PEs that each have a count.
     pub fn new(scheme: Scheme, seed: u64, is_thorough: bool) -> Result<Self, FileError> {
-        let scope =
-            Scope { seed, is_thorough, batched: scheme.ops().into(), keygen_shares_its_pe: false };
+        let scope = Scope { seed, is_thorough, batched: scheme.ops().into(), is_one_pe: false };
         let choice = CheckChoice { scope, is_simulated: false, only: None };
         let build = || -> Result<Vec<_>, Problem> {
             let pending: Vec<_> =
@@ -53,10 +52,10 @@ impl CheckSet {
         Ok(())
     }
 
-    /// Writes the files for Verilog's `$readmemh` into `folder`.
+    /// Writes the files for Verilog's `$readmemh` into `folder`, in place of any older ones.
     pub fn write_hex(&self, folder: &Path, protection: &Protection) -> Result<(), FileError> {
         let records: Vec<_> = self.checks.iter().map(|(record, _)| record).collect();
-        pqcha_system::write_set(&memories::files(self.scheme, &records, folder), protection)?;
-        Ok(())
+        let files = memories::files(self.scheme, &records, folder);
+        pqcha_system::replace_set(folder, &files, protection, memories::name_in_header)
     }
 }

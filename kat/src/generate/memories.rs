@@ -17,6 +17,15 @@ const KIND: OutputKind = OutputKind {
     recognition: Recognition::ByContent(|path| first_bytes(path, 64).starts_with(MARK.as_bytes())),
 };
 
+/// Returns the name that pqcha gave to the hex file at `path`, if it wrote that file.
+pub(super) fn name_in_header(path: &Path) -> Option<String> {
+    let start = first_bytes(path, 128);
+    let start = String::from_utf8_lossy(&start);
+    let (scheme_and_file, _size) = start.strip_prefix(MARK)?.split_once(':')?;
+    let (_scheme, file) = scheme_and_file.split_once(' ')?;
+    Some(format!("{file}.hex"))
+}
+
 /// The values whose length differs from call to call.
 const OF_ANY_LENGTH: [&str; 4] = ["m", "sm", "prefix", "rnd"];
 

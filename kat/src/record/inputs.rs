@@ -38,17 +38,6 @@ pub(crate) fn inputs_mut(request: &mut Request) -> Vec<(&'static str, &mut Bytes
     }
 }
 
-/// Returns the key that `request` uses. Key generation uses none.
-pub(crate) fn key_of(request: &Request) -> Option<&Bytes> {
-    match request {
-        Request::Encaps { pk: key, .. }
-        | Request::Verify { pk: key, .. }
-        | Request::Decaps { sk: key, .. }
-        | Request::Sign { sk: key, .. } => Some(key),
-        _ => None,
-    }
-}
-
 /// Returns `request` with `key` in place of the one that it uses.
 pub(crate) fn with_key(request: &Request, key: &Bytes) -> Request {
     let mut request = request.clone();

@@ -15,7 +15,7 @@ use pqcha_devices::Probe;
 use pqcha_software::algorithm::Aim;
 
 pub(crate) use chain::{Chain, next_length};
-pub(crate) use inputs::{inputs, inputs_mut, key_of, with_key};
+pub(crate) use inputs::{inputs, inputs_mut, with_key};
 pub(crate) use question::{Answer, Question};
 pub(crate) use step::{Expected, Inexpressible, Mismatch, Step, View};
 pub(crate) use subject::FunctionId;

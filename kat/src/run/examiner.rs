@@ -7,8 +7,9 @@ use pqcha_devices::Probe;
 use pqcha_runtime::Error;
 
 use super::caller::{Caller, Response};
-use crate::diagnosis::{Trial, describe_pattern, diagnose};
+use crate::diagnosis::{Trial, describe_pattern, diagnose, takes_input_for_valid};
 use crate::limits;
+use crate::plan::Plan;
 use crate::record::{FunctionId, Record, Step};
 use crate::summary::{Blame, Failure, Outcome};
 
@@ -21,15 +22,16 @@ struct History {
     /// The suspicion that its first failure has raised, once it has had one. A later failure with
     /// another suspicion may have the same cause, so that suspicion is not voiced.
     first_suspicion: Option<Option<&'static str>>,
-    /// It has failed for a reason that would blur the pattern of a series: on the vectors, or only
-    /// within a batch.
+    /// It has failed for a reason that would blur the pattern of a series: on the vectors, only within
+    /// a batch, or otherwise than by taking an invalid input for valid.
     is_blurred: bool,
     /// The checks of each series that have run, by the name of the series.
     series: BTreeMap<&'static str, Vec<Trial>>,
 }
 
-#[derive(Default)]
 pub(super) struct Examiner {
+    /// The run is of one record. A suspicion holds only after the earlier checks, so none is voiced.
+    is_of_one_record: bool,
     histories: BTreeMap<FunctionId, History>,
 }
 
@@ -43,6 +45,10 @@ pub(super) struct JudgedCall<'a> {
 }
 
 impl Examiner {
+    pub fn new(plan: &Plan) -> Self {
+        Self { is_of_one_record: plan.record.is_some(), histories: BTreeMap::new() }
+    }
+
     /// Takes note of `outcome`, and adds a diagnosis to it if it is among the first failures.
     pub fn examine(&mut self, caller: &Caller<'_>, call: &JudgedCall<'_>, outcome: &mut Outcome) {
         let history = self.histories.entry(call.step.function()).or_default();
@@ -50,13 +56,16 @@ impl Examiner {
             && matches!(outcome, Outcome::Passed | Outcome::Failed(_))
         {
             let trial = Trial { place, has_failed: !matches!(outcome, Outcome::Passed) };
+            let answer = call.response.result.as_ref();
+            history.is_blurred |= trial.has_failed
+                && !answer.is_ok_and(|answer| takes_input_for_valid(call.step, answer));
             history.series.entry(place.series).or_default().push(trial);
         }
         let Outcome::Failed(failure) = outcome else { return };
         if failure.field == Failure::CYCLES {
             return;
         }
-        let suspicion = call.record.aim.suspicion;
+        let suspicion = call.record.aim.suspicion.filter(|_| !self.is_of_one_record);
         let mut is_first_suspicion = true;
         if failure.blame != Blame::File {
             is_first_suspicion = *history.first_suspicion.get_or_insert(suspicion) == suspicion;

@@ -1,10 +1,9 @@
 //! Runs the checks and the random cases, on the PEs that the vectors were for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use pqcha_runtime::Op;
 use pqcha_software::algorithm::Scope;
 use pqcha_system::FileError;
 
@@ -46,7 +45,7 @@ impl Run<'_> {
     fn run_checks(&mut self, subject: Subject, functions: &[FunctionId]) {
         let name = checks::CHECKS_NAME;
         let choice = CheckChoice {
-            scope: self.scope_of_checks(functions),
+            scope: self.scope_of_checks(subject),
             is_simulated: self.summary.conditions.is_some(),
             only: self.plan.record.map(|(_, id)| id),
         };
@@ -59,19 +58,21 @@ impl Run<'_> {
         }
     }
 
-    /// Says which checks `functions` get. That depends on which of their PEs have a count.
-    fn scope_of_checks(&self, functions: &[FunctionId]) -> Scope {
+    /// Says which checks `subject` gets. That depends on which of its PEs have a count, and not on the
+    /// operations that are selected. So `--op` changes no check's number.
+    fn scope_of_checks(&self, subject: Subject) -> Scope {
         let caller = &self.runner.caller;
         let mut scope = self.plan.scope_of_checks();
-        let mut pes = BTreeMap::new();
-        for &function in functions.iter().filter(|&&function| caller.has_count(function)) {
-            if let FunctionId::Nist(_, op) = function {
+        let Some(scheme) = subject.scheme() else { return scope };
+        let mut pes = BTreeSet::new();
+        for op in scheme.ops() {
+            let function = FunctionId::Nist(scheme, op);
+            if caller.has_count(function) {
                 scope.batched.push(op);
-                pes.insert(op, caller.pe_name(function));
+                pes.insert(caller.pe_name(function));
             }
         }
-        let keygen_pe = pes.remove(&Op::Keygen);
-        scope.keygen_shares_its_pe = pes.into_values().any(|pe| Some(pe) == keygen_pe);
+        scope.is_one_pe = pes.len() == 1;
         scope
     }
 

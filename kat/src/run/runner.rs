@@ -61,7 +61,7 @@ impl<'a> Runner<'a> {
     pub fn new(target: &'a Target, plan: &'a Plan) -> Self {
         Self {
             caller: Caller::new(target),
-            examiner: Examiner::default(),
+            examiner: Examiner::new(plan),
             plan,
             has_stopped: AtomicBool::new(false),
         }

@@ -1,11 +1,9 @@
 //! The files of a trace. Its values include the secret key and all that follows from it.
 
-use std::fs;
 use std::path::Path;
 
 use pqcha_system::{
-    FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_write, first_bytes,
-    write_set,
+    FileError, OutputKind, Planned, Privacy, Protection, Recognition, first_bytes, replace_set,
 };
 
 /// How each hex file starts. Its title follows, such as `kyber512 record 0, keygen rho: 32 words`.
@@ -45,17 +43,5 @@ pub(crate) fn write_folder(
     files: &[Planned],
     protection: &Protection,
 ) -> Result<(), FileError> {
-    write_set(files, protection)?;
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let path = entry.path();
-        let is_new = files.iter().any(|file| file.path == path);
-        // A file that the user has renamed is meant to be kept.
-        let is_older = || {
-            path.is_file() && name_in_title(&path).is_some_and(|name| entry.file_name() == *name)
-        };
-        if !is_new && is_older() && !protection.is_input(&path) {
-            fs::remove_file(&path).map_err(|error| cannot_write(&path, &error))?;
-        }
-    }
-    Ok(())
+    replace_set(folder, files, protection, name_in_title)
 }

@@ -79,6 +79,15 @@ impl Request {
         }
     }
 
+    /// Returns the key that the call uses. Key generation uses none.
+    pub fn key(&self) -> Option<&Bytes> {
+        match self {
+            Self::Keygen { .. } => None,
+            Self::Encaps { pk, .. } | Self::Verify { pk, .. } => Some(pk),
+            Self::Decaps { sk, .. } | Self::Sign { sk, .. } => Some(sk),
+        }
+    }
+
     /// Returns the framing of a signing or a verification.
     pub fn framing(&self) -> Option<&Framing> {
         match self {

@@ -23,17 +23,28 @@ pub struct Symptom {
     pub description: String,
     /// The answer is valid, and only its randomness is not the given one.
     pub has_other_randomness: bool,
+    /// The answer is the one that the input would get if it were valid.
+    pub takes_input_for_valid: bool,
 }
 
 impl Symptom {
     /// Describes an answer that is wrong whatever its randomness was.
     pub fn of_fault(description: impl Into<String>) -> Self {
-        Self { description: description.into(), has_other_randomness: false }
+        Self {
+            description: description.into(),
+            has_other_randomness: false,
+            takes_input_for_valid: false,
+        }
     }
 
     /// Describes a valid answer that does not follow from the given randomness.
     pub fn of_randomness(description: impl Into<String>) -> Self {
-        Self { description: description.into(), has_other_randomness: true }
+        Self { has_other_randomness: true, ..Self::of_fault(description) }
+    }
+
+    /// Describes an answer for which the check of an input has been passed over.
+    pub fn of_oversight(description: impl Into<String>) -> Self {
+        Self { takes_input_for_valid: true, ..Self::of_fault(description) }
     }
 }
 

@@ -21,4 +21,4 @@ pub use file::Output;
 pub use kind::{OutputKind, Privacy, Recognition, first_bytes};
 pub use place::{check_distinct, is_stdout, names_folder};
 pub use protection::Protection;
-pub use set::{Planned, write_set};
+pub use set::{Planned, replace_set, write_set};

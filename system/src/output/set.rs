@@ -1,7 +1,7 @@
 //! Writes many files together, such as a workspace or the plots of a report.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::file::Output;
 use super::kind::{OutputKind, Privacy};
@@ -66,6 +66,29 @@ pub fn write_set(files: &[Planned], protection: &Protection) -> Result<usize, Fi
         output.finish()?;
     }
     Ok(changed)
+}
+
+/// Writes `files` like [`write_set`], and removes the rest of an older set from `folder`.
+///
+/// `given_name` returns the name under which pqcha wrote a file of such a set. A file that the user has
+/// renamed is meant to be kept.
+pub fn replace_set(
+    folder: &Path,
+    files: &[Planned],
+    protection: &Protection,
+    given_name: fn(&Path) -> Option<String>,
+) -> Result<(), FileError> {
+    write_set(files, protection)?;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let is_new = files.iter().any(|file| file.path == path);
+        let is_older =
+            || path.is_file() && given_name(&path).is_some_and(|name| entry.file_name() == *name);
+        if !is_new && is_older() && !protection.is_input(&path) {
+            fs::remove_file(&path).map_err(|error| cannot_write(&path, &error))?;
+        }
+    }
+    Ok(())
 }
 
 /// Fails if one of `files` may not be written. The error names the first, and counts the others.

@@ -53,7 +53,8 @@ fn quote(path: &Path, start: Position, end: Position) -> Option<String> {
     let text = text.trim();
     let shown: String = text.chars().take(LONGEST_QUOTE).collect();
     let is_whole = is_on_one_line && shown.len() == text.len();
-    (!shown.is_empty()).then(|| if is_whole { shown } else { shown + " ..." })
+    // Yosys gives a whole block as the place of some cells, and its first word would tell nothing.
+    (!shown.is_empty() && shown != "begin").then(|| if is_whole { shown } else { shown + " ..." })
 }
 
 fn describe(mutant: &Mutant, expression: Option<String>) -> String {

@@ -60,9 +60,9 @@ fn two_crossed_bytes_are_caught() {
 #[ignore = "needs Verilator"]
 fn an_address_counter_without_its_upper_carry_is_caught() {
     let sandbox = copier_with("arguments[0]", "arguments[1]");
-    let lost_carry = "= {a[63:24], read_req.ar.addr[23:0]};";
+    let lost_carry = "= {a[63:32], read_req.ar.addr[31:0]};";
     sandbox.edit("copier.sv", "= read_req.ar.addr;", lost_carry);
-    copy(&sandbox, "").exits(3).says("with --addresses carry").says("with bits 24 to 31 wrong");
+    copy(&sandbox, "").exits(3).says("with --addresses carry").says("with bits 32 to 62 wrong");
 }
 
 #[test]

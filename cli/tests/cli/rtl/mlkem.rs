@@ -49,6 +49,22 @@ fn the_other_parameters_pass_too_and_break_no_assertion() {
 }
 
 #[test]
+#[ignore = "needs Verilator"]
+fn a_fault_that_needs_both_a_batch_and_stalls_is_caught() {
+    let sandbox = workspace();
+    let top = "rtl/mlkem/pqcha_mlkem_pe.sv";
+    let fault =
+        ".status_i(has_waited_q && batch.count > 1 ? pqcha_pe_pkg::StatusRefusedKey : status)";
+    sandbox.edit(top, ".status_i(status)", fault);
+    let has_waited = "logic has_waited_q;
+        always_ff @(posedge clk) has_waited_q <= rst_n && (has_waited_q || (m_axi_wvalid && !m_axi_wready));
+        logic status_valid,";
+    sandbox.edit(top, "logic status_valid,", has_waited);
+    let ran = sandbox.run("kat --core rtl/mlkem --preset small --scheme kyber512 --op encaps");
+    ran.exits(3).says("in a batch of 2, the result depends on stalls").says("records: 100 passed");
+}
+
+#[test]
 #[ignore = "needs Verilator and PQCHA_VECTORS"]
 fn both_presets_pass_the_public_files_of_acvp() {
     let folder = PathBuf::from(std::env::var_os("PQCHA_VECTORS").unwrap()).join("acvp");

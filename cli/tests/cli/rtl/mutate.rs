@@ -4,14 +4,16 @@ use super::workspace::workspace;
 use crate::json::array;
 use crate::sandbox::{Ran, Sandbox};
 
-/// Logic in which no mutant can be caught, since the testbench does not read its output.
+/// Three kinds of logic, each on a line of its own, in which no mutant changes an answer.
 const SPARE_LOGIC: &str = "
-  logic [255:0] idle_q, busy_q;
-  always_ff @(posedge clk) begin
-    idle_q <= rst_n ? {idle_q[254:0], idle_q[255]} & busy_q : '0;
-    busy_q <= {busy_q[254:0], !busy_q[255]};
-  end
-  assign spare_o = idle_q ^ busy_q;
+  logic [255:0] idle_q, busy_q, coin_q;
+  logic is_announced_q;
+  always_ff @(posedge clk) idle_q <= rst_n ? {idle_q[254:0], idle_q[255]} & busy_q : '0;  // unread
+  always_ff @(posedge clk) busy_q <= {busy_q[254:0], !busy_q[255]};
+  assign spare_o = idle_q | (idle_q & ((busy_q ^ coin_q) + coin_q));  // redundant
+  always_ff @(posedge clk) coin_q <= rst_n ? coin_q + {coin_q[253:0], 2'd3} : '0;  // timing
+  always_ff @(posedge clk) is_announced_q <= finished && (is_announced_q || ^coin_q);
+  assign irq = finished && is_announced_q;
 endmodule";
 
 fn mutate(sandbox: &Sandbox, more: &str) -> Ran {
@@ -22,14 +24,19 @@ fn mutate(sandbox: &Sandbox, more: &str) -> Ran {
 
 #[test]
 #[ignore = "needs Verilator and Yosys"]
-fn logic_that_no_output_of_a_call_shows_survives_with_its_file_and_line() {
+fn unread_redundant_and_timing_logic_are_told_apart_and_named_by_line() {
     let sandbox = workspace();
     let top = "rtl/sha3/pqcha_sha3_pe.sv";
     sandbox.edit(top, "\n) (\n", "\n) (\n    output logic [255:0] spare_o,\n");
-    let first_spare_line = sandbox.read(top).lines().count() as u64;
+    sandbox.edit(top, ".interrupt_o(irq)", ".interrupt_o(finished)");
+    sandbox.edit(top, "  logic is_valid;", "  logic is_valid, finished;");
     // The comment keeps the outcomes of an earlier run of this test out of the cache's way.
     let unique = format!("// {}{SPARE_LOGIC}", sandbox.path("").display());
     sandbox.edit(top, "endmodule", &unique);
+    let marked = |survivor: &serde_json::Value, mark: &str| {
+        let line = survivor["line"].as_u64().unwrap() as usize;
+        survivor["file"] == top && sandbox.read(top).lines().nth(line - 1).unwrap().ends_with(mark)
+    };
 
     let result =
         mutate(&sandbox, "--count 60 --json").exits(0).says("60 of 60 mutants done").json();
@@ -40,10 +47,12 @@ fn logic_that_no_output_of_a_call_shows_survives_with_its_file_and_line() {
     // Nearly all of the core is Keccak, in which any wrong bit reaches the digest.
     assert!(count("caught") >= 30, "{result}");
 
-    let is_spare = |survivor: &&serde_json::Value| {
-        survivor["file"] == top && survivor["line"].as_u64().unwrap() > first_spare_line
-    };
-    assert!(survivors.iter().filter(is_spare).count() >= 2, "{result}");
+    // A mutant of the unread logic changes a register, so a sound proof cannot clear it.
+    let is_spare = |survivor: &&serde_json::Value| marked(survivor, "// unread");
+    assert!(survivors.iter().any(|survivor| is_spare(&survivor)), "{result}");
+    assert!(count("equivalent") >= 1, "{result}");
+    let cycles_only = array(&result["cycles_only"]);
+    assert!(cycles_only.iter().any(|survivor| marked(survivor, "// timing")), "{result}");
     for survivor in survivors {
         let change = survivor["change"].as_str().unwrap();
         let source = sandbox.read(survivor["file"].as_str().unwrap());

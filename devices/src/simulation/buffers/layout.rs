@@ -12,9 +12,6 @@ const ALIGNMENT: u64 = 64;
 /// The multiples of this number, which is 2^64 divided by the golden ratio, look random.
 const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// The highest address that a buffer is laid across. No card puts one across a multiple of 4 GiB.
-const HIGHEST_CARRY: u64 = 1 << 31;
-
 /// The memory refuses a burst at the very end of 64 bits of address, so this much stays free there.
 const UNUSED_AT_THE_TOP: u64 = 1 << 16;
 
@@ -110,7 +107,7 @@ impl Buffers {
             let (region, offset) = match addresses {
                 // The low bits differ too, so that a cut address still tells which buffer was meant.
                 Addresses::High => (regions - 1 - index, region_bytes - room_so_far),
-                Addresses::Carry => (index, (region_bytes / 2).min(HIGHEST_CARRY) - ALIGNMENT),
+                Addresses::Carry => (index, region_bytes / 2 - ALIGNMENT),
                 Addresses::Scattered => (index, scattered),
                 Addresses::Inverted => (regions - 1 - index, region_bytes - 1 - scattered),
             };

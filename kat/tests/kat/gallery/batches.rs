@@ -24,8 +24,12 @@ pub enum Fault {
     /// The status of the first or the last call is always 0.
     FirstStatusLost,
     LastStatusLost,
+    /// So is that of every call at an odd index.
+    OddStatusesLost,
     /// The index of a call has this many bits.
     IndexBits(u32),
+    /// The index has this many bits only for the input with this name.
+    InputIndexBits(&'static str, u32),
     /// A start with more calls than this returns -4.
     MostCalls(u64),
 }
@@ -62,6 +66,7 @@ fn run_start(name: &str, fault: Fault, registers: &[u64], memory: &Memory) -> i3
                 _ if buffer.key && (same_key == 1 || fault == Fault::StaleKey) => 0,
                 Fault::StaleInput if !buffer.key && matches!(argument.kind, Kind::Input(_)) => 0,
                 Fault::IndexBits(bits) => call % (1 << bits),
+                Fault::InputIndexBits(name, bits) if argument.name == name => call % (1 << bits),
                 _ => call,
             };
             let room = buffer.room.as_ref().map_or(0, |room| room.resolve(scalar).unwrap());
@@ -75,6 +80,7 @@ fn run_start(name: &str, fault: Fault, registers: &[u64], memory: &Memory) -> i3
             Fault::SharedKeyCheckedOnce if same_key == 1 && call > 0 => 0,
             Fault::FirstStatusLost if count > 1 && call == 0 => 0,
             Fault::LastStatusLost if count > 1 && call == count - 1 => 0,
+            Fault::OddStatusesLost if call % 2 == 1 => 0,
             _ => status as i32,
         };
         has_refused |= status != 0;
@@ -175,6 +181,26 @@ fn an_index_that_wraps_at_64_or_256() {
         fails(name, Fault::IndexBits(6), &["wrong at index 64"]);
         fails(name, Fault::IndexBits(8), &["wrong at index 256"]);
     }
+}
+
+#[test]
+fn the_index_of_one_input_that_wraps_at_256() {
+    for (name, inputs) in [
+        ("mlkem512_enc", &["pk", "buf"][..]),
+        ("mlkem512_dec", &["sk", "ct"]),
+        ("dilithium2_verify", &["pk", "sm"]),
+    ] {
+        for input in inputs {
+            fails(name, Fault::InputIndexBits(input, 8), &["wrong at index 256"]);
+        }
+    }
+}
+
+#[test]
+fn a_signature_that_is_accepted_only_in_a_batch_is_not_blamed_on_an_address() {
+    let report = run_checks(with_count("dilithium2_verify"), Fault::OddStatusesLost).to_string();
+    assert!(report.contains("it is right alone, and wrong at index 1 "), "{report}");
+    assert!(!report.contains("does not move on"), "{report}");
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! PEs whose comparison of two strings has a gap.
 
+use pqcha_kat::{Kind, Plan, Verdict};
+use pqcha_runtime::Scheme;
 use pqcha_software::functions::GcmJob;
 use sha3::{Digest, Sha3_256};
 
-use crate::broken::{Job, traced};
+use super::{fails_a_check, run};
+use crate::broken::{Job, card_with, traced};
 
 /// Tells whether a comparison takes two strings for equal.
 type Comparison = fn(&[u8], &[u8]) -> bool;
@@ -123,4 +126,26 @@ fail_a_check! {
     a_tag_compared_by_xor: "aes256gcm_open", [CANCEL], |job| tags(job, has_same_xor);
     a_short_tag_under_a_mask_that_is_one_byte_short: "aes256gcm_open", ["a tag of 13 bytes that is wrong only in bit 0 of byte 12"],
         |job| tags(job, |a, b| a.len() == 13 && a[..12] == b[..12] && a[12] ^ b[12] == 1);
+}
+
+#[test]
+fn a_wrong_rejection_secret_is_not_blamed_on_the_comparison() {
+    let wrong_z = |job: &mut Job<'_>| job.run_misreading("sk", |sk| *sk.last_mut().unwrap() ^= 1);
+    let words = ["look at what it hashes into the rejection secret"];
+    let report = fails_a_check("mlkem512_dec", wrong_z, &words).to_string();
+    assert!(!report.contains(" misses ") && !report.contains(CANCEL), "{report}");
+}
+
+#[test]
+fn one_check_alone_says_nothing_of_the_checks_that_have_not_run() {
+    let compares_by_xor = |job: &mut Job<'_>| ciphertexts(job, has_same_xor);
+    let whole_run = fails_a_check("kyber2_dec", compares_by_xor, &[CANCEL]);
+    let first_failure = whole_run.suites.iter().flat_map(|suite| &suite.failures).next().unwrap();
+
+    let mut plan = Plan::default();
+    plan.schemes = vec![Scheme::Kyber512];
+    plan.record = Some((Kind::Checks, first_failure.record));
+    let alone = run(card_with("kyber2_dec", compares_by_xor).build(), &plan);
+    assert_eq!(alone.verdict(), Verdict::Failed, "{alone}");
+    assert!(!alone.to_string().contains(CANCEL), "{alone}");
 }

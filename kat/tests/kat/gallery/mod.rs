@@ -72,7 +72,7 @@ macro_rules! wrong_pes {
 /// Runs only the checks of the PE `name` with `twist`. Some must fail, and each of `words` must stand
 /// in the report.
 #[track_caller]
-fn fails_a_check(name: &str, twist: Twist, words: &[&str]) {
+fn fails_a_check(name: &str, twist: Twist, words: &[&str]) -> Summary {
     let function = &pe(name).functions[0];
     let folder = Folder::new();
     let mut plan = Plan::default();
@@ -88,6 +88,7 @@ fn fails_a_check(name: &str, twist: Twist, words: &[&str]) {
     assert_eq!(summary.verdict(), Verdict::Failed, "{report}");
     assert_eq!(summary.count(Kind::Vectors).failed, 0, "{report}");
     assert!(words.iter().all(|words| report.contains(words)), "no {words:?} in\n{report}");
+    summary
 }
 
 /// Defines a test for each line `name: PE, words of the report, twist;`.

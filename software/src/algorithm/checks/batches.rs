@@ -7,6 +7,9 @@ use super::{Check, CheckCall, Checks, LONG_BATCH};
 /// The calls of a batch that is only to show how one call hands over to the next.
 const SHORT_BATCH: usize = 3;
 
+/// In a batch of this many calls, an index passes 512, and the secret keys of most sets take over 1 MiB.
+const THOROUGH_BATCH: usize = 514;
+
 /// Where the flawed calls of a batch stand, and the name of that.
 const PATTERNS: [(&str, &[bool]); 3] = [
     ("first", &[true, false]),
@@ -55,6 +58,12 @@ impl Keys {
     }
 }
 
+/// A pack or a batch of more than 256 calls.
+struct LongStart {
+    op: Op,
+    keys: Keys,
+}
+
 impl Checks {
     /// Adds the batches of each operation whose PE has a count. Call this last, so that no other
     /// check's number or inputs depend on the PEs. A seed of key generation has `seed_bytes`.
@@ -71,10 +80,7 @@ impl Checks {
             }
         }
         if batched.contains(&Op::Keygen) {
-            // No series makes a long batch of key generation for free. If another operation has taken
-            // the same PE's count past 256, that is enough by default.
-            let is_long = self.is_thorough() || !self.scope.keygen_shares_its_pe;
-            let count = if is_long { LONG_BATCH } else { SHORT_BATCH };
+            let count = self.length_of_mixed_batch(Op::Keygen).unwrap_or(SHORT_BATCH);
             let seeds: Vec<Bytes> = (0..count).map(|_| self.bytes(seed_bytes)).collect();
             let calls = seeds.into_iter().map(|seed| CheckCall::accepted(Request::Keygen { seed }));
             self.add_batch(format!("a batch of {count} seeds"), calls.collect());
@@ -106,20 +112,44 @@ impl Checks {
                 }
             });
         }
+        batches.extend(self.length_of_mixed_batch(op).map(|count| valid(count, Keys::Mixed)));
         if self.is_thorough() {
-            batches.push(valid(LONG_BATCH, Keys::Mixed));
-        }
-        if self.is_thorough() || self.longest_pack(op) < LONG_BATCH {
             batches.push(valid(LONG_BATCH, Keys::One));
         }
         batches
     }
 
-    /// Counts the calls in the longest pack of `op`.
-    fn longest_pack(&self, op: Op) -> usize {
-        let packs =
-            self.list.chunk_by(|check, next| check.pack.is_some() && check.pack == next.pack);
-        packs.filter(|pack| pack[0].op() == op).map(<[Check]>::len).max().unwrap_or(0)
+    /// Returns the length of the long batch with a key for each call that `op` needs, if it needs one.
+    /// Long batches are most of a simulation's time, so the default run has no more than it must.
+    fn length_of_mixed_batch(&self, op: Op) -> Option<usize> {
+        if self.is_thorough() {
+            return Some(THOROUGH_BATCH);
+        }
+        let starts = self.long_starts();
+        let is_mixed = |start: &LongStart| matches!(start.keys, Keys::Mixed);
+        let has_own = starts.iter().any(|start| start.op == op && is_mixed(start));
+        // On one PE, one operation shows that keys are found beyond index 256. The others only have to
+        // get that far with their other inputs, and key generation is spared even that.
+        let gets_far = op == Op::Keygen || starts.iter().any(|start| start.op == op);
+        let is_spared = self.scope.is_one_pe && gets_far && starts.iter().any(is_mixed);
+        (!has_own && !is_spared).then_some(LONG_BATCH)
+    }
+
+    /// Lists the packs and batches so far that have more than 256 calls.
+    fn long_starts(&self) -> Vec<LongStart> {
+        let share_a_start =
+            |check: &Check, next: &Check| check.pack.is_some() && check.pack == next.pack;
+        let mut starts = Vec::new();
+        for checks in self.list.chunk_by(share_a_start) {
+            let calls = checks.iter().flat_map(|check| &check.calls);
+            let keys: Vec<_> = calls.map(|call| call.request.key()).collect();
+            if keys.len() >= LONG_BATCH {
+                let keys =
+                    if keys.iter().all(|key| *key == keys[0]) { Keys::One } else { Keys::Mixed };
+                starts.push(LongStart { op: checks[0].op(), keys });
+            }
+        }
+        starts
     }
 
     fn add_batch(&mut self, title: String, calls: Vec<CheckCall>) {

@@ -13,7 +13,7 @@ mod check;
 mod comparison;
 pub(crate) mod numbered;
 
-use pqcha_runtime::{Bytes, Op, Refusal, Request, Scheme};
+use pqcha_runtime::{Bytes, Error, Op, Refusal, Request, Scheme};
 
 use crate::Seeded;
 pub use batches::{BatchMaker, Flaw};
@@ -36,8 +36,8 @@ pub struct Scope {
     pub is_thorough: bool,
     /// The operations whose PE has a count. Only they get batches.
     pub batched: Vec<Op>,
-    /// The PE of key generation is also that of another of those operations.
-    pub keygen_shares_its_pe: bool,
+    /// All of those operations are on the same PE.
+    pub is_one_pe: bool,
 }
 
 /// The checks of one scheme, and the seeded stream from which their inputs are drawn.
@@ -101,27 +101,35 @@ impl Checks {
         self.list.extend(checks.into_iter().map(|check| Check { pack, ..check }));
     }
 
-    /// Adds a long series of invalid calls, in packs of more than 256 calls if there are
-    /// that many. Each pack begins and ends with the call `valid`, and has it in between too. So a
-    /// PE that refuses all of a batch does not pass.
-    pub fn add_series(&mut self, valid: &Request, series: Vec<Check>) {
+    /// Adds a long series of invalid calls, in packs of more than 256 calls if there are that many.
+    ///
+    /// Each pack begins and ends with a call from `draw_valid`, and has more of them in between. So a
+    /// PE that refuses all of a batch does not pass. Their inputs must differ, since only they show
+    /// whether the PE reads each call's inputs from the right place.
+    pub fn add_series(
+        &mut self,
+        series: Vec<Check>,
+        draw_valid: impl Fn(&mut Self) -> Result<Request, Error>,
+    ) -> Result<(), Error> {
         let pack_count = (series.len() / LONG_BATCH).max(1);
         let pack_length = series.len().div_ceil(pack_count);
-        let valid_check = || {
-            Check::single("a valid input among invalid ones", CheckCall::accepted(valid.clone()))
+        let valid_check = |checks: &mut Self| -> Result<Check, Error> {
+            let call = CheckCall::accepted(draw_valid(checks)?);
+            Ok(Check::single("a valid input among invalid ones", call))
         };
         let mut series = series.into_iter();
         for _ in 0..pack_count {
             let mut pack = Vec::new();
             for check in series.by_ref().take(pack_length) {
                 if pack.len().is_multiple_of(VALID_EVERY) {
-                    pack.push(valid_check());
+                    pack.push(valid_check(self)?);
                 }
                 pack.push(check);
             }
-            pack.push(valid_check());
+            pack.push(valid_check(self)?);
             self.add_pack(pack);
         }
+        Ok(())
     }
 
     /// Adds the checks of key generation that every algorithm has. Its seed has `length` bytes.

@@ -40,19 +40,20 @@ pub(super) fn mistaken_draws(drbg_seed: &[u8; 48]) -> Vec<Mistake<Randomness>> {
 
 /// Says what a wrong answer shows by itself.
 pub(super) fn symptom(model: &dyn Algorithm, evidence: &Evidence<'_>) -> Option<Symptom> {
-    let description = match (evidence.request, evidence.expected) {
-        (Request::Encaps { .. }, Reply::Refused(_)) => {
-            "accepts a key with a coefficient of q or more (FIPS 203, 7.2)".into()
+    match (evidence.request, evidence.expected) {
+        (Request::Encaps { .. }, Reply::Refused(_)) => Some(Symptom::of_oversight(
+            "accepts a key with a coefficient of q or more (FIPS 203, 7.2)",
+        )),
+        (Request::Decaps { .. }, Reply::Refused(_)) => Some(Symptom::of_oversight(
+            "accepts a key that does not hold its own hash (FIPS 203, 7.3)",
+        )),
+        (Request::Keygen { .. }, _) => {
+            unreduced_coefficient(model, evidence).map(Symptom::of_fault)
         }
-        (Request::Decaps { .. }, Reply::Refused(_)) => {
-            "accepts a key that does not hold its own hash (FIPS 203, 7.3)".into()
-        }
-        (Request::Keygen { .. }, _) => unreduced_coefficient(model, evidence)?,
-        (Request::Encaps { .. }, _) => return encapsulation_symptom(model, evidence),
-        (Request::Decaps { ct, .. }, _) => decapsulation_symptom(model, evidence, ct)?,
-        _ => return None,
-    };
-    Some(Symptom::of_fault(description))
+        (Request::Encaps { .. }, _) => encapsulation_symptom(model, evidence),
+        (Request::Decaps { ct, .. }, _) => decapsulation_symptom(model, evidence, ct),
+        _ => None,
+    }
 }
 
 /// Recognises a secret key whose s and t are right modulo q, but are not stored as the standard asks.
@@ -80,7 +81,7 @@ fn decapsulation_symptom(
     model: &dyn Algorithm,
     evidence: &Evidence<'_>,
     ct: &[u8],
-) -> Option<String> {
+) -> Option<Symptom> {
     let ss = (evidence.actual_output)("ss")?;
     let (_, trace) = model.trace(evidence.request).ok()?;
     let is_real_secret = trace.byte_string("K_prime") == Some(&ss);
@@ -89,20 +90,21 @@ fn decapsulation_symptom(
     let differing: Vec<_> = (0..ct.len()).filter(|&byte| ct[byte] != reencrypted[byte]).collect();
     let missed = match differing[..] {
         [] if is_rejection_secret => {
-            return Some("gives the rejection secret for a valid ciphertext".into());
+            return Some(Symptom::of_fault("gives the rejection secret for a valid ciphertext"));
         }
         [] => return None,
         _ if !is_real_secret => {
-            let symptom =
-                "gives neither the real nor the rejection secret for an invalid ciphertext";
-            return Some(symptom.into());
+            return Some(Symptom::of_fault(
+                "gives neither the real nor the rejection secret for an invalid ciphertext: \
+                 look at what it hashes into the rejection secret",
+            ));
         }
         [byte] => format!("byte {byte}"),
         [first, second] => format!("bytes {first} and {second}"),
         _ => format!("{} bytes", differing.len()),
     };
-    Some(format!(
+    Some(Symptom::of_oversight(format!(
         "gives the real secret for an invalid ciphertext: it has no implicit rejection, \
          or its comparison misses {missed}"
-    ))
+    )))
 }

@@ -3,7 +3,7 @@
 //! The challenge of each signature is right for a decoder that checks nothing. So only the rule in
 //! question refuses it.
 
-use pqcha_runtime::{Refusal, Request};
+use pqcha_runtime::{Error, Refusal, Request};
 
 use super::super::poly::Poly;
 use super::open_key::OpenKey;
@@ -57,7 +57,7 @@ impl Encoding {
     }
 }
 
-pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) {
+pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) -> Result<(), Error> {
     for row in 0..key.params.k {
         let title = format!("as many hints as fit, all in row {row}");
         checks.accept(title, Encoding::full(key, row).verify(key));
@@ -71,10 +71,11 @@ pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) {
     let mut series = disordered_positions(key);
     series.extend(unused_bytes(key));
     series.extend(wrong_counts(key));
-    checks.add_series(&valid, series);
+    checks.add_series(series, |checks| Ok(key.draw_valid(checks)))?;
 
     let invalid = Encoding::of_row(key, 0, [2, 1]).refusal(key);
     checks.valid_invalid_valid("malformed hints", valid, invalid);
+    Ok(())
 }
 
 fn at_byte(series: &'static str, index: usize) -> Aim {

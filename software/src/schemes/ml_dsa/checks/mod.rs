@@ -54,9 +54,9 @@ pub(super) fn add(
 
     let open_key = OpenKey::draw(params, signer.framing.clone(), checks)?;
     rounding::add(&open_key, checks)?;
-    challenge::add(&open_key, checks);
-    range::add(&open_key, checks);
-    hints::add(&open_key, checks);
+    challenge::add(&open_key, checks)?;
+    range::add(&open_key, checks)?;
+    hints::add(&open_key, checks)?;
     batches::add(&signer, checks)
 }
 

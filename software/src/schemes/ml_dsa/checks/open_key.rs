@@ -82,6 +82,13 @@ impl<'a> OpenKey<'a> {
         Response { z, w }
     }
 
+    /// Makes the verification of another valid signature.
+    pub fn draw_valid(&self, checks: &mut Checks) -> Request {
+        let position = checks.random.below(256 * self.params.l);
+        let value = checks.random.below(self.params.z_bound() as usize) as i32;
+        self.verify_without_hints(&self.response_with(&[position], value))
+    }
+
     /// Makes the verification of `response` with no hints.
     pub fn verify_without_hints(&self, response: &Response) -> Request {
         self.verify(response, &vec![Poly::ZERO; self.params.k])

@@ -1,7 +1,7 @@
 //! The check that z is within its range (FIPS 204, Algorithm 8, line 13). Each signature here is
 //! right in all else.
 
-use pqcha_runtime::Refusal;
+use pqcha_runtime::{Error, Refusal};
 use rayon::prelude::*;
 
 use super::open_key::{OpenKey, Response};
@@ -13,7 +13,7 @@ const DISTANCES: [usize; 7] = [1, 2, 4, 8, 16, 32, 256];
 const CANCELLING: &str = "it refuses each coefficient that is out of range alone, so two seem to \
                           cancel: the check of z must gather them with OR, not with XOR or a sum";
 
-pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) {
+pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) -> Result<(), Error> {
     let bound = key.params.z_bound() as i32;
     for (side, value) in [("upper", bound - 1), ("lower", 1 - bound)] {
         let title = format!("a signature with every coefficient of z just within its {side} bound");
@@ -41,7 +41,7 @@ pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) {
     let title = "a signature with every coefficient of z at the bound";
     series
         .push(Check::single(title, refusal(&key.constant_response(bound))).suspecting(CANCELLING));
-    checks.add_series(&key.verify_without_hints(&key.usual), series);
+    checks.add_series(series, |checks| Ok(key.draw_valid(checks)))
 }
 
 /// Pairs every position of z with a value that is out of range. A thorough run has every such value.

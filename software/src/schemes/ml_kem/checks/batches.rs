@@ -3,7 +3,7 @@
 use pqcha_runtime::{Error, Op, Refusal};
 
 use super::keys::{hash_start, with_coefficients};
-use super::{SEED_BYTES, decaps, encaps};
+use super::{SEED_BYTES, decaps, draw_keys, encaps};
 use crate::algorithm::{Algorithm, BatchMaker, CheckCall, Checks, Flaw, KeyPair, flipped};
 use crate::primitives::ring_3329::Q;
 
@@ -11,12 +11,11 @@ use crate::primitives::ring_3329::Q;
 const KEY_PAIRS: usize = 3;
 
 pub(super) fn add(model: &dyn Algorithm, checks: &mut Checks) -> Result<(), Error> {
-    let seed_bytes = model.shape().seed.bytes();
     let mut keys = Vec::new();
     for _ in 0..KEY_PAIRS {
-        keys.push(model.generate_keys(checks.bytes(seed_bytes))?);
+        keys.push(draw_keys(model, checks)?);
     }
-    checks.add_batches(&Maker { model, keys }, seed_bytes)
+    checks.add_batches(&Maker { model, keys }, model.shape().seed.bytes())
 }
 
 struct Maker<'a> {

@@ -1,9 +1,11 @@
 //! The checks of keys: the modulus check (FIPS 203, 7.2) and the hash check (7.3).
 
-use pqcha_runtime::{Bytes, Refusal, Shape};
+use pqcha_runtime::{Bytes, Error, Refusal};
 
-use super::{SEED_BYTES, decaps, encaps};
-use crate::algorithm::{Aim, Check, CheckCall, Checks, Comparison, Place, Unit, flipped};
+use super::{SEED_BYTES, decaps, draw_ciphertext, draw_keys, encaps};
+use crate::algorithm::{
+    Aim, Algorithm, Check, CheckCall, Checks, Comparison, Place, Unit, flipped,
+};
 use crate::primitives::ring_3329;
 
 const Q: u16 = ring_3329::Q as u16;
@@ -52,7 +54,12 @@ pub(super) fn add_extreme_keys(checks: &mut Checks, pk: &Bytes, coins: &Bytes) {
 }
 
 /// Adds keys that fail the modulus check: at every position, and at several positions at once.
-pub(super) fn add_modulus_check(checks: &mut Checks, pk: &Bytes, coins: &Bytes) {
+pub(super) fn add_modulus_check(
+    model: &dyn Algorithm,
+    checks: &mut Checks,
+    pk: &Bytes,
+    coins: &Bytes,
+) -> Result<(), Error> {
     let coefficients = coefficients_in(pk);
     let refusal = |positions: &[usize], value| {
         let pk = with_coefficients(pk, positions.iter().copied(), value);
@@ -83,9 +90,12 @@ pub(super) fn add_modulus_check(checks: &mut Checks, pk: &Bytes, coins: &Bytes) 
             Check::single(title, refusal(&positions, GREATEST_PACKED)).suspecting(CANCELLING),
         );
     }
-    let valid = encaps(pk, coins);
-    checks.add_series(&valid, series);
-    checks.valid_invalid_valid("a key out of range", valid, refusal(&[7], Q));
+    checks.add_series(series, |checks| {
+        let keys = draw_keys(model, checks)?;
+        Ok(encaps(&keys.pk, &checks.bytes(SEED_BYTES)))
+    })?;
+    checks.valid_invalid_valid("a key out of range", encaps(pk, coins), refusal(&[7], Q));
+    Ok(())
 }
 
 /// Returns where H(pk) begins in `sk`, which ends in the public key, its hash, and z.
@@ -94,12 +104,17 @@ pub(super) fn hash_start(sk: &[u8]) -> usize {
 }
 
 /// Adds keys that fail the hash check.
-pub(super) fn add_hash_check(checks: &mut Checks, shape: &Shape, sk: &Bytes, ct: &Bytes) {
+pub(super) fn add_hash_check(
+    model: &dyn Algorithm,
+    checks: &mut Checks,
+    sk: &Bytes,
+    ct: &Bytes,
+) -> Result<(), Error> {
     let refusal = |sk: &Bytes| CheckCall::refused(decaps(sk, ct), Refusal::Key);
     let hash = hash_start(sk)..hash_start(sk) + SEED_BYTES;
 
     let mut series = Vec::new();
-    let public_key_start = hash.start - shape.public_key.bytes();
+    let public_key_start = hash.start - model.shape().public_key.bytes();
     for (place, byte) in [("first", public_key_start), ("last", hash.start - 1)] {
         let title = format!("a secret key altered in the {place} byte of its public key");
         series.push(Check::single(title, refusal(&flipped(sk, 8 * byte))));
@@ -117,8 +132,11 @@ pub(super) fn add_hash_check(checks: &mut Checks, shape: &Shape, sk: &Bytes, ct:
         altered[hash.clone()].copy_from_slice(&alteration.value);
         series.push(Check::single(title, refusal(&altered)).with_aim(alteration.aim));
     }
-    let valid = decaps(sk, ct);
-    checks.add_series(&valid, series);
+    checks.add_series(series, |checks| {
+        let keys = draw_keys(model, checks)?;
+        Ok(decaps(&keys.sk, &draw_ciphertext(model, &keys.pk, checks)?))
+    })?;
     let wrong_hash = flipped(sk, 8 * hash.start + 100);
-    checks.valid_invalid_valid("a key with a wrong hash", valid, refusal(&wrong_hash));
+    checks.valid_invalid_valid("a key with a wrong hash", decaps(sk, ct), refusal(&wrong_hash));
+    Ok(())
 }

@@ -21,7 +21,7 @@ use pqcha_runtime::{Bytes, Error, Request};
 
 use super::MlKem;
 use super::sets::Published;
-use crate::algorithm::{Algorithm, Check, CheckCall, Checks};
+use crate::algorithm::{Algorithm, Check, CheckCall, Checks, KeyPair};
 
 /// The bytes of rho, of H(pk), of z and of the randomness m.
 const SEED_BYTES: usize = 32;
@@ -31,7 +31,7 @@ pub(super) fn add(kem: &MlKem, published: &Published, checks: &mut Checks) -> Re
     let shape = model.shape();
     checks.add_key_generation(shape.seed.bytes());
 
-    let keys = model.generate_keys(checks.bytes(shape.seed.bytes()))?;
+    let keys = draw_keys(model, checks)?;
     let coins = checks.bytes(SEED_BYTES);
     let ct = model.output(&encaps(&keys.pk, &coins), "ct")?;
 
@@ -45,11 +45,19 @@ pub(super) fn add(kem: &MlKem, published: &Published, checks: &mut Checks) -> Re
     rounding::add(kem, &keys, checks)?;
     // Round 3 has no key checks, and does not say what an invalid key gives.
     if shape.key_checks.is_some() {
-        keys::add_modulus_check(checks, &keys.pk, &coins);
-        keys::add_hash_check(checks, shape, &keys.sk, &ct);
+        keys::add_modulus_check(model, checks, &keys.pk, &coins)?;
+        keys::add_hash_check(model, checks, &keys.sk, &ct)?;
     }
     rejection::add(kem, &keys, &ct, checks)?;
     batches::add(model, checks)
+}
+
+fn draw_keys(model: &dyn Algorithm, checks: &mut Checks) -> Result<KeyPair, Error> {
+    model.generate_keys(checks.bytes(model.shape().seed.bytes()))
+}
+
+fn draw_ciphertext(model: &dyn Algorithm, pk: &Bytes, checks: &mut Checks) -> Result<Bytes, Error> {
+    model.output(&encaps(pk, &checks.bytes(SEED_BYTES)), "ct")
 }
 
 fn encaps(pk: &Bytes, coins: &Bytes) -> Request {

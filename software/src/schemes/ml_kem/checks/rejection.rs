@@ -10,7 +10,7 @@ use super::super::MlKem;
 use super::super::pke::Pke;
 use super::chosen::{central_w, key_for};
 use super::keys::hash_start;
-use super::{SEED_BYTES, decaps, encaps};
+use super::{SEED_BYTES, decaps, draw_ciphertext};
 use crate::algorithm::{
     Algorithm, Check, CheckCall, Checks, Comparison, HostAlone, KeyPair, Trace, flipped,
 };
@@ -43,7 +43,7 @@ pub(super) fn add(
 fn add_comparison(kem: &MlKem, honest: &KeyPair, checks: &mut Checks) -> Result<(), Error> {
     let model: &dyn Algorithm = kem;
     let keys = keys_of_zeros(kem, honest);
-    let ct = model.output(&encaps(&keys.pk, &checks.bytes(SEED_BYTES)), "ct")?;
+    let ct = draw_ciphertext(model, &keys.pk, checks)?;
     let pke = Pke::new(kem.set, kem.variant, &HostAlone);
     let packed_s = &keys.sk[..keys.pk.len() - SEED_BYTES];
     let decrypt = |ct: &[u8]| pke.decrypt(packed_s, ct, &mut Trace::off());
@@ -71,7 +71,9 @@ fn add_comparison(kem: &MlKem, honest: &KeyPair, checks: &mut Checks) -> Result<
             under_own_keys.push(check_under(&sk));
         }
     }
-    checks.add_series(&decaps(&keys.sk, &ct), under_one_key);
+    checks.add_series(under_one_key, |checks| {
+        Ok(decaps(&keys.sk, &draw_ciphertext(model, &keys.pk, checks)?))
+    })?;
     checks.add_pack(under_own_keys);
     Ok(())
 }
