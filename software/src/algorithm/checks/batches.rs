@@ -135,7 +135,7 @@ impl Checks {
         (!has_own && !is_spared).then_some(LONG_BATCH)
     }
 
-    /// Lists the packs and batches so far that have more than 256 calls.
+    /// Lists the packs and batches so far that are one start of more than 256 calls.
     fn long_starts(&self) -> Vec<LongStart> {
         let share_a_start =
             |check: &Check, next: &Check| check.pack.is_some() && check.pack == next.pack;
@@ -143,10 +143,11 @@ impl Checks {
         for checks in self.list.chunk_by(share_a_start) {
             let calls = checks.iter().flat_map(|check| &check.calls);
             let keys: Vec<_> = calls.map(|call| call.request.key()).collect();
-            if keys.len() >= LONG_BATCH {
+            let op = checks[0].op();
+            if keys.len() >= LONG_BATCH && self.scope.batched.contains(&op) {
                 let keys =
                     if keys.iter().all(|key| *key == keys[0]) { Keys::One } else { Keys::Mixed };
-                starts.push(LongStart { op: checks[0].op(), keys });
+                starts.push(LongStart { op, keys });
             }
         }
         starts
