@@ -67,8 +67,11 @@ impl PlaceInBatch {
             ));
         }
         let last_refused = earlier.iter().rposition(|(_, refusal)| refusal.is_some())?;
+        // A status that sticks spoils the first valid call after a refusal. A later one shows nothing.
+        let mut since_first_refusal = earlier.iter().skip_while(|(_, refusal)| refusal.is_none());
+        let is_first_after_refusals = since_first_refusal.all(|(_, refusal)| refusal.is_some());
         match (refusal, answer.refusal) {
-            (None, Some(_)) => Some(format!(
+            (None, Some(_)) if is_first_after_refusals => Some(format!(
                 "the call at index {last_refused} is refused, and that status seems to stick"
             )),
             (Some(Refusal::Key), None) if has_same_key(&earlier[last_refused]) => Some(

@@ -114,12 +114,13 @@ fn run_checks(pe: PeSpec, fault: Fault) -> Summary {
 }
 
 #[track_caller]
-fn fails(name: &str, fault: Fault, words: &[&str]) {
+fn fails(name: &str, fault: Fault, words: &[&str]) -> String {
     let summary = run_checks(with_count(name), fault);
     let report = summary.to_string();
     assert_eq!(summary.verdict(), Verdict::Failed, "{report}");
     assert!(words.iter().all(|words| report.contains(words)), "no {words:?} in\n{report}");
     assert!(!report.contains(" misses "), "a fault of a batch is no gap in a series:\n{report}");
+    report
 }
 
 #[test]
@@ -191,7 +192,8 @@ fn the_index_of_one_input_that_wraps_at_256() {
         ("dilithium2_verify", &["pk", "sm"]),
     ] {
         for input in inputs {
-            fails(name, Fault::InputIndexBits(input, 8), &["wrong at index 256"]);
+            let report = fails(name, Fault::InputIndexBits(input, 8), &["it is right alone"]);
+            assert!(!report.contains("seems to stick"), "{report}");
         }
     }
 }
