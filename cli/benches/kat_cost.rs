@@ -1,5 +1,5 @@
-//! Measures the wall time and the peak memory of `pqcha kat`: on the official sets, and on a file that
-//! grows tenfold twice.
+//! Measures the wall time and the peak memory of `pqcha kat`: on the official sets and on the ML-KEM
+//! core with more and more checks, and on a file that grows tenfold twice. It needs Verilator.
 
 use std::error::Error;
 use std::process::{Command, Stdio};
@@ -33,8 +33,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         Column::right("MB"),
         Column::left("against the row above"),
     ]);
-    for arguments in [&["kat", "--vectors-only"][..], &["kat"]] {
-        table.push(row(&arguments.join(" "), measure(arguments)?, None));
+    for command in ["kat", "kat --core mlkem --scheme ml-kem-768"] {
+        // This run builds the core, which is not to be measured.
+        Command::new(PQCHA).args(command.split(' ')).stdout(Stdio::null()).status()?;
+        let mut previous = None;
+        for checks in [" --vectors-only", "", " --thorough"] {
+            let line = format!("{command}{checks}");
+            let cost = measure(&line.split(' ').collect::<Vec<_>>())?;
+            table.push(row(&line, cost, previous));
+            previous = Some(cost);
+        }
     }
 
     let folder = tempfile::tempdir()?;
