@@ -147,7 +147,8 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
 
 // Makes a model.
 // `power_up` is 0 for zeros, 1 for ones and 2 for random bits. `ports` gets each port's address.
-// `plusarg` may be empty. Without a `sink` there is no waveform. Gives null if the host has no memory for the model.
+// `plusarg` may be empty. Without a `sink` there is no waveform. Gives null if the host has no
+// memory for the model.
 EXPORT void *pqcha_create(int power_up, int seed, const char *folders, const char *plusarg,
                           Append append, const void *sink, void **ports) try {
     claim_thread_storage();
