@@ -58,7 +58,7 @@ pub struct Args {
     #[arg(long)]
     vectors_only: bool,
 
-    /// Run the longer series of checks too, which takes about four times as long
+    /// Run the longer series of checks too, which takes up to about four times as long
     #[arg(long, conflicts_with = "vectors_only")]
     thorough: bool,
 
