@@ -56,9 +56,11 @@ impl Examiner {
             && matches!(outcome, Outcome::Passed | Outcome::Failed(_))
         {
             let trial = Trial { place, has_failed: !matches!(outcome, Outcome::Passed) };
-            let answer = call.response.result.as_ref();
-            history.is_blurred |= trial.has_failed
-                && !answer.is_ok_and(|answer| takes_input_for_valid(call.step, answer));
+            if trial.has_failed && !history.is_blurred {
+                let answer = call.response.result.as_ref();
+                history.is_blurred =
+                    !answer.is_ok_and(|answer| takes_input_for_valid(call.step, answer));
+            }
             history.series.entry(place.series).or_default().push(trial);
         }
         let Outcome::Failed(failure) = outcome else { return };

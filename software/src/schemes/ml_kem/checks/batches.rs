@@ -3,7 +3,7 @@
 use pqcha_runtime::{Error, Op, Refusal};
 
 use super::keys::{hash_start, with_coefficients};
-use super::{SEED_BYTES, decaps, draw_keys, encaps};
+use super::{SEED_BYTES, decaps, draw_ciphertext, draw_keys, encaps};
 use crate::algorithm::{Algorithm, BatchMaker, CheckCall, Checks, Flaw, KeyPair, flipped};
 use crate::primitives::ring_3329::Q;
 
@@ -43,8 +43,8 @@ impl BatchMaker for Maker<'_> {
         flaw: Option<Flaw>,
     ) -> Result<CheckCall, Error> {
         let KeyPair { pk, sk } = &self.keys[key % KEY_PAIRS];
-        let coins = checks.bytes(SEED_BYTES);
         if op == Op::Encaps {
+            let coins = checks.bytes(SEED_BYTES);
             return Ok(match flaw {
                 None => CheckCall::accepted(encaps(pk, &coins)),
                 Some(_) => {
@@ -53,7 +53,7 @@ impl BatchMaker for Maker<'_> {
                 }
             });
         }
-        let ct = self.model.output(&encaps(pk, &coins), "ct")?;
+        let ct = draw_ciphertext(self.model, pk, checks)?;
         Ok(match flaw {
             None => CheckCall::accepted(decaps(sk, &ct)),
             Some(Flaw::Input) => CheckCall::accepted(decaps(sk, &flipped(&ct, 0))),
