@@ -2,16 +2,22 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::Setup;
-use pqcha_devices::cores::manifest::{Manifest, Override};
+use pqcha_devices::cores::manifest::Manifest;
 use pqcha_system::printable;
 
 use crate::options::force::Force;
-use crate::options::values::parse_parameter;
+use crate::options::parameters::ParameterArgs;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::terminal;
 
 #[derive(clap::Args)]
+#[command(mut_arg("preset", |option| {
+    option.requires("cores").help("Package the named cores only in this preset")
+}))]
+#[command(mut_arg("parameters", |option| {
+    let help = "Package the named cores only with this parameter of the top module. May be repeated";
+    option.requires("cores").help(help)
+}))]
 pub struct Args {
     /// Write into this folder, which is new or is a TaPaSCo workspace
     #[arg(value_name = "DIR")]
@@ -21,14 +27,8 @@ pub struct Args {
     #[arg(long = "core", value_name = "MANIFEST")]
     cores: Vec<PathBuf>,
 
-    /// Package the named cores only in this preset
-    #[arg(long, value_name = "NAME", requires = "cores")]
-    preset: Option<String>,
-
-    /// Package the named cores only with this parameter of the top module. May be repeated
-    #[arg(long = "parameter", value_name = "NAME=VALUE", requires = "cores")]
-    #[arg(value_parser = parse_parameter)]
-    parameters: Vec<Override>,
+    #[command(flatten)]
+    parameters: ParameterArgs,
 
     #[command(flatten)]
     force: Force,
@@ -60,12 +60,7 @@ fn named_cores(args: &Args) -> Result<Vec<(String, Manifest)>, CommandError> {
     let mut all: Vec<(String, Manifest)> = Vec::new();
     for core in &args.cores {
         // Each core gets a setup of its own, since exported cores may offer the same functions.
-        let setup = Setup {
-            cores: vec![core.clone()],
-            preset: args.preset.clone(),
-            parameters: args.parameters.clone(),
-            ..Setup::default()
-        };
+        let setup = args.parameters.setup(std::slice::from_ref(core));
         let variants = setup.ip_variants()?;
         for (name, _) in &variants {
             if all.iter().any(|(earlier_name, _)| earlier_name == name) {

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::Setup;
-use pqcha_devices::cores::manifest::Override;
 use pqcha_kat::Subject;
 use pqcha_runtime::Scheme;
 use pqcha_software::functions::StandardFunction;
 use pqcha_toolflow::mutate::{Listener, MOST_MUTANTS, MutateError, Settings, mutate};
 
-use crate::options::values::{parse_function, parse_parameter};
+use crate::options::parameters::ParameterArgs;
+use crate::options::values::parse_function;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
@@ -20,13 +19,8 @@ pub struct Args {
     #[arg(long, value_name = "MANIFEST")]
     core: PathBuf,
 
-    /// Use one of the manifest's sets of parameters. The built-in core mlkem has fast and small
-    #[arg(long, value_name = "NAME")]
-    preset: Option<String>,
-
-    /// Set a parameter of the top module, to a value written as in a manifest. May be repeated
-    #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = parse_parameter)]
-    parameters: Vec<Override>,
+    #[command(flatten)]
+    parameters: ParameterArgs,
 
     /// Test only this scheme [default: all that the core has]. May be repeated
     #[arg(long = "scheme", value_name = "S", value_delimiter = ',')]
@@ -68,12 +62,7 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
         thorough: args.thorough,
         random: args.random.unwrap_or(0),
     };
-    let setup = Setup {
-        cores: vec![args.core],
-        preset: args.preset,
-        parameters: args.parameters,
-        ..Setup::default()
-    };
+    let setup = args.parameters.setup(&[args.core]);
     for manifest in setup.manifests()? {
         let progress = Progress::start();
         let listener = Listener {

@@ -58,12 +58,7 @@ impl DeviceArgs {
 
     /// Returns a setup of `cores` with the preset and the parameters that the options give.
     pub fn setup(&self, cores: &[PathBuf]) -> Setup {
-        Setup {
-            cores: cores.into(),
-            parameters: self.simulation.parameters.clone(),
-            preset: self.simulation.preset.clone(),
-            ..Setup::default()
-        }
+        self.simulation.parameters.setup(cores)
     }
 
     /// Returns which files the outputs must not replace, for a run that reads the cores of `setup`.

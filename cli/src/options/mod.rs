@@ -6,6 +6,7 @@
 //! | `target` | `--core` and `--map`, with all of `device` |
 //! | `device` | `--device` and `--deadline`, with all of `simulation` and `force` |
 //! | `simulation` | The options of the `rtl` device, such as `--latency` and `--waveform` |
+//! | `parameters` | `--preset` and `--parameter` |
 //! | `calling` | `--transfer`, `--batch` and `--pes` |
 //! | `selection` | `--scheme` and `--op` |
 //! | `result` | `--json` and `--output` of the commands that measure |
@@ -17,6 +18,7 @@
 pub mod calling;
 pub mod device;
 pub mod force;
+pub mod parameters;
 pub mod result;
 pub mod selection;
 mod simulation;

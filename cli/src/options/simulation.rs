@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use pqcha_devices::cores::manifest::Override;
 use pqcha_devices::simulation::{Addresses, BusError, Conditions, PowerUp};
 
-use super::values::parse_parameter;
+use super::parameters::ParameterArgs;
 
 const HEADING: &str = "On the rtl device";
 
@@ -13,6 +12,8 @@ const HEADING: &str = "On the rtl device";
 const LONGEST_LATENCY: i64 = 10_000;
 
 #[derive(clap::Args, Default, PartialEq)]
+#[command(mut_arg("preset", |option| option.help_heading(HEADING)))]
+#[command(mut_arg("parameters", |option| option.help_heading(HEADING)))]
 pub struct SimulationArgs {
     /// Let the memory take this many cycles from a read's address to its first beat, and from a
     /// write's end to its response [default: 32]
@@ -41,14 +42,8 @@ pub struct SimulationArgs {
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     max_cycles: Option<u64>,
 
-    /// Use one of the manifest's sets of parameters. The built-in core mlkem has fast and small
-    #[arg(long, value_name = "NAME", help_heading = HEADING)]
-    pub preset: Option<String>,
-
-    /// Set a parameter of the top module, to a value written as in a manifest. May be repeated
-    #[arg(long = "parameter", value_name = "NAME=VALUE", help_heading = HEADING)]
-    #[arg(value_parser = parse_parameter)]
-    pub parameters: Vec<Override>,
+    #[command(flatten)]
+    pub parameters: ParameterArgs,
 
     /// Write every signal to this VCD file
     #[arg(long, value_name = "FILE", help_heading = HEADING, value_parser = parse_vcd_path)]

@@ -1,6 +1,5 @@
 //! Parses and describes the values that several options take.
 
-use pqcha_devices::cores::manifest::{Override, ParameterValue};
 use pqcha_runtime::Scheme;
 use pqcha_software::functions::StandardFunction;
 
@@ -10,13 +9,6 @@ pub fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
         Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
         _ => Err("expected NAME=VALUE"),
     }
-}
-
-/// Parses the `NAME=VALUE` of `--parameter`.
-pub fn parse_parameter(text: &str) -> Result<Override, String> {
-    let (name, value) = parse_assignment(text)?;
-    let value = ParameterValue::parse(&value).map_err(|cause| format!("the value {cause}"))?;
-    Ok(Override { name: name.trim().into(), value, origin: ("--parameter".into(), None) })
 }
 
 /// Lists the names of all schemes, for a help text.

@@ -11,18 +11,19 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pqcha_devices::cores::manifest::Override;
 use pqcha_devices::driver::Driver;
 use pqcha_devices::simulation::Conditions;
 use pqcha_devices::{Composition, Mapping, Placement, Setup};
 use pqcha_system::tool::Program;
 
-use crate::options::values::parse_parameter;
+use crate::options::parameters::ParameterArgs;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::{last_resort, signals, terminal};
 use program::RunningProgram;
 
 #[derive(clap::Args)]
+#[command(mut_arg("preset", |option| option.requires("cores")))]
+#[command(mut_arg("parameters", |option| option.requires("cores")))]
 pub struct Args {
     /// Put this PE, or the PEs of this scheme, on the card, as in kyber2_enc:4. May be repeated
     /// [default: two of each PE, or none if --core is given]
@@ -39,14 +40,8 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u8).range(1..=128))]
     instances: u8,
 
-    /// Use one of the manifest's sets of parameters
-    #[arg(long, value_name = "NAME", requires = "cores")]
-    preset: Option<String>,
-
-    /// Set a parameter of the top module, to a value written as in a manifest. May be repeated
-    #[arg(long = "parameter", value_name = "NAME=VALUE", requires = "cores")]
-    #[arg(value_parser = parse_parameter)]
-    parameters: Vec<Override>,
+    #[command(flatten)]
+    parameters: ParameterArgs,
 
     /// Stall every channel of the Verilog cores at random
     #[arg(long, value_name = "SEED", requires = "cores")]
@@ -114,13 +109,10 @@ fn serve_card(args: &Args) -> Result<Driver, CommandError> {
         return Ok(composition.serve(report_fault)?);
     }
     let setup = Setup {
-        cores: args.cores.clone(),
         mappings: args.mappings.clone(),
-        preset: args.preset.clone(),
-        parameters: args.parameters.clone(),
         conditions: Conditions { stalls: args.stalls, ..Conditions::default() },
         tell: Some(Arc::new(terminal::note)),
-        ..Setup::default()
+        ..args.parameters.setup(&args.cores)
     };
     Ok(composition.serve_with(&setup, args.instances.into(), report_fault)?)
 }
