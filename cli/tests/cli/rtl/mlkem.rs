@@ -65,6 +65,24 @@ fn a_fault_that_needs_both_a_batch_and_stalls_is_caught() {
 }
 
 #[test]
+#[ignore = "needs Verilator"]
+fn the_number_of_a_batch_check_is_the_same_whichever_operation_is_selected() {
+    let sandbox = workspace();
+    let kat = |more: &str| {
+        sandbox.run(&format!("kat --core mlkem --scheme kyber512 --json {more}")).exits(0).json()
+    };
+    // The batches have the last numbers.
+    let count = kat("--limit 1")["checks"]["passed"].as_u64().unwrap();
+    for number in count - 4..count {
+        let record = format!("--record checks:{number}");
+        let calls = kat(&record)["suites"][0]["calls"].clone();
+        let (op, calls_of_op) = calls.as_object().unwrap().iter().next().unwrap();
+        let selected = kat(&format!("{record} --op {op}"));
+        assert_eq!(&selected["suites"][0]["calls"][op], calls_of_op, "{record}");
+    }
+}
+
+#[test]
 #[ignore = "needs Verilator and PQCHA_VECTORS"]
 fn both_presets_pass_the_public_files_of_acvp() {
     let folder = PathBuf::from(std::env::var_os("PQCHA_VECTORS").unwrap()).join("acvp");
