@@ -145,6 +145,7 @@ test_rtl() {
   local left_out=(--skip outside_cores --skip real_bambu --skip on_slurm --skip on_real_libtapasco)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   has_python_tools || left_out+=(--skip the_cocotb_example)
+  command -v clang++-16 > /dev/null || left_out+=(--skip when_clang_compiles)
   step kernels/lint-rtl.sh
   step kernels/test-rtl.sh
   run_ignored cli rtl:: "${left_out[@]}"

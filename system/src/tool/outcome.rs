@@ -10,6 +10,9 @@ use crate::quoting::printable;
 /// How many lines of a program's standard error a message shows.
 const SHOWN_LINES: usize = 12;
 
+/// The words by which a compiler, Verilator and a linker mark an error.
+const ERROR_MARKS: [&str; 3] = ["error", "%Error", "undefined reference"];
+
 /// Why a program has given no result. Each variant prints as a message for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
@@ -71,8 +74,7 @@ impl Finished {
         if self.status.success() {
             return None;
         }
-        // Compilers write `error`, and Verilator writes `%Error`.
-        let errors = self.first_errors(|line| line.contains("error") || line.contains("%Error"));
+        let errors = self.first_errors(|line| ERROR_MARKS.iter().any(|mark| line.contains(mark)));
         Some(format!("{} failed ({}):\n  {errors}", self.program.display(), self.status))
     }
 

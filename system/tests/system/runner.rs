@@ -76,6 +76,13 @@ fn both_streams_are_captured_whole_though_they_exceed_a_pipe() {
 }
 
 #[test]
+fn a_linker_is_quoted_from_the_symbol_that_it_misses() {
+    let script = "echo 'a.o: undefined reference to f' >&2; echo 'error: ld failed' >&2; exit 1";
+    let finished = Run::new(Folder::new().shell(script), AMPLE).finish().unwrap();
+    assert!(finished.failure().unwrap().contains("undefined reference to f"));
+}
+
+#[test]
 fn a_failure_is_quoted_from_its_first_error() {
     let script = "printf 'note\\na.c:1: error: \\033bad\\nmore\\n' >&2; exit 1";
     let folder = Folder::new();

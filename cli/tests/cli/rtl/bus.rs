@@ -6,6 +6,7 @@ use pqcha_devices::{DeviceName, Setup};
 use pqcha_runtime::{Options, RegisterWrite};
 
 use super::workspace::{pattern, set_address_bits, turn_assertions_on, workspace};
+use crate::sandbox::Ran;
 
 #[test]
 #[ignore = "needs Verilator"]
@@ -22,6 +23,16 @@ fn every_bus_width_copies_any_length_with_and_without_stalls() {
             assert_eq!(ran.json()["return"], length as u64 * 0x1_0000_0001);
         }
     }
+}
+
+#[test]
+#[ignore = "needs Verilator and clang++-16"]
+fn a_core_also_runs_when_clang_compiles_it() {
+    let sandbox = workspace();
+    sandbox.write("a", pattern(100));
+    let mut command = sandbox.command("core run copier.toml copy a=@a --json");
+    let ran = Ran::from(command.env("CXX", "clang++-16")).exits(0);
+    assert_eq!(ran.output("b"), pattern(100));
 }
 
 #[test]

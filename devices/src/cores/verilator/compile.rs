@@ -18,11 +18,13 @@ use crate::cores::error::BuildError;
 pub(super) const SHIM: &str = include_str!("shim.cpp");
 
 /// The compiler's flags for every source.
-pub(super) const FLAGS: [&str; 11] = [
+pub(super) const FLAGS: [&str; 12] = [
     "-std=gnu++17",
     "-fPIC",
     "-fvisibility=hidden",
     "-w",
+    // With clang, two assertions of Verilator's runtime would need libatomic.
+    "-DNDEBUG",
     "-DVL_USER_FINISH",
     "-DVL_USER_STOP",
     "-DVL_USER_FATAL",
