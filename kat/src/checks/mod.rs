@@ -90,7 +90,9 @@ fn checks_of_scheme(scheme: Scheme, choice: &CheckChoice) -> Result<Records, Pro
         }
     }
     for (check, id) in batches.into_iter().zip(&mut ids) {
-        numbered.push((id, pending(id, check)));
+        if !check.is_left_out || choice.only.is_some() {
+            numbered.push((id, pending(id, check)));
+        }
     }
     numbered.retain(|&(id, _)| choice.only.is_none_or(|only| only == id));
     Ok(Box::new(numbered.into_iter().map(|(_, pending)| Ok(pending))))

@@ -22,10 +22,48 @@ const CONTEXT_BOUND: usize = 256;
 /// or a saved case could lose them unnoticed.
 type Fields = Vec<(&'static str, Bytes)>;
 
+/// What the calls of one batch must have in common.
+#[derive(Clone, Copy)]
+struct MessageForm {
+    message_bytes: usize,
+    context_bytes: usize,
+    is_hedged: bool,
+}
+
+impl MessageForm {
+    fn draw(scheme: Scheme, random: &mut Seeded) -> Self {
+        Self {
+            message_bytes: random.below(MESSAGE_BOUND),
+            context_bytes: random.below(CONTEXT_BOUND),
+            is_hedged: random.below(2) == 1 && scheme.shape().is_hedged,
+        }
+    }
+}
+
 pub(super) fn case(scheme: Scheme, seed: u64, id: u64) -> Result<Record, Problem> {
-    let random = &mut Seeded::new(seed, &format!("random {scheme} {id}"));
+    case_with_form(scheme, seed, id, None)
+}
+
+/// Makes a case whose inputs have the lengths of case 0, so that the two can share a start.
+pub(super) fn case_for_batch(scheme: Scheme, seed: u64, id: u64) -> Result<Record, Problem> {
+    let form = MessageForm::draw(scheme, &mut stream_of_case(scheme, seed, 0));
+    case_with_form(scheme, seed, id, Some(form))
+}
+
+fn stream_of_case(scheme: Scheme, seed: u64, id: u64) -> Seeded {
+    Seeded::new(seed, &format!("random {scheme} {id}"))
+}
+
+fn case_with_form(
+    scheme: Scheme,
+    seed: u64,
+    id: u64,
+    form: Option<MessageForm>,
+) -> Result<Record, Problem> {
+    let random = &mut stream_of_case(scheme, seed, id);
     let fields = if scheme.has(Op::Sign) {
-        signature_fields(scheme, random)?
+        let own_form = MessageForm::draw(scheme, random);
+        signature_fields(scheme, form.unwrap_or(own_form), random)?
     } else {
         encapsulation_fields(scheme, random)?
     };
@@ -59,11 +97,13 @@ fn encapsulation_fields(scheme: Scheme, random: &mut Seeded) -> Result<Fields, P
     Ok(fields)
 }
 
-fn signature_fields(scheme: Scheme, random: &mut Seeded) -> Result<Fields, Problem> {
+fn signature_fields(
+    scheme: Scheme,
+    form: MessageForm,
+    random: &mut Seeded,
+) -> Result<Fields, Problem> {
     let shape = scheme.shape();
-    let message_bytes = random.below(MESSAGE_BOUND);
-    let context_bytes = random.below(CONTEXT_BOUND);
-    let is_hedged = random.below(2) == 1 && shape.is_hedged;
+    let MessageForm { message_bytes, context_bytes, is_hedged } = form;
     let context = shape.has_contexts.then(|| random.bytes(context_bytes));
     let inputs = Inputs {
         seed: random.bytes(shape.seed.bytes()).into(),

@@ -46,7 +46,7 @@ fn random_calls(
     let most = scheme.ops().into_iter().map(&calls_of).max().unwrap_or(0);
     let mut by_operation = scheme.ops().map(|op| (op, Vec::new()));
     for number in 0..most {
-        let case = random::case(scheme, seed, number)?;
+        let case = random::case_for_batch(scheme, seed, number)?;
         for (step, (op, steps)) in case.steps.into_iter().zip(&mut by_operation) {
             if number < calls_of(*op) {
                 steps.push(step);
@@ -86,5 +86,29 @@ fn rejection_timing(scheme: Scheme, sk: &Bytes, ct: &Bytes) -> Record {
         probe: Probe::Calm,
         manner: Manner::Sequence,
         ..Record::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::inputs;
+
+    #[test]
+    fn the_calls_of_a_stalled_batch_differ_but_have_inputs_of_the_same_lengths() {
+        for scheme in [Scheme::MlKem512, Scheme::MlDsa44, Scheme::Dilithium2] {
+            let scope = Scope { batched: scheme.ops().into(), ..Scope::default() };
+            let record = stalled_batches(scheme, &scope).ok().unwrap();
+            let requests: Vec<_> =
+                record.steps.iter().filter_map(|step| step.question.request()).collect();
+            assert_eq!(requests.len(), 6);
+            let lengths = |request| -> Vec<usize> {
+                inputs(request).iter().map(|(_, bytes)| bytes.len()).collect()
+            };
+            for pair in requests.chunks(2) {
+                assert_ne!(pair[0], pair[1]);
+                assert_eq!(lengths(pair[0]), lengths(pair[1]), "{scheme}");
+            }
+        }
     }
 }

@@ -143,6 +143,14 @@ impl<'a> Caller<'a> {
         self.retired.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Tells whether the PE for `function` has any return value with which to refuse an input.
+    pub fn can_refuse(&self, function: FunctionId) -> bool {
+        let found = self.target.executor().and_then(|executor| function.find(executor).ok());
+        found.is_none_or(|(_, function)| {
+            function.returns.iter().any(|(_, meaning)| matches!(meaning, Meaning::Refused(_)))
+        })
+    }
+
     /// Says why the target cannot be asked `step`, if it cannot.
     pub fn objection(&self, step: &Step) -> Option<String> {
         let retired = self.retired().get(&step.function()).cloned();

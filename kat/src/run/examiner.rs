@@ -30,7 +30,7 @@ struct History {
 }
 
 pub(super) struct Examiner {
-    /// The run is of one record. A suspicion holds only after the earlier checks, so none is voiced.
+    /// The run is of one record. Suspicions and patterns rest on other checks, so none is voiced.
     is_of_one_record: bool,
     histories: BTreeMap<FunctionId, History>,
 }
@@ -97,6 +97,9 @@ impl Examiner {
     /// Says what the failures of each series of checks have in common.
     pub fn patterns(&self) -> Vec<String> {
         let mut notes = Vec::new();
+        if self.is_of_one_record {
+            return notes;
+        }
         for (function, history) in self.histories.iter().filter(|(_, history)| !history.is_blurred)
         {
             for pattern in history.series.values().filter_map(|trials| describe_pattern(trials)) {

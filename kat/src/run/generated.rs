@@ -45,7 +45,7 @@ impl Run<'_> {
     fn run_checks(&mut self, subject: Subject, functions: &[FunctionId]) {
         let name = checks::CHECKS_NAME;
         let choice = CheckChoice {
-            scope: self.scope_of_checks(subject),
+            scope: self.scope_of_checks(functions),
             is_simulated: self.summary.conditions.is_some(),
             only: self.plan.record.map(|(_, id)| id),
         };
@@ -58,15 +58,16 @@ impl Run<'_> {
         }
     }
 
-    /// Says which checks `subject` gets. That depends on which of its PEs have a count, and not on the
-    /// operations that are selected. So `--op` changes no check's number.
-    fn scope_of_checks(&self, subject: Subject) -> Scope {
+    /// Says which checks `functions` get. That depends on what their PEs can do.
+    fn scope_of_checks(&self, functions: &[FunctionId]) -> Scope {
         let caller = &self.runner.caller;
         let mut scope = self.plan.scope_of_checks();
-        let Some(scheme) = subject.scheme() else { return scope };
         let mut pes = BTreeSet::new();
-        for op in scheme.ops() {
-            let function = FunctionId::Nist(scheme, op);
+        for &function in functions {
+            let FunctionId::Nist(_, op) = function else { continue };
+            if !caller.can_refuse(function) {
+                scope.unable_to_refuse.push(op);
+            }
             if caller.has_count(function) {
                 scope.batched.push(op);
                 pes.insert(caller.pe_name(function));

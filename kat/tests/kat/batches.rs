@@ -137,9 +137,9 @@ fn the_single_checks_of_an_operation_share_one_batch() {
     plan.vectors_only = false;
     plan.ops = vec![Op::Verify];
     let watched = Watched::run(&plan, 4096);
-    // Two checks are sequences of three calls, and the file has one record.
-    let single_checks = watched.summary.count(Kind::Checks).passed as usize - 2;
-    assert_eq!(watched.sizes("mldsa87_verify"), [single_checks, 3, 3, 1]);
+    // Three checks are sequences of three calls, and the file has one record.
+    let single_checks = watched.summary.count(Kind::Checks).passed as usize - 3;
+    assert_eq!(watched.sizes("mldsa87_verify"), [single_checks, 3, 3, 3, 1]);
     let note = format!("the largest batch had {single_checks} calls, not 4096");
     assert!(watched.summary.to_string().contains(&note), "{}", watched.summary);
 }

@@ -66,20 +66,22 @@ fn a_fault_that_needs_both_a_batch_and_stalls_is_caught() {
 
 #[test]
 #[ignore = "needs Verilator"]
-fn the_number_of_a_batch_check_is_the_same_whichever_operation_is_selected() {
+fn key_generation_alone_gets_a_long_batch_which_has_one_number_everywhere() {
     let sandbox = workspace();
     let kat = |more: &str| {
-        sandbox.run(&format!("kat --core mlkem --scheme kyber512 --json {more}")).exits(0).json()
+        let command = format!("kat --core mlkem --scheme ml-kem-512 --json {more}");
+        let result = sandbox.run(&command).exits(0).json();
+        let checks = array(&result["suites"]).last().unwrap();
+        checks["calls"]["keygen"]["passed"].as_u64().unwrap()
     };
-    // The batches have the last numbers.
-    let count = kat("--limit 1")["checks"]["passed"].as_u64().unwrap();
-    for number in count - 4..count {
-        let record = format!("--record checks:{number}");
-        let calls = kat(&record)["suites"][0]["calls"].clone();
-        let (op, calls_of_op) = calls.as_object().unwrap().iter().next().unwrap();
-        let selected = kat(&format!("{record} --op {op}"));
-        assert_eq!(&selected["suites"][0]["calls"][op], calls_of_op, "{record}");
-    }
+    assert!(kat("--op keygen --limit 1") > 258);
+
+    let file = sandbox.generate("ml-kem-512 --checks");
+    let before_title = file.split("a batch of 258 seeds").next().unwrap();
+    let (_, after_key) = before_title.rsplit_once("count = ").unwrap();
+    let number = after_key.lines().next().unwrap();
+    assert_eq!(kat(&format!("--record checks:{number}")), 258);
+    assert_eq!(kat(&format!("--record checks:{number} --op keygen")), 258);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn mutate(sandbox: &Sandbox, more: &str) -> Ran {
 
 #[test]
 #[ignore = "needs Verilator and Yosys"]
-fn unread_redundant_and_timing_logic_are_told_apart_and_named_by_line() {
+fn unread_and_timing_logic_are_named_by_line_and_some_mutants_are_proved_equivalent() {
     let sandbox = workspace();
     let top = "rtl/sha3/pqcha_sha3_pe.sv";
     sandbox.edit(top, "\n) (\n", "\n) (\n    output logic [255:0] spare_o,\n");

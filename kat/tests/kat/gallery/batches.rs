@@ -150,7 +150,7 @@ fn a_refusal_that_sticks() {
 #[test]
 fn a_key_that_does_not_move_on() {
     fails("kyber2_enc", Fault::StaleKey, &["with several keys", "it has used the key at index 0"]);
-    fails("dilithium2_sign", Fault::StaleKey, &["a batch of 3 with a key for each call"]);
+    fails("dilithium2_sign", Fault::StaleKey, &["a batch of 3 with several keys"]);
 }
 
 #[test]
@@ -182,6 +182,14 @@ fn an_index_that_wraps_at_64_or_256() {
         fails(name, Fault::IndexBits(6), &["wrong at index 64"]);
         fails(name, Fault::IndexBits(8), &["wrong at index 256"]);
     }
+}
+
+#[test]
+fn a_pe_that_cannot_refuse_still_gets_a_long_batch() {
+    let mut pe = with_count("mlkem512_enc");
+    pe.functions[0].returns.truncate(1);
+    let summary = run_checks(pe, Fault::IndexBits(8));
+    assert!(summary.to_string().contains("wrong at index 256"), "{summary}");
 }
 
 #[test]

@@ -148,4 +148,12 @@ fn one_check_alone_says_nothing_of_the_checks_that_have_not_run() {
     let alone = run(card_with("kyber2_dec", compares_by_xor).build(), &plan);
     assert_eq!(alone.verdict(), Verdict::Failed, "{alone}");
     assert!(!alone.to_string().contains(CANCEL), "{alone}");
+
+    let skips_a_word = |job: &mut Job<'_>| super::kem::comparing(job, |index, _| index / 4 != 9);
+    let whole_run = fails_a_check("kyber2_dec", skips_a_word, &["lone wrong bits"]);
+    let mut failures = whole_run.suites.iter().flat_map(|suite| &suite.failures);
+    plan.record = failures.next().map(|failure| (Kind::Checks, failure.record));
+    let alone = run(card_with("kyber2_dec", skips_a_word).build(), &plan);
+    assert_eq!(alone.verdict(), Verdict::Failed, "{alone}");
+    assert!(!alone.to_string().contains("lone wrong bits"), "{alone}");
 }

@@ -32,6 +32,18 @@ wrong_pes! {
         |job| comparing(job, |index, _| index > 0);
     a_comparison_that_lacks_one_lane_of_a_wide_word: "mlkem512_dec", Checks, ["its comparison misses byte"],
         |job| comparing(job, |index, _| index / 8 % 8 != 5);
+    a_selection_that_skips_its_last_word: "mlkem512_dec", Checks, ["gives bytes 24 to 31 of the real secret"],
+        |job| {
+            let request = Request::Decaps { sk: job.get("sk").into(), ct: job.get("ct").into() };
+            let trace = job.trace(request);
+            job.run_then(|job| if let Some(real) = traced(&trace, "K_prime") { job.put_at("ss", 24, &real[24..]) })
+        };
+    zeros_in_place_of_the_rejection_secret: "mlkem512_dec", Checks, ["and so rejects it explicitly"],
+        |job| {
+            let request = Request::Decaps { sk: job.get("sk").into(), ct: job.get("ct").into() };
+            let trace = job.trace(request);
+            job.run_then(|job| if traced(&trace, "K_bar") == Some(job.get("ss")) { job.put_at("ss", 0, &[0; 32]) })
+        };
     a_rejection_that_sticks: "kyber3_dec", Checks, ["valid, an altered ciphertext, valid", "rejection secret for a valid"],
         |job| {
             let sk = job.get("sk");

@@ -53,7 +53,7 @@ impl Keys {
     fn name(self) -> &'static str {
         match self {
             Self::One => "under one key",
-            Self::Mixed => "with a key for each call",
+            Self::Mixed => "with several keys",
         }
     }
 }
@@ -65,31 +65,43 @@ struct LongStart {
 }
 
 impl Checks {
-    /// Adds the batches of each operation whose PE has a count. Call this last, so that no other
-    /// check's number or inputs depend on the PEs. A seed of key generation has `seed_bytes`.
+    /// Adds the batches, if any PE has a count. Call this last, so that no other check's number or
+    /// inputs depend on the PEs. A seed of key generation has `seed_bytes`.
+    ///
+    /// Every batch is made whichever PEs there are, so that each has one number. Those that the run
+    /// does not need are marked as left out.
     pub fn add_batches(&mut self, maker: &dyn BatchMaker, seed_bytes: usize) -> Result<(), Error> {
-        let batched = self.scope.batched.clone();
-        for &op in batched.iter().filter(|&&op| op != Op::Keygen) {
-            for (title, keys, flaws) in self.batches_of(maker, op) {
+        if self.scope.batched.is_empty() {
+            return Ok(());
+        }
+        let long_count = if self.is_thorough() { THOROUGH_BATCH } else { LONG_BATCH };
+        for op in self.ops.into_iter().filter(|&op| op != Op::Keygen) {
+            let needs_long_batch = self.needs_long_mixed_batch(op);
+            for (title, keys, flaws) in self.batches_of(maker, op, long_count) {
                 let mut calls = Vec::new();
                 for (index, &flaw) in flaws.iter().enumerate() {
                     let key = if let Keys::Mixed = keys { index } else { 0 };
                     calls.push(maker.call(self, op, key, flaw)?);
                 }
-                self.add_batch(title, calls);
+                self.add_batch(title, calls, needs_long_batch);
             }
         }
-        if batched.contains(&Op::Keygen) {
-            let count = self.length_of_mixed_batch(Op::Keygen).unwrap_or(SHORT_BATCH);
+        let needs_long_batch = self.needs_long_mixed_batch(Op::Keygen);
+        for count in [SHORT_BATCH, long_count] {
             let seeds: Vec<Bytes> = (0..count).map(|_| self.bytes(seed_bytes)).collect();
             let calls = seeds.into_iter().map(|seed| CheckCall::accepted(Request::Keygen { seed }));
-            self.add_batch(format!("a batch of {count} seeds"), calls.collect());
+            self.add_batch(format!("a batch of {count} seeds"), calls.collect(), needs_long_batch);
         }
         Ok(())
     }
 
     /// Lists the batches of `op`: the title of each, its keys, and the flaw of each call.
-    fn batches_of(&self, maker: &dyn BatchMaker, op: Op) -> Vec<(String, Keys, Vec<Option<Flaw>>)> {
+    fn batches_of(
+        &self,
+        maker: &dyn BatchMaker,
+        op: Op,
+        long_count: usize,
+    ) -> Vec<(String, Keys, Vec<Option<Flaw>>)> {
         let valid = |count, keys: Keys| {
             (format!("a batch of {count} {}", keys.name()), keys, vec![None; count])
         };
@@ -112,18 +124,18 @@ impl Checks {
                 }
             });
         }
-        batches.extend(self.length_of_mixed_batch(op).map(|count| valid(count, Keys::Mixed)));
+        batches.push(valid(long_count, Keys::Mixed));
         if self.is_thorough() {
             batches.push(valid(LONG_BATCH, Keys::One));
         }
         batches
     }
 
-    /// Returns the length of the long batch with a key for each call that `op` needs, if it needs one.
-    /// Long batches are most of a simulation's time, so the default run has no more than it must.
-    fn length_of_mixed_batch(&self, op: Op) -> Option<usize> {
+    /// Tells whether `op` needs a long batch with several keys. Long batches are most of a
+    /// simulation's time, so the default run has no more than it must.
+    fn needs_long_mixed_batch(&self, op: Op) -> bool {
         if self.is_thorough() {
-            return Some(THOROUGH_BATCH);
+            return true;
         }
         let starts = self.long_starts();
         let is_mixed = |start: &LongStart| matches!(start.keys, Keys::Mixed);
@@ -132,18 +144,21 @@ impl Checks {
         // get that far with their other inputs, and key generation is spared even that.
         let gets_far = op == Op::Keygen || starts.iter().any(|start| start.op == op);
         let is_spared = self.scope.is_one_pe && gets_far && starts.iter().any(is_mixed);
-        (!has_own && !is_spared).then_some(LONG_BATCH)
+        !has_own && !is_spared
     }
 
-    /// Lists the packs and batches so far that are one start of more than 256 calls.
+    /// Lists the packs and batches so far that reach a PE as one start of more than 256 calls.
     fn long_starts(&self) -> Vec<LongStart> {
         let share_a_start =
             |check: &Check, next: &Check| check.pack.is_some() && check.pack == next.pack;
         let mut starts = Vec::new();
         for checks in self.list.chunk_by(share_a_start) {
-            let calls = checks.iter().flat_map(|check| &check.calls);
-            let keys: Vec<_> = calls.map(|call| call.request.key()).collect();
             let op = checks[0].op();
+            let can_refuse = !self.scope.unable_to_refuse.contains(&op);
+            let calls =
+                checks.iter().filter(|check| !check.is_left_out).flat_map(|check| &check.calls);
+            let made = calls.filter(|call| can_refuse || call.refusal.is_none());
+            let keys: Vec<_> = made.map(|call| call.request.key()).collect();
             if keys.len() >= LONG_BATCH && self.scope.batched.contains(&op) {
                 let keys =
                     if keys.iter().all(|key| *key == keys[0]) { Keys::One } else { Keys::Mixed };
@@ -153,7 +168,10 @@ impl Checks {
         starts
     }
 
-    fn add_batch(&mut self, title: String, calls: Vec<CheckCall>) {
-        self.add(Check { is_batch: true, ..Check::sequence(title, calls) });
+    fn add_batch(&mut self, title: String, calls: Vec<CheckCall>, needs_long_batch: bool) {
+        let batch = Check::sequence(title, calls);
+        let is_spared = batch.calls.len() >= LONG_BATCH && !needs_long_batch;
+        let is_left_out = is_spared || !self.scope.batched.contains(&batch.op());
+        self.add(Check { is_batch: true, is_left_out, ..batch });
     }
 }

@@ -32,6 +32,8 @@ pub struct Check {
     pub calls: Vec<CheckCall>,
     /// Its calls are one start of a PE that has a count.
     pub is_batch: bool,
+    /// The run's PEs do not need it. It only keeps its number, and runs if it is asked for by that.
+    pub is_left_out: bool,
     /// Neighbouring checks with the same number here share one start, if the PE has a count. That
     /// saves cycles, and makes long batches at no cost.
     pub pack: Option<u64>,
@@ -43,7 +45,14 @@ impl Check {
     /// Makes a check of `calls`, each of which is a start of its own.
     pub fn sequence(title: impl Into<String>, calls: impl IntoIterator<Item = CheckCall>) -> Self {
         let calls = calls.into_iter().collect();
-        Self { title: title.into(), calls, is_batch: false, pack: None, aim: Aim::default() }
+        Self {
+            title: title.into(),
+            calls,
+            is_batch: false,
+            is_left_out: false,
+            pack: None,
+            aim: Aim::default(),
+        }
     }
 
     /// Makes a check of one call.

@@ -34,16 +34,20 @@ pub struct Scope {
     pub seed: u64,
     /// The longer series are made too.
     pub is_thorough: bool,
-    /// The operations whose PE has a count. Only they get batches.
+    /// The operations that run, and whose PE has a count. Only they get batches.
     pub batched: Vec<Op>,
     /// All of those operations are on the same PE.
     pub is_one_pe: bool,
+    /// The operations whose PE has no way to refuse an input, and so is given none that it must refuse.
+    pub unable_to_refuse: Vec<Op>,
 }
 
 /// The checks of one scheme, and the seeded stream from which their inputs are drawn.
 pub struct Checks {
     /// The source of keys, messages and positions.
     pub random: Seeded,
+    /// The scheme's operations.
+    ops: [Op; 3],
     scope: Scope,
     list: Vec<Check>,
     /// How many packs there are so far.
@@ -54,7 +58,7 @@ impl Checks {
     /// Begins the list for `scheme`.
     pub fn new(scheme: Scheme, scope: Scope) -> Self {
         let random = Seeded::new(scope.seed, &format!("checks {scheme}"));
-        Self { random, scope, list: Vec::new(), packs: 0 }
+        Self { random, ops: scheme.ops(), scope, list: Vec::new(), packs: 0 }
     }
 
     /// Returns the checks, in the order in which they were added.

@@ -94,10 +94,9 @@ fn decapsulation_symptom(
         }
         [] => return None,
         _ if !is_real_secret => {
-            return Some(Symptom::of_fault(
-                "gives neither the real nor the rejection secret for an invalid ciphertext: \
-                 look at what it hashes into the rejection secret",
-            ));
+            let real = trace.byte_string("K_prime")?;
+            let rejection = trace.byte_string("K_bar")?;
+            return Some(Symptom::of_fault(wrong_rejection(&ss, real, rejection)));
         }
         [byte] => format!("byte {byte}"),
         [first, second] => format!("bytes {first} and {second}"),
@@ -107,4 +106,23 @@ fn decapsulation_symptom(
         "gives the real secret for an invalid ciphertext: it has no implicit rejection, \
          or its comparison misses {missed}"
     )))
+}
+
+/// Describes the answer `ss` to an invalid ciphertext, which is neither of the two secrets.
+fn wrong_rejection(ss: &[u8], real: &[u8], rejection: &[u8]) -> String {
+    let wrong: Vec<usize> = (0..ss.len()).filter(|&byte| ss[byte] != rejection[byte]).collect();
+    if let [first, .., last] | [first @ last] = wrong[..]
+        && wrong.iter().all(|&byte| ss[byte] == real[byte])
+    {
+        return format!(
+            "gives bytes {first} to {last} of the real secret for an invalid ciphertext: \
+             look at the selection between the real and the rejection secret"
+        );
+    }
+    if ss.iter().all(|&byte| byte == ss[0]) {
+        return "gives a constant for an invalid ciphertext, and so rejects it explicitly".into();
+    }
+    "gives neither the real nor the rejection secret for an invalid ciphertext: \
+     look at what it hashes into the rejection secret, and at how it selects that"
+        .into()
 }

@@ -26,5 +26,5 @@ pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) -> Result<(), Error> {
         let call = CheckCall::refused(verify, Refusal::Signature);
         series.push(Check::single(title, call).with_aim(alteration.aim));
     }
-    checks.add_series(series, |checks| Ok(key.draw_valid(checks)))
+    checks.add_series(series, |checks| key.draw_valid(checks))
 }

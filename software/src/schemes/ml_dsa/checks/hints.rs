@@ -71,7 +71,7 @@ pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) -> Result<(), Error> {
     let mut series = disordered_positions(key);
     series.extend(unused_bytes(key));
     series.extend(wrong_counts(key));
-    checks.add_series(series, |checks| Ok(key.draw_valid(checks)))?;
+    checks.add_series(series, |checks| key.draw_valid(checks))?;
 
     let invalid = Encoding::of_row(key, 0, [2, 1]).refusal(key);
     checks.valid_invalid_valid("malformed hints", valid, invalid);

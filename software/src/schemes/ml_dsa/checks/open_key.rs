@@ -25,6 +25,9 @@ pub(super) struct OpenKey<'a> {
     pub params: &'a Params,
     pk: Bytes,
     framing: Framing,
+    /// The hash of the key.
+    tr: Vec<u8>,
+    /// The hash of the key and [`MESSAGE`].
     mu: Vec<u8>,
     a_hat: Vec<Poly>,
     /// The matrix outside the NTT domain, row by row.
@@ -53,7 +56,7 @@ impl<'a> OpenKey<'a> {
         let mut draw = |_| checks.random.below(2 * greatest as usize + 1) as i32 - greatest;
         let z = (0..params.l).map(|_| Poly::from_signed(from_fn(&mut draw))).collect();
         let usual = Response::new(&a_hat, z);
-        Ok(Self { params, pk, framing, mu, a_hat, a, usual })
+        Ok(Self { params, pk, framing, tr, mu, a_hat, a, usual })
     }
 
     /// Returns the response that has `value` in every coefficient of z.
@@ -82,11 +85,17 @@ impl<'a> OpenKey<'a> {
         Response { z, w }
     }
 
-    /// Makes the verification of another valid signature.
-    pub fn draw_valid(&self, checks: &mut Checks) -> Request {
+    /// Makes the verification of another valid signature. Its message is another one too, so that the
+    /// answer shows which call's input was read.
+    pub fn draw_valid(&self, checks: &mut Checks) -> Result<Request, Error> {
         let position = checks.random.below(256 * self.params.l);
         let value = checks.random.below(self.params.z_bound() as usize) as i32;
-        self.verify_without_hints(&self.response_with(&[position], value))
+        let response = self.response_with(&[position], value);
+        let body = &checks.bytes(MESSAGE.len());
+        let mu = self.params.mu(&self.tr, Message { prefix: prefix(&self.framing)?, body });
+        let hint = vec![Poly::ZERO; self.params.k];
+        let signature = self.signature(&mu, &response, &hint, &pack_hint(self.params, &hint));
+        Ok(self.verification(&signature, body))
     }
 
     /// Makes the verification of `response` with no hints.
@@ -107,11 +116,25 @@ impl<'a> OpenKey<'a> {
         hint: &[Poly],
         packed_hint: &[u8],
     ) -> Request {
+        self.verification(&self.signature(&self.mu, response, hint, packed_hint), MESSAGE)
+    }
+
+    fn signature(
+        &self,
+        mu: &[u8],
+        response: &Response,
+        hint: &[Poly],
+        packed_hint: &[u8],
+    ) -> Bytes {
         let params = self.params;
         let w1 = pairwise(hint, &response.w, |hint, w| use_hint(hint, w, params.gamma2));
-        let c_tilde = params.commitment_hash(&self.mu, &w1);
+        let c_tilde = params.commitment_hash(mu, &w1);
         let packed_z = pack(&response.z, params.gamma1, params.z_bits());
-        let sm = Bytes::concat(&[&c_tilde, &packed_z, packed_hint, MESSAGE]);
+        Bytes::concat(&[&c_tilde, &packed_z, packed_hint])
+    }
+
+    fn verification(&self, signature: &[u8], message: &[u8]) -> Request {
+        let sm = Bytes::concat(&[signature, message]);
         Request::Verify { pk: self.pk.clone(), sm, framing: self.framing.clone() }
     }
 }

@@ -41,7 +41,11 @@ pub(super) fn add(key: &OpenKey<'_>, checks: &mut Checks) -> Result<(), Error> {
     let title = "a signature with every coefficient of z at the bound";
     series
         .push(Check::single(title, refusal(&key.constant_response(bound))).suspecting(CANCELLING));
-    checks.add_series(series, |checks| Ok(key.draw_valid(checks)))
+    checks.add_series(series, |checks| key.draw_valid(checks))?;
+
+    let valid = key.verify_without_hints(&key.usual);
+    checks.valid_invalid_valid("z out of range", valid, refusal(&key.response_with(&[0], bound)));
+    Ok(())
 }
 
 /// Pairs every position of z with a value that is out of range. A thorough run has every such value.
