@@ -30,7 +30,7 @@ impl Position {
     }
 }
 
-/// Locates `mutant`. Yosys has run in `folder`, and names each file by the link to it there.
+/// Locates `mutant`. Yosys has run in `folder`, and names each file by a path from there.
 pub(super) fn locate(mutant: &Mutant, folder: &Path) -> Location {
     let (path, span) = mutant.source.rsplit_once(':').unwrap_or((&mutant.source, ""));
     let (start, end) = span.split_once('-').unwrap_or((span, ""));

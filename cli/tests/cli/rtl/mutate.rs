@@ -74,6 +74,11 @@ fn unread_and_timing_logic_are_named_by_line_and_some_mutants_are_proved_equival
     sandbox.write("mutants.json", longer.to_string());
     sandbox.run("report mutants.json -o page.html").exits(0);
     assert!(sandbox.read("page.html").contains("pqcha_sha3_pe.sv"));
+
+    std::fs::rename(sandbox.path("rtl"), sandbox.path("moved")).unwrap();
+    let moved = sandbox.run("mutate --core moved/sha3 --function sha3-256 --count 60 --json");
+    let file = moved.exits(0).json()["survivors"][0]["file"].clone();
+    assert!(file.as_str().unwrap().starts_with("moved/"), "{file}");
 }
 
 #[test]
