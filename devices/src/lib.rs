@@ -8,16 +8,18 @@
 //! |---|---|---|
 //! | `target`, whose items stand at this level | Opening a device, and asking what it offers | All below |
 //! | `driver`, on Linux | The stand-in for TaPaSCo's kernel driver, for `pqcha exec` | `card` |
-//! | [`simulation`] | The testbench around a Verilated core, with the models of its ports | `card`, `cores` |
+//! | [`simulation`] | The testbench around a Verilated core, and the scripts that drive it | `card`, `cores`, `ports` |
 //! | [`card`] | The virtual card: device memory, and PEs behind TaPaSCo's registers | `kernel` |
 //! | [`kernel`] | A user's HLS kernels: their `kernel.json`, and their build for the host | `cores` |
-//! | [`cores`] | Verilog cores: their manifests, their builds with Verilator, and their packaging as IP | None of these |
+//! | [`cores`] | Verilog cores: their manifests, their builds with Verilator, and their packaging as IP | `ports` |
+//! | `ports` | The models of streams, RAM ports and buses, which check their protocols | None of these |
 
 pub mod card;
 pub mod cores;
 #[cfg(target_os = "linux")]
 pub mod driver;
 pub mod kernel;
+mod ports;
 pub mod simulation;
 mod target;
 

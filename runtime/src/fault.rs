@@ -34,6 +34,8 @@ pub enum Breach {
     /// A kernel's C, running on the host, has accessed memory outside its buffers or arrays. Such a
     /// fault has no cycle.
     Crash,
+    /// A step of the core's manifest cannot be done for this call.
+    Steps,
 }
 
 impl Breach {
@@ -53,6 +55,7 @@ impl Breach {
             Self::BusError => "bus-error",
             Self::Batch => "batch",
             Self::Crash => "crash",
+            Self::Steps => "steps",
         }
     }
 }

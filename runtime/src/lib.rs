@@ -52,4 +52,4 @@ pub use nist::*;
 pub use pes::builtin_pes;
 pub use pipeline::Pipeline;
 pub use pipeline::stage::{Stage, block_on};
-pub use scheme::{Family, Op, Part, Parts, Scheme, Shape, UnknownName, fold_name};
+pub use scheme::{Family, Field, Op, Part, Parts, Scheme, Shape, UnknownName, fold_name};

@@ -110,6 +110,8 @@ pub enum Meaning {
     Refused(Refusal),
     /// The PE gave up, for this reason.
     Failed(String),
+    /// The call is valid, but the PE does not take it. This ends a sentence that begins with the PE.
+    Unsupported(String),
 }
 
 /// One register of a function.
@@ -204,7 +206,7 @@ pub enum ByteOrder {
 
 impl ByteOrder {
     /// Returns how much device memory a buffer of `bytes` takes in this order.
-    fn padded(self, bytes: usize) -> usize {
+    pub fn padded(self, bytes: usize) -> usize {
         match self {
             Self::Big(word_bytes) => bytes.next_multiple_of(word_bytes.get().into()),
             _ => bytes,
@@ -212,7 +214,7 @@ impl ByteOrder {
     }
 
     /// Converts padded `bytes` from the standards' order to this one, or back.
-    pub(crate) fn swap(self, bytes: &mut [u8]) {
+    pub fn swap(self, bytes: &mut [u8]) {
         match self {
             Self::Little => {}
             Self::Big(word_bytes) => {
@@ -283,6 +285,11 @@ impl Size {
     /// Works like [`of`](Self::of), for a scalar that counts in units of `factor` bytes.
     pub fn times(factor: u32, scalar: &str, constant: i64) -> Self {
         Self { scalar: Some(scalar.to_owned()), factor, constant }
+    }
+
+    /// Returns the factor and the name of its scalar, if it has one, and then its constant.
+    pub fn terms(&self) -> (Option<(u32, &str)>, i64) {
+        (self.scalar.as_deref().map(|scalar| (self.factor, scalar)), self.constant)
     }
 
     /// Works out which value of the scalar makes this size equal to `bytes`.

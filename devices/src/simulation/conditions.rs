@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ports::Direction;
+
 /// How a simulation treats a core.
 ///
 /// Only the fields that a cycle count depends on are serialised: `latency` and `stalls`.
@@ -123,24 +125,6 @@ impl FromStr for Addresses {
 impl fmt::Display for Addresses {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
-    }
-}
-
-/// The direction of a bus transfer, as the master that makes it sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// Data goes to the master.
-    Read,
-    /// Data comes from the master.
-    Write,
-}
-
-impl fmt::Display for Direction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Read => f.write_str("read"),
-            Self::Write => f.write_str("write"),
-        }
     }
 }
 

@@ -3,10 +3,10 @@
 use pqcha_runtime::{Breach, Error};
 
 use super::buffers::Difference;
-use super::conditions::{Addresses, BusError, Conditions, Direction, PowerUp, Repeats};
-use super::fault::{Fault, fault_in_cycle};
+use super::conditions::{Addresses, BusError, Conditions, PowerUp, Repeats};
 use super::job::{FinishedJob, Job};
 use super::simulator::{Dut, Simulator};
+use crate::ports::{Direction, Fault, fault_in_cycle};
 
 const STALL_SEEDS: [u64; 3] = [1, 2, 3];
 const POWER_UPS: [PowerUp; 2] = [PowerUp::Ones, PowerUp::Random(1)];
@@ -34,8 +34,11 @@ pub(super) fn cross_check(dut: Dut, conditions: Conditions, job: &Job) -> Result
     if conditions.repeats == Some(Repeats::WithStalls) {
         return check.with_stalls(STALL_SEEDS[0]);
     }
-    for addresses in Addresses::ALL {
-        check.with_addresses(addresses)?;
+    // Steps without a master give the core no address.
+    if dut.manifest.script.is_none() || !dut.library.built().wiring.masters.is_empty() {
+        for addresses in Addresses::ALL {
+            check.with_addresses(addresses)?;
+        }
     }
     for seed in STALL_SEEDS {
         check.with_stalls(seed)?;
@@ -85,6 +88,9 @@ impl CrossCheck<'_> {
         if fault.breach == Breach::Stalls {
             fault.message = format!("the result depends on stalls: {}", fault.message);
         }
+        if self.dut.manifest.script.is_some() {
+            fault.message += " (a channel that is meant to take no stalls needs `stalls = false`)";
+        }
         Err(Error::Hardware(fault))
     }
 
@@ -131,7 +137,7 @@ impl CrossCheck<'_> {
                     return Ok(());
                 }
                 let message = format!("it returns {status}, and `on_bus_error` is {promised}");
-                let port = Some(self.control_port());
+                let port = self.control_port();
                 fault_in_cycle(Breach::BusError, port, finished.cycles.total, message)
             }
             Err(fault) => fault,
@@ -153,7 +159,7 @@ impl CrossCheck<'_> {
             let message = format!(
                 "it returns {actual} in place of {expected} (a timer needs `return_varies = true`)"
             );
-            let port = Some(self.control_port());
+            let port = self.control_port();
             return Err(fault_in_cycle(breach, port, last_cycle, message));
         }
 
@@ -162,7 +168,10 @@ impl CrossCheck<'_> {
         };
         let Difference { buffer, offset, last_write } = difference;
         let Some(write) = last_write else {
-            let message = format!("it does not write byte {offset} of `{buffer}`");
+            let message = match self.dut.manifest.script {
+                Some(_) => format!("it gives a different value for byte {offset} of `{buffer}`"),
+                None => format!("it does not write byte {offset} of `{buffer}`"),
+            };
             return Err(fault_in_cycle(breach, None, last_cycle, message));
         };
         let port = Some(simulator.writer_name(write.writer));
@@ -186,7 +195,9 @@ impl CrossCheck<'_> {
         }
     }
 
-    fn control_port(&self) -> &str {
-        &self.dut.library.built().wiring.control.name
+    /// Returns the name of the control port. A core with steps has none.
+    fn control_port(&self) -> Option<&str> {
+        let name = self.dut.library.built().wiring.control.name.as_str();
+        self.dut.manifest.script.is_none().then_some(name)
     }
 }

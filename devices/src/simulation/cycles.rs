@@ -2,9 +2,8 @@
 
 use pqcha_runtime::Cycles;
 
-use super::conditions::Direction;
-use super::ports::Activity;
-use super::ports::axi::Masters;
+use super::masters::Masters;
+use crate::ports::{Activity, Direction};
 
 #[derive(Default)]
 pub(super) struct CycleCounter {

@@ -6,7 +6,7 @@
 //!
 //! A core with a counter that never stops escapes this proof, and runs into its cycle limit.
 
-use super::ports::LONGEST_STALL;
+use crate::ports::LONGEST_STALL;
 
 /// The detector finds a loop of at most this many states.
 const LONGEST_LOOP: u64 = 64;

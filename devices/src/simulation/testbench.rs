@@ -1,43 +1,29 @@
-//! One model with its clock, its reset and its ports. The testbench lets cycles pass, and reads and
-//! writes control registers.
+//! One model with its clock, its reset and the memory behind its masters. The testbench lets cycles
+//! pass, for whichever ports a script brings.
 
 use pqcha_runtime::{Breach, Error};
 
-use super::buffers::Buffers;
 use super::conditions::Conditions;
-use super::fault::{Fault, fault};
-use super::model::{Attachments, Library, Model, Pin};
-use super::ports::axi::{ControlPort, Masters};
-use super::ports::{Activity, Time};
+use super::masters::Masters;
+use super::model::{Attachments, Library, Model};
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::Built;
+use crate::ports::{Activity, Fault, Pin, Pins, Port, fault};
 
 /// Vivado's reset block holds a reset for at least this many cycles.
 const RESET_CYCLES: u32 = 16;
-
-/// A transfer on the control port that takes more cycles than this counts as a deadlock.
-const CONTROL_TIMEOUT_CYCLES: u64 = 100_000;
 
 pub(super) struct Testbench<'a> {
     built: &'a Built,
     model: Model,
     clocks: Vec<Pin>,
-    /// The interrupt output. A core that is polled has none.
-    interrupt: Option<Pin>,
     /// The output that says which units are busy, if the core has one.
     profile: Option<Pin>,
-    pub control: ControlPort,
     pub masters: Masters,
-    /// The memory behind the masters.
-    pub buffers: Buffers,
-    /// Whether the masters may use the memory. At any other time an access is a fault.
-    pub is_job_running: bool,
-    /// The memory's latency in cycles.
-    latency: u64,
     /// The cycles since power-up.
     now: u64,
-    /// The interrupt's level in the last cycle.
-    is_interrupting: bool,
+    /// The cycle 0 of the latest job, counted from power-up. It is `None` until that job has started.
+    pub start_cycle: Option<u64>,
 }
 
 impl<'a> Testbench<'a> {
@@ -53,26 +39,33 @@ impl<'a> Testbench<'a> {
         let mut model = Model::new(library, conditions.power_up, attachments)?;
         for (index, port) in built.ports.iter().enumerate() {
             if port.is_input {
-                model.clear(Pin::of_port(index));
+                model.pins_mut().clear(Pin::of_port(index));
             }
         }
         for &(port, value) in &wiring.ties {
-            model.set(Pin::of_port(port), value);
+            model.pins_mut().set(Pin::of_port(port), value);
         }
         Ok(Self {
             built,
             clocks: wiring.clocks.iter().copied().map(Pin::of_port).collect(),
-            interrupt: wiring.interrupt.map(Pin::of_port),
             profile: wiring.profile.map(Pin::of_port),
-            control: ControlPort::new(&mut model, &wiring.control),
-            masters: Masters::new(&mut model, built, manifest),
+            masters: Masters::new(model.pins_mut(), built, manifest, conditions.latency),
             model,
-            buffers: Buffers::default(),
-            is_job_running: false,
-            latency: conditions.latency.into(),
             now: 0,
-            is_interrupting: false,
+            start_cycle: None,
         })
+    }
+
+    pub fn built(&self) -> &'a Built {
+        self.built
+    }
+
+    pub fn pins(&self) -> &Pins {
+        self.model.pins()
+    }
+
+    pub fn pins_mut(&mut self) -> &mut Pins {
+        self.model.pins_mut()
     }
 
     /// Returns the number of cycles since power-up.
@@ -81,20 +74,10 @@ impl<'a> Testbench<'a> {
         self.now
     }
 
-    pub fn has_interrupt(&self) -> bool {
-        self.interrupt.is_some()
-    }
-
-    /// Tells whether the interrupt was high in the last cycle.
-    #[inline]
-    pub fn is_interrupting(&self) -> bool {
-        self.is_interrupting
-    }
-
     /// Returns one bit for each unit of the core that is busy. A core without a profile has none.
     #[inline]
     pub fn busy_units(&self) -> u64 {
-        self.profile.map_or(0, |pin| self.model.get(pin))
+        self.profile.map_or(0, |pin| self.model.pins().get(pin))
     }
 
     /// Returns the bytes of every register, memory and wire of the core.
@@ -107,7 +90,7 @@ impl<'a> Testbench<'a> {
         self.model.flush_waveform();
     }
 
-    /// Resets the core, and then lets it idle for as long again.
+    /// Resets a core that has just powered up.
     pub fn reset(&mut self) -> Result<(), Fault> {
         // A first cycle without the reset, and without a clock edge, gives an asynchronous reset
         // its edge.
@@ -124,37 +107,38 @@ impl<'a> Testbench<'a> {
         }
         self.drive_resets(false);
         self.model.end_reset();
-        self.idle(RESET_CYCLES)
+        Ok(())
     }
 
-    fn drive_resets(&mut self, is_active: bool) {
+    pub fn drive_resets(&mut self, is_active: bool) {
         for &(port, active_level) in &self.built.wiring.resets {
             let level = if is_active { active_level } else { !active_level };
-            self.model.drive(Pin::of_port(port), level);
+            self.model.pins_mut().drive(Pin::of_port(port), level);
         }
     }
 
     /// Lets `cycles` cycles pass.
-    pub fn idle(&mut self, cycles: u32) -> Result<(), Fault> {
+    pub fn idle(&mut self, ports: &mut impl Port, cycles: u32) -> Result<(), Fault> {
         for _ in 0..cycles {
-            self.tick()?;
+            self.tick(ports)?;
         }
         Ok(())
     }
 
-    /// Lets one cycle pass. What the ports drive depends only on earlier cycles, as if it came from
-    /// registers.
+    /// Lets one cycle pass, for the masters and for a script's `ports`.
     #[inline(always)]
-    pub fn tick(&mut self) -> Result<Activity, Fault> {
-        self.masters.drive(&mut self.model, self.now, &mut self.buffers);
-        self.control.drive(&mut self.model);
+    pub fn tick(&mut self, ports: &mut impl Port) -> Result<Activity, Fault> {
+        self.masters.drive(self.model.pins_mut(), self.now);
+        ports.drive(self.model.pins_mut(), self.now);
+        if ports.needs_feedback() {
+            self.model.settle();
+            ports.feed_back(self.model.pins_mut());
+        }
         self.half_cycle(false)?;
 
-        let time = Time { now: self.now, answer_due: self.now + self.latency };
-        let buffers = if self.is_job_running { Some(&self.buffers) } else { None };
-        let activity = self.masters.sample(&self.model, time, buffers)?;
-        self.control.sample(&self.model)?;
-        self.is_interrupting = self.interrupt.is_some_and(|pin| self.model.is_high(pin));
+        let mut activity = Activity::default();
+        self.masters.sample(self.model.pins(), self.now, &mut activity)?;
+        ports.sample(self.model.pins(), self.now, &mut activity)?;
 
         self.half_cycle(true)?;
         self.now += 1;
@@ -165,60 +149,11 @@ impl<'a> Testbench<'a> {
     #[inline(always)]
     fn half_cycle(&mut self, level: bool) -> Result<(), Fault> {
         for &clock in &self.clocks {
-            self.model.drive(clock, level);
+            self.model.pins_mut().drive(clock, level);
         }
         self.model.evaluate().map_err(|cause| {
             let message = format!("the simulation stops: {}", cause.to_string_lossy());
             fault(Breach::Assertion, None, message)
         })
-    }
-
-    /// Writes the lowest `bytes` bytes of `value` to a register, and waits for the response.
-    pub fn write_register(&mut self, offset: u32, value: u64, bytes: u32) -> Result<(), Fault> {
-        self.control.begin_write(&mut self.model, offset, value, bytes);
-        self.finish_transfer()
-    }
-
-    /// Writes to a register as [`write_register`](Self::write_register) does, but returns as soon as
-    /// the core has taken the address and the data.
-    pub fn post_write(&mut self, offset: u32, value: u64, bytes: u32) -> Result<(), Fault> {
-        self.control.begin_write(&mut self.model, offset, value, bytes);
-        self.wait_for_control(ControlPort::is_request_taken)
-    }
-
-    /// Reads a register. On a bus of 64 bits, the result may also hold the next 32-bit register.
-    pub fn read_register(&mut self, offset: u32) -> Result<u64, Fault> {
-        self.begin_read(offset);
-        self.finish_transfer()?;
-        Ok(self.control.value_read(offset))
-    }
-
-    /// Begins to read a register, and lets no cycle pass.
-    pub fn begin_read(&mut self, offset: u32) {
-        self.control.begin_read(&mut self.model, offset);
-    }
-
-    /// Waits until no transfer is under way on the control port.
-    pub fn finish_transfer(&mut self) -> Result<(), Fault> {
-        self.wait_for_control(|control| !control.is_busy())
-    }
-
-    fn wait_for_control(&mut self, is_done: impl Fn(&ControlPort) -> bool) -> Result<(), Fault> {
-        let began = self.now;
-        while !is_done(&self.control) {
-            if self.now - began > CONTROL_TIMEOUT_CYCLES {
-                let state = self.control.waiting().map(|waiting| waiting.state).unwrap_or_default();
-                let message = format!("after {CONTROL_TIMEOUT_CYCLES} cycles, {state}");
-                return Err(fault(Breach::Deadlock, Some(self.control.name()), message));
-            }
-            self.tick()?;
-        }
-        Ok(())
-    }
-
-    /// Makes a fault for which the interrupt is to blame.
-    pub fn interrupt_fault(&self, message: &str) -> Fault {
-        let name = self.built.wiring.interrupt.map(|port| self.built.ports[port].name.as_str());
-        fault(Breach::Interrupt, name, message)
     }
 }

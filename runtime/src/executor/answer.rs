@@ -22,6 +22,9 @@ pub(super) fn decode_return_value(batch: &Batch<'_>, value: u64) -> Result<Optio
     match meaning {
         Meaning::Done => Ok(None),
         Meaning::Refused(refusal) => Ok(Some(*refusal)),
+        Meaning::Unsupported(limit) => {
+            Err(Error::Unsupported(format!("`{}` {limit}", batch.pe.name)))
+        }
         Meaning::Failed(reason) => {
             Err(Error::Failed { pe: batch.pe.name.clone(), value, meaning: reason.clone() })
         }

@@ -11,7 +11,7 @@ pub(crate) mod table;
 
 pub use name::{UnknownName, fold_name};
 pub use op::{Family, Op};
-pub use parts::{Part, Parts};
+pub use parts::{Field, Part, Parts};
 pub use shape::Shape;
 
 /// Declares [`Scheme`] from the rows of the table.

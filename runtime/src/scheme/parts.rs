@@ -20,10 +20,24 @@ pub struct Part {
     pub coefficient_bits: Option<usize>,
 }
 
+/// A stretch of a value's bytes with the name that a core's manifest gives it, such as `rho` or `t`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    /// It has only letters, digits and `_`.
+    pub name: &'static str,
+    /// Where it lies in the value.
+    pub bytes: Range<usize>,
+    /// The number of its polynomials, if it is a vector.
+    pub polynomials: Option<usize>,
+}
+
 /// A byte string, a polynomial or a vector of polynomials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Entry {
     name: &'static str,
+    /// The name of the [`Field`] that it is, or is a part of.
+    field: &'static str,
     /// The number of polynomials, if it is a vector.
     elements: Option<usize>,
     bytes_each: usize,
@@ -44,7 +58,13 @@ impl Parts {
 
     /// Adds a string of `bytes` bytes.
     pub const fn string(self, name: &'static str, bytes: usize) -> Self {
-        self.add(Entry { name, elements: None, bytes_each: bytes, coefficient_bits: None })
+        self.add(Entry {
+            name,
+            field: name,
+            elements: None,
+            bytes_each: bytes,
+            coefficient_bits: None,
+        })
     }
 
     /// Adds a polynomial with 256 coefficients of `bits` bits.
@@ -55,6 +75,14 @@ impl Parts {
     /// Adds a vector of `length` such polynomials. They are called `name[0]`, `name[1]` and so on.
     pub const fn vector(self, name: &'static str, length: usize, bits: usize) -> Self {
         self.add(Entry::polynomials(name, Some(length), bits))
+    }
+
+    /// Gives the last entry another name as a [`Field`]. Neighbours with one name are one field.
+    pub const fn as_field(mut self, name: &'static str) -> Self {
+        if let Some(entry) = &mut self.entries[self.count - 1] {
+            entry.field = name;
+        }
+        self
     }
 
     const fn add(mut self, entry: Entry) -> Self {
@@ -70,6 +98,25 @@ impl Parts {
     /// Returns the size of the whole value.
     pub const fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// Lists the fields in order.
+    pub fn fields(&self) -> Vec<Field> {
+        let mut fields: Vec<Field> = Vec::new();
+        let mut start = 0;
+        for entry in self.entries.iter().flatten() {
+            let end = start + entry.elements.unwrap_or(1) * entry.bytes_each;
+            match fields.last_mut() {
+                Some(last) if last.name == entry.field => last.bytes.end = end,
+                _ => fields.push(Field {
+                    name: entry.field,
+                    bytes: start..end,
+                    polynomials: entry.elements,
+                }),
+            }
+            start = end;
+        }
+        fields
     }
 
     /// Lists the parts in order, with each polynomial of a vector on its own.
@@ -90,7 +137,13 @@ impl Parts {
 
 impl Entry {
     const fn polynomials(name: &'static str, elements: Option<usize>, bits: usize) -> Self {
-        Self { name, elements, bytes_each: COEFFICIENTS * bits / 8, coefficient_bits: Some(bits) }
+        Self {
+            name,
+            field: name,
+            elements,
+            bytes_each: COEFFICIENTS * bits / 8,
+            coefficient_bits: Some(bits),
+        }
     }
 
     fn names(&self) -> Vec<String> {

@@ -60,6 +60,7 @@ pub(super) const fn ml_kem(
             .vector("t", k, 12)
             .string("rho", 32)
             .string("H(pk)", 32)
+            .as_field("h")
             .string("z", 32),
         output: Parts::NONE.vector("u", k, du).polynomial("v", dv),
         shared_secret_bytes: 32,
@@ -123,9 +124,12 @@ impl DsaSizes {
     const fn signature(self, c_tilde_bytes: usize) -> Parts {
         Parts::NONE
             .string("c_tilde", c_tilde_bytes)
+            .as_field("c")
             .vector("z", self.l, self.z_bits)
             .string("the hints", self.omega)
+            .as_field("h")
             .string("the counts of the hints", self.k)
+            .as_field("h")
     }
 }
 

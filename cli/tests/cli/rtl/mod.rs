@@ -26,6 +26,7 @@ mod ring;
 mod roms;
 mod secrets;
 mod sha3;
+mod steps;
 mod synth;
 mod teller;
 mod workspace;

@@ -18,6 +18,9 @@ pub(super) type Table<T> = BTreeMap<Spanned<String>, T>;
 /// The table of one function: what each register holds, by its offset, and perhaps `returns`.
 pub(super) type FunctionTable = Table<Value>;
 
+/// Steps, each with its line.
+pub(super) type StepList = Vec<Spanned<toml::Table>>;
+
 /// The top level of a manifest.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,6 +62,12 @@ pub(super) struct Keys {
     pub scratch: Option<Spanned<Scratch>>,
     #[serde(default)]
     pub ports: PortKeys,
+    /// The channels of a core with steps, by their names.
+    #[serde(default)]
+    pub channel: Table<Table<Value>>,
+    /// The lists of steps that functions share, by their names.
+    #[serde(default)]
+    pub steps: Table<StepList>,
     /// The NIST calls, by their scheme and then by their operation.
     #[serde(default)]
     pub scheme: Table<Table<FunctionTable>>,

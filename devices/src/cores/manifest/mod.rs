@@ -10,6 +10,7 @@
 //! | `parse` | Checking the keys, and making a [`Manifest`] of them |
 //! | `control` | How the control port is driven, and which offsets are registers |
 //! | `function` | From a table of registers to a function |
+//! | `steps` | The channels and the steps of a core that is no TaPaSCo PE |
 //! | `profile` | The output that tells which units are busy |
 //! | `value`, `parameters` | Values of parameters and macros; presets and overrides |
 //! | `design`, `paths` | What a tool needs to elaborate the core; the paths that lead to it |
@@ -26,6 +27,7 @@ mod parse;
 mod paths;
 mod profile;
 mod relocate;
+pub(crate) mod steps;
 mod tapasco;
 mod value;
 
@@ -66,6 +68,8 @@ pub struct Manifest {
     pub pe: PeSpec,
     /// How the control port is driven.
     pub control: Control,
+    /// Its channels and steps, if it is not driven through TaPaSCo's registers.
+    pub(crate) script: Option<steps::Script>,
     /// How many bytes beyond each buffer's end the core may read.
     pub overread: u32,
     /// How many bits of an address the core keeps, if that is fewer than its ports have.
@@ -136,6 +140,12 @@ impl Manifest {
             Some(span) => self.text.error(span, cause),
             None => FileError::new(self.path().display(), cause),
         }
+    }
+
+    /// Names the file and the line of `span`.
+    pub(crate) fn place_of(&self, span: &Range<usize>) -> String {
+        let line = self.text.error(span.clone(), "").line.unwrap_or(1);
+        format!("{}:{line}", self.path().display())
     }
 
     /// Returns the manifest's `[ports]` table.

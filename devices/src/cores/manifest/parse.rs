@@ -8,6 +8,7 @@ use super::control::{Control, return_register};
 use super::function::{parse_byte_order, read_functions};
 use super::keys::{Keys, Protocol, SCHEMA};
 use super::profile::Profile;
+use super::steps::{has_steps, read_script};
 use super::{MOST_OUTSTANDING, Manifest};
 
 /// The name of a core whose manifest has neither `name` nor `top`.
@@ -22,7 +23,13 @@ impl Manifest {
         let byte_order = default_byte_order(&text, &keys)?;
         let return_register = return_register(&text, &keys)?;
         check_bus_keys(&text, &keys, return_register)?;
-        let functions = read_functions(&text, &keys, byte_order, return_register)?;
+        check_keys_suit_the_script(&text, &keys)?;
+        let (script, functions) = if has_steps(&keys) {
+            let (script, functions) = read_script(&text, &keys, byte_order)?;
+            (Some(script), functions)
+        } else {
+            (None, read_functions(&text, &keys, byte_order, return_register)?)
+        };
         let profile = match &keys.profile {
             Some(profile) => Some(Profile::read(&text, profile)?),
             None => None,
@@ -44,6 +51,7 @@ impl Manifest {
         Ok(Self {
             pe: PeSpec::new(name, id, functions.functions),
             control,
+            script,
             overread: keys.overread,
             address_bits: value_of(&keys.address_bits),
             outstanding: value_of(&keys.outstanding),
@@ -119,6 +127,32 @@ fn check_bus_keys(
         return Err(text.error(value.span(), "the core has no return register"));
     }
     Ok(())
+}
+
+/// Fails if a manifest with steps has a key of the register protocol, or one without has a channel.
+fn check_keys_suit_the_script(text: &Settings, keys: &Keys) -> Result<(), FileError> {
+    if !has_steps(keys) {
+        return match keys.channel.keys().chain(keys.steps.keys()).next() {
+            Some(name) => {
+                Err(text.error(name.span(), "no function has `steps` that could use this"))
+            }
+            None => Ok(()),
+        };
+    }
+    let spans = [
+        keys.protocol.as_ref().map(Spanned::span),
+        keys.poll.as_ref().map(Spanned::span),
+        keys.return_register.as_ref().map(Spanned::span),
+        keys.on_bus_error.as_ref().map(Spanned::span),
+        keys.ports.interrupt.as_ref().map(Spanned::span),
+        keys.ports.control.as_ref().map(Spanned::span),
+    ];
+    match spans.into_iter().flatten().next() {
+        Some(span) => {
+            Err(text.error(span, "this key is for TaPaSCo's registers, and the core has steps"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Returns the byte order of each buffer that has none of its own.

@@ -35,6 +35,9 @@ impl Manifest {
     /// Fails if a job starts, ends or returns its value in another way than libtapasco's.
     fn check_control_port(&self) -> Result<(), FileError> {
         let keys = &self.keys;
+        if self.script.is_some() {
+            return Err(self.error_in(0, "libtapasco cannot take a core through steps".into()));
+        }
         if self.control.continues {
             let span = keys.protocol.as_ref().map(Spanned::span);
             return Err(self.error(span, "libtapasco never writes ap_continue"));

@@ -186,6 +186,16 @@ EXPORT void pqcha_end_reset(Model *model) {
     model->context.assertOn(true);
 }
 
+// Lets the logic follow the inputs, with no time passing. The next evaluation reports an error.
+EXPORT void pqcha_settle(Model *model) {
+    enter(model);
+    try {
+        model->core->eval();
+    } catch (const std::exception &error) {
+        fail(nullptr, 0, error.what());
+    }
+}
+
 // Simulates half a cycle. Gives null, or why the simulation cannot go on.
 EXPORT const char *pqcha_evaluate(Model *model) {
     enter(model);

@@ -1,6 +1,6 @@
 //! Groups the AXI signals of a top module into buses, and checks that each bus can be driven.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use pqcha_system::FileError;
@@ -49,19 +49,27 @@ pub(super) struct Buses {
 
 impl Buses {
     /// Finds the buses among `ports`. Fails if the control port is missing or ambiguous, or if it or
-    /// a master is malformed.
-    pub fn find(ports: &[Port], manifest: &Manifest) -> Result<Self, FileError> {
+    /// a master is malformed. A bus with a port among `of_channels` is left to its channel.
+    pub fn find(
+        ports: &[Port],
+        manifest: &Manifest,
+        of_channels: &BTreeSet<usize>,
+    ) -> Result<Self, FileError> {
         let mut masters = Vec::new();
         let mut slaves = Vec::new();
         for bus in group_by_name(ports) {
             match bus.signals.get("arvalid").or(bus.signals.get("awvalid")) {
+                Some(valid) if of_channels.contains(valid) => {}
                 Some(&valid) if ports[valid].is_input => slaves.push(bus),
                 Some(_) => masters.push(bus),
                 // These ports only happen to be named like AXI signals.
                 None => {}
             }
         }
-        let control = slaves.remove(control_index(&slaves, manifest)?);
+        let control = match manifest.script {
+            Some(_) => None,
+            None => Some(slaves.remove(control_index(&slaves, manifest)?)),
+        };
 
         let check = |bus: &Bus, role| {
             check_bus(bus, role, ports)
@@ -70,8 +78,10 @@ impl Buses {
         for master in &masters {
             check(master, Role::Master)?;
         }
-        check(&control, Role::Control)?;
-        Ok(Self { control, masters, other_slaves: slaves })
+        if let Some(control) = &control {
+            check(control, Role::Control)?;
+        }
+        Ok(Self { control: control.unwrap_or_default(), masters, other_slaves: slaves })
     }
 
     /// Lists the indices of all ports that belong to one of the buses.
@@ -114,7 +124,7 @@ fn control_index(slaves: &[Bus], manifest: &Manifest) -> Result<usize, FileError
 
     let span = named.map(Spanned::span);
     if slaves.is_empty() {
-        let advice = "its signals must be ports of their own, with names like s_axi_awvalid";
+        let advice = "its ports need names like s_axi_awvalid; a core with other ports needs channels and steps";
         return Err(manifest.error(span, "the top module has no AXI4-Lite slave").advise(advice));
     }
     let names: Vec<_> = slaves.iter().map(|slave| slave.name.as_str()).collect();

@@ -5,15 +5,18 @@
 //! |---|---|
 //! | `names` | Which names mean a clock, a reset, an interrupt or an AXI signal |
 //! | `bus` | Grouping the AXI signals into buses, and checking each bus |
+//! | `channels` | Finding the ports that a manifest's channels and steps name |
 //! | `pins` | Finding the ports that belong to no bus |
 
 mod bus;
+mod channels;
 mod names;
 mod pins;
 
 pub use bus::Bus;
 use bus::Buses;
 pub(super) use bus::has_bursts;
+pub(crate) use channels::ScriptWiring;
 pub(super) use names::is_interrupt;
 use pins::PinFinder;
 use pqcha_system::FileError;
@@ -32,10 +35,11 @@ pub struct Wiring {
     pub interrupt: Option<usize>,
     /// The output that says which units are busy.
     pub profile: Option<usize>,
-    /// The AXI4-Lite slave with the core's registers.
+    /// The AXI4-Lite slave with the core's registers. For a core with steps it has no signals.
     pub control: Bus,
     /// The AXI masters, through which the core reaches device memory.
     pub masters: Vec<Bus>,
+    pub(crate) script: ScriptWiring,
     /// Each input that the manifest ties to a constant, and that constant.
     pub ties: Vec<(usize, u64)>,
     /// The names of the inputs and of the further slaves that nothing drives. They stay 0.
@@ -46,8 +50,11 @@ impl Wiring {
     /// Works out what each of `ports` is for. Fails if a port that every core needs is missing or
     /// ambiguous, or if a bus is malformed.
     pub fn recognise(ports: &[Port], manifest: &Manifest) -> Result<Self, FileError> {
-        let buses = Buses::find(ports, manifest)?;
-        let mut pins = PinFinder::new(ports, manifest, &buses);
+        let script = ScriptWiring::find(ports, manifest)?;
+        let buses = Buses::find(ports, manifest, &script.channel_ports().collect())?;
+        let of_steps = script.pins.values().map(|wire| wire.pin.port());
+        let taken = buses.ports().chain(script.channel_ports()).chain(of_steps);
+        let mut pins = PinFinder::new(ports, manifest, taken.collect());
         let profile = pins.profile()?;
         let ties = pins.take_ties()?;
         let clocks = pins.take_clocks()?;
@@ -63,6 +70,7 @@ impl Wiring {
             profile,
             control: buses.control,
             masters: buses.masters,
+            script,
             ties,
             unknown,
         })

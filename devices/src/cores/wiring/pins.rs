@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use pqcha_system::FileError;
 use pqcha_system::settings::{Spanned, suggestion};
 
-use super::bus::Buses;
 use super::names::{is_active_high_reset, is_clock, is_interrupt, is_reset};
 use crate::cores::manifest::{Level, Manifest};
 use crate::cores::port::Port;
@@ -70,9 +69,8 @@ pub(super) struct PinFinder<'a> {
 }
 
 impl<'a> PinFinder<'a> {
-    /// Starts with the ports of `buses` taken.
-    pub fn new(ports: &'a [Port], manifest: &'a Manifest, buses: &Buses) -> Self {
-        Self { ports, manifest, taken: buses.ports().collect() }
+    pub fn new(ports: &'a [Port], manifest: &'a Manifest, taken: BTreeSet<usize>) -> Self {
+        Self { ports, manifest, taken }
     }
 
     /// Finds the output that the manifest's profile names, which must have one bit for each unit.
@@ -105,11 +103,16 @@ impl<'a> PinFinder<'a> {
         self.take(&CLOCK, self.manifest.ports().clock.as_ref())
     }
 
-    /// Takes the resets, of which there must be at least one, each with whether it is active high.
+    /// Takes the resets, each with whether it is active high. Only a core with steps may have none.
     /// A reset is active low if neither the manifest nor its name tells its level.
     pub fn take_resets(&mut self) -> Result<Vec<(usize, bool)>, FileError> {
         let keys = self.manifest.ports();
         let mut resets = Vec::new();
+        let has_usual_name =
+            self.free_ports(Direction::Input).any(|(_, port)| is_reset(&port.name));
+        if self.manifest.script.is_some() && keys.reset.is_none() && !has_usual_name {
+            return Ok(resets);
+        }
         for port in self.take(&RESET, keys.reset.as_ref())? {
             let is_active_high = match keys.reset_active {
                 Some(level) => level == Level::High,
@@ -120,9 +123,9 @@ impl<'a> PinFinder<'a> {
         Ok(resets)
     }
 
-    /// Takes the one interrupt, unless the core is polled.
+    /// Takes the one interrupt, unless the core is polled or has steps.
     pub fn take_interrupt(&mut self) -> Result<Option<usize>, FileError> {
-        if self.manifest.control.polls {
+        if self.manifest.control.polls || self.manifest.script.is_some() {
             return Ok(None);
         }
         let found = self.take(&INTERRUPT, self.manifest.ports().interrupt.as_ref())?;

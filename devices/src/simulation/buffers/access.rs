@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::difference::LoggedWrite;
 use super::{Buffer, Buffers, PAGE_BYTES};
 use crate::card::Memory;
-use crate::simulation::model::MAX_BUS_BYTES;
+use crate::ports::MAX_BUS_BYTES;
 
 /// A stray access is described by the nearest buffer if it is closer to that than this many bytes.
 const NEAR_BYTES: u64 = PAGE_BYTES / 2;

@@ -11,7 +11,7 @@
 //! | `access` | Checks and carries out the core's reads and writes |
 //! | `difference` | Compares the results of two runs |
 //!
-//! It may use `model`, and the crate's `card` and `cores`.
+//! It may use the crate's `card`, `cores` and `ports`.
 
 mod access;
 mod difference;
@@ -200,6 +200,19 @@ impl Buffers {
         let window = buffer.window;
         let result = buffer.first_bytes(buffer.result);
         Some(&mut self.windows[window].bytes[result])
+    }
+
+    /// Returns all bytes of the buffer that belongs to `register`.
+    pub fn bytes(&self, register: u32) -> Option<&[u8]> {
+        let buffer = self.buffer_of(register)?;
+        Some(&self.windows[buffer.window].bytes[buffer.first_bytes(buffer.readable)])
+    }
+
+    pub fn bytes_mut(&mut self, register: u32) -> Option<&mut [u8]> {
+        let buffer = self.buffer_of(register)?;
+        let window = buffer.window;
+        let all = buffer.first_bytes(buffer.readable);
+        Some(&mut self.windows[window].bytes[all])
     }
 
     /// Tells whether one of `registers` holds the address of a buffer.

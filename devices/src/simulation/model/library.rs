@@ -26,6 +26,7 @@ pub(super) struct Shim {
         ports: *mut *mut u8,
     ) -> Handle,
     pub end_reset: unsafe extern "C" fn(Handle),
+    pub settle: unsafe extern "C" fn(Handle),
     pub evaluate: unsafe extern "C" fn(Handle) -> *const c_char,
     pub state: unsafe extern "C" fn(Handle, bytes: *mut usize) -> *const u8,
     pub flush: unsafe extern "C" fn(Handle),
@@ -47,6 +48,7 @@ impl Shim {
             Ok(Self {
                 create: *library.get("pqcha_create")?,
                 end_reset: *library.get("pqcha_end_reset")?,
+                settle: *library.get("pqcha_settle")?,
                 evaluate: *library.get("pqcha_evaluate")?,
                 state: *library.get("pqcha_state")?,
                 flush: *library.get("pqcha_flush")?,

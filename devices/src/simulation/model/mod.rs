@@ -1,27 +1,24 @@
-//! A Verilated core in this process. All of the simulation's `unsafe` code is in this folder.
+//! A Verilated core in this process. Beside the crate's `ports::pins`, all of the simulation's
+//! `unsafe` code is in this folder.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `library` | Builds and loads a core's shared library |
 //! | this one | Creates, evaluates and destroys one [`Model`] |
-//! | `pins` | Reads and writes a model's ports |
 //!
-//! No pointer into a model leaves this folder. A [`Pin`] is only a number, and every read borrows the
+//! No pointer into a model leaves it and its [`Pins`]. A pin is only a number, and every read borrows the
 //! model and every write borrows it mutably. So the compiler rules out an access after the model is
 //! gone, and a write while its [`state`](Model::state) is borrowed.
 //!
-//! It may use `conditions`, `coverage`, `waveform` and the crate's `cores`.
+//! It may use `conditions`, `coverage`, `waveform` and the crate's `cores` and `ports`.
 #![allow(unsafe_code, reason = "the model is C++, and its ports are its own variables")]
 
 mod library;
-mod pins;
 #[cfg(test)]
 mod tests;
 
-use std::cell::Cell;
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::{ptr, slice};
 
@@ -30,24 +27,14 @@ use pqcha_runtime::Error;
 use super::conditions::PowerUp;
 use super::coverage::{Contribution, Coverage};
 use super::waveform::Waveform;
+use crate::ports::Pins;
 pub(super) use library::Library;
 use library::{Handle, Shim};
-pub(super) use pins::{MAX_BUS_BYTES, Pin};
 
 // The values of Verilator's `randReset`.
 const RESET_TO_ZEROS: c_int = 0;
 const RESET_TO_ONES: c_int = 1;
 const RESET_TO_RANDOM: c_int = 2;
-
-/// The variable behind a pin.
-///
-/// Verilator keeps a port of up to 64 bits in an aligned integer of 1, 2, 4 or 8 bytes, and a wider
-/// one in words of 4 bytes, the lowest first.
-#[derive(Clone, Copy)]
-struct Variable {
-    address: *mut u8,
-    bits: u32,
-}
 
 /// What a model is given beside its ports.
 #[derive(Clone, Default)]
@@ -64,11 +51,8 @@ pub(super) struct Attachments {
 pub(super) struct Model {
     shim: Shim,
     handle: Handle,
-    /// The variable of each pin: first the core's ports in order, and then the placeholders. Each
-    /// lives until the model is dropped.
-    variables: Vec<Variable>,
-    /// The storage for signals that the core does not have. An `Rc` keeps its address when it moves.
-    placeholders: Vec<Rc<Cell<u64>>>,
+    /// The core's ports. Their variables live until the model is dropped.
+    pins: Pins,
     /// The waveform, kept alive because the library writes to it until the model is destroyed.
     _waveform: Option<Arc<Waveform>>,
     coverage: Option<Contribution>,
@@ -132,18 +116,27 @@ impl Model {
             let cause = "the host has no memory for a simulation of the core";
             return Err(Error::Device(cause.into()));
         }
-        let mut variables = Vec::new();
-        for (address, &bits) in addresses.into_iter().zip(port_bits) {
-            variables.push(Variable { address, bits });
-        }
-        Ok(Self {
-            shim,
-            handle,
-            variables,
-            placeholders: Vec::new(),
-            _waveform: waveform,
-            coverage: None,
-        })
+        // SAFETY: the shim has given the variable of each port. They live until the model is dropped,
+        // and whatever else uses them takes the model, which a borrow of its pins rules out.
+        let pins = unsafe { Pins::new(addresses.into_iter().zip(port_bits.iter().copied())) };
+        Ok(Self { shim, handle, pins, _waveform: waveform, coverage: None })
+    }
+
+    #[inline]
+    pub fn pins(&self) -> &Pins {
+        &self.pins
+    }
+
+    #[inline]
+    pub fn pins_mut(&mut self) -> &mut Pins {
+        &mut self.pins
+    }
+
+    /// Lets the core's logic follow its inputs, with no time passing. The next
+    /// [`evaluate`](Self::evaluate) reports what has gone wrong in that.
+    pub fn settle(&mut self) {
+        // SAFETY: the handle is live.
+        unsafe { (self.shim.settle)(self.handle) }
     }
 
     /// Lets half a cycle pass. The error says what has stopped the simulation.

@@ -3,8 +3,9 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr;
 
+use super::Model;
 use super::library::{Append, Handle, Shim};
-use super::{Model, Pin};
+use crate::ports::Pin;
 use crate::simulation::conditions::PowerUp;
 
 const PORT_BITS: [u32; 6] = [1, 12, 32, 64, 65, 512];
@@ -61,6 +62,7 @@ fn fake_model() -> Model {
     let shim = Shim {
         create,
         end_reset: do_nothing,
+        settle: do_nothing,
         evaluate,
         state,
         flush: do_nothing,
@@ -75,7 +77,7 @@ fn fake_model() -> Model {
 fn clearing_a_pin_writes_its_variable_and_nothing_else() {
     for (port, bytes) in PORT_BYTES.into_iter().enumerate() {
         let mut model = fake_model();
-        model.clear(Pin::of_port(port));
+        model.pins_mut().clear(Pin::of_port(port));
 
         let mut expected = [UNTOUCHED; size_of::<FakeCore>()];
         expected[port * SLOT_BYTES..][..bytes].fill(0);
@@ -87,8 +89,8 @@ fn clearing_a_pin_writes_its_variable_and_nothing_else() {
 fn a_pin_keeps_only_the_bits_of_its_width() {
     let mut model = fake_model();
     let pin = Pin::of_port(1);
-    model.set(pin, 0xabcd);
-    assert_eq!(model.get(pin), 0xbcd);
+    model.pins_mut().set(pin, 0xabcd);
+    assert_eq!(model.pins().get(pin), 0xbcd);
     assert_eq!(model.state()[SLOT_BYTES..][..3], [0xcd, 0x0b, UNTOUCHED]);
 }
 
@@ -97,11 +99,11 @@ fn a_data_bus_takes_as_many_bytes_as_it_is_wide() {
     let data: Vec<u8> = (1..=100).collect();
     for (port, bytes) in [(2, 4), (3, 8), (5, 64)] {
         let mut model = fake_model();
-        model.set_bytes(Pin::of_port(port), &data);
+        model.pins_mut().set_bytes(Pin::of_port(port), &data);
 
         let mut expected = [0; 64];
         expected[..bytes].copy_from_slice(&data[..bytes]);
-        assert_eq!(model.get_bytes(Pin::of_port(port)), expected);
+        assert_eq!(model.pins().get_bytes(Pin::of_port(port)), expected);
         assert_eq!(model.state()[port * SLOT_BYTES + bytes], UNTOUCHED);
     }
 }
@@ -110,17 +112,17 @@ fn a_data_bus_takes_as_many_bytes_as_it_is_wide() {
 fn a_pin_of_another_model_reaches_only_the_model_that_it_is_used_on() {
     let mut first = fake_model();
     let mut second = fake_model();
-    let pin_of_first = first.add_placeholder(1);
-    let pin_of_second = second.add_placeholder(2);
+    let pin_of_first = first.pins_mut().add_placeholder(1);
+    let pin_of_second = second.pins_mut().add_placeholder(2);
 
-    second.set(pin_of_first, 3);
-    assert_eq!(first.get(pin_of_first), 1);
-    assert_eq!(second.get(pin_of_second), 3);
+    second.pins_mut().set(pin_of_first, 3);
+    assert_eq!(first.pins().get(pin_of_first), 1);
+    assert_eq!(second.pins().get(pin_of_second), 3);
 }
 
 #[test]
 #[should_panic(expected = "index out of bounds")]
 fn a_pin_that_outlives_its_model_cannot_reach_its_old_variable() {
-    let stale_pin = fake_model().add_placeholder(1);
-    fake_model().set(stale_pin, 2);
+    let stale_pin = fake_model().pins_mut().add_placeholder(1);
+    fake_model().pins_mut().set(stale_pin, 2);
 }

@@ -6,7 +6,7 @@ use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 
 /// The arguments that a core need not have. A record that needs one of them is then skipped.
-const OPTIONAL_ARGUMENTS: [&str; 2] = ["mode", "rnd"];
+pub(crate) const OPTIONAL_ARGUMENTS: [&str; 2] = ["mode", "rnd"];
 
 /// Two optional arguments of which a core has both or neither.
 const OPTIONAL_PAIR: [&str; 2] = ["prefix", "prefixlen"];
@@ -17,7 +17,7 @@ pub(super) fn built_in_functions() -> impl Iterator<Item = &'static Function> {
 }
 
 /// Finds the NIST call that the table `[scheme.<scheme>.<op>]` describes.
-pub(super) fn nist_call(
+pub(crate) fn nist_call(
     text: &Settings,
     scheme: &Spanned<String>,
     op: &Spanned<String>,

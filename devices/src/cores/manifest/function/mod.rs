@@ -27,12 +27,14 @@ pub(super) use argument::parse_byte_order;
 use argument::{STATUSES, read_argument};
 use entry::Entry;
 pub(crate) use known::known_argument;
+pub(super) use known::{OPTIONAL_ARGUMENTS, nist_call};
 use pqcha_runtime::spec::{ByteOrder, Function, Kind};
 use pqcha_software::functions::StandardFunction;
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 use registers::RegisterUses;
 use returns::parse_returns;
+pub(super) use size::parse_size;
 
 use super::control::parse_offset;
 use super::keys::{FunctionTable, Keys};
@@ -49,6 +51,7 @@ pub fn title(function: &Function) -> String {
 }
 
 /// All functions of a manifest, and what they say of the control port.
+#[derive(Default)]
 pub(super) struct Functions {
     /// The NIST calls, and then the other functions.
     pub functions: Vec<Function>,
@@ -77,7 +80,7 @@ pub(super) fn read_functions(
     };
     for (scheme, ops) in &keys.scheme {
         for (op, table) in ops {
-            reader.add_function(op, Some(known::nist_call(text, scheme, op)?), table)?;
+            reader.add_function(op, Some(nist_call(text, scheme, op)?), table)?;
         }
     }
     for (name, table) in &keys.function {

@@ -6,7 +6,7 @@ use toml::Value;
 use super::entry::is_argument_name;
 
 /// Reads the value of `bytes` or `room`.
-pub(super) fn parse_size(value: &Value) -> Result<Size, String> {
+pub(crate) fn parse_size(value: &Value) -> Result<Size, String> {
     let size = match value {
         // `pqcha core init` writes this for a size that it cannot know.
         Value::String(text) if text == "?" => {

@@ -4,10 +4,10 @@ use pqcha_runtime::Breach;
 
 use super::signals::Signals;
 use crate::cores::wiring::Bus;
-use crate::simulation::fault::{Fault, fault};
-use crate::simulation::model::{MAX_BUS_BYTES, Model, Pin};
-use crate::simulation::ports::Activity;
-use crate::simulation::ports::stalls::{Stall, StallSource};
+use crate::ports::Activity;
+use crate::ports::{Fault, fault};
+use crate::ports::{MAX_BUS_BYTES, Pin, Pins};
+use crate::ports::{Stall, StallSource};
 
 /// What a master sends in one transfer on W.
 pub(super) struct Beat {
@@ -43,8 +43,8 @@ pub(super) struct WriteDataChannel {
 
 impl WriteDataChannel {
     /// Connects to the W channel of `bus`. A master without WSTRB writes every byte lane.
-    pub fn new(model: &mut Model, bus: &Bus) -> Self {
-        let mut signals = Signals::of(model, bus, "W");
+    pub fn new(pins: &mut Pins, bus: &Bus) -> Self {
+        let mut signals = Signals::of(pins, bus, "W");
         let data = signals.pin("data");
         let bus_bytes = signals.bytes_of(data);
         let all_lanes = u64::MAX >> (MAX_BUS_BYTES as u64 - bus_bytes);
@@ -70,14 +70,14 @@ impl WriteDataChannel {
     }
 
     #[inline]
-    pub fn is_valid(&self, model: &Model) -> bool {
-        model.is_high(self.valid)
+    pub fn is_valid(&self, pins: &Pins) -> bool {
+        pins.is_high(self.valid)
     }
 
     /// Tells whether a beat is taken in this cycle.
     #[inline]
-    pub fn is_transferring(&self, model: &Model) -> bool {
-        self.is_valid(model) && model.is_high(self.ready)
+    pub fn is_transferring(&self, pins: &Pins) -> bool {
+        self.is_valid(pins) && pins.is_high(self.ready)
     }
 
     /// Tells whether a beat has been offered and not yet taken.
@@ -88,8 +88,8 @@ impl WriteDataChannel {
 
     /// Drives WREADY, given whether the memory has room for a beat.
     #[inline]
-    pub fn drive(&self, model: &mut Model, has_room: bool) {
-        model.drive(self.ready, has_room && !self.stall.is_holding());
+    pub fn drive(&self, pins: &mut Pins, has_room: bool) {
+        pins.drive(self.ready, has_room && !self.stall.is_holding());
     }
 
     /// Returns the beat that is taken in the cycle `now`, if there is one. `port` names the bus in a
@@ -97,21 +97,21 @@ impl WriteDataChannel {
     #[inline]
     pub fn sample(
         &mut self,
-        model: &Model,
+        pins: &Pins,
         now: u64,
         port: &str,
         activity: &mut Activity,
     ) -> Result<Option<Beat>, Fault> {
-        if !self.is_valid(model) {
+        if !self.is_valid(pins) {
             if self.has_offer() {
                 return Err(fault(Breach::Handshake, Some(port), "WVALID fell before WREADY"));
             }
             return Ok(None);
         }
         let beat = Beat {
-            data: model.get_bytes(self.data),
-            strobes: model.get(self.strobes),
-            last: self.last.map(|pin| model.is_high(pin)),
+            data: pins.get_bytes(self.data),
+            strobes: pins.get(self.strobes),
+            last: self.last.map(|pin| pins.is_high(pin)),
             cycle: now,
         };
         if self.offered.as_ref().is_some_and(|earlier| !earlier.writes_same_as(&beat)) {
@@ -119,7 +119,7 @@ impl WriteDataChannel {
             return Err(fault(Breach::Handshake, Some(port), message));
         }
         activity.is_writing = true;
-        if !model.is_high(self.ready) {
+        if !pins.is_high(self.ready) {
             self.offered = Some(beat);
             self.stall.count_down();
             activity.has_waited = true;

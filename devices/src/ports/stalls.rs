@@ -4,7 +4,7 @@
 //! has nothing to do stands still, which the proof of a deadlock needs.
 
 /// No transfer waits for more cycles than this.
-pub(in crate::simulation) const LONGEST_STALL: u32 = 100;
+pub(crate) const LONGEST_STALL: u32 = 100;
 
 /// Most transfers that wait do so for at most this many cycles.
 const SHORT_STALL: u32 = 4;
@@ -14,12 +14,12 @@ const STALLED_IN_EIGHT: [u64; 3] = [1, 4, 7];
 
 /// The generator SplitMix64 (Steele, Lea and Flood, 2014).
 #[derive(Default)]
-struct SplitMix64 {
-    state: u64,
+pub(crate) struct SplitMix64 {
+    pub state: u64,
 }
 
 impl SplitMix64 {
-    fn draw(&mut self) -> u64 {
+    pub fn draw(&mut self) -> u64 {
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mut mixed = self.state;
         mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -30,7 +30,7 @@ impl SplitMix64 {
 
 /// Gives each channel its stalls for one job. The order in which the channels ask decides which
 /// stalls each gets, and so the cycle counts that a seed gives.
-pub(in crate::simulation) struct StallSource {
+pub(crate) struct StallSource {
     /// The generator, or `None` if nothing stalls.
     random: Option<SplitMix64>,
 }
@@ -50,7 +50,7 @@ impl StallSource {
 
     /// Makes the stalls of one more channel. Its first transfer always waits, for 2 to 7 cycles, so
     /// that a job with a single transfer meets a stall too.
-    pub(super) fn next_channel(&mut self) -> Stall {
+    pub fn next_channel(&mut self) -> Stall {
         let Some(random) = &mut self.random else { return Stall::default() };
         let draw = random.draw();
         Stall {
@@ -63,7 +63,7 @@ impl StallSource {
 
 /// The stalls of one channel. The default never stalls.
 #[derive(Default)]
-pub(super) struct Stall {
+pub(crate) struct Stall {
     /// How many more cycles the next transfer waits.
     wait: u32,
     /// How many transfers in eight wait.

@@ -1,19 +1,23 @@
 //! The memory behind all AXI masters of a core.
 
-use pqcha_runtime::ChannelUse;
+use crate::ports::fault_in_cycle;
+use pqcha_runtime::{Breach, ChannelUse};
 
 use super::address::Limits;
 use super::reads::ReadPort;
+use super::traffic::Time;
 use super::traffic::Traffic;
 use super::writes::WritePort;
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::Built;
-use crate::cores::wiring::Port;
+use crate::cores::wiring;
+use crate::ports::Direction;
+use crate::ports::Fault;
+use crate::ports::Pins;
+use crate::ports::Port;
+use crate::ports::{Activity, StallSource, Waiting};
 use crate::simulation::buffers::Buffers;
-use crate::simulation::conditions::{BusError, Direction};
-use crate::simulation::fault::Fault;
-use crate::simulation::model::Model;
-use crate::simulation::ports::{Activity, StallSource, Time, Waiting};
+use crate::simulation::conditions::BusError;
 
 pub(in crate::simulation) struct Masters {
     /// One port for each master that reads.
@@ -22,19 +26,25 @@ pub(in crate::simulation) struct Masters {
     writers: Vec<WritePort>,
     read_traffic: Traffic,
     write_traffic: Traffic,
+    /// The memory's latency in cycles.
+    latency: u64,
+    /// The job's memory.
+    pub buffers: Buffers,
+    /// Whether the masters may use the memory. At any other time an access is a fault.
+    pub is_job_running: bool,
 }
 
 impl Masters {
-    pub fn new(model: &mut Model, built: &Built, manifest: &Manifest) -> Self {
+    pub fn new(pins: &mut Pins, built: &Built, manifest: &Manifest, latency: u32) -> Self {
         let limits = Limits::of(manifest);
         let mut readers = Vec::new();
         let mut writers = Vec::new();
         for bus in &built.wiring.masters {
             if bus.signals.contains_key("arvalid") {
-                readers.push(ReadPort::new(model, bus, limits));
+                readers.push(ReadPort::new(pins, bus, limits));
             }
             if bus.signals.contains_key("awvalid") {
-                writers.push(WritePort::new(model, bus, writers.len(), limits));
+                writers.push(WritePort::new(pins, bus, writers.len(), limits));
             }
         }
         Self {
@@ -42,11 +52,14 @@ impl Masters {
             writers,
             read_traffic: Traffic::default(),
             write_traffic: Traffic::default(),
+            latency: latency.into(),
+            buffers: Buffers::default(),
+            is_job_running: false,
         }
     }
 
     /// Finds the narrowest address port of any master of the core.
-    pub fn narrowest_address(built: &Built) -> Option<&Port> {
+    pub fn narrowest_address(built: &Built) -> Option<&wiring::Port> {
         let mut addresses = Vec::new();
         for bus in &built.wiring.masters {
             for signal in ["araddr", "awaddr"] {
@@ -70,36 +83,6 @@ impl Masters {
         self.write_traffic = Traffic::new(Direction::Write, bus_error);
     }
 
-    /// Drives the masters' inputs. Writes go first, so a read in the cycle of a write's response
-    /// finds the new bytes.
-    #[inline]
-    pub fn drive(&mut self, model: &mut Model, now: u64, buffers: &mut Buffers) {
-        for writer in &mut self.writers {
-            writer.drive(model, now, buffers);
-        }
-        for reader in &mut self.readers {
-            reader.drive(model, now, buffers);
-        }
-    }
-
-    /// Samples the masters' outputs. `buffers` is `None` while no job is running.
-    #[inline]
-    pub fn sample(
-        &mut self,
-        model: &Model,
-        time: Time,
-        buffers: Option<&Buffers>,
-    ) -> Result<Activity, Fault> {
-        let mut activity = Activity::default();
-        for reader in &mut self.readers {
-            reader.sample(model, time, buffers, &mut activity, &mut self.read_traffic)?;
-        }
-        for writer in &mut self.writers {
-            writer.sample(model, time, buffers, &mut activity, &mut self.write_traffic)?;
-        }
-        Ok(activity)
-    }
-
     /// Returns what the job has asked of the bus in `direction` so far.
     pub fn channel_use(&self, direction: Direction) -> ChannelUse {
         match direction {
@@ -113,9 +96,13 @@ impl Masters {
         &self.writers[index].name
     }
 
-    /// Finds the first master that has an unfinished write.
-    pub fn unfinished_write(&self) -> Option<Waiting<'_>> {
-        self.writers.iter().find_map(WritePort::waiting)
+    /// Fails if a master has an unfinished write in `cycle`, which is the last of its job.
+    pub fn check_writes_are_answered(&self, cycle: u64) -> Result<(), Fault> {
+        let Some(Waiting { port, state }) = self.writers.iter().find_map(WritePort::waiting) else {
+            return Ok(());
+        };
+        let message = format!("the job ends before its last write is answered: {state}");
+        Err(fault_in_cycle(Breach::Interrupt, Some(port), cycle, message))
     }
 
     /// Lists everything that is unfinished: first the reads, and then the writes.
@@ -123,5 +110,31 @@ impl Masters {
         let reads = self.readers.iter().filter_map(ReadPort::waiting);
         let writes = self.writers.iter().filter_map(WritePort::waiting);
         reads.chain(writes).collect()
+    }
+}
+
+impl Port for Masters {
+    /// Writes go first, so a read in the cycle of a write's response finds the new bytes.
+    #[inline]
+    fn drive(&mut self, pins: &mut Pins, now: u64) {
+        for writer in &mut self.writers {
+            writer.drive(pins, now, &mut self.buffers);
+        }
+        for reader in &mut self.readers {
+            reader.drive(pins, now, &self.buffers);
+        }
+    }
+
+    #[inline]
+    fn sample(&mut self, pins: &Pins, now: u64, activity: &mut Activity) -> Result<(), Fault> {
+        let time = Time { now, answer_due: now + self.latency };
+        let buffers = self.is_job_running.then_some(&self.buffers);
+        for reader in &mut self.readers {
+            reader.sample(pins, time, buffers, activity, &mut self.read_traffic)?;
+        }
+        for writer in &mut self.writers {
+            writer.sample(pins, time, buffers, activity, &mut self.write_traffic)?;
+        }
+        Ok(())
     }
 }

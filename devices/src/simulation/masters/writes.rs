@@ -10,14 +10,15 @@ use pqcha_runtime::Breach;
 use super::address::{AddressChannel, Limits};
 use super::burst::{Burst, align_down};
 use super::signals::{OKAY, SLVERR, Signals};
+use super::traffic::Time;
 use super::traffic::Traffic;
 use super::write_data::{Beat, WriteDataChannel};
 use crate::cores::wiring::Bus;
+use crate::ports::{Activity, Waiting};
+use crate::ports::{Fault, fault};
+use crate::ports::{Pin, Pins};
+use crate::ports::{Stall, StallSource};
 use crate::simulation::buffers::{Buffers, Store, strobed_lanes};
-use crate::simulation::fault::{Fault, fault};
-use crate::simulation::model::{Model, Pin};
-use crate::simulation::ports::stalls::{Stall, StallSource};
-use crate::simulation::ports::{Activity, Time, Waiting};
 
 /// Without stalls, the memory takes this many beats ahead of their address.
 const MAX_EARLY_BEATS: usize = 512;
@@ -72,10 +73,10 @@ pub(super) struct WritePort {
 
 impl WritePort {
     /// Connects to `bus`. A master without BREADY takes every response at once.
-    pub fn new(model: &mut Model, bus: &Bus, index: usize, limits: Limits) -> Self {
-        let data = WriteDataChannel::new(model, bus);
-        let addresses = AddressChannel::new(model, bus, "AW", data.bus_bytes, limits);
-        let mut signals = Signals::of(model, bus, "B");
+    pub fn new(pins: &mut Pins, bus: &Bus, index: usize, limits: Limits) -> Self {
+        let data = WriteDataChannel::new(pins, bus);
+        let addresses = AddressChannel::new(pins, bus, "AW", data.bus_bytes, limits);
+        let mut signals = Signals::of(pins, bus, "B");
         let response_pins = ResponsePins {
             valid: signals.pin("valid"),
             ready: signals.pin_or("ready", 1),
@@ -108,12 +109,12 @@ impl WritePort {
     }
 
     #[inline]
-    pub fn drive(&mut self, model: &mut Model, now: u64, buffers: &mut Buffers) {
+    pub fn drive(&mut self, pins: &mut Pins, now: u64, buffers: &mut Buffers) {
         if self.is_asleep {
             return;
         }
         self.is_asleep = self.is_idle();
-        self.addresses.drive(model, self.bursts.len() + self.responses.len());
+        self.addresses.drive(pins, self.bursts.len() + self.responses.len());
         // Like an interconnect, a memory that stalls takes no data before its address. The masters of
         // Vivado HLS 2019 deadlock if it does.
         let has_room = if self.data.has_stalls() {
@@ -121,16 +122,16 @@ impl WritePort {
         } else {
             self.early_beats.len() < MAX_EARLY_BEATS
         };
-        self.data.drive(model, has_room);
+        self.data.drive(pins, has_room);
         if !self.is_responding {
-            self.offer_response(model, now, buffers);
+            self.offer_response(pins, now, buffers);
         }
-        model.drive(self.response_pins.valid, self.is_responding);
+        pins.drive(self.response_pins.valid, self.is_responding);
     }
 
     /// Offers the next response if it is due, and carries out the stores of its burst.
     #[inline]
-    fn offer_response(&mut self, model: &mut Model, now: u64, buffers: &mut Buffers) {
+    fn offer_response(&mut self, pins: &mut Pins, now: u64, buffers: &mut Buffers) {
         let Some(response) = self.responses.front() else { return };
         if response.due > now {
             return;
@@ -144,8 +145,8 @@ impl WritePort {
                 buffers.write(&store, self.index);
             }
         }
-        model.set(self.response_pins.response, if response.fails { SLVERR } else { OKAY });
-        model.set(self.response_pins.id, response.id);
+        pins.set(self.response_pins.response, if response.fails { SLVERR } else { OKAY });
+        pins.set(self.response_pins.id, response.id);
         self.is_responding = true;
     }
 
@@ -153,23 +154,23 @@ impl WritePort {
     #[inline]
     pub fn sample(
         &mut self,
-        model: &Model,
+        pins: &Pins,
         time: Time,
         buffers: Option<&Buffers>,
         activity: &mut Activity,
         traffic: &mut Traffic,
     ) -> Result<(), Fault> {
-        let is_data_valid = self.data.is_valid(model);
-        if self.is_asleep && !is_data_valid && !self.addresses.is_valid(model) {
+        let is_data_valid = self.data.is_valid(pins);
+        if self.is_asleep && !is_data_valid && !self.addresses.is_valid(pins) {
             return Ok(());
         }
         self.is_asleep = false;
         // From a burst's address to its last beat, an interconnect takes no other master's data.
-        let occupies_bus = !self.bursts.is_empty() || self.data.is_transferring(model);
+        let occupies_bus = !self.bursts.is_empty() || self.data.is_transferring(pins);
         traffic.used.cycles += u64::from(occupies_bus);
-        self.sample_response(model, activity);
+        self.sample_response(pins, activity);
 
-        let new_burst = self.addresses.sample(model, &self.name, activity)?;
+        let new_burst = self.addresses.sample(pins, &self.name, activity)?;
         if new_burst.is_none() && !is_data_valid && !self.data.has_offer() {
             return Ok(());
         }
@@ -179,15 +180,15 @@ impl WritePort {
         if let Some(burst) = new_burst {
             self.bursts.push_back(burst);
         }
-        if let Some(beat) = self.data.sample(model, time.now, &self.name, activity)? {
+        if let Some(beat) = self.data.sample(pins, time.now, &self.name, activity)? {
             self.early_beats.push_back(beat);
         }
         self.match_beats_to_bursts(time, buffers, traffic)
     }
 
     #[inline]
-    fn sample_response(&mut self, model: &Model, activity: &mut Activity) {
-        if self.responses.is_empty() || !model.is_high(self.response_pins.ready) {
+    fn sample_response(&mut self, pins: &Pins, activity: &mut Activity) {
+        if self.responses.is_empty() || !pins.is_high(self.response_pins.ready) {
             return;
         }
         activity.is_writing = true;

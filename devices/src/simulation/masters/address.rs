@@ -6,10 +6,10 @@ use super::burst::{Burst, BurstType};
 use super::signals::Signals;
 use crate::cores::manifest::Manifest;
 use crate::cores::wiring::Bus;
-use crate::simulation::fault::{Fault, fault};
-use crate::simulation::model::{Model, Pin};
-use crate::simulation::ports::Activity;
-use crate::simulation::ports::stalls::{Stall, StallSource};
+use crate::ports::Activity;
+use crate::ports::{Fault, fault};
+use crate::ports::{Pin, Pins};
+use crate::ports::{Stall, StallSource};
 
 /// A channel takes this many bursts before it has answered one, unless the manifest gives a number.
 const DEFAULT_OUTSTANDING: usize = 64;
@@ -55,13 +55,13 @@ impl AddressChannel {
     /// Connects to the channel `name` of `bus`. A master without the signals for bursts, as on
     /// AXI4-Lite, moves one whole word in each transfer.
     pub fn new(
-        model: &mut Model,
+        pins: &mut Pins,
         bus: &Bus,
         name: &'static str,
         bus_bytes: u64,
         limits: Limits,
     ) -> Self {
-        let mut signals = Signals::of(model, bus, name);
+        let mut signals = Signals::of(pins, bus, name);
         Self {
             name,
             valid: signals.pin("valid"),
@@ -83,8 +83,8 @@ impl AddressChannel {
     }
 
     #[inline]
-    pub fn is_valid(&self, model: &Model) -> bool {
-        model.is_high(self.valid)
+    pub fn is_valid(&self, pins: &Pins) -> bool {
+        pins.is_high(self.valid)
     }
 
     /// Tells whether a burst has been offered and not yet taken.
@@ -95,42 +95,42 @@ impl AddressChannel {
 
     /// Drives READY, given how many bursts the memory has taken and not yet answered.
     #[inline]
-    pub fn drive(&self, model: &mut Model, outstanding: usize) {
+    pub fn drive(&self, pins: &mut Pins, outstanding: usize) {
         let has_room = outstanding < self.limits.outstanding;
-        model.drive(self.ready, has_room && !self.stall.is_holding());
+        pins.drive(self.ready, has_room && !self.stall.is_holding());
     }
 
     /// Returns the burst that is taken in this cycle, if there is one. `port` names the bus in a fault.
     #[inline]
     pub fn sample(
         &mut self,
-        model: &Model,
+        pins: &Pins,
         port: &str,
         activity: &mut Activity,
     ) -> Result<Option<Burst>, Fault> {
-        if !self.is_valid(model) && !self.has_offer() {
+        if !self.is_valid(pins) && !self.has_offer() {
             return Ok(None);
         }
-        self.sample_offer(model, port, activity)
+        self.sample_offer(pins, port, activity)
     }
 
     fn sample_offer(
         &mut self,
-        model: &Model,
+        pins: &Pins,
         port: &str,
         activity: &mut Activity,
     ) -> Result<Option<Burst>, Fault> {
         let name = self.name;
-        if !self.is_valid(model) {
+        if !self.is_valid(pins) {
             let message = format!("{name}VALID fell before {name}READY");
             return Err(fault(Breach::Handshake, Some(port), message));
         }
-        let burst = self.read_burst(model);
+        let burst = self.read_burst(pins);
         if self.offered.take().is_some_and(|earlier| earlier != burst) {
             let message = format!("the {name} channel changed while it waited for {name}READY");
             return Err(fault(Breach::Handshake, Some(port), message));
         }
-        if !model.is_high(self.ready) {
+        if !pins.is_high(self.ready) {
             self.offered = Some(burst);
             self.stall.count_down();
             activity.has_waited = true;
@@ -146,13 +146,13 @@ impl AddressChannel {
         Ok(Some(burst))
     }
 
-    fn read_burst(&self, model: &Model) -> Burst {
+    fn read_burst(&self, pins: &Pins) -> Burst {
         Burst {
-            id: model.get(self.id),
-            address: model.get(self.address),
-            beats: model.get(self.length).saturating_add(1),
-            beat_bytes: 1 << (model.get(self.size) & 0b111),
-            kind: BurstType::decode(model.get(self.burst_type)),
+            id: pins.get(self.id),
+            address: pins.get(self.address),
+            beats: pins.get(self.length).saturating_add(1),
+            beat_bytes: 1 << (pins.get(self.size) & 0b111),
+            kind: BurstType::decode(pins.get(self.burst_type)),
         }
     }
 

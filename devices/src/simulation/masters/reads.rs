@@ -7,13 +7,14 @@ use pqcha_runtime::Breach;
 use super::address::{AddressChannel, Limits};
 use super::burst::{Burst, align_down};
 use super::signals::{OKAY, SLVERR, Signals};
+use super::traffic::Time;
 use super::traffic::Traffic;
 use crate::cores::wiring::Bus;
+use crate::ports::{Activity, Waiting};
+use crate::ports::{Fault, fault};
+use crate::ports::{MAX_BUS_BYTES, Pin, Pins};
+use crate::ports::{Stall, StallSource};
 use crate::simulation::buffers::Buffers;
-use crate::simulation::fault::{Fault, fault};
-use crate::simulation::model::{MAX_BUS_BYTES, Model, Pin};
-use crate::simulation::ports::stalls::{Stall, StallSource};
-use crate::simulation::ports::{Activity, Time, Waiting};
 
 /// A burst that the memory has accepted, and has not yet sent completely.
 struct PendingRead {
@@ -43,7 +44,7 @@ pub(super) struct ReadPort {
     name: String,
     bus_bytes: u64,
     addresses: AddressChannel,
-    pins: DataPins,
+    channel: DataPins,
     data_stall: Stall,
     /// The accepted bursts. The next beat comes from the first.
     pending: VecDeque<PendingRead>,
@@ -54,9 +55,9 @@ pub(super) struct ReadPort {
 }
 
 impl ReadPort {
-    pub fn new(model: &mut Model, bus: &Bus, limits: Limits) -> Self {
-        let mut signals = Signals::of(model, bus, "R");
-        let pins = DataPins {
+    pub fn new(pins: &mut Pins, bus: &Bus, limits: Limits) -> Self {
+        let mut signals = Signals::of(pins, bus, "R");
+        let channel = DataPins {
             valid: signals.pin("valid"),
             ready: signals.pin("ready"),
             data: signals.pin("data"),
@@ -64,12 +65,12 @@ impl ReadPort {
             id: signals.pin("id"),
             response: signals.pin("resp"),
         };
-        let bus_bytes = signals.bytes_of(pins.data);
+        let bus_bytes = signals.bytes_of(channel.data);
         Self {
             name: bus.name.clone(),
             bus_bytes,
-            addresses: AddressChannel::new(model, bus, "AR", bus_bytes, limits),
-            pins,
+            addresses: AddressChannel::new(pins, bus, "AR", bus_bytes, limits),
+            channel,
             data_stall: Stall::default(),
             pending: VecDeque::new(),
             is_offering: false,
@@ -88,12 +89,12 @@ impl ReadPort {
     }
 
     #[inline]
-    pub fn drive(&mut self, model: &mut Model, now: u64, buffers: &Buffers) {
+    pub fn drive(&mut self, pins: &mut Pins, now: u64, buffers: &Buffers) {
         if self.is_asleep {
             return;
         }
         self.is_asleep = self.pending.is_empty() && !self.addresses.has_offer();
-        self.addresses.drive(model, self.pending.len());
+        self.addresses.drive(pins, self.pending.len());
         if self.is_offering {
             return;
         }
@@ -103,64 +104,64 @@ impl ReadPort {
             if self.data_stall.is_holding() {
                 self.data_stall.count_down();
             } else {
-                self.drive_next_beat(model, read, buffers);
+                self.drive_next_beat(pins, read, buffers);
                 self.is_offering = true;
             }
         }
-        model.drive(self.pins.valid, self.is_offering);
+        pins.drive(self.channel.valid, self.is_offering);
         // A core that looks at the data without RVALID should not find the last beat there.
         if !self.is_offering && self.data_stall.is_enabled() {
-            self.drive_filler(model, buffers);
+            self.drive_filler(pins, buffers);
         }
     }
 
     #[inline]
-    fn drive_next_beat(&self, model: &mut Model, read: &PendingRead, buffers: &Buffers) {
-        let pins = &self.pins;
+    fn drive_next_beat(&self, pins: &mut Pins, read: &PendingRead, buffers: &Buffers) {
+        let channel = &self.channel;
         if read.fails {
-            self.drive_filler(model, buffers);
+            self.drive_filler(pins, buffers);
         } else {
             let word_address = align_down(read.burst.beat(read.beats_sent).start, self.bus_bytes);
             let length = self.bus_bytes as usize;
             buffers
-                .read(read.window, word_address, length, |word| model.set_bytes(pins.data, word));
+                .read(read.window, word_address, length, |word| pins.set_bytes(channel.data, word));
         }
-        model.set(pins.response, if read.fails { SLVERR } else { OKAY });
-        model.drive(pins.last, read.beats_sent + 1 == read.burst.beats);
-        model.set(pins.id, read.burst.id);
+        pins.set(channel.response, if read.fails { SLVERR } else { OKAY });
+        pins.drive(channel.last, read.beats_sent + 1 == read.burst.beats);
+        pins.set(channel.id, read.burst.id);
     }
 
     #[inline]
-    fn drive_filler(&self, model: &mut Model, buffers: &Buffers) {
-        model.set_bytes(self.pins.data, &[buffers.filler; MAX_BUS_BYTES]);
+    fn drive_filler(&self, pins: &mut Pins, buffers: &Buffers) {
+        pins.set_bytes(self.channel.data, &[buffers.filler; MAX_BUS_BYTES]);
     }
 
     /// Samples both channels. `buffers` is `None` while no job is running.
     #[inline]
     pub fn sample(
         &mut self,
-        model: &Model,
+        pins: &Pins,
         time: Time,
         buffers: Option<&Buffers>,
         activity: &mut Activity,
         traffic: &mut Traffic,
     ) -> Result<(), Fault> {
-        if self.is_asleep && !self.addresses.is_valid(model) {
+        if self.is_asleep && !self.addresses.is_valid(pins) {
             return Ok(());
         }
         self.is_asleep = false;
         traffic.used.cycles += u64::from(self.is_offering);
-        self.sample_data(model, activity);
-        match self.addresses.sample(model, &self.name, activity)? {
+        self.sample_data(pins, activity);
+        match self.addresses.sample(pins, &self.name, activity)? {
             Some(burst) => self.accept(burst, time, buffers, traffic),
             None => Ok(()),
         }
     }
 
     #[inline]
-    fn sample_data(&mut self, model: &Model, activity: &mut Activity) {
+    fn sample_data(&mut self, pins: &Pins, activity: &mut Activity) {
         let Some(read) = self.pending.front_mut() else { return };
-        if !model.is_high(self.pins.ready) {
+        if !pins.is_high(self.channel.ready) {
             return;
         }
         activity.is_reading = true;

@@ -1,26 +1,22 @@
-//! AXI4 and AXI4-Lite (ARM IHI 0022): the host on a core's control port, and the memory behind its
-//! masters.
+//! The memory behind a core's AXI4 masters (ARM IHI 0022).
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `control` | The host's side of the AXI4-Lite control port |
-//! | `masters` | The memory behind all masters of a core |
+//! | `memory` | All masters of a core, as one port |
 //! | `reads`, `writes` | One master's AR and R channels; its AW, W and B channels |
 //! | `write_data`, `address` | The handshake on W; the handshake on AR or AW |
 //! | `burst`, `traffic` | The addresses of a burst, and AXI4's rules for it; counting bursts |
 //! | `signals` | Finds a bus's pins by their names |
 //!
-//! It may use what every port may.
+//! It may use `buffers` and `conditions`, and the crate's `cores` and `ports`.
 
 mod address;
 mod burst;
-mod control;
-mod masters;
+mod memory;
 mod reads;
 mod signals;
 mod traffic;
 mod write_data;
 mod writes;
 
-pub(in crate::simulation) use control::ControlPort;
-pub(in crate::simulation) use masters::Masters;
+pub(super) use memory::Masters;

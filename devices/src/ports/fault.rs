@@ -3,18 +3,18 @@
 use pqcha_runtime::{Breach, HardwareFault};
 
 /// A broken rule. It is boxed so that the `Result` of every cycle stays small.
-pub(super) type Fault = Box<HardwareFault>;
+pub(crate) type Fault = Box<HardwareFault>;
 
 /// Makes a fault, for which `port` is to blame if it is given. The simulator adds the cycle later,
 /// and the worker adds the core's name.
 #[cold]
-pub(super) fn fault(breach: Breach, port: Option<&str>, message: impl Into<String>) -> Fault {
+pub(crate) fn fault(breach: Breach, port: Option<&str>, message: impl Into<String>) -> Fault {
     Box::new(HardwareFault::new(breach, port, message))
 }
 
 /// Makes a fault that has happened in `cycle`, counted from the job's start.
 #[cold]
-pub(super) fn fault_in_cycle(
+pub(crate) fn fault_in_cycle(
     breach: Breach,
     port: Option<&str>,
     cycle: u64,

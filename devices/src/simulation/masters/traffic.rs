@@ -2,7 +2,8 @@
 
 use pqcha_runtime::ChannelUse;
 
-use crate::simulation::conditions::{BusError, Direction};
+use crate::ports::Direction;
+use crate::simulation::conditions::BusError;
 
 /// The traffic of all masters in one direction, during one job.
 #[derive(Default)]
@@ -27,4 +28,12 @@ impl Traffic {
         self.used.bursts += 1;
         self.failing_burst == Some(self.used.bursts)
     }
+}
+
+/// The time of one cycle, counted from power-up.
+#[derive(Clone, Copy)]
+pub(super) struct Time {
+    pub now: u64,
+    /// The cycle in which the memory answers what it accepts now.
+    pub answer_due: u64,
 }

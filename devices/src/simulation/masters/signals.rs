@@ -1,20 +1,17 @@
 //! Finds the pins of an AXI channel, and names the values of AXI's response signals.
 
 use crate::cores::wiring::Bus;
-use crate::simulation::model::{Model, Pin};
+use crate::ports::{Pin, Pins};
 
 /// The response to an access that has succeeded.
 pub(super) const OKAY: u64 = 0;
-
-/// The response to an exclusive access that has succeeded.
-pub(super) const EXOKAY: u64 = 1;
 
 /// The response to an access that the slave refuses.
 pub(super) const SLVERR: u64 = 2;
 
 /// The signals of one channel of a bus.
 pub(super) struct Signals<'a> {
-    model: &'a mut Model,
+    pins: &'a mut Pins,
     bus: &'a Bus,
     /// The start of each signal's name, such as `ar`.
     prefix: String,
@@ -22,8 +19,8 @@ pub(super) struct Signals<'a> {
 
 impl<'a> Signals<'a> {
     /// Looks at `channel` of `bus`, which is `AR`, `R`, `AW`, `W` or `B`.
-    pub fn of(model: &'a mut Model, bus: &'a Bus, channel: &str) -> Self {
-        Self { model, bus, prefix: channel.to_lowercase() }
+    pub fn of(pins: &'a mut Pins, bus: &'a Bus, channel: &str) -> Self {
+        Self { pins, bus, prefix: channel.to_lowercase() }
     }
 
     /// Finds the pin of `field`, such as `valid`, if the core has it.
@@ -34,7 +31,7 @@ impl<'a> Signals<'a> {
 
     /// Finds the pin of `field`. If the core lacks it, the result is a placeholder that holds `default`.
     pub fn pin_or(&mut self, field: &str, default: u64) -> Pin {
-        self.optional(field).unwrap_or_else(|| self.model.add_placeholder(default))
+        self.optional(field).unwrap_or_else(|| self.pins.add_placeholder(default))
     }
 
     /// Finds the pin of `field`. If the core lacks it, the result is a placeholder that holds 0.
@@ -42,15 +39,8 @@ impl<'a> Signals<'a> {
         self.pin_or(field, 0)
     }
 
-    /// Sets the input `field` to `value` for good, if the core has it.
-    pub fn tie(&mut self, field: &str, value: u64) {
-        if let Some(pin) = self.optional(field) {
-            self.model.set(pin, value);
-        }
-    }
-
     /// Counts the bytes of the data bus `data`.
     pub fn bytes_of(&self, data: Pin) -> u64 {
-        u64::from(self.model.bits(data) / 8)
+        u64::from(self.pins.bits(data) / 8)
     }
 }

@@ -1,27 +1,50 @@
-//! Reads and writes the ports of a [`Model`].
+//! Reads and writes the ports of a Verilated core.
 //!
-//! Every access here takes both the address and the width from the model's own table of variables,
-//! and stays within that width. The variable is live, because the model is borrowed.
+//! Every access takes both the address and the width from one table of variables, and stays within
+//! that width. The variables are live for as long as the table is.
+#![allow(unsafe_code, reason = "the ports are variables of a model in C++")]
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::slice;
 
-use super::{Model, Variable};
+/// The variable behind a pin.
+///
+/// Verilator keeps a port of up to 64 bits in an aligned integer of 1, 2, 4 or 8 bytes, and a wider
+/// one in words of 4 bytes, the lowest first.
+#[derive(Clone, Copy)]
+struct Variable {
+    address: *mut u8,
+    bits: u32,
+}
+
+/// The pins of one model of a core.
+pub(crate) struct Pins {
+    /// The variable of each pin: first the core's ports in order, and then the placeholders.
+    variables: Vec<Variable>,
+    /// The storage for signals that the core does not have. An `Rc` keeps its address when it moves.
+    placeholders: Vec<Rc<Cell<u64>>>,
+}
 
 /// The bytes of the widest data bus, which has 512 bits.
-pub(in crate::simulation) const MAX_BUS_BYTES: usize = 64;
+pub(crate) const MAX_BUS_BYTES: usize = 64;
 
 /// A port of a model, or a placeholder for a signal that its core does not have.
 ///
 /// It is an index into the model's table of variables. Used on another model, it names one of that
 /// model's own variables, or the access panics. It cannot reach any other memory.
-#[derive(Clone, Copy)]
-pub(in crate::simulation) struct Pin(usize);
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pin(usize);
 
 impl Pin {
     /// Names the port at `index` in the core's list of ports.
     pub fn of_port(index: usize) -> Self {
         Self(index)
+    }
+
+    /// Returns the index of the port that it names.
+    pub fn port(self) -> usize {
+        self.0
     }
 }
 
@@ -39,7 +62,17 @@ impl Variable {
     }
 }
 
-impl Model {
+impl Pins {
+    /// Takes the address and the width of each port of a model.
+    ///
+    /// # Safety
+    /// Each must be that of a [`Variable`] that outlives the result. Nothing else may use the
+    /// variables while the result is borrowed.
+    pub unsafe fn new(ports: impl Iterator<Item = (*mut u8, u32)>) -> Self {
+        let variables = ports.map(|(address, bits)| Variable { address, bits }).collect();
+        Self { variables, placeholders: Vec::new() }
+    }
+
     /// Adds a pin of 64 bits that is connected to nothing. It holds `value` until it is written.
     pub fn add_placeholder(&mut self, value: u64) -> Pin {
         let storage = Rc::new(Cell::new(value));
@@ -142,6 +175,20 @@ impl Model {
         // SAFETY: the variable is live, and both it and `bytes` have at least `count` bytes.
         unsafe { variable.address.copy_to_nonoverlapping(bytes.as_mut_ptr(), count) };
         bytes
+    }
+
+    /// Returns the bytes that hold the bits of `pin`, the lowest first.
+    pub(super) fn bytes(&self, pin: Pin) -> &[u8] {
+        let Variable { address, bits } = self.variable(pin);
+        // SAFETY: the variable is live and has at least these bytes, and the result borrows the table.
+        unsafe { slice::from_raw_parts(address, bits.div_ceil(8) as usize) }
+    }
+
+    /// Returns those bytes for a write, which must leave the bits above the pin's width 0.
+    pub(super) fn bytes_mut(&mut self, pin: Pin) -> &mut [u8] {
+        let Variable { address, bits } = self.variable(pin);
+        // SAFETY: as in `bytes`, and the table is borrowed mutably.
+        unsafe { slice::from_raw_parts_mut(address, bits.div_ceil(8) as usize) }
     }
 
     #[inline]

@@ -3,9 +3,10 @@
 
 use pqcha_runtime::RegisterWrite;
 
-use super::fault::Fault;
-use super::testbench::Testbench;
+use super::host::Host;
 use crate::cores::manifest::Control;
+use crate::ports::Fault;
+use crate::simulation::testbench::Testbench;
 
 /// The bytes of a 32-bit register.
 pub(super) const WORD_BYTES: u32 = 4;
@@ -14,65 +15,72 @@ const LOW_WORD: u64 = 0xffff_ffff;
 
 /// Writes one argument, in as many transfers as its register and the bus need.
 pub(super) fn write_argument(
-    testbench: &mut Testbench,
+    host: &mut Host,
+    testbench: &mut Testbench<'_>,
     control: &Control,
     argument: &RegisterWrite,
 ) -> Result<(), Fault> {
     let RegisterWrite { register, value, .. } = *argument;
     if control.word_ports.contains(&register) {
-        write_word_port(testbench, register)
+        write_word_port(host, testbench, register)
     } else if control.narrow.contains(&register) {
-        write_checked(testbench, register, value & LOW_WORD, WORD_BYTES)
-    } else if testbench.control.carries_64_bits_at(register) {
-        write_checked(testbench, register, value, 2 * WORD_BYTES)
+        write_checked(host, testbench, register, value & LOW_WORD, WORD_BYTES)
+    } else if host.control.carries_64_bits_at(register.into()) {
+        write_checked(host, testbench, register, value, 2 * WORD_BYTES)
     } else {
-        write_checked(testbench, register, value & LOW_WORD, WORD_BYTES)?;
-        write_checked(testbench, register + WORD_BYTES, value >> 32, WORD_BYTES)
+        write_checked(host, testbench, register, value & LOW_WORD, WORD_BYTES)?;
+        write_checked(host, testbench, register + WORD_BYTES, value >> 32, WORD_BYTES)
     }
 }
 
 /// Makes one write, and fails if the core refuses it.
 fn write_checked(
-    testbench: &mut Testbench,
+    host: &mut Host,
+    testbench: &mut Testbench<'_>,
     offset: u32,
     value: u64,
     bytes: u32,
 ) -> Result<(), Fault> {
-    testbench.write_register(offset, value, bytes)?;
-    testbench.control.check_response(format_args!("the write to register {offset:#x}"))
+    host.write_register(testbench, offset, value, bytes)?;
+    host.control.check_response(format_args!("the write to register {offset:#x}"))
 }
 
 /// Reads the return value. It is 0 for a core that has no return register.
 pub(super) fn read_return_value(
-    testbench: &mut Testbench,
+    host: &mut Host,
+    testbench: &mut Testbench<'_>,
     control: &Control,
 ) -> Result<u64, Fault> {
     let register = match control.return_register {
-        Some(register) if testbench.control.can_read(register) => register,
+        Some(register) if host.control.can_read(register.into()) => register,
         _ => return Ok(0),
     };
-    let first = testbench.read_register(register)?;
+    let first = host.read_register(testbench, register)?;
     let value = if control.narrow.contains(&register) {
         first & LOW_WORD
-    } else if testbench.control.carries_64_bits_at(register) {
+    } else if host.control.carries_64_bits_at(register.into()) {
         first
     } else {
-        let high_word = testbench.read_register(register + WORD_BYTES)?;
+        let high_word = host.read_register(testbench, register + WORD_BYTES)?;
         (high_word << 32) | (first & LOW_WORD)
     };
     let transfer = "the read of the return register (if it has none, set `return = false`)";
-    testbench.control.check_response(transfer)?;
+    host.control.check_response(transfer)?;
     Ok(value)
 }
 
 /// Writes the buffer of the word port at `offset` to it, if that buffer is an input. Zeros fill up
 /// the last word.
-fn write_word_port(testbench: &mut Testbench, offset: u32) -> Result<(), Fault> {
-    let Some(input) = testbench.buffers.input_of(offset) else { return Ok(()) };
+fn write_word_port(
+    host: &mut Host,
+    testbench: &mut Testbench<'_>,
+    offset: u32,
+) -> Result<(), Fault> {
+    let Some(input) = testbench.masters.buffers.input_of(offset) else { return Ok(()) };
     let words: Vec<u32> = input.chunks(WORD_BYTES as usize).map(little_endian_word).collect();
     for word in words {
-        testbench.write_register(offset, word.into(), WORD_BYTES)?;
-        check_word_response(testbench, offset)?;
+        host.write_register(testbench, offset, word.into(), WORD_BYTES)?;
+        check_word_response(host, offset)?;
     }
     Ok(())
 }
@@ -84,20 +92,24 @@ fn little_endian_word(bytes: &[u8]) -> u32 {
 }
 
 /// Fills the buffer of the word port at `offset` from it, if that buffer is an output.
-pub(super) fn read_word_port(testbench: &mut Testbench, offset: u32) -> Result<(), Fault> {
-    let length = testbench.buffers.output_of(offset).map_or(0, |output| output.len());
+pub(super) fn read_word_port(
+    host: &mut Host,
+    testbench: &mut Testbench<'_>,
+    offset: u32,
+) -> Result<(), Fault> {
+    let length = testbench.masters.buffers.output_of(offset).map_or(0, |output| output.len());
     let mut bytes = Vec::with_capacity(length);
     while bytes.len() < length {
-        let word = testbench.read_register(offset)? as u32;
-        check_word_response(testbench, offset)?;
+        let word = host.read_register(testbench, offset)? as u32;
+        check_word_response(host, offset)?;
         bytes.extend_from_slice(&word.to_le_bytes());
     }
-    if let Some(output) = testbench.buffers.output_of(offset) {
+    if let Some(output) = testbench.masters.buffers.output_of(offset) {
         output.copy_from_slice(&bytes[..length]);
     }
     Ok(())
 }
 
-fn check_word_response(testbench: &Testbench, offset: u32) -> Result<(), Fault> {
-    testbench.control.check_response(format_args!("a word at {offset:#x}"))
+fn check_word_response(host: &Host, offset: u32) -> Result<(), Fault> {
+    host.control.check_response(format_args!("a word at {offset:#x}"))
 }

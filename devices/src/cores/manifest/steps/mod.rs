@@ -1,0 +1,29 @@
+//! The channels and the steps of a core that is no TaPaSCo PE. `docs/reference/steps.md` describes them.
+//!
+//! To the executor such a core looks like any PE, with buffers in TaPaSCo's registers. A further
+//! register tells which function is meant, and that function's steps take the buffers to the core's pins.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `read` | From the manifest's tables to a [`Script`] and its functions |
+//! | `interface` | The arguments of a function with steps, and what the host adds to its steps |
+//! | `outputs` | Whether the steps give every output |
+//! | `written` | From one step as it is written to a [`Step`] |
+//! | `syntax`, `names` | Reading an expression; what the names in it stand for |
+//! | `channel` | The tables `[channel.NAME]` |
+//! | `step`, `expression` | A step and an expression, as a simulation takes them |
+
+mod channel;
+mod expression;
+mod interface;
+mod names;
+mod outputs;
+mod read;
+mod step;
+mod syntax;
+mod written;
+
+pub(crate) use channel::ChannelSpec;
+pub(crate) use expression::{Expression, PinName, Place, Span};
+pub(super) use read::{has_steps, read_script};
+pub(crate) use step::{Action, Item, Move, PinUse, Program, Script, Step};

@@ -1,0 +1,194 @@
+//! Finds the ports that a manifest's channels and steps name.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use pqcha_system::FileError;
+use pqcha_system::settings::suggestion;
+
+use crate::cores::manifest::Manifest;
+use crate::cores::manifest::steps::{Action, ChannelSpec, PinName, PinUse, Script};
+use crate::cores::port::Port;
+use crate::ports::{Addressing, Direction, MAX_BUS_BYTES, Pin, Signal, Wire, Wires};
+
+/// The width of a transfer on a bus, unless the manifest gives another.
+const USUAL_BUS_WORD_BITS: u32 = 32;
+
+/// The ports of one channel.
+#[derive(Clone, Debug)]
+pub(crate) struct ChannelWiring {
+    pub wires: Wires,
+    pub word_bits: u32,
+    pub address_bits: u32,
+}
+
+/// The ports of a core with steps. For any other core it is empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ScriptWiring {
+    /// The channels, in the order of the script's.
+    pub channels: Vec<ChannelWiring>,
+    /// The pins that steps name.
+    pub pins: BTreeMap<PinName, Wire>,
+}
+
+impl ScriptWiring {
+    pub(super) fn find(ports: &[Port], manifest: &Manifest) -> Result<Self, FileError> {
+        let mut wiring = Self::default();
+        let Some(script) = &manifest.script else { return Ok(wiring) };
+        let error = |span: &Range<usize>, cause| manifest.error(Some(span.clone()), cause);
+        for channel in &script.channels {
+            let found = wire_channel(channel, ports).map_err(|cause| {
+                error(&channel.span, format!("in the channel `{}`, {cause}", channel.name))
+            })?;
+            wiring.channels.push(found);
+        }
+        for used in &script.pins {
+            let wire = wire_of_step(used, ports).map_err(|cause| error(&used.span, cause))?;
+            wiring.pins.insert(used.pin.clone(), wire);
+        }
+        wiring.check_directions(script).map_err(|(span, cause)| error(span, cause))?;
+        Ok(wiring)
+    }
+
+    /// Lists the indices of the ports that belong to a channel.
+    pub(super) fn channel_ports(&self) -> impl Iterator<Item = usize> {
+        self.channels.iter().flat_map(|channel| channel.wires.values()).map(|wire| wire.pin.port())
+    }
+
+    /// Fails if a step moves words in a direction for which its channel has no data.
+    fn check_directions<'a>(&self, script: &'a Script) -> Result<(), (&'a Range<usize>, String)> {
+        for step in script.programs.iter().flat_map(|program| program.all_steps()) {
+            let (index, direction, side) = match &step.action {
+                Action::Put(write) => (write.channel, Direction::Write, "into"),
+                Action::Get(read) | Action::Poll { read, .. } => {
+                    (read.channel, Direction::Read, "out of")
+                }
+                _ => continue,
+            };
+            let channel = &script.channels[index];
+            let carries_it = |signal: &Signal| {
+                signal.carries == Some(direction)
+                    && self.channels[index].wires.contains_key(signal.name())
+            };
+            if !channel.kind.signals.iter().any(carries_it) {
+                return Err((
+                    &step.span,
+                    format!("`{}` carries no data {side} the core", channel.name),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn wire_channel(channel: &ChannelSpec, ports: &[Port]) -> Result<ChannelWiring, String> {
+    let mut wires = Wires::new();
+    let mut data_bits = None;
+    let mut address_bits = u64::BITS;
+    for signal in channel.kind.signals {
+        let Some(wire) = wire_of_signal(channel, signal, ports)? else { continue };
+        if signal.carries.is_some() {
+            data_bits = Some(wire.bits.min(data_bits.unwrap_or(u32::MAX)));
+        }
+        if signal.is_address {
+            address_bits = address_bits.min(wire.bits);
+        }
+        wires.insert(signal.name().into(), wire);
+    }
+    let data_bits = data_bits.ok_or("no signal carries data")?;
+    Ok(ChannelWiring { wires, word_bits: word_bits(channel, data_bits)?, address_bits })
+}
+
+fn word_bits(channel: &ChannelSpec, data_bits: u32) -> Result<u32, String> {
+    let is_bus = channel.kind.addressing == Addressing::Bytes;
+    let usual = if is_bus { data_bits.min(USUAL_BUS_WORD_BITS) } else { data_bits };
+    let word_bits = channel.word_bits.unwrap_or(usual);
+    let most_bits = if is_bus { u64::BITS } else { 8 * MAX_BUS_BYTES as u32 };
+    let is_bus_width = |bits: u32| bits >= 8 && bits.is_power_of_two();
+    if data_bits > most_bits {
+        Err(format!("the data has {data_bits} bits, and may have at most {most_bits}"))
+    } else if !(1..=data_bits).contains(&word_bits) {
+        Err(format!("`word_bits` must be 1 to {data_bits}"))
+    } else if is_bus && !(is_bus_width(data_bits) && is_bus_width(word_bits)) {
+        Err("the data and the words must have 8, 16, 32 or 64 bits".into())
+    } else {
+        Ok(word_bits)
+    }
+}
+
+/// Finds the pin that the manifest names for `signal`, or else a port with the channel's prefix.
+fn wire_of_signal(
+    channel: &ChannelSpec,
+    signal: &Signal,
+    ports: &[Port],
+) -> Result<Option<Wire>, String> {
+    if let Some((_, pin)) = channel.pins.iter().find(|(name, _)| *name == signal.name()) {
+        return wire_of(pin, Some(signal.is_input), ports).map(Some);
+    }
+    let squeezed = |name: &str| name.to_ascii_lowercase().replace(['_', '.'], "");
+    let is_meant = |port: &Port| {
+        let spellings = [squeezed(&port.name), squeezed(without_direction(&port.name))];
+        let mut names = channel.prefix.iter().flat_map(|prefix| {
+            signal.names.iter().map(move |name| squeezed(&format!("{prefix}{name}")))
+        });
+        port.is_input == signal.is_input && names.any(|name| spellings.contains(&name))
+    };
+    match ports.iter().position(is_meant) {
+        Some(index) => Ok(Some(Wire::whole(Pin::of_port(index), ports[index].bits))),
+        None if signal.is_required => Err(format!(
+            "no {} is found for `{}`: name it in `pins`, or give the ports' `prefix`",
+            if signal.is_input { "input" } else { "output" },
+            signal.name()
+        )),
+        None => Ok(None),
+    }
+}
+
+fn wire_of_step(used: &PinUse, ports: &[Port]) -> Result<Wire, String> {
+    let wire = wire_of(&used.pin, used.is_driven.then_some(true), ports)?;
+    if used.is_number && wire.bits > u64::BITS {
+        return Err(format!(
+            "`{}` has {} bits, which are too many for a number",
+            used.pin, wire.bits
+        ));
+    }
+    Ok(wire)
+}
+
+/// Finds `pin`, which must be an input or an output if `is_input` says so.
+fn wire_of(pin: &PinName, is_input: Option<bool>, ports: &[Port]) -> Result<Wire, String> {
+    let name = &pin.port;
+    let Some(index) = ports.iter().position(|port| port.name == *name) else {
+        let advice = suggestion(name, ports.iter().map(|port| port.name.as_str()));
+        let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
+        return Err(format!(
+            "the top module has no port `{name}`, and nothing else is called so{advice}"
+        ));
+    };
+    let port = &ports[index];
+    let (high, low) = pin.bits.unwrap_or((port.bits - 1, 0));
+    if is_input.is_some_and(|is_input| is_input != port.is_input) {
+        Err(format!(
+            "`{name}` is an {} of the core",
+            if port.is_input { "input" } else { "output" }
+        ))
+    } else if high >= port.bits {
+        Err(format!("`{name}` has {} bits, and so no bit {high}", port.bits))
+    } else if pin.is_inverted && high != low {
+        Err(format!("only one bit can be active low, and `{pin}` has more"))
+    } else {
+        Ok(Wire {
+            pin: Pin::of_port(index),
+            lowest_bit: low,
+            bits: high - low + 1,
+            is_inverted: pin.is_inverted,
+        })
+    }
+}
+
+/// Takes the mark of a direction off a name such as `haddr_i` or `o_ready`.
+fn without_direction(name: &str) -> &str {
+    let without_suffix = ["_i", "_o"].iter().find_map(|mark| name.strip_suffix(mark));
+    let without_prefix = ["i_", "o_"].iter().find_map(|mark| name.strip_prefix(mark));
+    without_suffix.or(without_prefix).unwrap_or(name)
+}
