@@ -18,9 +18,9 @@ use super::wire::Wire;
 pub(super) const KIND: Kind = Kind {
     name: "ram",
     signals: &[
-        Signal::input(&["address", "addr"]).address(),
-        Signal::input(&["write_data", "wdata", "din"]).data().optional(),
-        Signal::output(&["read_data", "rdata", "dout"]).data().optional(),
+        Signal::input(&["address", "addr", "add"]).address(),
+        Signal::input(&["write_data", "wdata", "din", "data_in"]).data().optional(),
+        Signal::output(&["read_data", "rdata", "dout", "data_out"]).data().optional(),
         Signal::input(&["write", "we", "wen"]).optional(),
         Signal::input(&["read", "re", "ren"]).optional(),
         Signal::input(&["enable", "en", "ce", "cs"]).optional(),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use pqcha_devices::OpenError;
 use pqcha_devices::cores::draft::{self, Draft};
 use pqcha_devices::cores::manifest::FILE_NAME;
 use pqcha_system::printable;
@@ -20,7 +21,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE", default_value = FILE_NAME)]
     output: PathBuf,
 
-    /// Take this module as the top [default: the one with an AXI port that no other module uses]
+    /// Take this module as the top [default: the one that no other module uses]
     #[arg(long, value_name = "MODULE")]
     top: Option<String>,
 
@@ -30,10 +31,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let protection = args.force.protection([args.path.clone()]);
-    let draft = draft::init(&args.path, &args.output, args.top.as_deref(), protection)?;
-    if draft.has_streams {
-        terminal::warning("it seems to have AXI4-Stream ports, which pqcha cannot feed");
-    }
+    let draft = draft::init(&args.path, &args.output, args.top.as_deref(), protection)
+        .map_err(OpenError::from)?;
     terminal::print(&to_text(&draft, &args.output))?;
     Ok(Exit::Success)
 }

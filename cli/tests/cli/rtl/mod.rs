@@ -8,6 +8,7 @@ mod card_rules;
 mod cavp;
 mod core_files;
 mod coverage;
+mod drafted_steps;
 mod exec;
 mod faults;
 mod hls;

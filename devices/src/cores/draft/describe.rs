@@ -12,7 +12,8 @@ use super::carried::CarriedManifest;
 use super::copies::{FoundSources, check_copies};
 use super::exported::Exported;
 use super::location::Location;
-use super::{Draft, functions, hierarchy};
+use super::{Draft, functions, hierarchy, steps};
+use crate::cores::BuildError;
 use crate::cores::manifest::SCHEMA;
 use crate::cores::sources::{Source, files_below};
 
@@ -24,15 +25,15 @@ const HEADER_AND_ROM_ENDINGS: [&str; 5] = [".vh", ".svh", ".dat", ".mem", ".hex"
 pub(super) fn describe(
     location: &Location,
     given_top: Option<&str>,
-) -> Result<(String, Draft), FileError> {
+) -> Result<(String, Draft), BuildError> {
     if let Some(CarriedManifest { text, top }) = CarriedManifest::find(location)?
         && given_top.is_none()
     {
-        return Ok((text, Draft { top, unpacked: None, to_do: None, has_streams: false }));
+        return Ok((text, Draft { top, unpacked: None, to_do: None }));
     }
     let FoundSources { chosen, copies } = FoundSources::read(location.on_disk)?;
     if chosen.is_empty() {
-        return Err(location.error("holds no Verilog").advise(why_no_verilog(location)));
+        return Err(location.error("holds no Verilog").advise(why_no_verilog(location)).into());
     }
 
     let mut exported = Exported::read(location.on_disk)?;
@@ -41,10 +42,9 @@ pub(super) fn describe(
         None => find_top(&chosen, &exported, location)?,
     };
     let Some(top_index) = chosen.iter().position(|source| source.has_module(&top)) else {
-        return Err(location.error(format!("has no module `{top}`")));
+        return Err(location.error(format!("has no module `{top}`")).into());
     };
     let has_masters = hierarchy::has_masters(&chosen[top_index]);
-    let has_streams = hierarchy::has_streams(&chosen[top_index]);
     let sources = hierarchy::needed_sources(chosen, top_index);
     check_copies(&sources, &copies, location)?;
     exported.add_comments(&sources);
@@ -57,10 +57,17 @@ pub(super) fn describe(
         "# id = 1    # for the tapasco device: as given to `tapasco import`".into(),
     ];
     lines.extend(path_lines(&sources, location));
-    lines.extend(control_lines(&exported));
-    let function = functions::draft(name, &exported, has_masters);
+    let top_source = sources.iter().find(|source| source.has_module(&top));
+    let function = if top_source.is_some_and(|source| steps::are_needed(source, &sources)) {
+        let include = include_folders(&sources, location.on_disk);
+        let include: Vec<_> = include.iter().map(PathBuf::as_path).collect();
+        steps::draft(name, &top, &sources, &include, location.on_disk)?
+    } else {
+        lines.extend(control_lines(&exported));
+        functions::draft(name, &exported, has_masters)
+    };
     let text = format!("{}\n\n{}", lines.join("\n"), function.text);
-    Ok((text, Draft { top, unpacked: None, to_do: function.to_do, has_streams }))
+    Ok((text, Draft { top, unpacked: None, to_do: function.to_do }))
 }
 
 fn why_no_verilog(location: &Location) -> &'static str {

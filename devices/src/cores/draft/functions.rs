@@ -150,9 +150,8 @@ fn name_line(register: &Register, name: &str) -> String {
 
 /// Writes the line of a register that points to a buffer of unknown size, and guesses its direction.
 fn buffer_line(register: &Register) -> String {
-    let lower_case = register.name.to_ascii_lowercase();
-    let is_named_as_output = OUTPUT_HINTS.iter().any(|hint| lower_case.contains(hint));
-    let direction = if is_named_as_output && !register.is_const { "output" } else { "input" };
+    let is_output = is_named_as_output(&register.name) && !register.is_const;
+    let direction = if is_output { "output" } else { "input" };
     let offset = register.offset;
     let name = quoted(&register.name);
     let width = width_key(register);
@@ -163,17 +162,22 @@ fn buffer_line(register: &Register) -> String {
     }
 }
 
+pub(super) fn is_named_as_output(name: &str) -> bool {
+    let lower_case = name.to_ascii_lowercase();
+    OUTPUT_HINTS.iter().any(|hint| lower_case.contains(hint))
+}
+
 /// Returns what a register's table needs at its end to give its width. 64 bits need nothing.
 fn width_key(register: &Register) -> &'static str {
     if register.bits <= 32 { ", bits = 32" } else { "" }
 }
 
 /// Writes `name` as a string of TOML, which has JSON's escapes.
-fn quoted(name: &str) -> String {
+pub(super) fn quoted(name: &str) -> String {
     json!(printable(name)).to_string()
 }
 
 /// Makes of `name` a key that TOML takes without quotes.
-fn bare_key(name: &str) -> String {
+pub(super) fn bare_key(name: &str) -> String {
     name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
 }

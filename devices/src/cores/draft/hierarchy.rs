@@ -12,12 +12,14 @@ const TESTBENCH_WORDS: [&str; 4] = ["tb", "test", "testbench", "autotb"];
 const CONTROL_PORTS_MACRO: &str = "PQCHA_CONTROL_PORTS";
 const MASTER_PORTS_MACRO: &str = "PQCHA_MASTER_PORTS";
 
-/// Finds the one module with an AXI port that only testbenches use. The error is the end of a
-/// sentence that begins with the folder.
+/// Finds the one module that only testbenches use, among those with an AXI port if there are any.
+/// The error is the end of a sentence that begins with the folder.
 pub(super) fn guess_top(sources: &[Source]) -> Result<String, String> {
     let designs: Vec<&Source> = sources.iter().filter(|source| !is_testbench(source)).collect();
     let mut candidates = designs.clone();
-    candidates.retain(|source| has_axi_port(source));
+    if candidates.iter().any(|source| has_axi_port(source)) {
+        candidates.retain(|source| has_axi_port(source));
+    }
     // A spare building block may have an AXI port too, but it has no interrupt.
     if candidates.iter().any(|source| has_interrupt(source)) {
         candidates.retain(|source| has_interrupt(source));
@@ -31,7 +33,7 @@ pub(super) fn guess_top(sources: &[Source]) -> Result<String, String> {
     }
     match unused[..] {
         [top] => Ok(top.into()),
-        [] => Err("has no top module with an AXI port".into()),
+        [] => Err("has no module that could be the top".into()),
         _ => Err(format!("has several modules that could be the top: {}", unused.join(", "))),
     }
 }
@@ -69,7 +71,7 @@ pub(super) fn has_streams(source: &Source) -> bool {
     lower_case_words(source).any(|word| word.ends_with("_tvalid"))
 }
 
-fn has_axi_port(source: &Source) -> bool {
+pub(super) fn has_axi_port(source: &Source) -> bool {
     source.words.contains(CONTROL_PORTS_MACRO)
         || lower_case_words(source).any(|word| word.replace('_', "").contains("awvalid"))
 }

@@ -1,7 +1,7 @@
 //! Drafts a manifest from a folder of Verilog, an IP zip or a Vitis `.xo`, for `pqcha core init`.
 //!
-//! It may use the readers of Verilog text, the usual names of ports and the manifest's format. It
-//! starts no tool.
+//! It may use the readers of Verilog text, the usual names of ports and the manifest's format. Only
+//! for a core that needs steps does it start Verilator.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -12,6 +12,7 @@
 //! | `hierarchy` | Finding the top module, and the sources that it needs |
 //! | `exported` | What Vivado or Vitis has said of the core's registers |
 //! | `functions` | Writing the table of the core's function |
+//! | `steps` | Writing channels and steps, for a core that needs them |
 //! | `describe` | Putting these together into the text of a manifest |
 
 mod archive;
@@ -22,6 +23,7 @@ mod exported;
 mod functions;
 mod hierarchy;
 mod location;
+mod steps;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,6 +37,7 @@ use pqcha_system::{
 };
 use walkdir::WalkDir;
 
+use crate::cores::BuildError;
 use crate::cores::sources::{Source, VERILOG_ENDINGS, files_below};
 
 /// A draft and what was unpacked for it. People edit both, so only the ledger of outputs can tell
@@ -56,8 +59,6 @@ pub struct Draft {
     pub unpacked: Option<PathBuf>,
     /// What only the user can fill in, if anything.
     pub to_do: Option<&'static str>,
-    /// Whether the top module has AXI4-Stream ports, which the card leaves unconnected.
-    pub has_streams: bool,
 }
 
 /// Drafts a manifest for the folder or the archive at `path`, and writes it to `output`. An archive
@@ -67,7 +68,7 @@ pub fn init(
     output: &Path,
     top: Option<&str>,
     protection: Protection,
-) -> Result<Draft, FileError> {
+) -> Result<Draft, BuildError> {
     let metadata = fs::metadata(path).map_err(|error| cannot_read(path, &error))?;
     let output_folder = folder_of(output);
     fs::create_dir_all(output_folder).map_err(|error| cannot_write(output_folder, &error))?;
@@ -116,7 +117,7 @@ fn init_from_folder(
     output: &Path,
     top: Option<&str>,
     protection: Protection,
-) -> Result<Draft, FileError> {
+) -> Result<Draft, BuildError> {
     let folder = real_path(path)?;
     let output_folder = real_path(folder_of(output))?;
     let from_manifest = pathdiff::diff_paths(&folder, output_folder).unwrap_or(folder.clone());
@@ -134,7 +135,7 @@ fn init_from_archive(
     output: &Path,
     top: Option<&str>,
     protection: Protection,
-) -> Result<Draft, FileError> {
+) -> Result<Draft, BuildError> {
     let output_folder = folder_of(output);
     let temporary =
         tempfile::tempdir_in(output_folder).map_err(|error| cannot_write(output_folder, &error))?;

@@ -9,7 +9,7 @@ use pqcha_system::settings::suggestion;
 use crate::cores::manifest::Manifest;
 use crate::cores::manifest::steps::{Action, ChannelSpec, PinName, PinUse, Script};
 use crate::cores::port::Port;
-use crate::ports::{Addressing, Direction, MAX_BUS_BYTES, Pin, Signal, Wire, Wires};
+use crate::ports::{Addressing, Direction, Kind, MAX_BUS_BYTES, Pin, Signal, Wire, Wires};
 
 /// The width of a transfer on a bus, unless the manifest gives another.
 const USUAL_BUS_WORD_BITS: u32 = 32;
@@ -20,6 +20,14 @@ pub(crate) struct ChannelWiring {
     pub wires: Wires,
     pub word_bits: u32,
     pub address_bits: u32,
+}
+
+impl ChannelWiring {
+    /// Tells whether the core has the data signal of `kind` for a step's transfers in `direction`.
+    pub fn carries(&self, kind: &Kind, direction: Direction) -> bool {
+        let mut signals = kind.signals.iter().filter(|signal| signal.carries == Some(direction));
+        signals.any(|signal| self.wires.contains_key(signal.name()))
+    }
 }
 
 /// The ports of a core with steps. For any other core it is empty.
@@ -66,11 +74,7 @@ impl ScriptWiring {
                 _ => continue,
             };
             let channel = &script.channels[index];
-            let carries_it = |signal: &Signal| {
-                signal.carries == Some(direction)
-                    && self.channels[index].wires.contains_key(signal.name())
-            };
-            if !channel.kind.signals.iter().any(carries_it) {
+            if !self.channels[index].carries(channel.kind, direction) {
                 return Err((
                     &step.span,
                     format!("`{}` carries no data {side} the core", channel.name),
@@ -81,7 +85,7 @@ impl ScriptWiring {
     }
 }
 
-fn wire_channel(channel: &ChannelSpec, ports: &[Port]) -> Result<ChannelWiring, String> {
+pub(super) fn wire_channel(channel: &ChannelSpec, ports: &[Port]) -> Result<ChannelWiring, String> {
     let mut wires = Wires::new();
     let mut data_bits = None;
     let mut address_bits = u64::BITS;
@@ -187,7 +191,7 @@ fn wire_of(pin: &PinName, is_input: Option<bool>, ports: &[Port]) -> Result<Wire
 }
 
 /// Takes the mark of a direction off a name such as `haddr_i` or `o_ready`.
-fn without_direction(name: &str) -> &str {
+pub(super) fn without_direction(name: &str) -> &str {
     let without_suffix = ["_i", "_o"].iter().find_map(|mark| name.strip_suffix(mark));
     let without_prefix = ["i_", "o_"].iter().find_map(|mark| name.strip_prefix(mark));
     without_suffix.or(without_prefix).unwrap_or(name)

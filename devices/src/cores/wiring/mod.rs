@@ -6,12 +6,14 @@
 //! | `names` | Which names mean a clock, a reset, an interrupt or an AXI signal |
 //! | `bus` | Grouping the AXI signals into buses, and checking each bus |
 //! | `channels` | Finding the ports that a manifest's channels and steps name |
+//! | `recognise` | Finding channels that no manifest names yet |
 //! | `pins` | Finding the ports that belong to no bus |
 
 mod bus;
 mod channels;
 mod names;
 mod pins;
+mod recognise;
 
 pub use bus::Bus;
 use bus::Buses;
@@ -20,6 +22,7 @@ pub(crate) use channels::ScriptWiring;
 pub(super) use names::is_interrupt;
 use pins::PinFinder;
 use pqcha_system::FileError;
+pub(super) use recognise::{FoundChannel, is_of_no_argument, recognise_channels};
 
 use crate::cores::manifest::Manifest;
 pub use crate::cores::port::Port;

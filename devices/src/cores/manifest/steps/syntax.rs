@@ -31,6 +31,10 @@ const MOST_TOKENS: usize = 200;
 
 /// Reads all of `text`.
 pub(super) fn parse(text: &str, names: &mut Names<'_>) -> Result<Term, String> {
+    // `pqcha core init` writes this for what it cannot know.
+    if text == "?" {
+        return Err("replace the \"?\" with what the core needs here".into());
+    }
     let tokens = tokens(text);
     if tokens.len() > MOST_TOKENS {
         return Err(format!("an expression has at most {MOST_TOKENS} names, numbers and signs"));
