@@ -57,14 +57,14 @@ pub(super) fn describe(
         "# id = 1    # for the tapasco device: as given to `tapasco import`".into(),
     ];
     lines.extend(path_lines(&sources, location));
-    let top_source = sources.iter().find(|source| source.has_module(&top));
-    let function = if top_source.is_some_and(|source| steps::are_needed(source, &sources)) {
-        let include = include_folders(&sources, location.on_disk);
-        let include: Vec<_> = include.iter().map(PathBuf::as_path).collect();
-        steps::draft(name, &top, &sources, &include, location.on_disk)?
-    } else {
-        lines.extend(control_lines(&exported));
-        functions::draft(name, &exported, has_masters)
+    let include = include_folders(&sources, location.on_disk);
+    let include: Vec<_> = include.iter().map(PathBuf::as_path).collect();
+    let function = match steps::draft(name, &top, &sources, &include, location.on_disk)? {
+        Some(with_steps) => with_steps,
+        None => {
+            lines.extend(control_lines(&exported));
+            functions::draft(name, &exported, has_masters)
+        }
     };
     let text = format!("{}\n\n{}", lines.join("\n"), function.text);
     Ok((text, Draft { top, unpacked: None, to_do: function.to_do }))

@@ -18,29 +18,45 @@ use super::functions::FunctionDraft;
 use super::hierarchy;
 use crate::cores::BuildError;
 use crate::cores::manifest::{FILE_NAME, Manifest};
+use crate::cores::port::Port;
 use crate::cores::sources::Source;
 use crate::cores::verilator;
 use crate::cores::wiring::recognise_channels;
 
-/// Tells whether the core needs steps: it has no control port, or has arguments that are no
-/// registers of its one control port.
-pub(super) fn are_needed(top: &Source, sources: &[Source]) -> bool {
-    let maps = vitis_map::read_all(sources);
-    !hierarchy::has_axi_port(top)
-        || hierarchy::has_streams(top)
-        || maps.len() > 1
-        || maps.iter().any(vitis_map::Map::has_more_than_registers)
-}
-
-/// Drafts the channels and one function of the core called `name`. `sources` and the `include`
-/// folders lie in `folder`.
+/// Drafts the channels and one function of the core called `name`, unless a table of registers can
+/// describe it. `sources` and the `include` folders lie in `folder`.
 pub(super) fn draft(
     name: &str,
     top: &str,
     sources: &[Source],
     include: &[&Path],
     folder: &Path,
-) -> Result<FunctionDraft, BuildError> {
+) -> Result<Option<FunctionDraft>, BuildError> {
+    let Some(top_source) = sources.iter().find(|source| source.has_module(top)) else {
+        return Ok(None);
+    };
+    let maps = vitis_map::read_all(sources);
+    let has_only_registers = hierarchy::has_axi_port(top_source)
+        && maps.len() <= 1
+        && !maps.iter().any(vitis_map::Map::has_more_than_registers);
+    if has_only_registers && !hierarchy::has_streams(top_source) {
+        return Ok(None);
+    }
+    let ports = ports_of(top, sources, include, folder)?;
+    let channels = recognise_channels(&ports);
+    // The streams that the text names may all lie inside the module.
+    if has_only_registers && channels.len() <= 1 {
+        return Ok(None);
+    }
+    Ok(Some(function::draft(name, &ports, &channels, &maps)))
+}
+
+fn ports_of(
+    top: &str,
+    sources: &[Source],
+    include: &[&Path],
+    folder: &Path,
+) -> Result<Vec<Port>, BuildError> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let files: Vec<_> = sources.iter().map(|source| text(source.path_within(folder))).collect();
     let include: Vec<_> =
@@ -54,6 +70,5 @@ pub(super) fn draft(
     let manifest =
         Manifest::parse(Settings::new(&folder.join(FILE_NAME), only_sources.to_string()))?;
     let design = manifest.design(verilator::cache::open()?.folder())?;
-    let ports = verilator::ports(&manifest, &design)?;
-    Ok(function::draft(name, &ports, &recognise_channels(&ports), &vitis_map::read_all(sources)))
+    verilator::ports(&manifest, &design)
 }
