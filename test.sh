@@ -142,7 +142,7 @@ test_rtl() {
     skip "the RTL's lint and tests (no recent Verilator and Yosys, and no conda to get them)"
     return
   fi
-  local left_out=(--skip outside_cores --skip real_bambu --skip on_slurm --skip on_real_libtapasco)
+  local left_out=(--skip outside_cores --skip real_bambu --skip real_ghdl --skip on_slurm --skip on_real_libtapasco)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   has_python_tools || left_out+=(--skip the_cocotb_example)
   command -v clang++-16 > /dev/null || left_out+=(--skip when_clang_compiles)
@@ -185,6 +185,11 @@ test_with_other_projects() {
     run_ignored cli real_bambu
   else
     skipped+=("the real Bambu (it is not on the PATH)")
+  fi
+  if command -v ghdl > /dev/null && has_verilator; then
+    run_ignored cli real_ghdl
+  else
+    skipped+=("VHDL through the real GHDL (it or Verilator is not on the PATH)")
   fi
   skipped+=("the kernels as hardware (kernels/hardware.sh runs them, with Bambu)")
 }

@@ -13,6 +13,8 @@
 //! | [`manifest`] | Reading and checking a manifest |
 //! | `wiring` | Which port of the top module is the clock, the reset, or part of which bus |
 //! | [`draft`] | Drafting a manifest from Verilog, an IP zip or a Vitis `.xo` |
+//! | `fixed_parameters` | The parameters of a module that is generated for one value of each |
+//! | [`vhdl`] | Converting the VHDL of a core to Verilog, with GHDL |
 //! | [`verilator`] | Elaborating a core, and compiling it for simulation |
 //! | `files` | The list of all files that a core reads: [`CoreFiles`] |
 //! | [`package`] | Copying a core into one folder, or into IP for Vivado |
@@ -22,11 +24,13 @@ pub(crate) mod declared;
 pub mod draft;
 pub(crate) mod error;
 mod files;
+mod fixed_parameters;
 pub mod manifest;
 pub mod package;
 mod port;
 pub(crate) mod sources;
 pub mod verilator;
+pub mod vhdl;
 pub(crate) mod wiring;
 pub mod words;
 

@@ -98,7 +98,7 @@ impl Netlists {
             }
         };
         let manifest_of =
-            |files: [&str; 2]| manifest.for_netlist(work.path(), &files.map(Into::into));
+            |files: [&str; 2]| manifest.for_netlist(work.path(), &top, &files.map(Into::into));
         let with_mutants = manifest_of(WITH_MUTANTS)?;
         let watched = manifest_of(WATCHED)?;
         Ok(Self { entry: work.entry, top, mutants, with_mutants, watched })

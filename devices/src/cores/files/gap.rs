@@ -16,9 +16,6 @@ pub(super) fn find(
     synthesis: &Reading,
 ) -> Option<FileError> {
     let design = &files.design;
-    if let Some(error) = synthesis.accesses.iter().find_map(|access| missing_rom(design, access)) {
-        return Some(error);
-    }
     if manifest.lists_data() {
         return None;
     }
@@ -37,6 +34,14 @@ pub(super) fn find(
         }
     }
     None
+}
+
+/// Fails if `synthesis` reads a ROM file that is missing.
+pub(super) fn check_roms(design: &Design, synthesis: &Reading) -> Result<(), FileError> {
+    match synthesis.accesses.iter().find_map(|access| missing_rom(design, access)) {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
 }
 
 /// Returns an error if `access` needs a file, and none of the names that it may open leads to one.

@@ -48,18 +48,19 @@ impl CoreFiles {
     /// Finds the files of the core that `manifest` describes. That needs Verilator, except for our
     /// own cores, which list all their files.
     ///
-    /// Fails for a parameter that the top module lacks, and for sources that could mean two designs.
+    /// Fails for a parameter that the top module lacks, for a missing ROM file, and for sources that
+    /// could mean two designs.
     pub fn find(manifest: &Manifest) -> Result<Self, BuildError> {
         if manifest.is_built_in() {
             return Self::listed(manifest);
         }
-        Self::elaborate(manifest, design_of(manifest)?)
+        Self::elaborate(manifest, verilator::prepare(manifest)?)
     }
 
-    /// Returns only the files that the manifest lists, which needs no tool. The parameters are
+    /// Returns only the files that the manifest lists, which needs no Verilator. The parameters are
     /// checked against the text of the top module.
     pub fn listed(manifest: &Manifest) -> Result<Self, BuildError> {
-        let design = design_of(manifest)?;
+        let design = verilator::prepare(manifest)?;
         if !design.parameters.is_empty() {
             check_parameters(manifest, &design)?;
         }
@@ -73,8 +74,11 @@ impl CoreFiles {
         for reading in readings.all() {
             files.add_reading(reading);
         }
-        // Only a synthesis can leave a gap. A simulation may have ways to load files that it never
-        // takes, and it stops by itself if it lacks one.
+        // Only a synthesis can lack a file or leave a gap. A simulation may have ways to load files
+        // that it never takes, and it stops by itself if it lacks one.
+        for reading in &readings.syntheses {
+            gap::check_roms(&files.design, reading)?;
+        }
         files.gap =
             readings.syntheses.iter().find_map(|reading| gap::find(&files, manifest, reading));
         Ok(files)
@@ -98,9 +102,14 @@ impl CoreFiles {
         Privacy::of_copies(self.all_with_folder())
     }
 
-    /// Lists [`all`](Self::all) files by paths that count from the current folder.
+    /// Lists [`all`](Self::all) files and the design's origins, by paths that count from the current
+    /// folder.
     fn all_with_folder(&self) -> Vec<PathBuf> {
-        self.all().iter().map(|file| self.design.folder.join(file)).collect()
+        self.all()
+            .iter()
+            .chain(&self.design.origins)
+            .map(|file| self.design.folder.join(file))
+            .collect()
     }
 
     /// Starts with the sources and the data that the manifest lists.
@@ -148,15 +157,12 @@ pub fn input_files(manifest: &Manifest) -> Vec<PathBuf> {
     let mut inputs = vec![manifest.path().to_owned()];
     if let Ok(files) = CoreFiles::find(manifest) {
         inputs.extend(files.all_with_folder());
-    } else if let Ok(design) = design_of(manifest) {
+    } else if let Ok(cache) = verilator::cache::open()
+        && let Ok(design) = manifest.design(cache.folder())
+    {
         inputs.extend(CoreFiles::from_design(design).all_with_folder());
     }
     inputs
-}
-
-fn design_of(manifest: &Manifest) -> Result<Design, BuildError> {
-    let cache = verilator::cache::open()?;
-    Ok(manifest.design(cache.folder())?)
 }
 
 fn add_new(known: &mut Vec<PathBuf>, files: &[PathBuf]) {

@@ -5,8 +5,15 @@ use std::path::{Path, PathBuf};
 
 use crate::cores::sources::read_text;
 
+/// The characters that the tools would misread in a path, beside the control characters.
+///
+/// Verilator and Yosys put a variable's value for `$NAME`, and have no escape for it. Verilator
+/// cannot write a `"` or a `\` into its own `line` directives. The replacement character stands for
+/// bytes that are no UTF-8.
+const MISREAD_IN_PATHS: [char; 4] = ['$', '"', '\\', char::REPLACEMENT_CHARACTER];
+
 /// All that a tool needs to elaborate a core. The other paths count from `folder`.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Design {
     /// The folder in which the tools run: that of the manifest.
     pub folder: PathBuf,
@@ -22,6 +29,11 @@ pub struct Design {
     pub defines: Vec<(String, String)>,
     /// The name of each parameter of the top module that is set, and its value as Verilog text.
     pub parameters: Vec<(String, String)>,
+    /// The files that the design is made from, and that no reader of Verilog is given: file lists,
+    /// and VHDL.
+    pub origins: Vec<PathBuf>,
+    /// Whether some of `files` are netlists that GHDL has written.
+    pub has_netlist: bool,
 }
 
 impl Design {
@@ -35,6 +47,12 @@ impl Design {
     pub(crate) fn real(&self, file: &Path) -> PathBuf {
         let path = self.folder.join(file);
         fs::canonicalize(&path).unwrap_or(path)
+    }
+
+    /// Adds a source that pqcha has written into the cache. It is compiled last.
+    pub(crate) fn add_generated(&mut self, file: PathBuf) {
+        self.search.extend(file.parent().map(Path::to_owned));
+        self.files.push(file);
     }
 
     /// Returns the text of `file`, or no text if it cannot be read.
@@ -56,10 +74,10 @@ impl Design {
     /// Lists the files that a core could mean as it reads `name`: those that the whole path leads
     /// to, or if there is none, those that its last part leads to.
     pub(crate) fn all_data(&self, name: &str) -> Vec<PathBuf> {
-        let name = Path::new(name);
-        let by_path = self.find(name);
-        match name.file_name() {
-            Some(last_part) if by_path.is_empty() => self.find(last_part.as_ref()),
+        let by_path = self.find(Path::new(name));
+        // A path that was written on Windows has backslashes.
+        match name.rsplit(['/', '\\']).next() {
+            Some(last_part) if by_path.is_empty() => self.find(Path::new(last_part)),
             _ => by_path,
         }
     }
@@ -73,4 +91,16 @@ impl Design {
 /// Returns `path` with `./` in front unless it is absolute, so that no name can pass for an option.
 pub(crate) fn dotted(path: &Path) -> PathBuf {
     Path::new(".").join(path).components().collect()
+}
+
+/// Returns `path` as the tools are given it, or says why they would misread it.
+pub(super) fn for_tools(path: &Path) -> Result<PathBuf, String> {
+    let shown = path.to_string_lossy();
+    let is_misread = |letter: &char| letter.is_control() || MISREAD_IN_PATHS.contains(letter);
+    match shown.chars().find(is_misread) {
+        Some(letter) => {
+            Err(format!("{shown} has {letter:?} in its path, which the tools would misread"))
+        }
+        None => Ok(dotted(path)),
+    }
 }

@@ -9,6 +9,8 @@ use pqcha_system::settings::Spanned;
 use serde::Deserialize;
 use toml::Value;
 
+use super::source_keys::{BesideKeys, VhdlKeys};
+
 /// The newest `schema` of a manifest that can be read.
 pub(crate) const SCHEMA: u32 = 1;
 
@@ -34,6 +36,17 @@ pub(super) struct Keys {
     /// The ROM files. An empty list says that there are none, which a missing key does not.
     #[serde(default)]
     pub data: Option<Vec<Spanned<PathBuf>>>,
+    /// The value of each `${NAME}` in a file list.
+    #[serde(default)]
+    pub variables: Table<String>,
+    #[serde(default)]
+    pub vhdl: VhdlKeys,
+    /// The modules that are joined to the top module, by the names of their instances.
+    #[serde(default)]
+    pub beside: Table<BesideKeys>,
+    /// The parameters of the interface at each interface port of the top module.
+    #[serde(default)]
+    pub interfaces: Table<Table<Value>>,
     #[serde(default)]
     pub defines: Table<Value>,
     #[serde(default)]

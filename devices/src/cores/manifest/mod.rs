@@ -5,7 +5,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `keys` | The TOML as it is written. A new key starts here |
+//! | `keys`, `source_keys` | The TOML as it is written. A new key starts here |
 //! | `find` | From what `--core` names to a manifest |
 //! | `parse` | Checking the keys, and making a [`Manifest`] of them |
 //! | `control` | How the control port is driven, and which offsets are registers |
@@ -13,11 +13,15 @@
 //! | `profile` | The output that tells which units are busy |
 //! | `value`, `parameters` | Values of parameters and macros; presets and overrides |
 //! | `design`, `paths` | What a tool needs to elaborate the core; the paths that lead to it |
+//! | `file_list` | Reading a simulator's file list |
+//! | `assembly` | How VHDL is read, and what is joined to the top module |
 //! | `relocate` | The manifest again, for a copy or a netlist of the core |
 //! | `tapasco` | Whether libtapasco can drive the core |
 
+mod assembly;
 mod control;
 mod design;
+mod file_list;
 mod find;
 mod function;
 mod keys;
@@ -26,12 +30,14 @@ mod parse;
 mod paths;
 mod profile;
 mod relocate;
+mod source_keys;
 mod tapasco;
 mod value;
 
 use std::ops::Range;
 use std::path::Path;
 
+pub(super) use assembly::{Beside, Configured, VhdlOptions};
 pub use control::Control;
 pub(super) use control::FIRST_FREE_OFFSET;
 pub use design::Design;

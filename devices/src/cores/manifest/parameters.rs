@@ -89,7 +89,7 @@ impl Manifest {
     }
 
     /// Checks each name of `table`, and turns its value into Verilog with `to_verilog`.
-    fn table_as_verilog(
+    pub(super) fn table_as_verilog(
         &self,
         table: &Table<Value>,
         to_verilog: fn(&Value) -> Result<String, String>,

@@ -1,23 +1,22 @@
 //! Follows the paths of a manifest's `sources`, `include` and `data`, and so makes its [`Design`].
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
+use glob::{MatchOptions, Pattern, glob_with};
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 
 use super::Manifest;
-use super::design::{Design, dotted};
+use super::design::{Design, for_tools};
+use super::file_list::{Listed, is_file_list, read_file_list};
+use super::keys::Table;
 use crate::cores::built_in;
-use crate::cores::sources::{Source, VERILOG_ENDINGS, files_below, in_compile_order};
-
-/// The characters that the tools would misread in a path, beside the control characters.
-///
-/// Verilator and Yosys put a variable's value for `$NAME`, and have no escape for it. Verilator
-/// cannot write a `"` or a `\` into its own `line` directives. The replacement character stands for
-/// bytes that are no UTF-8.
-const MISREAD_IN_PATHS: [char; 4] = ['$', '"', '\\', char::REPLACEMENT_CHARACTER];
+use crate::cores::sources::{
+    Source, VERILOG_ENDINGS, VHDL_ENDINGS, files_below, in_compile_order, is_vhdl,
+};
 
 /// One path in a list of the manifest.
 type Entry = Spanned<PathBuf>;
@@ -25,6 +24,9 @@ type Entry = Spanned<PathBuf>;
 impl Manifest {
     /// Returns the design that the manifest names, with the parameters that are set by now. The
     /// files of our own cores are unpacked into the folder `cache`.
+    ///
+    /// Its VHDL is not yet converted, and its top module has no wrapper: `verilator::prepare` goes on
+    /// from here.
     pub fn design(&self, cache: &Path) -> Result<Design, FileError> {
         let keys = &self.keys;
         let mut folder = self.text.resolve(".");
@@ -44,16 +46,23 @@ impl Manifest {
         for entry in &keys.include {
             search.push(resolver.include_folder(entry)?);
         }
-        let mut files = Vec::new();
+        let mut listed = Listed::default();
         for entry in &keys.sources {
-            for file in resolver.source_files(entry)? {
-                files.push(resolver.for_tools(entry, &file)?);
+            resolver.add_sources(entry, &keys.variables, &mut listed)?;
+        }
+        let (vhdl, files): (Vec<_>, Vec<_>) =
+            listed.files.into_iter().partition(|file| is_vhdl(file));
+        let mut defines = self.defines_as_verilog()?;
+        for (name, value) in listed.defines {
+            if defines.iter().all(|(known, _)| *known != name) {
+                defines.push((name, value));
             }
         }
         let mut data = Vec::new();
         for entry in keys.data.iter().flatten() {
             data.push(resolver.data_file(entry)?);
         }
+        search.extend(listed.folders);
         search.extend(folders_of(&files));
         search.push(".".into());
         search.extend(folders_of(&data));
@@ -64,8 +73,10 @@ impl Manifest {
             files: without_repeats(files),
             data,
             search: without_repeats(search),
-            defines: self.defines_as_verilog()?,
+            defines,
             parameters: self.parameters_as_verilog()?,
+            origins: without_repeats([listed.lists, vhdl].concat()),
+            has_netlist: false,
         })
     }
 }
@@ -94,33 +105,81 @@ impl PathResolver<'_> {
         self.for_tools(entry, entry.get_ref())
     }
 
-    /// Lists the files that one entry of `sources` stands for, in the order of compilation.
-    fn source_files(&self, entry: &Entry) -> Result<Vec<PathBuf>, FileError> {
+    /// Adds all that one entry of `sources` stands for to `listed`.
+    fn add_sources(
+        &self,
+        entry: &Entry,
+        variables: &Table<String>,
+        listed: &mut Listed,
+    ) -> Result<(), FileError> {
         let path = entry.get_ref();
-        if path.extension().is_some_and(|ending| ending == "vhd" || ending == "vhdl") {
-            return Err(self.error(entry, "is VHDL, which Verilator cannot read"));
+        let files = if self.is_glob(path) {
+            self.in_order(self.matches(entry)?)?
+        } else if self.is_folder(entry)? {
+            self.in_order(self.files_in_folder(entry)?)?
+        } else if is_file_list(path) {
+            return read_file_list(self.folder, path, variables, listed);
+        } else {
+            vec![path.clone()]
+        };
+        for file in files {
+            listed.files.push(self.for_tools(entry, &file)?);
         }
-        if !self.is_folder(entry)? {
-            return Ok(vec![path.clone()]);
+        Ok(())
+    }
+
+    /// Tells whether `path` has a wildcard, and is not the very name of a file.
+    fn is_glob(&self, path: &Path) -> bool {
+        path.to_string_lossy().contains(['*', '?', '[']) && !self.folder.join(path).exists()
+    }
+
+    /// Lists the files that the glob `entry` matches, in the order of their names.
+    fn matches(&self, entry: &Entry) -> Result<Vec<PathBuf>, FileError> {
+        let unreadable =
+            |error: &dyn Display| self.error(entry, &format!("cannot be read: {error}"));
+        let folder = path::absolute(self.folder.join(".")).map_err(|error| unreadable(&error))?;
+        let escaped = Pattern::escape(&folder.to_string_lossy());
+        let pattern = Path::new(&escaped).join(entry.get_ref());
+        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+        let found = glob_with(&pattern.to_string_lossy(), options)
+            .map_err(|error| self.error(entry, &format!("is no glob: {}", error.msg)))?;
+
+        let mut files = Vec::new();
+        for file in found {
+            let file = file.map_err(|error| unreadable(&error))?;
+            if file.is_file() {
+                files.push(self.folder.join(file.strip_prefix(&folder).unwrap_or(&file)));
+            }
         }
-        let found = files_below(&self.folder.join(path), &VERILOG_ENDINGS);
-        if found.is_empty() {
-            return Err(self.error(entry, "holds no .v or .sv file"));
+        if files.is_empty() {
+            return Err(self.error(entry, "matches no file"));
         }
-        let sources = in_compile_order(Source::read_all(&found)?);
-        Ok(sources.iter().map(|source| source.path_within(self.folder).to_owned()).collect())
+        Ok(files)
+    }
+
+    /// Lists the Verilog and the VHDL below the folder `entry`.
+    fn files_in_folder(&self, entry: &Entry) -> Result<Vec<PathBuf>, FileError> {
+        let endings = [VERILOG_ENDINGS, VHDL_ENDINGS].concat();
+        let files = files_below(&self.folder.join(entry.get_ref()), &endings);
+        if files.is_empty() {
+            return Err(self.error(entry, "holds no .v or .sv file, and no VHDL"));
+        }
+        Ok(files)
+    }
+
+    /// Puts `files` into the order of compilation, and makes their paths count from the folder.
+    fn in_order(&self, files: Vec<PathBuf>) -> Result<Vec<PathBuf>, FileError> {
+        // GHDL finds the order of VHDL by itself.
+        let (vhdl, verilog): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_vhdl(file));
+        let sources = in_compile_order(Source::read_all(&verilog)?);
+        let verilog = sources.iter().map(|source| source.path_within(self.folder));
+        let vhdl = vhdl.iter().map(|file| file.strip_prefix(self.folder).unwrap_or(file));
+        Ok(verilog.chain(vhdl).map(Path::to_owned).collect())
     }
 
     /// Returns `path`, which comes from `entry`, as the tools are given it.
     fn for_tools(&self, entry: &Entry, path: &Path) -> Result<PathBuf, FileError> {
-        let shown = path.to_string_lossy();
-        let is_misread = |letter: &char| letter.is_control() || MISREAD_IN_PATHS.contains(letter);
-        if let Some(letter) = shown.chars().find(is_misread) {
-            let cause =
-                format!("{shown} has {letter:?} in its path, which the tools would misread");
-            return Err(self.text.error(entry.span(), cause).advise("rename it"));
-        }
-        Ok(dotted(path))
+        for_tools(path).map_err(|cause| self.text.error(entry.span(), cause).advise("rename it"))
     }
 
     /// Tells whether `entry` is a folder. Fails if it does not exist.

@@ -10,7 +10,8 @@ use super::keys::{self, SCHEMA};
 use super::{FILE_NAME, Manifest};
 
 /// The keys that a copy does not take over as they are written.
-const REPLACED_KEYS: [&str; 4] = ["include", "presets", "parameters", "defines"];
+const REPLACED_KEYS: [&str; 8] =
+    ["include", "presets", "parameters", "defines", "variables", "vhdl", "beside", "interfaces"];
 
 impl Manifest {
     /// Returns the manifest for a copy of the core that has `sources` and `data`.
@@ -37,13 +38,27 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// Returns the manifest for a netlist of the core, which consists of `sources` in `folder`. A
-    /// netlist has its parameters, macros and ROMs built in.
-    pub fn for_netlist(&self, folder: &Path, sources: &[PathBuf]) -> Result<Self, FileError> {
+    /// Makes `copy` name the top module `top`, which may be a wrapper. The core keeps its name.
+    pub(crate) fn set_top(&self, copy: &mut Table, top: &str) {
+        if copy.get("top").and_then(Value::as_str) != Some(top) {
+            copy.insert("name".into(), self.pe.name.as_str().into());
+            copy.insert("top".into(), top.into());
+        }
+    }
+
+    /// Returns the manifest for a netlist of the core, which consists of `sources` in `folder` and has
+    /// the top module `top`. A netlist has its parameters, macros and ROMs built in.
+    pub fn for_netlist(
+        &self,
+        folder: &Path,
+        top: &str,
+        sources: &[PathBuf],
+    ) -> Result<Self, FileError> {
         let mut manifest: Table = self.text.parse(SCHEMA)?;
         manifest.retain(|key, _| !REPLACED_KEYS.contains(&key));
         insert_paths(&mut manifest, "sources", sources);
         manifest.insert("data".into(), Value::Array(Vec::new()));
+        self.set_top(&mut manifest, top);
         let text = Settings::new(&folder.join(FILE_NAME), manifest.to_string());
         Ok(Self { is_netlist: true, ..Self::parse(text)? })
     }

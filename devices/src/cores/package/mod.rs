@@ -21,6 +21,7 @@ pub use flat::Files;
 use flat::Flat;
 pub(crate) use ip::full_name;
 pub use ip::{Ip, ip, ip_name, variants};
+use toml::{Table, Value};
 
 use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
@@ -30,8 +31,20 @@ use crate::cores::manifest::{FILE_NAME, Manifest};
 /// manifest with the parameters that are set in `manifest` by now.
 pub fn snapshot(manifest: &Manifest, core: &CoreFiles) -> Result<Files, BuildError> {
     let flat = Flat::of(manifest, core)?;
-    let relocated = manifest.relocated(&flat.sources, &flat.data, &|text| flat.renamed(text))?;
+    let mut relocated =
+        manifest.relocated(&flat.sources, &flat.data, &|text| flat.renamed(text))?;
+    manifest.set_top(&mut relocated, &flat.top);
+    add_macros(&mut relocated, &flat.defines);
     let mut files = flat.files;
     files.insert(FILE_NAME.into(), relocated.to_string().into_bytes());
     Ok(files)
+}
+
+/// Adds those of `defines` to `manifest` that it lacks, which are those of its file lists.
+fn add_macros(manifest: &mut Table, defines: &[(String, String)]) {
+    for (name, text) in defines {
+        if let Value::Table(table) = manifest.entry("defines").or_insert(Table::new().into()) {
+            table.entry(name).or_insert(text.as_str().into());
+        }
+    }
 }

@@ -17,7 +17,7 @@ mod strings;
 
 pub(super) use comments::without_comments;
 pub(super) use parameters::declared_parameters;
-pub(super) use search::{VERILOG_ENDINGS, files_below};
+pub(super) use search::{VERILOG_ENDINGS, VHDL_ENDINGS, files_below, is_vhdl};
 pub(crate) use source::read_text;
 pub(super) use source::{Source, in_compile_order};
 pub(super) use strings::{includes_by_macro, quoted_strings, replace_strings};

@@ -7,6 +7,15 @@ use walkdir::{DirEntry, WalkDir};
 /// The endings of Verilog and SystemVerilog sources. Headers are not among them.
 pub(crate) const VERILOG_ENDINGS: [&str; 2] = [".v", ".sv"];
 
+/// The endings of VHDL sources.
+pub(crate) const VHDL_ENDINGS: [&str; 2] = [".vhd", ".vhdl"];
+
+/// Tells by its ending whether `file` is VHDL.
+pub(crate) fn is_vhdl(file: &Path) -> bool {
+    let lower_case = file.to_string_lossy().to_ascii_lowercase();
+    VHDL_ENDINGS.iter().any(|ending| lower_case.ends_with(ending))
+}
+
 /// Lists every file below `folder` whose path ends with one of `endings`, in upper or lower case.
 /// The list is in the order of names. Hidden files and folders are left out.
 pub(crate) fn files_below(folder: &Path, endings: &[&str]) -> Vec<PathBuf> {

@@ -37,7 +37,7 @@ pub(super) fn width(high: &str, low: &str) -> Option<u32> {
 }
 
 /// Undoes Verilator's escapes: it writes a character that C++ does not allow as `__0` and two hex digits.
-fn verilog_name(member: &str) -> String {
+pub(super) fn verilog_name(member: &str) -> String {
     let mut pieces = member.split("__0");
     let mut name = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use pqcha_system::tool::{BUILD_DEADLINE, Finished, Run};
 
+use super::missing;
 use super::tools::Verilator;
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest};
@@ -81,6 +82,9 @@ pub(super) fn blame(manifest: &Manifest, design: &Design, failure: &str) -> Buil
     }
     if failure.contains("--top-module") && failure.contains("not found") {
         return manifest.error(None, format!("the sources have no module `{}`", design.top)).into();
+    }
+    if let Some(error) = missing::explain(design, failure) {
+        return BuildError::Sources(error.to_string());
     }
     let is_out_of_room = SIGNS_OF_NO_ROOM.iter().any(|sign| failure.contains(sign));
     if is_out_of_room || !failure.contains("%Error") {

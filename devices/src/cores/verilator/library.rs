@@ -15,6 +15,7 @@ use super::compile::{self, Features, compile, unwritable};
 use super::header::{Declaration, declarations};
 use super::invoke::{blame, design_arguments, invoke};
 use super::power_up;
+use super::prepare::prepare;
 use super::reading::{View, read};
 use super::tools::{Tools, Verilator};
 use crate::cores::error::BuildError;
@@ -38,7 +39,7 @@ const FOR_WAVEFORMS: &str =
 const FOR_COVERAGE: &str = "--coverage-line --coverage-toggle --coverage-max-width 2048";
 
 /// Verilator 5.052's data-flow optimiser turns a netlist of our ML-KEM core into a model that gives
-/// wrong answers, so netlists are built without it.
+/// wrong answers, so netlists, GHDL's among them, are built without it.
 const FOR_NETLISTS: &str = "-fno-dfg";
 
 /// A core that is ready to be loaded.
@@ -63,7 +64,7 @@ pub fn build(
     tell: &dyn Fn(&str),
 ) -> Result<Built, BuildError> {
     let cache = cache::open()?;
-    let design = manifest.design(cache.folder())?;
+    let design = prepare(manifest)?;
     let build = Build::plan(tools, manifest, &design, features)?;
     let entry = build.lock_entry(&cache)?;
     let ports = match entry.read_json(PORTS) {
@@ -152,7 +153,7 @@ impl<'a> Build<'a> {
 
 fn arguments(design: &Design, features: Features) -> Vec<OsString> {
     let mut arguments: Vec<_> = FOR_SIMULATION.split(' ').map(OsString::from).collect();
-    if features.is_netlist {
+    if features.is_netlist || design.has_netlist {
         arguments.push(FOR_NETLISTS.into());
     }
     if features.has_coverage {

@@ -1,4 +1,4 @@
-//! All that Verilator does for a core. It may use the manifest and the wiring.
+//! All that Verilator does for a core. It may use the manifest, the wiring and `vhdl`.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -6,6 +6,8 @@
 //! | `preprocessed`, `tree` | What Verilator prints of a design: its text, and its elaborated tree |
 //! | `reading`, `accesses`, `branches`, `unseen` | Which files a design reads |
 //! | `ambiguity` | Whether those files mean one design |
+//! | `missing` | What to say of a module that has no source |
+//! | `prepare`, `wrapper` | From a manifest to a design of Verilog alone, whose top module has plain ports |
 //! | `library`, `header`, `power_up`, `compile` | From a design to a shared library, and its ports |
 //! | `cache` | The section of the cache that holds all this |
 
@@ -17,17 +19,21 @@ mod compile;
 mod header;
 mod invoke;
 mod library;
+mod missing;
 mod power_up;
+mod prepare;
 mod preprocessed;
 mod reading;
 mod tools;
 mod tree;
 mod unseen;
+mod wrapper;
 
 pub(crate) use accesses::FileAccess;
 pub use compile::Features;
 pub(crate) use library::ports;
 pub use library::{Built, build};
+pub(crate) use prepare::prepare;
 pub(crate) use reading::{Reading, View, read};
 pub use tools::{CXX_COMPILER, Tools, VERILATOR, Verilator};
 pub(crate) use unseen::Doubt;

@@ -22,7 +22,7 @@ pub(super) struct Preprocessed<'a> {
 pub(super) struct Line<'a> {
     pub file: &'a Path,
     pub number: u64,
-    text: &'a str,
+    pub text: &'a str,
 }
 
 /// One `` `include ``: the file in which it stands, and the file that Verilator has taken for it.

@@ -24,15 +24,15 @@ use crate::cores::manifest::{Design, Manifest, dotted};
 const CACHED_READING: &str = "reading.json";
 
 /// Verilator's options to write the elaborated tree, and to print the preprocessed text.
-const ELABORATE: &str = "--json-only";
-const PREPROCESS: &str = "-E";
+pub(super) const ELABORATE: &str = "--json-only";
+pub(super) const PREPROCESS: &str = "-E";
 
 /// The options by which Verilator sees the macros that a synthesis tool sees.
 const SYNTHESIS_MACROS: [&str; 4] = ["-DSYNTHESIS", "-UVERILATOR", "-Uverilator", "-Uverilator3"];
 
 /// The options by which Verilator accepts a vendor's primitives, which have no source. The first is
 /// for older releases, which do not know that message by name.
-const ALLOW_PRIMITIVES: [&str; 2] = ["-Wfuture-MODMISSING", "-Wno-MODMISSING"];
+pub(super) const ALLOW_PRIMITIVES: [&str; 2] = ["-Wfuture-MODMISSING", "-Wno-MODMISSING"];
 
 /// As which tool Verilator reads the sources. `ifdef` can give each tool other files.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +96,7 @@ pub(crate) fn read(
 }
 
 /// Lists the files that were read, and each place where a new file would hide one of them.
-fn files_to_watch(design: &Design, reading: &Reading) -> Vec<PathBuf> {
+pub(super) fn files_to_watch(design: &Design, reading: &Reading) -> Vec<PathBuf> {
     let mut folders: Vec<&Path> = design.search.iter().map(PathBuf::as_path).collect();
     folders.extend(reading.headers.iter().filter_map(|header| header.parent()));
 

@@ -48,6 +48,20 @@ pub(super) struct Fields {
     pub access: String,
     /// For a variable: `NONE`, or the direction of a port or an argument.
     pub direction: String,
+    /// For a variable or a type, the `addr` of its type.
+    #[serde(rename = "dtypep")]
+    pub data_type: String,
+    /// For an array, the `addr` of the type of its elements.
+    #[serde(rename = "refDTypep")]
+    pub element_type: String,
+    /// For an instance, the `addr` of its module or interface.
+    #[serde(rename = "modp")]
+    pub module: String,
+    /// For a vector or an array, its range, as in `7:0` or `[7:0]`.
+    #[serde(alias = "declRange")]
+    pub range: String,
+    /// For a struct or a union, whether it is packed.
+    pub packed: bool,
     /// The file, and the line and column where the node begins and ends, as in `e,6:10,6:19`.
     loc: String,
     /// Which operand of its parent the node is, such as `condp`.
@@ -129,6 +143,11 @@ impl Tree {
         Node { tree: self, fields: &self.nodes[0] }
     }
 
+    /// Gives all nodes, parents before children.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.nodes.iter().map(|fields| Node { tree: self, fields })
+    }
+
     /// Gives every Verilog file that was read, by the path that Verilator used.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let names = self.files.values().map(|file| file.filename.as_str());
@@ -156,8 +175,11 @@ impl Fields {
             return None;
         }
         let closed = if head.ends_with('}') { head.to_owned() } else { format!("{head}}}") };
+        // A struct's member has the key `name` twice, which only the slower way through a `Value` allows.
+        let fields = serde_json::from_str(&closed)
+            .or_else(|_| serde_json::from_str(&closed).and_then(serde_json::from_value));
         // A node that cannot be read still takes its place in the tree.
-        Some(serde_json::from_str(&closed).unwrap_or_default())
+        Some(fields.unwrap_or_default())
     }
 }
 

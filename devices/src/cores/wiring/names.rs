@@ -1,5 +1,7 @@
 //! The usual names of clocks, resets, interrupts and AXI signals.
 
+use crate::cores::port::Port;
+
 /// The channels of AXI. A signal's name is a channel and a field, as in `arvalid`.
 const AXI_CHANNELS: [&str; 5] = ["aw", "ar", "w", "r", "b"];
 const AXI_FIELDS: [&str; 17] = [
@@ -11,6 +13,9 @@ const AXI_FIELDS: [&str; 17] = [
 const DIRECTION_WORDS: [&str; 4] = ["i", "o", "in", "out"];
 /// Words that Chisel and SpinalHDL put before the fields of a bundle.
 const PAYLOAD_WORDS: [&str; 2] = ["bits", "payload"];
+/// Words that tell apart the two structs of one bus, as in `mem_req_o` and `mem_rsp_i`.
+const HALF_WORDS: [&str; 9] =
+    ["req", "rsp", "resp", "request", "response", "m2s", "s2m", "mosi", "miso"];
 
 const CLOCK_WORDS: [&str; 4] = ["clk", "aclk", "clock", "sysclk"];
 const ENABLE_WORDS: [&str; 3] = ["en", "enable", "ce"];
@@ -30,9 +35,13 @@ pub(super) struct AxiName {
 }
 
 impl AxiName {
-    /// Takes apart names like `m_axi_gmem_ARVALID`, `io_mem_ar_bits_addr` or `arvalid_m0_o`.
+    /// Takes apart names like `m_axi_gmem_ARVALID`, `io_mem_ar_bits_addr`, `arvalid_m0_o` or
+    /// `mem_req_o.ar.addr`.
     pub fn parse(name: &str) -> Option<Self> {
-        let mut parts: Vec<&str> = name.split('_').collect();
+        let (port, field) = name.split_once('.').unwrap_or(("", name));
+        let mut parts: Vec<&str> = port.split('_').collect();
+        parts.retain(|part| !marks_half_of_bus(part));
+        parts.extend(field.split(['_', '.']));
         parts.retain(|part| !part.is_empty() && !PAYLOAD_WORDS.contains(part));
         if parts.last().is_some_and(|last| is_direction(last)) {
             parts.pop();
@@ -54,6 +63,19 @@ impl AxiName {
             }
         }
         None
+    }
+}
+
+impl Port {
+    /// Tells whether the port is an input of one bit with the name of a clock.
+    pub(crate) fn seems_clock(&self) -> bool {
+        self.is_input && self.bits == 1 && is_clock(&self.name)
+    }
+
+    /// Tells whether the port's name is that of a reset that is active high. Returns `None` if the
+    /// port does not seem to be a reset.
+    pub(crate) fn seems_active_high_reset(&self) -> Option<bool> {
+        if self.is_input && self.bits == 1 { is_active_high_reset(&self.name) } else { None }
     }
 }
 
@@ -99,6 +121,11 @@ fn is_axi_signal(word: &str) -> bool {
     fields.any(|field| AXI_FIELDS.contains(&field))
 }
 
+/// Tells whether `word`, in the name of a struct port, only says which way the struct goes.
+fn marks_half_of_bus(word: &str) -> bool {
+    ["i", "o"].iter().chain(&HALF_WORDS).any(|mark| word.eq_ignore_ascii_case(mark))
+}
+
 fn is_direction(word: &str) -> bool {
     DIRECTION_WORDS.iter().any(|direction| word.eq_ignore_ascii_case(direction))
 }
@@ -122,7 +149,7 @@ fn has_numbered_word(name: &str, wanted: &[&str]) -> bool {
 fn significant_words(name: &str) -> Vec<String> {
     let is_significant =
         |word: &&str| !word.is_empty() && !is_direction(word) && !PAYLOAD_WORDS.contains(word);
-    name.to_ascii_lowercase().split('_').filter(is_significant).map(String::from).collect()
+    name.to_ascii_lowercase().split(['_', '.']).filter(is_significant).map(String::from).collect()
 }
 
 #[cfg(test)]
@@ -140,6 +167,9 @@ mod tests {
             ("axi_w_payload_strb", "axi", "wstrb"),
             ("o_m0_bready", "m0", "bready"),
             ("rlast_mem_i", "mem", "rlast"),
+            ("mem_req_o.aw.addr", "mem", "awaddr"),
+            ("mem_resp_i.b.resp", "mem", "bresp"),
+            ("gmem.ar_valid", "gmem", "arvalid"),
             ("AWADDR", "", "awaddr"),
         ] {
             let expected = AxiName { bus: bus.into(), signal: signal.into() };

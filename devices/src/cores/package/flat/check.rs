@@ -54,6 +54,7 @@ fn files_read_by(flat: &Flat, manifest: &Manifest) -> Result<Vec<PathBuf>, Build
         search: vec![dotted(Path::new(FOLDER)), ".".into()],
         defines: flat.defines.clone(),
         parameters: flat.parameters.clone(),
+        ..Design::default()
     };
     match CoreFiles::elaborate(manifest, design) {
         Ok(copy) => Ok(copy.all()),

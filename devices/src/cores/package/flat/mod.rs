@@ -44,7 +44,7 @@ pub(super) struct Flat {
     /// The name of each parameter that is set, and its value as Verilog text.
     pub parameters: Vec<(String, String)>,
     /// The name of each macro, and its value as Verilog text.
-    defines: Vec<(String, String)>,
+    pub defines: Vec<(String, String)>,
     /// For each string that names a header or a data file, that file's name in the copy.
     renames: BTreeMap<String, String>,
     /// For each of `files`, the real path of the file that it is a copy of.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use pqcha_system::{FileError, cannot_read};
 
 use super::names::unused_name;
-use crate::cores::files::CoreFiles;
+use crate::cores::files::{CoreFiles, DataFile};
 use crate::cores::sources::{includes_by_macro, quoted_strings};
 
 /// One file of a core.
@@ -102,7 +102,9 @@ impl<'a> Originals<'a> {
 
     /// Finds the data file, the header or the source that the core names by `string`.
     fn named_by(&self, string: &str) -> Option<&Original> {
-        if let Some(data) = self.core.data.iter().find(|data| data.name == string) {
+        let unescaped = string.replace(r"\\", r"\");
+        let is_meant = |data: &&DataFile| data.name == string || data.name == unescaped;
+        if let Some(data) = self.core.data.iter().find(is_meant) {
             return self.find(&data.path);
         }
         let candidates = self.core.design.find(Path::new(string));
