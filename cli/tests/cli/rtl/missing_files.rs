@@ -28,6 +28,7 @@ fn a_rom_file_is_found_by_the_last_part_of_a_windows_path() {
     assert_eq!(returned(&sandbox, "core", ""), 0x2a);
 
     sandbox.write("core/lib/value.v", value(&rom(r#""D:\\project\\a.hex""#)));
+    assert_eq!(returned(&sandbox, "core", ""), 0x2a);
     assert_eq!(exported_files(&sandbox), ["a.hex", "value.v"]);
     assert_eq!(returned_from_zip(&sandbox), 0x2a);
 }

@@ -72,7 +72,7 @@ pub(super) fn describe(
 
 fn why_no_verilog(location: &Location) -> &'static str {
     if !files_below(location.on_disk, &[".vhd", ".vhdl"]).is_empty() {
-        "it has VHDL, which Verilator cannot read"
+        "it has VHDL, which is not drafted: write `top` and `sources` into a manifest yourself"
     } else if location.as_given.extension().is_some_and(|ending| ending == "xo") {
         "an .xo for sw_emu has only C: build it for hw or hw_emu"
     } else {

@@ -132,8 +132,9 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
     if (mode[0] != 'r' || !current) {
         return __real_fopen(path, mode);
     }
-    const char *slash = std::strrchr(path, '/');
-    for (const char *name : {path, slash ? slash + 1 : path}) {
+    const size_t separator = std::string(path).find_last_of("/\\");
+    const char *last_part = separator == std::string::npos ? path : path + separator + 1;
+    for (const char *name : {path, last_part}) {
         std::istringstream folders(current->folders);
         for (std::string folder; std::getline(folders, folder);) {
             const std::string whole = name[0] == '/' ? name : folder + "/" + name;
