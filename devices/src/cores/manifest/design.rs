@@ -39,8 +39,7 @@ pub struct Design {
 impl Design {
     /// Returns `file` as the user would name it.
     pub fn shown(&self, file: &Path) -> String {
-        let path: PathBuf = self.folder.join(file).components().collect();
-        path.strip_prefix(".").unwrap_or(&path).display().to_string()
+        shown(&self.folder, file)
     }
 
     /// Returns the one path of `file`, whichever links lead to it.
@@ -86,6 +85,12 @@ impl Design {
     pub(crate) fn find_data(&self, name: &str) -> Option<PathBuf> {
         self.all_data(name).into_iter().next()
     }
+}
+
+/// Returns `file`, which counts from `folder`, as the user would name it.
+pub(super) fn shown(folder: &Path, file: &Path) -> String {
+    let path: PathBuf = folder.join(file).components().collect();
+    path.strip_prefix(".").unwrap_or(&path).display().to_string()
 }
 
 /// Returns `path` with `./` in front unless it is absolute, so that no name can pass for an option.

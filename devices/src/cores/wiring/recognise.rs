@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pqcha_runtime::spec::ByteOrder;
 
 use super::channels::{ChannelWiring, wire_channel, without_direction};
-use super::names::{AxiName, is_clock, is_reset};
+use super::names::AxiName;
 use crate::cores::manifest::steps::ChannelSpec;
 use crate::cores::port::Port;
 use crate::ports::{Direction, KINDS, Kind, Options};
@@ -33,8 +33,7 @@ impl FoundChannel {
 
 /// Tells whether `port` is a clock, a reset or a signal of an AXI bus.
 pub(crate) fn is_of_no_argument(port: &Port) -> bool {
-    let is_timing =
-        port.is_input && port.bits == 1 && (is_clock(&port.name) || is_reset(&port.name));
+    let is_timing = port.seems_clock() || port.seems_active_high_reset().is_some();
     is_timing || AxiName::parse(&port.name).is_some()
 }
 

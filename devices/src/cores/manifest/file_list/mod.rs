@@ -8,7 +8,7 @@ use std::{env, fs};
 use pqcha_system::FileError;
 use words::{Word, expand, words};
 
-use super::design::{dotted, for_tools};
+use super::design::{dotted, for_tools, shown};
 use super::keys::Table;
 use super::value::is_identifier;
 use crate::cores::sources::read_text;
@@ -144,7 +144,9 @@ impl List<'_> {
     fn file(&self, word: &Word) -> Result<PathBuf, FileError> {
         let path = self.resolve(word)?;
         if !self.folder.join(&path).is_file() {
-            return Err(self.error(word.line, format!("there is no file {}", self.shown(&path))));
+            return Err(
+                self.error(word.line, format!("there is no file {}", shown(self.folder, &path)))
+            );
         }
         Ok(path)
     }
@@ -179,13 +181,7 @@ impl List<'_> {
     }
 
     fn error(&self, line: u64, cause: String) -> FileError {
-        FileError::new(self.shown(self.path), cause).at(line)
-    }
-
-    /// Returns `path` as the user would name it.
-    fn shown(&self, path: &Path) -> String {
-        let path: PathBuf = self.folder.join(path).components().collect();
-        path.strip_prefix(".").unwrap_or(&path).display().to_string()
+        FileError::new(shown(self.folder, self.path), cause).at(line)
     }
 }
 
