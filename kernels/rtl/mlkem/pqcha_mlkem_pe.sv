@@ -103,6 +103,7 @@ module pqcha_mlkem_pe
       .running_o(running),
       .refuse_i(!is_valid_q),
       .finish_i(has_stored),
+      .result_i(64'd0),
       .done_o(unused_done),
       .read_valid_i(read_valid),
       .read_ready_o(read_ready),

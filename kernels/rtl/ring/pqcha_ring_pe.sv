@@ -91,6 +91,7 @@ module pqcha_ring_pe
       .running_o(unused_running),
       .refuse_i(state_q == Refused),
       .finish_i(state_q == Finished),
+      .result_i(64'd0),
       .done_o(done),
       .read_valid_i(begins_load && !uses_word_port),
       .read_ready_o(unused_read_ready),

@@ -91,6 +91,7 @@ module pqcha_sha3_pe
       .running_o(running),
       .refuse_i(!is_valid),
       .finish_i(is_absorbed_q),
+      .result_i(64'd0),
       .done_o(unused_done),
       .read_valid_i(start),
       .read_ready_o(unused_read_ready),

@@ -101,6 +101,7 @@ module pqcha_assertions_tb
       .write_rsp_i(write_rsp),
       .refuse_i(1'b0),
       .finish_i(stimulus.finish),
+      .result_i(64'd0),
       .read_valid_i(stimulus.read_valid),
       .read_address_i(64'(stimulus.read_address)),
       .read_bytes_i(32'd8),

@@ -4,8 +4,8 @@
 /// value, and the arguments and statuses of a batch.
 ///
 /// A job begins when the host writes the start bit. It ends once the core raises `finish_i` or
-/// `refuse_i` and the memory has answered every access. It returns 0, -4 if it was refused, or -5 if the
-/// memory refused an access. Between jobs the master is held in reset.
+/// `refuse_i` and the memory has answered every access. It returns `result_i`, -4 if it was refused,
+/// or -5 if the memory refused an access. Between jobs the master is held in reset.
 ///
 /// With HasBatches, the three registers after the core's own arguments hold the number of operations
 /// (1 to 65,535), the address of their statuses, and whether they share a key (0 or 1). The shell refuses
@@ -47,6 +47,7 @@ module pqcha_pe_shell
     output logic                       running_o,    // High from the cycle after `start_o` to that of `done_o`.
     input  logic                       refuse_i,     // The job is invalid. Held until `done_o`.
     input  logic                       finish_i,     // The last write has been requested. Held until `done_o`.
+    input  logic [63:0]                result_i,     // The return value of a job that has finished.
     output logic                       done_o,       // High for one cycle.
 
     // Reads from memory, as in pqcha_burst_reader.
@@ -81,7 +82,7 @@ module pqcha_pe_shell
   logic [Registers-1:0][63:0] registers;
   logic host_starts, is_active, is_batch_valid, is_refused, has_bus_error_q;
   logic master_rst_n, reader_is_idle, read_error, write_error;
-  status_e result;
+  logic [63:0] result;
 
   pqcha_control_registers #(
       .Arguments(Registers),
@@ -97,7 +98,7 @@ module pqcha_pe_shell
       .start_o(host_starts),
       .arguments_o(registers),
       .done_i(done_o),
-      .result_i(64'(result))
+      .result_i(result)
   );
 
   assign arguments_o = registers[Arguments-1:0];
@@ -105,7 +106,7 @@ module pqcha_pe_shell
   assign is_refused = refuse_i || !is_batch_valid;
   assign start_o = host_starts && !is_refused;
   assign done_o = ((is_active && is_refused) || (running_o && finish_i)) && reader_is_idle && writes_answered_o;
-  assign result = is_refused ? StatusBadArgument : has_bus_error_q ? StatusBusError : StatusDone;
+  assign result = is_refused ? 64'(StatusBadArgument) : has_bus_error_q ? 64'(StatusBusError) : result_i;
   assign master_rst_n = rst_no && is_active;
 
   always_ff @(posedge clk_i) begin
