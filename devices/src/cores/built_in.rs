@@ -20,7 +20,7 @@ const CONTROL_WIDTH: u32 = 32;
 const MASTER_WIDTH: u32 = 64;
 
 /// Returns the path and the text of each file below `rtl/`.
-fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     pqcha_kernels::SOURCES.iter().copied().filter(|(path, _)| path.starts_with("rtl/"))
 }
 

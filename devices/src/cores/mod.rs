@@ -17,8 +17,11 @@
 //! | [`vhdl`] | Converting the VHDL of a core to Verilog, with GHDL |
 //! | [`verilator`] | Elaborating a core, and compiling it for simulation |
 //! | `files` | The list of all files that a core reads: [`CoreFiles`] |
+//! | `template` | Filling in the templates of generated files |
+//! | `adapter` | Generating the logic that makes a TaPaSCo PE of any other core |
 //! | [`package`] | Copying a core into one folder, or into IP for Vivado |
 
+pub(crate) mod adapter;
 pub(crate) mod built_in;
 pub(crate) mod declared;
 pub mod draft;
@@ -29,6 +32,7 @@ pub mod manifest;
 pub mod package;
 mod port;
 pub(crate) mod sources;
+mod template;
 pub mod verilator;
 pub mod vhdl;
 pub(crate) mod wiring;

@@ -11,7 +11,7 @@ use super::port::{Activity, Channel, Direction, Port, Transfer, Waiting, Word};
 use super::stalls::{Stall, StallSource};
 use super::wire::Wire;
 
-pub(super) const KIND: Kind = Kind {
+pub(crate) const KIND: Kind = Kind {
     name: "axi-lite",
     signals: &[
         Signal::input(&["awaddr"]).address(),

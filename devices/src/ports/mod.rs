@@ -27,7 +27,7 @@ mod stalls;
 mod stream;
 mod wire;
 
-pub(crate) use axi_lite::AxiLite;
+pub(crate) use axi_lite::{AxiLite, KIND as AXI_LITE};
 pub(crate) use fault::{Fault, fault, fault_in_cycle};
 pub(crate) use kind::{Addressing, Connection, Kind, Options, Signal, Wires};
 pub(crate) use pins::{MAX_BUS_BYTES, Pin, Pins};

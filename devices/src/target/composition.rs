@@ -8,8 +8,8 @@ use super::error::OpenError;
 use super::placement::Placement;
 use super::setup::Setup;
 use crate::card::{Builder, Card, CompiledKernel, Ending, HostedKernel, Memory};
-use crate::cores::package;
 use crate::cores::verilator::Tools;
+use crate::cores::{adapter, package};
 use crate::driver::Driver;
 use crate::kernel::host::HostProgram;
 use crate::simulation::{self, Conditions, Core};
@@ -162,8 +162,15 @@ fn kernel_slots(setup: &Setup, count: usize) -> Result<Vec<Slot>, OpenError> {
 /// Builds the Verilog cores of `setup`, and makes a slot of `count` instances for each. It refuses a
 /// core that a real card could not hold.
 fn verilog_slots(setup: &Setup, count: usize) -> Result<Vec<Slot>, OpenError> {
-    let manifests = setup.verilog_manifests()?;
-    for manifest in &manifests {
+    let mut manifests = setup.verilog_manifests()?;
+    for manifest in &mut manifests {
+        if manifest.needs_adapter() {
+            *manifest = adapter::adapted(manifest)?;
+            let name = &manifest.pe.name;
+            setup.tell_or_ignore()(&format!(
+                "{name} stands behind the adapter that `export` gives it"
+            ));
+        }
         manifest.for_tapasco()?;
     }
     let tools = Tools::find().map_err(Error::Device)?;

@@ -43,6 +43,11 @@ impl Settings {
         Ok(Self { file: TextFile::read(path, MOST_MIB)? })
     }
 
+    /// Returns what is written at `span`.
+    pub fn excerpt(&self, span: Range<usize>) -> &str {
+        self.file.text.get(span).unwrap_or_default()
+    }
+
     /// Takes `text` as if it had been read from `path`.
     pub fn new(path: &Path, text: String) -> Self {
         Self { file: TextFile { path: path.into(), text } }

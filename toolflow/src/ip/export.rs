@@ -38,7 +38,7 @@ pub struct Exported {
     pub unchanged: usize,
     /// Why TaPaSCo will not work in this folder, if it will not.
     pub warning: Option<String>,
-    /// Which headers and data files have gone into each zip.
+    /// Which headers, data files and adapters have gone into each zip.
     pub notes: Vec<String>,
     /// For each zip, the command that imports it into TaPaSCo.
     pub imports: Vec<String>,
@@ -74,6 +74,12 @@ pub fn export(
         let ip = package::ip(manifest, name)?;
         let zip = format!("ip/{name}.zip");
         imports.push(format!("tapasco import {zip} as {}", ip.id));
+        if ip.has_adapter {
+            notes.push(format!(
+                "{zip} has an adapter around the core; to test the two together, run \
+                 `pqcha core init` on the zip, and then `pqcha kat` on its manifest"
+            ));
+        }
         if !ip.unlisted.is_empty() {
             let unlisted = ip.unlisted.join(", ");
             notes.push(format!("beside its Verilog sources, {zip} holds {unlisted}"));

@@ -18,7 +18,9 @@
 //! | `assembly` | How VHDL is read, and what is joined to the top module |
 //! | `relocate` | The manifest again, for a copy or a netlist of the core |
 //! | `tapasco` | Whether libtapasco can drive the core |
+//! | `adapted` | The manifest of the core behind an adapter, which libtapasco can drive |
 
+mod adapted;
 mod assembly;
 mod control;
 mod design;
@@ -39,6 +41,7 @@ mod value;
 use std::ops::Range;
 use std::path::Path;
 
+pub(super) use adapted::{BAD_ARGUMENT, BUS_ERROR, Masters, has_register};
 pub(super) use assembly::{Beside, Configured, VhdlOptions};
 pub use control::Control;
 pub(super) use control::FIRST_FREE_OFFSET;
@@ -150,8 +153,13 @@ impl Manifest {
 
     /// Names the file and the line of `span`.
     pub(crate) fn place_of(&self, span: &Range<usize>) -> String {
-        let line = self.text.error(span.clone(), "").line.unwrap_or(1);
+        let (line, _) = self.quote(span);
         format!("{}:{line}", self.path().display())
+    }
+
+    /// Returns the number of the line on which `span` begins, and what is written there.
+    pub(super) fn quote(&self, span: &Range<usize>) -> (u64, &str) {
+        (self.text.error(span.clone(), "").line.unwrap_or(1), self.text.excerpt(span.clone()))
     }
 
     /// Returns the manifest's `[ports]` table.

@@ -65,7 +65,7 @@ impl Manifest {
 }
 
 /// Sets `key` to the list of `paths`, unless there are none.
-fn insert_paths(manifest: &mut Table, key: &str, paths: &[PathBuf]) {
+pub(super) fn insert_paths(manifest: &mut Table, key: &str, paths: &[PathBuf]) {
     if paths.is_empty() {
         return;
     }

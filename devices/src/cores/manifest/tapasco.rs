@@ -12,19 +12,21 @@ const MOST_ARGUMENTS: usize = 256;
 
 const USE_RTL: &str = "the `tapasco` device cannot drive this core; `--device rtl` can";
 
+const USE_ADAPTER: &str = "`pqcha export` puts an adapter around the core; `pqcha core init` on its \
+                           zip gives the manifest for a card";
+
 impl Manifest {
     /// Returns the PE as the `tapasco` device calls it, or the reason why that device cannot.
     ///
     /// The PE lacks the functions that have word ports. In the others, a constant 0 fills each
-    /// argument register that the manifest skips.
+    /// argument register that the manifest skips. A core with steps can be on a card only behind its
+    /// adapter, so that is the PE.
     pub fn for_tapasco(&self) -> Result<PeSpec, FileError> {
-        self.check_control_port().map_err(|error| error.advise(USE_RTL))?;
-        self.check_functions().map_err(|error| error.advise(USE_RTL))?;
-        if self.pe.id == 0 {
-            let cause = "the `tapasco` device finds a PE by its id, and there is none";
-            let advice = "add `id = N`, as given to `tapasco import`";
-            return Err(self.error(None, cause).advise(advice));
+        self.check_suits_a_card()?;
+        if self.script.is_some() {
+            return self.adapted_interface()?.for_tapasco();
         }
+        self.check_control_port().map_err(|error| error.advise(USE_ADAPTER))?;
 
         let mut pe = self.pe.clone();
         pe.functions.retain(|function| !self.has_word_port(function));
@@ -32,12 +34,26 @@ impl Manifest {
         Ok(pe)
     }
 
-    /// Fails if a job starts, ends or returns its value in another way than libtapasco's.
+    /// Tells whether libtapasco can drive the core only through an adapter.
+    pub fn needs_adapter(&self) -> bool {
+        self.script.is_some() || self.check_control_port().is_err()
+    }
+
+    /// Fails for a core that no adapter could put on a card.
+    pub(crate) fn check_suits_a_card(&self) -> Result<(), FileError> {
+        self.check_functions().map_err(|error| error.advise(USE_RTL))?;
+        if self.pe.id == 0 {
+            let cause = "the `tapasco` device finds a PE by its id, and there is none";
+            let advice = "add `id = N`, as given to `tapasco import`";
+            return Err(self.error(None, cause).advise(advice));
+        }
+        Ok(())
+    }
+
+    /// Fails if a job gets its arguments, starts, ends or returns its value in another way than
+    /// libtapasco's.
     fn check_control_port(&self) -> Result<(), FileError> {
         let keys = &self.keys;
-        if self.script.is_some() {
-            return Err(self.error_in(0, "libtapasco cannot take a core through steps".into()));
-        }
         if self.control.continues {
             let span = keys.protocol.as_ref().map(Spanned::span);
             return Err(self.error(span, "libtapasco never writes ap_continue"));
@@ -49,14 +65,6 @@ impl Manifest {
         if self.control.return_register.is_some_and(|offset| offset != TAPASCO_RETURN_REGISTER) {
             let span = keys.return_register.as_ref().map(Spanned::span);
             return Err(self.error(span, "libtapasco reads the return value only at 0x10"));
-        }
-        Ok(())
-    }
-
-    /// Fails if no function would be left, or if libtapasco cannot pass the arguments of one.
-    fn check_functions(&self) -> Result<(), FileError> {
-        if self.pe.functions.iter().all(|function| self.has_word_port(function)) {
-            return Err(self.error_in(0, "libtapasco passes no buffer through a `port`".into()));
         }
         for (index, function) in self.pe.functions.iter().enumerate() {
             for argument in &function.arguments {
@@ -71,6 +79,16 @@ impl Manifest {
                     return Err(self.error_in(index, cause));
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Fails if no function would be left, or if libtapasco cannot place the buffers of one.
+    fn check_functions(&self) -> Result<(), FileError> {
+        if self.pe.functions.iter().all(|function| self.has_word_port(function)) {
+            return Err(self.error_in(0, "libtapasco passes no buffer through a `port`".into()));
+        }
+        for function in &self.pe.functions {
             if let Some(scratch) = &self.keys.scratch
                 && function.arguments.iter().any(|argument| argument.kind.buffer().is_some())
             {
@@ -81,7 +99,7 @@ impl Manifest {
         Ok(())
     }
 
-    fn has_word_port(&self, function: &Function) -> bool {
+    pub(super) fn has_word_port(&self, function: &Function) -> bool {
         let word_ports = &self.control.word_ports;
         function.arguments.iter().any(|argument| word_ports.contains(&argument.register))
     }

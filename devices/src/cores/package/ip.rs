@@ -13,9 +13,9 @@ use super::{component, masters};
 use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
 use crate::cores::manifest::{FILE_NAME, MOST_OUTSTANDING, Manifest};
-use crate::cores::verilator;
 use crate::cores::wiring::Wiring;
 use crate::cores::words::name_objection;
+use crate::cores::{adapter, verilator};
 
 /// The keys of a manifest that the IP's own top module has settled. It has no parameters, needs no
 /// macros, has the usual port names, and leaves the profile's output open.
@@ -32,6 +32,8 @@ pub struct Ip {
     pub id: u32,
     /// How many AXI masters the core has.
     pub masters: u32,
+    /// Whether the core stands behind an adapter.
+    pub has_adapter: bool,
     /// The content of the zip file.
     pub zip: Vec<u8>,
     /// The text of the manifest in the zip.
@@ -46,7 +48,19 @@ pub struct Ip {
 /// the same bytes.
 ///
 /// That needs Verilator, unless it is one of our cores with no parameter set beyond a preset.
+/// A core that libtapasco cannot drive gets an adapter.
 pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
+    if !manifest.needs_adapter() {
+        return ip_of_pe(manifest, name);
+    }
+    let ip = ip_of_pe(&adapter::adapted(manifest)?, name)?;
+    // The adapter's own files lie in the cache, whose privacy says nothing of the core.
+    let privacy = CoreFiles::find(manifest)?.privacy(manifest);
+    Ok(Ip { privacy, has_adapter: true, ..ip })
+}
+
+/// Packs a core that libtapasco can drive as it is.
+fn ip_of_pe(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
     let id = manifest.for_tapasco()?.id;
     let refuse = |cause: String| BuildError::from(FileError::new(manifest.path().display(), cause));
     if name_objection(name, "_").is_some() {
@@ -80,6 +94,7 @@ pub fn ip(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
         name: name.into(),
         id,
         masters: wiring.masters.len() as u32,
+        has_adapter: false,
         zip,
         manifest: manifest_text,
         unlisted: headers_and_data(&core),

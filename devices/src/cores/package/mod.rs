@@ -7,14 +7,12 @@
 //! | [`masters`] | Whether a card can connect the core's masters |
 //! | `top` | The plain Verilog module around the core, with the port names that Vivado expects |
 //! | `component` | The IP's `component.xml` |
-//! | `template` | Filling in the templates of generated files |
 //! | `ip` | Putting these together into a zip, and naming it |
 
 mod component;
 mod flat;
 mod ip;
 pub mod masters;
-mod template;
 mod top;
 
 pub use flat::Files;

@@ -18,7 +18,7 @@ mod recognise;
 pub use bus::Bus;
 use bus::Buses;
 pub(super) use bus::has_bursts;
-pub(crate) use channels::ScriptWiring;
+pub(crate) use channels::{ChannelWiring, ScriptWiring};
 pub(super) use names::is_interrupt;
 use pins::PinFinder;
 use pqcha_system::FileError;

@@ -34,13 +34,14 @@ use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 use registers::RegisterUses;
 use returns::parse_returns;
-pub(super) use size::parse_size;
+pub(super) use returns::written_returns;
+pub(super) use size::{parse_size, written_size};
 
 use super::control::parse_offset;
 use super::keys::{FunctionTable, Keys};
 
 /// The one key of a function's table that is no register.
-const RETURNS: &str = "returns";
+pub(super) const RETURNS: &str = "returns";
 
 /// Returns what `pqcha core run` and messages call a function: `shake128`, or `ml-kem-768.encaps`.
 pub fn title(function: &Function) -> String {

@@ -19,14 +19,35 @@ pub(super) fn parse_returns(value: &Value, function: &str) -> Result<Vec<(i32, M
     })
 }
 
+/// Writes `meanings` as [`parse_returns`] reads them.
+pub(crate) fn written_returns(meanings: &[(i32, Meaning)]) -> Value {
+    if meanings.is_empty() {
+        return "any".into();
+    }
+    let mut table = Table::new();
+    for (number, meaning) in meanings {
+        let written = match meaning {
+            Meaning::Refused(_) => "refused".into(),
+            Meaning::Failed(reason) => reason.as_str().into(),
+            Meaning::Unsupported(reason) => {
+                Table::from_iter([("skipped".into(), reason.as_str().into())]).into()
+            }
+            _ => "done".into(),
+        };
+        table.insert(number.to_string(), written);
+    }
+    table.into()
+}
+
 /// Reads a table of numbers and their meanings, of which one must be "done".
 fn parse_meanings(table: &Table, refusal: Refusal) -> Option<Vec<(i32, Meaning)>> {
     let mut meanings = Vec::new();
     for (number, text) in table {
-        let meaning = match text.as_str()? {
-            "done" => Meaning::Done,
-            "refused" => Meaning::Refused(refusal),
-            reason => Meaning::Failed(reason.into()),
+        let meaning = match text.as_str() {
+            Some("done") => Meaning::Done,
+            Some("refused") => Meaning::Refused(refusal),
+            Some(reason) => Meaning::Failed(reason.into()),
+            None => Meaning::Unsupported(text.get("skipped")?.as_str()?.into()),
         };
         meanings.push((number.parse().ok()?, meaning));
     }

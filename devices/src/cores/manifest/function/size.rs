@@ -19,6 +19,15 @@ pub(crate) fn parse_size(value: &Value) -> Result<Size, String> {
     size.ok_or_else(|| "a size is bytes, like 32 or \"4 * n + 16\"".into())
 }
 
+/// Writes `size` as [`parse_size`] reads it.
+pub(crate) fn written_size(size: &Size) -> Value {
+    match size.terms() {
+        (None, bytes) => bytes.into(),
+        (Some((factor, name)), bytes @ 0..) => format!("{factor} * {name} + {bytes}").into(),
+        (Some((factor, name)), bytes) => format!("{factor} * {name} - {}", -bytes).into(),
+    }
+}
+
 /// Reads terms joined by `+` and `-`. At most one has a name, and that one is not subtracted.
 fn parse_sum(text: &str) -> Option<Size> {
     let mut constant = 0;

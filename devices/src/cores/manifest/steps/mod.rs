@@ -24,6 +24,8 @@ mod syntax;
 mod written;
 
 pub(crate) use channel::ChannelSpec;
-pub(crate) use expression::{Expression, PinName, Place, Span};
+pub(crate) use expression::{Expression, Operator, PinName, Place, Span};
+pub(crate) use names::{NUMBER_BYTES, length_of};
+pub(crate) use outputs::targets;
 pub(super) use read::{has_steps, read_script};
 pub(crate) use step::{Action, Item, Move, PinUse, Program, Script, Step};

@@ -14,7 +14,7 @@ use crate::cores::manifest::function::known_argument;
 pub(super) const BYTES_BEFORE_CONTEXT: u64 = 2;
 
 /// The bytes of a variable that holds a number.
-pub(super) const NUMBER_BYTES: u64 = 8;
+pub(crate) const NUMBER_BYTES: u64 = 8;
 
 /// What a name or a whole expression stands for.
 pub(super) enum Term {
@@ -196,7 +196,8 @@ impl<'a> Names<'a> {
     }
 }
 
-fn length_of(buffer: &Buffer) -> Expression {
+/// Returns the bytes that `buffer` has in a call.
+pub(crate) fn length_of(buffer: &Buffer) -> Expression {
     let (multiple, constant) = buffer.size.terms();
     let Some((factor, scalar)) = multiple else { return (constant as u64).into() };
     let product = Expression::Scalar(scalar.into()).join(Operator::Times, u64::from(factor));

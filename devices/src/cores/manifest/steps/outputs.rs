@@ -9,7 +9,7 @@ use super::names::Names;
 use super::step::{Action, Item, Move, Step};
 
 /// Lists the places to which `action` puts bytes.
-pub(super) fn targets(action: &Action) -> Vec<&Span> {
+pub(crate) fn targets(action: &Action) -> Vec<&Span> {
     match action {
         Action::Get(read) => spans_of(read).collect(),
         Action::Capture { bytes, .. } => bytes.iter().collect(),

@@ -124,6 +124,22 @@ pub(crate) struct Move {
     pub is_background: bool,
 }
 
+impl Move {
+    /// Moves `items` from address 0 on, with no option set.
+    pub fn plain(channel: usize, items: Vec<Item>) -> Self {
+        Self {
+            channel,
+            items,
+            address: 0.into(),
+            is_fixed: false,
+            order: ByteOrder::Little,
+            pad: 0,
+            ends_packet: true,
+            is_background: false,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) enum Item {
     /// Byte strings, with no gap between them.

@@ -23,6 +23,14 @@ const PRECEDENCE: [&[(&str, Operator)]; 9] = [
     &[("*", Operator::Times), ("/", Operator::Quotient), ("%", Operator::Remainder)],
 ];
 
+impl Operator {
+    /// Returns how it is written, in a step as in Verilog.
+    pub fn symbol(self) -> &'static str {
+        let mut operators = PRECEDENCE.into_iter().flatten();
+        operators.find(|(_, operator)| *operator == self).map_or("", |(symbol, _)| symbol)
+    }
+}
+
 const SIGNS_OF_TWO_CHARACTERS: [&str; 10] =
     ["||", "&&", "==", "!=", "<=", ">=", "<<", ">>", "++", ".."];
 

@@ -17,9 +17,9 @@ use std::path::PathBuf;
 use minijinja::context;
 
 use super::flat::Flat;
-use super::template::render;
 use super::top::Top;
 use crate::cores::error::BuildError;
+use crate::cores::template::render;
 
 pub(super) const FILE_NAME: &str = "component.xml";
 

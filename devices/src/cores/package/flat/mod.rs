@@ -19,11 +19,11 @@ use names::{is_plain_path, unused_name};
 use originals::{Original, Originals};
 use pqcha_system::FileError;
 
-use super::template::render;
 use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
 use crate::cores::manifest::Manifest;
 use crate::cores::sources::replace_strings;
+use crate::cores::template::render;
 
 /// The one folder that holds the copies.
 const FOLDER: &str = "src";

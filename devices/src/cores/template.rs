@@ -1,4 +1,4 @@
-//! Fills in the templates of the files that a package gets.
+//! Fills in the templates of generated files.
 
 use minijinja::Environment;
 use serde::Serialize;
