@@ -7,8 +7,8 @@ use super::model::{Attachments, Library};
 use super::waveform::Waveform;
 use crate::cores::BuildError;
 use crate::cores::manifest::Manifest;
-use crate::cores::package::masters;
 use crate::cores::verilator::{Built, Features, Tools};
+use crate::cores::wiring::check_masters_for_card;
 
 /// A callback for notes to the user: a build that begins, an input that stays unconnected, or the
 /// place of a job in the waveform.
@@ -65,7 +65,7 @@ impl Core {
     /// Builds the core at once, and fails if a card could not connect its masters.
     pub fn prepare_for_card(&self) -> Result<(), BuildError> {
         let built = self.library()?.built();
-        masters::check(&self.manifest, &built.ports, &built.wiring)?;
+        check_masters_for_card(&self.manifest, &built.ports, &built.wiring)?;
         Ok(())
     }
 

@@ -23,7 +23,7 @@ protocol = "ap_ctrl_chain"
 0x34 = "items"
 "#;
 
-fn xor(a: &[u8], b: &[u8]) -> Vec<u8> {
+pub fn xor(a: &[u8], b: &[u8]) -> Vec<u8> {
     a.iter().zip(b).map(|(a, b)| a ^ b).collect()
 }
 
@@ -35,13 +35,13 @@ fn field(sandbox: &Sandbox, key: &str) -> String {
 }
 
 /// Returns the ROM with which the kernel gives the shared secret of the record in `one.rsp`.
-fn rom(sandbox: &Sandbox) -> Vec<u8> {
+pub fn rom(sandbox: &Sandbox) -> Vec<u8> {
     let [ss, ct, sk] = ["ss", "ct", "sk"].map(|key| hex::decode(field(sandbox, key)).unwrap());
     xor(&xor(&ss, &ct), &sk)
 }
 
 /// Returns a workspace with one record in `one.rsp`, and the kernel's manifest and ROM in `k/`.
-fn with_kernel() -> Sandbox {
+pub fn with_kernel() -> Sandbox {
     let sandbox = workspace();
     sandbox.write("one.rsp", sandbox.generate("ml-kem-512 --count 1"));
     sandbox.write("k/core.toml", MANIFEST);

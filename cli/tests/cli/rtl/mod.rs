@@ -2,6 +2,7 @@
 //!
 //! `workspace` and `teller` are the helpers that the other modules use.
 
+mod adapter;
 mod addresses;
 mod bus;
 mod card_rules;

@@ -3,7 +3,7 @@
 use super::workspace::{pattern, workspace};
 use crate::sandbox::{Ran, Sandbox};
 
-const CHANNELS: &str = r#"top = "channels"
+pub const CHANNELS: &str = r#"top = "channels"
 sources = ["channels.sv"]
 [channel]
 in = { kind = "stream-in", prefix = "in_" }
@@ -18,11 +18,22 @@ axi = { kind = "axi-lite", prefix = "s_" }
 /// The line of the manifest on which the first step of a test stands.
 const FIRST_STEP: &str = "core.toml:17";
 
-const STREAMS: &str = r#"{ get = "b", from = "out", background = true }, { put = "a", to = "in" }"#;
-const SERVED_RAM: &str = r#"{ put = "a", to = "mem" }, { pulse = "start" }, { until = "done" },
+pub const STREAMS: &str =
+    r#"{ get = "b", from = "out", background = true }, { put = "a", to = "in" }"#;
+pub const SERVED_RAM: &str = r#"{ put = "a", to = "mem" }, { pulse = "start" }, { until = "done" },
     { get = "b", from = "mem", at = 8 }"#;
 
-fn through(to: &str, from: &str) -> String {
+pub const STREAM_SHA3: &str = r#"top = "stream_sha3"
+sources = ["rtl/lib/include/pqcha_assert.svh", "rtl/lib/keccak", "rtl/sha3/pqcha_sha3_padder.sv",
+  "rtl/sha3/pqcha_sha3_sponge.sv", "stream_sha3.sv"]
+byte_order = "big64"
+channel.in = { kind = "stream-in", prefix = "in_" }
+channel.out = { kind = "stream-out", prefix = "out_" }
+[function.sha3-256]
+steps = [{ set = { length = "mlen" } }, { pulse = "start" }, { put = "m", to = "in" }, { get = "out", from = "out" }]
+after = [{ reset = 1 }]"#;
+
+pub fn through(to: &str, from: &str) -> String {
     format!(r#"{{ put = "a", to = "{to}", at = 0 }}, {{ get = "b", from = "{from}", at = 0 }}"#)
 }
 
@@ -37,7 +48,7 @@ fn call(sandbox: &Sandbox, steps: &str, bytes: usize, flaw: u8) -> Ran {
     sandbox.run("core run core.toml f a=@a --json")
 }
 
-fn inverted(bytes: &[u8]) -> Vec<u8> {
+pub fn inverted(bytes: &[u8]) -> Vec<u8> {
     bytes.iter().map(|byte| !byte).collect()
 }
 
@@ -187,16 +198,7 @@ fn a_nist_call_names_its_parts_and_can_refuse_or_skip() {
 #[ignore = "needs Verilator"]
 fn kat_passes_a_stream_core_and_fails_it_in_another_byte_order() {
     let sandbox = workspace();
-    let manifest = r#"top = "stream_sha3"
-        sources = ["rtl/lib/include/pqcha_assert.svh", "rtl/lib/keccak", "rtl/sha3/pqcha_sha3_padder.sv",
-          "rtl/sha3/pqcha_sha3_sponge.sv", "stream_sha3.sv"]
-        byte_order = "big64"
-        channel.in = { kind = "stream-in", prefix = "in_" }
-        channel.out = { kind = "stream-out", prefix = "out_" }
-        [function.sha3-256]
-        steps = [{ set = { length = "mlen" } }, { pulse = "start" }, { put = "m", to = "in" }, { get = "out", from = "out" }]
-        after = [{ reset = 1 }]"#;
-    sandbox.write("core.toml", manifest);
+    sandbox.write("core.toml", STREAM_SHA3);
     let ran = sandbox.run("kat --core core.toml --json").exits(0);
     assert_eq!(ran.counts(), [145, 0, 0]);
     assert_eq!(ran.json()["checks"]["skipped"], 0);

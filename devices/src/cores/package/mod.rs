@@ -1,10 +1,9 @@
 //! Copies a core with all that it needs away from where it was written: into a folder, or into IP
-//! for Vivado. It may use the manifest, the wiring, Verilator and the list of a core's files.
+//! for Vivado. It may use the manifest, the wiring, Verilator, the list of a core's files, and the adapter.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `flat` | Putting all files of a core into one folder |
-//! | [`masters`] | Whether a card can connect the core's masters |
 //! | `top` | The plain Verilog module around the core, with the port names that Vivado expects |
 //! | `component` | The IP's `component.xml` |
 //! | `ip` | Putting these together into a zip, and naming it |
@@ -12,7 +11,6 @@
 mod component;
 mod flat;
 mod ip;
-pub mod masters;
 mod top;
 
 pub use flat::Files;

@@ -8,9 +8,11 @@
 //! | `channels` | Finding the ports that a manifest's channels and steps name |
 //! | `recognise` | Finding channels that no manifest names yet |
 //! | `pins` | Finding the ports that belong to no bus |
+//! | `for_card` | Whether a card can connect the core's masters |
 
 mod bus;
 mod channels;
+mod for_card;
 mod names;
 mod pins;
 mod recognise;
@@ -19,6 +21,7 @@ pub use bus::Bus;
 use bus::Buses;
 pub(super) use bus::has_bursts;
 pub(crate) use channels::{ChannelWiring, ScriptWiring};
+pub(crate) use for_card::check_masters_for_card;
 pub(super) use names::is_interrupt;
 use pins::PinFinder;
 use pqcha_system::FileError;

@@ -1,6 +1,6 @@
 // The manager of the core's AHB-Lite subordinate. It makes one transfer at a time: an address phase,
 // and then a data phase.
-localparam int Idle = 0;
+localparam int NoTransfer = 0;
 localparam int NonSequential = 2;
 localparam int PrivilegedData = 3;
 
@@ -9,7 +9,7 @@ logic is_in_data_phase_q;
 
 assign lane = 3'(transfer_address) & 3'(HwdataBits / 8 - 1);
 
-assign htrans = HtransBits'(transfer_valid && !is_in_data_phase_q ? NonSequential : Idle);
+assign htrans = HtransBits'(transfer_valid && !is_in_data_phase_q ? NonSequential : NoTransfer);
 assign haddr = HaddrBits'(transfer_address);
 assign hwrite = transfer_writes;
 assign hwdata = HwdataBits'(transfer_data) << {lane, 3'b000};

@@ -1,11 +1,11 @@
 // The RAM that the core reads and writes. The adapter's own transfers take the first port, and hold
 // the core up meanwhile if it has a ready pin.
 localparam int Ports = Address1Bits == 0 ? 1 : 2;
-localparam int IndexBits = HeldWords > 1 ? $clog2(HeldWords) : 1;
+localparam int RamAddressBits = HeldWords > 1 ? $clog2(HeldWords) : 1;
 localparam int Lanes = (WordBits + 7) / 8;
 
-logic [8*Lanes-1:0] words_q[2**IndexBits];
-logic [1:0][IndexBits-1:0] indices;
+logic [8*Lanes-1:0] words_q[2**RamAddressBits];
+logic [1:0][RamAddressBits-1:0] indices;
 logic [1:0][8*Lanes-1:0] written_words, read_words;
 logic [1:0][Lanes-1:0] written_lanes;
 logic [1:0] core_reads, is_read_valid;
@@ -17,7 +17,7 @@ function automatic logic [Lanes-1:0] lanes_of(int write_bits, int read_bits, log
 endfunction
 
 always_comb begin
-  indices = {IndexBits'(address1), IndexBits'(address)};
+  indices = {RamAddressBits'(address1), RamAddressBits'(address)};
   written_words = {(8 * Lanes)'(write_data1), (8 * Lanes)'(write_data)};
   written_lanes = {lanes_of(Write1Bits, ReadData1Bits, 64'(write1)), lanes_of(WriteBits, ReadDataBits, 64'(write))};
   core_reads = {written_lanes[1] == 0, written_lanes[0] == 0};
@@ -31,7 +31,7 @@ always_comb begin
     core_reads[0] = 1'b0;
   end
   if (transfer_valid) begin
-    indices[0] = IndexBits'(transfer_address);
+    indices[0] = RamAddressBits'(transfer_address);
     written_words[0] = (8 * Lanes)'(transfer_data);
     written_lanes[0] = {Lanes{transfer_writes}};
   end

@@ -3,14 +3,20 @@
 use pqcha_results::MOST_MASTERS;
 use pqcha_system::FileError;
 
+use super::Wiring;
+use super::bus::{Bus, has_bursts};
 use crate::cores::manifest::Manifest;
-use crate::cores::wiring::{Bus, Port, Wiring, has_bursts};
+use crate::cores::port::Port;
 
 /// The address bits that a master needs, since libtapasco puts buffers anywhere in 4 GiB.
 const LEAST_ADDRESS_BITS: u32 = 32;
 
 /// Fails with the first reason why a bitstream with the core would be built, and then not work.
-pub(crate) fn check(manifest: &Manifest, ports: &[Port], wiring: &Wiring) -> Result<(), FileError> {
+pub(crate) fn check_masters_for_card(
+    manifest: &Manifest,
+    ports: &[Port],
+    wiring: &Wiring,
+) -> Result<(), FileError> {
     let count = wiring.masters.len();
     if count > MOST_MASTERS as usize {
         let cause = format!("it has {count} masters, and TaPaSCo connects at most {MOST_MASTERS}");
