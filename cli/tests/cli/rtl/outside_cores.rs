@@ -51,9 +51,12 @@ fn tapascos_memory_benchmark_measures_the_cards_memory() {
 
 #[test]
 #[ignore = "needs Verilator and PQCHA_TEST_CORES"]
-fn vivado_hlss_vadd_adds() {
+fn vivado_hlss_vadd_adds_with_and_without_an_adapter() {
     let sandbox = drafted("vadd");
     sandbox.write("core.toml", sandbox.read("core.toml").replace("\"?\"", "\"4 * size\""));
+    sandbox.write("card.toml", format!("id = 9\n{}", sandbox.read("core.toml")));
+    sandbox.run("export out --core card.toml").exits(0).says("has an adapter");
+    sandbox.run("core init out/ip/vadd_vadd.zip -o pe/core.toml").exits(0);
     for words in [1, 17, 3000] {
         let a = pattern(4 * words);
         let b = pattern(4 * words + 9).split_off(9);
@@ -64,7 +67,10 @@ fn vivado_hlss_vadd_adds() {
             .chunks(4)
             .zip(b.chunks(4))
             .flat_map(|(a, b)| word(a).wrapping_add(word(b)).to_le_bytes());
-        let ran = sandbox.run("core run core.toml vadd_vadd in1=@a in2=@b --json").exits(0);
-        assert_eq!(ran.output("out_r"), sum.collect::<Vec<_>>());
+        let sum: Vec<_> = sum.collect();
+        for core in ["core.toml", "pe"] {
+            let ran = sandbox.run(&format!("core run {core} vadd_vadd in1=@a in2=@b --json"));
+            assert_eq!(ran.exits(0).output("out_r"), sum, "{core}");
+        }
     }
 }
