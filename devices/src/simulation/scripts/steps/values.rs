@@ -114,14 +114,17 @@ impl<'a> Values<'a> {
         for Span { place, offset, length } in spans {
             let start = self.number(offset, around)?;
             let end = start.wrapping_add(self.number(length, around)?);
-            let (whole, most) = match place {
+            let most = match place {
                 Place::Argument(name) => {
-                    let length = self.buffer(name, &around.testbench.masters.buffers)?.len();
-                    (format!("`{name}`, which has"), length as u64)
+                    self.buffer(name, &around.testbench.masters.buffers)?.len() as u64
                 }
-                _ => ("a string, which has at most".into(), MOST_BYTES),
+                _ => MOST_BYTES,
             };
             if start > end || end > most {
+                let whole = match place {
+                    Place::Argument(name) => format!("`{name}`, which has"),
+                    _ => "a string, which has at most".into(),
+                };
                 return Err(format!("names the bytes {start}..{end} of {whole} {most}"));
             }
             stretches.push(Stretch { place, bytes: start as usize..end as usize });
