@@ -12,14 +12,19 @@
 //! | [`baselines`] | How a call of an optimised library is timed |
 //! | [`algorithm`] | The trait [`Algorithm`], and the types in its methods |
 //! | [`schemes`] | One folder for each algorithm, and the table of them |
+//! | [`blocks`] | The NTTs and products of each algorithm's ring, as lone blocks with their conventions |
+//! | `job`, `standard` | A call of any function or block; the table of them. [`functions`] re-exports both |
 //! | `model` | The [`Model`], which answers for any scheme |
 
 pub mod algorithm;
 pub mod baselines;
+pub mod blocks;
 pub mod functions;
+mod job;
 mod model;
 mod primitives;
 pub mod schemes;
+mod standard;
 
 pub use algorithm::Algorithm;
 pub use model::Model;

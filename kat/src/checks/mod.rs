@@ -9,11 +9,12 @@ mod random;
 mod simulation;
 
 use pqcha_runtime::Scheme;
+use pqcha_runtime::spec::{Convention, Limits};
 use pqcha_software::algorithm::{Check, Checks, Scope};
 use pqcha_software::schemes::algorithm;
 
 use crate::problem::Problem;
-use crate::record::{Manner, Pending, Question, Record, Records, Step, Subject};
+use crate::record::{Manner, Pending, Question, Record, Records, Stated, Step, Subject};
 use functions::Series;
 
 /// What stands for the file of a check.
@@ -22,9 +23,17 @@ pub(crate) const CHECKS_NAME: &str = "checks beyond the vectors";
 /// What stands for the file of a random case.
 pub(crate) const RANDOM_NAME: &str = "random cases";
 
+/// What the summary shows in place of a file's dialect, for vectors that the model has made.
+const MODELLED_FORMAT: &str = "the model's answers";
+
+/// An official set has this many records.
+const CASES_FOR_OFFICIAL_SET: u64 = 100;
+
 /// Which checks are wanted. Only the seed and the thoroughness change which check has which number.
 pub(crate) struct CheckChoice {
     pub scope: Scope,
+    /// The convention of a lone block.
+    pub convention: Option<Convention>,
     /// The checks that only a simulation can make are wanted too.
     pub is_simulated: bool,
     /// Only the check with this number is needed, so the others may be left out.
@@ -33,25 +42,39 @@ pub(crate) struct CheckChoice {
 
 /// Makes the checks for `subject`: the wrong inputs and rare paths that no official file reaches.
 pub(crate) fn checks(subject: Subject, choice: &CheckChoice) -> Result<Records, Problem> {
-    let CheckChoice { scope, is_simulated, .. } = choice;
+    let CheckChoice { scope, convention, is_simulated, .. } = choice;
     match subject {
         Subject::Scheme(scheme) => checks_of_scheme(scheme, choice),
         Subject::Function(function) => {
-            let series = Series::Checks { seed: scope.seed, is_simulated: *is_simulated };
-            Ok(functions::records(function, series))
+            let Scope { seed, is_thorough, .. } = *scope;
+            let series = Series::Checks { seed, is_simulated: *is_simulated, is_thorough };
+            let stated = Stated { limits: scope.limits.clone(), convention: convention.clone() };
+            Ok(functions::records(function, series, &stated))
         }
     }
 }
 
 /// Makes `count` random cases for `subject`.
-pub(crate) fn random_cases(subject: Subject, seed: u64, count: u64) -> Records {
+pub(crate) fn random_cases(subject: Subject, stated: Stated, seed: u64, count: u64) -> Records {
     match subject {
         Subject::Scheme(scheme) => Box::new((0..count).map(move |id| {
-            let build = move || random::case(scheme, seed, id);
+            let limits = stated.limits.clone();
+            let build = move || random::case(scheme, &limits, seed, id);
             Ok(Pending::generated(subject, &seed_label(seed), build))
         })),
-        Subject::Function(function) => functions::records(function, Series::Random { seed, count }),
+        Subject::Function(function) => {
+            functions::records(function, Series::Random { seed, count }, &stated)
+        }
     }
+}
+
+/// Makes the cases that stand for the official set of `scheme`, on PEs that do not take its messages.
+pub(crate) fn cases_within(scheme: Scheme, limits: Limits) -> Records {
+    Box::new((0..CASES_FOR_OFFICIAL_SET).map(move |id| {
+        let limits = limits.clone();
+        let build = move || random::plain_case(scheme, &limits, id);
+        Ok(Pending::generated(Subject::Scheme(scheme), MODELLED_FORMAT, build))
+    }))
 }
 
 /// Returns what the summary shows in place of a file's dialect.

@@ -2,6 +2,7 @@
 //!
 //! A case is made as the fields of a file, so that it can be saved and replayed if it fails.
 
+use pqcha_runtime::spec::Limits;
 use pqcha_runtime::{Bytes, Framing, Op, Request, Scheme};
 use pqcha_software::Seeded;
 use pqcha_software::algorithm::flipped;
@@ -31,39 +32,54 @@ struct MessageForm {
 }
 
 impl MessageForm {
-    fn draw(scheme: Scheme, random: &mut Seeded) -> Self {
+    fn draw(scheme: Scheme, limits: &Limits, random: &mut Seeded) -> Self {
         Self {
-            message_bytes: random.below(MESSAGE_BOUND),
-            context_bytes: random.below(CONTEXT_BOUND),
+            message_bytes: limits.message.nearest(random.below(MESSAGE_BOUND)),
+            context_bytes: limits.context.nearest(random.below(CONTEXT_BOUND)),
             is_hedged: random.below(2) == 1 && scheme.shape().is_hedged,
         }
     }
 }
 
-pub(super) fn case(scheme: Scheme, seed: u64, id: u64) -> Result<Record, Problem> {
-    case_with_form(scheme, seed, id, None)
+pub(super) fn case(scheme: Scheme, limits: &Limits, seed: u64, id: u64) -> Result<Record, Problem> {
+    case_with_form(scheme, limits, seed, id, |own_form| own_form)
+}
+
+/// Makes a case that is signed as those of an official set are: deterministically, and with no context
+/// if `limits` allow that.
+pub(super) fn plain_case(scheme: Scheme, limits: &Limits, id: u64) -> Result<Record, Problem> {
+    let context_bytes = limits.context.nearest(0);
+    let plain = |own_form| MessageForm { context_bytes, is_hedged: false, ..own_form };
+    case_with_form(scheme, limits, 0, id, plain)
 }
 
 /// Makes a case whose inputs have the lengths of case 0, so that the two can share a start.
-pub(super) fn case_for_batch(scheme: Scheme, seed: u64, id: u64) -> Result<Record, Problem> {
-    let form = MessageForm::draw(scheme, &mut stream_of_case(scheme, seed, 0));
-    case_with_form(scheme, seed, id, Some(form))
+pub(super) fn case_for_batch(
+    scheme: Scheme,
+    limits: &Limits,
+    seed: u64,
+    id: u64,
+) -> Result<Record, Problem> {
+    let form = MessageForm::draw(scheme, limits, &mut stream_of_case(scheme, seed, 0));
+    case_with_form(scheme, limits, seed, id, |_| form)
 }
 
 fn stream_of_case(scheme: Scheme, seed: u64, id: u64) -> Seeded {
     Seeded::new(seed, &format!("random {scheme} {id}"))
 }
 
+/// Makes a case. `choose_form` is given the form that the case has drawn, and returns the one to use.
 fn case_with_form(
     scheme: Scheme,
+    limits: &Limits,
     seed: u64,
     id: u64,
-    form: Option<MessageForm>,
+    choose_form: impl FnOnce(MessageForm) -> MessageForm,
 ) -> Result<Record, Problem> {
     let random = &mut stream_of_case(scheme, seed, id);
     let fields = if scheme.has(Op::Sign) {
-        let own_form = MessageForm::draw(scheme, random);
-        signature_fields(scheme, form.unwrap_or(own_form), random)?
+        let own_form = MessageForm::draw(scheme, limits, random);
+        signature_fields(scheme, choose_form(own_form), random)?
     } else {
         encapsulation_fields(scheme, random)?
     };

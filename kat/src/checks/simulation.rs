@@ -17,7 +17,7 @@ pub(super) fn records(scheme: Scheme, scope: &Scope) -> Result<Vec<Record>, Prob
     // In a thorough run, a PE with a count gets a batch of two under all conditions.
     let calls_of = |op| if scope.is_thorough && scope.batched.contains(&op) { 2 } else { 1 };
     let cross_check = Record {
-        steps: random_calls(scheme, scope.seed, calls_of)?,
+        steps: random_calls(scheme, scope, calls_of)?,
         title: Some("one case with stalls, at other addresses and from other power-ups".into()),
         probe: Probe::CrossChecked,
         manner: Manner::Batch,
@@ -40,13 +40,13 @@ pub(super) fn records(scheme: Scheme, scope: &Scope) -> Result<Vec<Record>, Prob
 /// Takes `calls_of` each operation from the first random cases, one operation after the other.
 fn random_calls(
     scheme: Scheme,
-    seed: u64,
+    scope: &Scope,
     calls_of: impl Fn(Op) -> u64,
 ) -> Result<Vec<Step>, Problem> {
     let most = scheme.ops().into_iter().map(&calls_of).max().unwrap_or(0);
     let mut by_operation = scheme.ops().map(|op| (op, Vec::new()));
     for number in 0..most {
-        let case = random::case_for_batch(scheme, seed, number)?;
+        let case = random::case_for_batch(scheme, &scope.limits, scope.seed, number)?;
         for (step, (op, steps)) in case.steps.into_iter().zip(&mut by_operation) {
             if number < calls_of(*op) {
                 steps.push(step);
@@ -61,7 +61,7 @@ fn stalled_batches(scheme: Scheme, scope: &Scope) -> Result<Record, Problem> {
     let count = if scope.is_thorough { THOROUGH_STALLED_CALLS } else { STALLED_CALLS };
     let calls_of = |op| if scope.batched.contains(&op) { count } else { 0 };
     Ok(Record {
-        steps: random_calls(scheme, scope.seed, calls_of)?,
+        steps: random_calls(scheme, scope, calls_of)?,
         title: Some(format!("a batch of {count} with stalls")),
         probe: Probe::Stalled,
         manner: Manner::Batch,

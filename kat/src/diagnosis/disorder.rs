@@ -64,6 +64,14 @@ impl Disorder {
         }
     }
 
+    /// Returns the bytes to whose multiple a string is padded before a bus moves it.
+    pub fn word_bytes(self) -> usize {
+        match self.group {
+            Group::Word(bits) => bits / 8,
+            Group::Whole | Group::Part => 1,
+        }
+    }
+
     /// Returns the word that fits before "order".
     pub fn kind(self) -> &'static str {
         match self.unit_bits {

@@ -1,21 +1,25 @@
-//! Says why the answer to a NIST call is wrong: which parts of it differ, and which known mistake
+//! Says why an answer is wrong: which parts of it differ, and which known mistake
 //! gives exactly it.
 //!
 //! It looks at whoever differs from the reference model, the file or the PE. The mistakes that are
-//! particular to an algorithm stand in its folder of `pqcha-software`. This folder uses `record` and
-//! `summary`.
+//! particular to an algorithm stand in its folder of `pqcha-software`. This folder uses `record`,
+//! `summary` and `checks`.
 //!
 //! | File | What it looks for |
 //! |---|---|
 //! | `parts` | The parts and coefficients that differ |
 //! | `mistakes` | A known mistake, or another revision |
-//! | `order`, `disorder` | Words, bytes or bits in another order |
+//! | `order`, `hash_order`, `disorder` | Words, bytes or bits in another order |
+//! | `coefficients`, `convention` | The coefficients of a lone block that differ; the convention that it follows |
 //! | `symptoms` | What an answer shows that no mistake reproduces |
 //! | `batch` | Why a call is wrong only within a batch |
 //! | `pattern` | What the failures of a series of checks have in common |
 
 mod batch;
+mod coefficients;
+mod convention;
 mod disorder;
+mod hash_order;
 mod inquiry;
 mod mistakes;
 mod order;
@@ -24,11 +28,14 @@ mod pattern;
 mod symptoms;
 
 use pqcha_runtime::{Error, Misconduct, Scheme};
+use pqcha_software::functions::Job;
 use pqcha_software::schemes::{algorithm, revisions};
 
 use crate::record::{Answer, Mismatch, Question, Record, Step};
 use crate::summary::{Blame, Failure};
 pub(crate) use batch::{BatchCalls, PlaceInBatch};
+pub(crate) use convention::ConventionSearch;
+pub(crate) use hash_order::find as find_hash_order;
 use inquiry::{Inquiry, Suspect};
 pub(crate) use pattern::{Trial, describe as describe_pattern};
 pub(crate) use symptoms::takes_input_for_valid;
@@ -42,6 +49,12 @@ pub(crate) fn diagnose(
     result: &Result<Answer, Error>,
     is_close: bool,
 ) {
+    if let (Question::Job(_, Job::Block(job)), Ok(answer)) = (&step.question, result) {
+        let output = answer.only_output();
+        return failure
+            .diagnosis
+            .extend(output.and_then(|output| coefficients::describe(job, output)));
+    }
     let &Question::Nist(scheme, ref request) = &step.question else { return };
     let answer = match result {
         Ok(answer) => answer,

@@ -67,6 +67,11 @@ pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
         Some(findings) if !findings.is_empty() => findings,
         _ => in_inputs_too(inquiry)?,
     };
+    sentence(inquiry.suspect_name(), &findings)
+}
+
+/// Puts `findings` into words. Each is a disorder, and the name of the stretch that has it.
+pub(super) fn sentence(suspect: &str, findings: &[(Disorder, String)]) -> Option<String> {
     let mut clauses = Vec::new();
     for alike in findings.chunk_by(|(first, _), (next, _)| first == next) {
         let (disorder, _) = alike[0];
@@ -74,7 +79,6 @@ pub(super) fn find(inquiry: &Inquiry<'_>, right: &Reply) -> Option<String> {
         clauses.push(format!("in {}, {}", names.join(" and "), disorder.describe()));
     }
     let (first, _) = findings.first()?;
-    let suspect = inquiry.suspect_name();
     Some(format!("{suspect} is right but for {} order: {}", first.kind(), clauses.join("; ")))
 }
 

@@ -27,7 +27,7 @@ impl CheckSet {
     /// Makes the checks that `kat` makes with `seed`, for three PEs that each have a count.
     pub fn new(scheme: Scheme, seed: u64, is_thorough: bool) -> Result<Self, FileError> {
         let scope = Scope { seed, is_thorough, batched: scheme.ops().into(), ..Scope::default() };
-        let choice = CheckChoice { scope, is_simulated: false, only: None };
+        let choice = CheckChoice { scope, convention: None, is_simulated: false, only: None };
         let build = || -> Result<Vec<_>, Problem> {
             let pending: Vec<_> =
                 checks::checks(Subject::Scheme(scheme), &choice)?.collect::<Result<_, _>>()?;

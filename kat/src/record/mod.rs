@@ -18,7 +18,7 @@ pub(crate) use chain::{Chain, next_length};
 pub(crate) use inputs::{inputs, inputs_mut, with_key};
 pub(crate) use question::{Answer, Question};
 pub(crate) use step::{Expected, Inexpressible, Mismatch, Step, View};
-pub(crate) use subject::FunctionId;
+pub(crate) use subject::{FunctionId, Stated};
 pub use subject::{Operation, Subject};
 
 use crate::problem::Problem;

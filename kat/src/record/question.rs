@@ -32,6 +32,11 @@ impl Answer {
         self.outputs.iter().find(|(output, _)| *output == name).map(|(_, value)| value)
     }
 
+    /// Returns the output of a function that has just one.
+    pub fn only_output(&self) -> Option<&Bytes> {
+        self.outputs.first().map(|(_, value)| value)
+    }
+
     fn of_hash(output: Vec<u8>) -> Self {
         Self { refusal: None, outputs: vec![("out", output.into())] }
     }

@@ -1,6 +1,7 @@
 //! One call with its expected answer, and the comparison of an answer with it.
 
 use pqcha_runtime::{Bytes, Error, Refusal, Request, Scheme};
+use pqcha_software::blocks::BlockJob;
 
 use super::question::{Answer, Question};
 use super::subject::FunctionId;
@@ -58,6 +59,8 @@ pub(crate) enum View {
     Digest { bytes: usize, hash: fn(&[u8]) -> Vec<u8> },
     /// The value must be this one, which follows from the inputs alone. So it checks only the file.
     Given(Bytes),
+    /// The output is the result of this call of a block, and the value is one of its right results.
+    Coefficients(Box<BlockJob>),
 }
 
 /// The first way in which an answer is not the expected one.
@@ -84,7 +87,7 @@ impl Expected {
         match &self.view {
             View::Whole | View::Modelled => Some(self.value.clone()),
             View::OtherMessage { ours, theirs } => Some(replace_end(&self.value, theirs, ours)),
-            View::Start | View::Digest { .. } | View::Given(_) => None,
+            View::Start | View::Digest { .. } | View::Given(_) | View::Coefficients(_) => None,
         }
     }
 
@@ -98,6 +101,7 @@ impl Expected {
             View::OtherMessage { ours, theirs } => replace_end(output, ours, theirs),
             View::Digest { bytes, hash } => hash(start(*bytes)).into(),
             View::Given(value) => value.clone(),
+            View::Coefficients(job) => job.normalised(output).into(),
         })
     }
 }

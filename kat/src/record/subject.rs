@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use pqcha_devices::Target;
-use pqcha_runtime::spec::{Function, PeSpec};
+use pqcha_runtime::spec::{Convention, Function, Limits, PeSpec};
 use pqcha_runtime::{Error, Executor, Op, Scheme};
 use pqcha_software::functions::StandardFunction;
 
@@ -13,7 +13,7 @@ use pqcha_software::functions::StandardFunction;
 pub enum Subject {
     /// A scheme, with its three NIST calls.
     Scheme(Scheme),
-    /// A hash function, a direction of AES-256-GCM, or ring arithmetic.
+    /// A hash function, a direction of AES-256-GCM, ring arithmetic, or a lone block.
     Function(StandardFunction),
 }
 
@@ -50,6 +50,30 @@ impl Subject {
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// What the PEs of a subject have stated of themselves, as far as generated inputs depend on it.
+#[derive(Clone, Default)]
+pub(crate) struct Stated {
+    /// The lengths that all of them take.
+    pub limits: Limits,
+    /// The convention, if the subject is a lone block.
+    pub convention: Option<Convention>,
+}
+
+impl Stated {
+    /// Gathers it from the PEs that `target` has for those of `functions` that are of `subject`.
+    pub fn of(target: &Target, subject: Subject, functions: &[FunctionId]) -> Self {
+        let mut stated = Self::default();
+        let Some(executor) = target.executor() else { return stated };
+        for function in functions.iter().filter(|function| function.subject() == subject) {
+            if let Ok((_, interface)) = function.find(executor) {
+                stated.limits = stated.limits.and(&interface.limits);
+                stated.convention.clone_from(&interface.convention);
+            }
+        }
+        stated
     }
 }
 

@@ -1,16 +1,22 @@
 //! Looks into the failures of a run. It runs a failed call again, has it diagnosed, and sums up what
-//! a series of checks has shown.
+//! a series of checks, or the search for a block's convention, has shown.
 
 use std::collections::BTreeMap;
 
 use pqcha_devices::Probe;
-use pqcha_runtime::Error;
+use pqcha_runtime::{Bytes, Error};
+use pqcha_software::algorithm::Scope;
+use pqcha_software::blocks::BlockJob;
+use pqcha_software::functions::{HashJob, Job, StandardFunction};
 
 use super::caller::{Caller, Response};
-use crate::diagnosis::{Trial, describe_pattern, diagnose, takes_input_for_valid};
+use crate::checks::functions::Series;
+use crate::diagnosis::{
+    ConventionSearch, Trial, describe_pattern, diagnose, find_hash_order, takes_input_for_valid,
+};
 use crate::limits;
 use crate::plan::Plan;
-use crate::record::{FunctionId, Record, Step};
+use crate::record::{Answer, FunctionId, Question, Record, Stated, Step};
 use crate::summary::{Blame, Failure, Outcome};
 
 const UNSTEADY: &str = "the call is right when it is repeated: \
@@ -27,11 +33,15 @@ struct History {
     is_blurred: bool,
     /// The checks of each series that have run, by the name of the series.
     series: BTreeMap<&'static str, Vec<Trial>>,
+    /// The search for its convention, once it has failed as a lone block.
+    convention: Option<ConventionSearch>,
 }
 
 pub(super) struct Examiner {
     /// The run is of one record. Suspicions and patterns rest on other checks, so none is voiced.
     is_of_one_record: bool,
+    /// The checks that a lone block must pass under another convention, for that to be named.
+    block_checks: Series,
     histories: BTreeMap<FunctionId, History>,
 }
 
@@ -46,7 +56,9 @@ pub(super) struct JudgedCall<'a> {
 
 impl Examiner {
     pub fn new(plan: &Plan) -> Self {
-        Self { is_of_one_record: plan.record.is_some(), histories: BTreeMap::new() }
+        let Scope { seed, is_thorough, .. } = plan.scope_of_checks();
+        let block_checks = Series::Checks { seed, is_thorough, is_simulated: false };
+        Self { is_of_one_record: plan.record.is_some(), block_checks, histories: BTreeMap::new() }
     }
 
     /// Takes note of `outcome`, and adds a diagnosis to it if it is among the first failures.
@@ -66,6 +78,17 @@ impl Examiner {
         let Outcome::Failed(failure) = outcome else { return };
         if failure.field == Failure::CYCLES {
             return;
+        }
+        let output = call.response.result.as_ref().ok().and_then(Answer::only_output);
+        // The search makes many calls, which have no place in the waveform of one record.
+        if let Question::Job(function, Job::Block(job)) = &call.step.question
+            && !self.is_of_one_record
+            && (output.is_some() || history.convention.is_some())
+        {
+            let ask = |job: &BlockJob| ask(caller, *function, Job::Block(job.clone()));
+            let search = || ConventionSearch::new(job, self.block_checks, &ask);
+            let title = call.record.title.as_deref().unwrap_or_default();
+            history.convention.get_or_insert_with(search).add_failure(title, job, output);
         }
         let suspicion = call.record.aim.suspicion.filter(|_| !self.is_of_one_record);
         let mut is_first_suspicion = true;
@@ -88,10 +111,21 @@ impl Examiner {
         let is_close = call.earlier_failures < limits::CLOSE_DIAGNOSES;
         diagnose(failure, call.record, call.step, &call.response.result, is_close);
         if failure.blame == Blame::Pe {
+            if let (Question::Job(function, Job::Hash(job)), Some(output)) =
+                (&call.step.question, output)
+            {
+                failure.diagnosis.extend(hash_order(caller, *function, job, output));
+            }
             let repeated = try_again(caller, call.step, call.earlier_failures == 0);
             let suspicion = suspicion.filter(|_| is_first_suspicion).map(str::to_owned);
             failure.diagnosis.extend(repeated.or(suspicion));
         }
+    }
+
+    /// Says for each lone block that has failed whether it only has another convention.
+    pub fn conventions(&self) -> Vec<String> {
+        let searches = self.histories.values().filter_map(|history| history.convention.as_ref());
+        searches.flat_map(ConventionSearch::notes).collect()
     }
 
     /// Says what the failures of each series of checks have in common.
@@ -112,6 +146,25 @@ impl Examiner {
         }
         notes
     }
+}
+
+/// Makes one more call of a function that has one output, and returns that output if the PE gives it.
+fn ask(caller: &Caller<'_>, function: StandardFunction, job: Job) -> Option<Bytes> {
+    let step = Step::new(Question::Job(function, job), []);
+    let response = caller.call_steps(&[&step], Probe::Plain).pop()?;
+    response.result.ok()?.only_output().cloned()
+}
+
+/// Says in which order the PE has the bytes of a hash, if that is why `job` has given `output`.
+fn hash_order(
+    caller: &Caller<'_>,
+    function: StandardFunction,
+    job: &HashJob,
+    output: &[u8],
+) -> Option<String> {
+    let id = FunctionId::Standard(function);
+    let Stated { limits, .. } = Stated::of(caller.target, id.subject(), &[id]);
+    find_hash_order(job, output, &limits, |job| ask(caller, function, Job::Hash(job.clone())))
 }
 
 fn is_right_alone(caller: &Caller<'_>, step: &Step) -> bool {

@@ -10,7 +10,7 @@ use pqcha_system::FileError;
 use super::Run;
 use super::runner::{Checked, Stream};
 use crate::checks::CheckChoice;
-use crate::record::{FunctionId, Kind, Subject};
+use crate::record::{FunctionId, Kind, Stated, Subject};
 use crate::{checks, limits, output};
 
 impl Run<'_> {
@@ -44,8 +44,10 @@ impl Run<'_> {
 
     fn run_checks(&mut self, subject: Subject, functions: &[FunctionId]) {
         let name = checks::CHECKS_NAME;
+        let Stated { limits, convention } = Stated::of(self.target, subject, functions);
         let choice = CheckChoice {
-            scope: self.scope_of_checks(functions),
+            scope: Scope { limits, ..self.scope_of_checks(functions) },
+            convention,
             is_simulated: self.summary.conditions.is_some(),
             only: self.plan.record.map(|(_, id)| id),
         };
@@ -94,7 +96,8 @@ impl Run<'_> {
             }
         };
         let name = checks::RANDOM_NAME;
-        let records = checks::random_cases(subject, seed, plan.random);
+        let stated = Stated::of(self.target, subject, functions);
+        let records = checks::random_cases(subject, stated, seed, plan.random);
         let stream = Stream { name, kind: Kind::Random, records, functions };
         if let Err(problem) = self.run_stream(stream, &mut save_if_failed) {
             self.summary.errors.push(problem.in_file(name));

@@ -2,7 +2,7 @@
 
 use pqcha_runtime::{Error, Refusal};
 
-use crate::record::{Answer, Mismatch, Record, Step};
+use crate::record::{Answer, Mismatch, Record, Step, View};
 use crate::summary::{Blame, Failure, Outcome};
 
 /// One step, with what a failure of it has to name.
@@ -58,6 +58,16 @@ impl Judge<'_> {
             }
             Mismatch::Value { expected, offset } => {
                 let label = expected.label;
+                if let View::Coefficients(job) = &expected.view
+                    && let Some(output) = answer.output(expected.output)
+                    && let Some(wrong) = job.wrong_coefficients(output).first()
+                {
+                    let message = format!(
+                        "`{label}` differs at coefficient {}: expected {}, got {}",
+                        wrong.position, wrong.expected, wrong.got
+                    );
+                    return self.failure(label, offset as i64, message, blame);
+                }
                 let got = byte_at(&expected.found_in(answer).unwrap_or_default(), offset);
                 let expected = byte_at(&expected.value, offset);
                 let message =

@@ -107,6 +107,7 @@ impl Run<'_> {
         if self.target.executor().is_some() {
             self.run_generated();
             self.summary.notes.extend(self.runner.examiner.patterns());
+            self.summary.notes.extend(self.runner.examiner.conventions());
             self.note_short_batches();
         } else if !plan.vectors_only || plan.random > 0 {
             self.note("the model is not checked against itself, so only the vectors ran");

@@ -5,7 +5,7 @@ use pqcha_runtime::{Op, Scheme};
 use pqcha_software::functions::StandardFunction;
 
 use crate::plan::Plan;
-use crate::record::{FunctionId, Subject};
+use crate::record::{FunctionId, Stated, Subject};
 use crate::summary::Summary;
 
 /// Lists the functions to run, and notes in `summary` what is left out.
@@ -49,11 +49,14 @@ pub(super) fn functions_to_run(
 
 /// Lists the subjects of `functions` that get built-in vectors when no file is named. Those of a
 /// function come from the model, which could only be held against itself.
-pub(super) fn built_in_subjects(target: &Target, functions: &[FunctionId]) -> Vec<Subject> {
+pub(super) fn built_in_subjects(
+    target: &Target,
+    functions: &[FunctionId],
+) -> Vec<(Subject, Stated)> {
     let mut subjects: Vec<_> = functions.iter().map(|function| function.subject()).collect();
     subjects.dedup();
     subjects.retain(|subject| subject.scheme().is_some() || target.executor().is_some());
-    subjects
+    subjects.into_iter().map(|subject| (subject, Stated::of(target, subject, functions))).collect()
 }
 
 /// Lists the NIST calls that `plan` asks for and `functions` lacks, of the schemes in `functions`.

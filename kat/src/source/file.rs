@@ -4,8 +4,11 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pqcha_runtime::Scheme;
+use pqcha_runtime::spec::Limits;
 use pqcha_software::functions::StandardFunction;
 
+use crate::checks::cases_within;
 use crate::checks::functions::{self, Series};
 use crate::formats::acvp::{self, FileKind, Outline, Tests};
 use crate::formats::cavp::{self, Recognised};
@@ -14,7 +17,10 @@ use crate::formats::{checks, text};
 use crate::generate::official;
 use crate::plan::{FileChoices, Plan};
 use crate::problem::Problem;
-use crate::record::{Records, Subject};
+use crate::record::{Records, Stated, Subject};
+
+/// How the name of a source begins whose inputs and answers are the model's.
+const SEEDED_CASES: &str = "seeded cases of";
 
 #[derive(Clone)]
 pub(crate) struct Source {
@@ -31,7 +37,9 @@ pub(crate) struct Source {
 #[derive(Clone)]
 enum Origin {
     /// The official set of a scheme, or the model's cases for a function.
-    BuiltIn(Subject),
+    BuiltIn(Subject, Stated),
+    /// The model's cases for PEs that sign only messages of certain lengths.
+    CasesWithin(Scheme, Limits),
     Text(Arc<Content>),
     Acvp(AcvpFile),
     /// A prompt, and the source that holds its results.
@@ -76,19 +84,35 @@ impl Source {
         })
     }
 
-    pub(super) fn built_in(subject: Subject) -> Self {
+    /// Lists the built-in sources of `subject`, for PEs that have `stated` this of themselves.
+    pub(super) fn built_in(subject: Subject, stated: &Stated, plan: &Plan) -> Vec<Self> {
+        let is_limited = stated.limits.message.is_limited();
         let what = match subject {
             Subject::Scheme(_) => "official",
-            Subject::Function(StandardFunction::Hash(_)) => "every length of",
-            Subject::Function(_) => "seeded cases of",
+            Subject::Function(StandardFunction::Hash(_)) if !is_limited => "every length of",
+            Subject::Function(_) => SEEDED_CASES,
         };
+        let mut sources =
+            vec![Self::generated(what, subject, Origin::BuiltIn(subject, stated.clone()))];
+        // Each official record has another length. Answers are written only to those records.
+        if let Subject::Scheme(scheme) = subject
+            && is_limited
+            && plan.answers.is_none()
+        {
+            let origin = Origin::CasesWithin(scheme, stated.limits.clone());
+            sources.push(Self::generated(SEEDED_CASES, subject, origin));
+        }
+        sources
+    }
+
+    fn generated(what: &str, subject: Subject, origin: Origin) -> Self {
         let path = PathBuf::from(format!("{subject}.rsp"));
         Self {
             name: format!("{what} {subject}"),
             relative: path.clone(),
             path,
             is_named: true,
-            origin: Origin::BuiltIn(subject),
+            origin,
         }
     }
 
@@ -104,10 +128,11 @@ impl Source {
     /// Begins to read its records.
     pub fn open(&self, plan: &Plan) -> Result<Records, Problem> {
         match &self.origin {
-            Origin::BuiltIn(Subject::Scheme(scheme)) => Ok(official::records(*scheme)?),
-            Origin::BuiltIn(Subject::Function(function)) => {
-                Ok(functions::records(*function, Series::Vectors))
+            Origin::BuiltIn(Subject::Scheme(scheme), _) => Ok(official::records(*scheme)?),
+            Origin::BuiltIn(Subject::Function(function), stated) => {
+                Ok(functions::records(*function, Series::Vectors, stated))
             }
+            Origin::CasesWithin(scheme, limits) => Ok(cases_within(*scheme, limits.clone())),
             Origin::Text(content) => {
                 let mut text = content.open()?;
                 if checks::resembles(text.fill_buf()?) {

@@ -18,7 +18,7 @@ use crate::formats::content::Content;
 use crate::formats::text;
 use crate::plan::Plan;
 use crate::problem::Problem;
-use crate::record::Subject;
+use crate::record::{Stated, Subject};
 pub(crate) use file::Source;
 
 /// In a folder, a file with one of these endings counts even if it cannot be read, so that damage
@@ -39,10 +39,12 @@ pub(crate) struct Sources {
 impl Sources {
     /// Finds the sources that the paths of `plan` stand for. Without paths, they are the built-in
     /// vectors of `subjects`.
-    pub fn gather(plan: &Plan, subjects: &[Subject]) -> Self {
+    pub fn gather(plan: &Plan, subjects: &[(Subject, Stated)]) -> Self {
         let mut all = Self::default();
         if plan.files.is_empty() {
-            all.sources.extend(subjects.iter().copied().map(Source::built_in));
+            for (subject, stated) in subjects {
+                all.sources.extend(Source::built_in(*subject, stated, plan));
+            }
         }
         for path in &plan.files {
             if path.is_dir() {

@@ -16,7 +16,7 @@ use pqcha_system::{FileError, Output, Planned, Protection};
 use crate::checks::{self, CHECKS_NAME, CheckChoice};
 use crate::plan::Plan;
 use crate::problem::Problem;
-use crate::record::{Records, Subject};
+use crate::record::{Records, Stated, Subject};
 use crate::source::Sources;
 use call::{CallTrace, hex_text};
 use files::{HEX, JSON, write_folder};
@@ -37,6 +37,8 @@ impl RecordTrace {
         let calls = plan.calls().into_iter();
         let mut subjects: Vec<_> = calls.map(|(scheme, _)| Subject::Scheme(scheme)).collect();
         subjects.dedup();
+        let subjects: Vec<_> =
+            subjects.into_iter().map(|subject| (subject, Stated::default())).collect();
         let Sources { sources, inputs, errors, .. } = Sources::gather(plan, &subjects);
         if let Some(error) = errors.into_iter().next() {
             return Err(error);
@@ -59,7 +61,7 @@ impl RecordTrace {
     pub fn of_check(plan: &Plan, scheme: Scheme, id: u64) -> Result<Self, FileError> {
         let in_checks = |problem: Problem| problem.in_file(CHECKS_NAME);
         let scope = Scope { batched: scheme.ops().into(), ..plan.scope_of_checks() };
-        let choice = CheckChoice { scope, is_simulated: true, only: Some(id) };
+        let choice = CheckChoice { scope, convention: None, is_simulated: true, only: Some(id) };
         let records = checks::checks(Subject::Scheme(scheme), &choice).map_err(in_checks)?;
         let trace = Self::find(CHECKS_NAME, records, plan, Some(id)).map_err(in_checks)?;
         trace.ok_or_else(|| in_checks(not_found(Some(id))))

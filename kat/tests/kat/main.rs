@@ -12,4 +12,5 @@ mod numbers;
 mod parsers;
 mod partial_cores;
 mod samples;
+mod stated;
 mod wrong_files;

@@ -4,6 +4,7 @@
 
 mod checks;
 mod diagnosis;
+mod ring;
 mod trace;
 mod units;
 
@@ -17,6 +18,7 @@ pub use checks::{
     flipped,
 };
 pub use diagnosis::{Evidence, Mistake, Symptom};
+pub(crate) use ring::{Residues, Ring};
 pub use trace::{Trace, Value};
 pub(crate) use units::HostAlone;
 pub use units::{Units, Work};

@@ -86,7 +86,7 @@ impl HashFunction {
     }
 
     /// Describes the arguments of a PE for it: `out`, `outlen`, `m` and `mlen`.
-    pub(super) fn interface(self) -> Function {
+    pub(crate) fn interface(self) -> Function {
         let (outlen, output_size) = match self.digest_bytes() {
             Some(bytes) => (Kind::Constant(bytes as u64), Size::fixed(bytes)),
             None => (Kind::Scalar, Size::of("outlen", 0)),

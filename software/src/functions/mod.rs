@@ -3,14 +3,13 @@
 
 mod gcm;
 mod hash;
-mod job;
 mod pre_hash;
 pub(crate) mod ring;
-mod standard;
 
 pub use gcm::GcmJob;
 pub use hash::{HashFunction, HashJob};
-pub use job::{Job, Outputs};
 pub use pre_hash::{PreHash, PreHasher};
 pub use ring::{Command, MatrixForm, Opcode, RingJob, RingWork};
-pub use standard::StandardFunction;
+
+pub use crate::job::{Job, Outputs};
+pub use crate::standard::StandardFunction;

@@ -182,7 +182,7 @@ impl RingJob {
 }
 
 /// Describes the arguments and return values of a ring PE's function `name`.
-pub(super) fn interface(name: &str) -> Function {
+pub(crate) fn interface(name: &str) -> Function {
     let slots = |count| Buffer::new(Size::times(RingJob::POLYNOMIAL_BYTES as u32, count, 0));
     let mut arguments = vec![
         ("out", Kind::Output(slots("outputs").secret())),

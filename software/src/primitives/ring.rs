@@ -11,6 +11,8 @@ pub(crate) struct Poly<const Q: u32, const ZETA: u32, const LAYERS: u32>(pub [u3
 
 impl<const Q: u32, const ZETA: u32, const LAYERS: u32> Poly<Q, ZETA, LAYERS> {
     pub const ZERO: Self = Self([0; 256]);
+    pub const ROOT: u32 = ZETA;
+    pub const LAYERS: u32 = LAYERS;
 
     /// The twiddle factors. Entry i is ZETA^BitRev(i), for i below 2^`LAYERS`.
     pub const ZETAS: [u32; 256] = {

@@ -26,7 +26,7 @@ pub(crate) fn reciprocal(f: &Poly) -> Option<Poly> {
 }
 
 /// Multiplies two polynomials in the NTT domain (FIPS 203, Algorithms 11 and 12).
-fn multiply(f: &Poly, g: &Poly) -> Poly {
+pub(crate) fn multiply(f: &Poly, g: &Poly) -> Poly {
     let mut h = Poly::ZERO;
     for i in 0..128 {
         // gamma is zeta^(2 BitRev7(i) + 1).

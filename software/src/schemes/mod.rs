@@ -2,7 +2,7 @@
 //!
 //! A folder holds all that is particular to its algorithm: the model, the checks beyond the vectors,
 //! the known mistakes and the baselines. It uses no other folder here, and the rest of pqcha reaches
-//! it only through [`Algorithm`].
+//! it only through [`Algorithm`], and through its ring if that has lone blocks.
 
 pub mod ml_dsa;
 mod ml_kem;
@@ -12,12 +12,16 @@ use std::sync::LazyLock;
 use pqcha_runtime::{Op, Scheme};
 
 use crate::Algorithm;
+use crate::algorithm::Ring;
 
 /// The models of one folder: one for each parameter set and revision, the newest revision first.
 type Models = Vec<Box<dyn Algorithm>>;
 
 /// The table of algorithms. A new one is a row here.
 const FOLDERS: [fn() -> Models; 2] = [ml_kem::models, ml_dsa::models];
+
+/// The rings whose NTTs and products can be tested as lone blocks.
+pub(crate) static RINGS: [&Ring; 2] = [&ml_kem::RING, &ml_dsa::RING];
 
 /// A random string of 768 bytes or more has some 243 different bytes. A text has about 100 at most.
 const LEAST_DIFFERENT_BYTES: usize = 200;

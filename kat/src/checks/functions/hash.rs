@@ -1,6 +1,7 @@
 //! Generated records for a hash function.
 
 use pqcha_devices::Probe;
+use pqcha_runtime::spec::Limits;
 use pqcha_software::Seeded;
 use pqcha_software::functions::{HashFunction, HashJob, Job, StandardFunction};
 
@@ -23,7 +24,8 @@ impl Lengths {
     }
 }
 
-pub(super) fn records(function: HashFunction, series: Series) -> Records {
+/// Makes the records of `series`. Each length becomes the nearest within `limits`.
+pub(super) fn records(function: HashFunction, series: Series, limits: Limits) -> Records {
     let rate = function.rate();
     let (label, all_lengths): (_, Box<dyn Iterator<Item = Lengths>>) = match series {
         // Every length up to a block and a word.
@@ -39,7 +41,9 @@ pub(super) fn records(function: HashFunction, series: Series) -> Records {
             ("random", Box::new((0..count).map(draw)))
         }
     };
-    Box::new(all_lengths.zip(0..).map(move |(lengths, id)| {
+    Box::new(all_lengths.zip(0..).map(move |(mut lengths, id)| {
+        lengths.message = limits.message.nearest(lengths.message);
+        lengths.output = limits.output.nearest(lengths.output);
         Ok(pending(StandardFunction::Hash(function), series, id, lengths.probe, move || {
             let mut random =
                 Seeded::new(series.seed(), &format!("{label} {} {id}", function.name()));

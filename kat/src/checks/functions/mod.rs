@@ -1,5 +1,6 @@
 //! Generated records for the functions that belong to no scheme. The model gives their answers.
 
+pub(crate) mod block;
 pub(crate) mod gcm;
 mod hash;
 mod ring;
@@ -10,9 +11,9 @@ use pqcha_software::Seeded;
 use pqcha_software::algorithm::Aim;
 use pqcha_software::functions::StandardFunction;
 
-use super::seed_label;
+use super::{MODELLED_FORMAT, seed_label};
 use crate::problem::Problem;
-use crate::record::{Pending, Record, Records, Step, Subject};
+use crate::record::{Pending, Record, Records, Stated, Step, Subject};
 
 /// How many cases stand for the vector file of a ring PE or of GCM: every kind of ring job twice.
 const VECTOR_COUNT: u64 = 2 * ring::KINDS_OF_JOB;
@@ -32,6 +33,7 @@ pub(crate) enum Series {
     Checks {
         seed: u64,
         is_simulated: bool,
+        is_thorough: bool,
     },
     Random {
         seed: u64,
@@ -47,10 +49,19 @@ impl Series {
         }
     }
 
+    /// Returns the word that gives its records other inputs than those of another series.
+    fn label(self) -> &'static str {
+        match self {
+            Self::Vectors => "vectors",
+            Self::Checks { .. } => "checks",
+            Self::Random { .. } => "random",
+        }
+    }
+
     /// Returns what the summary shows in place of a file's dialect.
     fn format(self) -> String {
         match self {
-            Self::Vectors => "the model's answers".into(),
+            Self::Vectors => MODELLED_FORMAT.into(),
             _ => seed_label(self.seed()),
         }
     }
@@ -72,9 +83,15 @@ impl Case {
 /// Makes the case with an id from a seeded stream. With `true`, it is one at an edge.
 type MakeCase = fn(StandardFunction, &mut Seeded, u64, bool) -> Result<Case, Problem>;
 
-pub(crate) fn records(function: StandardFunction, series: Series) -> Records {
+/// Makes the records of `series`, for a PE that has `stated` this of itself.
+pub(crate) fn records(function: StandardFunction, series: Series, stated: &Stated) -> Records {
     match function {
-        StandardFunction::Hash(function) => hash::records(function, series),
+        StandardFunction::Hash(function) => hash::records(function, series, stated.limits.clone()),
+        StandardFunction::Block(block) => {
+            let convention =
+                stated.convention.clone().unwrap_or_else(|| block.default_convention());
+            block::records(block, convention, series)
+        }
         StandardFunction::Ring | StandardFunction::RingWords => {
             numbered_cases(function, series, ring::case)
         }
@@ -96,10 +113,11 @@ fn wrong_tags(series: Series) -> impl Iterator<Item = Result<Pending, Problem>> 
 
 /// Makes the records of a function whose cases each follow from their id.
 fn numbered_cases(function: StandardFunction, series: Series, make_case: MakeCase) -> Records {
-    let (label, count) = match series {
-        Series::Vectors => ("vectors", VECTOR_COUNT),
-        Series::Checks { .. } => ("checks", CHECK_COUNT),
-        Series::Random { count, .. } => ("random", count),
+    let label = series.label();
+    let count = match series {
+        Series::Vectors => VECTOR_COUNT,
+        Series::Checks { .. } => CHECK_COUNT,
+        Series::Random { count, .. } => count,
     };
     let is_edge = matches!(series, Series::Checks { .. });
     let is_simulated = matches!(series, Series::Checks { is_simulated: true, .. });

@@ -13,6 +13,7 @@ mod check;
 mod comparison;
 pub(crate) mod numbered;
 
+use pqcha_runtime::spec::Limits;
 use pqcha_runtime::{Bytes, Error, Op, Refusal, Request, Scheme};
 
 use crate::Seeded;
@@ -40,6 +41,8 @@ pub struct Scope {
     pub is_one_pe: bool,
     /// The operations whose PE has no way to refuse an input, and so is given none that it must refuse.
     pub unable_to_refuse: Vec<Op>,
+    /// The lengths of messages and contexts that the PEs take.
+    pub limits: Limits,
 }
 
 /// The checks of one scheme, and the seeded stream from which their inputs are drawn.
@@ -74,6 +77,26 @@ impl Checks {
     /// Draws `length` bytes.
     pub fn bytes(&mut self, length: usize) -> Bytes {
         self.random.bytes(length).into()
+    }
+
+    /// Draws a message of `length` bytes, or of the nearest length that the PEs take.
+    pub fn message(&mut self, length: usize) -> Bytes {
+        self.bytes(self.scope.limits.message.nearest(length))
+    }
+
+    /// Draws a context of `length` bytes, or of the nearest length that the PEs take.
+    pub fn context(&mut self, length: usize) -> Bytes {
+        self.bytes(self.scope.limits.context.nearest(length))
+    }
+
+    /// Repeats or cuts `text` to the nearest length of a message that the PEs take.
+    pub fn fitted_message(&self, text: &[u8]) -> Bytes {
+        repeated(text, self.scope.limits.message.nearest(text.len()))
+    }
+
+    /// Repeats or cuts `text` to the nearest length of a context that the PEs take.
+    pub fn fitted_context(&self, text: &[u8]) -> Bytes {
+        repeated(text, self.scope.limits.context.nearest(text.len()))
     }
 
     /// Adds `check`.
@@ -145,4 +168,8 @@ impl Checks {
         let second = CheckCall::accepted(keygen(self.bytes(length)));
         self.add(Check::sequence("two seeds on one instance", [first, second]));
     }
+}
+
+fn repeated(text: &[u8], length: usize) -> Bytes {
+    text.iter().copied().cycle().take(length).collect::<Vec<_>>().into()
 }

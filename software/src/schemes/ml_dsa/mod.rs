@@ -5,6 +5,7 @@
 //! | `sets`, `params` | The table of parameter sets; the lengths that follow from a set and a revision |
 //! | `poly`, `encode`, `sample` | The standard's auxiliary functions |
 //! | `message`, `keys`, `sign`, `verify` | Its three algorithms |
+//! | `ring` | The ring, for the tests of lone blocks |
 //! | `forge`, `checks` | Signatures with one flaw; the checks beyond the vectors |
 //! | `framings`, `mistakes` | Wrong ways to frame a message; other mistakes, and what a wrong answer shows |
 
@@ -17,6 +18,7 @@ mod message;
 mod mistakes;
 mod params;
 mod poly;
+mod ring;
 mod sample;
 mod sets;
 mod sign;
@@ -32,6 +34,7 @@ use crate::baselines::Baseline;
 pub use forge::Forgery;
 use message::{Message, prefix};
 use params::Params;
+pub(super) use ring::RING;
 use sets::{Edition, Published, SETS, Set};
 
 /// One parameter set in one revision.

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `variant`, `sets` | The revisions and their known slips; the table of parameter sets |
 //! | `hashes`, `poly`, `pke`, `kem` | The model, by the layers of the standard |
+//! | `ring` | The ring, for the tests of lone blocks |
 //! | `checks` | The checks beyond the vectors |
 //! | `mistakes` | Known mistakes, and what a wrong answer shows |
 
@@ -13,6 +14,7 @@ mod kem;
 mod mistakes;
 mod pke;
 mod poly;
+mod ring;
 mod sets;
 mod variant;
 
@@ -26,6 +28,7 @@ use crate::baselines::Baseline;
 use crate::primitives::bits;
 use crate::primitives::ring_3329::Q;
 use kem::Kem;
+pub(super) use ring::RING;
 use sets::{Published, SETS, Set};
 use variant::{Edition, Slip, Variant};
 

@@ -2,8 +2,12 @@
 
 use pqcha_runtime::spec::{Argument, Function, Kind};
 use pqcha_runtime::{Op, Scheme, builtin_pes};
+use pqcha_software::functions::StandardFunction;
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
+
+use super::block::read_block;
+use crate::cores::manifest::keys::FunctionTable;
 
 /// The arguments that a core need not have. A record that needs one of them is then skipped.
 pub(crate) const OPTIONAL_ARGUMENTS: [&str; 2] = ["mode", "rnd"];
@@ -34,6 +38,18 @@ pub(crate) fn nist_call(
     }
     let names: Vec<_> = calls.iter().map(|call| call.name.as_str()).collect();
     Err(text.error(op.span(), format!("{scheme} has {}, and no `{op}`", names.join(", "))))
+}
+
+/// Describes the function of the table `[function.<name>]`, if pqcha knows it.
+pub(crate) fn standard_function(
+    text: &Settings,
+    name: &Spanned<String>,
+    table: &FunctionTable,
+) -> Result<Option<Function>, FileError> {
+    match StandardFunction::named(name.get_ref()) {
+        Some(StandardFunction::Block(block)) => read_block(text, name, block, table).map(Some),
+        other => Ok(other.map(StandardFunction::interface)),
+    }
 }
 
 /// Finds the argument of the function `known` that a user calls `name`.

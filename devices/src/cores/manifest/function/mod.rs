@@ -6,6 +6,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `block` | The keys that state the convention of a lone block |
 //! | `known` | Finding a known function, and its arguments by their names |
 //! | `entry` | One line of a table, as it is written |
 //! | `size` | The size of a buffer, such as `"4 * n + 16"` |
@@ -14,6 +15,7 @@
 //! | `registers` | What all functions together say of each register |
 
 mod argument;
+mod block;
 mod entry;
 mod known;
 mod registers;
@@ -25,11 +27,11 @@ use std::ops::Range;
 
 pub(super) use argument::parse_byte_order;
 use argument::{STATUSES, read_argument};
+pub(super) use block::BLOCK_KEYS;
 use entry::Entry;
 pub(crate) use known::known_argument;
-pub(super) use known::{OPTIONAL_ARGUMENTS, nist_call};
+pub(super) use known::{OPTIONAL_ARGUMENTS, nist_call, standard_function};
 use pqcha_runtime::spec::{ByteOrder, Function, Kind};
-use pqcha_software::functions::StandardFunction;
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 use registers::RegisterUses;
@@ -39,7 +41,7 @@ pub(super) use size::parse_size;
 use super::control::parse_offset;
 use super::keys::{FunctionTable, Keys};
 
-/// The one key of a function's table that is no register.
+/// The key of a function's table that is no register, beside those of a block.
 const RETURNS: &str = "returns";
 
 /// Returns what `pqcha core run` and messages call a function: `shake128`, or `ml-kem-768.encaps`.
@@ -84,7 +86,7 @@ pub(super) fn read_functions(
         }
     }
     for (name, table) in &keys.function {
-        let standard = StandardFunction::named(name.get_ref()).map(StandardFunction::interface);
+        let standard = standard_function(text, name, table)?;
         reader.add_function(name, standard.as_ref(), table)?;
     }
 
@@ -133,6 +135,9 @@ impl FunctionReader<'_> {
 
         let mut lines = Vec::new();
         for (key, value) in table {
+            if function.convention.is_some() && BLOCK_KEYS.contains(&key.get_ref().as_str()) {
+                continue;
+            }
             let error = |cause: String| self.text.error(key.span(), cause);
             if key.get_ref() != RETURNS {
                 let offset = parse_offset(key.get_ref()).map_err(error)?;
@@ -207,7 +212,7 @@ impl FunctionReader<'_> {
     }
 }
 
-/// Starts the function `name`. A known one gets its usual spelling, its scheme and, if the core
+/// Starts the function `name`. A known one gets its usual spelling, scheme and convention and, if the core
 /// `can_return` a value, the usual meanings of that value. Otherwise any return value is right.
 fn without_arguments(name: &str, known: Option<&Function>, can_return: bool) -> Function {
     let mut function = Function::new(name, []);
@@ -215,6 +220,7 @@ fn without_arguments(name: &str, known: Option<&Function>, can_return: bool) -> 
     if let Some(known) = known {
         function.name = known.name.clone();
         function.scheme = known.scheme;
+        function.convention.clone_from(&known.convention);
         if can_return {
             function.returns = known.returns.clone();
         }

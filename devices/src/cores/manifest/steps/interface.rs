@@ -5,6 +5,7 @@ use pqcha_runtime::spec::{Function, Kind, Meaning, register};
 use pqcha_runtime::{Op, Refusal};
 
 use super::expression::{Expression, Operator};
+use super::limits::limits_of;
 use super::names::{BYTES_BEFORE_CONTEXT, Names};
 use super::step::{Action, Program, Step};
 use crate::cores::manifest::function::OPTIONAL_ARGUMENTS;
@@ -55,6 +56,9 @@ pub(super) fn complete(
         (false, _) => {}
     }
 
+    if let Some((condition, _)) = &only_if {
+        function.limits = limits_of(condition, &function);
+    }
     let mut requirements = usual_requirements(names);
     requirements.extend(only_if.map(|(condition, text)| (condition, format!("only if `{text}`"))));
     for (index, (condition, when)) in requirements.into_iter().enumerate() {

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `read` | From the manifest's tables to a [`Script`] and its functions |
 //! | `interface` | The arguments of a function with steps, and what the host adds to its steps |
+//! | `limits` | The lengths that `only_if` admits |
 //! | `outputs` | Whether the steps give every output |
 //! | `written` | From one step as it is written to a [`Step`] |
 //! | `syntax`, `names` | Reading an expression; what the names in it stand for |
@@ -16,6 +17,7 @@
 mod channel;
 mod expression;
 mod interface;
+mod limits;
 mod names;
 mod outputs;
 mod read;

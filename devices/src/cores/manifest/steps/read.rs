@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pqcha_runtime::spec::{Buffer, ByteOrder, Function, Kind, register};
-use pqcha_software::functions::StandardFunction;
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 use serde::Deserialize;
@@ -16,7 +15,9 @@ use super::names::Names;
 use super::outputs::{check_outputs, targets};
 use super::step::{Action, Item, Program, Script, Step};
 use super::written::{StepReader, kind_of, number};
-use crate::cores::manifest::function::{Functions, nist_call, parse_size, title};
+use crate::cores::manifest::function::{
+    BLOCK_KEYS, Functions, nist_call, parse_size, standard_function, title,
+};
 use crate::cores::manifest::keys::{FunctionTable, Keys, SCHEMA, StepList, Table};
 
 /// The key of `[scheme.NAME]` that lists the parameter sets which share its steps.
@@ -81,8 +82,12 @@ pub(in crate::cores::manifest) fn read_script(
     }
     for (name, table) in &keys.function {
         let written = &tables.function[name];
-        let standard = StandardFunction::named(name.get_ref()).map(StandardFunction::interface);
-        let further_keys: &[&str] = if standard.is_some() { &[] } else { &OWN_FUNCTION_KEYS };
+        let standard = standard_function(text, name, table)?;
+        let further_keys: &[&str] = match &standard {
+            Some(function) if function.convention.is_some() => &BLOCK_KEYS,
+            Some(_) => &[],
+            None => &OWN_FUNCTION_KEYS,
+        };
         check_keys(text, table, &[&FUNCTION_KEYS, further_keys].concat())?;
         let is_known = standard.is_some();
         let function = standard.map_or_else(|| own_function(text, name, written), Ok)?;

@@ -9,7 +9,7 @@ use crate::algorithm::{CheckCall, Checks, flipped};
 impl Signer<'_> {
     /// Adds damaged copies of a valid signed message.
     pub(super) fn add_alterations(&self, checks: &mut Checks) -> Result<(), Error> {
-        let sm = &self.model.output(&self.sign(checks.bytes(40)), "sm")?;
+        let sm = &self.model.output(&self.sign(checks.message(40)), "sm")?;
         let signature_bytes = self.params.signature_bytes();
         let z_start = 8 * self.params.c_tilde_bytes;
         let z_end = 8 * self.params.hints_start();
@@ -18,6 +18,8 @@ impl Signer<'_> {
         for _ in 0..4 {
             bits.push(checks.random.below(8 * signature_bytes));
         }
+        // A PE may take only empty messages.
+        bits.retain(|&bit| bit < 8 * sm.len());
         for bit in bits {
             let title = format!("a signed message altered in bit {} of byte {}", bit % 8, bit / 8);
             checks.refuse(title, self.verify(flipped(sm, bit)), Refusal::Signature);
@@ -54,11 +56,12 @@ impl Signer<'_> {
         forgeries.push(Forgery::Challenge(0));
         forgeries.push(Forgery::Challenge(challenge_bits - 1));
 
+        let message = checks.fitted_message(b"forged");
         for forgery in forgeries {
             let title = title_of(forgery);
             let seed = checks.bytes(SEED_BYTES);
             let framing = self.framing.clone();
-            let Some(verify) = self.params.forged_verification(&seed, b"forged", framing, forgery)
+            let Some(verify) = self.params.forged_verification(&seed, &message, framing, forgery)
             else {
                 let cause = format!("the model found no input for the check `{title}`");
                 return Err(Error::Unsupported(format!("{cause}; try another --seed")));

@@ -36,7 +36,7 @@ impl BatchMaker for Maker<'_> {
         flaw: Option<Flaw>,
     ) -> Result<CheckCall, Error> {
         let signer = &self.signers[key % KEY_PAIRS];
-        let sign = signer.sign(checks.bytes(MESSAGE_BYTES));
+        let sign = signer.sign(checks.message(MESSAGE_BYTES));
         if op == Op::Sign {
             return Ok(CheckCall::accepted(sign));
         }

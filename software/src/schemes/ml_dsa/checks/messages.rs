@@ -19,13 +19,16 @@ impl Signer<'_> {
         }
         lengths.push(4099);
         for length in lengths {
-            let sign = self.sign(checks.bytes(length));
-            self.add_both(checks, &format!("a message of {length} bytes"), sign)?;
+            let message = checks.message(length);
+            let title = format!("a message of {} bytes", message.len());
+            self.add_both(checks, &title, self.sign(message))?;
         }
-        let longer = CheckCall::accepted(self.sign(checks.bytes(50)));
-        let shorter = CheckCall::accepted(self.sign(checks.bytes(3)));
-        let title = "a message and then a shorter one on one instance";
-        checks.add(Check::sequence(title, [longer, shorter]));
+        let first = checks.message(50);
+        let second = checks.message(3);
+        let other = if second.len() < first.len() { "a shorter one" } else { "another" };
+        let title = format!("a message and then {other} on one instance");
+        let signings = [first, second].map(|message| CheckCall::accepted(self.sign(message)));
+        checks.add(Check::sequence(title, signings));
         Ok(())
     }
 
@@ -33,10 +36,12 @@ impl Signer<'_> {
     pub(super) fn add_interfaces(&self, checks: &mut Checks) -> Result<(), Error> {
         // With a context of 70 bytes, the prefix ends where the first block does.
         for (context_bytes, length) in [(0, 33), (1, 33), (70, 33), (255, 33), (255, 0)] {
-            let framing = Framing::pure(&checks.bytes(context_bytes))?;
-            let message = checks.bytes(length);
+            let context = checks.context(context_bytes);
+            let framing = Framing::pure(&context)?;
+            let message = checks.message(length);
             let rnd = checks.bytes(SEED_BYTES);
-            let title = format!("a context of {context_bytes} bytes and a message of {length}");
+            let title =
+                format!("a context of {} bytes and a message of {}", context.len(), message.len());
             self.add_both(checks, &title, self.sign_as(message, framing, Some(rnd)))?;
         }
 
@@ -51,17 +56,22 @@ impl Signer<'_> {
         let mu = checks.bytes(Framing::MU_BYTES);
         self.add_both(checks, "an external mu", self.sign_as(mu, Framing::Mu, None))?;
 
-        let message = checks.bytes(20);
+        let message = checks.message(20);
         let rnd = checks.bytes(SEED_BYTES);
-        let framing = Framing::pure(b"context")?;
+        let context = checks.fitted_context(b"context");
+        let framing = Framing::pure(&context)?;
         let sign = |rnd| self.sign_as(message.clone(), framing.clone(), rnd);
         let signings = [sign(Some(flipped(&rnd, 255))), sign(Some(rnd)), sign(None)];
         let title = "one message hedged twice and then deterministic";
         checks.add(Check::sequence(title, signings.map(CheckCall::accepted)));
 
         let sm = self.model.output(&sign(None), "sm")?;
+        let other_context = match context.len().checked_sub(1) {
+            Some(last_byte) => flipped(&context, 8 * last_byte),
+            None => Bytes::zeroed(1),
+        };
         let others =
-            [("another context", Framing::pure(b"contexu")?), ("no prefix", Framing::raw())];
+            [("another context", Framing::pure(&other_context)?), ("no prefix", Framing::raw())];
         for (what, other) in others {
             let verify = self.verify(sm.clone()).with_framing(other);
             checks.refuse(format!("a signature verified with {what}"), verify, Refusal::Signature);

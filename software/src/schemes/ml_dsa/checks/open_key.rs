@@ -19,6 +19,7 @@ use super::SEED_BYTES;
 use crate::algorithm::Checks;
 use crate::primitives::keccak::shake256;
 
+/// The message of nearly all its signatures, if the PE takes that length.
 const MESSAGE: &[u8] = b"a key without t1";
 
 pub(super) struct OpenKey<'a> {
@@ -27,7 +28,8 @@ pub(super) struct OpenKey<'a> {
     framing: Framing,
     /// The hash of the key.
     tr: Vec<u8>,
-    /// The hash of the key and [`MESSAGE`].
+    message: Bytes,
+    /// The hash of the key and the message.
     mu: Vec<u8>,
     a_hat: Vec<Poly>,
     /// The matrix outside the NTT domain, row by row.
@@ -48,7 +50,8 @@ impl<'a> OpenKey<'a> {
         let rho = checks.bytes(SEED_BYTES);
         let pk = Bytes::concat(&[&rho, &vec![0; 32 * T1_BITS * params.k]]);
         let tr = shake256(&[&pk]).bytes(params.tr_bytes);
-        let mu = params.mu(&tr, Message { prefix: prefix(&framing)?, body: MESSAGE });
+        let message = checks.fitted_message(MESSAGE);
+        let mu = params.mu(&tr, Message { prefix: prefix(&framing)?, body: &message });
         let a_hat = sample::expand_a(params, &rho);
         let a = each(&a_hat, Poly::inverse_ntt);
 
@@ -56,7 +59,7 @@ impl<'a> OpenKey<'a> {
         let mut draw = |_| checks.random.below(2 * greatest as usize + 1) as i32 - greatest;
         let z = (0..params.l).map(|_| Poly::from_signed(from_fn(&mut draw))).collect();
         let usual = Response::new(&a_hat, z);
-        Ok(Self { params, pk, framing, tr, mu, a_hat, a, usual })
+        Ok(Self { params, pk, framing, tr, message, mu, a_hat, a, usual })
     }
 
     /// Returns the response that has `value` in every coefficient of z.
@@ -91,7 +94,7 @@ impl<'a> OpenKey<'a> {
         let position = checks.random.below(256 * self.params.l);
         let value = checks.random.below(self.params.z_bound() as usize) as i32;
         let response = self.response_with(&[position], value);
-        let body = &checks.bytes(MESSAGE.len());
+        let body = &checks.bytes(self.message.len());
         let mu = self.params.mu(&self.tr, Message { prefix: prefix(&self.framing)?, body });
         let hint = vec![Poly::ZERO; self.params.k];
         let signature = self.signature(&mu, &response, &hint, &pack_hint(self.params, &hint));
@@ -116,7 +119,7 @@ impl<'a> OpenKey<'a> {
         hint: &[Poly],
         packed_hint: &[u8],
     ) -> Request {
-        self.verification(&self.signature(&self.mu, response, hint, packed_hint), MESSAGE)
+        self.verification(&self.signature(&self.mu, response, hint, packed_hint), &self.message)
     }
 
     fn signature(

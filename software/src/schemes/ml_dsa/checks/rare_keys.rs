@@ -42,7 +42,7 @@ impl Signer<'_> {
             checks.accept(&title, Request::Keygen { seed: seed.clone() });
             if path == Path::Matrix {
                 let signer = self.with_seed(seed)?;
-                let sign = signer.sign(checks.bytes(33));
+                let sign = signer.sign(checks.message(33));
                 signer.add_both(checks, &title, sign)?;
             }
         }

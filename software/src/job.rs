@@ -3,14 +3,13 @@
 use pqcha_runtime::spec::Function;
 use pqcha_runtime::{Bytes, Call, Refusal};
 
-use super::gcm::GcmJob;
-use super::hash::HashJob;
-use super::ring::RingJob;
+use crate::blocks::BlockJob;
+use crate::functions::{GcmJob, HashJob, RingJob};
 
 /// The outputs of a call, under the names of the PE's arguments.
 pub type Outputs = Vec<(&'static str, Bytes)>;
 
-/// A call of a [`StandardFunction`](super::StandardFunction), with all its inputs.
+/// A call of a [`StandardFunction`](crate::standard::StandardFunction), with all its inputs.
 #[derive(Clone)]
 pub enum Job {
     /// A call of a function of FIPS 202.
@@ -19,6 +18,8 @@ pub enum Job {
     Gcm(GcmJob),
     /// A job for a ring PE.
     Ring(RingJob),
+    /// A call of a lone block.
+    Block(BlockJob),
 }
 
 impl Job {
@@ -28,6 +29,7 @@ impl Job {
             Self::Hash(job) => job.call(interface),
             Self::Gcm(job) => job.call(),
             Self::Ring(job) => job.call(),
+            Self::Block(job) => job.call(),
         }
     }
 
@@ -37,6 +39,7 @@ impl Job {
             Self::Hash(_) | Self::Ring(_) => &["out"],
             Self::Gcm(GcmJob { tag: None, .. }) => &["ct", "tag"],
             Self::Gcm(_) => &["pt"],
+            Self::Block(job) => job.output_names(),
         }
     }
 
@@ -45,6 +48,7 @@ impl Job {
         let values = match self {
             Self::Hash(job) => vec![job.modelled()],
             Self::Ring(job) => vec![job.modelled()],
+            Self::Block(job) => vec![job.modelled()],
             Self::Gcm(job @ GcmJob { tag: None, .. }) => {
                 let (ciphertext, tag) = job.sealed();
                 vec![ciphertext, tag]

@@ -1,6 +1,14 @@
 //! Describes a PE's interface as data. The [`Executor`](crate::Executor) needs nothing else to call the PE.
+//!
+//! `convention` and `limits` hold what only the tests of a function need to know of it.
+
+mod convention;
+mod limits;
 
 use std::num::{NonZeroU8, NonZeroU16, NonZeroUsize};
+
+pub use convention::{Convention, Layout, Order};
+pub use limits::{Lengths, Limits};
 
 use crate::{Refusal, Scheme};
 
@@ -64,6 +72,10 @@ pub struct Function {
     /// The greatest [count](Kind::Count) that the PE takes. A longer batch is cut into several starts.
     /// By default there is no limit.
     pub most_calls: NonZeroUsize,
+    /// The lengths that the PE takes. It answers any other with [`Meaning::Unsupported`].
+    pub limits: Limits,
+    /// The convention of the function, if it is a lone block such as an NTT.
+    pub convention: Option<Convention>,
 }
 
 impl Function {
@@ -76,6 +88,8 @@ impl Function {
             returns: vec![(0, Meaning::Done)],
             alignment: DEFAULT_ALIGNMENT,
             most_calls: NonZeroUsize::MAX,
+            limits: Limits::default(),
+            convention: None,
         };
         for (index, (name, kind)) in arguments.into_iter().enumerate() {
             function = function.with(name, register(index), kind);

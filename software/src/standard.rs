@@ -3,8 +3,8 @@
 use pqcha_runtime::spec::Function;
 use pqcha_runtime::{builtin_pes, fold_name};
 
-use super::hash::HashFunction;
-use super::ring;
+use crate::blocks::Block;
+use crate::functions::{HashFunction, ring};
 
 /// A function beyond the NIST calls whose arguments pqcha knows, and for which it has tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,13 +19,16 @@ pub enum StandardFunction {
     Seal,
     /// Authenticated decryption with AES-256-GCM.
     Open,
+    /// An NTT, an inverse NTT or a product of polynomials.
+    Block(Block),
 }
 
 impl StandardFunction {
     /// Lists them all.
     pub fn all() -> impl Iterator<Item = Self> {
         let hashes = HashFunction::ALL.into_iter().map(Self::Hash);
-        hashes.chain([Self::Ring, Self::RingWords, Self::Seal, Self::Open])
+        let blocks = Block::all().map(Self::Block);
+        hashes.chain([Self::Ring, Self::RingWords, Self::Seal, Self::Open]).chain(blocks)
     }
 
     /// Finds the function called `name`, in any case, with or without `-` and `_`.
@@ -41,6 +44,7 @@ impl StandardFunction {
             Self::RingWords => "ring-words",
             Self::Seal => "aes-256-gcm-seal",
             Self::Open => "aes-256-gcm-open",
+            Self::Block(block) => block.name(),
         }
     }
 
@@ -48,7 +52,7 @@ impl StandardFunction {
     pub fn operation(self) -> &'static str {
         match self {
             Self::Hash(_) => "hash",
-            Self::Ring | Self::RingWords => "run",
+            Self::Ring | Self::RingWords | Self::Block(_) => "run",
             Self::Seal => "seal",
             Self::Open => "open",
         }
@@ -68,6 +72,7 @@ impl StandardFunction {
             Self::Seal | Self::Open => {
                 self.built_in_kernel().expect("the runtime describes both GCM PEs").clone()
             }
+            Self::Block(block) => block.interface(block.default_convention()),
         }
     }
 }
