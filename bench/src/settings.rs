@@ -7,6 +7,7 @@ use pqcha_results::Board;
 use pqcha_results::bench::Method;
 use pqcha_results::link::Link;
 use pqcha_runtime::{Calling, Cancel, Op, Scheme};
+use pqcha_software::functions::StandardFunction;
 
 use crate::error::BenchError;
 use crate::link;
@@ -35,6 +36,9 @@ pub struct Settings {
     pub schemes: Vec<Scheme>,
     /// The operations to time. With none, all are timed.
     pub ops: Vec<Op>,
+    /// The hashes and lone blocks to time. If no scheme, operation or function is named, all those of a
+    /// user's core are timed. If only functions are named, no NIST call is.
+    pub functions: Vec<StandardFunction>,
     /// The ways to call, each of which gets a result of its own. A way that has no number of
     /// instances uses one.
     pub ways: Vec<Calling>,
@@ -56,6 +60,7 @@ impl Default for Settings {
         Self {
             schemes: Vec::new(),
             ops: Vec::new(),
+            functions: Vec::new(),
             ways: vec![Calling::default()],
             method: Method::default(),
             link: link::built_in(Board::DEFAULT),
@@ -79,6 +84,16 @@ impl Settings {
             return Err(BenchError::Usage(cause.into()));
         }
         Ok(calls)
+    }
+
+    /// Tells whether no scheme, operation or function is asked for by name.
+    pub(crate) fn names_nothing(&self) -> bool {
+        !self.names_nist_calls() && self.functions.is_empty()
+    }
+
+    /// Tells whether a scheme or an operation is asked for by name.
+    pub(crate) fn names_nist_calls(&self) -> bool {
+        !self.schemes.is_empty() || !self.ops.is_empty()
     }
 
     fn check(&self) -> Result<(), String> {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{BenchError, check_cancel};
 use crate::settings::Settings;
-use crate::workload::{Keys, Workload};
+use crate::workload::{Keys, MESSAGE_BYTES, Workload};
 
 /// The deadline for one worker. It is there to end a worker that hangs, so it is far above the
 /// longest job, which makes and checks the largest number of calls for every scheme.
@@ -27,11 +27,24 @@ pub(crate) struct WorkloadSpec {
     seed: u64,
     count: usize,
     keys: Keys,
+    message_bytes: usize,
 }
 
 impl WorkloadSpec {
     pub fn new(scheme: Scheme, op: Op, seed: u64, count: usize, keys: Keys) -> Self {
-        Self { scheme: scheme.to_string(), op: op.to_string(), seed, count, keys }
+        Self {
+            scheme: scheme.to_string(),
+            op: op.to_string(),
+            seed,
+            count,
+            keys,
+            message_bytes: MESSAGE_BYTES,
+        }
+    }
+
+    /// Returns the same workload, with messages of `message_bytes`.
+    pub fn with_messages(self, message_bytes: usize) -> Self {
+        Self { message_bytes, ..self }
     }
 
     /// Returns the same workload, with at least `count` requests.
@@ -48,7 +61,8 @@ impl WorkloadSpec {
     }
 
     pub fn build(&self) -> Result<Workload, BenchError> {
-        Workload::new(self.scheme()?, self.op()?, self.seed, self.count, self.keys)
+        let Self { seed, count, keys, message_bytes, .. } = *self;
+        Workload::with_messages(self.scheme()?, self.op()?, seed, count, keys, message_bytes)
     }
 }
 
@@ -146,22 +160,22 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// Makes `calls` cold calls, as the paper does: each is the first of a new process, and has an input
+/// Makes as many cold calls as `workload` has, as the paper does: each is the first of a new process, and has an input
 /// of its own. `job_for` makes the job for one such input.
 pub(crate) fn cold_calls<T: DeserializeOwned>(
     settings: &Settings,
-    scheme: Scheme,
-    op: Op,
-    calls: usize,
+    workload: &WorkloadSpec,
     job_for: impl Fn(WorkloadSpec) -> Job,
 ) -> Result<Vec<T>, BenchError> {
     let Some(worker) = Worker::of(settings) else {
         return Err(BenchError::Usage("cold calls need a worker command".into()));
     };
+    let scheme = workload.scheme()?;
+    let op = workload.op()?;
     let mut results = Vec::new();
-    for input in 0..calls {
-        let seed = settings.method.seed.wrapping_add(input as u64);
-        let job = job_for(WorkloadSpec::new(scheme, op, seed, 1, Keys::Same));
+    for input in 0..workload.count {
+        let seed = workload.seed.wrapping_add(input as u64);
+        let job = job_for(WorkloadSpec { seed, count: 1, keys: Keys::Same, ..workload.clone() });
         let result = worker.run(&job)?;
         results.push(result.ok_or(BenchError::WrongResult { scheme, op, input })?);
     }

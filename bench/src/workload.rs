@@ -15,7 +15,7 @@ use crate::error::BenchError;
 const KEY_PAIRS: usize = 16;
 
 /// The bytes of a message, as in SUPERCOP's figures for short messages.
-const MESSAGE_BYTES: usize = 59;
+pub(crate) const MESSAGE_BYTES: usize = 59;
 
 /// The number of different ciphertexts to decapsulate, or signatures to verify. More would change
 /// nothing but the time to make them.
@@ -51,7 +51,19 @@ impl Workload {
         count: usize,
         keys: Keys,
     ) -> Result<Self, BenchError> {
-        let generator = Generator { scheme, seed };
+        Self::with_messages(scheme, op, seed, count, keys, MESSAGE_BYTES)
+    }
+
+    /// Works like [`new`](Self::new), with messages of `message_bytes`.
+    pub fn with_messages(
+        scheme: Scheme,
+        op: Op,
+        seed: u64,
+        count: usize,
+        keys: Keys,
+        message_bytes: usize,
+    ) -> Result<Self, BenchError> {
+        let generator = Generator { scheme, seed, message_bytes };
         let pair_count = if keys == Keys::Same { 1 } else { KEY_PAIRS.min(count) };
         let key_pairs: Vec<KeyPair> = (0..pair_count)
             .into_par_iter()
@@ -110,6 +122,7 @@ impl Workload {
 struct Generator {
     scheme: Scheme,
     seed: u64,
+    message_bytes: usize,
 }
 
 impl Generator {
@@ -145,7 +158,7 @@ impl Generator {
         let shape = self.scheme.shape();
         Request::Sign {
             sk,
-            message: self.random("message", index, MESSAGE_BYTES),
+            message: self.random("message", index, self.message_bytes),
             framing: Framing::standard(self.scheme),
             rnd: shape.is_hedged.then(|| self.random("rnd", index, shape.coin_bytes())),
         }

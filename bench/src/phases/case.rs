@@ -6,7 +6,10 @@ use pqcha_runtime::spec::{Function, Kind, PeSpec};
 use pqcha_runtime::{Op, Scheme};
 
 use crate::error::BenchError;
+use crate::settings::Settings;
 use crate::target::executor_of;
+use crate::worker::WorkloadSpec;
+use crate::workload::MESSAGE_BYTES;
 
 /// One operation of one scheme, with a copy of all that its device knows about it. So a case
 /// outlives the device, which cold calls need for themselves.
@@ -37,6 +40,25 @@ impl Case {
             is_simulated: target.conditions().is_some(),
             memory_latency: target.conditions().unwrap_or_default().latency,
         })
+    }
+
+    /// Describes `count` requests that the PE takes. Software gets the same ones.
+    pub fn workload(&self, settings: &Settings, seed: u64, count: usize) -> WorkloadSpec {
+        let workload = WorkloadSpec::new(self.scheme, self.op, seed, count, settings.keys());
+        workload.with_messages(self.message_bytes())
+    }
+
+    /// Writes a note if the PE does not take messages of the usual length.
+    pub fn note_on_messages(&self) -> Option<String> {
+        let Self { scheme, op, .. } = self;
+        let bytes = self.message_bytes();
+        (bytes != MESSAGE_BYTES).then(|| {
+            format!("{scheme} {op} has messages of {bytes} bytes, since its PE takes none of {MESSAGE_BYTES}")
+        })
+    }
+
+    fn message_bytes(&self) -> usize {
+        self.function.limits.message.nearest(MESSAGE_BYTES)
     }
 
     /// Tells whether the PE hears that a batch has one key, and so can skip work that software does.

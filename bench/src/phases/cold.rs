@@ -19,12 +19,13 @@ pub(super) fn time(
 ) -> Result<Vec<TimedWay>, BenchError> {
     let Case { scheme, op, .. } = *case;
     let calls = settings.timed_calls(1, case.is_simulated);
+    let workload = case.workload(settings, settings.method.seed, calls);
     let mut timed = Vec::new();
     for &way in &settings.ways {
         progress(&format!("{scheme} {op}, {way}"));
         let is_separate = way.transfer == Transfer::Separate;
         let job_for = |workload| Job::ColdPe { workload, is_separate };
-        let samples = cold_calls(settings, scheme, op, calls, job_for)?;
+        let samples = cold_calls(settings, &workload, job_for)?;
         timed.push(TimedWay { way, samples, pipeline_rates: Vec::new() });
     }
     Ok(timed)

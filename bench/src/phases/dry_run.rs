@@ -47,7 +47,7 @@ pub(super) struct DryRun<'a> {
 impl<'a> DryRun<'a> {
     pub fn new(case: &'a Case, settings: &Settings) -> Result<Self, BenchError> {
         let seed = settings.method.seed;
-        let workload = Workload::new(case.scheme, case.op, seed, REQUESTS, settings.keys())?;
+        let workload = case.workload(settings, seed, REQUESTS).build()?;
         Ok(Self { case, workload })
     }
 

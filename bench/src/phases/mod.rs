@@ -4,8 +4,9 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `case`, `selection` | One operation of one scheme with its PE; which of those a run times |
 //! | `sample` | What one batch took |
+//! | `functions` | Timing a hash or a lone block |
+//! | `case`, `selection` | One operation of one scheme with its PE; what a run times |
 //! | `batches`, `pipeline` | The measuring loops: one batch at a time, and a stream of calls |
 //! | `warm`, `cold` | Timing one case in every way to call: in this process, or in new ones |
 //! | `idle_device`, `dry_run` | Counting the bus operations of batches that were not timed |
@@ -18,6 +19,7 @@ mod batches;
 mod case;
 pub(crate) mod cold;
 mod dry_run;
+mod functions;
 mod idle_device;
 mod measurement;
 mod pipeline;
@@ -53,15 +55,20 @@ pub fn run(
     progress: &mut dyn FnMut(&str),
 ) -> Result<Benchmark, BenchError> {
     let method = &settings.method;
-    let Selection { cases, missing_pes } = select(&target, settings)?;
+    let Selection { cases, functions, missing_pes } = select(&target, settings)?;
     let device = executor_of(&target)?.device().info();
     let conditions = target.conditions();
 
     // The PEs come before the software, so that a broken device fails at once.
+    let mut timed_functions = Vec::new();
+    for function in functions {
+        progress(function.name());
+        timed_functions.push(functions::time(&target, settings, function)?);
+    }
     let timed_cases = time_pes(target, settings, &cases, progress)?;
-    let calls: Vec<_> = cases.iter().map(|case| (case.scheme, case.op)).collect();
     let software_calls = settings.timed_calls(1, conditions.is_some());
-    let software_outcome = software::time(settings, &calls, software_calls, progress);
+    let workloads = cases.iter().map(|case| case.workload(settings, method.seed, software_calls));
+    let software_outcome = software::time(settings, workloads.collect(), progress);
     // A cancelled run fails as such, whatever that has done to the software.
     check_cancel(&settings.cancel)?;
     let software_figures = software_outcome?;
@@ -85,6 +92,11 @@ pub fn run(
     }
 
     let mut notes = Vec::from_iter(missing_pes);
+    notes.extend(cases.iter().filter_map(Case::note_on_messages));
+    if !timed_functions.is_empty() && settings.ways.iter().any(|way| way.batch() > 1) {
+        notes
+            .push("hashes and lone blocks are timed one call at a time, whatever the batch".into());
+    }
     notes.extend(projection_notes(settings, &results));
     Ok(Benchmark {
         device: device.name,
@@ -97,6 +109,7 @@ pub fn run(
         settings: *method,
         projected_mhz: model.mhz,
         results,
+        functions: timed_functions,
         scaling,
         link: settings.link.clone(),
     })

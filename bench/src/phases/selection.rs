@@ -2,14 +2,18 @@
 
 use pqcha_devices::Target;
 use pqcha_runtime::{Op, Scheme};
+use pqcha_software::functions::StandardFunction;
 
 use super::case::Case;
+use super::functions;
 use crate::error::BenchError;
 use crate::settings::{Settings, instances};
 use crate::target::executor_of;
 
 pub(super) struct Selection {
     pub cases: Vec<Case>,
+    /// The hashes and lone blocks.
+    pub functions: Vec<StandardFunction>,
     /// A note on the calls that were left out, since the device does not hold their PEs.
     pub missing_pes: Option<String>,
 }
@@ -19,6 +23,11 @@ pub(super) fn select(target: &Target, settings: &Settings) -> Result<Selection, 
     executor_of(target)?;
     let mut calls = settings.calls()?;
     calls.retain(|&(scheme, op)| target.describes(scheme, op));
+    let functions = functions::select(target, settings)?;
+    let has_only_functions = calls.is_empty() || !settings.functions.is_empty();
+    if has_only_functions && !functions.is_empty() && !settings.names_nist_calls() {
+        return Ok(Selection { cases: Vec::new(), functions, missing_pes: None });
+    }
     if calls.is_empty() {
         return Err(BenchError::Usage(format!(
             "{}, and no NIST call that was asked for\n  \
@@ -32,7 +41,7 @@ pub(super) fn select(target: &Target, settings: &Settings) -> Result<Selection, 
     check_instances(target, settings, &calls)?;
 
     let cases = calls.into_iter().map(|(scheme, op)| Case::find(target, scheme, op));
-    Ok(Selection { cases: cases.collect::<Result<_, _>>()?, missing_pes })
+    Ok(Selection { cases: cases.collect::<Result<_, _>>()?, functions, missing_pes })
 }
 
 /// Fails if `calls` lack a scheme or an operation that `settings` name, or a pair of the two.

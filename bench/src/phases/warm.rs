@@ -26,7 +26,7 @@ pub(super) fn time(
     progress(&format!("{scheme} {op}"));
     let timed_calls = |way: &Calling| settings.timed_calls(way.batch(), case.is_simulated);
     let most_timed = settings.ways.iter().map(timed_calls).max().unwrap_or(0);
-    let workload = Workload::new(scheme, op, settings.method.seed, most_timed, settings.keys())?;
+    let workload = case.workload(settings, settings.method.seed, most_timed).build()?;
     let warm_up = warm_up_workload(settings, case)?;
 
     // The phases are those of one instance, so ways that differ only in their instances share a series.
@@ -66,7 +66,7 @@ fn warm_up_workload(settings: &Settings, case: &Case) -> Result<Workload, BenchE
     // Changing keys come from another seed, so that the first timed call does not find its key on the card.
     let seed = if method.same_key { method.seed } else { method.seed ^ 1 };
     let most_calls = settings.ways.iter().map(|way| warm_up_calls(case, way)).max().unwrap_or(0);
-    Workload::new(case.scheme, case.op, seed, most_calls, settings.keys())
+    case.workload(settings, seed, most_calls).build()
 }
 
 fn warm_up_calls(case: &Case, way: &Calling) -> usize {

@@ -2,25 +2,23 @@
 
 use pqcha_results::bench::SoftwareTime;
 use pqcha_results::{Figure, Source};
-use pqcha_runtime::{Op, Scheme};
 use pqcha_software::schemes::algorithm;
 
 use super::library::{baseline_at, ranked};
 use crate::error::BenchError;
 use crate::settings::Settings;
-use crate::worker::{Job, LibraryRun, cold_calls};
+use crate::worker::{Job, LibraryRun, WorkloadSpec, cold_calls};
 
-/// Times `calls` cold calls of every baseline, and returns the fastest baseline first.
+/// Times every baseline on each request of `workload`, and returns the fastest baseline first.
 pub(super) fn time(
     settings: &Settings,
-    scheme: Scheme,
-    op: Op,
-    calls: usize,
+    workload: &WorkloadSpec,
 ) -> Result<Vec<SoftwareTime>, BenchError> {
+    let scheme = workload.scheme()?;
     let mut figures = Vec::new();
     for baseline in 0..algorithm(scheme).baselines().len() {
         let job_for = |workload| Job::ColdSoftware(LibraryRun { workload, baseline });
-        let times: Vec<f64> = cold_calls(settings, scheme, op, calls, job_for)?;
+        let times: Vec<f64> = cold_calls(settings, workload, job_for)?;
         figures.push(Figure::of(times, Source::Measured));
     }
     Ok(ranked(scheme, figures))

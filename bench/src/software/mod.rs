@@ -11,7 +11,6 @@ pub(crate) mod one_core;
 
 use pqcha_results::Figure;
 use pqcha_results::bench::SoftwareTime;
-use pqcha_runtime::{Op, Scheme};
 
 use crate::error::{BenchError, check_cancel};
 use crate::settings::Settings;
@@ -25,20 +24,22 @@ pub(crate) struct SoftwareFigures {
     pub all_cores: Option<Figure>,
 }
 
-/// Times each of `calls` on `count` inputs, cold or warm as `settings` ask.
+/// Times each of `workloads`, cold or warm as `settings` ask.
 pub(crate) fn time(
     settings: &Settings,
-    calls: &[(Scheme, Op)],
-    count: usize,
+    workloads: Vec<WorkloadSpec>,
     progress: &mut dyn FnMut(&str),
 ) -> Result<Vec<SoftwareFigures>, BenchError> {
+    if workloads.is_empty() {
+        return Ok(Vec::new());
+    }
     if !settings.method.cold {
-        return time_warm(settings, calls, count, progress);
+        return time_warm(settings, workloads, progress);
     }
     let mut figures = Vec::new();
-    for &(scheme, op) in calls {
-        progress(&format!("{scheme} {op} in software"));
-        let baselines = cold::time(settings, scheme, op, count)?;
+    for workload in &workloads {
+        progress(&format!("{} {} in software", workload.scheme()?, workload.op()?));
+        let baselines = cold::time(settings, workload)?;
         figures.push(SoftwareFigures { baselines, all_cores: None });
     }
     Ok(figures)
@@ -46,15 +47,9 @@ pub(crate) fn time(
 
 fn time_warm(
     settings: &Settings,
-    calls: &[(Scheme, Op)],
-    count: usize,
+    workloads: Vec<WorkloadSpec>,
     progress: &mut dyn FnMut(&str),
 ) -> Result<Vec<SoftwareFigures>, BenchError> {
-    let seed = settings.method.seed;
-    let workloads: Vec<_> = calls
-        .iter()
-        .map(|&(scheme, op)| WorkloadSpec::new(scheme, op, seed, count, settings.keys()))
-        .collect();
     let times = one_core::time(settings, &workloads, progress)?;
 
     progress("software on all cores");

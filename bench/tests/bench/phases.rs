@@ -1,9 +1,10 @@
 //! The timed phases, their sources, and the check of every timed result.
 
 use pqcha_bench::{BenchError, Keys, Workload};
-use pqcha_devices::card::{Card, HostedKernel, Logic, Memory};
+use pqcha_devices::card::{Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_results::{Document, Source};
-use pqcha_runtime::{Op, Scheme};
+use pqcha_runtime::spec::Lengths;
+use pqcha_runtime::{Op, Scheme, builtin_pes};
 
 use crate::cards::*;
 
@@ -39,6 +40,26 @@ fn a_physical_card_gets_measured_times_and_a_speed_up() {
         result.speedup.unwrap().value,
         result.software_ns.value / result.total_ns.spread.unwrap().mean
     );
+}
+
+#[test]
+fn a_signer_of_one_length_is_timed_on_messages_of_that_length() {
+    let mut core = builtin_pes().iter().find(|pe| pe.name == "mldsa44_sign").unwrap().clone();
+    let function = &mut core.functions[0];
+    function.limits.message = Lengths::only([64]).unwrap();
+    let mlen = function.arguments.iter().position(|argument| argument.name == "mlen").unwrap();
+    let mut kernel = HostedKernel::new(core.id).unwrap();
+    let takes_one_length = move |arguments: &[u64], memory: &Memory| match arguments[mlen] {
+        64 => kernel.run(arguments, memory),
+        _ => Ok(Ending::Return(99)),
+    };
+    let card = Card::builder().pe(core.id, "signer", [takes_one_length]).build();
+    let report = encapsulations(target(card).with_cores(vec![core]), |settings| {
+        settings.schemes = vec![Scheme::MlDsa44];
+        settings.ops = vec![Op::Sign];
+        settings.method.samples = Some(2);
+    });
+    assert!(report.unwrap().to_string().contains("ml-dsa-44 sign has messages of 64 bytes"));
 }
 
 #[test]

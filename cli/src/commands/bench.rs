@@ -9,12 +9,14 @@ use pqcha_devices::Target;
 use pqcha_results::Board;
 use pqcha_results::link::LinkFile;
 use pqcha_runtime::Options;
+use pqcha_software::functions::StandardFunction;
 use pqcha_system::Protection;
 
 use crate::options::calling::{self, SeveralWays};
 use crate::options::result::{BENCH_FILE, COMMIT, Destination, LINK_FILE, ResultArgs};
 use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
+use crate::options::values::parse_function;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
@@ -29,6 +31,11 @@ const HYBRID_HEADING: &str = "The hybrid workload";
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
+
+    /// Time only this hash or lone block, such as sha3-256 or ml-kem-ntt. May be repeated
+    #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = parse_function)]
+    #[arg(conflicts_with_all = ["cold", "calibrate", "workload"])]
+    functions: Vec<StandardFunction>,
 
     /// Time N calls of each PE in each way [default: 300, or 8 batches; 100 if cold; 20 on rtl]
     #[arg(long, value_name = "N")]
@@ -128,6 +135,7 @@ impl Args {
         let mut settings = Settings::default();
         settings.schemes = self.selection.schemes.clone();
         settings.ops = self.selection.ops.clone();
+        settings.functions = self.functions.clone();
         settings.ways = self.calling.ways()?;
         settings.link = link::find(&self.link)?;
         settings.method.samples = self.samples;

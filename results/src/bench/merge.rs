@@ -18,7 +18,11 @@ impl Benchmark {
             .results
             .iter()
             .any(|ours| other.results.iter().any(|theirs| self.clashes(ours, theirs)));
-        same_device && same_program && same_model && same_method && !has_clash
+        let shares_a_function = self
+            .functions
+            .iter()
+            .any(|ours| other.functions.iter().any(|theirs| ours.function == theirs.function));
+        same_device && same_program && same_model && same_method && !has_clash && !shares_a_function
     }
 
     /// Tells whether one of this run's measurements and one of another run's cannot share a table.
@@ -40,6 +44,7 @@ impl Benchmark {
                 None => self.results.push(measurement),
             }
         }
+        self.functions.extend(other.functions);
         for scaling in other.scaling {
             if self.find_scaling(&scaling.scheme, &scaling.op).is_none() {
                 self.scaling.push(scaling);

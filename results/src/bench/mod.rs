@@ -1,9 +1,10 @@
 //! The result of `pqcha bench`.
 //!
-//! This file has the document. `measurement`, `traffic` and `projection` have its parts, `merge` joins
-//! runs, and `answer`, `text` and `tables` show it. The folder uses the link and the published figures.
+//! This file has the document. `measurement`, `function`, `traffic` and `projection` have its parts,
+//! `merge` joins runs, and `answer`, `text` and `tables` show it. The folder uses the link and the published figures.
 
 mod answer;
+mod function;
 mod measurement;
 mod merge;
 mod projection;
@@ -11,6 +12,7 @@ mod tables;
 mod text;
 mod traffic;
 
+pub use function::FunctionTiming;
 pub use measurement::{BusyCycles, Measurement, Published, SoftwareTime, UnitProfile};
 pub use projection::{Bottleneck, BreakEven, Projected, Scaling, ScalingPoint};
 use serde::{Deserialize, Serialize};
@@ -45,6 +47,9 @@ pub struct Benchmark {
     pub projected_mhz: f64,
     /// One measurement for each scheme, operation and way to call.
     pub results: Vec<Measurement>,
+    /// One timing for each hash and each lone block.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<FunctionTiming>,
     /// One scaling for each scheme and operation. A run of cold calls has none.
     pub scaling: Vec<Scaling>,
     /// The link that the projections are for.

@@ -1,6 +1,6 @@
 //! Lays a benchmark out as tables for a page or a paper.
 
-use super::{Benchmark, Measurement, Scaling, ScalingPoint};
+use super::{Benchmark, FunctionTiming, Measurement, Scaling, ScalingPoint};
 use crate::units::NS_PER_US;
 use crate::{Cell, Figure, Table, TitledTable};
 
@@ -11,7 +11,7 @@ pub(super) fn all(run: &Benchmark) -> Vec<TitledTable> {
     let software = Table::from_rows(first_of_each_case().map(software_row));
     let projected = Table::from_rows(run.results.iter().map(projected_row));
     let published = Table::from_rows(first_of_each_case().flat_map(published_rows));
-    vec![
+    let mut tables = vec![
         TitledTable::new("phases", "The device", phases).with_caption(
             "Medians for one operation. Cycles are simulated; bus operations are counted.",
         ),
@@ -26,7 +26,13 @@ pub(super) fn all(run: &Benchmark) -> Vec<TitledTable> {
             "PQC-HA (arXiv 2308.06621), Table 2: means of cold calls, on round-3 PEs.",
         ),
         TitledTable::new("scaling", "Every point of the throughput plots", scaling_table(run)),
-    ]
+    ];
+    if !run.functions.is_empty() {
+        let functions = FunctionTiming::table(&run.functions);
+        let titled = TitledTable::new("functions", "Hashes and lone blocks", functions);
+        tables.push(titled.with_caption("Medians for one call."));
+    }
+    tables
 }
 
 fn call_name(scheme: &str, op: &str) -> Cell {

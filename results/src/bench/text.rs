@@ -6,7 +6,7 @@ use std::fmt::{self, Formatter};
 use pqcha_runtime::Op;
 use pqcha_system::printable;
 
-use super::{Benchmark, Measurement, UnitProfile};
+use super::{Benchmark, FunctionTiming, Measurement, UnitProfile};
 use crate::published::pqc_ha;
 use crate::{Cell, Column, Figure, Source, Table, counted, microseconds, significant};
 
@@ -24,6 +24,9 @@ impl fmt::Display for Benchmark {
                 write_details(f, measurement)?;
             }
             writeln!(f, "  {}", printable(&self.answer(case)))?;
+        }
+        if !self.functions.is_empty() {
+            write!(f, "\n{}", FunctionTiming::table(&self.functions))?;
         }
         write_footnotes(f, self)
     }
@@ -47,6 +50,10 @@ fn write_footnotes(f: &mut Formatter<'_>, run: &Benchmark) -> fmt::Result {
     writeln!(f, "\nThe reference model confirmed every timed result.")?;
     for note in &run.notes {
         writeln!(f, "note: {note}")?;
+    }
+    // The rest is about NIST calls.
+    if run.results.is_empty() {
+        return Ok(());
     }
     if run.results.iter().any(|result| result.wait_ns.source == Source::Emulated) {
         writeln!(

@@ -3,6 +3,7 @@
 //! `workspace` and `teller` are the helpers that the other modules use.
 
 mod addresses;
+mod blocks;
 mod bus;
 mod card_rules;
 mod cavp;
@@ -16,6 +17,7 @@ mod hls;
 mod init;
 mod ip;
 mod kernel;
+mod lengths;
 mod manifests;
 mod missing_files;
 mod mlkem;
