@@ -1,6 +1,5 @@
 //! How a lone block, such as an NTT, holds its polynomials, and how its results differ from the standard's.
 
-use std::array::from_fn;
 use std::ops::RangeInclusive;
 
 /// The bits of the index of one of 256 coefficients.
@@ -72,11 +71,6 @@ impl Order {
     pub fn new(bits: &[u8]) -> Option<Self> {
         let bits: [u8; INDEX_BITS] = bits.try_into().ok()?;
         Self::STANDARD.0.iter().all(|bit| bits.contains(bit)).then_some(Self(bits))
-    }
-
-    /// Lists the orders in which a polynomial is read column by column from a matrix of 2 to 128 columns.
-    pub fn transpositions() -> impl Iterator<Item = Self> {
-        (1..INDEX_BITS).map(|turn| Self(from_fn(|bit| ((bit + turn) % INDEX_BITS) as u8)))
     }
 
     /// Returns its entries.

@@ -44,7 +44,7 @@ impl BlockJob {
         let named = Order::NAMED.map(|(_, order)| order);
         let mut orders = Vec::from(named);
         orders.extend([stated.input.order, stated.output.order]);
-        orders.extend(Order::transpositions());
+        orders.extend(orders_of_memories());
 
         let mut guesses = Vec::new();
         // The whole product is the same with every root.
@@ -126,6 +126,24 @@ impl Block {
         };
         usual.into_iter().find(|range| holds(range, seen) && holds(&word, range)).unwrap_or(word)
     }
+}
+
+/// Lists the orders of a memory with 1 to 8 coefficients in a word, whose address has its bits rotated
+/// or reversed.
+fn orders_of_memories() -> Vec<Order> {
+    let mut orders = Vec::new();
+    for bits_within_word in 0..=3 {
+        let mut bits = Order::STANDARD.bits();
+        // The last turn brings the bits back to the standard's order.
+        for _ in bits_within_word..bits.len() {
+            bits[bits_within_word..].rotate_left(1);
+            orders.extend(Order::new(&bits));
+        }
+        bits[bits_within_word..].reverse();
+        orders.extend(Order::new(&bits));
+    }
+    orders.retain(|order| order.name().is_none());
+    orders
 }
 
 /// Finds the factor and the order that turn `plain` into `given`, if any do.

@@ -114,8 +114,10 @@ fn the_search_names_the_convention_of_a_block_and_none_for_one_wrong_coefficient
     };
     let of_reversed = evaluated(&from_fn(|index| f[reversed(index, 8)]), 3329, 17, 7);
     let of_shuffled = evaluated(&from_fn(|i| f[i & !5 | (i & 1) << 2 | i >> 2 & 1]), 3329, 17, 7);
-    let of_swapped = evaluated(&from_fn(|index| f[index ^ 1]), 3329, 17, 7);
-    let cases: [(Values, &str); 8] = [
+    let rotated = |i: usize| i & 3 | (i >> 3) << 2 | (i >> 2 & 1) << 7;
+    let of_rotated = evaluated(&from_fn(|index| f[rotated(index)]), 3329, 17, 7);
+    let of_swapped = evaluated(&from_fn(|index| f[index ^ 3]), 3329, 17, 7);
+    let cases: [(Values, &str); 9] = [
         (standard.map(|value| value * 169 % 3329), r#"factor = "2^-16""#),
         (standard.map(|value| value * 5 % 3329 + 3329), "factor = 5, output_range = [0, 6657]"),
         (standard.map(|value| (value + 1664) % 3329 - 1664), "output_range = [-1664, 1664]"),
@@ -123,9 +125,13 @@ fn the_search_names_the_convention_of_a_block_and_none_for_one_wrong_coefficient
             from_fn(|index| standard[2 * reversed(index / 2, 7) + index % 2]),
             r#"output_order = "bit-reversed-pairs""#,
         ),
+        (
+            from_fn(|index| of_rotated[reversed(index, 8)]),
+            r#"input_order = [0, 1, 3, 4, 5, 6, 7, 2], output_order = "bit-reversed""#,
+        ),
         (of_reversed, r#"input_order = "bit-reversed""#),
         (of_shuffled, "input_order = [2, 1, 0, 3, 4, 5, 6, 7]"),
-        (from_fn(|index| of_swapped[index ^ 1]), "first_on_top = 2"),
+        (from_fn(|index| of_swapped[index ^ 3]), "first_on_top = 4"),
         (evaluated(&f, 3329, 1584, 7), "root = 1584"),
     ];
     for (mut output, entries) in cases {
