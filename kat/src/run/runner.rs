@@ -1,5 +1,5 @@
-//! The one runner for NIST calls, hashes, GCM and ring jobs. It runs a stream of records on all
-//! cores, a bounded chunk at a time, and counts them in their order.
+//! The one runner for NIST calls, hashes, GCM, ring jobs and lone blocks. It runs a stream of
+//! records on all cores, a bounded chunk at a time, and counts them in their order.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
