@@ -36,7 +36,11 @@ pub(super) fn select(
         )));
     }
     if let Some(missing) = settings.functions.iter().find(|function| !is_offered(function)) {
-        return Err(BenchError::Usage(format!("{}, and no {}", target.offer(), missing.name())));
+        let hint = if target.has_cores() { target.offer() } else { "name one with --core".into() };
+        return Err(BenchError::Usage(format!(
+            "the device has no PE for {}\n  {hint}",
+            missing.name()
+        )));
     }
     let takes_all = settings.names_nothing() && target.has_cores() && !settings.method.cold;
     let is_wanted =
