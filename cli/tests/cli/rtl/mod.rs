@@ -4,6 +4,7 @@
 
 mod adapter;
 mod addresses;
+mod blocks;
 mod bus;
 mod card_rules;
 mod cavp;
@@ -17,6 +18,7 @@ mod hls;
 mod init;
 mod ip;
 mod kernel;
+mod lengths;
 mod manifests;
 mod missing_files;
 mod mlkem;
