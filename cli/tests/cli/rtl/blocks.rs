@@ -69,6 +69,11 @@ fn a_block_with_streams_of_12_bits_passes_and_bench_counts_its_cycles() {
     sandbox.run("report bench.json -o bench.html").exits(0);
     assert!(sandbox.read("bench.html").contains("ml-kem-ntt"));
 
+    sandbox.write("card.toml", format!("id = 9\n{manifest}"));
+    sandbox.run("export out --core card.toml").exits(0);
+    sandbox.run("core init out/ip/ntt_block.zip -o pe/core.toml").exits(0);
+    assert_eq!(sandbox.run("kat --core pe --limit 9 --json").exits(0).counts(), [9, 0, 0]);
+
     sandbox.edit("core.toml", "steps = [", "steps = [{ set = { flaw = 1 } }, ");
     sandbox.run("bench --core core.toml").exits(1).says("differs from the reference model");
 }

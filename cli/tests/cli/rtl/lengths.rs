@@ -1,23 +1,13 @@
 //! Cores that take only messages of certain lengths, and a hash core in another byte order.
 
+use super::steps::STREAM_SHA3;
 use super::workspace::workspace;
 use crate::json::array;
 use crate::sandbox::Sandbox;
 
-const SHA3: &str = r#"top = "stream_sha3"
-    sources = ["rtl/lib/include/pqcha_assert.svh", "rtl/lib/keccak", "rtl/sha3/pqcha_sha3_padder.sv",
-      "rtl/sha3/pqcha_sha3_sponge.sv", "stream_sha3.sv"]
-    byte_order = "big64"
-    channel.in = { kind = "stream-in", prefix = "in_" }
-    channel.out = { kind = "stream-out", prefix = "out_" }
-    [function.sha3-256]
-    steps = [{ set = { length = "mlen" } }, { pulse = "start" }, { put = "m", to = "in" }, { get = "out", from = "out" }]
-    after = [{ reset = 1 }]
-    "#;
-
 fn sha3() -> Sandbox {
     let sandbox = workspace();
-    sandbox.write("core.toml", SHA3);
+    sandbox.write("core.toml", format!("{STREAM_SHA3}\n"));
     sandbox
 }
 
@@ -33,6 +23,18 @@ fn a_hash_core_of_one_length_gets_every_record_check_and_benchmark_in_that_lengt
 
     let result = sandbox.run("bench --core core.toml --samples 2 --json").exits(0).json();
     assert_eq!(array(&result["functions"])[0]["message_bytes"], 200);
+
+    // The manifest in a zip keeps the limit. It holds only for a PE that tells of the calls it skips.
+    sandbox.write("core.toml", format!("id = 9\n{}", sandbox.read("core.toml")));
+    sandbox.run("export out --core core.toml").exits(0);
+    sandbox.run("core init out/ip/stream_sha3.zip -o pe/core.toml").exits(0);
+    assert_eq!(sandbox.run("kat --core pe --strict --json").exits(0).counts(), [145, 0, 0]);
+    sandbox.run("core run pe sha3-256 m=00").says("takes a call only if `mlen == 200`");
+    sandbox.write(
+        "pe.toml",
+        "[function.sha3-256]\n0x20 = 'out'\n0x30 = 'm'\n0x40 = 'mlen'\nonly_if = 'mlen == 8'",
+    );
+    sandbox.run("kat --core pe.toml").exits(2).says("pe.toml:5: with `only_if`, the PE must tell");
 }
 
 #[test]

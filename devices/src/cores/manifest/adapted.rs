@@ -12,7 +12,7 @@ use pqcha_system::settings::Settings;
 use toml::{Table, Value};
 
 use super::control::parse_offset;
-use super::function::{RETURNS, written_returns, written_size};
+use super::function::{BLOCK_KEYS, ONLY_IF, RETURNS, written_returns, written_size};
 use super::keys::{FunctionTable, SCHEMA};
 use super::relocate::insert_paths;
 use super::{Design, Manifest, title};
@@ -130,8 +130,8 @@ impl Manifest {
         }
         self.describe_masters(masters, &mut keys);
 
-        for (selector, (_, function)) in (0..).zip(self.adapted_functions()) {
-            let mut registers = self.adapted_registers(function);
+        for (selector, (index, function)) in (0..).zip(self.adapted_functions()) {
+            let mut registers = self.adapted_table(index);
             if self.has_selector() {
                 registers
                     .insert(offset_key(self.most_adapted_arguments()), Value::Integer(selector));
@@ -170,34 +170,29 @@ impl Manifest {
         }
     }
 
-    /// Writes the table of `function`, without the register that selects it.
-    fn adapted_registers(&self, function: &Function) -> Table {
-        let written = self.written_registers(function);
-        let mut registers = Table::new();
-        for (index, argument) in
-            function.arguments.iter().filter(|own| has_register(own)).enumerate()
-        {
+    /// Writes the table of the function with `index`, without the register that selects it.
+    fn adapted_table(&self, index: usize) -> Table {
+        let function = &self.pe.functions[index];
+        let written = self.keys.function_at(&self.function_spans[index]);
+        let mut table = Table::new();
+        let arguments = function.arguments.iter().filter(|argument| has_register(argument));
+        for (position, argument) in arguments.enumerate() {
             let entry = written.and_then(|written| written_entry(written, argument));
-            registers
-                .insert(offset_key(index), entry.unwrap_or_else(|| entry_of(argument, function)));
+            table.insert(
+                offset_key(position),
+                entry.unwrap_or_else(|| entry_of(argument, function)),
+            );
         }
-        let returns = match written {
-            Some(written) => written.get(RETURNS).cloned(),
-            None => Some(written_returns(&with_failures(&function.returns))),
-        };
-        registers.extend(returns.map(|returns| (RETURNS.into(), returns)));
-        registers
-    }
-
-    /// Finds the table of registers that the manifest has for `function`. With steps there is none.
-    fn written_registers(&self, function: &Function) -> Option<&FunctionTable> {
-        if self.script.is_some() {
-            return None;
+        for key in BLOCK_KEYS.into_iter().chain([RETURNS, ONLY_IF]) {
+            let value = written.and_then(|written| written.get(key));
+            table.extend(value.map(|value| (key.into(), value.clone())));
         }
-        let index = self.pe.functions.iter().position(|other| other == function)?;
-        let nist_calls = self.keys.scheme.values().flatten();
-        let mut tables = nist_calls.chain(&self.keys.function);
-        tables.find(|(name, _)| name.span() == self.function_spans[index]).map(|(_, table)| table)
+        if let Some(script) = &self.script {
+            table.insert(RETURNS.into(), written_returns(&with_failures(&function.returns)));
+            let only_if = script.programs[index].only_if.as_deref();
+            table.extend(only_if.map(|condition| (ONLY_IF.into(), condition.into())));
+        }
+        table
     }
 }
 

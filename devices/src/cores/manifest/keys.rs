@@ -3,6 +3,7 @@
 //! A `Spanned` value knows where it stands in the text, so that an error about it can name the line.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use pqcha_system::settings::Spanned;
@@ -87,6 +88,14 @@ pub(super) struct Keys {
     /// All other functions, by their names.
     #[serde(default)]
     pub function: Table<FunctionTable>,
+}
+
+impl Keys {
+    /// Finds the table of the function whose name stands at `span`.
+    pub fn function_at(&self, span: &Range<usize>) -> Option<&FunctionTable> {
+        let mut tables = self.scheme.values().flatten().chain(&self.function);
+        tables.find(|(name, _)| name.span() == *span).map(|(_, table)| table)
+    }
 }
 
 /// The table `[profile]`.

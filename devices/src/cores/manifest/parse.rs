@@ -8,7 +8,7 @@ use super::control::{Control, return_register};
 use super::function::{parse_byte_order, read_functions};
 use super::keys::{Keys, Protocol, SCHEMA};
 use super::profile::Profile;
-use super::steps::{has_steps, read_script};
+use super::steps::{add_limits, has_steps, read_script};
 use super::{MOST_OUTSTANDING, Manifest};
 
 /// The name of a core whose manifest has neither `name` nor `top`.
@@ -28,7 +28,9 @@ impl Manifest {
             let (script, functions) = read_script(&text, &keys, byte_order)?;
             (Some(script), functions)
         } else {
-            (None, read_functions(&text, &keys, byte_order, return_register)?)
+            let mut functions = read_functions(&text, &keys, byte_order, return_register)?;
+            add_limits(&text, &keys, &mut functions)?;
+            (None, functions)
         };
         let profile = match &keys.profile {
             Some(profile) => Some(Profile::read(&text, profile)?),

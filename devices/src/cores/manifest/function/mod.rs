@@ -137,7 +137,9 @@ impl FunctionReader<'_> {
 
         let mut lines = Vec::new();
         for (key, value) in table {
-            if function.convention.is_some() && BLOCK_KEYS.contains(&key.get_ref().as_str()) {
+            let is_of_block =
+                function.convention.is_some() && BLOCK_KEYS.contains(&key.get_ref().as_str());
+            if is_of_block || key.get_ref() == ONLY_IF {
                 continue;
             }
             let error = |cause: String| self.text.error(key.span(), cause);

@@ -1,18 +1,52 @@
 //! Finds the lengths that a function's `only_if` admits, so that the tests can keep to them.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use pqcha_runtime::Op;
-use pqcha_runtime::spec::{Function, Lengths, Limits};
+use pqcha_runtime::spec::{Function, Lengths, Limits, Meaning};
+use pqcha_system::FileError;
+use pqcha_system::settings::Settings;
 
 use super::expression::Expression;
-use super::names::BYTES_BEFORE_CONTEXT;
+use super::names::{BYTES_BEFORE_CONTEXT, Names};
+use super::written::requirement;
+use crate::cores::manifest::function::{Functions, ONLY_IF};
+use crate::cores::manifest::keys::Keys;
 
 /// The longest message or output that is tried. No generated input is longer.
 const LONGEST: usize = 1 << 14;
 
 /// The longest context (FIPS 204, Algorithm 2).
 const LONGEST_CONTEXT: usize = 255;
+
+/// Reads the `only_if` of each function that has registers. It only guides the generated inputs, so
+/// the PE itself has to turn other calls down.
+pub(in crate::cores::manifest) fn add_limits(
+    text: &Settings,
+    keys: &Keys,
+    functions: &mut Functions,
+) -> Result<(), FileError> {
+    for (function, span) in functions.functions.iter_mut().zip(&functions.spans) {
+        let Some((key, value)) =
+            keys.function_at(span).and_then(|table| table.get_key_value(ONLY_IF))
+        else {
+            continue;
+        };
+        let error = |cause: String| text.error(key.span(), cause);
+        if !function.returns.iter().any(|(_, meaning)| matches!(meaning, Meaning::Unsupported(_))) {
+            let cause = "with `only_if`, the PE must tell of each call that it does not take";
+            return Err(error(cause.into()).advise(
+                "add its value to `returns`, as in -6 = { skipped = \"takes only 64 bytes\" }",
+            ));
+        }
+        let no_constants = BTreeMap::new();
+        let mut names = Names::new(function, &no_constants);
+        let condition = requirement(value, &mut names).map_err(error)?;
+        function.limits = limits_of(&condition, function);
+    }
+    Ok(())
+}
 
 /// Tries each length in `condition`. A length is left out only if it fails whatever else the call holds.
 pub(super) fn limits_of(condition: &Expression, function: &Function) -> Limits {

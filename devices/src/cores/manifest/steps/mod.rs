@@ -27,6 +27,7 @@ mod written;
 
 pub(crate) use channel::ChannelSpec;
 pub(crate) use expression::{Expression, Operator, PinName, Place, Span};
+pub(super) use limits::add_limits;
 pub(crate) use names::{NUMBER_BYTES, length_of};
 pub(crate) use outputs::targets;
 pub(super) use read::{has_steps, read_script};

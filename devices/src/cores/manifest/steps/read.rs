@@ -14,7 +14,8 @@ use super::interface::{check_inputs_are_used, complete};
 use super::names::Names;
 use super::outputs::{check_outputs, targets};
 use super::step::{Action, Item, Program, Script, Step};
-use super::written::{StepReader, kind_of, number};
+use super::syntax::with_values;
+use super::written::{StepReader, kind_of, number, requirement};
 use crate::cores::manifest::function::{
     BLOCK_KEYS, Functions, nist_call, parse_size, standard_function, title,
 };
@@ -204,7 +205,10 @@ impl ScriptReader<'_> {
         let mut names = Names::new(whole, constants);
         let only_if =
             keys.only_if.as_ref().map(|text| self.only_if(text, &mut names)).transpose()?;
-        let mut program = Program::default();
+        let mut program = Program {
+            only_if: only_if.as_ref().map(|(_, text)| with_values(text, constants)),
+            ..Program::default()
+        };
         for (written, steps) in [
             (&keys.before, &mut program.before),
             (&keys.steps, &mut program.steps),
@@ -236,11 +240,8 @@ impl ScriptReader<'_> {
         names: &mut Names<'_>,
     ) -> Result<(Expression, &'t str), FileError> {
         let error = |cause: String| self.text.error(text.span(), cause);
-        let condition = number(&text.get_ref().as_str().into(), names).map_err(error)?;
-        match names.pins.first() {
-            Some(used) => Err(error(format!("`{}` is no argument of the function", used.pin))),
-            None => Ok((condition, text.get_ref())),
-        }
+        let condition = requirement(&text.get_ref().as_str().into(), names).map_err(error)?;
+        Ok((condition, text.get_ref()))
     }
 
     /// Adds `written` to `steps`, each under `outer_condition` too. `entered` holds the names of the

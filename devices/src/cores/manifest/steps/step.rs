@@ -36,6 +36,8 @@ pub(crate) struct PinUse {
 pub(crate) struct Program {
     /// What a call must meet to run at all, each with the value that is returned if it does not.
     pub requirements: Vec<(Expression, i32)>,
+    /// The text of the manifest's own requirement, with a number for each constant of `sets`.
+    pub only_if: Option<String>,
     /// The cycles of these are not counted.
     pub before: Vec<Step>,
     pub steps: Vec<Step>,

@@ -1,5 +1,7 @@
 //! Reads the expressions of steps, such as `mlen / 4`, `status[1]` or `prefix ++ m[..32]`.
 
+use std::collections::BTreeMap;
+
 use super::expression::{Expression, Operator, PinName, Place, Span};
 use super::names::{NUMBER_BYTES, Names, Term};
 
@@ -88,6 +90,12 @@ pub(super) fn to_span(term: Term) -> Result<Span, String> {
         Ok([span]) => Ok(span),
         Err(_) => Err("`++` cannot stand here".into()),
     }
+}
+
+/// Returns `text` with its value in place of each of `constants`.
+pub(super) fn with_values(text: &str, constants: &BTreeMap<String, u64>) -> String {
+    let written = |token: &str| constants.get(token).map_or(token.into(), u64::to_string);
+    tokens(text).into_iter().map(written).collect::<Vec<_>>().join(" ")
 }
 
 fn tokens(text: &str) -> Vec<&str> {

@@ -50,6 +50,15 @@ pub(super) fn number(value: &Value, names: &mut Names<'_>) -> Result<Expression,
     to_number(term(value, names)?, names)
 }
 
+/// Reads an `only_if`, which can name only the call's arguments.
+pub(super) fn requirement(value: &Value, names: &mut Names<'_>) -> Result<Expression, String> {
+    let condition = number(value, names)?;
+    match names.pins.first() {
+        Some(used) => Err(format!("`{}` is no argument of the function", used.pin)),
+        None => Ok(condition),
+    }
+}
+
 fn term(value: &Value, names: &mut Names<'_>) -> Result<Term, String> {
     match value {
         Value::Integer(number) => Ok(Term::Number((*number as u64).into())),
