@@ -12,11 +12,11 @@
 //! | `built_in` | The files of our own cores, which the binary carries |
 //! | [`manifest`] | Reading and checking a manifest |
 //! | `wiring` | Which port of the top module is the clock, the reset, or part of which bus |
-//! | [`draft`] | Drafting a manifest from Verilog, an IP zip or a Vitis `.xo` |
 //! | `fixed_parameters` | The parameters of a module that is generated for one value of each |
 //! | [`vhdl`] | Converting the VHDL of a core to Verilog, with GHDL |
 //! | [`verilator`] | Elaborating a core, and compiling it for simulation |
 //! | `files` | The list of all files that a core reads: [`CoreFiles`] |
+//! | [`draft`] | Drafting a manifest from sources, an IP zip or a Vitis `.xo` |
 //! | [`package`] | Copying a core into one folder, or into IP for Vivado |
 
 pub(crate) mod built_in;

@@ -30,12 +30,11 @@ pub(super) fn cross_check(dut: Dut, conditions: Conditions, job: &Job) -> Result
     simulator.check_stays_idle().map_err(Error::Hardware)?;
     calm.max_cycles = Some(SLOWDOWN_LIMIT * calm_run.cycles.total + EXTRA_CYCLES);
 
-    let check = CrossCheck { dut, calm, job, calm_run };
+    let check = CrossCheck { dut, interface: Interface::of(dut), calm, job, calm_run };
     if conditions.repeats == Some(Repeats::WithStalls) {
         return check.with_stalls(STALL_SEEDS[0]);
     }
-    // Steps without a master give the core no address.
-    if dut.manifest.script.is_none() || !dut.library.built().wiring.masters.is_empty() {
+    if check.interface.takes_addresses {
         for addresses in Addresses::ALL {
             check.with_addresses(addresses)?;
         }
@@ -54,8 +53,41 @@ pub(super) fn cross_check(dut: Dut, conditions: Conditions, job: &Job) -> Result
     Ok(())
 }
 
+/// All in which the check of a core with steps differs from that of a TaPaSCo PE.
+struct Interface<'a> {
+    /// Whether the core learns where its buffers lie.
+    takes_addresses: bool,
+    /// The port that is to blame for a wrong return value.
+    control_port: Option<&'a str>,
+    /// What a fault under stalls ends with.
+    advice_on_stalls: &'static str,
+    /// What the core has done about a byte that differs, and that no master has written.
+    without_a_write: &'static str,
+}
+
+impl<'a> Interface<'a> {
+    fn of(dut: Dut<'a>) -> Self {
+        let wiring = &dut.library.built().wiring;
+        match dut.manifest.script {
+            Some(_) => Self {
+                takes_addresses: !wiring.masters.is_empty(),
+                control_port: None,
+                advice_on_stalls: " (a channel that is meant to take no stalls needs `stalls = false`)",
+                without_a_write: "gives a different value for",
+            },
+            None => Self {
+                takes_addresses: true,
+                control_port: Some(&wiring.control.name),
+                advice_on_stalls: "",
+                without_a_write: "does not write",
+            },
+        }
+    }
+}
+
 struct CrossCheck<'a> {
     dut: Dut<'a>,
+    interface: Interface<'a>,
     /// The conditions in which each run changes one thing.
     calm: Conditions,
     job: &'a Job,
@@ -88,9 +120,7 @@ impl CrossCheck<'_> {
         if fault.breach == Breach::Stalls {
             fault.message = format!("the result depends on stalls: {}", fault.message);
         }
-        if self.dut.manifest.script.is_some() {
-            fault.message += " (a channel that is meant to take no stalls needs `stalls = false`)";
-        }
+        fault.message += self.interface.advice_on_stalls;
         Err(Error::Hardware(fault))
     }
 
@@ -137,7 +167,7 @@ impl CrossCheck<'_> {
                     return Ok(());
                 }
                 let message = format!("it returns {status}, and `on_bus_error` is {promised}");
-                let port = self.control_port();
+                let port = self.interface.control_port;
                 fault_in_cycle(Breach::BusError, port, finished.cycles.total, message)
             }
             Err(fault) => fault,
@@ -159,7 +189,7 @@ impl CrossCheck<'_> {
             let message = format!(
                 "it returns {actual} in place of {expected} (a timer needs `return_varies = true`)"
             );
-            let port = self.control_port();
+            let port = self.interface.control_port;
             return Err(fault_in_cycle(breach, port, last_cycle, message));
         }
 
@@ -168,10 +198,8 @@ impl CrossCheck<'_> {
         };
         let Difference { buffer, offset, last_write } = difference;
         let Some(write) = last_write else {
-            let message = match self.dut.manifest.script {
-                Some(_) => format!("it gives a different value for byte {offset} of `{buffer}`"),
-                None => format!("it does not write byte {offset} of `{buffer}`"),
-            };
+            let message =
+                format!("it {} byte {offset} of `{buffer}`", self.interface.without_a_write);
             return Err(fault_in_cycle(breach, None, last_cycle, message));
         };
         let port = Some(simulator.writer_name(write.writer));
@@ -193,11 +221,5 @@ impl CrossCheck<'_> {
         } else {
             finished.return_value as i64
         }
-    }
-
-    /// Returns the name of the control port. A core with steps has none.
-    fn control_port(&self) -> Option<&str> {
-        let name = self.dut.library.built().wiring.control.name.as_str();
-        self.dut.manifest.script.is_none().then_some(name)
     }
 }

@@ -5,17 +5,20 @@
 //! |---|---|
 //! | `search` | Finding the files below a folder |
 //! | `comments` | Removing comments and strings |
+//! | `number` | The value of a number |
 //! | `strings` | Finding and replacing the strings that name files |
 //! | `source` | What one file declares and uses, and the order in which files are compiled |
 //! | `parameters` | The parameters that a module declares |
 
 mod comments;
+mod number;
 mod parameters;
 mod search;
 mod source;
 mod strings;
 
 pub(super) use comments::without_comments;
+pub(super) use number::VerilogNumber;
 pub(super) use parameters::declared_parameters;
 pub(super) use search::{VERILOG_ENDINGS, VHDL_ENDINGS, files_below, is_vhdl};
 pub(crate) use source::read_text;

@@ -2,6 +2,7 @@
 
 use super::expression::{Expression, Operator, PinName, Place, Span};
 use super::names::{NUMBER_BYTES, Names, Term};
+use crate::cores::sources::VerilogNumber;
 
 /// The operators between two numbers, from those that bind least to those that bind most.
 const PRECEDENCE: [&[(&str, Operator)]; 9] = [
@@ -103,16 +104,12 @@ fn tokens(text: &str) -> Vec<&str> {
 
 /// Reads a number as TOML or Verilog writes it.
 fn parse_number(token: &str) -> Option<u64> {
-    let text = token.replace('_', "").to_ascii_lowercase();
-    let (base, digits) = match (text.split_once('\''), text.split_at_checked(2)) {
-        (Some((_width, based)), _) => based.split_at_checked(1)?,
-        (None, Some(("0x", digits))) => ("h", digits),
-        (None, Some(("0b", digits))) => ("b", digits),
-        (None, _) => ("d", text.as_str()),
+    let in_verilog = match token.to_ascii_lowercase().split_at_checked(2) {
+        Some(("0x", digits)) => format!("'h{digits}"),
+        Some(("0b", digits)) => format!("'b{digits}"),
+        _ => token.into(),
     };
-    let (_, radix) =
-        [("b", 2), ("d", 10), ("h", 16)].into_iter().find(|(name, _)| *name == base)?;
-    u64::from_str_radix(digits, radix).ok()
+    VerilogNumber::parse(&in_verilog)?.value.try_into().ok()
 }
 
 struct Parser<'a, 'b> {
