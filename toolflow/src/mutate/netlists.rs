@@ -74,8 +74,8 @@ impl Netlists {
             listing_file => LISTING_FILE,
         );
         let commands = Commands { text, first_pass: "PREP", files: MAPS.into() };
-        let scripts =
-            Scripts::new(design, commands).map_err(|cause| manifest_error(manifest, cause))?;
+        let scripts = Scripts::new(&sources.design_for_yosys(), commands)
+            .map_err(|cause| manifest_error(manifest, cause))?;
 
         let digests = sources.digests();
         let templates = [NETLISTS_SCRIPT, SWITCHES, WATCHER];

@@ -30,8 +30,8 @@ pub fn synthesise(
     let sources = Sources::find(manifest)?;
     let design = &sources.core.design;
     let yosys = VersionedProgram::find(&YOSYS)?;
-    let scripts =
-        Scripts::new(design, commands()).map_err(|cause| manifest_error(manifest, cause))?;
+    let scripts = Scripts::new(&sources.design_for_yosys(), commands())
+        .map_err(|cause| manifest_error(manifest, cause))?;
 
     let digests = sources.digests();
     let key = (&yosys.version, &scripts, sources.core.all(), &digests);

@@ -1,7 +1,10 @@
 //! Links to a design's files, from the folder where Yosys works.
 //!
-//! Yosys cuts its commands at spaces, and seeks ROM files where it runs. Links get round both.
+//! Yosys cuts its commands at spaces, and seeks ROM files where it runs. Links get round both. No
+//! link can stand at a path outside that folder, so Yosys gets a copy of a source that names a ROM file
+//! by such a path, with another name in its place.
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::symlink;
 use std::path::{self, Component, Path, PathBuf};
 use std::{fs, io};
@@ -19,9 +22,30 @@ pub(super) fn folder_link(index: usize) -> String {
     format!("folder{index}")
 }
 
+/// Makes up a new name for each of `data` whose own name Yosys could not follow, even with a link.
+pub(super) fn new_names(data: &[DataFile]) -> BTreeMap<String, String> {
+    let mut names = BTreeMap::new();
+    for (index, file) in data.iter().enumerate() {
+        let path = Path::new(&file.name);
+        let leaves_the_folder = path.components().any(|part| part == Component::ParentDir);
+        let is_lost = if path.is_absolute() { !path.is_file() } else { leaves_the_folder };
+        if is_lost || file.name.contains('\\') {
+            names.insert(file.name.clone(), format!("{OUR_PREFIX}rom{index}"));
+        }
+    }
+    names
+}
+
 /// Puts a link to each of the design's search folders into `folder`, in place of an earlier one. Each
-/// of `data` gets a link under the name by which the design reads it.
-pub(super) fn create(design: &Design, data: &[DataFile], folder: &Path) -> io::Result<()> {
+/// of `data` and `further` gets a link under the name by which the design reads it. `texts` take the place of the
+/// files at their paths.
+pub(super) fn create(
+    design: &Design,
+    data: &[DataFile],
+    further: &[DataFile],
+    texts: &BTreeMap<PathBuf, Vec<u8>>,
+    folder: &Path,
+) -> io::Result<()> {
     let link = |target: &Path, name: &Path| {
         let link_path = folder.join(name);
         fs::create_dir_all(link_path.parent().unwrap_or(folder))?;
@@ -31,13 +55,45 @@ pub(super) fn create(design: &Design, data: &[DataFile], folder: &Path) -> io::R
         symlink(path::absolute(design.folder.join(target))?, link_path)
     };
     for (index, search_folder) in design.search.iter().enumerate() {
-        link(search_folder, folder_link(index).as_ref())?;
+        let place = folder.join(folder_link(index));
+        // This removes a link itself, and never what it leads to.
+        if place.symlink_metadata().is_ok() {
+            fs::remove_dir_all(&place)?;
+        }
+        mirror(&path::absolute(design.folder.join(search_folder))?, &place, texts)?;
     }
-    for file in data {
+    let new_names = new_names(data);
+    for file in data.iter().chain(further) {
         let parts = Path::new(&file.name).components();
         let name: PathBuf = parts.skip_while(|part| *part == Component::CurDir).collect();
-        if is_free(&name, folder) {
+        if let Some(new_name) = new_names.get(&file.name) {
+            link(&file.path, new_name.as_ref())?;
+        } else if is_free(&name, folder) {
             link(&file.path, &name)?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes `original` appear at `place`, with `texts` in place of the files at their paths. It is one link
+/// if it holds none of them.
+fn mirror(original: &Path, place: &Path, texts: &BTreeMap<PathBuf, Vec<u8>>) -> io::Result<()> {
+    let real = fs::canonicalize(original).unwrap_or_else(|_| original.to_owned());
+    if let Some(text) = texts.get(&real) {
+        return fs::write(place, text);
+    }
+    if !texts.keys().any(|file| file.starts_with(&real)) {
+        return symlink(original, place);
+    }
+    fs::create_dir(place)?;
+    for entry in fs::read_dir(&real)? {
+        let entry = entry?;
+        let inner_place = place.join(entry.file_name());
+        // A link to a folder may lead in a circle.
+        if entry.file_type()?.is_symlink() && entry.path().is_dir() {
+            symlink(entry.path(), inner_place)?;
+        } else {
+            mirror(&entry.path(), &inner_place, texts)?;
         }
     }
     Ok(())

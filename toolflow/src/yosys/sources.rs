@@ -1,6 +1,6 @@
 //! Finds the files of a core for Yosys.
 
-use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::cores::manifest::{Design, Manifest};
 use pqcha_devices::cores::{BuildError, CoreFiles};
 use pqcha_system::cache::Digest;
 use pqcha_system::{FileError, cannot_write};
@@ -41,14 +41,18 @@ impl Sources {
         Digest::of_files(&self.core.design.folder, &self.core.all())
     }
 
+    /// Returns the design with the parameters and macros that Yosys is given.
+    pub fn design_for_yosys(&self) -> Design {
+        self.core.design_with(&links::new_names(&self.core.data))
+    }
+
     /// Puts the links to the files into `work`.
     pub fn link_into(&self, work: &WorkFolder) -> Result<(), FileError> {
-        let design = &self.core.design;
-        let linked = if self.is_complete {
-            links::create(design, &self.core.data, work.path())
-        } else {
-            links::create(design, &links::all_in_search_folders(design), work.path())
-        };
-        linked.map_err(|error| cannot_write(work.path(), &error))
+        let CoreFiles { design, data, .. } = &self.core;
+        let texts = self.core.texts_with(&links::new_names(data))?;
+        let further =
+            if self.is_complete { Vec::new() } else { links::all_in_search_folders(design) };
+        links::create(design, data, &further, &texts, work.path())
+            .map_err(|error| cannot_write(work.path(), &error))
     }
 }

@@ -69,7 +69,7 @@ fn it_runs_with_its_masters_rom_and_count() {
     sandbox.edit("k/core.toml", "poll = true\nprotocol = \"ap_ctrl_chain\"", "");
     sandbox.run(&call).exits(3).says("port interrupt").says("ap_ctrl_chain");
     std::fs::remove_file(sandbox.path("k/xrt_kernel_rom.dat")).unwrap();
-    sandbox.run(&call).exits(3).says("no ROM file ./xrt_kernel_rom.dat");
+    sandbox.run(&call).exits(2).says("reads `./xrt_kernel_rom.dat`");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use pqcha_system::FileError;
 
 use super::CoreFiles;
 use crate::cores::manifest::{Design, Manifest};
-use crate::cores::verilator::{Doubt, FileAccess, Reading};
+use crate::cores::verilator::{Doubt, Reading};
 
 const LIST_THEM: &str = "in the manifest, list all ROM files as `data`, or write `data = []` if \
                          there is none; list modules as `sources`";
@@ -38,25 +38,10 @@ pub(super) fn find(
 
 /// Fails if `synthesis` reads a ROM file that is missing.
 pub(super) fn check_roms(design: &Design, synthesis: &Reading) -> Result<(), FileError> {
-    match synthesis.accesses.iter().find_map(|access| missing_rom(design, access)) {
+    match synthesis.accesses.iter().find_map(|access| access.missing_rom(design)) {
         Some(error) => Err(error),
         None => Ok(()),
     }
-}
-
-/// Returns an error if `access` needs a file, and none of the names that it may open leads to one.
-fn missing_rom(design: &Design, access: &FileAccess) -> Option<FileError> {
-    if access.is_optional || access.is_computed {
-        return None;
-    }
-    // An empty name stands for a ROM with no content.
-    if access.names.iter().any(|name| name.is_empty() || design.find_data(name).is_some()) {
-        return None;
-    }
-    let name = access.names.first()?;
-    let cause = format!("reads `{name}`, which is not beside the manifest or the sources");
-    let error = FileError::new(design.shown(&access.file), cause).at(access.line);
-    Some(error.advise("put it there, or name its folder as `include` in the manifest"))
 }
 
 fn doubt_as_error(manifest: &Manifest, design: &Design, doubt: &Doubt) -> FileError {

@@ -8,9 +8,11 @@
 //! |---|---|
 //! | `readings` | Having Verilator read the core as each tool would |
 //! | `gap` | Telling whether the list may lack a file |
+//! | `renamed` | The core's text with other names for its data files |
 
 mod gap;
 mod readings;
+mod renamed;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -74,8 +76,8 @@ impl CoreFiles {
         for reading in readings.all() {
             files.add_reading(reading);
         }
-        // Only a synthesis can lack a file or leave a gap. A simulation may have ways to load files
-        // that it never takes, and it stops by itself if it lacks one.
+        // Only a synthesis needs every file, or can leave a gap. A simulation may have ways to load
+        // files that it never takes.
         for reading in &readings.syntheses {
             gap::check_roms(&files.design, reading)?;
         }

@@ -5,10 +5,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use pqcha_system::FileError;
 use serde::{Deserialize, Serialize};
 
-use super::branches::{reachable, reachable_children};
+use super::branches::{certain_at_start, reachable, reachable_children};
 use super::tree::{Node, Tree};
+use crate::cores::manifest::Design;
 
 /// A `$readmemh`, a `$readmemb`, or a `$fopen` for reading.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +25,25 @@ pub(crate) struct FileAccess {
     pub is_computed: bool,
     /// Whether the design goes on without the file, as it does after a `$fopen`.
     pub is_optional: bool,
+    /// Whether every run makes the access, because it stands in an `initial` block under no condition.
+    pub is_certain: bool,
+}
+
+impl FileAccess {
+    /// Returns an error if the access needs a file, and none of the names that it may open leads to one.
+    pub fn missing_rom(&self, design: &Design) -> Option<FileError> {
+        if self.is_optional || self.is_computed {
+            return None;
+        }
+        // An empty name stands for a ROM with no content.
+        if self.names.iter().any(|name| name.is_empty() || design.find_data(name).is_some()) {
+            return None;
+        }
+        let name = self.names.first()?;
+        let cause = format!("reads `{name}`, which is not beside the manifest or the sources");
+        let error = FileError::new(design.shown(&self.file), cause).at(self.line);
+        Some(error.advise("put it there, or name its folder as `include` in the manifest"))
+    }
 }
 
 /// The expressions that each variable is set to, by its `addr`.
@@ -32,8 +53,11 @@ type Assignments<'a> = HashMap<&'a str, Vec<Node<'a>>>;
 pub(super) fn accesses(tree: &Tree) -> Vec<FileAccess> {
     let nodes = reachable(tree);
     let assignments = assignments(&nodes);
+    let certain = certain_at_start(&nodes);
+    let is_certain =
+        |read: Node<'_>| certain.iter().any(|node| node.fields.addr == read.fields.addr);
     let reads = nodes.into_iter().filter(|&node| reads_a_file(node));
-    reads.map(|read| access(read, &assignments)).collect()
+    reads.map(|read| access(read, &assignments, is_certain(read))).collect()
 }
 
 fn reads_a_file(node: Node<'_>) -> bool {
@@ -96,7 +120,7 @@ fn written_value(writer: Node<'_>) -> Node<'_> {
 }
 
 /// Follows the name that `read` opens back to its constants.
-fn access(read: Node<'_>, assignments: &Assignments<'_>) -> FileAccess {
+fn access(read: Node<'_>, assignments: &Assignments<'_>, is_certain: bool) -> FileAccess {
     let mut names = Vec::new();
     let mut is_computed = false;
     let mut followed = HashSet::new();
@@ -128,5 +152,6 @@ fn access(read: Node<'_>, assignments: &Assignments<'_>) -> FileAccess {
         }
     }
     let (file, line) = read.file_and_line();
-    FileAccess { file, line, names, is_computed, is_optional: read.kind() == "FOPEN" }
+    let is_optional = read.kind() == "FOPEN";
+    FileAccess { file, line, names, is_computed, is_optional, is_certain }
 }

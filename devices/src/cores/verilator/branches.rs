@@ -29,6 +29,23 @@ pub(super) fn reachable(tree: &Tree) -> Vec<Node<'_>> {
     found
 }
 
+/// Lists the statements that every run executes: those of the `initial` blocks among `nodes` that stand
+/// under no condition.
+pub(super) fn certain_at_start<'a>(nodes: &[Node<'a>]) -> Vec<Node<'a>> {
+    let mut certain = Vec::new();
+    let mut blocks: Vec<_> =
+        nodes.iter().copied().filter(|node| node.kind() == "INITIAL").collect();
+    while let Some(block) = blocks.pop() {
+        for statement in block.children() {
+            match statement.kind() {
+                "BEGIN" => blocks.push(statement),
+                _ => certain.push(statement),
+            }
+        }
+    }
+    certain
+}
+
 /// Lists the children of `node`, without the branches that are certain not to be taken.
 pub(super) fn reachable_children(node: Node<'_>) -> Vec<Node<'_>> {
     if node.kind() == "CASE" {

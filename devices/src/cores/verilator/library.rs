@@ -116,6 +116,11 @@ impl<'a> Build<'a> {
         let mut sources = design.files.clone();
         if !manifest.is_built_in() {
             let reading = read(&tools.verilator, manifest, design, View::Simulation)?;
+            // A simulation stops by itself at any other ROM file that it lacks, if it comes to read it.
+            let mut certain = reading.accesses.iter().filter(|access| access.is_certain);
+            if let Some(error) = certain.find_map(|access| access.missing_rom(design)) {
+                return Err(error.into());
+            }
             sources.extend(reading.modules);
             sources.extend(reading.headers);
         }

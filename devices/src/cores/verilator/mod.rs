@@ -29,7 +29,6 @@ mod tree;
 mod unseen;
 mod wrapper;
 
-pub(crate) use accesses::FileAccess;
 pub use compile::Features;
 pub(crate) use library::ports;
 pub use library::{Built, build};
