@@ -110,9 +110,10 @@ impl<'a, T: Transport> Answer<'a, T> {
             Some(length) => length.min(slot.size as u64) as usize,
             None => slot.size,
         };
+        let is_working_memory = slot.buffer.size.terms() == (None, 0);
         let (may_write, must_write) = match block.section {
             Section::Key | Section::Input => (slot.room, 0),
-            Section::Output if is_done => (slot.size, filled),
+            Section::Output if is_done && !is_working_memory => (slot.size, filled),
             Section::InOut | Section::Output => (slot.reach(), 0),
         };
 
