@@ -42,6 +42,7 @@ for width in 8 64 512; do
   lint copier -GDataWidth=$width -I$tests "${axi[@]}" $tests/copier.sv
 done
 lint breakable -I$tests "${axi[@]}" $tests/breakable.sv
+lint replay -I$tests "${axi[@]}" $tests/replay.sv
 lint channels $tests/channels.sv
 lint stream_sha3 lib/keccak/*_pkg.sv -y lib/keccak -y sha3 $tests/stream_sha3.sv
 lint two_ids -I$tests "${axi[@]}" $tests/two_ids.sv

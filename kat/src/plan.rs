@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pqcha_runtime::spec::PeSpec;
 use pqcha_runtime::{Cancel, Op, Scheme};
 use pqcha_software::algorithm::Scope;
 use pqcha_system::Protection;
@@ -63,6 +64,17 @@ impl Plan {
                 Self { functions: vec![function.name().into()], ..Self::default() }
             }
         }
+    }
+
+    /// Tells whether the plan could test any function of `pe`.
+    pub fn can_test(&self, pe: &PeSpec) -> bool {
+        let has_call = |(scheme, op): &(Scheme, Op)| {
+            let mut functions = pe.functions.iter();
+            functions.any(|function| function.scheme == Some(*scheme) && function.name == op.name())
+        };
+        let mut others =
+            Subject::all_of(pe).into_iter().filter(|subject| subject.scheme().is_none());
+        self.calls().iter().any(has_call) || others.any(|subject| self.has_subject(subject))
     }
 
     /// Tells whether no scheme, operation or function is asked for by name.

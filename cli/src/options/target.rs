@@ -57,21 +57,33 @@ impl TargetArgs {
 
     /// Opens the device with its cores, as [`DeviceArgs::open`] does.
     pub fn open(&self, options: Options, protection: &Protection) -> Result<Target, CommandError> {
-        self.device.open(self.setup(), options, protection)
+        self.open_setup(self.setup(), options, protection)
+    }
+
+    /// Opens the device with `setup`, which the caller has taken from [`setup`](Self::setup).
+    pub fn open_setup(
+        &self,
+        setup: Setup,
+        options: Options,
+        protection: &Protection,
+    ) -> Result<Target, CommandError> {
+        self.device.open(setup, options, protection)
     }
 
     /// Opens the device `rtl` so that it counts coverage, and returns the sum to which it adds.
     pub fn open_with_coverage(
         &self,
+        setup: Setup,
         options: Options,
         protection: &Protection,
     ) -> Result<(Target, Arc<Coverage>), CommandError> {
         let coverage = Arc::new(Coverage::from_power_up(self.device.conditions().power_up));
-        let setup = Setup { coverage: Some(Arc::clone(&coverage)), ..self.setup() };
+        let setup = Setup { coverage: Some(Arc::clone(&coverage)), ..setup };
         Ok((self.device.open(setup, options, protection)?, coverage))
     }
 
-    fn setup(&self) -> Setup {
+    /// Returns the cores and the mappings that the options name.
+    pub fn setup(&self) -> Setup {
         Setup {
             mappings: self.mappings.clone(),
             beside_ours: self.with_built_in_cores,

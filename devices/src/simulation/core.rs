@@ -74,6 +74,11 @@ impl Core {
         Ok(self.library()?.built().wiring.masters.len())
     }
 
+    /// Returns the width of the control port's address. It builds the core to find it.
+    pub fn control_address_bits(&self) -> Result<u32, BuildError> {
+        Ok(control_address_bits(self.library()?.built()))
+    }
+
     /// Returns the core's library. The first call builds it.
     pub(super) fn library(&self) -> Result<&Library, BuildError> {
         self.library.get_or_init(|| self.build()).as_ref().map_err(BuildError::clone)
@@ -117,10 +122,7 @@ impl Core {
     /// Fails if the manifest names a register that the control port's address is too narrow for.
     fn check_register_offsets(&self, built: &Built) -> Result<(), BuildError> {
         let control = &built.wiring.control;
-        let address_bits = match control.signals.get("awaddr") {
-            Some(&port) => built.ports[port].bits.min(u32::BITS),
-            None => u32::BITS,
-        };
+        let address_bits = control_address_bits(built);
         for (index, function) in self.manifest.pe.functions.iter().enumerate() {
             for argument in &function.arguments {
                 if u64::from(argument.register) >> address_bits != 0 {
@@ -133,5 +135,12 @@ impl Core {
             }
         }
         Ok(())
+    }
+}
+
+fn control_address_bits(built: &Built) -> u32 {
+    match built.wiring.control.signals.get("awaddr") {
+        Some(&port) => built.ports[port].bits.min(u32::BITS),
+        None => u32::BITS,
     }
 }

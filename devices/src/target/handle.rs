@@ -37,10 +37,12 @@ pub(super) struct Simulation {
     /// The executor for [`Probe::Stalled`].
     pub stalling: Executor,
     pub cores: Vec<Arc<Core>>,
+    /// The options of its executors.
+    pub options: Options,
 }
 
 impl Simulation {
-    fn core_of(&self, pe: &PeSpec) -> Option<&Arc<Core>> {
+    pub fn core_of(&self, pe: &PeSpec) -> Option<&Arc<Core>> {
         self.cores.iter().find(|core| core.manifest.pe.id == pe.id)
     }
 }
@@ -81,6 +83,10 @@ impl Target {
             simulation: Some(simulation),
             ..Self::reference_model()
         }
+    }
+
+    pub(super) fn simulation(&self) -> Option<&Simulation> {
+        self.simulation.as_ref()
     }
 
     /// Takes the device to hold `pes`, in place of the built-in PEs. Of the target, only the device and

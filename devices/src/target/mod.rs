@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `survey` | Looks at every device of this machine |
 //! | `composition`, `placement` | Fills the card of `pqcha exec`; one `--pe` option |
+//! | `amendment/` | Finds out whether a core fails because of its manifest |
 //! | `built_core` | Opens many simulations of one build |
 //! | `open`, `rtl` | Opens a device; opens the simulation |
 //! | `setup`, `kernels` | The cores that `--core` names; the HLS kernels among them |
@@ -12,6 +13,7 @@
 //!
 //! It may use every other part of this crate.
 
+mod amendment;
 mod built_core;
 #[cfg(target_os = "linux")]
 mod composition;
@@ -28,6 +30,7 @@ mod rtl;
 mod setup;
 mod survey;
 
+pub use amendment::{Amendment, ManifestFinding, Started};
 pub use built_core::BuiltCore;
 #[cfg(target_os = "linux")]
 pub use composition::Composition;

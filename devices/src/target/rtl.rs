@@ -50,11 +50,12 @@ pub(super) fn open_cores(
     let cross_checking = repeating(Repeats::All)?.with_calling(one_by_one);
     let stalling = repeating(Repeats::WithStalls)?.with_calling(one_by_one);
     let plain = executor_under(conditions)?;
-    Ok(Target::simulated(plain, Simulation { conditions, calm, cross_checking, stalling, cores }))
+    let simulation = Simulation { conditions, calm, cross_checking, stalling, cores, options };
+    Ok(Target::simulated(plain, simulation))
 }
 
 /// Reads the cores of `setup`. If the user has named a core or set a parameter, it builds them too,
-/// so that a mistake there shows at once.
+/// so that a mistake there shows at once, unless `setup` defers that.
 fn cores_of(setup: &Setup) -> Result<Vec<Arc<Core>>, OpenError> {
     let has_named_cores = !setup.cores.is_empty();
     let mut manifests = setup.manifests()?;
@@ -72,7 +73,7 @@ fn cores_of(setup: &Setup) -> Result<Vec<Arc<Core>>, OpenError> {
         setup.coverage.clone(),
         &setup.tell_or_ignore(),
     );
-    if has_named_cores || !setup.parameters.is_empty() {
+    if (has_named_cores || !setup.parameters.is_empty()) && !setup.defers_build {
         for core in &cores {
             core.prepare()?;
         }

@@ -53,6 +53,9 @@ pub struct Setup {
     pub mappings: Vec<Mapping>,
     /// Whether a simulation also holds the built-in cores, for the functions that the named ones lack.
     pub beside_ours: bool,
+    /// Whether each core of a simulation is built only at its first job. That spares the build for a
+    /// run that will make no call.
+    pub defers_build: bool,
     /// Values for parameters of the top module of every core. They take precedence over the preset.
     pub parameters: Vec<Override>,
     /// The name of a set of parameters in a manifest. It applies to each core that has such a set.

@@ -59,7 +59,7 @@ pub(crate) fn diagnose(
     let Ok(right) = algorithm(scheme).perform(request) else { return };
     let suspects: &[Suspect<'_>] = match failure.blame {
         Blame::File => &[Suspect::File],
-        Blame::Pe => &[Suspect::Pe(answer)],
+        Blame::Pe | Blame::Manifest => &[Suspect::Pe(answer)],
         Blame::Both => &[Suspect::File, Suspect::Pe(answer)],
     };
     for &suspect in suspects {

@@ -148,5 +148,6 @@ fn blame_name(blame: Blame) -> &'static str {
         Blame::Pe => "pe",
         Blame::File => "file",
         Blame::Both => "both",
+        Blame::Manifest => "manifest",
     }
 }

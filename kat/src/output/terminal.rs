@@ -98,12 +98,16 @@ pub(super) fn failure_lines(suite: &Suite, failure: &Failure) -> Vec<String> {
 
     let pe = failure.pe.as_ref().map_or("the device".into(), |pe| format!("`{pe}`"));
     if failure.field != Failure::CYCLES {
-        lines.push(match failure.blame {
-            Blame::Pe => format!("{pe} is wrong: the reference model confirms the expected value"),
-            Blame::File => {
-                format!("the file is wrong, not {pe}: the reference model gives the same answer")
+        lines.extend(match failure.blame {
+            Blame::Pe => {
+                Some(format!("{pe} is wrong: the reference model confirms the expected value"))
             }
-            Blame::Both => format!("the file and {pe} both differ from the reference model"),
+            Blame::File => Some(format!(
+                "the file is wrong, not {pe}: the reference model gives the same answer"
+            )),
+            Blame::Both => Some(format!("the file and {pe} both differ from the reference model")),
+            // The diagnosis says so, with the change that helps.
+            Blame::Manifest => None,
         });
     }
     lines.iter().chain(&failure.diagnosis).map(|line| printable(line)).collect()

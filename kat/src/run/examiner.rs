@@ -7,6 +7,7 @@ use pqcha_devices::Probe;
 use pqcha_runtime::Error;
 
 use super::caller::{Caller, Response};
+use super::manifest_blame::ManifestExaminer;
 use crate::diagnosis::{Trial, describe_pattern, diagnose, takes_input_for_valid};
 use crate::limits;
 use crate::plan::Plan;
@@ -33,6 +34,7 @@ pub(super) struct Examiner {
     /// The run is of one record. Suspicions and patterns rest on other checks, so none is voiced.
     is_of_one_record: bool,
     histories: BTreeMap<FunctionId, History>,
+    manifests: ManifestExaminer,
 }
 
 /// One call that has been judged.
@@ -46,12 +48,20 @@ pub(super) struct JudgedCall<'a> {
 
 impl Examiner {
     pub fn new(plan: &Plan) -> Self {
-        Self { is_of_one_record: plan.record.is_some(), histories: BTreeMap::new() }
+        Self {
+            is_of_one_record: plan.record.is_some(),
+            histories: BTreeMap::new(),
+            manifests: ManifestExaminer::default(),
+        }
     }
 
     /// Takes note of `outcome`, and adds a diagnosis to it if it is among the first failures.
     pub fn examine(&mut self, caller: &Caller<'_>, call: &JudgedCall<'_>, outcome: &mut Outcome) {
         let history = self.histories.entry(call.step.function()).or_default();
+        if self.manifests.examine(caller, call, outcome) {
+            history.is_blurred = true;
+            return;
+        }
         if let Some(place) = call.record.aim.place
             && matches!(outcome, Outcome::Passed | Outcome::Failed(_))
         {

@@ -7,12 +7,14 @@
 //! | `runner`, `window`, `tasks` | Run any stream of records: a chunk at a time, in batches, on all cores |
 //! | `caller`, `one_start` | Make calls on the target: one by one, or many in one start |
 //! | `judge`, `examiner` | Hold an answer against the expected one; look into a failure |
+//! | `manifest_blame` | Finds out whether a failure comes from the core's manifest |
 //! | `untested` | Finds what was asked for and never ran |
 
 mod caller;
 mod examiner;
 mod generated;
 mod judge;
+mod manifest_blame;
 mod one_start;
 mod runner;
 mod selection;

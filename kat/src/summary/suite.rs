@@ -60,6 +60,8 @@ pub enum Blame {
     File,
     /// The model confirms neither.
     Both,
+    /// The model confirms the expected value, and the PE gives it after a change to its manifest.
+    Manifest,
 }
 
 /// One call that did not give the expected answer.

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::slice;
 
-use pqcha_devices::cores::manifest::Manifest;
-use pqcha_devices::{Probe, Target};
+use pqcha_devices::cores::manifest::{Manifest, title};
+use pqcha_devices::{Probe, Started, Target};
 use pqcha_kat::Given;
 use pqcha_results::core_run::{CoreRun, CycleCount};
 use pqcha_results::{Document, Simulation, Source};
 use pqcha_runtime::spec::{Function, Kind};
-use pqcha_runtime::{Completed, Error, Op, Options};
+use pqcha_runtime::{Completed, Error, Executor, Op, Options};
 use pqcha_system::{
     FileError, Output, OutputKind, Privacy, Protection, Recognition, check_distinct, is_stdout,
 };
@@ -95,7 +95,27 @@ fn call(
         return Err(CommandError::usage("the manifest has changed: run again"));
     };
     let mut results = executor.run(pe, function, &[given.call()]);
-    Ok(results.remove(0)?)
+    let mut result = results.remove(0);
+    if let Err(Error::Hardware(fault)) = &mut result
+        && let Some(finding) = target.examine_manifest(pe, function, Started::Alone, |executor| {
+            call_twice(executor, name, given)
+        })
+    {
+        finding.add_to(&mut fault.message);
+    }
+    Ok(result?)
+}
+
+/// Calls the function `name` twice, on an `executor` that has one core.
+fn call_twice(executor: &Executor, name: &str, given: &Given) -> Result<(), Error> {
+    for pe in executor.pes() {
+        for function in pe.functions.iter().filter(|function| title(function) == name) {
+            for result in executor.run(pe, function, &[given.call(), given.call()]) {
+                result?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Creates the file of each output that has one, and pairs it with the output's name.

@@ -162,20 +162,32 @@ impl Args {
         let mut options = Options::default();
         options.guard = true;
         options.calling = self.calling.way()?;
+        let mut setup = self.target.setup();
+        // A run that can test nothing should say so at once, and not after a build of minutes.
+        let selection = self.selection();
+        setup.defers_build = setup.manifests().is_ok_and(|manifests| {
+            !manifests.iter().any(|manifest| selection.can_test(&manifest.pe))
+        });
         let Some(path) = &self.coverage else {
-            return Ok((self.target.open(options, protection)?, None));
+            return Ok((self.target.open_setup(setup, options, protection)?, None));
         };
         let output = CoverageFile::create_output(path, protection)?;
-        let (target, coverage) = self.target.open_with_coverage(options, protection)?;
+        let (target, coverage) = self.target.open_with_coverage(setup, options, protection)?;
         Ok((target, Some(CoverageFile { output, coverage })))
     }
 
-    fn into_plan(self, protection: Protection) -> Plan {
+    /// Returns a plan that has only the schemes, operations and functions that are asked for.
+    fn selection(&self) -> Plan {
         let mut plan = Plan::default();
-        plan.files = self.files;
-        plan.schemes = self.selection.schemes;
-        plan.ops = self.selection.ops;
+        plan.schemes.clone_from(&self.selection.schemes);
+        plan.ops.clone_from(&self.selection.ops);
         plan.functions = self.functions.iter().map(|function| function.name().into()).collect();
+        plan
+    }
+
+    fn into_plan(self, protection: Protection) -> Plan {
+        let mut plan = self.selection();
+        plan.files = self.files;
         plan.record = self.record;
         plan.limit = self.limit;
         plan.vectors_only = self.vectors_only;

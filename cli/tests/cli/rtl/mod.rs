@@ -16,6 +16,7 @@ mod hls;
 mod init;
 mod ip;
 mod kernel;
+mod manifest_blame;
 mod manifests;
 mod missing_files;
 mod mlkem;

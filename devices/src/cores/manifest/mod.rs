@@ -41,7 +41,7 @@ use std::path::Path;
 
 pub(super) use assembly::{Beside, Configured, VhdlOptions};
 pub use control::Control;
-pub(super) use control::FIRST_FREE_OFFSET;
+pub(crate) use control::FIRST_FREE_OFFSET;
 pub use design::Design;
 pub(crate) use design::dotted;
 pub(super) use function::known_argument;
