@@ -132,7 +132,7 @@ impl OutputFolder {
             return Ok(Some(format!("{} was edited, and is kept", path.display())));
         }
         write_whole(&path, manifest.text.as_bytes())?;
-        Ok(manifest.to_do.map(|to_do| format!("in {}, {to_do}", path.display())))
+        Ok(manifest.to_do.as_ref().map(|to_do| format!("in {}, {to_do}", path.display())))
     }
 
     fn is_earlier_manifest(&self, content: &[u8]) -> bool {
@@ -186,7 +186,7 @@ impl OutputFolder {
 struct DraftManifest {
     text: String,
     /// What the user has yet to fill in.
-    to_do: Option<&'static str>,
+    to_do: Option<String>,
 }
 
 impl DraftManifest {

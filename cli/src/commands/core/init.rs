@@ -1,4 +1,4 @@
-//! `pqcha core init` drafts a manifest for a Verilog core.
+//! `pqcha core init` drafts a manifest for a core.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use crate::process::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Read the core from this folder or archive. An archive is unpacked beside the manifest
+    /// Read the core from this folder, file list or archive. An archive is unpacked beside the manifest
     #[arg(value_name = "PATH")]
     path: PathBuf,
 
@@ -37,16 +37,21 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     Ok(Exit::Success)
 }
 
-/// Says in two lines what was written, and what the user must still fill in.
+/// Says what was written, and what the user must still fill in.
 fn to_text(draft: &Draft, manifest: &Path) -> String {
     let unpacked = match &draft.unpacked {
         Some(folder) => format!(", which is unpacked in {}", folder.display()),
         None => String::new(),
     };
     let written = format!("{} is drafted for {}{unpacked}.", manifest.display(), draft.top);
-    let next_step = match draft.to_do {
-        Some(to_do) => format!("Before use, {to_do}."),
-        None => "It has no blanks to fill.".into(),
-    };
-    format!("{}\n{}\n", printable(&written), printable(&next_step))
+    let mut lines = vec![written];
+    match &draft.to_do[..] {
+        [] => lines.push("It has no blanks to fill.".into()),
+        [only] => lines.push(format!("Before use, {only}.")),
+        several => {
+            lines.push("Before use:".into());
+            lines.extend(several.iter().map(|to_do| format!("  - {to_do}")));
+        }
+    }
+    lines.iter().map(|line| printable(line) + "\n").collect()
 }

@@ -102,11 +102,11 @@ fn an_ip_zip_gives_its_top_and_its_registers() {
 #[test]
 fn what_cannot_be_drafted_leaves_nothing_behind() {
     let sandbox = workspace();
-    write_zip(&sandbox, "vhdl.zip", &[("a.vhd", "")]);
+    write_zip(&sandbox, "c.zip", &[("a.c", "")]);
     write_zip(&sandbox, "out.zip", &[("../a.v", "")]);
     let before = sandbox.list();
     for (path, cause) in [
-        ("vhdl.zip", "it has VHDL"),
+        ("c.zip", "holds no Verilog or VHDL"),
         ("out.zip", "leads out of the archive"),
         ("copier.sv", "name its folder"),
         ("lost", "cannot be read"),

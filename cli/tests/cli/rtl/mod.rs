@@ -8,6 +8,8 @@ mod card_rules;
 mod cavp;
 mod core_files;
 mod coverage;
+mod drafted_calls;
+mod drafted_sources;
 mod drafted_steps;
 mod exec;
 mod faults;

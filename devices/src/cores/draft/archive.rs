@@ -7,16 +7,16 @@ use std::path::Path;
 use pqcha_system::{FileError, cannot_read, cannot_write};
 use zip::ZipArchive;
 
-use crate::cores::sources::{VERILOG_ENDINGS, files_below};
+use crate::cores::sources::{VERILOG_ENDINGS, VHDL_ENDINGS, files_below};
 
 /// The most that one archive may unpack to, with all archives within it: 1 GiB.
 const MOST_BYTES: u64 = 1 << 30;
 
-/// Unpacks `archive` into `folder`. If that gives no Verilog, the zips within it are unpacked too.
+/// Unpacks `archive` into `folder`. If that gives no sources, the zips within it are unpacked too.
 pub(super) fn unpack(archive: &Path, folder: &Path) -> Result<(), FileError> {
     let mut bytes_left = MOST_BYTES;
     unpack_one(archive, folder, &mut bytes_left)?;
-    if files_below(folder, &VERILOG_ENDINGS).is_empty() {
+    if files_below(folder, &[VERILOG_ENDINGS, VHDL_ENDINGS].concat()).is_empty() {
         for inner in files_below(folder, &[".zip"]) {
             unpack_one(&inner, &inner.with_extension(""), &mut bytes_left)?;
         }
@@ -30,7 +30,7 @@ fn unpack_one(archive: &Path, folder: &Path, bytes_left: &mut u64) -> Result<(),
     let refuse = |cause: String| FileError::new(archive.display(), cause);
     let file = File::open(archive).map_err(|error| cannot_read(archive, &error))?;
     let mut zip = ZipArchive::new(file).map_err(|error| {
-        let advice = "for Verilog, name its folder";
+        let advice = "for a source, name its folder or a file list";
         refuse(format!("is no whole zip or .xo file: {error}")).advise(advice)
     })?;
     for index in 0..zip.len() {

@@ -1,12 +1,14 @@
 //! Writes the part of a draft that says which register holds what.
 
-use pqcha_runtime::spec::{Argument, Function};
-use pqcha_runtime::{builtin_pes, fold_name};
+use pqcha_runtime::builtin_pes;
+use pqcha_runtime::fold_name;
+use pqcha_runtime::spec::Function;
 use pqcha_system::printable;
-use serde_json::json;
 
+use super::argument::{Argument, Bytes, Flow};
 use super::exported::{Exported, Register};
-use crate::cores::manifest::known_argument;
+use super::part::{Part, UNKNOWN, bare_key, listed, quoted};
+use super::proposal::{Form, Proposal};
 
 const EXAMPLES: &str = r#"# No tool has exported this core's registers, so these are only examples, at TaPaSCo's offsets.
 #
@@ -20,164 +22,193 @@ const EXAMPLES: &str = r#"# No tool has exported this core's registers, so these
 # [function.mine]
 # 0x20 = { input = "a", bytes = "4 * n" }
 # 0x30 = { output = "b", bytes = 32 }
-# 0x40 = "n"
-"#;
+# 0x40 = "n""#;
 
 const DESCRIBE_REGISTERS: &str = "describe its registers, as in the examples at its end";
-const NAME_THE_SCHEME: &str = "name the scheme, such as ml-kem-768, in place of the \"?\"";
-const GIVE_SIZES: &str =
-    "give each buffer's size in place of its \"?\", and see that its direction is right";
+const GIVE_SIZES: &str = "give each buffer's size in place of its \"?\"";
 
-/// With fewer arguments than this, names that fit one of our functions may do so by chance.
-const LEAST_ARGUMENTS_TO_RECOGNISE: usize = 3;
+/// The arguments with which any function takes batches.
+const BATCH_ARGUMENTS: [&str; 3] = ["count", "statuses", "same_key"];
 
-/// A buffer with one of these in its name is taken for an output.
-const OUTPUT_HINTS: [&str; 3] = ["out", "res", "dst"];
-
-/// The drafted table of a core's function.
-pub(super) struct FunctionDraft {
-    /// The table as TOML, with comments.
-    pub text: String,
-    /// What only the user can fill in, if anything.
-    pub to_do: Option<&'static str>,
+/// One register, and what is known of the argument in it.
+struct Row<'a> {
+    register: &'a Register,
+    argument: Argument,
+    /// Whether it is taken for an address, where that is not known.
+    seems_pointer: bool,
 }
 
-/// Drafts the function of the core called `core`. Where no tool has said whether a register holds a
-/// pointer, one of 64 bits is taken for that if the core `has_masters`.
-pub(super) fn draft(core: &str, exported: &Exported, has_masters: bool) -> FunctionDraft {
-    let arguments: Vec<_> =
-        exported.registers.iter().filter(|register| !register.is_return_value()).collect();
-    if arguments.is_empty() {
-        return FunctionDraft { text: EXAMPLES.into(), to_do: Some(DESCRIBE_REGISTERS) };
-    }
+/// Drafts the function of a core that goes by `names`, of which the first is its own. Where no tool has
+/// said whether a register holds a pointer, one of 64 bits is taken for that if the core `has_masters`.
+pub(super) fn draft(names: &[&str], exported: &Exported, has_masters: bool) -> Part {
+    let registers = exported.registers.iter().filter(|register| !register.is_return_value());
+    let (registers, left_out): (Vec<_>, Vec<_>) =
+        registers.partition(|register| register.fits_a_table());
+    let rows: Vec<_> =
+        registers.iter().map(|register| Row::new(register, exported, has_masters)).collect();
 
-    let mut lines = vec![format!("# The offsets are from {}.", printable(&exported.origin))];
-    let mut to_do = None;
-    let known = match recognise(core, &arguments) {
-        Recognised::Function(function) => {
-            lines.push(match function.scheme {
-                Some(scheme) => format!("[scheme.{scheme}.{}]", function.name),
-                None => format!("[function.{}]", function.name),
-            });
-            Some(function)
+    let mut part = if rows.is_empty() {
+        Part {
+            lines: vec![EXAMPLES.into()],
+            to_do: vec![DESCRIBE_REGISTERS.into()],
+            ..Part::default()
         }
-        Recognised::OperationOnly(function) => {
-            lines.push(format!("[scheme.\"?\".{}]", function.name));
-            to_do = Some(NAME_THE_SCHEME);
-            Some(function)
+    } else {
+        let mut part = table(names, &rows);
+        let mut origins = format!("# The offsets are from {}", exported.origin);
+        if let Some(report) = &exported.report {
+            origins += &format!(", and the directions from {report}");
         }
-        Recognised::Nothing => {
-            lines.push(format!("[function.{}]", bare_key(core)));
-            None
-        }
+        part.lines.insert(0, printable(&origins) + ".");
+        part
     };
-
-    for register in arguments {
-        let argument = known.and_then(|function| argument_in(function, register));
-        let name = argument.map_or(&register.name, |argument| &argument.name);
-        let is_pointer = register.is_pointer.unwrap_or(has_masters && register.bits == 64);
-        if register.bits > 64 {
-            let offset = register.offset;
-            lines
-                .push(format!("# {offset:#x} holds {}, which is wider than 64 bits", quoted(name)));
-        } else if is_pointer && known.is_none() {
-            lines.push(buffer_line(register));
-            to_do = Some(GIVE_SIZES);
-        } else {
-            lines.push(name_line(register, name));
-        }
+    for Register { name, offset, .. } in left_out {
+        part.warn(format!(
+            "see to `{name}` at {offset:#x}, which is read-only or wider than 64 bits, so that only steps can describe it"
+        ));
     }
-    FunctionDraft { text: lines.join("\n") + "\n", to_do }
+    part.arguments = exported.registers.iter().map(|register| register.name.clone()).collect();
+    part
 }
 
-/// How much the names of a core and of its arguments tell about its function.
-enum Recognised {
-    /// The core has this function of one of our PEs.
-    Function(&'static Function),
-    /// The core has the operation of this NIST call, but its name does not tell for which scheme.
-    OperationOnly(&'static Function),
-    /// The function is one of the user's own.
-    Nothing,
+/// Writes the table of the function that fits `rows` best.
+fn table(names: &[&str], rows: &[Row]) -> Part {
+    if let Some(function) = our_function(names, rows) {
+        let mut lines = vec![format!("[function.{}]", function.name)];
+        lines.extend(rows.iter().map(|row| row.name_line(name_in_c(row.register))));
+        return Part { lines, ..Part::default() };
+    }
+    let arguments: Vec<_> = rows.iter().map(|row| row.argument.clone()).collect();
+    let Some(proposal) = Proposal::find(names, &arguments, Form::Registers) else {
+        return own_table(names[0], rows);
+    };
+    let nist = nist_table(&proposal, rows);
+    if proposal.is_named || proposal.values.iter().all(Option::is_some) {
+        return nist;
+    }
+    // With further arguments, the names may fit by chance.
+    let mut own = own_table(names[0], rows);
+    own.lines.push(format!(
+        "\n# `pqcha kat` tests only functions that it knows. These arguments would fit {}:",
+        proposal.op
+    ));
+    own.lines.extend(nist.lines.iter().map(|line| format!("# {line}")));
+    own
 }
 
-/// Looks for one of our PEs that has all `arguments`. The name `core` picks among those: best if it
-/// holds the PE's name, and next if it holds the scheme's.
-fn recognise(core: &str, arguments: &[&Register]) -> Recognised {
-    if arguments.len() < LEAST_ARGUMENTS_TO_RECOGNISE {
-        return Recognised::Nothing;
-    }
-    let core = fold_name(core);
-    let mut by_scheme_name = None;
-    let mut by_arguments_alone = None;
-    for pe in builtin_pes() {
-        let function = &pe.functions[0];
-        if !arguments.iter().all(|register| argument_in(function, register).is_some()) {
-            continue;
-        }
-        if core.contains(&fold_name(&pe.name)) {
-            return Recognised::Function(function);
-        }
-        if let Some(scheme) = function.scheme {
-            if core.contains(&fold_name(scheme.name())) {
-                by_scheme_name.get_or_insert(function);
+/// Finds the function of one of our PEs that is no NIST call, if the core has its name and arguments.
+fn our_function(names: &[&str], rows: &[Row]) -> Option<&'static Function> {
+    let is_in_a_name =
+        |part: &str| names.iter().any(|name| fold_name(name).contains(&fold_name(part)));
+    let named = builtin_pes().iter().filter(|pe| is_in_a_name(&pe.name));
+    named.map(|pe| &pe.functions[0]).find(|function| {
+        let has_row = |row: &Row| function.argument(name_in_c(row.register)).is_some();
+        function.scheme.is_none() && rows.iter().all(has_row)
+    })
+}
+
+/// Vitis adds `_r` to a name that Verilog or VHDL has taken.
+fn name_in_c(register: &Register) -> &str {
+    register.name.trim_end_matches("_r")
+}
+
+fn nist_table(proposal: &Proposal, rows: &[Row]) -> Part {
+    let mut part = Part::default();
+    part.lines.push(proposal.heading());
+    part.to_do.extend(proposal.to_do());
+    let mut unknown = Vec::new();
+    for (row, value) in rows.iter().zip(&proposal.values) {
+        let Register { name, offset, .. } = row.register;
+        let width = width_key(row.register);
+        let line = match value {
+            Some(value) if value.name == name => row.name_line(name),
+            Some(value) => format!("{}  # {}", row.name_line(value.name), printable(name)),
+            None if BATCH_ARGUMENTS.contains(&name.as_str()) => row.name_line(name),
+            None if row.seems_pointer => {
+                unknown.push(name);
+                format!("{offset:#x} = {{ output = {}, bytes = {UNKNOWN}{width} }}", quoted(name))
             }
-            by_arguments_alone.get_or_insert(function);
+            None => {
+                unknown.push(name);
+                format!("{offset:#x} = {{ constant = {UNKNOWN}{width} }}  # {}", printable(name))
+            }
+        };
+        part.lines.push(line);
+    }
+    if !unknown.is_empty() {
+        let op = proposal.op;
+        part.to_do.push(format!(
+            "give a constant, or the size of working memory, for what {op} does not have: {}",
+            listed(unknown)
+        ));
+    }
+    part
+}
+
+fn own_table(core: &str, rows: &[Row]) -> Part {
+    let mut part = Part::default();
+    part.lines.push(format!("[function.{}]", bare_key(core)));
+    for row in rows {
+        let line =
+            if row.seems_pointer { row.buffer_line() } else { row.name_line(&row.register.name) };
+        part.lines.push(line);
+    }
+    let buffers = || rows.iter().filter(|row| row.seems_pointer).map(|row| &row.argument);
+    if buffers().next().is_some() {
+        part.to_do.push(GIVE_SIZES.into());
+    }
+    let guessed =
+        listed(buffers().filter(|buffer| buffer.flow.is_none()).map(|buffer| &buffer.name));
+    if !guessed.is_empty() {
+        part.to_do
+            .push(format!("check the directions of {guessed}, which are guessed from the names"));
+    }
+    part
+}
+
+impl<'a> Row<'a> {
+    fn new(register: &'a Register, exported: &Exported, has_masters: bool) -> Self {
+        let declared = exported.declaration(&register.name);
+        let is_buffer = declared.and_then(|declared| declared.is_pointer);
+        let argument = Argument {
+            name: register.name.clone(),
+            flow: declared.and_then(|declared| declared.flow),
+            is_buffer,
+            bytes: Bytes::Unknown,
+        };
+        let seems_pointer = is_buffer.unwrap_or(has_masters && register.bits == 64);
+        Self { register, argument, seems_pointer }
+    }
+
+    /// Writes the line of a register that holds a number, or an argument of a known function.
+    fn name_line(&self, name: &str) -> String {
+        let offset = self.register.offset;
+        let name = quoted(name);
+        match width_key(self.register) {
+            "" => format!("{offset:#x} = {name}"),
+            width => format!("{offset:#x} = {{ name = {name}{width} }}"),
         }
     }
-    match (by_scheme_name, by_arguments_alone) {
-        (Some(function), _) => Recognised::Function(function),
-        (None, Some(function)) => Recognised::OperationOnly(function),
-        (None, None) => Recognised::Nothing,
+
+    /// Writes the line of a register that points to a buffer of unknown size.
+    fn buffer_line(&self) -> String {
+        let direction = match self.argument.likely_flow() {
+            Flow::In => "input",
+            Flow::Out => "output",
+            Flow::InOut => "inout",
+        };
+        let offset = self.register.offset;
+        let name = quoted(&self.register.name);
+        let width = width_key(self.register);
+        let line = format!("{offset:#x} = {{ {direction} = {name}, bytes = {UNKNOWN}{width} }}");
+        match self.argument.is_buffer {
+            Some(_) => line,
+            None => format!("{line}  # or, for a number: {name}"),
+        }
     }
-}
-
-/// Finds the argument of `function` that `register` holds.
-fn argument_in<'a>(function: &'a Function, register: &Register) -> Option<&'a Argument> {
-    // Vitis adds `_r` to a name that Verilog or VHDL has taken.
-    let name_in_c = register.name.trim_end_matches("_r");
-    known_argument(function, &register.name).or_else(|| function.argument(name_in_c))
-}
-
-/// Writes the line of a register that holds a number, or an argument of a known function.
-fn name_line(register: &Register, name: &str) -> String {
-    let offset = register.offset;
-    let name = quoted(name);
-    match width_key(register) {
-        "" => format!("{offset:#x} = {name}"),
-        width => format!("{offset:#x} = {{ name = {name}{width} }}"),
-    }
-}
-
-/// Writes the line of a register that points to a buffer of unknown size, and guesses its direction.
-fn buffer_line(register: &Register) -> String {
-    let is_output = is_named_as_output(&register.name) && !register.is_const;
-    let direction = if is_output { "output" } else { "input" };
-    let offset = register.offset;
-    let name = quoted(&register.name);
-    let width = width_key(register);
-    let line = format!("{offset:#x} = {{ {direction} = {name}, bytes = \"?\"{width} }}");
-    match register.is_pointer {
-        Some(_) => line,
-        None => format!("{line}  # or, for a number: {name}"),
-    }
-}
-
-pub(super) fn is_named_as_output(name: &str) -> bool {
-    let lower_case = name.to_ascii_lowercase();
-    OUTPUT_HINTS.iter().any(|hint| lower_case.contains(hint))
 }
 
 /// Returns what a register's table needs at its end to give its width. 64 bits need nothing.
 fn width_key(register: &Register) -> &'static str {
     if register.bits <= 32 { ", bits = 32" } else { "" }
-}
-
-/// Writes `name` as a string of TOML, which has JSON's escapes.
-pub(super) fn quoted(name: &str) -> String {
-    json!(printable(name)).to_string()
-}
-
-/// Makes of `name` a key that TOML takes without quotes.
-pub(super) fn bare_key(name: &str) -> String {
-    name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
 }

@@ -12,52 +12,68 @@ const TESTBENCH_WORDS: [&str; 4] = ["tb", "test", "testbench", "autotb"];
 const CONTROL_PORTS_MACRO: &str = "PQCHA_CONTROL_PORTS";
 const MASTER_PORTS_MACRO: &str = "PQCHA_MASTER_PORTS";
 
-/// Finds the one module that only testbenches use, among those with an AXI port if there are any.
-/// The error is the end of a sentence that begins with the folder.
-pub(super) fn guess_top(sources: &[Source]) -> Result<String, String> {
-    let designs: Vec<&Source> = sources.iter().filter(|source| !is_testbench(source)).collect();
-    let mut candidates = designs.clone();
-    if candidates.iter().any(|source| has_axi_port(source)) {
-        candidates.retain(|source| has_axi_port(source));
+/// A module is taken for the top if it needs this many times the sources of every other candidate.
+const DOMINANCE: usize = 4;
+
+/// Finds the one module of `sources` that only testbenches use, or the likeliest of several. `copies`
+/// count only as users. The error is the end of a sentence that begins with the folder.
+pub(super) fn guess_top(sources: &[Source], copies: &[Source]) -> Result<String, String> {
+    let is_design = |source: &&Source| !is_testbench(source);
+    let users: Vec<_> = sources.iter().chain(copies).filter(is_design).collect();
+    let mut unused = Vec::new();
+    for (index, source) in sources.iter().enumerate().filter(|(_, source)| is_design(source)) {
+        let is_unused = |module: &&String| !users.iter().any(|user| user.names(module, source));
+        unused
+            .extend(source.modules.iter().filter(is_unused).map(|module| (index, module.as_str())));
     }
     // A spare building block may have an AXI port too, but it has no interrupt.
-    if candidates.iter().any(|source| has_interrupt(source)) {
-        candidates.retain(|source| has_interrupt(source));
-    }
-
-    let mut unused = Vec::new();
-    for module in candidates.iter().flat_map(|source| &source.modules) {
-        if !designs.iter().any(|source| source.words.contains(module)) {
-            unused.push(module.as_str());
+    for is_likely in [has_axi_port, has_axi_port_and_interrupt] {
+        if unused.iter().any(|&(index, _)| is_likely(&sources[index])) {
+            unused.retain(|&(index, _)| is_likely(&sources[index]));
         }
     }
-    match unused[..] {
-        [top] => Ok(top.into()),
+
+    let mut by_size: Vec<_> = unused
+        .iter()
+        .map(|&(index, module)| (reached_from(sources, vec![index]).len(), module))
+        .collect();
+    by_size.sort_unstable();
+    match by_size[..] {
         [] => Err("has no module that could be the top".into()),
-        _ => Err(format!("has several modules that could be the top: {}", unused.join(", "))),
+        [(_, top)] => Ok(top.into()),
+        [.., (second, _), (largest, top)] if largest >= DOMINANCE * second => Ok(top.into()),
+        _ => {
+            let names: Vec<_> = unused.iter().map(|&(_, module)| module).collect();
+            Err(format!("has several modules that could be the top: {}", names.join(", ")))
+        }
     }
 }
 
-/// Keeps the source with the index `top`, the files of macros, and all that these use. Returns them
+/// Keeps the sources with the indices `roots`, the files of macros, and all that these use. Returns them
 /// in the order of compilation.
-pub(super) fn needed_sources(sources: Vec<Source>, top: usize) -> Vec<Source> {
-    let mut to_visit = vec![top];
-    to_visit.extend((0..sources.len()).filter(|&index| has_only_macros(&sources[index])));
-    let mut visited = BTreeSet::new();
-    while let Some(index) = to_visit.pop() {
-        if visited.insert(index) {
-            let user = &sources[index];
-            to_visit.extend((0..sources.len()).filter(|&other| user.uses(&sources[other])));
-        }
-    }
-
+pub(super) fn needed_sources(sources: Vec<Source>, mut roots: Vec<usize>) -> Vec<Source> {
+    roots.extend((0..sources.len()).filter(|&index| has_only_macros(&sources[index])));
+    let reached = reached_from(&sources, roots);
     let mut needed = Vec::new();
     for (index, source) in sources.into_iter().enumerate() {
-        if visited.contains(&index) {
+        if reached.contains(&index) {
             needed.push(source);
         }
     }
     in_compile_order(needed)
+}
+
+/// Lists the indices `to_visit`, and those of all `sources` that these need.
+pub(super) fn reached_from(sources: &[Source], mut to_visit: Vec<usize>) -> BTreeSet<usize> {
+    let mut visited = BTreeSet::new();
+    while let Some(index) = to_visit.pop() {
+        if visited.insert(index) {
+            let user = &sources[index];
+            let is_needed = |other: &Source| user.uses(other) || other.completes(user);
+            to_visit.extend((0..sources.len()).filter(|&other| is_needed(&sources[other])));
+        }
+    }
+    visited
 }
 
 /// Tells whether `source` seems to have an AXI master that reads in bursts.
@@ -76,12 +92,12 @@ pub(super) fn has_axi_port(source: &Source) -> bool {
         || lower_case_words(source).any(|word| word.replace('_', "").contains("awvalid"))
 }
 
-fn has_interrupt(source: &Source) -> bool {
+fn has_axi_port_and_interrupt(source: &Source) -> bool {
     // By itself, `int` is SystemVerilog's type.
-    source.words.iter().any(|word| word != "int" && is_interrupt(word))
+    has_axi_port(source) && source.words.iter().any(|word| word != "int" && is_interrupt(word))
 }
 
-fn is_testbench(source: &Source) -> bool {
+pub(super) fn is_testbench(source: &Source) -> bool {
     source.modules.iter().any(|module| {
         module.to_ascii_lowercase().split('_').any(|word| TESTBENCH_WORDS.contains(&word))
     })

@@ -1,36 +1,51 @@
-//! Drafts a manifest from a folder of Verilog, an IP zip or a Vitis `.xo`, for `pqcha core init`.
+//! Drafts a manifest from a folder of sources, a file list, an IP zip or a Vitis `.xo`, for
+//! `pqcha core init`.
 //!
-//! It may use the readers of Verilog text, the usual names of ports and the manifest's format. Only
-//! for a core that needs steps does it start Verilator.
+//! It may use the readers of sources, the usual names of ports and the manifest's format. It starts
+//! Verilator and GHDL only for a core whose text does not show it to be a plain PE. Each module uses only
+//! those above it.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `archive` | Unpacking a zip or an `.xo` |
 //! | `location` | Where the core lies, as the user, the draft and this program each see it |
+//! | `part` | Some lines of a draft, and what they leave to do |
 //! | `carried` | The whole manifest that IP from `pqcha export` brings along |
 //! | `copies` | Choosing among files that define the same module |
-//! | `hierarchy` | Finding the top module, and the sources that it needs |
-//! | `exported` | What Vivado or Vitis has said of the core's registers |
-//! | `functions` | Writing the table of the core's function |
+//! | `hierarchy`, `beside` | Finding the top module, the sources that it needs, and modules beside it |
+//! | `include` | Finding the folders of headers and ROM files |
+//! | `selection` | Putting these together into the keys that name the design |
+//! | `elaborate`, `reset` | The ports of that design; the level of its reset |
+//! | `argument`, `proposal` | What is known of one argument; the NIST call that fits all of them |
+//! | `exported` | What Vivado or Vitis has said of the core's arguments |
+//! | `functions` | Writing a table of registers |
 //! | `steps` | Writing channels and steps, for a core that needs them |
-//! | `describe` | Putting these together into the text of a manifest |
+//! | `describe` | Choosing between those two, and writing the text of a manifest |
 
 mod archive;
+mod argument;
+mod beside;
 mod carried;
 mod copies;
 mod describe;
+mod elaborate;
 mod exported;
 mod functions;
 mod hierarchy;
+mod include;
 mod location;
+mod part;
+mod proposal;
+mod reset;
+mod selection;
 mod steps;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use describe::describe;
-use exported::{Exported, Register};
-use location::Location;
+use exported::{Declared, Exported, Register};
+use location::{Location, folder_of};
 use pqcha_system::{
     FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, cannot_write,
     write_set,
@@ -38,6 +53,7 @@ use pqcha_system::{
 use walkdir::WalkDir;
 
 use crate::cores::BuildError;
+use crate::cores::manifest::is_file_list;
 use crate::cores::sources::{Source, VERILOG_ENDINGS, files_below};
 
 /// A draft and what was unpacked for it. People edit both, so only the ledger of outputs can tell
@@ -49,7 +65,7 @@ const DRAFT_OUTPUT: OutputKind = OutputKind {
 };
 
 /// The endings of the files in a core's folder that a draft may never replace.
-const INPUT_ENDINGS: [&str; 5] = [".v", ".sv", ".vh", ".svh", ".xml"];
+const INPUT_ENDINGS: [&str; 8] = [".v", ".sv", ".vh", ".svh", ".vhd", ".vhdl", ".xml", ".rpt"];
 
 /// What the user is told about a manifest that has been drafted.
 pub struct Draft {
@@ -57,11 +73,11 @@ pub struct Draft {
     pub top: String,
     /// The folder into which an archive has been unpacked.
     pub unpacked: Option<PathBuf>,
-    /// What only the user can fill in, if anything.
-    pub to_do: Option<&'static str>,
+    /// Each thing that only the user can do. It ends a sentence that begins with "Before use,".
+    pub to_do: Vec<String>,
 }
 
-/// Drafts a manifest for the folder or the archive at `path`, and writes it to `output`. An archive
+/// Drafts a manifest for the folder, the file list or the archive at `path`, and writes it to `output`. An archive
 /// is unpacked beside the manifest. The top module is guessed unless `top` names it.
 pub fn init(
     path: &Path,
@@ -72,8 +88,8 @@ pub fn init(
     let metadata = fs::metadata(path).map_err(|error| cannot_read(path, &error))?;
     let output_folder = folder_of(output);
     fs::create_dir_all(output_folder).map_err(|error| cannot_write(output_folder, &error))?;
-    if metadata.is_dir() {
-        init_from_folder(path, output, top, protection)
+    if metadata.is_dir() || is_file_list(path) {
+        init_in_place(path, output, top, protection)
     } else {
         init_from_archive(path, output, top, protection)
     }
@@ -83,23 +99,19 @@ pub fn init(
 ///
 /// Each of `arguments` is a name, and whether that argument is a pointer. Returns the text, and
 /// what only the user can fill in.
-pub fn at_tapascos_offsets(
-    name: &str,
-    arguments: &[(&str, bool)],
-) -> (String, Option<&'static str>) {
+pub fn at_tapascos_offsets(name: &str, arguments: &[(&str, bool)]) -> (String, Option<String>) {
     let mut exported = Exported { origin: "TaPaSCo's map".into(), ..Exported::default() };
     for (index, &(argument, is_pointer)) in arguments.iter().enumerate() {
-        exported.registers.push(Register {
+        exported.registers.push(Register::new(argument, pqcha_runtime::spec::register(index), 64));
+        exported.declared.push(Declared {
             name: argument.into(),
-            offset: pqcha_runtime::spec::register(index),
-            bits: 64,
+            flow: None,
             is_pointer: Some(is_pointer),
-            is_const: false,
         });
     }
     let has_masters = true;
-    let table = functions::draft(name, &exported, has_masters);
-    (table.text, table.to_do)
+    let table = functions::draft(&[name], &exported, has_masters);
+    (table.text(), (!table.to_do.is_empty()).then(|| table.to_do.join("; ")))
 }
 
 /// Reads the Verilog that Vitis has written into `folder`. Returns the name and the offset of each
@@ -112,19 +124,24 @@ pub fn exported_registers(folder: &Path) -> Result<(Vec<(String, u32)>, bool), F
     Ok((registers.collect(), exported.continues))
 }
 
-fn init_from_folder(
+/// Drafts the manifest for a folder or a file list, whose sources stay where they are.
+fn init_in_place(
     path: &Path,
     output: &Path,
     top: Option<&str>,
     protection: Protection,
 ) -> Result<Draft, BuildError> {
-    let folder = real_path(path)?;
-    let output_folder = real_path(folder_of(output))?;
-    let from_manifest = pathdiff::diff_paths(&folder, output_folder).unwrap_or(folder.clone());
-    let location = Location { as_given: path, on_disk: &folder, from_manifest: &from_manifest };
+    let real = real_path(path)?;
+    let (folder, file_list) = if real.is_dir() {
+        (real.as_path(), None)
+    } else {
+        (folder_of(&real), Some(real.as_path()))
+    };
+    let location =
+        Location { as_given: path, on_disk: folder, unpacked: None, manifest: output, file_list };
     let (text, draft) = describe(&location, top)?;
 
-    let protection = protection.with_inputs(files_below(&folder, &INPUT_ENDINGS));
+    let protection = protection.with_inputs(files_below(folder, &INPUT_ENDINGS));
     write_set(&[planned_manifest(output, text)], &protection)?;
     Ok(draft)
 }
@@ -140,14 +157,21 @@ fn init_from_archive(
     let temporary =
         tempfile::tempdir_in(output_folder).map_err(|error| cannot_write(output_folder, &error))?;
     archive::unpack(archive, temporary.path())?;
+    let on_disk = real_path(temporary.path())?;
     let name = Path::new(archive.file_stem().unwrap_or_default());
-    let location = Location { as_given: archive, on_disk: temporary.path(), from_manifest: name };
+    let location = Location {
+        as_given: archive,
+        on_disk: &on_disk,
+        unpacked: Some(name),
+        manifest: output,
+        file_list: None,
+    };
     let (text, mut draft) = describe(&location, top)?;
 
     let destination = output.with_file_name(name);
     let kind = OutputKind { privacy: Privacy::of_copies([archive]), ..DRAFT_OUTPUT };
     let mut files = vec![planned_manifest(output, text)];
-    for entry in WalkDir::new(temporary.path()).into_iter().flatten() {
+    for entry in WalkDir::new(&on_disk).into_iter().flatten() {
         let file = entry.path();
         if file.is_file() {
             let content = fs::read(file).map_err(|error| cannot_read(file, &error))?;
@@ -161,14 +185,6 @@ fn init_from_archive(
 
 fn planned_manifest(path: &Path, text: String) -> Planned {
     Planned { path: path.into(), kind: DRAFT_OUTPUT, content: text.into_bytes() }
-}
-
-/// Returns the folder that holds `file`, which is `.` for a bare name.
-fn folder_of(file: &Path) -> &Path {
-    match file.parent() {
-        Some(folder) if !folder.as_os_str().is_empty() => folder,
-        _ => Path::new("."),
-    }
 }
 
 fn real_path(path: &Path) -> Result<PathBuf, FileError> {

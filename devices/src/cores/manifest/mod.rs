@@ -44,6 +44,7 @@ pub use control::Control;
 pub(crate) use control::FIRST_FREE_OFFSET;
 pub use design::Design;
 pub(crate) use design::dotted;
+pub(super) use file_list::{SurveyedList, is_file_list};
 pub(super) use function::known_argument;
 pub use function::title;
 use keys::Keys;

@@ -1,4 +1,4 @@
-//! What one file of Verilog declares and uses, and the order in which such files are compiled.
+//! What one source declares and uses, and the order in which such files are compiled.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,27 +7,37 @@ use std::path::{Path, PathBuf};
 use pqcha_system::{FileError, cannot_read};
 
 use super::comments::without_comments;
+use super::search::is_vhdl;
+use super::vhdl;
 use crate::cores::declared::{is_word_letter, tokens};
 
-/// One file of Verilog or SystemVerilog.
+/// One file of Verilog, SystemVerilog or VHDL.
+#[derive(Default)]
 pub(crate) struct Source {
     /// Where the file was read.
     pub path: PathBuf,
     /// The whole file, with its comments.
     pub text: String,
-    /// The modules and interfaces that the file declares.
+    /// The modules, interfaces and entities that the file declares.
     pub modules: Vec<String>,
     /// The packages that the file declares.
     pub packages: Vec<String>,
+    /// The entities and packages of VHDL whose architectures and bodies the file has.
+    pub bodies: Vec<String>,
     /// Every word outside comments and strings. The name of one of the file's own modules or
-    /// packages is among them only if the file also uses it.
+    /// packages is among them only if the file also uses it. Those of VHDL are in lower case.
     pub words: BTreeSet<String>,
+    /// Whether the file is VHDL.
+    pub is_vhdl: bool,
 }
 
 impl Source {
     /// Reads the file at `path`.
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let text = read_text(path)?;
+        if is_vhdl(path) {
+            return Ok(vhdl::source(path, text));
+        }
         let code = without_comments(&text);
         let mut modules = Vec::new();
         let mut packages = Vec::new();
@@ -45,7 +55,7 @@ impl Source {
             }
             previous = word;
         }
-        Ok(Self { path: path.into(), text, modules, packages, words })
+        Ok(Self { path: path.into(), text, modules, packages, words, ..Self::default() })
     }
 
     /// Reads each of the files at `paths`.
@@ -63,14 +73,35 @@ impl Source {
         self.modules.iter().chain(&self.packages)
     }
 
-    /// Tells whether the file declares a module or an interface called `name`.
+    /// Tells whether `name` is the same as `declared`, which the file declares. VHDL ignores case.
+    pub fn spells(&self, declared: &str, name: &str) -> bool {
+        declared == name || (declared.eq_ignore_ascii_case(name) && self.is_vhdl)
+    }
+
+    /// Tells whether the file declares a module, an interface or an entity called `name`.
     pub fn has_module(&self, name: &str) -> bool {
-        self.modules.iter().any(|module| module == name)
+        self.modules.iter().any(|module| self.spells(module, name))
     }
 
     /// Tells whether the file names something that `other` declares.
     pub fn uses(&self, other: &Self) -> bool {
-        other.declared_names().any(|name| self.words.contains(name))
+        other.declared_names().any(|name| self.names(name, other))
+    }
+
+    /// Tells whether the file has the word `name`, which `owner` declares.
+    pub fn names(&self, name: &str, owner: &Self) -> bool {
+        if self.is_vhdl {
+            self.words.contains(&name.to_ascii_lowercase())
+        } else if owner.is_vhdl {
+            self.words.iter().any(|word| word.eq_ignore_ascii_case(name))
+        } else {
+            self.words.contains(name)
+        }
+    }
+
+    /// Tells whether the file has an architecture or a body for something that `other` declares.
+    pub fn completes(&self, other: &Self) -> bool {
+        self.bodies.iter().any(|body| other.declared_names().any(|name| other.spells(name, body)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds the entities that VHDL declares, and their generics. It goes by words, and is no parser.
 
 use crate::cores::declared::tokens;
+use crate::cores::sources::without_vhdl_comments;
 
 /// An entity. All its names are in lower case.
 #[derive(Debug, PartialEq)]
@@ -20,7 +21,7 @@ impl Entity {
 
 /// Lists the entities that `text` declares.
 pub(super) fn entities(text: &str) -> Vec<Entity> {
-    let code = without_comments(text).to_ascii_lowercase();
+    let code = without_vhdl_comments(text).to_ascii_lowercase();
     let tokens = tokens(&code);
     let mut entities = Vec::new();
     for start in 0..tokens.len() {
@@ -58,20 +59,6 @@ fn generics(tokens: &[&str]) -> Vec<(String, String)> {
         }
     }
     generics
-}
-
-/// Returns `text` without its comments and strings.
-fn without_comments(text: &str) -> String {
-    let mut code = String::new();
-    let mut rest = text;
-    while let Some(letter) = rest.chars().next() {
-        let skipped = [("--", "\n"), ("/*", "*/"), ("'\"", "'"), ("\"", "\"")]
-            .into_iter()
-            .find_map(|(open, close)| Some(rest.strip_prefix(open)?.split_once(close)?.1));
-        code.push(if skipped.is_some() { ' ' } else { letter });
-        rest = skipped.unwrap_or(&rest[letter.len_utf8()..]);
-    }
-    code
 }
 
 #[cfg(test)]

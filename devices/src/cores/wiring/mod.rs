@@ -22,7 +22,9 @@ pub(crate) use channels::ScriptWiring;
 pub(super) use names::is_interrupt;
 use pins::PinFinder;
 use pqcha_system::FileError;
-pub(super) use recognise::{FoundChannel, is_of_no_argument, recognise_channels};
+pub(super) use recognise::{
+    FoundChannel, has_master, is_port_of_a_pe, plain_pins, recognise_channels,
+};
 
 use crate::cores::manifest::Manifest;
 pub use crate::cores::port::Port;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pqcha_runtime::spec::ByteOrder;
 
 use super::channels::{ChannelWiring, wire_channel, without_direction};
-use super::names::AxiName;
+use super::names::{AxiName, is_clock, is_interrupt, is_reset};
 use crate::cores::manifest::steps::ChannelSpec;
 use crate::cores::port::Port;
 use crate::ports::{Direction, KINDS, Kind, Options};
@@ -24,6 +24,10 @@ impl FoundChannel {
         self.wiring.wires.values().map(|wire| wire.pin.port())
     }
 
+    pub fn is_axi_lite(&self) -> bool {
+        self.kind.name == "axi-lite"
+    }
+
     /// Lists the directions in which a step can move words through it.
     pub fn directions(&self) -> Vec<Direction> {
         let all = [Direction::Write, Direction::Read].into_iter();
@@ -31,10 +35,32 @@ impl FoundChannel {
     }
 }
 
-/// Tells whether `port` is a clock, a reset or a signal of an AXI bus.
-pub(crate) fn is_of_no_argument(port: &Port) -> bool {
-    let is_timing = port.seems_clock() || port.seems_active_high_reset().is_some();
-    is_timing || AxiName::parse(&port.name).is_some()
+/// Lists the ports that are no clock or reset, and part of no AXI master and of none of `channels`.
+pub(crate) fn plain_pins<'a>(ports: &'a [Port], channels: &[FoundChannel]) -> Vec<&'a Port> {
+    let mut taken = ports_of_masters(ports);
+    taken.extend(channels.iter().flat_map(FoundChannel::ports));
+    let bus_of = |port: &Port| AxiName::parse(&port.name).map(|name| name.bus);
+    // A slave may have signals that its channel has no use for, such as AWPROT.
+    let slaves = channels.iter().filter(|channel| channel.is_axi_lite());
+    let buses: BTreeSet<_> =
+        slaves.flat_map(FoundChannel::ports).filter_map(|index| bus_of(&ports[index])).collect();
+    let is_plain = |port: &&Port| {
+        let is_timing = port.seems_clock() || port.seems_active_high_reset().is_some();
+        !is_timing && !bus_of(port).is_some_and(|bus| buses.contains(&bus))
+    };
+    let free = (0..ports.len()).filter(|index| !taken.contains(index));
+    free.map(|index| &ports[index]).filter(is_plain).collect()
+}
+
+/// Tells whether one of `ports` belongs to an AXI master.
+pub(crate) fn has_master(ports: &[Port]) -> bool {
+    !ports_of_masters(ports).is_empty()
+}
+
+/// Tells whether a port called `name` is one that a TaPaSCo PE has: a clock, a reset, an interrupt or
+/// a signal of AXI.
+pub(crate) fn is_port_of_a_pe(name: &str) -> bool {
+    is_clock(name) || is_reset(name) || is_interrupt(name) || AxiName::parse(name).is_some()
 }
 
 /// Finds the channels among `ports`. Kinds that need more signals are tried first, since a part of a

@@ -2,7 +2,7 @@
 
 use roxmltree::Node;
 
-use super::{DATA_SIGNAL_OF, Exported, Register, WORD_BITS, add_word, parse_number};
+use super::{Access, DATA_SIGNAL_OF, Exported, Register, WORD_BITS, add_register, parse_number};
 
 pub(super) const FILE_NAME: &str = "component.xml";
 
@@ -25,7 +25,9 @@ pub(super) fn read(component: Node, exported: &mut Exported) -> Vec<Register> {
         let description = child_text(word, "description").unwrap_or_default();
         let name = description.strip_prefix(DATA_SIGNAL_OF).unwrap_or(word_name);
         let bits = child_text(word, "size").and_then(parse_number).unwrap_or(WORD_BITS);
-        add_word(&mut registers, name, offset, bits);
+        let is_read_only = child_text(word, "access") == Some("read-only");
+        let access = if is_read_only { Access::Read } else { Access::Written };
+        add_register(&mut registers, Register { access, ..Register::new(name, offset, bits) });
     }
     registers
 }

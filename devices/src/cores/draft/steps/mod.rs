@@ -1,74 +1,38 @@
-//! Drafts the channels and the steps of a core that TaPaSCo's registers cannot describe. It has
-//! Verilator list the ports of the top module.
+//! Drafts the channels and the steps of a core that TaPaSCo's registers cannot describe.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `function` | Puts the function's arguments and steps together |
-//! | `vitis_map` | What Vitis's comments say of each AXI4-Lite slave |
+//! | `call` | From the ports to the way of each argument, the start and the end |
+//! | `function` | Writes these as a NIST call, or as a function of the user's own |
 
+mod call;
 mod function;
-mod vitis_map;
 
-use std::path::Path;
+use call::Call;
 
-use pqcha_system::settings::Settings;
-use toml::toml;
-
-use super::functions::FunctionDraft;
-use super::hierarchy;
-use crate::cores::BuildError;
-use crate::cores::manifest::{FILE_NAME, Manifest};
+use super::exported::Exported;
+use super::part::{Part, bare_key, quoted};
 use crate::cores::port::Port;
-use crate::cores::sources::Source;
-use crate::cores::verilator;
-use crate::cores::wiring::recognise_channels;
+use crate::cores::wiring::FoundChannel;
 
-/// Drafts the channels and one function of the core called `name`, unless a table of registers can
-/// describe it. `sources` and the `include` folders lie in `folder`.
+/// Drafts `channels`, and one function of a core with `ports`. The core goes by `names`, of which the
+/// first is its own.
 pub(super) fn draft(
-    name: &str,
-    top: &str,
-    sources: &[Source],
-    include: &[&Path],
-    folder: &Path,
-) -> Result<Option<FunctionDraft>, BuildError> {
-    let Some(top_source) = sources.iter().find(|source| source.has_module(top)) else {
-        return Ok(None);
-    };
-    let maps = vitis_map::read_all(sources);
-    let has_only_registers = hierarchy::has_axi_port(top_source)
-        && maps.len() <= 1
-        && !maps.iter().any(vitis_map::Map::has_more_than_registers);
-    if has_only_registers && !hierarchy::has_streams(top_source) {
-        return Ok(None);
+    names: &[&str],
+    ports: &[Port],
+    channels: &[FoundChannel],
+    exported: &Exported,
+) -> Part {
+    let mut lines = Vec::new();
+    for channel in channels {
+        lines.push(format!("[channel.{}]", bare_key(&channel.name)));
+        lines.push(format!("kind = \"{}\"", channel.kind.name));
+        lines.push(format!("prefix = {}\n", quoted(&channel.prefix)));
     }
-    let ports = ports_of(top, sources, include, folder)?;
-    let channels = recognise_channels(&ports);
-    // The streams that the text names may all lie inside the module.
-    if has_only_registers && channels.len() <= 1 {
-        return Ok(None);
+    if let Some(report) = &exported.report {
+        lines.push(format!("# The directions are from {report}."));
     }
-    Ok(Some(function::draft(name, &ports, &channels, &maps)))
-}
-
-fn ports_of(
-    top: &str,
-    sources: &[Source],
-    include: &[&Path],
-    folder: &Path,
-) -> Result<Vec<Port>, BuildError> {
-    let text = |path: &Path| path.to_string_lossy().into_owned();
-    let files: Vec<_> = sources.iter().map(|source| text(source.path_within(folder))).collect();
-    let include: Vec<_> =
-        include.iter().map(|path| text(path.strip_prefix(folder).unwrap_or(path))).collect();
-    let only_sources = toml! {
-        top = top
-        sources = files
-        include = include
-        function.none.steps = []
-    };
-    let manifest =
-        Manifest::parse(Settings::new(&folder.join(FILE_NAME), only_sources.to_string()))?;
-    let design = manifest.design(verilator::cache::open()?.folder())?;
-    verilator::ports(&manifest, &design)
+    let mut part = function::draft(names, Call::of(ports, channels, exported));
+    part.lines.splice(0..0, lines);
+    part
 }

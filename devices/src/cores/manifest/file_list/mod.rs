@@ -1,11 +1,15 @@
 //! Reads a simulator's file list: its sources, its folders, its macros and the lists that it names.
+//!
+//! `words` splits its text, and `survey` reads a list for which a manifest is yet to be drafted.
 
+mod survey;
 mod words;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pqcha_system::FileError;
+pub(crate) use survey::SurveyedList;
 use words::{Word, expand, words};
 
 use super::design::{dotted, for_tools, shown};
@@ -34,7 +38,7 @@ pub(super) struct Listed {
 }
 
 /// Tells by its name, such as `core.f` or `Flist.core`, whether `path` is a file list.
-pub(super) fn is_file_list(path: &Path) -> bool {
+pub(crate) fn is_file_list(path: &Path) -> bool {
     let ending = path.extension().unwrap_or_default();
     ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
         || path.file_stem().is_some_and(|stem| stem == "Flist")

@@ -69,7 +69,7 @@ pub(super) fn expand(
 }
 
 /// Splits what follows a `$` into the variable's name and the rest.
-fn split_name(text: &str) -> (&str, &str) {
+pub(super) fn split_name(text: &str) -> (&str, &str) {
     for (open, close) in [('{', '}'), ('(', ')')] {
         if let Some(parts) = text.strip_prefix(open).and_then(|inner| inner.split_once(close)) {
             return parts;

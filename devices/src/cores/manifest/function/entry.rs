@@ -48,6 +48,10 @@ impl Entry {
         let entry = match value {
             Value::String(name) => Self { name: Some(name.clone()), ..Self::default() },
             Value::Integer(constant) => Self { constant: Some(*constant), ..Self::default() },
+            // `pqcha core init` writes this for a number that it cannot know.
+            Value::Table(table) if table.get("constant").and_then(Value::as_str) == Some("?") => {
+                return Err("replace the \"?\" with the number that the register must hold".into());
+            }
             Value::Table(_) => {
                 Self::deserialize(value.clone()).map_err(|error| plain(error.message()))?
             }
