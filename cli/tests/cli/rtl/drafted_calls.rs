@@ -204,3 +204,13 @@ fn a_pin_with_the_name_of_an_axi_signal_is_an_argument_too() {
         [7]
     );
 }
+
+#[test]
+fn a_further_port_of_a_pe_is_named_even_if_the_pe_cannot_be_elaborated() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "rtl/pe.v",
+        "module pe (input clk, input s_awvalid, input [1:0] level); DSP48E2 d(); endmodule",
+    );
+    sandbox.run("core init rtl").exits(0).says("unless `ports.tie` sets it: `level`");
+}

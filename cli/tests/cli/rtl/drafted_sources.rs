@@ -43,6 +43,22 @@ fn a_file_list_is_drafted_with_its_variables() {
 }
 
 #[test]
+fn a_file_list_may_have_any_encoding_and_line_ends() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pe.v", "module pe (input s_awvalid); endmodule");
+    let list = "// The sources.\npe.v\n";
+    let utf_16 = format!("\u{feff}{list}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in
+        [utf_16, format!("\u{feff}{list}").into_bytes(), list.replace('\n', "\r").into_bytes()]
+    {
+        sandbox.write("all.f", bytes);
+        sandbox.run("core init all.f").exits(0).says("drafted for pe");
+    }
+    sandbox.write("all.f", "");
+    sandbox.run("core init all.f").exits(2).says("all.f: names no source");
+}
+
+#[test]
 fn a_mistake_in_a_file_list_gets_its_line() {
     let sandbox = with_file_list();
     sandbox.append("ip/config/scaler.f", "${ELSEWHERE}/rtl/other.v\n");
@@ -84,7 +100,7 @@ fn structs_and_interfaces_are_drafted_with_the_module_beside_the_top() {
 
 #[test]
 #[ignore = "needs GHDL and Verilator"]
-fn vhdl_is_drafted_through_the_real_ghdl() {
+fn real_ghdl_lets_a_folder_of_vhdl_be_drafted() {
     let sandbox = Sandbox::new();
     let libraries = "library ieee; use ieee.std_logic_1164.all; use ieee.numeric_std.all;";
     let ports = "port (clk, start : in std_logic; x : in unsigned(7 downto 0);
@@ -117,4 +133,19 @@ fn vhdl_is_drafted_through_the_real_ghdl() {
     // Only the VHDL of 2008 has `process (all)`.
     assert!(draft.contains("vhdl.standard = 2008") && !draft.contains("_tb"), "{draft}");
     assert_eq!(y_of(&sandbox, ".", "Counter", "x=4"), 9);
+}
+
+#[test]
+fn the_top_is_neither_a_testbench_nor_a_small_spare_module() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rtl/harness.v", "module harness; engine e(); endmodule");
+    sandbox
+        .write("rtl/engine.v", "module engine (input s_awvalid); a a(); b b(); c c(); endmodule");
+    sandbox.write("rtl/spare.v", "module spare (input s_awvalid); endmodule");
+    for part in ["a", "b", "c"] {
+        sandbox.write(&format!("rtl/{part}.v"), format!("module {part} (input x); endmodule"));
+    }
+    sandbox.run("core init rtl").exits(0).says("drafted for engine");
+    sandbox.write("rtl/spare.v", "module spare (input s_awvalid); a a(); endmodule");
+    sandbox.run("core init rtl").exits(2).says("could be the top: engine, spare");
 }

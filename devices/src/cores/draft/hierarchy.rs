@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::cores::sources::{Source, in_compile_order};
+use crate::cores::declared::tokens;
+use crate::cores::sources::{Source, in_compile_order, without_comments};
 use crate::cores::wiring::is_interrupt;
 
 /// The words that mark a module as a testbench, as in `tb_top`.
@@ -18,7 +19,7 @@ const DOMINANCE: usize = 4;
 /// Finds the one module of `sources` that only testbenches use, or the likeliest of several. `copies`
 /// count only as users. The error is the end of a sentence that begins with the folder.
 pub(super) fn guess_top(sources: &[Source], copies: &[Source]) -> Result<String, String> {
-    let is_design = |source: &&Source| !is_testbench(source);
+    let is_design = |source: &&Source| !is_testbench(source) && !has_no_ports(source);
     let users: Vec<_> = sources.iter().chain(copies).filter(is_design).collect();
     let mut unused = Vec::new();
     for (index, source) in sources.iter().enumerate().filter(|(_, source)| is_design(source)) {
@@ -26,6 +27,9 @@ pub(super) fn guess_top(sources: &[Source], copies: &[Source]) -> Result<String,
         unused
             .extend(source.modules.iter().filter(is_unused).map(|module| (index, module.as_str())));
     }
+    // An interface that no module uses is no candidate.
+    unused
+        .retain(|&(index, _)| sources[index].is_vhdl || sources[index].words.contains("endmodule"));
     // A spare building block may have an AXI port too, but it has no interrupt.
     for is_likely in [has_axi_port, has_axi_port_and_interrupt] {
         if unused.iter().any(|&(index, _)| is_likely(&sources[index])) {
@@ -97,10 +101,23 @@ fn has_axi_port_and_interrupt(source: &Source) -> bool {
     has_axi_port(source) && source.words.iter().any(|word| word != "int" && is_interrupt(word))
 }
 
+/// Tells whether `source` has a module with a testbench's name.
 pub(super) fn is_testbench(source: &Source) -> bool {
     source.modules.iter().any(|module| {
         module.to_ascii_lowercase().split('_').any(|word| TESTBENCH_WORDS.contains(&word))
     })
+}
+
+/// Tells whether `source` has no module with ports, so that it is a testbench whatever its name.
+fn has_no_ports(source: &Source) -> bool {
+    if source.is_vhdl {
+        return !source.modules.is_empty() && !source.words.contains("port");
+    }
+    let code = without_comments(&source.text);
+    let tokens = tokens(&code);
+    let mut headers = (0..tokens.len()).filter(|&index| tokens[index] == "module").peekable();
+    headers.peek().is_some()
+        && headers.all(|start| matches!(tokens[start..], [_, _, ";", ..] | [_, _, "(", ")", ..]))
 }
 
 fn has_only_macros(source: &Source) -> bool {

@@ -20,7 +20,8 @@
 //! | `exported` | What Vivado or Vitis has said of the core's arguments |
 //! | `functions` | Writing a table of registers |
 //! | `steps` | Writing channels and steps, for a core that needs them |
-//! | `describe` | Choosing between those two, and writing the text of a manifest |
+//! | `interface` | Choosing between those two |
+//! | `describe` | Writing the whole text of a manifest |
 
 mod archive;
 mod argument;
@@ -33,6 +34,7 @@ mod exported;
 mod functions;
 mod hierarchy;
 mod include;
+mod interface;
 mod location;
 mod part;
 mod proposal;

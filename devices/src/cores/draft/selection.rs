@@ -69,6 +69,9 @@ impl Selection {
     ) -> Result<Self, FileError> {
         let surveyed = SurveyedList::read(folder_of(location.manifest), &location.for_now(list))?;
         let mut paths = surveyed.files;
+        if paths.is_empty() {
+            return Err(location.error("names no source"));
+        }
         // A list may leave it to the simulator to find modules by their names.
         let in_folders = surveyed.folders.iter().flat_map(|folder| {
             let files = files_below(folder, &VERILOG_ENDINGS).into_iter();

@@ -26,6 +26,6 @@ pub(super) use parameters::declared_parameters;
 pub(super) use ports::listed_ports;
 pub(super) use search::{VERILOG_ENDINGS, VHDL_ENDINGS, files_below, is_vhdl};
 pub(crate) use source::read_text;
-pub(super) use source::{Source, in_compile_order};
+pub(super) use source::{Source, in_compile_order, read_decoded};
 pub(super) use strings::{includes_by_macro, quoted_strings, replace_strings};
 pub(super) use vhdl::without_vhdl_comments;

@@ -1,10 +1,10 @@
 //! What one source declares and uses, and the order in which such files are compiled.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use pqcha_system::{FileError, cannot_read};
+use pqcha_system::{FileError, cannot_read, decode};
 
 use super::comments::without_comments;
 use super::search::is_vhdl;
@@ -110,6 +110,12 @@ impl Source {
 pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     let bytes = fs::read(path).map_err(|error| cannot_read(path, &error))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Reads a file that only pqcha reads, such as a file list. It may be UTF-16, and have any line ends.
+pub(crate) fn read_decoded(path: &Path) -> Result<String, FileError> {
+    let text = fs::File::open(path).and_then(decode).and_then(io::read_to_string);
+    text.map_err(|error| cannot_read(path, &error))
 }
 
 /// Sorts `sources` as a compiler needs them: first the files of macros, then each package after the

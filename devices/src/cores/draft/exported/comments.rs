@@ -1,4 +1,4 @@
-//! Reads the comments with which Vitis heads the Verilog of each AXI4-Lite slave, such as
+//! Reads the comments with which Vitis heads the source of each AXI4-Lite slave, such as
 //! `// 0x10 : Data signal of a`.
 
 use super::{Access, DATA_SIGNAL_OF, Register, Slave, WORD_BITS, add_register, parse_number};
@@ -10,8 +10,9 @@ const CONTINUE_BIT: &str = "- ap_continue";
 
 /// Reads the slave that the comments of `source` describe, if they describe one.
 pub(super) fn read(source: &Source) -> Option<Slave> {
+    let mark = if source.is_vhdl { "--" } else { "//" };
     let comments: Vec<_> =
-        source.text.lines().filter_map(|line| line.strip_prefix("//")).map(str::trim).collect();
+        source.text.lines().filter_map(|line| line.strip_prefix(mark)).map(str::trim).collect();
     let mut registers = Vec::new();
     for (index, line) in comments.iter().enumerate() {
         let next = comments.get(index + 1).unwrap_or(&"");

@@ -19,7 +19,7 @@ use roxmltree::{Document, Node};
 
 use super::argument::Flow;
 use crate::cores::manifest::FIRST_FREE_OFFSET;
-use crate::cores::sources::{Source, files_below, read_text};
+use crate::cores::sources::{Source, files_below, read_decoded};
 
 /// What Vitis calls the register with the return value.
 pub(super) const RETURN_VALUE: &str = "ap_return";
@@ -156,7 +156,7 @@ impl Exported {
     /// `folder`.
     pub fn add_report(&mut self, folder: &Path, top: &str) -> Result<(), FileError> {
         for path in possible_reports(folder) {
-            let text = read_text(&path)?;
+            let text = read_decoded(&path)?;
             let report = if path.ends_with(csynth::XML_FILE_NAME) {
                 csynth::read_xml(parse_xml(&path, &text)?.root_element())
             } else {
@@ -193,7 +193,7 @@ impl Exported {
         let Some(path) = found.iter().min_by_key(|path| path.components().count()) else {
             return Ok(());
         };
-        let text = read_text(path)?;
+        let text = read_decoded(path)?;
         let registers = read(parse_xml(path, &text)?.root_element(), self);
         if !registers.is_empty() {
             self.registers = registers;

@@ -182,6 +182,8 @@ impl Call {
         };
         match (pin.name.as_str(), pin.is_input) {
             (known, false) if UNUSED_HANDSHAKE.contains(&known) || known.ends_with("_ap_vld") => {}
+            // These only go with the words of an AXI4-Stream.
+            (_, false) if lower_case.ends_with("_tstrb") => {}
             ("ap_start", true) => {
                 self.start.push("set = { ap_start = 1 }".into());
                 self.finish.push("set = { ap_start = 0 }".into());

@@ -15,7 +15,7 @@ use words::{Word, expand, words};
 use super::design::{dotted, for_tools, shown};
 use super::keys::Table;
 use super::value::is_identifier;
-use crate::cores::sources::read_text;
+use crate::cores::sources::read_decoded;
 
 /// The endings by which a file list is known.
 const ENDINGS: [&str; 7] = ["f", "vf", "vc", "flist", "filelist", "lst", "list"];
@@ -73,7 +73,7 @@ struct List<'a> {
 impl List<'_> {
     fn read(&self, listed: &mut Listed) -> Result<(), FileError> {
         listed.lists.push(dotted(self.path));
-        let mut words = words(&read_text(&self.folder.join(self.path))?).into_iter();
+        let mut words = words(&read_decoded(&self.folder.join(self.path))?).into_iter();
         while let Some(word) = words.next() {
             let mut argument = || {
                 let cause = format!("`{}` has no path after it", word.text);

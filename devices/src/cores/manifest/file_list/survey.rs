@@ -9,7 +9,7 @@ use pqcha_system::settings::Spanned;
 
 use super::words::{split_name, words};
 use super::{Listed, is_file_list, read_file_list};
-use crate::cores::sources::read_text;
+use crate::cores::sources::read_decoded;
 
 /// What a file list names. All paths are absolute.
 pub(crate) struct SurveyedList {
@@ -48,7 +48,7 @@ fn guess_variables(
     seen: &mut BTreeSet<PathBuf>,
 ) {
     let list = real(list);
-    let Ok(text) = read_text(&list) else { return };
+    let Ok(text) = read_decoded(&list) else { return };
     if !seen.insert(list.clone()) {
         return;
     }

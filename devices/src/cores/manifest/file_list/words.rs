@@ -13,7 +13,7 @@ pub(super) struct Word {
 pub(super) fn words(text: &str) -> Vec<Word> {
     let mut words = Vec::new();
     let mut is_in_comment = false;
-    for (line, mut rest) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (line, mut rest) in (1..).zip(text.lines()) {
         loop {
             if is_in_comment {
                 let Some((_, after)) = rest.split_once("*/") else { break };
