@@ -64,7 +64,7 @@ pub(super) fn draft(names: &[&str], exported: &Exported, has_masters: bool) -> P
     };
     for Register { name, offset, .. } in left_out {
         part.warn(format!(
-            "see to `{name}` at {offset:#x}, which is read-only or wider than 64 bits, so that only steps can describe it"
+            "describe `{name}` at {offset:#x} with steps, since it is read-only or wider than 64 bits"
         ));
     }
     part.arguments = exported.registers.iter().map(|register| register.name.clone()).collect();
