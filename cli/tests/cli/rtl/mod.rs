@@ -2,7 +2,9 @@
 //!
 //! `workspace` and `teller` are the helpers that the other modules use.
 
+mod adapter;
 mod addresses;
+mod blocks;
 mod bus;
 mod card_rules;
 mod cavp;
@@ -18,6 +20,7 @@ mod hls;
 mod init;
 mod ip;
 mod kernel;
+mod lengths;
 mod manifest_blame;
 mod manifests;
 mod missing_files;
