@@ -10,6 +10,7 @@ use pqcha_software::blocks::BlockJob;
 use pqcha_software::functions::{HashJob, Job, StandardFunction};
 
 use super::caller::{Caller, Response};
+use super::manifest_blame::ManifestExaminer;
 use crate::checks::functions::Series;
 use crate::diagnosis::{
     ConventionSearch, Trial, describe_pattern, diagnose, find_hash_order, takes_input_for_valid,
@@ -43,6 +44,7 @@ pub(super) struct Examiner {
     /// The checks that a lone block must pass under another convention, for that to be named.
     block_checks: Series,
     histories: BTreeMap<FunctionId, History>,
+    manifests: ManifestExaminer,
 }
 
 /// One call that has been judged.
@@ -58,12 +60,21 @@ impl Examiner {
     pub fn new(plan: &Plan) -> Self {
         let Scope { seed, is_thorough, .. } = plan.scope_of_checks();
         let block_checks = Series::Checks { seed, is_thorough, is_simulated: false };
-        Self { is_of_one_record: plan.record.is_some(), block_checks, histories: BTreeMap::new() }
+        Self {
+            is_of_one_record: plan.record.is_some(),
+            block_checks,
+            histories: BTreeMap::new(),
+            manifests: ManifestExaminer::default(),
+        }
     }
 
     /// Takes note of `outcome`, and adds a diagnosis to it if it is among the first failures.
     pub fn examine(&mut self, caller: &Caller<'_>, call: &JudgedCall<'_>, outcome: &mut Outcome) {
         let history = self.histories.entry(call.step.function()).or_default();
+        if self.manifests.examine(caller, call, outcome) {
+            history.is_blurred = true;
+            return;
+        }
         if let Some(place) = call.record.aim.place
             && matches!(outcome, Outcome::Passed | Outcome::Failed(_))
         {

@@ -1,17 +1,21 @@
 //! Reads a simulator's file list: its sources, its folders, its macros and the lists that it names.
+//!
+//! `words` splits its text, and `survey` reads a list for which a manifest is yet to be drafted.
 
+mod survey;
 mod words;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pqcha_system::FileError;
+pub(crate) use survey::SurveyedList;
 use words::{Word, expand, words};
 
 use super::design::{dotted, for_tools, shown};
 use super::keys::Table;
 use super::value::is_identifier;
-use crate::cores::sources::read_text;
+use crate::cores::sources::read_decoded;
 
 /// The endings by which a file list is known.
 const ENDINGS: [&str; 7] = ["f", "vf", "vc", "flist", "filelist", "lst", "list"];
@@ -34,7 +38,7 @@ pub(super) struct Listed {
 }
 
 /// Tells by its name, such as `core.f` or `Flist.core`, whether `path` is a file list.
-pub(super) fn is_file_list(path: &Path) -> bool {
+pub(crate) fn is_file_list(path: &Path) -> bool {
     let ending = path.extension().unwrap_or_default();
     ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
         || path.file_stem().is_some_and(|stem| stem == "Flist")
@@ -69,7 +73,7 @@ struct List<'a> {
 impl List<'_> {
     fn read(&self, listed: &mut Listed) -> Result<(), FileError> {
         listed.lists.push(dotted(self.path));
-        let mut words = words(&read_text(&self.folder.join(self.path))?).into_iter();
+        let mut words = words(&read_decoded(&self.folder.join(self.path))?).into_iter();
         while let Some(word) = words.next() {
             let mut argument = || {
                 let cause = format!("`{}` has no path after it", word.text);
