@@ -7,9 +7,9 @@
 //! | Part | What it holds | What it may use |
 //! |---|---|---|
 //! | `target`, whose items stand at this level | Opening a device, and asking what it offers | All below |
-//! | `driver`, on Linux | The stand-in for TaPaSCo's kernel driver, for `pqcha exec` | `card` |
+//! | `driver`, on Linux | The stand-in for TaPaSCo's kernel driver, for `pqcha exec` | `card`, `ports` |
 //! | [`simulation`] | The testbench around a Verilated core, and the scripts that drive it | `card`, `cores`, `ports` |
-//! | [`card`] | The virtual card: device memory, and PEs behind TaPaSCo's registers | `kernel` |
+//! | [`card`] | The virtual card: device memory, and PEs behind TaPaSCo's registers | `kernel`, `ports` |
 //! | [`kernel`] | A user's HLS kernels: their `kernel.json`, and their build for the host | `cores` |
 //! | [`cores`] | Verilog cores: their manifests, their builds with Verilator, and their packaging as IP | `ports` |
 //! | `ports` | The models of streams, RAM ports and buses, which check their protocols | None of these |

@@ -9,7 +9,7 @@
 //! |---|---|
 //! | `builder`, `device`, `pool` | Composing a card; the card as a `Device`; lending out its instances |
 //! | `memory`, `allocator` | Device memory, and its addresses |
-//! | `registers`, `pe`, `logic` | TaPaSCo's register map; one instance behind it; what the instance computes |
+//! | `pe`, `logic` | One instance behind TaPaSCo's registers; what the instance computes |
 //! | `hosted`, `compiled`, `ports` | Our C kernels; a user's C kernels; the buffers that either may use |
 //! | `watched` | A value that threads change and wait on |
 //!
@@ -25,7 +25,6 @@ mod memory;
 mod pe;
 mod pool;
 mod ports;
-pub(crate) mod registers;
 mod watched;
 
 pub(crate) use allocator::Allocator;

@@ -8,11 +8,11 @@ use pqcha_runtime::{Error, Instance, RegisterWrite, spec};
 
 use super::logic::{Ending, Logic};
 use super::memory::Memory;
-use super::registers::{
+use super::watched::Watched;
+use crate::ports::registers::{
     ARGUMENT_COUNT, CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS,
     RETURN_VALUE,
 };
-use super::watched::Watched;
 
 /// What the host's side and the thread of one instance share.
 #[derive(Default)]

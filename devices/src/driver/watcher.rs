@@ -13,7 +13,7 @@ use pqcha_runtime::{Error, spec};
 use super::board::Board;
 use super::status::{FIRST_PE_INTERRUPT, REGISTER_BLOCK_BYTES};
 use crate::card::Pe;
-use crate::card::registers::{
+use crate::ports::registers::{
     ARGUMENT_COUNT, CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS,
     RETURN_VALUE,
 };

@@ -13,6 +13,7 @@
 //! | `port` | The two traits, and what passes through them |
 //! | `wire`, `pins` | Some bits of one of the core's ports; reading and writing those ports |
 //! | `stalls`, `fault` | When a port holds a transfer up; a broken rule |
+//! | `registers` | The registers on the control port of a TaPaSCo PE |
 
 mod ahb_lite;
 mod apb;
@@ -22,6 +23,7 @@ mod kind;
 mod pins;
 mod port;
 mod ram;
+pub(crate) mod registers;
 mod served_ram;
 mod stalls;
 mod stream;

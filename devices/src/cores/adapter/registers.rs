@@ -10,16 +10,11 @@ use crate::cores::manifest::steps::{
 };
 use crate::cores::port::Port;
 use crate::cores::wiring::{ChannelWiring, Wiring};
+use crate::ports::registers::{
+    AP_CONTINUE, AP_DONE, AP_START, CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE,
+    INTERRUPT_STATUS,
+};
 use crate::ports::{AXI_LITE, Options, Pin, Wire, Wires};
-
-// The control registers of Vitis HLS, and the bits of the first.
-const CONTROL: u32 = 0x00;
-const GLOBAL_INTERRUPT_ENABLE: u32 = 0x04;
-const INTERRUPT_ENABLE: u32 = 0x08;
-const INTERRUPT_STATUS: u32 = 0x0c;
-const AP_START: u64 = 1;
-const AP_DONE: u64 = 1 << 1;
-const AP_CONTINUE: u64 = 1 << 4;
 
 /// The bytes of one transfer.
 const WORD_BYTES: u32 = 4;

@@ -81,7 +81,7 @@ impl Manifest {
         let defines =
             design.defines.iter().map(|(name, text)| (name.clone(), text.as_str().into()));
         keys.insert("defines".into(), Table::from_iter(defines).into());
-        Ok(Self { is_netlist: design.has_netlist, ..self.parse_adapted(&keys)? })
+        self.parse_adapted(&keys)
     }
 
     /// Reads `keys` as if they stood beside this manifest. Fails unless each argument has kept its kind.

@@ -32,8 +32,6 @@ pub struct Design {
     /// The files that the design is made from, and that no reader of Verilog is given: file lists,
     /// and VHDL.
     pub origins: Vec<PathBuf>,
-    /// Whether some of `files` are netlists that GHDL has written.
-    pub has_netlist: bool,
 }
 
 impl Design {

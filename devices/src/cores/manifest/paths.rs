@@ -76,7 +76,6 @@ impl Manifest {
             defines,
             parameters: self.parameters_as_verilog()?,
             origins: without_repeats([listed.lists, vhdl].concat()),
-            has_netlist: false,
         })
     }
 }

@@ -20,6 +20,7 @@ use super::reading::{View, read};
 use super::tools::{Tools, Verilator};
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest};
+use crate::cores::vhdl;
 use crate::cores::wiring::{Port, Wiring};
 
 /// The two files of a build in the cache.
@@ -158,7 +159,7 @@ impl<'a> Build<'a> {
 
 fn arguments(design: &Design, features: Features) -> Vec<OsString> {
     let mut arguments: Vec<_> = FOR_SIMULATION.split(' ').map(OsString::from).collect();
-    if features.is_netlist || design.has_netlist {
+    if features.is_netlist || vhdl::has_netlist(design) {
         arguments.push(FOR_NETLISTS.into());
     }
     if features.has_coverage {

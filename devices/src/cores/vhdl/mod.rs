@@ -14,6 +14,8 @@ mod generics;
 mod ghdl;
 mod netlist;
 
+pub(crate) use netlist::has_netlist;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -49,7 +51,6 @@ pub(super) fn convert(
         let verilog = conversion.recall_or_run(manifest, cache, design, &data)?;
         design.add_generated(verilog);
         design.origins.extend(data);
-        design.has_netlist = true;
     }
     Ok(())
 }

@@ -4,6 +4,15 @@
 //! instance. The entity itself comes last.
 
 use crate::cores::fixed_parameters;
+use crate::cores::manifest::Design;
+
+/// How each netlist begins. That marks it in a copy of the core too, such as one in an IP zip.
+const FIRST_LINE: &str = "// Written by pqcha: VHDL, as GHDL has synthesised it.";
+
+/// Tells whether some source of `design` is a netlist from GHDL.
+pub(crate) fn has_netlist(design: &Design) -> bool {
+    design.files.iter().any(|file| design.text_of(file).contains(FIRST_LINE))
+}
 
 /// Returns `printed` with the entity called `module`, and with `generics` as its parameters.
 ///
@@ -16,7 +25,7 @@ pub(super) fn adapt(printed: &str, module: &str, generics: &[(String, String)]) 
         line.replacen(name, &format!("{escape}{module}_{}", name.trim_start_matches('\\')), 1)
     };
 
-    let mut verilog = String::from("// Written by pqcha: VHDL, as GHDL has synthesised it.\n");
+    let mut verilog = format!("{FIRST_LINE}\n");
     let mut is_in_entity = false;
     for line in printed.lines() {
         if let Some(name) = defined_module(line) {

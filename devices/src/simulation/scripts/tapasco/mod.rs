@@ -12,17 +12,13 @@ use registers::WORD_BYTES;
 
 use super::watchdog::{Alarm, Watchdog};
 use super::{Context, Ending, Script};
-use crate::card::registers::{
-    CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE, INTERRUPT_STATUS,
+use crate::ports::registers::{
+    AP_CONTINUE, AP_DONE, AP_START, CONTROL, GLOBAL_INTERRUPT_ENABLE, INTERRUPT_ENABLE,
+    INTERRUPT_STATUS,
 };
 use crate::ports::{Fault, StallSource};
 use crate::simulation::job::call_count;
 use crate::simulation::testbench::Testbench;
-
-// The bits of the control register, by their names in Vitis HLS.
-const AP_START: u64 = 1;
-const AP_DONE: u64 = 1 << 1;
-const AP_CONTINUE: u64 = 1 << 4;
 
 /// Vivado's reset block keeps the bus quiet for this many cycles after a reset.
 const CYCLES_AFTER_RESET: u32 = 16;

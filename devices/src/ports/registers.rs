@@ -5,6 +5,11 @@
 /// Writing bit 0 starts the PE.
 pub const CONTROL: u32 = 0x00;
 
+// The bits of that register, by their names in Vitis HLS.
+pub const AP_START: u64 = 1;
+pub const AP_DONE: u64 = 1 << 1;
+pub const AP_CONTINUE: u64 = 1 << 4;
+
 /// Bit 0 connects the interrupt status to the interrupt line.
 pub const GLOBAL_INTERRUPT_ENABLE: u32 = 0x04;
 
