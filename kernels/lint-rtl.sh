@@ -45,6 +45,7 @@ lint breakable -I$tests "${axi[@]}" $tests/breakable.sv
 lint replay -I$tests "${axi[@]}" $tests/replay.sv
 lint ntt_block $tests/ntt_block.sv
 lint channels $tests/channels.sv
+lint impatient $tests/impatient.sv
 lint stream_sha3 lib/keccak/*_pkg.sv -y lib/keccak -y sha3 $tests/stream_sha3.sv
 lint two_ids -I$tests "${axi[@]}" $tests/two_ids.sv
 echo 'module value (input [63:0] p, output [63:0] y); assign y = p; endmodule' > "$work/value.v"

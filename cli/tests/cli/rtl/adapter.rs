@@ -16,17 +16,20 @@ fn function(name: &str, steps: &str) -> String {
     )
 }
 
+fn sources_of_zip(sandbox: &Sandbox) -> Vec<String> {
+    let manifest: toml::Table = sandbox.read("pe/core.toml").parse().unwrap();
+    manifest["sources"].clone().try_into().unwrap()
+}
+
 /// Exports the core of `manifest` as the IP `name`, and leaves the zip's manifest as `pe/core.toml`.
 /// The adapter's own files must have none of Verilator's warnings.
 fn wrap(sandbox: &Sandbox, manifest: &str, name: &str) {
     sandbox.run(&format!("export out --core {manifest}")).exits(0).says("has an adapter");
     sandbox.run(&format!("core init out/ip/{name}.zip -o pe/core.toml")).exits(0);
 
-    let manifest: toml::Table = sandbox.read("pe/core.toml").parse().unwrap();
-    let sources = manifest["sources"].as_array().unwrap().iter().filter_map(toml::Value::as_str);
     let mut lint = Command::new("verilator");
     lint.args(["--lint-only", "-Wall", "-Wno-fatal", "-DPQCHA_ASSERTIONS", "--top-module"]);
-    lint.arg(format!("{name}_ip")).arg(format!("-I{name}/{name}/src")).args(sources);
+    lint.arg(format!("{name}_ip")).arg(format!("-I{name}/{name}/src")).args(sources_of_zip(sandbox));
     let warnings = Ran::from(lint.current_dir(sandbox.path("pe"))).exits(0).err;
     let is_ours = |line: &&str| line.starts_with('%') && line.contains("adapter");
     assert_eq!(warnings.lines().find(is_ours), None, "{warnings}");
@@ -78,6 +81,22 @@ fn the_words_of_every_kind_of_channel_pass_through_an_adapter() {
         { copy = "zeros(n)", to = "b", if = "!(first[..1] & 1)" }"#,
     );
     manifest += "only_if = \"a[8..9] != 0\"\n";
+    manifest += &function(
+        "again",
+        r#"{ put = "a", to = "ram" }, { get = "c", from = "ram" }, { get = "b", from = "out", background = true },
+        { put = "c", to = "in" }"#,
+    );
+    manifest += "outputs.c = \"n\"\n";
+    manifest += &function(
+        "guarded",
+        r#"{ refuse_if = "n > 64" }, { put = "a", to = "ram" }, { refuse_if = "n != 2 && a[n - 2..n] == 0" },
+        { get = "b", from = "ram" }, { refuse_if = "a[1..3] == 0" }"#,
+    );
+    manifest += &function(
+        "compared",
+        r#"{ put = "a", to = "wide_i" }, { wait = 2 }, { get = "b", from = "wide_o" },
+        { refuse_if = "b[..1] + a[..1] != 255" }"#,
+    );
     manifest += "[function.count]\nnumbers = [\"n\"]\nsteps = [{ set = { flaw = \"n\" } }, \
                  { wait = \"100 * n\" }, { return = \"flaw + 1\" }, { set = { flaw = 0 } }]";
     sandbox.write("core.toml", manifest);
@@ -103,6 +122,11 @@ fn the_words_of_every_kind_of_channel_pass_through_an_adapter() {
         assert_eq!(call(&sandbox, "uneven", &a).exits(0).output("b"), inverted(&expected), "{n}");
     }
 
+    assert_eq!(call(&sandbox, "again", &a).exits(0).output("b"), a);
+    assert_eq!(call(&sandbox, "compared", &a).exits(0).output("b"), inverted(&a));
+    assert_eq!(call(&sandbox, "guarded", &a).exits(0).output("b"), inverted(&a));
+    assert_eq!(call(&sandbox, "guarded", &pattern(65)).exits(1).json()["return"], -2i64 as u64);
+
     let chosen = |a: [u8; 9]| call(&sandbox, "choose", &a);
     assert_eq!(
         chosen([0, 1, 2, 3, 4, 5, 6, 7, 8]).exits(0).output("b"),
@@ -118,7 +142,7 @@ fn the_words_of_every_kind_of_channel_pass_through_an_adapter() {
 
     // Where a simulation of the steps would stop, the adapter fails the call.
     assert_eq!(count(16).json()["return"], -4i64 as u64);
-    for (name, bytes) in [("ram", 65), ("wide", 33), ("uneven", 2)] {
+    for (name, bytes) in [("ram", 65), ("wide", 33), ("uneven", 2), ("guarded", 1), ("guarded", 2)] {
         call(&sandbox, name, &pattern(bytes)).says("the arguments do not fit the core's pins");
     }
 }
@@ -157,6 +181,74 @@ fn an_adapter_has_words_of_any_width_slow_rams_and_room_for_a_stream_that_cannot
     let backwards: Vec<_> = pattern(20).into_iter().rev().collect();
     assert_eq!(call(&sandbox, "reversed", &pattern(20)).exits(0).output("b"), inverted(&backwards));
     call(&sandbox, "refusing", &pattern(32)).says("has answered with an error");
+}
+
+#[test]
+#[ignore = "needs Verilator and Yosys"]
+fn a_core_that_waits_for_nobody_gives_the_same_answers_behind_its_adapter() {
+    let sandbox = workspace();
+    let manifest = r#"id = 9
+        top = "impatient"
+        sources = ["impatient.sv"]
+        ports.tie = { output = 2 }
+        channel.ram = { kind = "ram", prefix = "ram_" }
+        channel.mem = { kind = "served-ram", prefix = "mem_" }
+        [steps]
+        begin = [{ pulse = "clears" }, { set = { adds = 1 } }]
+        end = [{ wait = 3 }, { set = { adds = 0 } }, { wait = 1 }, { get = "b", from = "sum" }]
+        "#;
+    let eight = 0x0807_0605_0403_0201u64;
+    let thrice = |added: u64| (3 * (eight + added + 1)).to_le_bytes().to_vec();
+    let cases = [
+        ("input", r#"{ do = "begin" }, { put = "a", to = "term" }, { do = "end" }"#, thrice(2)),
+        (
+            "variable",
+            r#"{ copy = "a[..8]", to = "x" }, { do = "begin" }, { put = "x", to = "term" }, { do = "end" }"#,
+            thrice(2),
+        ),
+        ("output", r#"{ copy = "a", to = "b" }, { do = "begin" }, { put = "b", to = "term" }, { do = "end" }"#, thrice(2)),
+        (
+            "untied",
+            r#"{ set = { output = 7 } }, { do = "begin" }, { put = "a", to = "term" }, { do = "end" },
+            { set = { output = 2 } }"#,
+            thrice(7),
+        ),
+        (
+            "stored",
+            r#"{ set = { loads = 1 } }, { put = "a", to = "ram", at = 2 }, { set = { loads = 0 } },
+            { get = "b[..1]", from = "ram", at = 2 }, { set = { loads = 1 } }, { put = "a[..1]", to = "ram" },
+            { set = { loads = 0 } }, { get = "b", from = "ram", at = 2 }"#,
+            eight.to_le_bytes().to_vec(),
+        ),
+        (
+            "polled",
+            r#"{ put = "zeros(1) ++ a", to = "mem" }, { pulse = "fills" },
+            { poll = "flag", from = "mem", until = "flag == 1" }, { until = "seen == 2" }, { get = "b", from = "mem", at = 8 }"#,
+            (8..16).collect(),
+        ),
+        (
+            "fetched",
+            r#"{ copy = "a", to = "b" }, { set = { pointer = "address(b)" } }, { pulse = "fetches" },
+            { until = "m_axi_rvalid" }, { wait = 1 }, { get = "b", from = "sum" }"#,
+            eight.to_le_bytes().to_vec(),
+        ),
+    ];
+    let functions: String = cases.iter().map(|(name, steps, _)| function(name, steps)).collect();
+    sandbox.write("core.toml", format!("{manifest}{functions}"));
+    wrap(&sandbox, "core.toml", "impatient");
+    for (name, _, expected) in &cases {
+        for core in ["core.toml", "pe"] {
+            let ran = sandbox.run(&format!("core run {core} {name} a=0102030405060708 --json"));
+            assert_eq!(ran.exits(0).output("b"), *expected, "{core} {name}");
+        }
+    }
+
+    // A second front end takes the adapter, and its 24-bit words need no divider.
+    let script = format!(
+        "read_slang --top impatient_ip {}; proc; opt_clean; check -assert; select -assert-none t:$div t:$mod t:$dlatch",
+        sources_of_zip(&sandbox).join(" ")
+    );
+    Ran::from(Command::new("yosys").args(["-q", "-p", &script]).current_dir(sandbox.path("pe"))).exits(0);
 }
 
 #[test]
@@ -236,6 +328,8 @@ fn what_an_adapter_cannot_do_is_refused_with_its_line() {
         (r#"{ set = { flaw = 16 } }"#, "does not fit the 4 bits of `flaw`"),
         (r#"{ put = "zeros(68)", to = "ram" }"#, "beyond the channel's addresses"),
         (r#"{ set = { ram_we = 1 } }"#, "belongs to a channel"),
+        (r#"{ get = "x", from = "out", background = true }"#, "fills only outputs"),
+        (r#"{ put = "b", to = "in", background = true }, { get = "b[1..]", from = "out" }"#, "may be using `b`"),
         (r#"{ put = "a", to = "in", background = true }"#, "only one put and one get at a time"),
     ] {
         refused(CHANNELS, &format!("{step}, {plain}"), 17, cause);

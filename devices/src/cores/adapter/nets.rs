@@ -7,7 +7,6 @@ use pqcha_system::FileError;
 use serde::Serialize;
 
 use super::subject::Subject;
-use crate::cores::manifest::is_identifier;
 use crate::ports::Wire;
 
 /// The net at one port of the core.
@@ -52,14 +51,19 @@ impl Nets {
                 net.high_bits.insert(wire.lowest_bit);
             }
         }
+        for &(port, value) in &subject.wiring.ties {
+            let high_bits =
+                (0..u64::BITS.min(subject.ports[port].bits)).filter(|bit| value >> bit & 1 == 1);
+            nets.0[port].high_bits.extend(high_bits);
+        }
         nets.pass_on_masters(subject, &mut driven);
         for (port, net) in nets.0.iter_mut().enumerate().filter(|(_, net)| net.is_input) {
             let free = (0..net.bits).filter(|&bit| !driven.contains(&(port, bit)));
             for range in runs(free) {
-                let value = match fixed_value(subject, port) {
-                    Some(value) => value,
-                    None if net.is_set => select(&format!("{}_q", net.name), net.bits, &range),
-                    None => "'0".into(),
+                let value = if net.is_set {
+                    select(&format!("{}_q", net.name), net.bits, &range)
+                } else {
+                    fixed_value(subject, port, &range)
                 };
                 net.assignments.push((select(&net.name, net.bits, &range), value));
             }
@@ -86,7 +90,7 @@ impl Nets {
         for (index, port) in subject.ports.iter().enumerate() {
             let plain = port.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
             nets.push(Net {
-                port: as_identifier(&port.name),
+                port: escaped(&port.name),
                 name: format!("pin{index}_{plain}"),
                 bits: port.bits,
                 is_input: port.is_input,
@@ -129,22 +133,25 @@ impl Nets {
     }
 }
 
-/// Spells a name from the user's Verilog. A space ends an escaped one.
-pub(super) fn as_identifier(name: &str) -> String {
-    if is_identifier(name) { name.into() } else { format!("\\{name} ") }
+/// Spells a name from the user's Verilog, which may be a keyword of SystemVerilog. An escaped name is
+/// the same as the plain one, and a space ends it.
+pub(super) fn escaped(name: &str) -> String {
+    format!("\\{name} ")
 }
 
-/// Returns what drives `port` if it is a clock, a reset, or tied to a constant.
-fn fixed_value(subject: &Subject<'_>, port: usize) -> Option<String> {
+/// Returns what drives the bits `range` of an input that no step sets.
+fn fixed_value(subject: &Subject<'_>, port: usize, range: &Range<u32>) -> String {
     let wiring = subject.wiring;
     if wiring.clocks.contains(&port) {
-        return Some("clk".into());
+        return "clk".into();
     }
     if let Some(&(_, is_active_high)) = wiring.resets.iter().find(|(reset, _)| *reset == port) {
-        return Some(if is_active_high { "resets_core_q" } else { "!resets_core_q" }.into());
+        return if is_active_high { "resets_core_q" } else { "!resets_core_q" }.into();
     }
-    let (_, value) = wiring.ties.iter().find(|(tied, _)| *tied == port)?;
-    Some(format!("{}'d{value}", subject.ports[port].bits))
+    match wiring.ties.iter().find(|(tied, _)| *tied == port) {
+        Some((_, value)) => format!("{}'(64'd{value} >> {})", range.len(), range.start),
+        None => "'0".into(),
+    }
 }
 
 fn bits_of(wire: Wire) -> Range<u32> {

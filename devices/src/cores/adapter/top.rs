@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::channels::Channel;
 use super::library::with_own_prefix;
-use super::nets::{Nets, as_identifier};
+use super::nets::{Nets, escaped};
 use super::schedule::Schedule;
 use super::subject::Subject;
 use crate::cores::error::BuildError;
@@ -69,8 +69,12 @@ impl Top {
             manifest.pe.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         Ok(Self {
             module: format!("pqcha_{plain_name}_adapter"),
-            core: as_identifier(&design.top),
-            parameters: design.parameters.clone(),
+            core: escaped(&design.top),
+            parameters: design
+                .parameters
+                .iter()
+                .map(|(name, value)| (escaped(name), value.clone()))
+                .collect(),
             masters: Masters {
                 of_adapter: has_master,
                 of_core: !subject.wiring.masters.is_empty(),

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::flat::Flat;
-use crate::cores::manifest::is_identifier;
 use crate::cores::wiring::{Bus, Port, Wiring};
 
 pub(super) const CLOCK: &str = "clk";
@@ -29,31 +28,17 @@ pub(super) struct Top {
     pub interfaces: Vec<Interface>,
     pub ports: Vec<Port>,
     /// The core's own top module.
-    core: Identifier,
+    core: String,
     /// The name of each parameter that is set, and its value as Verilog text.
     parameters: Vec<(String, String)>,
     /// One for each port of the core, in the core's order.
     connections: Vec<Connection>,
 }
 
-/// A name from the user's Verilog.
-#[derive(Serialize)]
-struct Identifier {
-    text: String,
-    /// Whether Verilog has to spell it with a backslash in front.
-    is_escaped: bool,
-}
-
-impl Identifier {
-    fn new(text: &str) -> Self {
-        Self { text: text.into(), is_escaped: !is_identifier(text) }
-    }
-}
-
 /// A port of the core, and what it is connected to.
 #[derive(Serialize)]
 struct Connection {
-    port: Identifier,
+    port: String,
     bits: u32,
     net: Net,
 }
@@ -71,7 +56,7 @@ impl Connection {
     /// Leaves an output open. An input is 0, as in the simulation.
     fn unused(port: &Port) -> Self {
         let net = if port.is_input { Net::Constant { value: 0 } } else { Net::Open };
-        Self { port: Identifier::new(&port.name), bits: port.bits, net }
+        Self { port: port.name.clone(), bits: port.bits, net }
     }
 }
 
@@ -86,7 +71,7 @@ impl Top {
                 Port { name: RESET.into(), bits: 1, is_input: true },
                 Port { name: INTERRUPT.into(), bits: 1, is_input: false },
             ],
-            core: Identifier::new(&flat.top),
+            core: flat.top.clone(),
             parameters: flat.parameters.clone(),
             connections: core_ports.iter().map(Connection::unused).collect(),
         };

@@ -1,14 +1,22 @@
-// The RAM that the core reads and writes. The adapter's own transfers take the first port, and hold
-// the core up meanwhile if it has a ready pin.
-localparam int Ports = Address1Bits == 0 ? 1 : 2;
+// The RAM that the core reads and writes. It has two ports. If the core uses both, the adapter's
+// transfers wait for a cycle in which the first is free. The core is never held up.
+localparam int CorePorts = Address1Bits == 0 ? 1 : 2;
+localparam int AdapterPort = CorePorts == 1 ? 1 : 0;
 localparam int RamAddressBits = HeldWords > 1 ? $clog2(HeldWords) : 1;
 localparam int Lanes = (WordBits + 7) / 8;
 
+typedef struct packed {
+  logic                      reads;
+  logic [Lanes-1:0]          written_lanes;
+  logic [RamAddressBits-1:0] index;
+  logic [8*Lanes-1:0]        data;
+} access_t;
+
 logic [8*Lanes-1:0] words_q[2**RamAddressBits];
-logic [1:0][RamAddressBits-1:0] indices;
-logic [1:0][8*Lanes-1:0] written_words, read_words;
-logic [1:0][Lanes-1:0] written_lanes;
-logic [1:0] core_reads, is_read_valid;
+access_t [1:0] of_core;
+access_t of_adapter;
+logic [RamAddressBits-1:0] last_read_q;
+logic has_last_read_q, repeats_read, takes_port;
 
 // A port without a write pin writes if it has no read data. A wider write pin has a bit for each byte.
 function automatic logic [Lanes-1:0] lanes_of(int write_bits, int read_bits, logic [63:0] pin);
@@ -16,66 +24,82 @@ function automatic logic [Lanes-1:0] lanes_of(int write_bits, int read_bits, log
   return write_bits == 1 ? {Lanes{pin[0]}} : Lanes'(pin);
 endfunction
 
-always_comb begin
-  indices = {RamAddressBits'(address1), RamAddressBits'(address)};
-  written_words = {(8 * Lanes)'(write_data1), (8 * Lanes)'(write_data)};
-  written_lanes = {lanes_of(Write1Bits, ReadData1Bits, 64'(write1)), lanes_of(WriteBits, ReadDataBits, 64'(write))};
-  core_reads = {written_lanes[1] == 0, written_lanes[0] == 0};
+function automatic access_t access_of(logic is_enabled, logic [Lanes-1:0] lanes, logic [63:0] index,
+                                      logic [8*Lanes-1:0] written);
+  return '{
+      reads: is_enabled && lanes == 0,
+      written_lanes: is_enabled ? lanes : '0,
+      index: RamAddressBits'(index),
+      data: written
+  };
+endfunction
 
-  if (resets_core_q || (Enable1Bits != 0 && !enable1)) begin
-    written_lanes[1] = '0;
-    core_reads[1] = 1'b0;
-  end
-  if (resets_core_q || (EnableBits != 0 && !enable) || transfer_valid) begin
-    written_lanes[0] = '0;
-    core_reads[0] = 1'b0;
-  end
-  if (transfer_valid) begin
-    indices[0] = RamAddressBits'(transfer_address);
-    written_words[0] = (8 * Lanes)'(transfer_data);
-    written_lanes[0] = {Lanes{transfer_writes}};
-  end
-end
+assign of_core[0] = access_of(
+    !resets_core_q && (enable || EnableBits == 0),
+    lanes_of(WriteBits, ReadDataBits, 64'(write)), 64'(address), (8 * Lanes)'(write_data));
+assign of_core[1] = access_of(
+    !resets_core_q && CorePorts == 2 && (enable1 || Enable1Bits == 0),
+    lanes_of(Write1Bits, ReadData1Bits, 64'(write1)), 64'(address1), (8 * Lanes)'(write_data1));
+assign of_adapter = access_of(1'b1, {Lanes{transfer_writes}}, 64'(transfer_address), (8 * Lanes)'(transfer_data));
+
+// An idle core may read one word for ever. It has that word already, so the port counts as free.
+assign repeats_read = has_last_read_q && of_core[0].index == last_read_q;
+assign transfer_ready = CorePorts == 1 || (of_core[0].written_lanes == 0 && (!of_core[0].reads || repeats_read));
+assign takes_port = transfer_valid && transfer_ready;
 
 always_ff @(posedge clk) begin
-  for (int port = 0; port < Ports; port++) begin
-    for (int lane = 0; lane < Lanes; lane++) begin
-      if (written_lanes[port][lane]) words_q[indices[port]][8*lane+:8] <= written_words[port][8*lane+:8];
-    end
+  if (of_core[0].reads) begin
+    last_read_q <= of_core[0].index;
+    has_last_read_q <= 1'b1;
   end
+  if (resets_core_q || of_core[0].written_lanes != 0 || of_core[1].written_lanes != 0) has_last_read_q <= 1'b0;
 end
 
-// Stage n of a port has the word that was read n cycles ago. It keeps it until the next one comes.
 for (genvar port = 0; port < 2; port++) begin : gen_ports
+  access_t access;
+  logic is_taken;
+  logic [8*Lanes-1:0] core_word, core_word_q;
+
+  assign is_taken = port == AdapterPort && takes_port;
+  assign access = is_taken ? of_adapter : of_core[port];
+
+  // Vivado infers a block RAM only if each port writes in a process of its own.
+  always @(posedge clk) begin
+    for (int lane = 0; lane < Lanes; lane++) begin
+      if (access.written_lanes[lane]) words_q[access.index][8*lane+:8] <= access.data[8*lane+:8];
+    end
+  end
+
+  // Stage n has what was read n cycles ago, and for whom.
   for (genvar stage = 0; stage <= Latency; stage++) begin : gen_stages
     logic [8*Lanes-1:0] stage_word;
-    logic is_for_core, is_for_adapter;
+    logic core_has_asked, is_for_core, is_for_adapter;
 
     if (stage == 0) begin : gen_read
-      assign stage_word = port < Ports ? words_q[indices[port]] : '0;
-      assign is_for_core = core_reads[port];
-      assign is_for_adapter = port == 0 && transfer_valid && !transfer_writes;
+      assign stage_word = words_q[access.index];
+      assign core_has_asked = of_core[port].reads;
+      assign is_for_core = !is_taken && (access.reads || Latency == 0);
+      assign is_for_adapter = is_taken && access.reads;
     end else begin : gen_delay
       always_ff @(posedge clk) begin
-        if (gen_stages[stage-1].is_for_core || gen_stages[stage-1].is_for_adapter) begin
-          stage_word <= gen_stages[stage-1].stage_word;
-        end
+        stage_word <= gen_stages[stage-1].stage_word;
+        core_has_asked <= rst_sync_n && gen_stages[stage-1].core_has_asked;
         is_for_core <= rst_sync_n && gen_stages[stage-1].is_for_core;
         is_for_adapter <= rst_sync_n && gen_stages[stage-1].is_for_adapter;
       end
     end
   end
 
-  assign read_words[port] = gen_stages[Latency].stage_word;
-  assign is_read_valid[port] = gen_stages[Latency].is_for_core;
+  // The core's word stays until it reads another.
+  assign core_word = gen_stages[Latency].is_for_core ? gen_stages[Latency].stage_word : core_word_q;
+  always_ff @(posedge clk) core_word_q <= rst_sync_n ? core_word : '0;
 end
 
-assign read_data = $bits(read_data)'(read_words[0]);
-assign read_data1 = $bits(read_data1)'(read_words[1]);
-assign read_valid = is_read_valid[0];
-assign ready = !transfer_valid;
+assign read_data = $bits(read_data)'(gen_ports[0].core_word);
+assign read_data1 = $bits(read_data1)'(gen_ports[1].core_word);
+assign read_valid = gen_ports[0].gen_stages[Latency].core_has_asked;
+assign ready = 1'b1;
 
-assign transfer_ready = 1'b1;
-assign word_valid = gen_ports[0].gen_stages[Latency].is_for_adapter;
-assign word = WordBits'(read_words[0]);
+assign word_valid = gen_ports[AdapterPort].gen_stages[Latency].is_for_adapter;
+assign word = WordBits'(gen_ports[AdapterPort].gen_stages[Latency].stage_word);
 assign error = 1'b0;

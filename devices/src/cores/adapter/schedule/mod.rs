@@ -4,6 +4,8 @@
 //! It stops at a line that takes time, and goes on in that line's last cycle. So steps that take no time
 //! in a simulation take none here, and only a move can last longer than it does there.
 //!
+//! The modules from `planner` on are parts of one type, and call each other.
+//!
 //! | Module | Job |
 //! |---|---|
 //! | `line`, `pieces` | A line of the schedule; the tables of moves |
@@ -11,17 +13,22 @@
 //! | `locals` | The adapter's registers for variables |
 //! | `formula` | Writing an expression as Verilog |
 //! | `planner` | The lines of one function, and those for each kind of step |
-//! | `operands` | Bringing the values of a step into registers, and checking that they fit |
+//! | `operands` | Bringing the values of a step into registers |
+//! | `checks` | Ending a call whose values do not fit |
 //! | `moves` | The lines for a `put`, a `get` and a `copy` |
+//! | `routes`, `overlap` | The items of a move; keeping moves apart that must not overlap |
 //! | `wide_pins` | The lines that move bytes to a pin or from one |
 
+mod checks;
 mod formula;
 mod line;
 mod locals;
 mod moves;
 mod operands;
+mod overlap;
 mod pieces;
 mod planner;
+mod routes;
 mod simplify;
 mod wide_pins;
 

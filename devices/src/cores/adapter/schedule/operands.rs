@@ -1,42 +1,61 @@
-//! Brings the values of a step into the adapter's registers, and checks that they fit. Where a
-//! simulation stops at a step that cannot be done, an adapter ends the call with an error.
+//! Brings the values of a step into the adapter's registers. Each method takes the condition under
+//! which the step needs the value, since only then can it fail for it.
 
 use pqcha_runtime::spec::Kind;
 
 use super::formula::{Reader, fixed_length};
-use super::line::{Line, as_comment};
-use super::planner::{Exit, Planner, leaving};
+use super::line::Line;
+use super::planner::Planner;
 use super::simplify::{constant, has_steady_bounds, is_steady};
-use crate::cores::manifest::BAD_ARGUMENT;
-use crate::cores::manifest::steps::{Expression, NUMBER_BYTES, Operator, Place, Span, length_of};
+use crate::cores::manifest::steps::{Expression, NUMBER_BYTES, Operator, Place, Span};
 
 impl Planner<'_> {
     /// Returns `expression` with a variable in place of each string that it takes from a buffer.
-    pub fn loaded(&mut self, expression: &Expression) -> Result<Expression, String> {
+    pub fn loaded(
+        &mut self,
+        condition: &Expression,
+        expression: &Expression,
+    ) -> Result<Expression, String> {
+        let if_true = |value: &Expression| condition.clone().join(Operator::And, value.clone());
+        let if_false = |value: &Expression| if_true(&value.clone().join(Operator::Equal, 0));
         Ok(match expression {
             Expression::Value(span) if fixed_length(span)? > NUMBER_BYTES => {
                 return Err(format!("a number has at most {NUMBER_BYTES} bytes"));
             }
-            Expression::Value(span) => Expression::Value(self.loaded_span(span)?.into()),
-            Expression::Same(spans) => Expression::Same(
-                [self.loaded_span(&spans[0])?, self.loaded_span(&spans[1])?].into(),
-            ),
-            Expression::Binary(operator, operands) => {
-                self.loaded(&operands[0])?.join(*operator, self.loaded(&operands[1])?)
+            Expression::Value(span) => Expression::Value(self.loaded_span(condition, span)?.into()),
+            Expression::Same(spans) => {
+                let first = self.loaded_span(condition, &spans[0])?;
+                Expression::Same([first, self.loaded_span(condition, &spans[1])?].into())
             }
-            Expression::Choice(parts) => Expression::Choice(
-                [self.loaded(&parts[0])?, self.loaded(&parts[1])?, self.loaded(&parts[2])?].into(),
-            ),
+            Expression::Binary(operator, operands) => {
+                let left = self.loaded(condition, &operands[0])?;
+                let needs_right = match operator {
+                    Operator::And => if_true(&left),
+                    Operator::Or => if_false(&left),
+                    _ => condition.clone(),
+                };
+                left.join(*operator, self.loaded(&needs_right, &operands[1])?)
+            }
+            Expression::Choice(parts) => {
+                let choice = self.loaded(condition, &parts[0])?;
+                let first = self.loaded(&if_true(&choice), &parts[1])?;
+                let second = self.loaded(&if_false(&choice), &parts[2])?;
+                Expression::Choice([choice, first, second].into())
+            }
             _ => expression.clone(),
         })
     }
 
     /// Returns an expression that keeps the value which `expression` has at this step.
-    pub fn kept(&mut self, expression: &Expression) -> Result<Expression, String> {
+    pub fn kept(
+        &mut self,
+        condition: &Expression,
+        expression: &Expression,
+    ) -> Result<Expression, String> {
         if is_steady(expression) {
             return Ok(expression.clone());
         }
-        let value = self.loaded(expression)?;
+        let value = self.loaded(condition, expression)?;
         let value = self.formulas.number(&value, u64::BITS, Reader::Schedule)?;
         let variable = self.formulas.locals.temporary(NUMBER_BYTES);
         let target = self.formulas.bytes(&variable, Reader::Schedule)?;
@@ -52,126 +71,87 @@ impl Planner<'_> {
     ) -> Result<Vec<Span>, String> {
         let mut kept = Vec::new();
         for span in spans {
-            let span = Span {
-                place: span.place.clone(),
-                offset: self.kept(&span.offset)?,
-                length: self.kept(&span.length)?,
-            };
-            let is_beyond = self.is_beyond_its_place(&span)?;
-            self.fail_if(condition, is_beyond, "the step names bytes beyond the end of a string")?;
+            let offset = self.kept(condition, &span.offset)?;
+            let length = self.kept(condition, &span.length)?;
+            let span = Span { place: span.place.clone(), offset, length };
+            self.check_bounds(condition, &span)?;
             kept.push(span);
         }
         Ok(kept)
     }
 
-    /// Copies `spans` to the start of a new variable of `bytes` bytes, unless one is out of bounds. Inputs
-    /// are fetched before the core starts, so that the step has no delay.
+    /// Copies `spans`, whose bounds are kept, to the start of a new variable of `bytes` bytes. That
+    /// delays the step only if they lie in a buffer that has changed during the call.
     pub fn load(&mut self, spans: &[Span], bytes: u64) -> Result<Span, String> {
         let variable = self.formulas.locals.temporary(bytes);
-        let target = Span { length: Span::total_length(spans), ..variable.clone() };
-        let mut is_beyond = target.length.clone().join(Operator::Greater, bytes);
+        let mut offset = Expression::from(0);
         for span in spans {
-            is_beyond = is_beyond.join(Operator::Or, self.is_beyond_its_place(span)?);
-        }
-        let is_within = is_beyond.join(Operator::Equal, 0);
-
-        if spans.iter().all(|span| self.is_known_at_the_start(span)) {
-            let line = self.copying(spans, &target)?;
-            let line = Line { comment: Some(format!("Fetched early. {}", self.comment)), ..line };
-            let line = self.under(&is_within, line)?;
-            self.loads.extend(line);
-        } else {
-            self.add_copy(&is_within, spans, &target)?;
+            let target = variable.clone().part(offset.clone(), span.length.clone());
+            offset = offset.join(Operator::Plus, span.length.clone());
+            // A check may come later than the fetch, which must stay within its bounds all the same.
+            let is_too_long = offset.clone().join(Operator::Greater, bytes);
+            let is_beyond = is_too_long.join(Operator::Or, self.is_beyond_its_place(span)?);
+            self.load_part(&is_beyond.join(Operator::Equal, 0), span, &target)?;
         }
         Ok(variable)
     }
 
-    /// Makes the call fail if `value` does not fit the `bits` bits of `place`.
-    pub fn check_fits(
+    fn load_part(
         &mut self,
-        condition: &Expression,
-        value: &Expression,
-        bits: u32,
-        place: &str,
+        is_within: &Expression,
+        span: &Span,
+        target: &Span,
     ) -> Result<(), String> {
-        if bits >= u64::BITS {
+        let length = constant(&span.length);
+        if span.place == Place::Zeros || length == Some(0) {
             return Ok(());
         }
-        let excess = value.clone().join(Operator::ShiftRight, u64::from(bits));
-        self.fail_if(
-            condition,
-            excess,
-            &format!("the value does not fit the {bits} bits of {place}"),
-        )
-    }
-
-    /// Makes the call fail if both `condition` and `failure` hold: where that can be told from the
-    /// arguments, before the core sees any of the call. It is an error if every call would fail.
-    pub fn fail_if(
-        &mut self,
-        condition: &Expression,
-        failure: Expression,
-        cause: &str,
-    ) -> Result<(), String> {
-        let fails = condition.clone().join(Operator::And, failure);
-        if constant(&fails) == Some(1) {
-            return Err(cause.into());
+        if matches!(span.place, Place::Variable(_)) && length.is_some() {
+            let source = self.formulas.bytes(span, Reader::Schedule)?;
+            let statement =
+                format!("{} = {source};", self.formulas.bytes(target, Reader::Schedule)?);
+            return self.add(is_within, Line { may_wait: true, ..Line::doing(vec![statement]) });
         }
-        let commented = |exit| Line {
-            comment: Some(as_comment(&format!("The call fails if {cause}."))),
-            ..leaving(BAD_ARGUMENT, exit)
-        };
-        if !is_steady(&fails) {
-            return self.add(&fails, commented(self.exit));
+        let sources = std::slice::from_ref(span);
+        if self.is_known_at_the_start(span) && is_steady(&target.offset) {
+            let line = self.copying(sources, target)?;
+            let line = Line { comment: Some(format!("Fetched early. {}", self.comment)), ..line };
+            let line = self.under(is_within, line)?;
+            self.loads.extend(line);
+            return Ok(());
         }
-        if let Some(line) = self.under(&fails, commented(Exit::PastEnding))?
-            && self.checks.iter().all(|earlier| earlier.condition != line.condition)
-        {
-            self.checks.push(line);
-        }
+        // The pins that are set just before change together with those that need these bytes.
+        let sets = self.take_last_sets();
+        self.add_copy(is_within, sources, target)?;
+        self.lines.extend(sets);
         Ok(())
     }
 
-    fn loaded_span(&mut self, span: &Span) -> Result<Span, String> {
+    fn loaded_span(&mut self, condition: &Expression, span: &Span) -> Result<Span, String> {
         let bytes = fixed_length(span)?;
-        if matches!(span.place, Place::Variable(_) | Place::Zeros) {
-            return Ok(Span { offset: self.loaded(&span.offset)?, ..span.clone() });
-        }
-        let span = Span { offset: self.kept(&span.offset)?, ..span.clone() };
-        self.load(&[span], bytes)
+        let is_in_registers = matches!(span.place, Place::Variable(_) | Place::Zeros);
+        let offset = if is_in_registers {
+            self.loaded(condition, &span.offset)?
+        } else {
+            self.kept(condition, &span.offset)?
+        };
+        let span = Span { place: span.place.clone(), offset, length: bytes.into() };
+        self.check_bounds(condition, &span)?;
+        if is_in_registers { Ok(span) } else { self.load(&[span], bytes) }
     }
 
     fn is_known_at_the_start(&self, span: &Span) -> bool {
-        let is_unchanging = match &span.place {
-            Place::Argument(name) => self
-                .formulas
-                .function
-                .argument(name)
-                .is_some_and(|argument| matches!(argument.kind, Kind::Input(_))),
-            Place::Variable(_) => false,
-            Place::Zeros | Place::Random => true,
-        };
-        is_unchanging && has_steady_bounds(span)
-    }
-
-    fn is_beyond_its_place(&mut self, span: &Span) -> Result<Expression, String> {
-        let whole = match &span.place {
-            Place::Argument(name) => {
-                let buffer = self
-                    .formulas
-                    .function
-                    .argument(name)
-                    .and_then(|argument| argument.kind.buffer());
-                length_of(buffer.ok_or_else(|| format!("the call has no `{name}`"))?)
-            }
-            Place::Variable(name) => {
-                let bytes = self.formulas.locals.bytes_of(name)?;
-                (bytes.end - bytes.start).into()
-            }
-            Place::Zeros | Place::Random => u64::from(u32::MAX).into(),
-        };
-        let begins_beyond = span.offset.clone().join(Operator::Greater, whole.clone());
-        let room = whole.join(Operator::Minus, span.offset.clone());
-        Ok(begins_beyond.join(Operator::Or, span.length.clone().join(Operator::Greater, room)))
+        let Place::Argument(name) = &span.place else { return false };
+        let is_unchanged =
+            match self.formulas.function.argument(name).map(|argument| &argument.kind) {
+                Some(Kind::Input(_)) => true,
+                Some(Kind::InOut(_)) => {
+                    !self.core_has_masters()
+                        && !self.overlap.has_changed(name)
+                        && !self.has_late_copy_to(span)
+                }
+                _ => false,
+            };
+        is_unchanged && has_steady_bounds(span)
     }
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::formula::{Formulas, Reader};
+use super::simplify::constant;
 use crate::cores::adapter::subject::Subject;
 use crate::cores::manifest::steps::{Expression, Operator, Place, Span};
 use crate::ports::Direction;
@@ -44,7 +45,7 @@ pub(super) enum Source {
 }
 
 impl Route {
-    pub fn words_of(&self, items: &[Item]) -> Expression {
+    pub fn words_of<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> Expression {
         let word_bits = u64::from(self.word_bits);
         let mut words = Expression::from(0);
         for item in items {
@@ -52,6 +53,33 @@ impl Route {
             words = words.join(Operator::Plus, rounded_up.join(Operator::Quotient, word_bits));
         }
         words
+    }
+
+    /// Tells whether some word of `items` would have the address `end`, or a higher one.
+    pub fn reaches_beyond(&self, items: &[Item], end: u64) -> Expression {
+        let begins_beyond = self.address.clone().join(Operator::AtLeast, end);
+        if self.address_step == 0 {
+            return begins_beyond;
+        }
+        let room = Expression::from(end).join(Operator::Minus, self.address.clone());
+        let room = room.join(Operator::Quotient, self.address_step);
+
+        // One item of varying length is compared by its bits, which spares a divider.
+        let varies = |item: &Item| constant(&self.bits_of(&item.sources)).is_none();
+        let (compared, counted): (Vec<_>, Vec<_>) = match items.iter().position(varies) {
+            Some(index) => (
+                items[index].sources.iter().collect(),
+                [&items[..index], &items[index + 1..]].into(),
+            ),
+            None => (Vec::new(), vec![items]),
+        };
+        let words = self.words_of(counted.into_iter().flatten());
+        let rest = room.clone().join(Operator::Minus, words.clone());
+        let rest_bits = rest.join(Operator::Times, u64::from(self.word_bits));
+        let ends_beyond = words
+            .join(Operator::Greater, room)
+            .join(Operator::Or, self.bits_of(compared).join(Operator::Greater, rest_bits));
+        begins_beyond.join(Operator::Or, ends_beyond)
     }
 
     fn bits_of<'a>(&self, sources: impl IntoIterator<Item = &'a Source>) -> Expression {

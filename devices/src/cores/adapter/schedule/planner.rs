@@ -1,6 +1,5 @@
 //! Writes the lines of one function. The error of each method is a sentence about the present step.
 
-use std::collections::BTreeSet;
 use std::mem;
 
 use pqcha_runtime::spec::Function;
@@ -10,7 +9,7 @@ use serde::Serialize;
 use super::formula::{Formulas, Reader};
 use super::line::{Line, Waiting, as_comment};
 use super::locals::Locals;
-use super::moves::Background;
+use super::overlap::Overlap;
 use super::pieces::Tables;
 use super::simplify::constant;
 use super::wide_pins::LateCopy;
@@ -58,10 +57,10 @@ pub(super) struct Planner<'a> {
     pub exit: Exit,
     /// Whether no step from the present one on gives the core anything or waits for it.
     pub is_past_the_core: bool,
-    pub background: Background,
+    pub overlap: Overlap,
+    /// Whether an earlier step has refused the call, if the arguments tell that.
+    pub has_left: Option<Expression>,
     pub late_copies: Vec<LateCopy>,
-    /// The buffers that a step has written to by now.
-    pub written: BTreeSet<String>,
     /// For each channel, how many words the steps read from it, if that is known.
     pub words_read: Vec<Option<u64>>,
 }
@@ -82,11 +81,11 @@ impl<'a> Planner<'a> {
             checks: Vec::new(),
             lines: Vec::new(),
             comment: String::new(),
-            exit: Exit::ToEnding,
+            exit: Exit::PastEnding,
             is_past_the_core: false,
-            background: Background::default(),
+            overlap: Overlap::default(),
+            has_left: None,
             late_copies: Vec::new(),
-            written: BTreeSet::new(),
             words_read: vec![Some(0); subject.channels.len()],
         }
     }
@@ -98,15 +97,19 @@ impl<'a> Planner<'a> {
                 .map_err(|cause| self.subject.error(&(0..0), format!("in {title}, {cause}")))?;
         }
         self.checks = mem::take(&mut self.lines);
+
+        self.exit = Exit::ToEnding;
+        self.has_left = Some(0.into());
         self.add_steps(&program.before, program.refusal)?;
         self.add_steps(&program.steps, program.refusal)?;
         let steps = mem::take(&mut self.lines);
 
         // A refusal may come while a move is under way.
-        if self.background.has_been_used {
+        if self.overlap.has_used_the_background {
             self.lines.push(Line::default().until("put_is_done && get_is_stored"));
         }
         self.exit = Exit::PastEnding;
+        self.has_left = Some(0.into());
         self.add_steps(&program.after, program.refusal)?;
 
         let mut call = mem::take(&mut self.loads);
@@ -117,7 +120,7 @@ impl<'a> Planner<'a> {
 
     fn require(&mut self, condition: &Expression, result: i32) -> Result<(), String> {
         self.comment = "The core takes only some calls.".into();
-        let is_unmet = self.loaded(condition)?.join(Operator::Equal, 0);
+        let is_unmet = self.loaded(&1.into(), condition)?.join(Operator::Equal, 0);
         self.add(&is_unmet, leaving(result, Exit::PastEnding))?;
         self.comment_on(0);
         Ok(())
@@ -142,12 +145,9 @@ impl<'a> Planner<'a> {
         if constant(&step.condition) == Some(0) {
             return Ok(());
         }
-        let is_instant = matches!(
-            step.action,
-            Action::Set(_) | Action::Capture { .. } | Action::RefuseIf(_) | Action::Return(_)
-        );
-        let sets = self.take_sets_that_wait_for(&step.action);
-        if !is_instant {
+        let sets = self.take_sets_that_wait_for(step)?;
+        // The core's own masters may read what was taken from a pin.
+        if self.core_has_masters() && !matches!(step.action, Action::Capture { .. }) {
             self.make_late_copies()?;
         }
         let (line, written) = self.subject.manifest.quote(&step.span);
@@ -158,7 +158,7 @@ impl<'a> Planner<'a> {
         };
 
         let first_line = self.lines.len();
-        let condition = &self.kept(&step.condition)?;
+        let condition = &self.kept(&1.into(), &step.condition)?;
         match &step.action {
             Action::Set(values) => {
                 for (pin, value) in values {
@@ -170,7 +170,7 @@ impl<'a> Planner<'a> {
             Action::Reset(cycles) => self.reset(condition, cycles)?,
             Action::Wait(cycles) => self.wait(condition, cycles)?,
             Action::Until(until) => {
-                let until = self.loaded(until)?;
+                let until = self.loaded(condition, until)?;
                 let until = self.formulas.condition(&until, Reader::Schedule)?;
                 self.add(condition, Line::default().until(until))?;
             }
@@ -186,11 +186,13 @@ impl<'a> Planner<'a> {
                 );
             }
             Action::RefuseIf(refuses) => {
-                let refuses = condition.clone().join(Operator::And, self.loaded(refuses)?);
+                let refuses =
+                    condition.clone().join(Operator::And, self.loaded(condition, refuses)?);
+                self.note_refusal(&refuses);
                 self.add(&refuses, leaving(refusal, self.exit))?;
             }
             Action::Return(value) => {
-                let value = self.loaded(value)?;
+                let value = self.loaded(condition, value)?;
                 let value = self.formulas.number(&value, u64::BITS, Reader::Schedule)?;
                 self.add(condition, Line::doing(vec![format!("result_d = {value};")]))?;
             }
@@ -215,7 +217,7 @@ impl<'a> Planner<'a> {
         value: &Expression,
     ) -> Result<Line, String> {
         let wire = self.subject.pins[pin];
-        let value = self.loaded(value)?;
+        let value = self.loaded(condition, value)?;
         self.check_fits(condition, &value, wire.bits, &format!("`{pin}`"))?;
         let level = if pin.is_inverted { value.join(Operator::BitXor, 1) } else { value };
         let level = self.formulas.number(&level, wire.bits, Reader::Schedule)?;
@@ -232,7 +234,7 @@ impl<'a> Planner<'a> {
     }
 
     fn wait(&mut self, condition: &Expression, cycles: &Expression) -> Result<(), String> {
-        let cycles = self.loaded(cycles)?;
+        let cycles = self.loaded(condition, cycles)?;
         self.check_fits(condition, &cycles, TIMER_BITS, "the adapter's timer")?;
         let statement =
             format!("timer_d = {};", self.formulas.number(&cycles, TIMER_BITS, Reader::Schedule)?);
@@ -246,7 +248,7 @@ impl<'a> Planner<'a> {
         if self.subject.wiring.resets.is_empty() {
             return Err("this step needs a reset: name it with `reset = \"...\"` in [ports]".into());
         }
-        let cycles = self.kept(cycles)?;
+        let cycles = self.kept(condition, cycles)?;
         self.check_fits(condition, &cycles, TIMER_BITS, "the adapter's timer")?;
         self.add(condition, Line::doing(vec!["resets_core_d = 1'b1;".into()]))?;
         self.wait(condition, &cycles)?;

@@ -28,6 +28,12 @@ pub(super) fn constant(expression: &Expression) -> Option<u64> {
 fn joined(left: Expression, operator: Operator, right: Expression) -> Expression {
     use Operator::{And, Greater, Minus, Or, Plus, ShiftLeft, ShiftRight, Times, Unequal};
 
+    // The length of `a[n..n + 2]` has this form.
+    if let (Expression::Binary(Plus, terms), Minus) = (&left, operator)
+        && terms[0] == right
+    {
+        return terms[1].clone();
+    }
     match (left.constant(), operator, right.constant()) {
         (Some(_), _, Some(_)) => left.join(operator, right),
         (Some(0), And | Greater, _) | (_, And, Some(0)) => 0.into(),

@@ -11,7 +11,7 @@ use super::planner::Planner;
 use super::simplify::constant;
 use crate::cores::manifest::steps::{Expression, Operator, PinName, Place, Span};
 
-/// Bytes that have been taken from a pin. They go to memory once the pins of that cycle have all been seen.
+/// Bytes that have been taken from a pin. They go to memory as late as they can, so that no step waits for them.
 pub(super) struct LateCopy {
     condition: Expression,
     from: Span,
@@ -63,6 +63,7 @@ impl Planner<'_> {
             let from = sample.clone().part(offset.clone(), to.length.clone());
             offset = offset.join(Operator::Plus, to.length.clone());
             if matches!(to.place, Place::Variable(_)) {
+                self.check_no_put_reads(std::slice::from_ref(&to))?;
                 let from = self.formulas.bytes(&from, Reader::Schedule)?;
                 statements
                     .push(format!("{} = {from};", self.formulas.bytes(&to, Reader::Schedule)?));
@@ -71,6 +72,18 @@ impl Planner<'_> {
             }
         }
         self.add(condition, Line::doing(statements))
+    }
+
+    pub fn has_late_copy_to(&self, span: &Span) -> bool {
+        self.late_copies.iter().any(|copy| copy.to.place == span.place)
+    }
+
+    /// Makes the late copies now, if one of them goes to a buffer of `spans`.
+    pub fn make_late_copies_to(&mut self, spans: &[Span]) -> Result<(), String> {
+        if spans.iter().any(|span| self.has_late_copy_to(span)) {
+            self.make_late_copies()?;
+        }
+        Ok(())
     }
 
     pub fn make_late_copies(&mut self) -> Result<(), String> {
