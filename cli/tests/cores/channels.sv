@@ -77,6 +77,9 @@ module channels (
   localparam logic [3:0] AhbIsNeverReady = 5;
   localparam logic [3:0] ApbRefuses = 6;
   localparam logic [3:0] AxiDropsValid = 7;
+  localparam logic [3:0] StreamKeepsAll = 8;
+  localparam logic [3:0] StreamKeepsNone = 9;
+  localparam logic [3:0] StreamEndsEarly = 10;
 
   logic [31:0] words_q[16];
 
@@ -91,8 +94,8 @@ module channels (
     if (in_tready) begin
       out_tvalid <= in_tvalid;
       out_tdata <= ~in_tdata;
-      out_tkeep <= in_tkeep;
-      out_tlast <= in_tlast && flaw != StreamLacksLast;
+      out_tkeep <= flaw == StreamKeepsAll ? '1 : flaw == StreamKeepsNone ? '0 : in_tkeep;
+      out_tlast <= (in_tlast && flaw != StreamLacksLast) || flaw == StreamEndsEarly;
     end
     if (rst) out_tvalid <= 1'b0;
   end

@@ -36,7 +36,7 @@ pub(super) const FROM_CORE: Kind = Kind {
         Signal::output(&["last", "tlast"]).optional(),
         Signal::output(&["keep", "tkeep"]).optional(),
     ],
-    options: &[],
+    options: &["pads"],
     addressing: Addressing::None,
     connect: |connection| Box::new(Sink::new(connection)),
 };
@@ -149,6 +149,8 @@ struct Sink {
     ready: Option<Wire>,
     last: Option<Wire>,
     keep: Option<Wire>,
+    /// The core may fill a packet's last word with bytes that it marks as kept.
+    pads: bool,
     stall: Stall,
     pending: Option<Transfer>,
     /// The beat that the core offered in the last cycle, if it was not taken.
@@ -167,6 +169,7 @@ impl Sink {
             ready: connection.optional("ready"),
             last: connection.optional("last"),
             keep: connection.optional("keep"),
+            pads: connection.option_or("pads", 0) != 0,
             stall: Stall::default(),
             pending: None,
             offered: None,
@@ -193,6 +196,14 @@ impl Sink {
         }
         if beat.keep.is_some_and(|keep| transfer.keep & !keep != 0) {
             return Err(self.fault("keep is low for a byte that the step takes"));
+        }
+        let lanes = u64::MAX.checked_shr(u64::BITS - transfer.bits / 8).unwrap_or(0);
+        let has_further_bytes = beat.keep.is_some_and(|keep| keep & lanes & !transfer.keep != 0);
+        if has_further_bytes && transfer.is_last && !self.pads {
+            return Err(self.fault(
+                "keep is high for a byte beyond the packet's end \
+                 (a channel that fills its last word needs `pads = true`)",
+            ));
         }
         self.pending = None;
         self.word = Some(beat.data);

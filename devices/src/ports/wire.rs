@@ -9,7 +9,7 @@ pub(crate) struct Wire {
     pub pin: Pin,
     pub lowest_bit: u32,
     pub bits: u32,
-    /// Its one bit is active low. [`set`](Self::set) and [`get`](Self::get) hide that.
+    /// Its bits are active low. [`set`](Self::set) and [`get`](Self::get) hide that.
     pub is_inverted: bool,
 }
 
@@ -29,7 +29,12 @@ impl Wire {
             Self { bits, ..self }.read_into(pins, &mut bytes);
             u64::from_le_bytes(bytes)
         };
-        value ^ u64::from(self.is_inverted)
+        value ^ self.inversion()
+    }
+
+    #[inline]
+    fn inversion(self) -> u64 {
+        if self.is_inverted { u64::MAX >> u64::BITS.saturating_sub(self.bits) } else { 0 }
     }
 
     #[inline]
@@ -40,7 +45,7 @@ impl Wire {
     /// Sets its lowest 64 bits, and drops the bits of `value` that it has no room for.
     #[inline]
     pub fn set(self, pins: &mut Pins, value: u64) {
-        let value = value ^ u64::from(self.is_inverted);
+        let value = value ^ self.inversion();
         if self.bits == pins.bits(self.pin) {
             pins.set(self.pin, value);
         } else {

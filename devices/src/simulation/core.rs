@@ -105,9 +105,21 @@ impl Core {
             has_coverage: self.coverage.is_some(),
             is_netlist: self.manifest.is_netlist,
         };
+        for remark in self.manifest.script.iter().flat_map(|script| &script.remarks) {
+            (self.tell)(remark);
+        }
         let library = Library::build(&self.tools, &self.manifest, features, &*self.tell)?;
         self.check_register_offsets(library.built())?;
 
+        let built = library.built();
+        if let Some(script) = &self.manifest.script
+            && let Some((channel, port)) =
+                built.wiring.script.overlooked_ready(script, &built.ports)
+        {
+            (self.tell)(&format!(
+                "the channel `{channel}` has no ready, and never waits; if `{port}` is that, name it in `pins`"
+            ));
+        }
         let unconnected = &library.built().wiring.unknown;
         if !unconnected.is_empty() {
             (self.tell)(&format!(

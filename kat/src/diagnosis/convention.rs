@@ -15,6 +15,11 @@ use crate::checks::functions::{Series, block};
 /// How many answers are asked to suggest a convention. One can fail to by chance, or through a rare fault.
 const SUGGESTING_CALLS: usize = 3;
 
+const COEFFICIENTS: usize = 256;
+
+/// A block that does not reduce fully has more than one in this many coefficients beyond 0 to q - 1.
+const SELDOM: usize = 10;
+
 /// Makes a call on the block, and returns its result if it gave one.
 pub(crate) type Ask<'a> = &'a dyn Fn(&BlockJob) -> Option<Bytes>;
 
@@ -31,6 +36,9 @@ struct Trial {
     convention: Convention,
     /// The least and the greatest coefficient of the right results.
     seen: RangeInclusive<i64>,
+    /// The range that the manifest states, and how many coefficients of those results lay beyond it.
+    stated_range: RangeInclusive<i64>,
+    values_beyond: usize,
     right_calls: usize,
     wrong_calls: usize,
     /// The title of the first call that was wrong.
@@ -43,7 +51,7 @@ impl ConventionSearch {
         let block = failed.block;
         let stated = failed.convention.clone();
         let suggested = suggest(block, &stated, ask).map(|convention| {
-            let trial = Trial::run(block, convention.clone(), checks, ask);
+            let trial = Trial::run(block, convention.clone(), &stated, checks, ask);
             // A block that fails on some large inputs has a fault, and one that fails on most may want
             // signed ones.
             let has_standard_inputs = stated.input.range == block.default_convention().input.range;
@@ -52,7 +60,7 @@ impl ConventionSearch {
             }
             let mut centred = convention;
             centred.input.range = block.centred_range();
-            let other = Trial::run(block, centred, checks, ask);
+            let other = Trial::run(block, centred, &stated, checks, ask);
             if other.wrong_calls < trial.wrong_calls { other } else { trial }
         });
         Self { block, stated, suggested }
@@ -96,6 +104,17 @@ impl ConventionSearch {
                 format!("{is_wrong}: the nearest one leaves it wrong on \"{title}\""),
                 format!("to see only the faults that remain, {advice}"),
             ],
+            None if trial.is_seldom_beyond_its_range() => vec![
+                format!(
+                    "{name} is right modulo q, but {} of {} coefficients lay beyond its range, between {} and {}; \
+                     so few are more likely a missing correction than a convention",
+                    trial.values_beyond,
+                    trial.values(),
+                    trial.seen.start(),
+                    trial.seen.end()
+                ),
+                format!("only if that is meant, {advice}"),
+            ],
             None => vec![self.describe(&found, &trial.seen), format!("if that is meant, {advice}")],
         }
     }
@@ -131,10 +150,18 @@ fn suggest(block: Block, stated: &Convention, ask: Ask<'_>) -> Option<Convention
 
 impl Trial {
     /// Gives the block its vectors and its `checks` under `convention`.
-    fn run(block: Block, convention: Convention, checks: Series, ask: Ask<'_>) -> Self {
+    fn run(
+        block: Block,
+        convention: Convention,
+        stated: &Convention,
+        checks: Series,
+        ask: Ask<'_>,
+    ) -> Self {
         let mut trial = Self {
             convention: convention.clone(),
             seen: 0..=0,
+            stated_range: stated.output.range.clone(),
+            values_beyond: 0,
             right_calls: 0,
             wrong_calls: 0,
             first_wrong: None,
@@ -152,6 +179,14 @@ impl Trial {
         trial
     }
 
+    fn values(&self) -> usize {
+        self.right_calls * COEFFICIENTS
+    }
+
+    fn is_seldom_beyond_its_range(&self) -> bool {
+        self.values_beyond != 0 && self.values_beyond * SELDOM < self.values()
+    }
+
     /// Tells whether `output` is right for `job` modulo q, and notes its range if so.
     fn fits(&mut self, job: &BlockJob, output: Option<&Bytes>) -> bool {
         let Some(output) = output else { return false };
@@ -159,6 +194,7 @@ impl Trial {
             return false;
         }
         for value in job.values_of(output) {
+            self.values_beyond += usize::from(!self.stated_range.contains(&value));
             self.seen = value.min(*self.seen.start())..=value.max(*self.seen.end());
         }
         true

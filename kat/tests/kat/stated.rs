@@ -129,7 +129,12 @@ fn kat_of_one_length(name: &str, op: Op, twist: Twist) -> Summary {
     let mut core = pe(name).clone();
     core.functions[0].limits = with_steps.functions[0].limits.clone();
     core.functions[0].returns.push((NOT_TAKEN, Meaning::Unsupported("takes one length".into())));
-    run(card_with(name, twist).build(), vec![core], |plan| plan.random = 4)
+    let failed_cases = tempfile::tempdir().unwrap();
+    run(card_with(name, twist).build(), vec![core], |plan| {
+        plan.random = 4;
+        plan.seed = Some(0);
+        plan.failed_cases = failed_cases.path().into();
+    })
 }
 
 #[test]

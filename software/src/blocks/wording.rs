@@ -74,7 +74,7 @@ impl Block {
         if *root != standard.root {
             departures.push(Departure {
                 entry: format!("root = {root}"),
-                words: format!("its root of unity is {root}, and not {}", standard.root),
+                words: format!("its root of unity is {root}, and not {}, so keys made with it would not be the standard's", standard.root),
             });
         }
         for (side, layout) in [("input", input), ("output", output)] {

@@ -29,7 +29,9 @@ fn wrap(sandbox: &Sandbox, manifest: &str, name: &str) {
 
     let mut lint = Command::new("verilator");
     lint.args(["--lint-only", "-Wall", "-Wno-fatal", "-DPQCHA_ASSERTIONS", "--top-module"]);
-    lint.arg(format!("{name}_ip")).arg(format!("-I{name}/{name}/src")).args(sources_of_zip(sandbox));
+    lint.arg(format!("{name}_ip"))
+        .arg(format!("-I{name}/{name}/src"))
+        .args(sources_of_zip(sandbox));
     let warnings = Ran::from(lint.current_dir(sandbox.path("pe"))).exits(0).err;
     let is_ours = |line: &&str| line.starts_with('%') && line.contains("adapter");
     assert_eq!(warnings.lines().find(is_ours), None, "{warnings}");
@@ -142,7 +144,8 @@ fn the_words_of_every_kind_of_channel_pass_through_an_adapter() {
 
     // Where a simulation of the steps would stop, the adapter fails the call.
     assert_eq!(count(16).json()["return"], -4i64 as u64);
-    for (name, bytes) in [("ram", 65), ("wide", 33), ("uneven", 2), ("guarded", 1), ("guarded", 2)] {
+    for (name, bytes) in [("ram", 65), ("wide", 33), ("uneven", 2), ("guarded", 1), ("guarded", 2)]
+    {
         call(&sandbox, name, &pattern(bytes)).says("the arguments do not fit the core's pins");
     }
 }
@@ -206,7 +209,11 @@ fn a_core_that_waits_for_nobody_gives_the_same_answers_behind_its_adapter() {
             r#"{ copy = "a[..8]", to = "x" }, { do = "begin" }, { put = "x", to = "term" }, { do = "end" }"#,
             thrice(2),
         ),
-        ("output", r#"{ copy = "a", to = "b" }, { do = "begin" }, { put = "b", to = "term" }, { do = "end" }"#, thrice(2)),
+        (
+            "output",
+            r#"{ copy = "a", to = "b" }, { do = "begin" }, { put = "b", to = "term" }, { do = "end" }"#,
+            thrice(2),
+        ),
         (
             "untied",
             r#"{ set = { output = 7 } }, { do = "begin" }, { put = "a", to = "term" }, { do = "end" },
@@ -248,7 +255,8 @@ fn a_core_that_waits_for_nobody_gives_the_same_answers_behind_its_adapter() {
         "read_slang --top impatient_ip {}; proc; opt_clean; check -assert; select -assert-none t:$div t:$mod t:$dlatch",
         sources_of_zip(&sandbox).join(" ")
     );
-    Ran::from(Command::new("yosys").args(["-q", "-p", &script]).current_dir(sandbox.path("pe"))).exits(0);
+    Ran::from(Command::new("yosys").args(["-q", "-p", &script]).current_dir(sandbox.path("pe")))
+        .exits(0);
 }
 
 #[test]
@@ -329,7 +337,10 @@ fn what_an_adapter_cannot_do_is_refused_with_its_line() {
         (r#"{ put = "zeros(68)", to = "ram" }"#, "beyond the channel's addresses"),
         (r#"{ set = { ram_we = 1 } }"#, "belongs to a channel"),
         (r#"{ get = "x", from = "out", background = true }"#, "fills only outputs"),
-        (r#"{ put = "b", to = "in", background = true }, { get = "b[1..]", from = "out" }"#, "may be using `b`"),
+        (
+            r#"{ put = "b", to = "in", background = true }, { get = "b[1..]", from = "out" }"#,
+            "may be using `b`",
+        ),
         (r#"{ put = "a", to = "in", background = true }"#, "only one put and one get at a time"),
     ] {
         refused(CHANNELS, &format!("{step}, {plain}"), 17, cause);

@@ -55,7 +55,14 @@ fn a_mistake_in_a_list_names_its_line() {
         ("gone.v", "there is no file core/sub/gone.v"),
         ("${TELLER_UNSET}/a.v", "the variable `TELLER_UNSET` has no value"),
         ("-top other", "pqcha does not know the option `-top`"),
-        ("-y", "`-y` has no path after it"),
+        ("-y", "`-y` has nothing after it"),
+        ("/* a.v\nb.v", "the comment that begins here has no end"),
+        ("rtl/*.v", "`rtl/*.v` has a wildcard"),
+        ("..\\all.f", "..\\all.f is a list, and needs `-f` or `-F` before it"),
+        (
+            "-timescale 1ns/1ps -I inc -D A=1 -define B +define+C=\"3+2\" gone.v",
+            "there is no file core/sub/gone.v",
+        ),
         ("+define+1A", "`1A` is no definition of a macro"),
         ("-F ../all.f", "../all.f is a list that leads back to itself"),
     ] {

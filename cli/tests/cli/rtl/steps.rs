@@ -60,6 +60,7 @@ fn every_kind_of_channel_moves_its_words_in_the_cycles_of_its_protocol() {
     // 30 bytes are 8 words. `core run` repeats each call with stalls and from other power-ups.
     for (steps, cycles) in [
         (STREAMS.into(), 8 + 1),
+        (format!(r#"{STREAMS}, {{ refuse_if = "b[..1] + a[..1] != 255" }}"#), 8 + 1),
         (through("ram", "ram"), 8 + 8 + 1),
         (SERVED_RAM.into(), 1 + 1 + 8 * 3),
         (through("ahb", "ahb"), (8 + 1) + (8 * 2 + 1)),
@@ -82,12 +83,15 @@ fn a_core_that_breaks_a_protocol_is_told_the_channel_the_step_and_the_rule() {
     for (flaw, steps, port, rule) in [
         (1, STREAMS.into(), "out", "valid fell before ready was high"),
         (2, STREAMS.into(), "out", "at word 8 of 8, last is low"),
+        (8, STREAMS.into(), "out", "keep is high for a byte beyond the packet's end"),
+        (9, STREAMS.into(), "out", "keep is low for a byte that the step takes"),
+        (10, STREAMS.into(), "out", "last is high before the last word"),
         (4, SERVED_RAM.into(), "mem", "the request fell or changed while it waited"),
         (5, through("ram", "ahb"), "ahb", "the read at 0x0 waits for HREADYOUT"),
         (6, through("apb", "ram"), "apb", "it answers the write at 0x8 with PSLVERR"),
         (7, through("ram", "axi"), "axi", "RVALID fell before RREADY"),
     ] {
-        let ran = call(&sandbox, &steps, 32, flaw).exits(3);
+        let ran = call(&sandbox, &steps, 30, flaw).exits(3);
         ran.says(&format!("port {port}, cycle "))
             .says(&format!("in the step at {FIRST_STEP}"))
             .says(rule);
@@ -220,6 +224,21 @@ fn a_manifest_that_could_test_nothing_is_refused_before_any_tool_runs() {
         ("ml-kem-512.encaps", r#"{ put = "pk", to = "in" }"#, "no step uses `coins`"),
         ("ml-kem-512.decaps", r#"{ get = "sk.z", from = "out" }"#, "`sk.z` is no output"),
         ("ml-kem-512.decaps", r#"{ copy = "ct.v", to = "ss" }"#, "has 32 bytes, and would get 128"),
+        (
+            "ml-kem-512.decaps",
+            r#"{ put = ["sk", "ct"], to = "in" }, { get = "ss", from = "out", if = 0 }"#,
+            "no step gives `ss`",
+        ),
+        (
+            "ml-kem-512.decaps",
+            r#"{ put = "sk", to = "in", bytes = 2 }"#,
+            "`bytes` is the size of a number",
+        ),
+        (
+            "ml-kem-512.decaps",
+            r#"{ get = "ss", from = "out", bytes = 2 }"#,
+            "`bytes` is the size of a variable",
+        ),
         ("ml-dsa-44.verify", verify, "it needs a step `refuse_if`"),
         ("ml-dsa-44.verify", r#"{ put = "pk.t", to = "in" }"#, "no part `t`, only rho, t1"),
         ("ml-dsa-44.verify", r#"{ put = "pk", to = "apb" }"#, "the bus `apb` needs `at`"),
@@ -236,4 +255,23 @@ fn a_manifest_that_could_test_nothing_is_refused_before_any_tool_runs() {
         "[function.f]\ninputs.a = 4\nbefore = [{ put = \"a\", to = \"in\" }]\nsteps = []";
     sandbox.write("core.toml", format!("{CHANNELS}{uncounted}"));
     sandbox.run("core run core.toml f").exits(2).says("core.toml:13").says("belongs in `steps`");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn what_the_steps_leave_out_is_told_first() {
+    let sandbox = workspace();
+    let calls = r#"[scheme.ml-dsa-44.verify]
+        only_if = "mlen == 32 && mlen == 64"
+        steps = [{ put = ["pk.rho", "sig.c", "m"], to = "ram" }, { refuse_if = "done" }]"#;
+    let channels = CHANNELS
+        .replace(r#"prefix = "in_""#, r#"pins = { data = "in_tdata", valid = "in_tvalid" }"#);
+    sandbox.write("core.toml", format!("{channels}{calls}"));
+    sandbox
+        .run("kat --core core.toml --limit 1 --vectors-only")
+        .exits(2)
+        .says("core.toml:11: no step of verify uses `pk.t1`, `sig.z`, `sig.h`")
+        .says("`prefix ++ m` gives it the M' of every call")
+        .says("`only_if` admits no length")
+        .says("the channel `in` has no ready, and never waits; if `in_tready` is that");
 }

@@ -159,7 +159,7 @@ fn detach_signature(values: &mut Vec<Value>, scheme: Scheme) {
         Value { name: "m", flow: Flow::In, is_buffer: true, bytes: None, is_needed: true };
     let bytes = Some(scheme.shape().output.bytes() as u64);
     values.push(Value { name: "sig", flow, bytes, ..message });
-    values.push(Value { name: "mlen", is_buffer: false, ..message });
+    values.push(Value { name: "mlen", is_buffer: false, is_needed: false, ..message });
     values.push(message);
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use pqcha_system::FileError;
 use pqcha_system::settings::suggestion;
 
+use super::spelling::{Fit, fit};
 use crate::cores::manifest::Manifest;
 use crate::cores::manifest::steps::{Action, ChannelSpec, PinName, PinUse, Script};
 use crate::cores::port::Port;
@@ -13,6 +14,9 @@ use crate::ports::{Addressing, Direction, Kind, MAX_BUS_BYTES, Pin, Signal, Wire
 
 /// The width of a transfer on a bus, unless the manifest gives another.
 const USUAL_BUS_WORD_BITS: u32 = 32;
+
+/// What the name of an output that holds a stream up may contain.
+const READY_WORDS: [&str; 4] = ["ready", "rdy", "ack", "full"];
 
 /// The ports of one channel.
 #[derive(Clone, Debug)]
@@ -61,6 +65,28 @@ impl ScriptWiring {
     /// Lists the indices of the ports that belong to a channel.
     pub(super) fn channel_ports(&self) -> impl Iterator<Item = usize> {
         self.channels.iter().flat_map(|channel| channel.wires.values()).map(|wire| wire.pin.port())
+    }
+
+    /// Names a stream of `script` that has no ready, and an unused output that may be meant as that.
+    pub fn overlooked_ready<'a>(
+        &self,
+        script: &'a Script,
+        ports: &'a [Port],
+    ) -> Option<(&'a str, &'a str)> {
+        let lacks_ready = |(spec, wiring): &(&ChannelSpec, &ChannelWiring)| {
+            let has_one =
+                spec.kind.signals.iter().any(|signal| signal.name() == "ready" && !signal.is_input);
+            has_one && !wiring.wires.contains_key("ready")
+        };
+        let (stream, _) = script.channels.iter().zip(&self.channels).find(lacks_ready)?;
+        let of_steps = self.pins.values().map(|wire| wire.pin.port());
+        let used: Vec<_> = self.channel_ports().chain(of_steps).collect();
+        let (_, port) = ports.iter().enumerate().find(|(index, port)| {
+            let name = port.name.to_ascii_lowercase();
+            let seems_ready = READY_WORDS.iter().any(|word| name.contains(word));
+            seems_ready && !port.is_input && port.bits == 1 && !used.contains(index)
+        })?;
+        Some((&stream.name, &port.name))
     }
 
     /// Fails if a step moves words in a direction for which its channel has no data.
@@ -127,18 +153,18 @@ fn wire_of_signal(
     ports: &[Port],
 ) -> Result<Option<Wire>, String> {
     if let Some((_, pin)) = channel.pins.iter().find(|(name, _)| *name == signal.name()) {
+        if pin.is_inverted && (signal.carries.is_some() || signal.is_address) {
+            return Err(format!("`{}` is no signal that can be active low", signal.name()));
+        }
         return wire_of(pin, Some(signal.is_input), ports).map(Some);
     }
-    let squeezed = |name: &str| name.to_ascii_lowercase().replace(['_', '.'], "");
-    let is_meant = |port: &Port| {
-        let spellings = [squeezed(&port.name), squeezed(without_direction(&port.name))];
-        let mut names = channel.prefix.iter().flat_map(|prefix| {
-            signal.names.iter().map(move |name| squeezed(&format!("{prefix}{name}")))
-        });
-        port.is_input == signal.is_input && names.any(|name| spellings.contains(&name))
-    };
-    match ports.iter().position(is_meant) {
-        Some(index) => Ok(Some(Wire::whole(Pin::of_port(index), ports[index].bits))),
+    let fit_of =
+        |(index, port)| Some((fit(port, channel.kind, channel.prefix.as_ref()?, signal)?, index));
+    match ports.iter().enumerate().filter_map(fit_of).min() {
+        Some((fit, index)) => {
+            let wire = Wire::whole(Pin::of_port(index), ports[index].bits);
+            Ok(Some(Wire { is_inverted: fit == Fit::ActiveLow, ..wire }))
+        }
         None if signal.is_required => Err(format!(
             "no {} is found for `{}`: name it in `pins`, or give the ports' `prefix`",
             if signal.is_input { "input" } else { "output" },
@@ -150,6 +176,12 @@ fn wire_of_signal(
 
 fn wire_of_step(used: &PinUse, ports: &[Port]) -> Result<Wire, String> {
     let wire = wire_of(&used.pin, used.is_driven.then_some(true), ports)?;
+    if wire.is_inverted && wire.bits > 1 {
+        return Err(format!(
+            "in a step, only one bit can be active low, and `{}` has more",
+            used.pin
+        ));
+    }
     if used.is_number && wire.bits > u64::BITS {
         return Err(format!(
             "`{}` has {} bits, which are too many for a number",
@@ -178,8 +210,6 @@ fn wire_of(pin: &PinName, is_input: Option<bool>, ports: &[Port]) -> Result<Wire
         ))
     } else if high >= port.bits {
         Err(format!("`{name}` has {} bits, and so no bit {high}", port.bits))
-    } else if pin.is_inverted && high != low {
-        Err(format!("only one bit can be active low, and `{pin}` has more"))
     } else {
         Ok(Wire {
             pin: Pin::of_port(index),
@@ -188,11 +218,4 @@ fn wire_of(pin: &PinName, is_input: Option<bool>, ports: &[Port]) -> Result<Wire
             is_inverted: pin.is_inverted,
         })
     }
-}
-
-/// Takes the mark of a direction off a name such as `haddr_i` or `o_ready`.
-pub(super) fn without_direction(name: &str) -> &str {
-    let without_suffix = ["_i", "_o"].iter().find_map(|mark| name.strip_suffix(mark));
-    let without_prefix = ["i_", "o_"].iter().find_map(|mark| name.strip_prefix(mark));
-    without_suffix.or(without_prefix).unwrap_or(name)
 }

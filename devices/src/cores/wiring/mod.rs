@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `names` | Which names mean a clock, a reset, an interrupt or an AXI signal |
 //! | `bus` | Grouping the AXI signals into buses, and checking each bus |
+//! | `spelling` | How a port's name can spell a signal of a channel |
 //! | `channels` | Finding the ports that a manifest's channels and steps name |
 //! | `recognise` | Finding channels that no manifest names yet |
 //! | `pins` | Finding the ports that belong to no bus |
@@ -16,6 +17,7 @@ mod for_card;
 mod names;
 mod pins;
 mod recognise;
+mod spelling;
 
 pub use bus::Bus;
 use bus::Buses;
@@ -28,6 +30,7 @@ use pqcha_system::FileError;
 pub(super) use recognise::{
     FoundChannel, has_master, is_port_of_a_pe, plain_pins, recognise_channels,
 };
+pub(super) use spelling::is_active_low;
 
 use crate::cores::manifest::Manifest;
 pub use crate::cores::port::Port;

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use pqcha_runtime::spec::ByteOrder;
 
-use super::channels::{ChannelWiring, wire_channel, without_direction};
+use super::channels::{ChannelWiring, wire_channel};
 use super::names::{AxiName, is_clock, is_interrupt, is_reset};
+use super::spelling::{Fit, fit, prefix_of};
 use crate::cores::manifest::steps::ChannelSpec;
 use crate::cores::port::Port;
-use crate::ports::{Direction, KINDS, Kind, Options};
+use crate::ports::{Direction, KINDS, Kind, Options, Wire};
 
 pub(crate) struct FoundChannel {
     /// No other channel has this name.
@@ -73,7 +74,10 @@ pub(crate) fn recognise_channels(ports: &[Port]) -> Vec<FoundChannel> {
     let mut taken = ports_of_masters(ports);
     let mut found: Vec<FoundChannel> = Vec::new();
     for kind in kinds {
-        for prefix in ports.iter().filter_map(|port| prefix_of(port, kind)) {
+        let required = kind.signals.iter().filter(|signal| signal.is_required);
+        for prefix in
+            required.flat_map(|signal| ports.iter().filter_map(|port| prefix_of(port, signal)))
+        {
             let spec = ChannelSpec {
                 name: String::new(),
                 kind,
@@ -86,6 +90,9 @@ pub(crate) fn recognise_channels(ports: &[Port]) -> Vec<FoundChannel> {
                 span: 0..0,
             };
             let Ok(wiring) = wire_channel(&spec, ports) else { continue };
+            if is_value_with_valid(&spec, prefix, &wiring, ports) {
+                continue;
+            }
             let mut name = prefix.trim_end_matches(['_', '.']).to_owned();
             if name.is_empty() || found.iter().any(|earlier| earlier.name == name) {
                 name = format!("{prefix}{}", kind.name.replace('-', "_"));
@@ -100,16 +107,17 @@ pub(crate) fn recognise_channels(ports: &[Port]) -> Vec<FoundChannel> {
     found
 }
 
-/// Returns what stands before the name of the first signal of `kind`, if `port` ends in that.
-fn prefix_of<'a>(port: &'a Port, kind: &Kind) -> Option<&'a str> {
-    let name = without_direction(&port.name);
-    let lower_case = name.to_ascii_lowercase();
-    let lengths = kind.signals[0]
-        .names
-        .iter()
-        .filter_map(|ending| lower_case.strip_suffix(ending))
-        .map(str::len);
-    name.get(..lengths.min()?)
+/// Tells whether `wiring` is no stream, but a value beside a pin such as `result_valid`.
+fn is_value_with_valid(
+    spec: &ChannelSpec,
+    prefix: &str,
+    wiring: &ChannelWiring,
+    ports: &[Port],
+) -> bool {
+    let data = &spec.kind.signals[0];
+    let is_bare =
+        |wire: &Wire| fit(&ports[wire.pin.port()], spec.kind, prefix, data) == Some(Fit::Bare);
+    wiring.wires.get(data.name()).is_some_and(is_bare) && !wiring.wires.contains_key("ready")
 }
 
 fn ports_of_masters(ports: &[Port]) -> BTreeSet<usize> {

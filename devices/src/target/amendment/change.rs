@@ -5,6 +5,7 @@ use std::num::NonZeroU16;
 use pqcha_runtime::spec::{Buffer, Function, Kind, Size};
 
 use crate::cores::manifest::Manifest;
+use crate::ports::registers::CONTROL;
 
 /// The size of the memory that a register gets if the core takes an address from it.
 const WORK_BYTES: usize = 65536;
@@ -85,7 +86,9 @@ impl Change {
 /// Gives the function at the index `function` a further register.
 fn add_register(manifest: &mut Manifest, function: usize, offset: u32, kind: Kind) {
     let function = &mut manifest.pe.functions[function];
-    if function.arguments.iter().any(|argument| argument.register == offset + WORD_BYTES) {
+    let has_neighbour =
+        function.arguments.iter().any(|argument| argument.register == offset + WORD_BYTES);
+    if has_neighbour || offset == CONTROL {
         manifest.control.narrow.insert(offset);
     }
     *function = function.clone().with(&format!("{offset:#x}"), offset, kind);

@@ -9,6 +9,7 @@ use pqcha_runtime::spec::{Function, Kind};
 use super::Started;
 use super::change::{Change, WORD_BYTES};
 use crate::cores::manifest::{Control, FIRST_FREE_OFFSET};
+use crate::ports::registers::CONTROL;
 
 /// The alignments that are tried, the likeliest first.
 const ALIGNMENTS: [u16; 11] = [8, 16, 32, 64, 128, 256, 512, 1024, 4096, 4, 1];
@@ -41,7 +42,9 @@ impl<Wrong: PartialEq> Search<'_, Wrong> {
         if !fails_again {
             return Err(Vec::new());
         }
-        if !self.control.continues && self.helps(&Change::Continue) {
+        // Any write delays the next start, and that alone could hide a fault of the core.
+        let idle_write = Change::Constant { offset: CONTROL, value: 0 };
+        if !self.control.continues && self.helps(&Change::Continue) && !self.helps(&idle_write) {
             return Ok(Change::Continue);
         }
         if started == Started::InBatch

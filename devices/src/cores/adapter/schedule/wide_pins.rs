@@ -9,7 +9,7 @@ use super::formula::Reader;
 use super::line::Line;
 use super::planner::Planner;
 use super::simplify::constant;
-use crate::cores::manifest::steps::{Expression, Operator, PinName, Place, Span};
+use crate::cores::manifest::steps::{Expression, Operator, PinName, Place, Span, bytes_of_pin};
 
 /// Bytes that have been taken from a pin. They go to memory as late as they can, so that no step waits for them.
 pub(super) struct LateCopy {
@@ -48,8 +48,7 @@ impl Planner<'_> {
         targets: &[Span],
         order: ByteOrder,
     ) -> Result<(), String> {
-        // A number takes a pin of any smaller width.
-        let most_bytes = self.subject.pins[pin].bits.max(u64::BITS).div_ceil(8);
+        let most_bytes = bytes_of_pin(self.subject.pins[pin].bits, targets);
         let targets = self.kept_spans(condition, targets)?;
         let bytes = self.bytes_on_pin(condition, pin, most_bytes, &targets, order)?;
         let sample = self.formulas.locals.temporary(bytes);

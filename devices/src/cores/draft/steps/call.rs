@@ -5,7 +5,7 @@ use crate::cores::draft::argument::{Argument, Bytes, Flow};
 use crate::cores::draft::exported::{Access, Exported, RETURN_VALUE, Register, Slave};
 use crate::cores::draft::part::{UNKNOWN, bare_key, quoted};
 use crate::cores::port::Port;
-use crate::cores::wiring::{FoundChannel, has_master, is_interrupt, plain_pins};
+use crate::cores::wiring::{FoundChannel, has_master, is_active_low, is_interrupt, plain_pins};
 use crate::ports::{Addressing, Direction};
 
 /// The pins of Vitis's handshake that a call has no use for.
@@ -173,6 +173,8 @@ impl Call {
 
     fn add_pin(&mut self, pin: &Port) {
         let name = quoted(&pin.name);
+        let active =
+            if is_active_low(&pin.name) { quoted(&format!("!{}", pin.name)) } else { name.clone() };
         let lower_case = pin.name.to_ascii_lowercase();
         let has_word = |words: &[&str]| {
             pin.bits == 1 && lower_case.split(['_', '.']).any(|word| words.contains(&word))
@@ -190,9 +192,9 @@ impl Call {
             }
             ("ap_continue", true) => self.after.push(format!("pulse = {name}")),
             (RETURN_VALUE, false) => self.has_return_value = true,
-            (_, true) if has_word(&["start", "go"]) => self.start.push(format!("pulse = {name}")),
+            (_, true) if has_word(&["start", "go"]) => self.start.push(format!("pulse = {active}")),
             (_, false) if has_word(&["done", "finished"]) => {
-                self.end.push(format!("until = {name}"))
+                self.end.push(format!("until = {active}"))
             }
             (_, true) if pin.bits <= u64::BITS => {
                 self.arguments.push((Argument::number(&pin.name), Route::Pin(name)));

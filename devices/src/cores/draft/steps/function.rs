@@ -94,7 +94,7 @@ fn nist_call(proposal: &Proposal, call: Call) -> Part {
         moves.gets.insert(0, format!("refuse_if = {refusal}"));
     }
     moves.write(&call, &mut part);
-    part.lines.insert(0, proposal.heading());
+    part.lines.splice(0..0, [proposal.heading()].into_iter().chain(one_length(proposal, &call)));
     if !unread.is_empty() {
         part.warn(format!(
             "see whether a step should wait for or test {}, which none reads",
@@ -102,6 +102,20 @@ fn nist_call(proposal: &Proposal, call: Call) -> Part {
         ));
     }
     part
+}
+
+/// Writes the key that limits a call to messages of one length, if the core has room for just that.
+fn one_length(proposal: &Proposal, call: &Call) -> Option<String> {
+    let position = |name| {
+        proposal
+            .values
+            .iter()
+            .position(|value| value.as_ref().is_some_and(|value| value.name == name))
+    };
+    match (call.arguments[position("m")?].0.bytes, position("mlen")) {
+        (Bytes::Exactly(bytes), None) => Some(format!("only_if = \"mlen == {bytes}\"")),
+        _ => None,
+    }
 }
 
 /// Returns what a function of the user's own calls `argument`.
@@ -185,6 +199,16 @@ impl Moves {
 /// Writes a comment on how to make a NIST call of the function, for the scheme that `names` hint at.
 fn how_to_test(names: &[&str]) -> String {
     let scheme = hinted_scheme(names).unwrap_or(Scheme::MlKem768);
+    if names.iter().any(|name| name.to_ascii_lowercase().contains("ntt")) {
+        let (ring, bits) =
+            if scheme.family() == Family::Kem { ("ml-kem", 12) } else { ("ml-dsa", 23) };
+        return format!(
+            "
+# `pqcha kat` tests only functions that it knows. For a lone block, give the table a name such as
+# [function.{ring}-ntt], remove `inputs`, `outputs` and `numbers`, add `coefficient_bits = {bits}` or
+# the core's own width, and let the steps put `a` and get `out`."
+        );
+    }
     let (op, put, then) = match scheme.family() {
         Family::Kem => (Op::Encaps, r#""pk.t", "pk.rho", "coins""#, r#"get = ["ct", "ss"]"#),
         Family::Dsa => (Op::Sign, r#""sk", "mlen", "m""#, r#"get = ["sig.c", "sig.z", "sig.h"]"#),

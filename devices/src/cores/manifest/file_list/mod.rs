@@ -76,14 +76,16 @@ impl List<'_> {
         let mut words = words(&read_decoded(&self.folder.join(self.path))?).into_iter();
         while let Some(word) = words.next() {
             let mut argument = || {
-                let cause = format!("`{}` has no path after it", word.text);
+                let cause = format!("`{}` has nothing after it", word.text);
                 words.next().ok_or_else(|| self.error(word.line, cause))
             };
             match word.text.as_str() {
                 "-f" => self.read_inner(&argument()?, Some(self.base), listed)?,
                 "-F" => self.read_inner(&argument()?, None, listed)?,
                 "-v" => listed.files.push(self.file(&argument()?)?),
-                "-y" | "-incdir" => listed.folders.extend(self.search_folder(&argument()?)?),
+                "-y" | "-incdir" | "-I" => listed.folders.extend(self.search_folder(&argument()?)?),
+                "-D" | "-define" => self.define(&argument()?, listed)?,
+                "-timescale" => drop(argument()?),
                 _ => self.read_word(&word, listed)?,
             }
         }
@@ -99,17 +101,33 @@ impl List<'_> {
             }
         } else if let Some(macros) = values(word, "+define+", "-D") {
             for definition in macros {
-                let (name, value) = self.definition(&definition)?;
-                listed.defines.retain(|(earlier, _)| *earlier != name);
-                listed.defines.push((name, value));
+                self.define(&definition, listed)?;
             }
+        } else if text.starts_with("/*") {
+            return Err(self.error(word.line, "the comment that begins here has no end".into()));
         } else if !text.starts_with(['-', '+']) {
-            listed.files.push(self.file(word)?);
+            self.read_source(word, listed)?;
         } else if !is_ignored(text) {
             let advice = "it knows +incdir+, +define+, -f, -F, -y and -v";
             let cause = format!("pqcha does not know the option `{text}`");
             return Err(self.error(word.line, cause).advise(advice));
         }
+        Ok(())
+    }
+
+    fn read_source(&self, word: &Word, listed: &mut Listed) -> Result<(), FileError> {
+        if word.text.contains('*') {
+            let cause = format!("`{}` has a wildcard, which simulators do not agree on", word.text);
+            return Err(self
+                .error(word.line, cause)
+                .advise("put it into the manifest's `sources`, which takes globs"));
+        }
+        let file = self.file(word)?;
+        if is_file_list(&file) {
+            let cause = format!("{} is a list, and needs `-f` or `-F` before it", word.text);
+            return Err(self.error(word.line, cause));
+        }
+        listed.files.push(file);
         Ok(())
     }
 
@@ -135,13 +153,15 @@ impl List<'_> {
     }
 
     /// Reads `NAME` or `NAME=TEXT`.
-    fn definition(&self, word: &Word) -> Result<(String, String), FileError> {
+    fn define(&self, word: &Word, listed: &mut Listed) -> Result<(), FileError> {
         let text = self.expanded(word)?;
         let (name, value) = text.split_once('=').unwrap_or((&text, ""));
         if !is_identifier(name) || value.contains(char::is_control) {
             return Err(self.error(word.line, format!("`{text}` is no definition of a macro")));
         }
-        Ok((name.into(), value.replace("\\\"", "\"")))
+        listed.defines.retain(|(earlier, _)| earlier != name);
+        listed.defines.push((name.into(), value.replace("\\\"", "\"")));
+        Ok(())
     }
 
     /// Finds the file that `word` names.
@@ -164,7 +184,7 @@ impl List<'_> {
     /// Makes the path in `word` count from the manifest's folder. It does so already if it begins
     /// with a variable, or if it leads somewhere only from there.
     fn resolve(&self, word: &Word) -> Result<PathBuf, FileError> {
-        let written = PathBuf::from(self.expanded(word)?.replace('"', ""));
+        let written = PathBuf::from(self.expanded(word)?.replace('"', "").replace('\\', "/"));
         let from_base = self.base.join(&written);
         let exists = |path| self.folder.join(path).exists();
         let counts_from_manifest = word.text.trim_start_matches('"').starts_with('$')
@@ -192,7 +212,14 @@ impl List<'_> {
 /// Lists the values of `word`, if it is an option like `+incdir+a+b` or its short form `-Ia`.
 fn values(word: &Word, long: &str, short: &str) -> Option<Vec<Word>> {
     let texts = match word.text.strip_prefix(long) {
-        Some(several) => several.split('+').filter(|text| !text.is_empty()).collect(),
+        Some(several) => {
+            let mut is_quoted = false;
+            let separates = |letter| {
+                is_quoted ^= letter == '"';
+                letter == '+' && !is_quoted
+            };
+            several.split(separates).filter(|text| !text.is_empty()).collect()
+        }
         None => vec![word.text.strip_prefix(short).filter(|text| !text.is_empty())?],
     };
     Some(texts.into_iter().map(|text| Word { text: text.into(), line: word.line }).collect())

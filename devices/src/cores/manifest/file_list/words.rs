@@ -9,16 +9,17 @@ pub(super) struct Word {
 
 /// Splits `text` at white space, except within double quotes, which stay part of their word.
 ///
-/// A comment begins only where a word could, since a path may have `//` in it.
+/// A comment begins only where a word could, since a path may have `//` in it. If it has no end, `/*` is the
+/// last word.
 pub(super) fn words(text: &str) -> Vec<Word> {
     let mut words = Vec::new();
-    let mut is_in_comment = false;
+    let mut open_comment = None;
     for (line, mut rest) in (1..).zip(text.lines()) {
         loop {
-            if is_in_comment {
+            if open_comment.is_some() {
                 let Some((_, after)) = rest.split_once("*/") else { break };
                 rest = after;
-                is_in_comment = false;
+                open_comment = None;
             }
             rest = rest.trim_start();
             // A backslash at the end only continues the line.
@@ -28,7 +29,7 @@ pub(super) fn words(text: &str) -> Vec<Word> {
             }
             if let Some(comment) = rest.strip_prefix("/*") {
                 rest = comment;
-                is_in_comment = true;
+                open_comment = Some(Word { text: "/*".into(), line });
                 continue;
             }
             let (word, after) = rest.split_at(word_length(rest));
@@ -36,6 +37,7 @@ pub(super) fn words(text: &str) -> Vec<Word> {
             rest = after;
         }
     }
+    words.extend(open_comment);
     words
 }
 

@@ -77,7 +77,9 @@ impl ChannelSpec {
             }
             _ => {
                 let option = self.known("key", key, [self.kind.options, &COMMON_KEYS].concat())?;
-                self.options.insert(option.into(), typed::<u16>(value)?.into());
+                let number =
+                    value.as_bool().map_or_else(|| typed::<u16>(value), |flag| Ok(flag.into()))?;
+                self.options.insert(option.into(), number.into());
             }
         }
         Ok(())

@@ -90,6 +90,17 @@ impl Expression {
         Self::Binary(operator, Box::new([self, right]))
     }
 
+    /// Tells whether it uses bytes of `place`.
+    pub fn reads(&self, place: &Place) -> bool {
+        match self {
+            Self::Constant(_) | Self::Scalar(_) | Self::Pin(_) | Self::Address(_) => false,
+            Self::Value(span) => span.reads(place),
+            Self::Same(spans) => spans.iter().any(|span| span.reads(place)),
+            Self::Binary(_, operands) => operands.iter().any(|operand| operand.reads(place)),
+            Self::Choice(parts) => parts.iter().any(|part| part.reads(place)),
+        }
+    }
+
     pub fn constant(&self) -> Option<u64> {
         match self {
             Self::Constant(value) => Some(*value),
@@ -116,6 +127,11 @@ impl Span {
     /// Takes the first `length` bytes of `place`.
     pub fn first(place: Place, length: impl Into<Expression>) -> Self {
         Self { place, offset: 0.into(), length: length.into() }
+    }
+
+    /// Tells whether it lies in `place`, or has bounds that come from there.
+    pub fn reads(&self, place: &Place) -> bool {
+        self.place == *place || self.offset.reads(place) || self.length.reads(place)
     }
 
     pub fn total_length(spans: &[Self]) -> Expression {

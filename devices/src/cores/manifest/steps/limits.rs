@@ -50,6 +50,18 @@ pub(in crate::cores::manifest) fn add_limits(
 
 /// Tries each length in `condition`. A length is left out only if it fails whatever else the call holds.
 pub(super) fn limits_of(condition: &Expression, function: &Function) -> Limits {
+    let [message, context, output] =
+        admitted_lengths(condition, function).map(Option::unwrap_or_default);
+    Limits { message, context, output }
+}
+
+/// Tells whether `condition` fails for all messages, contexts or outputs that pqcha generates.
+pub(super) fn admits_no_length(condition: &Expression, function: &Function) -> bool {
+    admitted_lengths(condition, function).contains(&None)
+}
+
+/// Returns the lengths of the message, the context and the output that `condition` admits, if it admits any.
+fn admitted_lengths(condition: &Expression, function: &Function) -> [Option<Lengths>; 3] {
     // `scalar` holds the length plus `offset`.
     let admitted = |scalar: &str, offset: u64, tried: RangeInclusive<usize>| {
         let can_hold = |&length: &usize| {
@@ -58,9 +70,9 @@ pub(super) fn limits_of(condition: &Expression, function: &Function) -> Limits {
             evaluate(condition, &known) != Some(0)
         };
         if tried.clone().all(|length| can_hold(&length)) {
-            return Lengths::default();
+            return Some(Lengths::default());
         }
-        Lengths::only(tried.filter(can_hold)).unwrap_or_default()
+        Lengths::only(tried.filter(can_hold))
     };
     let message = match function.scheme {
         Some(scheme) if function.name == Op::Verify.name() => {
@@ -68,11 +80,11 @@ pub(super) fn limits_of(condition: &Expression, function: &Function) -> Limits {
         }
         _ => admitted("mlen", 0, 0..=LONGEST),
     };
-    Limits {
+    [
         message,
-        context: admitted("prefixlen", BYTES_BEFORE_CONTEXT, 0..=LONGEST_CONTEXT),
-        output: admitted("outlen", 0, 1..=LONGEST),
-    }
+        admitted("prefixlen", BYTES_BEFORE_CONTEXT, 0..=LONGEST_CONTEXT),
+        admitted("outlen", 0, 1..=LONGEST),
+    ]
 }
 
 /// Works `expression` out, if the `known` scalars decide it.

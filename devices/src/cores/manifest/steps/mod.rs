@@ -9,6 +9,7 @@
 //! | `interface` | The arguments of a function with steps, and what the host adds to its steps |
 //! | `limits` | The lengths that `only_if` admits |
 //! | `outputs` | Whether the steps give every output |
+//! | `remarks` | What else the steps leave out |
 //! | `written` | From one step as it is written to a [`Step`] |
 //! | `syntax`, `names` | Reading an expression; what the names in it stand for |
 //! | `channel` | The tables `[channel.NAME]` |
@@ -21,6 +22,7 @@ mod limits;
 mod names;
 mod outputs;
 mod read;
+mod remarks;
 mod step;
 mod syntax;
 mod written;
@@ -31,4 +33,4 @@ pub(super) use limits::add_limits;
 pub(crate) use names::{NUMBER_BYTES, length_of};
 pub(crate) use outputs::targets;
 pub(super) use read::{has_steps, read_script};
-pub(crate) use step::{Action, Item, Move, PinUse, Program, Script, Step};
+pub(crate) use step::{Action, Item, Move, PinUse, Program, Script, Step, bytes_of_pin};

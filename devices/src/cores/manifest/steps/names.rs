@@ -39,6 +39,8 @@ pub(super) struct Names<'a> {
     /// Where the step that is being read stands in the text.
     pub span: Range<usize>,
     pub used_arguments: BTreeSet<String>,
+    /// Every name that has been looked up, as it is written.
+    pub named: BTreeSet<String>,
     /// The arguments that the core's masters reach by their addresses.
     pub addressed: BTreeSet<String>,
     /// Whether the steps take the context out of the prefix.
@@ -55,6 +57,7 @@ impl<'a> Names<'a> {
             numbers: BTreeSet::new(),
             span: 0..0,
             used_arguments: BTreeSet::new(),
+            named: BTreeSet::new(),
             addressed: BTreeSet::new(),
             uses_context: false,
             pins: Vec::new(),
@@ -78,6 +81,7 @@ impl<'a> Names<'a> {
             }
             return Ok(Term::Bytes(vec![span]));
         }
+        self.named.insert(name.into());
         let (value, part) = name.split_once('.').unwrap_or((name, ""));
         match self.value(value) {
             Some(term) if part.is_empty() => Ok(term),

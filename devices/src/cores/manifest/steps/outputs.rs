@@ -39,7 +39,8 @@ pub(super) fn check_outputs(steps: &[Step], names: &mut Names<'_>) -> Result<(),
             ("sm", Some([signature, _])) => ("sig", Some(signature)),
             _ => (name.as_str(), names.buffer(name)),
         };
-        let mut given: Vec<_> = steps.iter().flat_map(|step| targets(&step.action)).collect();
+        let taken = steps.iter().filter(|step| step.condition.constant() != Some(0));
+        let mut given: Vec<_> = taken.flat_map(|step| targets(&step.action)).collect();
         given.retain(|span| span.place == Place::Argument(name.clone()));
         if given.is_empty() {
             return Err(format!("no step gives `{shown}`"));

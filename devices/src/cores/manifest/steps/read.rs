@@ -11,8 +11,10 @@ use toml::Value;
 use super::channel::{ChannelSpec, typed};
 use super::expression::{Expression, Operator, Place};
 use super::interface::{check_inputs_are_used, complete};
+use super::limits::admits_no_length;
 use super::names::Names;
 use super::outputs::{check_outputs, targets};
+use super::remarks::remarks;
 use super::step::{Action, Item, Program, Script, Step};
 use super::syntax::with_values;
 use super::written::{StepReader, kind_of, number, requirement};
@@ -68,7 +70,13 @@ pub(in crate::cores::manifest) fn read_script(
     for (name, table) in &keys.channel {
         channels.push(ChannelSpec::read(text, name, table, order)?);
     }
-    let script = Script { channels, programs: Vec::new(), selector: 0, pins: Vec::new() };
+    let script = Script {
+        channels,
+        programs: Vec::new(),
+        selector: 0,
+        pins: Vec::new(),
+        remarks: Vec::new(),
+    };
     let mut reader = ScriptReader { text, keys, order, script, functions: Functions::default() };
 
     let tables: Tables = text.parse(SCHEMA)?;
@@ -224,6 +232,18 @@ impl ScriptReader<'_> {
         }
         names.span = name.span();
         check_inputs_are_used(&names).map_err(error)?;
+        let mut remarks = remarks(&names);
+        if only_if.as_ref().is_some_and(|(condition, _)| admits_no_length(condition, whole)) {
+            remarks
+                .push(format!("`only_if` admits no length that `kat` would give {}", whole.name));
+        }
+        for remark in remarks {
+            let remark = self.text.error(name.span(), remark).to_string();
+            // The parameter sets of one table have the same remarks.
+            if !self.script.remarks.contains(&remark) {
+                self.script.remarks.push(remark);
+            }
+        }
         check_outputs(&program.steps, &mut names).map_err(error)?;
         let function = complete(&mut program, &mut names, is_known, only_if).map_err(error)?;
 

@@ -6,7 +6,7 @@ use pqcha_runtime::spec::ByteOrder;
 use pqcha_software::functions::HashFunction;
 
 use super::channel::ChannelSpec;
-use super::expression::{Expression, PinName, Span};
+use super::expression::{Expression, PinName, Place, Span};
 
 /// All that a manifest says of how its core is driven, if it has steps.
 #[derive(Clone)]
@@ -18,6 +18,8 @@ pub(crate) struct Script {
     pub selector: u32,
     /// Each place at which a step names a pin.
     pub pins: Vec<PinUse>,
+    /// What a user should know before a build. Each sentence begins with a file and a line.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -60,6 +62,42 @@ pub(crate) struct Step {
     pub condition: Expression,
     /// Where it stands in the text.
     pub span: Range<usize>,
+}
+
+impl Step {
+    /// Tells whether it uses bytes of `place`.
+    pub fn reads(&self, place: &Place) -> bool {
+        let mut numbers = vec![&self.condition];
+        let mut sources = Vec::new();
+        match &self.action {
+            Action::Set(values) => numbers.extend(values.iter().map(|(_, value)| value)),
+            Action::Reset(value)
+            | Action::Wait(value)
+            | Action::Until(value)
+            | Action::RefuseIf(value)
+            | Action::Return(value) => {
+                numbers.push(value);
+            }
+            Action::Poll { read, until } => numbers.extend([&read.address, until]),
+            Action::Get(read) => numbers.push(&read.address),
+            Action::Put(write) => {
+                numbers.push(&write.address);
+                for item in &write.items {
+                    match item {
+                        Item::Bytes(spans) => sources.extend(spans),
+                        Item::Number { value, .. } => numbers.push(value),
+                        Item::Word(_) => {}
+                    }
+                }
+            }
+            Action::Drive { bytes, .. }
+            | Action::Copy { from: bytes, .. }
+            | Action::Hash { of: bytes, .. } => sources.extend(bytes),
+            Action::Pulse(_) | Action::Capture { .. } => {}
+        }
+        numbers.iter().any(|number| number.reads(place))
+            || sources.iter().any(|span| span.reads(place))
+    }
 }
 
 #[derive(Clone)]
@@ -150,4 +188,22 @@ pub(crate) enum Item {
     Number { value: Expression, bytes: Option<u64> },
     /// One word to get, which the variable with this name keeps as a number.
     Word(String),
+}
+
+impl Item {
+    /// Lists the places that it fills in a `get`.
+    pub fn places(&self) -> Vec<Place> {
+        match self {
+            Self::Bytes(spans) => spans.iter().map(|span| span.place.clone()).collect(),
+            Self::Word(name) => vec![Place::Variable(name.clone())],
+            Self::Number { .. } => Vec::new(),
+        }
+    }
+}
+
+/// Tells how many bytes `targets` can take from a pin of `bits` bits. A variable may be a number, which
+/// takes a pin of any smaller width.
+pub(crate) fn bytes_of_pin(bits: u32, targets: &[Span]) -> u32 {
+    let may_be_number = matches!(targets, [Span { place: Place::Variable(_), .. }]);
+    if may_be_number { bits.max(u64::BITS) } else { bits }.div_ceil(8)
 }

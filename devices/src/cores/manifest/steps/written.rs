@@ -68,6 +68,21 @@ fn term(value: &Value, names: &mut Names<'_>) -> Result<Term, String> {
     }
 }
 
+/// Lists the entries of `table`. TOML takes the unquoted name of a struct's field for a table.
+fn with_dotted_names(table: Table) -> Vec<(String, Value)> {
+    let mut entries = Vec::new();
+    for (name, value) in table {
+        match value {
+            Value::Table(fields) => {
+                let fields = with_dotted_names(fields).into_iter();
+                entries.extend(fields.map(|(field, value)| (format!("{name}.{field}"), value)));
+            }
+            _ => entries.push((name, value)),
+        }
+    }
+    entries
+}
+
 /// Reads one step.
 pub(super) struct StepReader<'a, 'b> {
     pub step: &'a Table,
@@ -172,7 +187,7 @@ impl<'a> StepReader<'a, '_> {
 
     fn set(&mut self) -> Result<Action, String> {
         let mut values = Vec::new();
-        for (name, value) in typed::<Table>(self.value("set")?)? {
+        for (name, value) in with_dotted_names(typed(self.value("set")?)?) {
             let pin = PinName::parse(&name)?;
             self.names.note_pin(&pin, true, true);
             values.push((pin, number(&value, self.names)?));
@@ -234,6 +249,12 @@ impl<'a> StepReader<'a, '_> {
                 strings => Item::Bytes(to_spans(strings)?),
             });
         }
+        if bytes.is_some() && items.iter().all(|item| matches!(item, Item::Bytes(_))) {
+            return Err(
+                "`bytes` is the size of a number; some bytes of a string are written like `m[..2]`"
+                    .into(),
+            );
+        }
         Ok(Action::Put(self.move_of(channel, items)?))
     }
 
@@ -250,6 +271,14 @@ impl<'a> StepReader<'a, '_> {
             }
             let is_word = length.is_none() && self.names.is_free_or_variable(first);
             items.push(if is_word { Item::Word(first.into()) } else { Item::Bytes(spans) });
+        }
+        let is_variable = |place: &Place| matches!(place, Place::Variable(_));
+        if length.is_some() && !items.iter().flat_map(Item::places).any(|place| is_variable(&place))
+        {
+            return Err("`bytes` is the size of a variable; some bytes of an output are written like `ct[..2]`".into());
+        }
+        if length.and_then(|length| length.constant()) == Some(0) {
+            return Err("`bytes` must be 1 or more".into());
         }
         if let Some(channel) = self.channel("from")? {
             let read = self.move_of(channel, items)?;

@@ -7,7 +7,7 @@ use super::attached::Attached;
 use super::moves::ActiveMove;
 use super::values::{Stretch, Surroundings, Values, total_length};
 use crate::cores::manifest::steps::{
-    Action, Expression, Move, PinName, Program, Script, Span, Step,
+    Action, Expression, Item, Move, PinName, Place, Program, Script, Span, Step, bytes_of_pin,
 };
 use crate::ports::{Direction, Fault, fault};
 use crate::simulation::scripts::watchdog::{Alarm, Watchdog};
@@ -117,6 +117,7 @@ impl<'a> Runner<'a, '_, '_> {
 
     /// Takes one step, and tells whether it refuses the call.
     fn take(&mut self, step: &'a Step) -> Result<bool, Trouble> {
+        self.finish_gets_for(step)?;
         if self.number(&step.condition)? == 0 {
             return Ok(false);
         }
@@ -211,10 +212,10 @@ impl<'a> Runner<'a, '_, '_> {
         Ok(())
     }
 
-    /// Fills `targets` from the lowest bits of `pin`. A number takes a pin of any smaller width.
+    /// Fills `targets` from the lowest bits of `pin`.
     fn capture(&mut self, pin: &PinName, targets: &[Span], order: ByteOrder) -> Result<(), String> {
         let bits = self.attached.wire(pin).bits;
-        let mut bytes = vec![0; bits.max(u64::BITS).div_ceil(8) as usize];
+        let mut bytes = vec![0; bytes_of_pin(bits, targets) as usize];
         self.attached.read(pin, self.testbench.pins(), &mut bytes);
         self.store(targets, |length| {
             let too_narrow = || format!("gets {length} bytes, and `{pin}` has {bits} bits");
@@ -279,6 +280,18 @@ impl<'a> Runner<'a, '_, '_> {
             self.finish_move(written.channel)?;
         }
         Ok(())
+    }
+
+    /// Waits for each get in the background whose bytes `step` uses. A put of a buffer that is changed
+    /// in place does not wait, since the get needs its words.
+    fn finish_gets_for(&mut self, step: &Step) -> Result<(), Fault> {
+        let is_put = matches!(step.action, Action::Put(_));
+        let is_needed =
+            |place: &Place| step.reads(place) && !(is_put && self.values.is_in_place(place));
+        let fills_needed_bytes = |active: &&ActiveMove<'_>| matches!(&active.step.action, Action::Get(read) if read.items.iter().flat_map(Item::places).any(|place| is_needed(&place)));
+        let channels: Vec<_> =
+            self.moves.iter().filter(fills_needed_bytes).map(|active| active.channel).collect();
+        channels.into_iter().try_for_each(|channel| self.finish_move(channel))
     }
 
     /// Lets cycles pass until no move is under way on `channel`.

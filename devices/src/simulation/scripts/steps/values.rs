@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use pqcha_runtime::RegisterWrite;
-use pqcha_runtime::spec::Function;
+use pqcha_runtime::spec::{Function, Kind};
 
 use super::attached::Attached;
 use crate::cores::manifest::steps::{Expression, Place, Span};
@@ -154,6 +154,12 @@ impl<'a> Values<'a> {
     /// Gives the variable `name` its bytes.
     pub fn keep(&mut self, name: &str, bytes: &[u8]) {
         self.variables.insert(name.into(), bytes.into());
+    }
+
+    /// Tells whether `place` is a buffer that is both an input and an output.
+    pub fn is_in_place(&self, place: &Place) -> bool {
+        let Place::Argument(name) = place else { return false };
+        self.function.argument(name).is_some_and(|argument| matches!(argument.kind, Kind::InOut(_)))
     }
 
     fn register_of(&self, name: &str) -> Option<u32> {
