@@ -28,11 +28,15 @@ pub(super) fn constant(expression: &Expression) -> Option<u64> {
 fn joined(left: Expression, operator: Operator, right: Expression) -> Expression {
     use Operator::{And, Greater, Minus, Or, Plus, ShiftLeft, ShiftRight, Times, Unequal};
 
-    // The length of `a[n..n + 2]` has this form.
-    if let (Expression::Binary(Plus, terms), Minus) = (&left, operator)
-        && terms[0] == right
-    {
-        return terms[1].clone();
+    // These are the lengths of `a[n..n + 2]` and of `a[n - 2..n]`.
+    match (&left, operator, &right) {
+        (Expression::Binary(Plus, terms), Minus, start) if terms[0] == *start => {
+            return terms[1].clone();
+        }
+        (end, Minus, Expression::Binary(Minus, terms)) if terms[0] == *end => {
+            return terms[1].clone();
+        }
+        _ => {}
     }
     match (left.constant(), operator, right.constant()) {
         (Some(_), _, Some(_)) => left.join(operator, right),
