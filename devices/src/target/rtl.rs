@@ -9,6 +9,7 @@ use pqcha_runtime::{Error, Executor, Options};
 use super::error::OpenError;
 use super::handle::{Simulation, Target};
 use super::setup::Setup;
+use crate::cores::CoreFiles;
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::Tools;
 use crate::simulation::{Conditions, Core, Repeats, rtl_card};
@@ -73,9 +74,13 @@ fn cores_of(setup: &Setup) -> Result<Vec<Arc<Core>>, OpenError> {
         setup.coverage.clone(),
         &setup.tell_or_ignore(),
     );
-    if (has_named_cores || !setup.parameters.is_empty()) && !setup.defers_build {
-        for core in &cores {
+    let has_parameters = !setup.parameters.is_empty();
+    for core in &cores {
+        if !setup.defers_build && (has_named_cores || has_parameters) {
             core.prepare()?;
+        } else if has_parameters {
+            // Elaborating the core finds a misspelt parameter, and takes no build.
+            CoreFiles::find(&core.manifest)?;
         }
     }
     Ok(cores)
