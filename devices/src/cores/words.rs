@@ -45,6 +45,11 @@ pub fn path_objection(path: &Path) -> Option<String> {
     objection(&path.to_string_lossy(), PATH_PUNCTUATION)
 }
 
+/// Returns `name` with `_` in place of every character that is no ASCII letter or digit.
+pub fn underscored(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

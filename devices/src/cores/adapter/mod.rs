@@ -21,9 +21,6 @@ mod schedule;
 mod subject;
 mod top;
 
-use std::path::PathBuf;
-
-use pqcha_system::write_whole;
 use subject::Subject;
 use top::Top;
 
@@ -49,22 +46,7 @@ pub(crate) fn adapted(manifest: &Manifest) -> Result<Manifest, BuildError> {
     let mut files = library::files();
     files.push((format!("{}.sv", top.module), top.verilog()?));
     // They come first, so that no directive of the core's sources reaches them.
-    let sources = [in_cache(&files)?, core.design.files].concat();
+    let sources = [cache::store(&cache::open()?, "adapter", &files)?, core.design.files].concat();
     let design = Design { top: top.module, files: sources, ..core.design };
     Ok(manifest.adapted(&design, top.masters)?)
-}
-
-/// Writes each name and text of `files` into one folder of the cache, and returns their paths.
-fn in_cache(files: &[(String, String)]) -> Result<Vec<PathBuf>, BuildError> {
-    let entry = cache::open()?.lock_entry("adapter", &files)?;
-    let mut paths = Vec::new();
-    for (name, text) in files {
-        let path = entry.folder().join(name);
-        if entry.intact_file(name).is_none() {
-            write_whole(&path, text.as_bytes())?;
-            entry.seal(name)?;
-        }
-        paths.push(path);
-    }
-    Ok(paths)
 }

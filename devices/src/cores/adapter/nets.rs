@@ -7,6 +7,7 @@ use pqcha_system::FileError;
 use serde::Serialize;
 
 use super::subject::Subject;
+use crate::cores::words::underscored;
 use crate::ports::Wire;
 
 /// The net at one port of the core.
@@ -88,7 +89,7 @@ impl Nets {
     fn named(subject: &Subject<'_>) -> Self {
         let mut nets = Vec::new();
         for (index, port) in subject.ports.iter().enumerate() {
-            let plain = port.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+            let plain = underscored(&port.name);
             nets.push(Net {
                 port: escaped(&port.name),
                 name: format!("pin{index}_{plain}"),

@@ -10,6 +10,7 @@ use super::subject::Subject;
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{BAD_ARGUMENT, BUS_ERROR, Design, Masters};
 use crate::cores::template::render;
+use crate::cores::words::underscored;
 use crate::ports::Addressing;
 
 /// A piece names its channel in 8 bits, and copies have a channel of their own.
@@ -65,8 +66,7 @@ impl Top {
         let manifest = subject.manifest;
         let selector = manifest.has_selector().then(|| manifest.most_adapted_arguments());
         let has_master = schedule.tables.use_memory();
-        let plain_name =
-            manifest.pe.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let plain_name = underscored(&manifest.pe.name);
         Ok(Self {
             module: format!("pqcha_{plain_name}_adapter"),
             core: escaped(&design.top),

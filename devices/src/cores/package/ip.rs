@@ -14,7 +14,7 @@ use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
 use crate::cores::manifest::{FILE_NAME, MOST_OUTSTANDING, Manifest};
 use crate::cores::wiring::{Wiring, check_masters_for_card};
-use crate::cores::words::name_objection;
+use crate::cores::words::{name_objection, underscored};
 use crate::cores::{adapter, verilator};
 
 /// The keys of a manifest that the IP's own top module has settled. It has no parameters, needs no
@@ -108,7 +108,7 @@ pub fn ip_name(manifest: &Manifest, preset: Option<&str>) -> String {
         Some(preset) => format!("{}_{preset}", manifest.pe.name),
         None => manifest.pe.name.clone(),
     };
-    name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
+    underscored(&name)
 }
 
 /// Returns the core in each of its presets, or as it is if it has none. Each comes with its name as IP.

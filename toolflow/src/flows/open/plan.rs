@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::package::{Files, snapshot};
 use pqcha_devices::cores::verilator::Verilator;
+use pqcha_devices::cores::words::underscored;
 use pqcha_devices::cores::{BuildError, CoreFiles};
 use pqcha_results::sweep::{Design, Instances};
 use pqcha_system::Privacy;
@@ -129,7 +130,7 @@ impl<'a> ConfiguredCore<'a> {
 
     /// Returns the title as a part of a folder's name.
     fn stem(&self) -> String {
-        name_stem(&self.title.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+        name_stem(&underscored(&self.title))
     }
 }
 

@@ -26,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use signals::Signals;
 
 use super::ambiguity::places_of_module;
+use super::cache::store;
 use super::invoke::{blame, design_arguments, invoke};
 use super::preprocessed::Preprocessed;
 use super::reading::{ALLOW_PRIMITIVES, ELABORATE, PREPROCESS, Reading, files_to_watch};
@@ -65,13 +66,9 @@ pub(super) fn wrap(
 
     design.top = verilog::wrapper_name(&design.top);
     let file_name = format!("{}.sv", design.top);
-    let entry = cache.lock_entry("wrapper", &wrapper)?;
-    let file = entry.folder().join(&file_name);
-    if entry.intact_file(&file_name).is_none() {
-        write_whole(&file, wrapper.as_bytes())?;
-        entry.seal(&file_name)?;
+    for file in store(cache, "wrapper", &[(file_name, wrapper)])? {
+        design.add_generated(file);
     }
-    design.add_generated(file);
     Ok(())
 }
 
