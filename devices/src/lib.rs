@@ -24,8 +24,8 @@ pub mod simulation;
 mod target;
 
 pub use target::{
-    Amendment, BadName, BuiltCore, DeviceName, Found, ManifestFinding, Mapping, OpenError, Probe,
-    Setup, Started, Survey, Target,
+    Amendment, BadName, BuiltCore, DeviceName, Found, ManifestFinding, Mapping, Observed,
+    OpenError, Probe, Setup, Started, Survey, Target,
 };
 #[cfg(target_os = "linux")]
 pub use target::{Composition, Placement};

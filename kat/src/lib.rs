@@ -22,6 +22,7 @@
 //! |---|---|
 //! | `limits`, `problem` | The limits on input, and what is wrong with a file |
 //! | `record` | Records, their calls, and answers |
+//! | `secrets` | The secrets of each function, and the test of timing |
 //! | `plan`, `summary` | What a run is asked to do, and what it found |
 //! | `formats` | The readers of vector files |
 //! | `operand` | The readers of a single call's keys and messages |
@@ -31,11 +32,13 @@
 //! | `diagnosis` | Why an answer is wrong |
 //! | `output` | The summary as text, JSON and JUnit; the device's answers; saved failures |
 //! | `run`, `trace` | One whole run; the model's intermediate values for one record |
+//! | [`leak`] | The search for a core's secrets in its timing, its registers and its toggles |
 
 mod checks;
 mod diagnosis;
 mod formats;
 mod generate;
+pub mod leak;
 mod limits;
 mod operand;
 mod output;
@@ -43,6 +46,7 @@ mod plan;
 mod problem;
 mod record;
 mod run;
+mod secrets;
 mod source;
 mod summary;
 mod trace;

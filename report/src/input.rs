@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use pqcha_results::bench::Benchmark;
 use pqcha_results::hybrid::Hybrid;
 use pqcha_results::kat::KatResult;
+use pqcha_results::leak::LeakResult;
 use pqcha_results::link::LinkFile;
 use pqcha_results::partition::Partition;
 use pqcha_results::sweep::SweepResult;
@@ -27,6 +28,7 @@ pub(crate) struct Inputs {
     pub benchmarks: Vec<Named<Benchmark>>,
     pub sweeps: Vec<Named<SweepResult>>,
     pub kats: Vec<Named<KatResult>>,
+    pub leaks: Vec<Named<LeakResult>>,
     pub partitions: Vec<Named<Partition>>,
     pub hybrids: Vec<Named<Hybrid>>,
     /// The results of kinds that have no section of their own.
@@ -49,6 +51,7 @@ impl Inputs {
             AnyDocument::Bench(run) => self.add_benchmark(name, *run),
             AnyDocument::Sweep(sweep) => self.sweeps.push(Named { name, result: *sweep }),
             AnyDocument::Kat(kat) => self.kats.push(Named { name, result: *kat }),
+            AnyDocument::Leak(leak) => self.leaks.push(Named { name, result: *leak }),
             AnyDocument::Partition(cuts) => self.partitions.push(Named { name, result: *cuts }),
             AnyDocument::Hybrid(hybrid) => self.hybrids.push(Named { name, result: *hybrid }),
             other => self.others.push(Named { name, result: other }),

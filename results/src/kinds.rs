@@ -73,6 +73,7 @@ kinds! {
     CoreRun,   crate::core_run::CoreRun,    Some("outputs");
     Trace,     crate::trace::Trace,         Some("calls");
     Mutate,    crate::mutate::MutateResult, None;
+    Leak,      crate::leak::LeakResult,     None;
 }
 
 /// A JSON file that may hold a result of any kind.

@@ -28,6 +28,7 @@ mod host;
 pub mod hybrid;
 pub mod kat;
 mod kinds;
+pub mod leak;
 pub mod link;
 pub mod mutate;
 mod numbers;

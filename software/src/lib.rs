@@ -9,6 +9,7 @@
 //! |---|---|
 //! | `primitives` | Keccak, polynomial rings, bit packing, and the generators of test inputs |
 //! | [`functions`] | The functions that belong to no scheme: hashes, AES-256-GCM and ring jobs |
+//! | [`secrets`] | How a secret of a call is varied, for the tests of timing, residue and power |
 //! | [`baselines`] | How a call of an optimised library is timed |
 //! | [`algorithm`] | The trait [`Algorithm`], and the types in its methods |
 //! | [`schemes`] | One folder for each algorithm, and the table of them |
@@ -24,6 +25,7 @@ mod job;
 mod model;
 mod primitives;
 pub mod schemes;
+pub mod secrets;
 mod standard;
 
 pub use algorithm::Algorithm;

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `kat`, `generate`, `trace` | Test PEs, and make vectors and intermediate values for them |
 //! | `mutate` | Find out how good that test is for a core |
+//! | `leak` | Look for a core's secrets in its timing, registers and toggles |
 //! | `bench`, `partition`, `report` | Measure PEs, and turn the results into a page |
 //! | `single_call` | `keygen`, `encaps`, `decaps`, `sign` and `verify` |
 //! | `status`, `exec` | Show the devices; run the user's program against the virtual card |
@@ -24,6 +25,7 @@ mod export;
 mod generate;
 mod hls;
 mod kat;
+mod leak;
 mod mutate;
 mod partition;
 mod report;
@@ -48,6 +50,8 @@ pub enum Command {
     Generate(generate::Args),
     /// Plant faults in a Verilog core, and list those that `kat` does not catch
     Mutate(mutate::Args),
+    /// Look for a Verilog core's secrets in its timing, in what it keeps, and in its power
+    Leak(leak::Args),
     /// Time PE start, wait and release beside AVX2 software, and project them onto a card
     Bench(bench::Args),
     /// Run ML-KEM in five cuts between software and hardware, and name the best for each bus
@@ -102,6 +106,7 @@ impl Command {
             Self::Kat(args) => kat::run(args),
             Self::Generate(args) => generate::run(&args),
             Self::Mutate(args) => mutate::run(args),
+            Self::Leak(args) => leak::run(&args),
             Self::Bench(args) => bench::run(&args),
             Self::Partition(args) => partition::run(args),
             Self::Report(args) => report::run(&args),
@@ -131,6 +136,7 @@ impl Command {
             Self::Kat(_)
                 | Self::Generate(_)
                 | Self::Mutate(_)
+                | Self::Leak(_)
                 | Self::Trace(_)
                 | Self::Bench(_)
                 | Self::BenchWorker { .. }

@@ -21,6 +21,6 @@ pub mod force;
 pub mod parameters;
 pub mod result;
 pub mod selection;
-mod simulation;
+pub mod simulation;
 pub mod target;
 pub mod values;

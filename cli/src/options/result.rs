@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pqcha_results::bench::Benchmark;
 use pqcha_results::hybrid::Hybrid;
+use pqcha_results::leak::LeakResult;
 use pqcha_results::link::LinkFile;
 use pqcha_results::partition::Partition;
 use pqcha_results::{Document, ResultFile};
@@ -26,6 +27,11 @@ pub const LINK_FILE: OutputKind = result_file("link from `pqcha bench --calibrat
 
 pub const PARTITION_FILE: OutputKind =
     result_file("result of `pqcha partition`", |path| is_result_of_kind(path, &[Partition::KIND]));
+
+pub const LEAK_FILE: OutputKind = result_file("result of `pqcha leak`", |path| {
+    ResultFile::open(path)
+        .is_ok_and(|file| file.kind() == Some(LeakResult::KIND) && file.has("schema"))
+});
 
 /// Describes a result file that may replace each file for which `is_earlier_result` holds.
 const fn result_file(name: &'static str, is_earlier_result: fn(&Path) -> bool) -> OutputKind {

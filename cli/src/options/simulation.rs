@@ -11,15 +11,36 @@ const HEADING: &str = "On the rtl device";
 /// The longest latency of the memory, in cycles.
 const LONGEST_LATENCY: i64 = 10_000;
 
+// The options of a simulation that disturb no core.
 #[derive(clap::Args, Default, PartialEq)]
-#[command(mut_arg("preset", |option| option.help_heading(HEADING)))]
-#[command(mut_arg("parameters", |option| option.help_heading(HEADING)))]
-pub struct SimulationArgs {
+pub struct CalmArgs {
     /// Let the memory take this many cycles from a read's address to its first beat, and from a
     /// write's end to its response [default: 32]
     #[arg(long, value_name = "CYCLES", help_heading = HEADING)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=LONGEST_LATENCY))]
     latency: Option<u32>,
+
+    /// Allow one call this many cycles [default: the manifest's, or 20000000]
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    max_cycles: Option<u64>,
+}
+
+impl CalmArgs {
+    /// Returns the conditions of a simulation, with the default for each option that is not given.
+    pub fn conditions(&self) -> Conditions {
+        let default = Conditions::default();
+        let latency = self.latency.unwrap_or(default.latency);
+        Conditions { latency, max_cycles: self.max_cycles, ..default }
+    }
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(mut_arg("preset", |option| option.help_heading(HEADING)))]
+#[command(mut_arg("parameters", |option| option.help_heading(HEADING)))]
+pub struct SimulationArgs {
+    #[command(flatten)]
+    calm: CalmArgs,
 
     /// Stall every channel at random, and put each buffer across a 4 KiB boundary
     #[arg(long, value_name = "SEED", help_heading = HEADING)]
@@ -37,11 +58,6 @@ pub struct SimulationArgs {
     #[arg(long, value_name = "BITS", help_heading = HEADING)]
     power_up: Option<PowerUp>,
 
-    /// Allow one call this many cycles [default: the manifest's, or 20000000]
-    #[arg(long, value_name = "N", help_heading = HEADING)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
-    max_cycles: Option<u64>,
-
     #[command(flatten)]
     pub parameters: ParameterArgs,
 
@@ -58,14 +74,12 @@ impl SimulationArgs {
 
     /// Returns the conditions of the simulation, with the default for each option that is not given.
     pub fn conditions(&self) -> Conditions {
-        let default = Conditions::default();
+        let default = self.calm.conditions();
         Conditions {
-            latency: self.latency.unwrap_or(default.latency),
             stalls: self.stalls,
             addresses: self.addresses,
             bus_error: self.bus_error,
             power_up: self.power_up.unwrap_or(default.power_up),
-            max_cycles: self.max_cycles,
             ..default
         }
     }

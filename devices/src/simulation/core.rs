@@ -2,13 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
+use pqcha_runtime::Error;
+
+use super::conditions::PowerUp;
 use super::coverage::Coverage;
-use super::model::{Attachments, Library};
+use super::instruments::{Observation, Signals};
+use super::model::{Attachments, Library, Model};
 use super::waveform::Waveform;
 use crate::cores::BuildError;
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::{Built, Features, Tools};
-use crate::cores::wiring::check_masters_for_card;
+use crate::cores::wiring::check_for_card;
 
 /// A callback for notes to the user: a build that begins, an input that stays unconnected, or the
 /// place of a job in the waveform.
@@ -25,6 +29,10 @@ pub(crate) struct Core {
     pub coverage: Option<Arc<Coverage>>,
     /// The one argument that `$value$plusargs` finds in its models. It may be empty.
     pub plusarg: String,
+    /// The instrument on its instances, if they have one.
+    pub observation: Option<Observation>,
+    /// What its build can do for instruments.
+    features: Features,
     pub(super) tell: Tell,
     /// The outcome of the build, once it has been tried.
     library: Arc<OnceLock<Result<Library, BuildError>>>,
@@ -32,12 +40,13 @@ pub(crate) struct Core {
 
 impl Core {
     /// Makes a core of each manifest, and builds none yet. The first instance of any of them that
-    /// gets a job writes `waveform`.
+    /// gets a job writes `waveform`. Of `features`, only those for instruments count.
     pub fn from_manifests(
         manifests: Vec<Manifest>,
         tools: Tools,
         waveform: Option<Arc<Waveform>>,
         coverage: Option<Arc<Coverage>>,
+        features: Features,
         tell: &Tell,
     ) -> Vec<Arc<Self>> {
         let tools = Arc::new(tools);
@@ -49,6 +58,8 @@ impl Core {
                 waveform: waveform.clone(),
                 coverage: coverage.clone(),
                 plusarg: String::new(),
+                observation: None,
+                features,
                 tell: Arc::clone(tell),
                 library: Arc::default(),
             }));
@@ -65,7 +76,7 @@ impl Core {
     /// Builds the core at once, and fails if a card could not connect its masters.
     pub fn prepare_for_card(&self) -> Result<(), BuildError> {
         let built = self.library()?.built();
-        check_masters_for_card(&self.manifest, &built.ports, &built.wiring)?;
+        check_for_card(&self.manifest, &built.ports, &built.wiring)?;
         Ok(())
     }
 
@@ -77,6 +88,16 @@ impl Core {
     /// Returns the width of the control port's address. It builds the core to find it.
     pub fn control_address_bits(&self) -> Result<u32, BuildError> {
         Ok(control_address_bits(self.library()?.built()))
+    }
+
+    /// Lists the core's signals. It builds the core to find them.
+    pub fn signals(&self) -> Result<Signals, Error> {
+        let library = self.library().map_err(|error| Error::Device(error.to_string()))?;
+        let Some(hierarchy) = &library.built().hierarchy else {
+            return Err(Error::InvalidCall("the core is not built to name its signals".into()));
+        };
+        let model = Model::new(library, PowerUp::Zeros, self.attachments())?;
+        Ok(Signals::of(&model, hierarchy))
     }
 
     /// Returns the core's library. The first call builds it.
@@ -104,6 +125,7 @@ impl Core {
             is_traced: self.waveform.is_some(),
             has_coverage: self.coverage.is_some(),
             is_netlist: self.manifest.is_netlist,
+            ..self.features
         };
         for remark in self.manifest.script.iter().flat_map(|script| &script.remarks) {
             (self.tell)(remark);

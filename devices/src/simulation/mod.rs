@@ -16,7 +16,9 @@
 //! | `testbench` | The clock and the reset, and one cycle of all ports |
 //! | `masters/` | The memory behind the core's AXI4 masters |
 //! | `buffers/` | The memory that one job may reach |
-//! | `core`, `model/` | Builds a core when it is needed; the Verilated model |
+//! | `core` | Builds a core when it is needed |
+//! | `instruments/`, `masks` | Record what a core shows of its secrets; the randomness for a masked core |
+//! | `model/` | The Verilated model |
 //! | [`coverage`] | Sums up what the runs have reached of the Verilog |
 //! | `conditions`, `waveform` | The settings of a run; its VCD file |
 //!
@@ -30,7 +32,9 @@ mod cross_check;
 mod cycles;
 mod deadlock;
 mod instance;
+mod instruments;
 mod job;
+mod masks;
 mod masters;
 mod model;
 mod on_card;
@@ -44,6 +48,10 @@ pub(crate) use self::core::Core;
 pub use self::core::Tell;
 pub use crate::ports::Direction;
 pub use conditions::{Addresses, BusError, Conditions, PowerUp, Repeats};
+pub(crate) use instruments::Observation;
+pub use instruments::{
+    Instrument, Modules, PortDifference, PortLog, Reading, Signals, State, Toggles,
+};
 #[cfg(target_os = "linux")]
 pub(crate) use on_card::logic_factories;
 pub(crate) use on_card::rtl_card;

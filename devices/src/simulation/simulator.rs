@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use pqcha_runtime::{Breach, Error};
+use pqcha_runtime::{Breach, Cycles, Error};
 
 use super::buffers::Layout;
 use super::conditions::Conditions;
+use super::instruments::{Instrument, Observation, Reading, Recorder, State};
 use super::job::{FinishedJob, Job};
+use super::masks::Masks;
 use super::masters::Masters;
 use super::model::{Attachments, Library};
 use super::scripts::{self, Context, Ending, Script};
@@ -32,6 +34,8 @@ const FILLER_WITH_STALLS: u8 = 0x5a;
 pub(super) struct Dut<'a> {
     pub library: &'a Library,
     pub attachments: &'a Attachments,
+    /// The instrument that records each job, if there is one.
+    pub observation: Option<&'a Observation>,
     pub manifest: &'a Manifest,
     /// Whether the host has dropped the instance. That ends a running job at once.
     pub is_abandoned: &'a AtomicBool,
@@ -55,6 +59,9 @@ impl<'a> Simulator<'a> {
     ) -> Result<Self, Error> {
         let attachments = Attachments { waveform, ..dut.attachments.clone() };
         let mut testbench = Testbench::new(dut.library, dut.manifest, conditions, attachments)?;
+        if let Some(observation) = dut.observation {
+            testbench.masks = Masks::new(observation.mask_seed);
+        }
         let context =
             Context { manifest: dut.manifest, conditions, is_abandoned: dut.is_abandoned };
         let script = scripts::connect(context, &mut testbench);
@@ -96,8 +103,16 @@ impl<'a> Simulator<'a> {
     }
 
     fn run_script(&mut self, mut job: Job) -> Result<FinishedJob, Fault> {
+        // Under an instrument, nothing but the core may depend on the job's inputs.
+        let observation = self.dut.observation;
+        let mut fingerprint = 0;
+        if observation.is_none() {
+            fingerprint = job.buffers.fingerprint();
+            let stall_seed = self.conditions.stalls.unwrap_or(0);
+            self.testbench.masks = Masks::new(Some(fingerprint ^ stall_seed));
+        }
         let stalls = match self.conditions.stalls {
-            Some(seed) => StallSource::for_job(seed, job.buffers.fingerprint()),
+            Some(seed) => StallSource::for_job(seed, fingerprint),
             None => StallSource::off(),
         };
         self.prepare_buffers(&mut job)?;
@@ -107,10 +122,40 @@ impl<'a> Simulator<'a> {
             self.has_been_reset = true;
             self.script.after_reset(&mut self.testbench)?;
         }
+        let built = self.dut.library.built();
+        self.testbench.recorder = observation.and_then(|observation| {
+            Recorder::new(&observation.instrument, built, self.dut.manifest)
+        });
         let Ending { return_value, cycles } =
             self.script.run(&mut self.testbench, &job.arguments, stalls)?;
         let buffers = std::mem::take(&mut self.testbench.masters.buffers);
+        if let Some(observation) = observation
+            && let Some(reading) = self.take_reading(&observation.instrument, cycles)?
+        {
+            // Nobody may be left to read it.
+            let _ = observation.readings.send(reading);
+        }
         Ok(FinishedJob { return_value, cycles, buffers })
+    }
+
+    /// Ends the record of a job that has taken `cycles`. A call that the script has turned down never
+    /// reached the core, and has no reading.
+    fn take_reading(
+        &mut self,
+        instrument: &Instrument,
+        cycles: Cycles,
+    ) -> Result<Option<Reading>, Fault> {
+        let testbench = &mut self.testbench;
+        let Some(start_cycle) = testbench.start_cycle else { return Ok(None) };
+        let Instrument::State { idle_cycles, until_cycle } = *instrument else {
+            return Ok(testbench.finish_recording(start_cycle, cycles));
+        };
+        testbench.clear_data_inputs(self.dut.manifest);
+        self.script.idle(testbench, idle_cycles)?;
+        while testbench.now() < until_cycle {
+            self.script.idle(testbench, 1)?;
+        }
+        Ok(Some(Reading::State(State::new(testbench.core_state(), testbench.now()))))
     }
 
     /// Places the job's buffers where the core can reach them, and points its arguments there.

@@ -1,14 +1,16 @@
 //! One model with its clock, its reset and the memory behind its masters. The testbench lets cycles
 //! pass, for whichever ports a script brings.
 
-use pqcha_runtime::{Breach, Error};
+use pqcha_runtime::{Breach, Cycles, Error};
 
 use super::conditions::Conditions;
+use super::instruments::{Reading, Recorder};
+use super::masks::Masks;
 use super::masters::Masters;
 use super::model::{Attachments, Library, Model};
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::Built;
-use crate::ports::{Activity, Fault, Pin, Pins, Port, fault};
+use crate::ports::{Activity, Fault, Pin, Pins, Port, Wire, fault};
 
 /// Vivado's reset block holds a reset for at least this many cycles.
 const RESET_CYCLES: u32 = 16;
@@ -20,6 +22,11 @@ pub(super) struct Testbench<'a> {
     /// The output that says which units are busy, if the core has one.
     profile: Option<Pin>,
     pub masters: Masters,
+    /// The inputs that get fresh bits from `masks` in every cycle.
+    random_inputs: Vec<Wire>,
+    pub masks: Masks,
+    /// The instrument that records the running job, if there is one.
+    pub recorder: Option<Recorder>,
     /// The cycles since power-up.
     now: u64,
     /// The cycle 0 of the latest job, counted from power-up. It is `None` until that job has started.
@@ -45,7 +52,11 @@ impl<'a> Testbench<'a> {
         for &(port, value) in &wiring.ties {
             model.pins_mut().set(Pin::of_port(port), value);
         }
+        let whole = |&port: &usize| Wire::whole(Pin::of_port(port), built.ports[port].bits);
         Ok(Self {
+            random_inputs: wiring.random.iter().map(whole).collect(),
+            masks: Masks::new(None),
+            recorder: None,
             built,
             clocks: wiring.clocks.iter().copied().map(Pin::of_port).collect(),
             profile: wiring.profile.map(Pin::of_port),
@@ -90,6 +101,19 @@ impl<'a> Testbench<'a> {
         self.model.flush_waveform();
     }
 
+    /// Ends the record of a job that has started in `start_cycle`, and has taken `cycles`.
+    pub fn finish_recording(&mut self, start_cycle: u64, cycles: Cycles) -> Option<Reading> {
+        Some(self.recorder.take()?.finish(&mut self.model, start_cycle, cycles))
+    }
+
+    /// Sets every input that has brought data to 0. What stands there is the testbench's doing, and would
+    /// keep the core from forgetting it.
+    pub fn clear_data_inputs(&mut self, manifest: &Manifest) {
+        for wire in self.built.wiring.data_inputs(&self.built.ports, manifest) {
+            wire.write(self.model.pins_mut(), &vec![0; wire.bits.div_ceil(8) as usize]);
+        }
+    }
+
     /// Resets a core that has just powered up.
     pub fn reset(&mut self) -> Result<(), Fault> {
         // A first cycle without the reset, and without a clock edge, gives an asynchronous reset
@@ -101,6 +125,7 @@ impl<'a> Testbench<'a> {
 
         self.drive_resets(true);
         for _ in 0..RESET_CYCLES {
+            self.drive_random_inputs();
             self.half_cycle(false)?;
             self.half_cycle(true)?;
             self.now += 1;
@@ -128,6 +153,13 @@ impl<'a> Testbench<'a> {
     /// Lets one cycle pass, for the masters and for a script's `ports`.
     #[inline(always)]
     pub fn tick(&mut self, ports: &mut impl Port) -> Result<Activity, Fault> {
+        if let Some(recorder) = &mut self.recorder {
+            let start_cycle = self.start_cycle.filter(|_| self.masters.is_job_running);
+            recorder.before_cycle(&mut self.model, start_cycle.map(|start| self.now - start));
+        }
+        if !self.random_inputs.is_empty() {
+            self.drive_random_inputs();
+        }
         self.masters.drive(self.model.pins_mut(), self.now);
         ports.drive(self.model.pins_mut(), self.now);
         if ports.needs_feedback() {
@@ -136,6 +168,9 @@ impl<'a> Testbench<'a> {
         }
         self.half_cycle(false)?;
 
+        if let Some(recorder) = &mut self.recorder {
+            recorder.at_edge(self.model.pins(), self.now);
+        }
         let mut activity = Activity::default();
         self.masters.sample(self.model.pins(), self.now, &mut activity)?;
         ports.sample(self.model.pins(), self.now, &mut activity)?;
@@ -143,6 +178,14 @@ impl<'a> Testbench<'a> {
         self.half_cycle(true)?;
         self.now += 1;
         Ok(activity)
+    }
+
+    fn drive_random_inputs(&mut self) {
+        for wire in &self.random_inputs {
+            let mut bytes = vec![0; wire.bits.div_ceil(8) as usize];
+            self.masks.fill(&mut bytes);
+            wire.write(self.model.pins_mut(), &bytes);
+        }
     }
 
     /// Sets every clock to `level`, and lets the core settle.

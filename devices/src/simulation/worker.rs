@@ -75,6 +75,7 @@ impl Worker {
         let dut = Dut {
             library,
             attachments,
+            observation: self.core.observation.as_ref(),
             manifest: &self.core.manifest,
             is_abandoned: &self.is_abandoned,
         };

@@ -10,7 +10,7 @@ use super::rtl::{make_ids_distinct, open_cores};
 use super::setup::Setup;
 use crate::cores::BuildError;
 use crate::cores::manifest::Manifest;
-use crate::cores::verilator::Tools;
+use crate::cores::verilator::{Features, Tools};
 use crate::simulation::coverage::Coverage;
 use crate::simulation::{Conditions, Core, Tell};
 
@@ -24,7 +24,15 @@ impl BuiltCore {
         let tools = Tools::find().map_err(BuildError::Tool)?;
         let coverage = has_coverage.then(Arc::default);
         let silence: Tell = Arc::new(|_note| ());
-        let core = Core::from_manifests(vec![manifest], tools, None, coverage, &silence).remove(0);
+        let core = Core::from_manifests(
+            vec![manifest],
+            tools,
+            None,
+            coverage,
+            Features::default(),
+            &silence,
+        )
+        .remove(0);
         core.prepare()?;
         Ok(Self(core))
     }

@@ -175,7 +175,14 @@ fn verilog_slots(setup: &Setup, count: usize) -> Result<Vec<Slot>, OpenError> {
     }
     let tools = Tools::find().map_err(Error::Device)?;
     let mut slots = Vec::new();
-    for core in Core::from_manifests(manifests, tools, None, None, &setup.tell_or_ignore()) {
+    for core in Core::from_manifests(
+        manifests,
+        tools,
+        None,
+        None,
+        setup.features(),
+        &setup.tell_or_ignore(),
+    ) {
         core.prepare_for_card()?;
         let id = core.manifest.pe.id;
         let name = core.manifest.pe.name.clone();

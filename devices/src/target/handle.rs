@@ -17,8 +17,6 @@ pub enum Probe {
     /// The call runs under the conditions that the user has set.
     #[default]
     Plain,
-    /// The call runs with no stalls, so that its cycles can be compared with another's.
-    Calm,
     /// The call also runs with stalls and from other power-ups. A difference between the results is
     /// an [`Error::Hardware`].
     CrossChecked,
@@ -30,8 +28,6 @@ pub enum Probe {
 pub(super) struct Simulation {
     /// The conditions that the user has set.
     pub conditions: Conditions,
-    /// The executor for [`Probe::Calm`].
-    pub calm: Executor,
     /// The executor for [`Probe::CrossChecked`].
     pub cross_checking: Executor,
     /// The executor for [`Probe::Stalled`].
@@ -166,7 +162,6 @@ impl Target {
     /// its usual [`executor`](Self::executor), and returns that.
     pub fn executor_for(&self, probe: Probe) -> Option<&Executor> {
         match (&self.simulation, probe) {
-            (Some(simulation), Probe::Calm) => Some(&simulation.calm),
             (Some(simulation), Probe::CrossChecked) => Some(&simulation.cross_checking),
             (Some(simulation), Probe::Stalled) => Some(&simulation.stalling),
             _ => self.executor(),
@@ -204,7 +199,6 @@ impl Target {
         let Some(executor) = &self.executor else { return Ok(()) };
         let mut results = vec![executor.give_back()];
         if let Some(simulation) = &self.simulation {
-            results.push(simulation.calm.give_back());
             results.push(simulation.cross_checking.give_back());
             results.push(simulation.stalling.give_back());
         }

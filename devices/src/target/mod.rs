@@ -6,6 +6,7 @@
 //! | `composition`, `placement` | Fills the card of `pqcha exec`; one `--pe` option |
 //! | `amendment/` | Finds out whether a core fails because of its manifest |
 //! | `built_core` | Opens many simulations of one build |
+//! | `observed` | Opens one instance with an instrument on it |
 //! | `open`, `rtl` | Opens a device; opens the simulation |
 //! | `setup`, `kernels` | The cores that `--core` names; the HLS kernels among them |
 //! | `handle`, `offer` | An open device; which calls it offers |
@@ -22,6 +23,7 @@ mod handle;
 mod kernels;
 mod mapping;
 mod name;
+mod observed;
 mod offer;
 mod open;
 #[cfg(target_os = "linux")]
@@ -38,6 +40,7 @@ pub use error::OpenError;
 pub use handle::{Probe, Target};
 pub use mapping::Mapping;
 pub use name::{BadName, DeviceName};
+pub use observed::Observed;
 #[cfg(target_os = "linux")]
 pub use placement::Placement;
 pub use setup::Setup;

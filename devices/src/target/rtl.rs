@@ -43,15 +43,14 @@ pub(super) fn open_cores(
     // The waveform of a cross-checked call should show it under the user's conditions.
     let checked = if setup.waveform.is_some() { conditions } else { conditions.calm() };
     let repeating = |repeats| executor_under(Conditions { repeats: Some(repeats), ..checked });
-    // The cycles of these calls are compared, so each is a start of its own, at the same addresses.
+    // Each of these calls is a start of its own, so that a difference is that of one call.
     let mut one_by_one = options.calling;
     one_by_one.batch = NonZeroUsize::MIN;
 
-    let calm = executor_under(conditions.calm())?.with_calling(one_by_one);
     let cross_checking = repeating(Repeats::All)?.with_calling(one_by_one);
     let stalling = repeating(Repeats::WithStalls)?.with_calling(one_by_one);
     let plain = executor_under(conditions)?;
-    let simulation = Simulation { conditions, calm, cross_checking, stalling, cores, options };
+    let simulation = Simulation { conditions, cross_checking, stalling, cores, options };
     Ok(Target::simulated(plain, simulation))
 }
 
@@ -72,6 +71,7 @@ fn cores_of(setup: &Setup) -> Result<Vec<Arc<Core>>, OpenError> {
         tools,
         waveform,
         setup.coverage.clone(),
+        setup.features(),
         &setup.tell_or_ignore(),
     );
     let has_parameters = !setup.parameters.is_empty();

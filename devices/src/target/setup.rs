@@ -11,6 +11,7 @@ use super::mapping::Mapping;
 use super::name::DeviceName;
 use crate::cores::manifest::{Manifest, Override, title};
 use crate::cores::package::{ip_name, variants};
+use crate::cores::verilator::Features;
 use crate::kernel::{self, KernelFile};
 use crate::simulation::coverage::Coverage;
 use crate::simulation::{Conditions, Tell, Waveform};
@@ -66,6 +67,11 @@ pub struct Setup {
     pub waveform: Option<Arc<Waveform>>,
     /// The sum of a simulation's coverage. The caller reads it once the target has been dropped.
     pub coverage: Option<Arc<Coverage>>,
+    /// Whether a simulation keeps every signal under its name, as instruments need that look inside a core.
+    /// It is slower for that.
+    pub names_signals: bool,
+    /// Whether a simulation can write SAIF files. It then cannot write a waveform.
+    pub writes_saif: bool,
     /// The callback for notes to the user. Without one, they are dropped.
     pub tell: Option<Tell>,
 }
@@ -138,6 +144,12 @@ impl Setup {
     /// Reads the HLS kernels among `cores`, and pairs each with its PE. There may be none.
     pub(super) fn kernels(&self) -> Result<Vec<(KernelFile, PeSpec)>, FileError> {
         kernels::describe(&self.kernel_paths(), &self.mappings, &*self.tell_or_ignore())
+    }
+
+    /// Says what the build of each core must be able to do for instruments.
+    pub(super) fn features(&self) -> Features {
+        let writes_saif = self.writes_saif && self.waveform.is_none();
+        Features { names_signals: self.names_signals, writes_saif, ..Features::default() }
     }
 
     /// Returns the callback for notes, or one that drops them.

@@ -2,14 +2,15 @@
 //!
 //! Every input and every expected answer comes from the reference model, so each check tests one PE.
 //! What is particular to a scheme's checks stands in its folder of `pqcha-software`. This folder uses
-//! `record` and `formats`.
+//! `record`, `secrets` and `formats`.
 
 pub(crate) mod functions;
 mod random;
 mod simulation;
+mod timing;
 
-use pqcha_runtime::Scheme;
 use pqcha_runtime::spec::{Convention, Limits};
+use pqcha_runtime::{Op, Scheme};
 use pqcha_software::algorithm::{Check, Checks, Scope};
 use pqcha_software::schemes::algorithm;
 
@@ -43,13 +44,19 @@ pub(crate) struct CheckChoice {
 /// Makes the checks for `subject`: the wrong inputs and rare paths that no official file reaches.
 pub(crate) fn checks(subject: Subject, choice: &CheckChoice) -> Result<Records, Problem> {
     let CheckChoice { scope, convention, is_simulated, .. } = choice;
+    let stated = Stated { limits: scope.limits.clone(), convention: convention.clone() };
     match subject {
-        Subject::Scheme(scheme) => checks_of_scheme(scheme, choice),
+        Subject::Scheme(scheme) => checks_of_scheme(scheme, choice, &stated),
         Subject::Function(function) => {
             let Scope { seed, is_thorough, .. } = *scope;
             let series = Series::Checks { seed, is_simulated: *is_simulated, is_thorough };
-            let stated = Stated { limits: scope.limits.clone(), convention: convention.clone() };
-            Ok(functions::records(function, series, &stated))
+            let mut records: Vec<_> = functions::records(function, series, &stated).collect();
+            if *is_simulated {
+                let first_id = records.len() as u64;
+                let timing = timing::records(subject, scope, &stated, &seed_label(seed), first_id)?;
+                records.extend(timing.into_iter().map(|(_, pending)| Ok(pending)));
+            }
+            Ok(Box::new(records.into_iter()))
         }
     }
 }
@@ -77,13 +84,26 @@ pub(crate) fn cases_within(scheme: Scheme, limits: Limits) -> Records {
     }))
 }
 
+/// Makes one call of `op` with valid random inputs.
+pub(crate) fn valid_call(scheme: Scheme, op: Op, limits: &Limits, seed: u64) -> Option<Question> {
+    let questions = random::case(scheme, limits, seed, 0).ok()?.steps.into_iter();
+    let mut questions = questions.map(|step| step.question);
+    // The damaged input of a case comes after the valid one.
+    questions.find(|question| question.request().is_some_and(|request| request.op() == op))
+}
+
 /// Returns what the summary shows in place of a file's dialect.
 fn seed_label(seed: u64) -> String {
     format!("seed {seed}")
 }
 
-/// Numbers the checks that every PE gets first, then those of a simulation, and then the batches.
-fn checks_of_scheme(scheme: Scheme, choice: &CheckChoice) -> Result<Records, Problem> {
+/// Numbers the checks that every PE gets first, then those under other conditions, then the batches,
+/// and last those of timing.
+fn checks_of_scheme(
+    scheme: Scheme,
+    choice: &CheckChoice,
+    stated: &Stated,
+) -> Result<Records, Problem> {
     let scope = &choice.scope;
     let mut checks = Checks::new(scheme, scope.clone());
     algorithm(scheme).add_checks(&mut checks)?;
@@ -116,6 +136,9 @@ fn checks_of_scheme(scheme: Scheme, choice: &CheckChoice) -> Result<Records, Pro
         if !check.is_left_out || choice.only.is_some() {
             numbered.push((id, pending(id, check)));
         }
+    }
+    if choice.is_simulated {
+        numbered.extend(timing::records(subject, scope, stated, &label, ids.start)?);
     }
     numbered.retain(|&(id, _)| choice.only.is_none_or(|only| only == id));
     Ok(Box::new(numbered.into_iter().map(|(_, pending)| Ok(pending))))

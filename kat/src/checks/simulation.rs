@@ -1,8 +1,8 @@
-//! The checks that only a simulation can make.
+//! The checks under other conditions, which only a simulation can make.
 
 use pqcha_devices::Probe;
-use pqcha_runtime::{Bytes, Op, Request, Scheme};
-use pqcha_software::algorithm::{Scope, flipped};
+use pqcha_runtime::{Op, Scheme};
+use pqcha_software::algorithm::Scope;
 
 use super::random;
 use crate::problem::Problem;
@@ -23,14 +23,7 @@ pub(super) fn records(scheme: Scheme, scope: &Scope) -> Result<Vec<Record>, Prob
         manner: Manner::Batch,
         ..Record::default()
     };
-    let timing = cross_check.steps.iter().find_map(|step| match step.question.request() {
-        Some(Request::Decaps { sk, ct }) if scheme.shape().has_implicit_rejection => {
-            Some(rejection_timing(scheme, sk, ct))
-        }
-        _ => None,
-    });
     let mut records = vec![cross_check];
-    records.extend(timing);
     if !scope.batched.is_empty() {
         records.push(stalled_batches(scheme, scope)?);
     }
@@ -67,26 +60,6 @@ fn stalled_batches(scheme: Scheme, scope: &Scope) -> Result<Record, Problem> {
         manner: Manner::Batch,
         ..Record::default()
     })
-}
-
-/// Makes the check that a rejection takes no other time than a success. The first call only warms
-/// what the core may keep of a key, and the later ones are held against the second.
-fn rejection_timing(scheme: Scheme, sk: &Bytes, ct: &Bytes) -> Record {
-    let ciphertexts = [
-        ct.clone(),
-        ct.clone(),
-        flipped(ct, 0),
-        flipped(ct, 8 * ct.len() - 1),
-        Bytes::zeroed(ct.len()),
-    ];
-    let decaps = |ct| Step::nist(scheme, Request::Decaps { sk: sk.clone(), ct }, []);
-    Record {
-        steps: ciphertexts.into_iter().map(decaps).collect(),
-        title: Some("valid and altered ciphertexts take the same cycles".into()),
-        probe: Probe::Calm,
-        manner: Manner::Sequence,
-        ..Record::default()
-    }
 }
 
 #[cfg(test)]

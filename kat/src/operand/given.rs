@@ -4,12 +4,19 @@ use std::path::{Path, PathBuf};
 
 use pqcha_runtime::spec::{Argument, Function, Kind};
 use pqcha_runtime::{Bytes, Call, Cancel};
+use pqcha_software::Seeded;
 use pqcha_system::settings::suggestion;
 
 use super::file::Operand;
 
+/// The value of a number that sets the length of a buffer, if nothing else gives it one.
+const USUAL_LENGTH: u64 = 32;
+
+/// No input that is drawn is longer.
+const MOST_DRAWN_BYTES: usize = 1 << 24;
+
 /// The values that a user has given for the arguments of one function.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Given {
     inputs: Vec<(String, Bytes)>,
     scalars: Vec<(String, u64)>,
@@ -28,6 +35,54 @@ impl Given {
         values: &[(String, String)],
         cancel: &Cancel,
     ) -> Result<Self, String> {
+        Self::read_some(function, values, cancel)?.if_complete(function)
+    }
+
+    /// Reads `values` as [`read`](Self::read) does, and draws each input that is left out from `random`.
+    /// A secret one gets zeros, since a random value may have the very weight that others have on average.
+    /// A length that is left out becomes [`USUAL_LENGTH`].
+    pub(crate) fn read_or_draw(
+        function: &Function,
+        values: &[(String, String)],
+        cancel: &Cancel,
+        random: &mut Seeded,
+    ) -> Result<Self, String> {
+        let mut given = Self::read_some(function, values, cancel)?;
+        if let Some((name, _)) = given.outputs.first() {
+            return Err(format!("`{name}` is an output, which this command does not write"));
+        }
+        for argument in user_arguments(function) {
+            let Some(buffer) = argument.kind.buffer() else { continue };
+            if let (Some((_, length)), _) = buffer.size.terms()
+                && !given.has_scalar(length)
+            {
+                given.scalars.push((length.into(), USUAL_LENGTH));
+            }
+            let name = &argument.name;
+            if given.input(name).is_none() && !matches!(argument.kind, Kind::Output(_)) {
+                let bytes = buffer.size.resolve(|length| given.scalar(length));
+                let bytes = bytes.filter(|&bytes| bytes <= MOST_DRAWN_BYTES);
+                let too_long = || format!("`{name}` would have more than {MOST_DRAWN_BYTES} bytes");
+                let bytes = bytes.ok_or_else(too_long)?;
+                let value = if buffer.secret { vec![0; bytes] } else { random.bytes(bytes) };
+                given.inputs.push((name.clone(), value.into()));
+            }
+        }
+        given.if_complete(function)
+    }
+
+    /// Gives the input `name` the bytes that `make` returns for its length.
+    pub(crate) fn replace_input(&mut self, name: &str, make: impl FnOnce(usize) -> Vec<u8>) {
+        if let Some((_, bytes)) = self.inputs.iter_mut().find(|(given, _)| given == name) {
+            *bytes = make(bytes.len()).into();
+        }
+    }
+
+    fn read_some(
+        function: &Function,
+        values: &[(String, String)],
+        cancel: &Cancel,
+    ) -> Result<Self, String> {
         let mut given = Self::default();
         for (index, (name, value)) in values.iter().enumerate() {
             let argument = argument_named(function, name)?;
@@ -39,10 +94,14 @@ impl Given {
         for argument in user_arguments(function) {
             given.infer_length(function, argument)?;
         }
-        for argument in user_arguments(function) {
-            given.check_is_given(argument)?;
-        }
         Ok(given)
+    }
+
+    fn if_complete(self, function: &Function) -> Result<Self, String> {
+        for argument in user_arguments(function) {
+            self.check_is_given(argument)?;
+        }
+        Ok(self)
     }
 
     /// Makes the call with these values.
@@ -124,7 +183,11 @@ impl Given {
     }
 
     fn has_scalar(&self, name: &str) -> bool {
-        self.scalars.iter().any(|(given, _)| given == name)
+        self.scalar(name).is_some()
+    }
+
+    fn scalar(&self, name: &str) -> Option<u64> {
+        self.scalars.iter().find(|(given, _)| given == name).map(|&(_, value)| value)
     }
 }
 

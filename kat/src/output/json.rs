@@ -105,6 +105,7 @@ fn failure_entry(suite: &Suite, failure: &Failure) -> entry::Failure {
         message: failure.message,
         part: failure.part,
         diagnosis: failure.diagnosis,
+        timing: failure.timing,
     }
 }
 

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use pqcha_devices::Probe;
 use pqcha_software::algorithm::Aim;
+use pqcha_software::secrets::Varied;
 
 pub(crate) use chain::{Chain, next_length};
 pub(crate) use inputs::{inputs, inputs_mut, with_key};
@@ -60,9 +61,10 @@ pub(crate) struct Record {
     pub title: Option<String>,
     /// What NIST's generator started from, if the randomness comes from there.
     pub seed: Option<[u8; 48]>,
-    /// The conditions under which a simulation runs it. With [`Probe::Calm`], every step from the
-    /// second on must take the same cycles.
+    /// The conditions under which a simulation runs it.
     pub probe: Probe,
+    /// The secret in which its steps differ, and its value in each, if it is a check of timing.
+    pub timing: Option<Varied>,
     pub manner: Manner,
     /// What a failure says about the PE, if it is a check.
     pub aim: Aim,

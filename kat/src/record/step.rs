@@ -2,6 +2,7 @@
 
 use pqcha_runtime::{Bytes, Error, Refusal, Request, Scheme};
 use pqcha_software::blocks::BlockJob;
+use pqcha_software::functions::Job;
 
 use super::question::{Answer, Question};
 use super::subject::FunctionId;
@@ -132,6 +133,15 @@ impl Step {
         let Answer { refusal, outputs } = question.ask_model()?;
         let expected = outputs.into_iter().map(|(name, value)| Expected::whole(name, value));
         Ok(Self { refusal, ..Self::new(question, expected) })
+    }
+
+    /// Makes a step whose outputs do not matter. It must be refused only if it opens with a wrong tag.
+    pub fn with_any_outputs(question: Question) -> Self {
+        let refusal = match &question {
+            Question::Job(_, job @ Job::Gcm(_)) => job.modelled().err(),
+            _ => None,
+        };
+        Self { refusal, ..Self::new(question, []) }
     }
 
     /// Returns the function that it calls.

@@ -1,5 +1,6 @@
 //! Holds what a target answered against what a step expects, and finds who is to blame.
 
+use pqcha_results::leak::TimingDependence;
 use pqcha_runtime::{Error, Refusal};
 
 use crate::record::{Answer, Mismatch, Record, Step, View};
@@ -31,16 +32,11 @@ impl Judge<'_> {
         Outcome::Failed(Box::new(failure))
     }
 
-    /// Fails a decapsulation that took `altered` cycles, where that of a valid ciphertext took `valid`.
-    pub fn timing_leak(&self, valid: u64, altered: u64) -> Outcome {
-        let message = format!(
-            "it takes {valid} cycles for a valid ciphertext and {altered} for an altered one, \
-             under one key"
-        );
-        let harm = "its time can show whether a ciphertext was rejected, \
-                    which implicit rejection must hide";
-        let mut failure = self.failure(Failure::CYCLES, 0, message, Blame::Pe);
-        failure.diagnosis.push(harm.into());
+    /// Fails a call whose timing shows `dependence`, although only `may_show` may decide it.
+    pub fn timing_leak(&self, dependence: TimingDependence, may_show: &str) -> Outcome {
+        let mut failure = self.failure(Failure::CYCLES, 0, dependence.message.clone(), Blame::Pe);
+        failure.diagnosis.push(format!("what may show in its time: {may_show}"));
+        failure.timing = Some(dependence);
         Outcome::Failed(Box::new(failure))
     }
 
@@ -89,6 +85,7 @@ impl Judge<'_> {
             blame,
             title: self.record.title.clone(),
             part: None,
+            timing: None,
             diagnosis: Vec::new(),
         }
     }

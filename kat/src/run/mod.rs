@@ -6,6 +6,7 @@
 //! | `vectors`, `generated` | Run the vector files; run the checks and the random cases |
 //! | `runner`, `window`, `tasks` | Run any stream of records: a chunk at a time, in batches, on all cores |
 //! | `caller`, `one_start` | Make calls on the target: one by one, or many in one start |
+//! | `timing` | Makes the calls of a check of timing, and compares them |
 //! | `judge`, `examiner` | Hold an answer against the expected one; look into a failure |
 //! | `manifest_blame` | Finds out whether a failure comes from the core's manifest |
 //! | `untested` | Finds what was asked for and never ran |
@@ -19,6 +20,7 @@ mod one_start;
 mod runner;
 mod selection;
 mod tasks;
+mod timing;
 mod untested;
 mod vectors;
 mod window;

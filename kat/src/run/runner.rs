@@ -10,6 +10,7 @@ use super::caller::{Caller, Response};
 use super::examiner::{Examiner, JudgedCall};
 use super::judge::Judge;
 use super::tasks::{self, Task};
+use super::timing;
 use super::window::{CallState, Due, Window};
 use crate::plan::Plan;
 use crate::problem::Problem;
@@ -171,6 +172,11 @@ impl<'a> Runner<'a> {
     /// Makes the calls of a record that no pipeline has made, and judges all its answers.
     fn check(&self, due: Due) -> Checked {
         let Due { subject, format, record, calls: mut states, .. } = due;
+        if let (Some(varied), Some(CallState::Waiting)) = (&record.timing, states.first()) {
+            let calls =
+                timing::check(&self.caller, &record, varied).into_iter().map(Some).collect();
+            return Checked { subject, format, record, calls };
+        }
         let mut calls = Vec::with_capacity(record.steps.len());
         for steps in self.groups(&record) {
             let responses = match std::mem::replace(&mut states[calls.len()], CallState::Unwanted) {
@@ -208,24 +214,10 @@ impl<'a> Runner<'a> {
     }
 
     fn judge_group(&self, record: &Record, steps: &[Step], responses: &[Response]) -> Vec<Outcome> {
-        // In a check of timing, the first call only warms the core, and the second sets the standard.
-        const STANDARD: usize = 1;
-        let standard = match (record.probe, responses.get(STANDARD)) {
-            (Probe::Calm, Some(response)) => response.cycles,
-            _ => None,
-        };
         let pe = self.caller.pe_name(steps[0].function());
-        let mut outcomes = Vec::with_capacity(steps.len());
-        for (index, (step, response)) in steps.iter().zip(responses).enumerate() {
-            let judge = Judge { record, step, pe };
-            outcomes.push(match standard.zip(response.cycles) {
-                Some((valid, altered)) if index > STANDARD && valid.total != altered.total => {
-                    judge.timing_leak(valid.total, altered.total)
-                }
-                _ => judge.judge(&response.result),
-            });
-        }
-        outcomes
+        let judge =
+            |(step, response): (_, &Response)| Judge { record, step, pe }.judge(&response.result);
+        steps.iter().zip(responses).map(judge).collect()
     }
 
     /// Counts a record in `suite`, and has its failures examined.

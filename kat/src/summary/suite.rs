@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 use std::ops::{Add, AddAssign};
 
+use pqcha_results::leak::TimingDependence;
 use pqcha_runtime::{Cycles, Error};
 
 use super::coverage::Feature;
@@ -92,6 +93,8 @@ pub struct Failure {
     /// What else differs, and why. Only the first 20 failures of a suite and operation have this and
     /// `part`.
     pub diagnosis: Vec<String>,
+    /// The secret, the cycle and the port, if the time depends on a secret.
+    pub timing: Option<TimingDependence>,
 }
 
 impl Failure {

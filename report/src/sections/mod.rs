@@ -8,6 +8,7 @@ mod benchmark;
 mod built_sweep;
 mod hybrid;
 mod kat;
+mod leak;
 mod other;
 mod partition;
 mod projected_sweep;
@@ -42,6 +43,9 @@ pub(crate) fn all(inputs: &Inputs) -> Vec<Section> {
     }
     for Named { name, result } in &inputs.hybrids {
         sections.push(hybrid::section(name, result));
+    }
+    for Named { name, result } in &inputs.leaks {
+        sections.push(leak::section(name, result));
     }
     for Named { name, result } in passed_kats {
         sections.push(kat::section(name, result));

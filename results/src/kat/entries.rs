@@ -8,6 +8,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
+use crate::leak::TimingDependence;
 
 /// Counts of records, or of calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +85,9 @@ pub struct Failure {
     pub part: Option<String>,
     /// What else differs, and why, in lines for the reader.
     pub diagnosis: Vec<String>,
+    /// The secret, the cycle and the port, if the time depends on a secret.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timing: Option<TimingDependence>,
 }
 
 /// The calls of one operation that the device failed to complete, for one reason.

@@ -1,6 +1,6 @@
 //! The trait behind which each algorithm stands, and the types in its methods.
 //!
-//! This folder knows no algorithm. It uses the primitives, the functions and the baselines.
+//! This folder knows no algorithm. It uses the primitives, the functions, the secrets and the baselines.
 
 mod checks;
 mod diagnosis;
@@ -8,7 +8,8 @@ mod ring;
 mod trace;
 mod units;
 
-use pqcha_runtime::{Bytes, Error, Reply, Request, Scheme, Shape};
+use pqcha_runtime::spec::Limits;
+use pqcha_runtime::{Bytes, Error, Op, Reply, Request, Scheme, Shape};
 
 #[cfg(test)]
 pub(crate) use checks::numbered::first_numbers;
@@ -25,6 +26,7 @@ pub use units::{Units, Work};
 
 use crate::Drbg;
 use crate::baselines::Baseline;
+use crate::secrets::Secret;
 
 /// Which revision of which parameter set a model is.
 ///
@@ -109,6 +111,10 @@ pub trait Algorithm: Send + Sync {
 
     /// Adds the checks beyond the vectors: wrong inputs, and inputs that take rare paths.
     fn add_checks(&self, checks: &mut Checks) -> Result<(), Error>;
+
+    /// Lists the secrets of `op`, each with the calls that vary it and with what may show in their time.
+    /// The one that matters most comes first. The calls keep within `limits`, and are drawn from `seed`.
+    fn secrets(&self, op: Op, limits: &Limits, seed: u64) -> Result<Vec<Secret<Request>>, Error>;
 
     /// Lists what a faulty implementation may have given to the algorithm in place of `request`. If
     /// its message is a pre-hash, `unhashed` may have what was hashed.

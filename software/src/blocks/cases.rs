@@ -57,6 +57,10 @@ impl BlockCase {
     /// Inputs that are drawn from the whole range.
     pub const SEEDED: Self = Self(Aim::Inputs(Pattern::Seeded, Pattern::Seeded));
 
+    /// Inputs whose coefficients are all 0.
+    pub const ZEROS: Self =
+        Self(Aim::Inputs(Pattern::Constant(Level::Zero), Pattern::Constant(Level::Zero)));
+
     /// Lists the cases at the edges. Their number does not depend on the convention.
     pub fn edges(block: Block, is_thorough: bool) -> Vec<Self> {
         let levels = [Level::Zero, Level::One, Level::Least, Level::Greatest];

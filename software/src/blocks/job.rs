@@ -40,6 +40,18 @@ impl BlockJob {
         inputs.fold(Call::new(), |call, (name, input)| call.input(name, input))
     }
 
+    /// Names the arguments that hold its inputs.
+    pub fn input_names(&self) -> &'static [&'static str] {
+        &INPUT_NAMES[..self.inputs.len()]
+    }
+
+    /// Returns this call with the input at `index` of `other`, which is a call of the same block.
+    pub fn with_input_of(&self, other: &Self, index: usize) -> Self {
+        let mut job = self.clone();
+        job.inputs[index].clone_from(&other.inputs[index]);
+        job
+    }
+
     /// Names the argument that holds the result.
     pub fn output_names(&self) -> &'static [&'static str] {
         if self.convention.is_in_place { &["a"] } else { &["out"] }

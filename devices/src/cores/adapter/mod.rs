@@ -28,7 +28,7 @@ use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
 use crate::cores::manifest::{Design, Manifest};
 use crate::cores::verilator::{self, cache};
-use crate::cores::wiring::{Wiring, check_masters_for_card};
+use crate::cores::wiring::{Wiring, check_for_card};
 
 /// Generates the adapter for the core of `manifest`, and returns the manifest of the two together.
 /// The adapter's files lie in the cache.
@@ -40,7 +40,7 @@ pub(crate) fn adapted(manifest: &Manifest) -> Result<Manifest, BuildError> {
     }
     let ports = verilator::ports(manifest, &core.design)?;
     let wiring = Wiring::recognise(&ports, manifest)?;
-    check_masters_for_card(manifest, &ports, &wiring)?;
+    check_for_card(manifest, &ports, &wiring)?;
     let top = Top::new(&Subject::new(manifest, &ports, &wiring), &core.design)?;
 
     let mut files = library::files();

@@ -142,6 +142,9 @@ pub(crate) struct PortKeys {
     /// The constant for each input that is tied to one, by the input's name.
     #[serde(default)]
     pub tie: Table<u64>,
+    /// The inputs that get fresh random bits in every cycle.
+    #[serde(default)]
+    pub random: Vec<Spanned<String>>,
 }
 
 /// The level at which a reset is active.

@@ -123,6 +123,13 @@ impl Manifest {
         self.is_built_in
     }
 
+    /// Tells whether the core gets randomness: on a random input, or from `random(n)` in its steps.
+    pub fn takes_randomness(&self) -> bool {
+        let programs = self.script.iter().flat_map(|script| &script.programs);
+        let mut steps = programs.flat_map(|program| program.all_steps());
+        !self.ports().random.is_empty() || steps.any(|step| step.reads(&steps::Place::Random))
+    }
+
     /// Finds the function whose [`title`] is `name`, and returns it with that title. If no title is
     /// exactly `name`, case, `-` and `_` do not count. The error lists the core's functions.
     pub fn function_named(&self, name: &str) -> Result<(String, &Function), String> {

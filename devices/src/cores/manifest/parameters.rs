@@ -75,7 +75,7 @@ impl Manifest {
 
     /// Lists the name and the Verilog text of each parameter: first those of the manifest or its
     /// preset, and then those that are overridden.
-    pub(super) fn parameters_as_verilog(&self) -> Result<Vec<(String, String)>, FileError> {
+    pub fn parameters_as_verilog(&self) -> Result<Vec<(String, String)>, FileError> {
         let mut parameters = self.table_as_verilog(&self.keys.parameters, parameter_text)?;
         for Override { name, value, .. } in &self.overrides {
             if !is_identifier(name) {

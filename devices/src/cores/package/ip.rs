@@ -13,7 +13,7 @@ use super::top::Top;
 use crate::cores::error::BuildError;
 use crate::cores::files::CoreFiles;
 use crate::cores::manifest::{FILE_NAME, MOST_OUTSTANDING, Manifest};
-use crate::cores::wiring::{Wiring, check_masters_for_card};
+use crate::cores::wiring::{Wiring, check_for_card};
 use crate::cores::words::{name_objection, underscored};
 use crate::cores::{adapter, verilator};
 
@@ -73,7 +73,7 @@ fn ip_of_pe(manifest: &Manifest, name: &str) -> Result<Ip, BuildError> {
         None => verilator::ports(manifest, &core.design)?,
     };
     let wiring = Wiring::recognise(&ports, manifest)?;
-    check_masters_for_card(manifest, &ports, &wiring)?;
+    check_for_card(manifest, &ports, &wiring)?;
 
     let mut flat = Flat::of(manifest, &core)?;
     flat.define_in_sources()?;

@@ -51,6 +51,10 @@ pub struct Features {
     pub is_traced: bool,
     /// It counts how often each block of code runs, and each bit toggles.
     pub has_coverage: bool,
+    /// It keeps every signal of the Verilog, and lists them by name.
+    pub names_signals: bool,
+    /// It can write a SAIF file, and no waveform.
+    pub writes_saif: bool,
     /// It is built from a netlist that Yosys has written.
     pub is_netlist: bool,
 }
@@ -132,8 +136,15 @@ impl Compiler<'_> {
     fn compile(&self, source: &Path, optimisation: &str, object: &Path) -> Result<(), BuildError> {
         let mut command = self.tools.compiler_in(self.folder);
         command.args(FLAGS).arg(optimisation);
-        command.arg(format!("-DVM_TRACE={}", u8::from(self.features.is_traced)));
-        command.arg(format!("-DVM_COVERAGE={}", u8::from(self.features.has_coverage)));
+        let Features { is_traced, writes_saif, has_coverage, names_signals, .. } = self.features;
+        let switches = [
+            ("VM_TRACE", is_traced || writes_saif),
+            ("VM_TRACE_VCD", is_traced),
+            ("VM_TRACE_SAIF", writes_saif),
+            ("VM_COVERAGE", has_coverage),
+            ("PQCHA_NAMES_SIGNALS", names_signals),
+        ];
+        command.args(switches.map(|(name, is_on)| format!("-D{name}={}", u8::from(is_on))));
         command.arg("-I").arg(&self.include).arg("-I").arg(self.include.join("vltstd"));
         command.arg("-c").arg(source).arg("-o").arg(object);
         run(command)

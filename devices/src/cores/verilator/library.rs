@@ -13,19 +13,22 @@ use pqcha_system::{cannot_read, write_whole};
 use super::cache::{self, scratch_folder};
 use super::compile::{self, Features, compile, unwritable};
 use super::header::{Declaration, declarations};
+use super::hierarchy::Hierarchy;
 use super::invoke::{blame, design_arguments, invoke};
 use super::power_up;
 use super::prepare::prepare;
-use super::reading::{View, read};
+use super::reading::{ELABORATE, View, read};
 use super::tools::{Tools, Verilator};
+use super::tree::Tree;
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest};
 use crate::cores::vhdl;
 use crate::cores::wiring::{Port, Wiring};
 
-/// The two files of a build in the cache.
+/// The files of a build in the cache. Only a build that names its signals has the hierarchy.
 const LIBRARY: &str = "core.so";
 const PORTS: &str = "ports.json";
+const HIERARCHY: &str = "hierarchy.json";
 
 /// Verilator's options for every build. The unique values let each run choose its power-up.
 const FOR_SIMULATION: &str =
@@ -34,6 +37,15 @@ const FOR_SIMULATION: &str =
 /// Verilator's further options for a build that can write a waveform.
 const FOR_WAVEFORMS: &str =
     "--trace --trace-structs --trace-underscore --trace-max-array 64 --trace-max-width 4096";
+
+/// Verilator's further options for a build that can write a SAIF file. A vendor's tool takes the
+/// activity of a memory from its ports, so large arrays are left out as in a waveform.
+const FOR_SAIF: &str =
+    "--trace-saif --trace-underscore --trace-max-array 64 --trace-max-width 4096";
+
+/// The control file with which Verilator keeps every signal. Its option for that would also let them be
+/// written from outside, and the model would then evaluate all logic anew at every step.
+const KEEP_ALL_SIGNALS: &str = "`verilator_config\npublic_flat_rd -module \"*\" -var \"*\"\n";
 
 /// Verilator's further options for a build that counts coverage. The width admits a Keccak state,
 /// and leaves larger memories out.
@@ -55,6 +67,8 @@ pub struct Built {
     pub folder: PathBuf,
     /// The folders in which the core's ROM files are sought.
     pub folders: Vec<PathBuf>,
+    /// The instances and variables, if the library names its signals.
+    pub(crate) hierarchy: Option<Hierarchy>,
 }
 
 /// Takes the core's library from the cache, or builds it. `tell` hears of a build before it begins.
@@ -77,7 +91,9 @@ pub fn build(
             build.make(&cache, &entry)?
         }
     };
+    let hierarchy = features.names_signals.then(|| build.hierarchy(&entry)).transpose()?;
     Ok(Built {
+        hierarchy,
         library: entry.folder().join(LIBRARY),
         wiring: Wiring::recognise(&ports, manifest)?,
         ports,
@@ -126,7 +142,13 @@ impl<'a> Build<'a> {
             sources.extend(reading.headers);
         }
         let digests = Digest::of_files(&design.folder, &sources);
-        let arguments = arguments(design, features);
+        let mut arguments = arguments(design, features);
+        if features.names_signals {
+            // A control file applies only to the sources that follow it.
+            let file = [("signals.vlt".into(), KEEP_ALL_SIGNALS.into())];
+            let paths = cache::store(&cache::open()?, "control", &file)?;
+            arguments.splice(..0, paths.into_iter().map(OsString::from));
+        }
         Ok(Self { tools, manifest, design, features, arguments, sources, digests })
     }
 
@@ -134,6 +156,24 @@ impl<'a> Build<'a> {
         let versions = (self.tools.versions(), env!("CARGO_PKG_VERSION"));
         let key = (versions, &self.arguments, &self.digests, compile::SHIM, compile::FLAGS);
         Ok(cache.lock_entry(&self.design.top, &key)?)
+    }
+
+    /// Takes the design's hierarchy from `entry`, or elaborates the design and stores it there.
+    fn hierarchy(&self, entry: &Entry) -> Result<Hierarchy, BuildError> {
+        if let Some(hierarchy) = entry.read_json(HIERARCHY) {
+            return Ok(hierarchy);
+        }
+        let scratch = scratch_folder()?;
+        let work = scratch.path();
+        let arguments = [vec![ELABORATE.into()], design_arguments(self.design)].concat();
+        let finished = invoke(&self.tools.verilator, self.design, &arguments, work)?;
+        if let Some(failure) = finished.failure() {
+            return Err(blame(self.manifest, self.design, &failure));
+        }
+        let tree = Tree::read(work).map_err(|error| cannot_read(work, &error))?;
+        let hierarchy = Hierarchy::of(&tree, &self.design.top);
+        entry.write_json(HIERARCHY, &hierarchy)?;
+        Ok(hierarchy)
     }
 
     /// Builds the library in a scratch folder, stores it in `entry`, and gives the ports.
@@ -167,6 +207,9 @@ fn arguments(design: &Design, features: Features) -> Vec<OsString> {
     }
     if features.is_traced {
         arguments.extend(FOR_WAVEFORMS.split(' ').map(OsString::from));
+    }
+    if features.writes_saif {
+        arguments.extend(FOR_SAIF.split(' ').map(OsString::from));
     }
     arguments.extend(design_arguments(design));
     arguments

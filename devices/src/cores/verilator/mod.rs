@@ -5,6 +5,7 @@
 //! | `tools`, `invoke` | Finding Verilator and the C++ compiler; one run of Verilator on a design |
 //! | `preprocessed`, `tree` | What Verilator prints of a design: its text, and its elaborated tree |
 //! | `reading`, `accesses`, `branches`, `unseen` | Which files a design reads |
+//! | `hierarchy` | Its instances, and which of its variables are registers |
 //! | `ambiguity` | Whether those files mean one design |
 //! | `missing` | What to say of a module that has no source |
 //! | `prepare`, `wrapper` | From a manifest to a design of Verilog alone, whose top module has plain ports |
@@ -17,6 +18,7 @@ mod branches;
 pub(crate) mod cache;
 mod compile;
 mod header;
+mod hierarchy;
 mod invoke;
 mod library;
 mod missing;
@@ -30,6 +32,7 @@ mod unseen;
 mod wrapper;
 
 pub use compile::Features;
+pub(crate) use hierarchy::{Hierarchy, Storage};
 pub(crate) use library::ports;
 pub use library::{Built, build};
 pub(crate) use prepare::prepare;

@@ -17,24 +17,34 @@
 #if VM_COVERAGE
 #include "verilated_cov.h"
 #endif
-#if VM_TRACE
+#if VM_TRACE_VCD
 #include "verilated_vcd_c.h"
+#endif
+#if VM_TRACE_SAIF
+#include "verilated_saif_c.h"
+#endif
+#if PQCHA_NAMES_SIGNALS
+#include "verilated_syms.h"
 #endif
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
 namespace {
 
-// The time that one evaluation advances: half of a cycle of 1 ns, in picoseconds.
+// Half of a cycle of 1 ns, in picoseconds.
 constexpr int HALF_CYCLE_PS = 500;
 
 // How many levels of the hierarchy a waveform shows, which is more than any design has.
 constexpr int TRACED_LEVELS = 99;
 
+// Takes one variable: its scope, its name, and where it lies in the model's state.
+using AddVariable = void (*)(void *list, const char *scope, const char *name, size_t offset,
+                             size_t bytes);
+
 // Takes the next bytes of a waveform.
 using Append = void (*)(const void *sink, const char *bytes, size_t count);
 
-#if VM_TRACE
+#if VM_TRACE_VCD
 // Hands the waveform to pqcha, which gives the file its mode and reports a full disk.
 struct WaveformFile final : VerilatedVcdFile {
     Append append = nullptr;
@@ -56,10 +66,15 @@ struct WaveformFile final : VerilatedVcdFile {
 struct Model {
     VerilatedContext context;
     std::unique_ptr<Vcore> core;
-#if VM_TRACE
+#if VM_TRACE_VCD
     WaveformFile file;
     VerilatedVcdC waveform{&file};
 #endif
+#if VM_TRACE_SAIF
+    std::unique_ptr<VerilatedSaifC> saif;
+#endif
+    // The time that one evaluation advances.
+    int half_cycle_ps = HALF_CYCLE_PS;
     // Where ROM files are sought, one folder a line.
     std::string folders;
     // Why the simulation cannot go on. It is empty while all is well.
@@ -162,11 +177,11 @@ EXPORT void *pqcha_create(int power_up, int seed, const char *folders, const cha
     model->context.randReset(power_up);
     model->context.randSeed(seed);
     model->context.assertOn(false);
-    model->context.traceEverOn(sink != nullptr);
+    model->context.traceEverOn(sink != nullptr || VM_TRACE_SAIF);
     model->core.reset(new Vcore(&model->context, "core"));
 #define PORT(name) *ports++ = &model->core->name;
 #include "ports.inc"
-#if VM_TRACE
+#if VM_TRACE_VCD
     if (sink) {
         model->file.append = append;
         model->file.sink = sink;
@@ -201,11 +216,16 @@ EXPORT void pqcha_settle(Model *model) {
 EXPORT const char *pqcha_evaluate(Model *model) {
     enter(model);
     try {
-        model->context.timeInc(HALF_CYCLE_PS);
+        model->context.timeInc(model->half_cycle_ps);
         model->core->eval();
         model->is_first_evaluation = false;
-#if VM_TRACE
+#if VM_TRACE_VCD
         model->waveform.dump(model->context.time());
+#endif
+#if VM_TRACE_SAIF
+        if (model->saif) {
+            model->saif->dump(model->context.time());
+        }
 #endif
     } catch (const std::bad_alloc &) {
         return "the host has no memory left for it";
@@ -221,10 +241,65 @@ EXPORT const void *pqcha_state(Model *model, size_t *bytes) {
     return model->core->rootp->vlSymsp;
 }
 
+// Calls `add` for every variable that holds bits, if the library names its signals.
+EXPORT void pqcha_variables(Model *model, AddVariable add, void *list) {
+#if PQCHA_NAMES_SIGNALS
+    const char *state = reinterpret_cast<const char *>(model->core->rootp->vlSymsp);
+    for (const auto &[scope_name, scope] : *model->context.scopeNameMap()) {
+        if (!scope->varsp()) {
+            continue;
+        }
+        for (const auto &[name, variable] : *scope->varsp()) {
+            const VerilatedVarType type = variable.vltype();
+            const bool holds_bits = type >= VLVT_UINT8 && type != VLVT_STRING && type != VLVT_REAL;
+            if (holds_bits && !variable.isParam()) {
+                const size_t offset = static_cast<const char *>(variable.datap()) - state;
+                add(list, scope_name, name, offset, variable.totalSize());
+            }
+        }
+    }
+#else
+    static_cast<void>(model);
+    static_cast<void>(add);
+    static_cast<void>(list);
+#endif
+}
+
+// Begins to sum up the switching activity for the SAIF file `path`, if the library can.
+EXPORT void pqcha_open_saif(Model *model, const char *path, int half_cycle_ps) try {
+    enter(model);
+    model->half_cycle_ps = half_cycle_ps;
+#if VM_TRACE_SAIF
+    // The file's duration counts from time 0.
+    model->context.time(0);
+    model->saif = std::make_unique<VerilatedSaifC>();
+    model->core->trace(model->saif.get(), TRACED_LEVELS);
+    model->saif->open(path);
+    model->saif->dump(model->context.time());
+#else
+    static_cast<void>(path);
+#endif
+} catch (const std::exception &error) {
+    fail(nullptr, 0, error.what());
+}
+
+// Writes the SAIF file that is open.
+EXPORT void pqcha_close_saif(Model *model) try {
+    enter(model);
+#if VM_TRACE_SAIF
+    if (model->saif) {
+        model->saif->close();
+    }
+    model->saif.reset();
+#endif
+} catch (const std::exception &error) {
+    fail(nullptr, 0, error.what());
+}
+
 // Hands all of the waveform so far to pqcha.
 EXPORT void pqcha_flush(Model *model) {
     enter(model);
-#if VM_TRACE
+#if VM_TRACE_VCD
     model->waveform.flush();
 #endif
 }
@@ -241,12 +316,22 @@ EXPORT void pqcha_write_coverage(Model *model, const char *path) try {
     // The caller finds that the file is missing.
 }
 
-EXPORT void pqcha_destroy(Model *model) {
-    enter(model);
-#if VM_TRACE
+// Ends the model, and overwrites all that the core held.
+EXPORT void pqcha_destroy(Model *model) try {
+    pqcha_close_saif(model);
+#if VM_TRACE_VCD
     model->waveform.close();
 #endif
+    // The core frees its state itself, and runs its destructor first. So the state that held the
+    // secrets is ended and overwritten here, and the core finds a new one in its place.
+    Vcore__Syms *state = model->core->rootp->vlSymsp;
+    state->~Vcore__Syms();
+    explicit_bzero(static_cast<void *>(state), sizeof *state);
+    new (state) Vcore__Syms(&model->context, "core", model->core.get());
     model->core.reset();
     delete model;
+    current = nullptr;
+} catch (const std::bad_alloc &) {
+    // The model is leaked, since Verilator's destructors expect a whole one.
     current = nullptr;
 }

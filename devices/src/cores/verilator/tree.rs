@@ -60,6 +60,11 @@ pub(super) struct Fields {
     /// For a vector or an array, its range, as in `7:0` or `[7:0]`.
     #[serde(alias = "declRange")]
     pub range: String,
+    /// For a block of statements, the word that begins it, such as `always_ff`.
+    pub keyword: String,
+    /// For an event that a block waits for, its edge, such as `POS`.
+    #[serde(rename = "edgeType")]
+    pub edge: String,
     /// For a struct or a union, whether it is packed.
     pub packed: bool,
     /// The file, and the line and column where the node begins and ends, as in `e,6:10,6:19`.

@@ -1,4 +1,4 @@
-//! Whether a card can connect a core's masters to its memory.
+//! Whether a card can connect a core: its masters to the memory, and its random inputs to anything.
 
 use pqcha_results::MOST_MASTERS;
 use pqcha_system::FileError;
@@ -12,11 +12,16 @@ use crate::cores::port::Port;
 const LEAST_ADDRESS_BITS: u32 = 32;
 
 /// Fails with the first reason why a bitstream with the core would be built, and then not work.
-pub(crate) fn check_masters_for_card(
+pub(crate) fn check_for_card(
     manifest: &Manifest,
     ports: &[Port],
     wiring: &Wiring,
 ) -> Result<(), FileError> {
+    if let Some(name) = manifest.ports().random.first() {
+        let cause = format!("`{name}` needs random bits, and a TaPaSCo card has no source of them");
+        let advice = "give the core a generator of its own, or it would run with its masks off";
+        return Err(manifest.error(Some(name.span()), cause).advise(advice));
+    }
     let count = wiring.masters.len();
     if count > MOST_MASTERS as usize {
         let cause = format!("it has {count} masters, and TaPaSCo connects at most {MOST_MASTERS}");

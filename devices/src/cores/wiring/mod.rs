@@ -9,7 +9,7 @@
 //! | `channels` | Finding the ports that a manifest's channels and steps name |
 //! | `recognise` | Finding channels that no manifest names yet |
 //! | `pins` | Finding the ports that belong to no bus |
-//! | `for_card` | Whether a card can connect the core's masters |
+//! | `for_card` | Whether a card can connect the core |
 
 mod bus;
 mod channels;
@@ -23,7 +23,7 @@ pub use bus::Bus;
 use bus::Buses;
 pub(super) use bus::has_bursts;
 pub(crate) use channels::{ChannelWiring, ScriptWiring};
-pub(crate) use for_card::check_masters_for_card;
+pub(crate) use for_card::check_for_card;
 pub(super) use names::is_interrupt;
 use pins::PinFinder;
 use pqcha_system::FileError;
@@ -34,6 +34,7 @@ pub(super) use spelling::is_active_low;
 
 use crate::cores::manifest::Manifest;
 pub use crate::cores::port::Port;
+use crate::ports::{Pin, Wire};
 
 /// What each port of a top module is for. A port is given by its index in the list of ports.
 #[derive(Clone, Debug)]
@@ -53,6 +54,8 @@ pub struct Wiring {
     pub(crate) script: ScriptWiring,
     /// Each input that the manifest ties to a constant, and that constant.
     pub ties: Vec<(usize, u64)>,
+    /// The inputs that get fresh random bits in every cycle.
+    pub random: Vec<usize>,
     /// The names of the inputs and of the further slaves that nothing drives. They stay 0.
     pub unknown: Vec<String>,
 }
@@ -68,6 +71,7 @@ impl Wiring {
         let mut pins = PinFinder::new(ports, manifest, taken.collect());
         let profile = pins.profile()?;
         let ties = pins.take_ties()?;
+        let random = pins.take_random_inputs()?;
         let clocks = pins.take_clocks()?;
         let resets = pins.take_resets()?;
         let interrupt = pins.take_interrupt()?;
@@ -83,7 +87,26 @@ impl Wiring {
             masters: buses.masters,
             script,
             ties,
+            random,
             unknown,
         })
+    }
+
+    /// Lists the inputs on which the core gets data: of its buses, of its channels, and the wide pins that
+    /// steps put bytes on.
+    pub(crate) fn data_inputs(&self, ports: &[Port], manifest: &Manifest) -> Vec<Wire> {
+        let of_masters = self.masters.iter().filter_map(|bus| bus.signals.get("rdata"));
+        let of_buses = of_masters.chain(self.control.signals.get("wdata"));
+        let mut wires: Vec<_> =
+            of_buses.map(|&port| Wire::whole(Pin::of_port(port), ports[port].bits)).collect();
+        let Some(script) = &manifest.script else { return wires };
+        for (channel, wired) in script.channels.iter().zip(&self.script.channels) {
+            let signals = channel.kind.signals.iter();
+            let data = signals.filter(|signal| signal.is_input && signal.carries.is_some());
+            wires.extend(data.filter_map(|signal| wired.wires.get(signal.name())));
+        }
+        let wide_pins = script.pins.iter().filter(|used| used.is_driven && !used.is_number);
+        wires.extend(wide_pins.map(|used| self.script.pins[&used.pin]));
+        wires
     }
 }

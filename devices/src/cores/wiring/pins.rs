@@ -1,4 +1,5 @@
-//! Finds the ports that belong to no bus: clocks, resets, the interrupt, the profile and the ties.
+//! Finds the ports that belong to no bus: clocks, resets, the interrupt, the profile, the ties and the
+//! random inputs.
 
 use std::collections::BTreeSet;
 
@@ -96,6 +97,20 @@ impl<'a> PinFinder<'a> {
             ties.push((port, value));
         }
         Ok(ties)
+    }
+
+    /// Takes each input that the manifest feeds with random bits. Nothing else may drive it.
+    pub fn take_random_inputs(&mut self) -> Result<Vec<usize>, FileError> {
+        let mut inputs = Vec::new();
+        for name in &self.manifest.ports().random {
+            let port = self.named_port(name, Direction::Input)?;
+            if !self.taken.insert(port) {
+                let cause = format!("`{name}` cannot be random, since something else drives it");
+                return Err(self.manifest.error(Some(name.span()), cause));
+            }
+            inputs.push(port);
+        }
+        Ok(inputs)
     }
 
     /// Takes the clocks, of which there must be at least one.

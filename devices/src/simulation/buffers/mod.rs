@@ -2,7 +2,7 @@
 //!
 //! A job works on a copy of its buffers, which goes back to device memory at the interrupt. So no beat
 //! takes a lock, and the job can be run again from the same start. Only a job whose buffers are
-//! unknown works on device memory itself.
+//! unknown works on device memory itself. Every copy is overwritten when it is dropped.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -22,6 +22,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pqcha_runtime::{Error, Extent};
+use zeroize::Zeroizing;
 
 use crate::card::Memory;
 use crate::cores::manifest::Manifest;
@@ -69,7 +70,7 @@ struct Window {
     origin: Option<u64>,
     /// Where the core sees it.
     address: u64,
-    bytes: Vec<u8>,
+    bytes: Zeroizing<Vec<u8>>,
 }
 
 impl Window {
@@ -120,7 +121,11 @@ impl Buffers {
         let address = extent.address;
         let overlaps_last = self.windows.last().is_some_and(|window| address < window.end());
         if !overlaps_last {
-            self.windows.push(Window { origin: Some(address), address, bytes: Vec::new() });
+            self.windows.push(Window {
+                origin: Some(address),
+                address,
+                bytes: Zeroizing::default(),
+            });
         }
         let index = self.windows.len() - 1;
         let window = &mut self.windows[index];
@@ -169,7 +174,7 @@ impl Buffers {
         self.windows.push(Window {
             origin: None,
             address: scratch.at.into(),
-            bytes: vec![0; bytes as usize],
+            bytes: vec![0; bytes as usize].into(),
         });
     }
 

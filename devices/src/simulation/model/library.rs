@@ -13,6 +13,15 @@ pub(super) type Handle = *mut c_void;
 /// The callback to which the shim gives the next bytes of a waveform.
 pub(super) type Append = unsafe extern "C" fn(sink: *const c_void, bytes: *const u8, count: usize);
 
+/// The callback to which the shim gives one variable of a model.
+pub(super) type AddVariable = unsafe extern "C" fn(
+    list: *mut c_void,
+    scope: *const c_char,
+    name: *const c_char,
+    offset: usize,
+    bytes: usize,
+);
+
 /// The functions of the shim. `shim.cpp` says what each does.
 #[derive(Clone, Copy)]
 pub(super) struct Shim {
@@ -29,6 +38,9 @@ pub(super) struct Shim {
     pub settle: unsafe extern "C" fn(Handle),
     pub evaluate: unsafe extern "C" fn(Handle) -> *const c_char,
     pub state: unsafe extern "C" fn(Handle, bytes: *mut usize) -> *const u8,
+    pub variables: unsafe extern "C" fn(Handle, add: AddVariable, list: *mut c_void),
+    pub open_saif: unsafe extern "C" fn(Handle, path: *const c_char, half_cycle_ps: c_int),
+    pub close_saif: unsafe extern "C" fn(Handle),
     pub flush: unsafe extern "C" fn(Handle),
     pub write_coverage: unsafe extern "C" fn(Handle, path: *const c_char),
     pub destroy: unsafe extern "C" fn(Handle),
@@ -51,6 +63,9 @@ impl Shim {
                 settle: *library.get("pqcha_settle")?,
                 evaluate: *library.get("pqcha_evaluate")?,
                 state: *library.get("pqcha_state")?,
+                variables: *library.get("pqcha_variables")?,
+                open_saif: *library.get("pqcha_open_saif")?,
+                close_saif: *library.get("pqcha_close_saif")?,
                 flush: *library.get("pqcha_flush")?,
                 write_coverage: *library.get("pqcha_write_coverage")?,
                 destroy: *library.get("pqcha_destroy")?,

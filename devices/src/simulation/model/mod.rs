@@ -17,8 +17,9 @@ mod library;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::{CStr, CString, c_int, c_void};
-use std::path::PathBuf;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{ptr, slice};
 
@@ -45,6 +46,14 @@ pub(super) struct Attachments {
     pub waveform: Option<Arc<Waveform>>,
     /// The sum to which the model adds its coverage when it is dropped.
     pub coverage: Option<Arc<Coverage>>,
+}
+
+/// One variable of a model that names its signals.
+pub(super) struct Variable {
+    /// Its scopes and its name, joined by dots. The first scope is a top module or a package.
+    pub path: String,
+    /// Where it lies in the model's [`state`](Model::state).
+    pub bytes: Range<usize>,
 }
 
 /// One instance of a Verilated core. It cannot leave the thread that has made it.
@@ -164,6 +173,30 @@ impl Model {
         unsafe { (self.shim.flush)(self.handle) }
     }
 
+    /// Begins to sum up the switching activity, for a SAIF file at `path`.
+    pub fn open_saif(&mut self, path: &Path, half_cycle_ps: u32) {
+        let path = CString::new(path.as_os_str().as_encoded_bytes()).unwrap_or_default();
+        let half_cycle_ps = c_int::try_from(half_cycle_ps).unwrap_or(c_int::MAX);
+        // SAFETY: the handle is live, and `path` outlives the call.
+        unsafe { (self.shim.open_saif)(self.handle, path.as_ptr(), half_cycle_ps) }
+    }
+
+    /// Writes the SAIF file that is open.
+    pub fn close_saif(&mut self) {
+        // SAFETY: the handle is live.
+        unsafe { (self.shim.close_saif)(self.handle) }
+    }
+
+    /// Lists the variables that lie in its state. There are none unless its library names its signals.
+    pub fn variables(&self) -> Vec<Variable> {
+        let mut list: Vec<Variable> = Vec::new();
+        // SAFETY: the handle is live, and `list` is what `add_variable` expects, and outlives the call.
+        unsafe { (self.shim.variables)(self.handle, add_variable, (&raw mut list).cast()) };
+        let state_bytes = self.state().len();
+        list.retain(|variable| variable.bytes.end <= state_bytes);
+        list
+    }
+
     /// Returns the bytes of every register, memory and wire of the core.
     pub fn state(&self) -> &[u8] {
         let mut bytes = 0;
@@ -193,6 +226,28 @@ impl Drop for Model {
 fn one_per_line(folders: &[PathBuf]) -> CString {
     let lines: Vec<_> = folders.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
     CString::new(lines.join(&b'\n')).unwrap_or_default()
+}
+
+/// Adds one variable from the shim to a list.
+///
+/// # Safety
+/// `list` must point to a `Vec<Variable>` that nothing else uses, and `scope` and `name` to C strings.
+unsafe extern "C" fn add_variable(
+    list: *mut c_void,
+    scope: *const c_char,
+    name: *const c_char,
+    offset: usize,
+    bytes: usize,
+) {
+    // SAFETY: the caller promises the list.
+    let list = unsafe { &mut *list.cast::<Vec<Variable>>() };
+    // SAFETY: the caller promises two C strings.
+    let [scope, name] = [scope, name].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
+    // The outermost scope is the shim's name for the model. An escaped name stands between a backslash
+    // and a space.
+    let scope = scope.split_once('.').map_or("", |(_, inner)| inner);
+    let path = format!("{scope}.{name}").replace(['\\', ' '], "");
+    list.push(Variable { path, bytes: offset..offset.saturating_add(bytes) });
 }
 
 /// Passes the next bytes of a waveform from the shim to the file.

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::ptr;
 
 use super::Model;
-use super::library::{Append, Handle, Shim};
+use super::library::{AddVariable, Append, Handle, Shim};
 use crate::ports::Pin;
 use crate::simulation::conditions::PowerUp;
 
@@ -43,6 +43,10 @@ unsafe extern "C" fn do_nothing(_core: Handle) {}
 
 unsafe extern "C" fn write_coverage(_core: Handle, _path: *const c_char) {}
 
+unsafe extern "C" fn variables(_core: Handle, _add: AddVariable, _list: *mut c_void) {}
+
+unsafe extern "C" fn open_saif(_core: Handle, _path: *const c_char, _half_cycle_ps: c_int) {}
+
 unsafe extern "C" fn evaluate(_core: Handle) -> *const c_char {
     ptr::null()
 }
@@ -65,6 +69,9 @@ fn fake_model() -> Model {
         settle: do_nothing,
         evaluate,
         state,
+        variables,
+        open_saif,
+        close_saif: do_nothing,
         flush: do_nothing,
         write_coverage,
         destroy,

@@ -5,6 +5,7 @@
 //! | `sets`, `params` | The table of parameter sets; the lengths that follow from a set and a revision |
 //! | `poly`, `encode`, `sample` | The standard's auxiliary functions |
 //! | `message`, `keys`, `sign`, `verify` | Its three algorithms |
+//! | `secrets` | The secrets of each operation, and what may show of them |
 //! | `ring` | The ring, for the tests of lone blocks |
 //! | `forge`, `checks` | Signatures with one flaw; the checks beyond the vectors |
 //! | `framings`, `mistakes` | Wrong ways to frame a message; other mistakes, and what a wrong answer shows |
@@ -20,17 +21,20 @@ mod params;
 mod poly;
 mod ring;
 mod sample;
+mod secrets;
 mod sets;
 mod sign;
 mod verify;
 
-use pqcha_runtime::{Bytes, Error, Framing, Reply, Request, Scheme};
+use pqcha_runtime::spec::Limits;
+use pqcha_runtime::{Bytes, Error, Framing, Op, Reply, Request, Scheme};
 
 use crate::algorithm::{
     Algorithm, Checks, Evidence, Mistake, OfficialFile, Revision, Symptom, Trace, Units,
     no_such_operation,
 };
 use crate::baselines::Baseline;
+use crate::secrets::Secret;
 pub use forge::Forgery;
 use message::{Message, prefix};
 use params::Params;
@@ -129,6 +133,10 @@ impl Algorithm for MlDsa {
             Some(published) => checks::add(self, &self.params, published, list),
             None => Ok(()),
         }
+    }
+
+    fn secrets(&self, op: Op, limits: &Limits, seed: u64) -> Result<Vec<Secret<Request>>, Error> {
+        secrets::of(self, op, limits, seed)
     }
 
     fn mistaken_inputs(&self, request: &Request, unhashed: Option<&[u8]>) -> Vec<Mistake<Request>> {

@@ -64,9 +64,7 @@ impl Params {
         for attempt in 1..=KAPPA_VALUES / self.l {
             let kappa = (attempt - 1) * self.l;
             trace.attempt(Some(attempt));
-            let commitment = signer.commit(sample::expand_mask(self, &mask_seed, kappa), trace);
-            let response = signer.respond(commitment, trace);
-            let signature = signer.finish(norm(&response.z), response, trace);
+            let signature = signer.attempt(&mask_seed, kappa, trace);
             trace.attempt(None);
             if let Some(signature) = signature {
                 trace.count("attempts", attempt);
@@ -75,6 +73,14 @@ impl Params {
         }
         // The masks would repeat from here on, so signing with this key would never end.
         Err(Refusal::Key)
+    }
+
+    /// Tells whether the first attempt of a deterministic signature is accepted.
+    pub fn signs_at_once(&self, key: &SecretKey<'_>, message: Message<'_>) -> bool {
+        let trace = &mut Trace::off();
+        let signer = Signer::new(self, key, message, trace);
+        let mask_seed = self.mask_seed(key.signing_seed, None, &signer.mu);
+        signer.attempt(&mask_seed, 0, trace).is_some()
     }
 
     /// Computes rho'' (Algorithm 7, line 7). A randomised Dilithium takes `rnd` as it is.
@@ -114,6 +120,13 @@ impl<'a> Signer<'a> {
         trace.polys("A_hat", &signer.a_hat);
         trace.bytes("mu", &signer.mu);
         signer
+    }
+
+    /// Makes one attempt, and returns the signature if it is accepted (lines 11 to 33).
+    fn attempt(&self, mask_seed: &[u8], kappa: usize, trace: &mut Trace) -> Option<Vec<u8>> {
+        let commitment = self.commit(sample::expand_mask(self.params, mask_seed, kappa), trace);
+        let response = self.respond(commitment, trace);
+        self.finish(norm(&response.z), response, trace)
     }
 
     /// Commits to the mask `y` (lines 12 to 15).

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `variant`, `sets` | The revisions and their known slips; the table of parameter sets |
 //! | `hashes`, `poly`, `pke`, `kem` | The model, by the layers of the standard |
+//! | `secrets` | The secrets of each operation, and what may show of them |
 //! | `ring` | The ring, for the tests of lone blocks |
 //! | `checks` | The checks beyond the vectors |
 //! | `mistakes` | Known mistakes, and what a wrong answer shows |
@@ -15,10 +16,12 @@ mod mistakes;
 mod pke;
 mod poly;
 mod ring;
+mod secrets;
 mod sets;
 mod variant;
 
-use pqcha_runtime::{Error, Reply, Request};
+use pqcha_runtime::spec::Limits;
+use pqcha_runtime::{Error, Op, Reply, Request};
 
 use crate::algorithm::{
     Algorithm, Checks, Evidence, HostAlone, Mistake, OfficialFile, Randomness, Revision, Symptom,
@@ -27,6 +30,7 @@ use crate::algorithm::{
 use crate::baselines::Baseline;
 use crate::primitives::bits;
 use crate::primitives::ring_3329::Q;
+use crate::secrets::Secret;
 use kem::Kem;
 pub(super) use ring::RING;
 use sets::{Published, SETS, Set};
@@ -117,6 +121,10 @@ impl Algorithm for MlKem {
             Some(published) => checks::add(self, published, list),
             None => Ok(()),
         }
+    }
+
+    fn secrets(&self, op: Op, _: &Limits, seed: u64) -> Result<Vec<Secret<Request>>, Error> {
+        secrets::of(self, op, seed)
     }
 
     fn mistaken_inputs(&self, request: &Request, _: Option<&[u8]>) -> Vec<Mistake<Request>> {

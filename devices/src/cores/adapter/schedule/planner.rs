@@ -180,6 +180,9 @@ impl<'a> Planner<'a> {
             Action::Copy { from, to } => self.copy(condition, from, to)?,
             Action::Drive { pin, bytes, order } => self.drive(condition, pin, bytes, *order)?,
             Action::Capture { pin, bytes, order } => self.capture(condition, pin, bytes, *order)?,
+            Action::Xor { .. } => {
+                return Err("an adapter cannot make or join shares: the core has to do that".into());
+            }
             Action::Hash { .. } => {
                 return Err(
                     "an adapter cannot hash: on a card, the core has to do that itself".into()

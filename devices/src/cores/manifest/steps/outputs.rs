@@ -13,7 +13,7 @@ pub(crate) fn targets(action: &Action) -> Vec<&Span> {
     match action {
         Action::Get(read) => spans_of(read).collect(),
         Action::Capture { bytes, .. } => bytes.iter().collect(),
-        Action::Copy { to, .. } | Action::Hash { to, .. } => vec![to],
+        Action::Copy { to, .. } | Action::Xor { to, .. } | Action::Hash { to, .. } => vec![to],
         _ => Vec::new(),
     }
 }

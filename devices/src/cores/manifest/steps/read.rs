@@ -334,6 +334,7 @@ fn is_part_of_the_call(step: &Step) -> bool {
         Action::Drive { bytes, .. }
         | Action::Copy { from: bytes, .. }
         | Action::Hash { of: bytes, .. } => spans.extend(bytes),
+        Action::Xor { of, with, .. } => spans.extend(of.iter().chain(with)),
         Action::Put(write) => {
             for item in &write.items {
                 if let Item::Bytes(bytes) = item {

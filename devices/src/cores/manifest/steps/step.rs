@@ -93,6 +93,7 @@ impl Step {
             Action::Drive { bytes, .. }
             | Action::Copy { from: bytes, .. }
             | Action::Hash { of: bytes, .. } => sources.extend(bytes),
+            Action::Xor { of, with, .. } => sources.extend(of.iter().chain(with)),
             Action::Pulse(_) | Action::Capture { .. } => {}
         }
         numbers.iter().any(|number| number.reads(place))
@@ -133,6 +134,12 @@ pub(crate) enum Action {
     /// The host copies bytes.
     Copy {
         from: Vec<Span>,
+        to: Span,
+    },
+    /// Adds two byte strings bit by bit, as a host does that makes or joins shares.
+    Xor {
+        of: Vec<Span>,
+        with: Vec<Span>,
         to: Span,
     },
     /// The host hashes bytes.

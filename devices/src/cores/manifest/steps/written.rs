@@ -15,7 +15,7 @@ use crate::cores::manifest::function::parse_byte_order;
 use crate::ports::Addressing;
 
 /// The key that names each kind of step, with the further keys that it takes beside `if`.
-const STEP_KEYS: [(&str, &[&str]); 13] = [
+const STEP_KEYS: [(&str, &[&str]); 14] = [
     ("set", &[]),
     ("pulse", &[]),
     ("reset", &[]),
@@ -25,6 +25,7 @@ const STEP_KEYS: [(&str, &[&str]); 13] = [
     ("put", &["to", "at", "fixed", "bytes", "byte_order", "pad", "last", "background"]),
     ("get", &["from", "at", "fixed", "bytes", "byte_order", "last", "background"]),
     ("copy", &["to"]),
+    ("xor", &["with", "to"]),
     ("hash", &["of", "to", "bytes"]),
     ("refuse_if", &[]),
     ("return", &[]),
@@ -108,6 +109,7 @@ impl<'a> StepReader<'a, '_> {
             "put" => self.put()?,
             "get" => self.get(&mut copies)?,
             "copy" => self.copy()?,
+            "xor" => self.xor()?,
             "hash" => self.hash()?,
             "refuse_if" => Action::RefuseIf(self.number("refuse_if")?),
             _ => Action::Return(self.number("return")?),
@@ -327,14 +329,33 @@ impl<'a> StepReader<'a, '_> {
     }
 
     fn copy_of(&mut self, from: Vec<Span>, target: &str) -> Result<Action, String> {
-        let length = Span::total_length(&from);
+        let to = self.target_for(&from, target)?;
+        Ok(Action::Copy { from, to })
+    }
+
+    fn xor(&mut self) -> Result<Action, String> {
+        let of = self.spans("xor")?;
+        let with = self.spans("with")?;
+        if let [Some(left), Some(right)] =
+            [&of, &with].map(|spans| Span::total_length(spans).constant())
+            && left != right
+        {
+            return Err(format!("`xor` has {left} bytes, and `with` has {right}"));
+        }
+        let to = self.target_for(&of, self.text("to")?)?;
+        Ok(Action::Xor { of, with, to })
+    }
+
+    /// Finds the place `target`, which gets as many bytes as `from` has.
+    fn target_for(&mut self, from: &[Span], target: &str) -> Result<Span, String> {
+        let length = Span::total_length(from);
         let to = to_span(Term::Bytes(self.target(target, Some(length.clone()))?))?;
         if let (Some(given), Some(needed)) = (length.constant(), to.length.constant())
             && given != needed
         {
             return Err(format!("`{target}` has {needed} bytes, and would get {given}"));
         }
-        Ok(Action::Copy { from, to })
+        Ok(to)
     }
 
     fn hash(&mut self) -> Result<Action, String> {

@@ -59,7 +59,7 @@ impl Script for Steps<'_> {
                 || fault(Breach::Steps, None, "the job names no function of the core"),
             )?;
 
-        let seed = testbench.masters.buffers.fingerprint() ^ conditions.stalls.unwrap_or(0);
+        let masks = testbench.masks.split();
         self.attached.begin_job(self.script, &mut stalls);
         testbench.masters.begin_job(&mut stalls, conditions.bus_error);
         let mut runner = Runner {
@@ -67,7 +67,7 @@ impl Script for Steps<'_> {
             script: self.script,
             testbench,
             attached: &mut self.attached,
-            values: Values::new(function, arguments, seed),
+            values: Values::new(function, arguments, masks),
             watchdog: Watchdog::new(self.context, 1),
             moves: Vec::new(),
             return_value: 0,

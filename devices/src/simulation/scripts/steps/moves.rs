@@ -3,6 +3,8 @@
 
 use pqcha_runtime::spec::ByteOrder;
 
+use zeroize::Zeroizing;
+
 use super::values::{Stretch, Surroundings, Values, total_length};
 use crate::cores::manifest::steps::{Item, Move, Step};
 use crate::ports::{
@@ -13,7 +15,7 @@ use crate::simulation::buffers::Buffers;
 /// One item, in the order in which the channel has its bytes.
 struct Piece<'a> {
     /// It is padded to whole words.
-    bytes: Vec<u8>,
+    bytes: Zeroizing<Vec<u8>>,
     /// How many bytes it has without padding.
     length: usize,
     order: ByteOrder,
@@ -67,9 +69,8 @@ impl<'a> ActiveMove<'a> {
         let mut pieces = Vec::new();
         for item in &written.items {
             let mut piece = Piece::of(item, written, direction, word_bits, values, around)?;
-            piece
-                .bytes
-                .resize(piece.bytes.len().max((piece.words * word_bits).div_ceil(8)), written.pad);
+            let padded = piece.bytes.len().max((piece.words * word_bits).div_ceil(8));
+            piece.bytes.resize(padded, written.pad);
             if piece.words > 0 {
                 pieces.push(piece);
             } else if let Target::Bytes(targets) = &piece.target {
@@ -215,7 +216,13 @@ impl<'a> Piece<'a> {
         let order = written.order;
         bytes.resize(order.padded(length), written.pad);
         order.swap(&mut bytes);
-        Ok(Self { words: (8 * bytes.len()).div_ceil(word_bits), bytes, length, order, target })
+        Ok(Self {
+            words: (8 * bytes.len()).div_ceil(word_bits),
+            bytes: bytes.into(),
+            length,
+            order,
+            target,
+        })
     }
 
     /// Makes the piece for a number of `bits` bits. Its lowest word comes first, in any byte order.
@@ -223,7 +230,13 @@ impl<'a> Piece<'a> {
         let words = bits.div_ceil(word_bits);
         let mut bytes = value.to_le_bytes().to_vec();
         bytes.resize(bytes.len().max((words * word_bits).div_ceil(8)), 0);
-        Self { bytes, length: bits.div_ceil(8), order: ByteOrder::Little, words, target }
+        Self {
+            bytes: bytes.into(),
+            length: bits.div_ceil(8),
+            order: ByteOrder::Little,
+            words,
+            target,
+        }
     }
 
     /// Tells whether the byte at `index` is no padding.

@@ -150,6 +150,15 @@ impl<'a> Runner<'a, '_, '_> {
                 let bytes = self.bytes(from)?;
                 self.store(std::slice::from_ref(to), |_| Ok(bytes))?;
             }
+            Action::Xor { of, with, to } => {
+                let left = self.bytes(of)?;
+                let right = self.bytes(with)?;
+                if left.len() != right.len() {
+                    return Err(format!("has {} bytes and {}", left.len(), right.len()).into());
+                }
+                let sum = left.iter().zip(right).map(|(left, right)| left ^ right).collect();
+                self.store(std::slice::from_ref(to), |_| Ok(sum))?;
+            }
             Action::Hash { function, of, to } => {
                 let message = self.bytes(of)?;
                 self.store(std::slice::from_ref(to), |length| {

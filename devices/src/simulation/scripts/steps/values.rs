@@ -6,11 +6,12 @@ use std::ops::Range;
 
 use pqcha_runtime::RegisterWrite;
 use pqcha_runtime::spec::{Function, Kind};
+use zeroize::Zeroizing;
 
 use super::attached::Attached;
 use crate::cores::manifest::steps::{Expression, Place, Span};
-use crate::ports::SplitMix64;
 use crate::simulation::buffers::Buffers;
+use crate::simulation::masks::Masks;
 use crate::simulation::testbench::Testbench;
 
 /// No string of a step is longer, unless it is a part of an argument.
@@ -20,8 +21,8 @@ const MOST_BYTES: u64 = 1 << 26;
 pub(super) struct Values<'a> {
     function: &'a Function,
     arguments: &'a [RegisterWrite],
-    variables: BTreeMap<String, Vec<u8>>,
-    random: SplitMix64,
+    variables: BTreeMap<String, Zeroizing<Vec<u8>>>,
+    masks: Masks,
 }
 
 /// Where the values that [`Values`] does not hold are found.
@@ -38,9 +39,9 @@ pub(super) struct Stretch<'a> {
 }
 
 impl<'a> Values<'a> {
-    /// `seed` decides the bytes of `random(n)`.
-    pub fn new(function: &'a Function, arguments: &'a [RegisterWrite], seed: u64) -> Self {
-        Self { function, arguments, variables: BTreeMap::new(), random: SplitMix64 { state: seed } }
+    /// `masks` gives the bytes of `random(n)`.
+    pub fn new(function: &'a Function, arguments: &'a [RegisterWrite], masks: Masks) -> Self {
+        Self { function, arguments, variables: BTreeMap::new(), masks }
     }
 
     pub fn number(
@@ -89,7 +90,11 @@ impl<'a> Values<'a> {
         for Stretch { place, bytes } in self.stretches(spans, around)? {
             match place {
                 Place::Zeros => all.resize(all.len() + bytes.len(), 0),
-                Place::Random => all.extend(bytes.map(|_| self.random.draw() as u8)),
+                Place::Random => {
+                    let start = all.len();
+                    all.resize(start + bytes.len(), 0);
+                    self.masks.fill(&mut all[start..]);
+                }
                 Place::Argument(name) => {
                     all.extend(&self.buffer(name, &around.testbench.masters.buffers)?[bytes]);
                 }
@@ -153,7 +158,7 @@ impl<'a> Values<'a> {
 
     /// Gives the variable `name` its bytes.
     pub fn keep(&mut self, name: &str, bytes: &[u8]) {
-        self.variables.insert(name.into(), bytes.into());
+        self.variables.insert(name.into(), bytes.to_vec().into());
     }
 
     /// Tells whether `place` is a buffer that is both an input and an output.

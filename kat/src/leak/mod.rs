@@ -1,0 +1,87 @@
+//! `pqcha leak`: do a simulated core's secrets show in its timing, stay in its registers, or show in the
+//! toggles of its signals?
+//!
+//! | File | Its job |
+//! |---|---|
+//! | this one | Runs the tests on each function, and gathers the result |
+//! | `timing`, `residue`, `power` | The three tests |
+//! | `saif` | Writes the switching activity of one call |
+//! | `t_test` | Welch's t of first and second order, from running sums |
+//! | `session` | Makes calls on new instances that have an instrument |
+//! | `selection`, `call` | The functions to test, with their secrets; one call of any of them |
+//! | `settings` | What is asked for, and why a run fails |
+//!
+//! It uses `secrets`, `checks`, `operand` and `record`.
+
+mod call;
+mod power;
+mod residue;
+mod saif;
+mod selection;
+mod session;
+mod settings;
+mod t_test;
+mod timing;
+
+use pqcha_devices::Target;
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_results::Source;
+use pqcha_results::leak::{LIMITS, LeakResult, Test};
+
+pub use saif::write_saif;
+pub use selection::{Named, Selection};
+use session::Session;
+pub use settings::{LeakError, Settings};
+
+/// Runs the tests of `settings` on `target`, which simulates one core and names its signals. `progress`
+/// hears what is being done.
+///
+/// # Errors
+/// It fails if the core gives a wrong answer or has a fault, or if nothing could be tested.
+pub fn leak(
+    target: &Target,
+    manifest: &Manifest,
+    selection: &Selection,
+    settings: &Settings,
+    progress: &(dyn Fn(&str) + Sync),
+) -> Result<LeakResult, LeakError> {
+    let session = Session::new(target, manifest, settings, progress)?;
+    let parameters = manifest.parameters_as_verilog();
+    let mut result = LeakResult {
+        core: manifest.pe.name.clone(),
+        parameters: parameters
+            .map_err(|error| LeakError::Usage(error.to_string()))?
+            .into_iter()
+            .collect(),
+        source: Source::Simulated,
+        simulation: session.simulation(),
+        seed: settings.seed,
+        masks: session.masks(),
+        timing: Vec::new(),
+        residue: Vec::new(),
+        power: Vec::new(),
+        timing_tests: Vec::new(),
+        residue_test: None,
+        t_tests: Vec::new(),
+        notes: selection.notes.clone(),
+        limits: LIMITS.into(),
+    };
+    let mut functions = Vec::new();
+    for function in selection.with_secrets() {
+        match session.check_answer(function)? {
+            None => functions.push(function),
+            Some(reason) => result.notes.push(format!("{function} is not tested: {reason}")),
+        }
+    }
+    for test in Test::ALL.into_iter().filter(|test| settings.tests.contains(test)) {
+        match test {
+            Test::Timing => timing::run(&session, &functions, &mut result)?,
+            Test::Residue => residue::run(&session, &functions, &mut result)?,
+            Test::Power => power::run(&session, &functions, &mut result)?,
+        }
+    }
+    if !result.has_tested() {
+        return Err(LeakError::nothing_tested(&result.notes));
+    }
+    Ok(result)
+}

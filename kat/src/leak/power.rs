@@ -1,0 +1,222 @@
+//! The test of power: a fixed-against-random t-test (TVLA) on the toggles of each cycle.
+//!
+//! The traces are two independent sets. Among thousands of cycles, some exceed the threshold by chance. So
+//! a cycle counts only if it does in both sets, with the same sign.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use pqcha_devices::simulation::{Instrument, Modules, Reading, Signals};
+use pqcha_results::leak::{Curve, CurvePoint, LeakResult, PowerLeak, THRESHOLD, TTestRun};
+use pqcha_results::{Figure, Source};
+use pqcha_runtime::Error;
+use pqcha_software::Seeded;
+use pqcha_software::secrets::{Secret, Variation};
+use rayon::prelude::*;
+
+use super::call::AnyCall;
+use super::selection::Tested;
+use super::session::{Session, drawn_call};
+use super::t_test::{Class, TTest};
+
+const ORDERS: [u8; 2] = [1, 2];
+
+/// Toggles are counted for at most this many modules, of which the first is the whole core.
+const MOST_MODULES: usize = 64;
+
+/// The sums of a set take at most this memory. A long job gets fewer modules for that, and a very long one
+/// has its cycles added up.
+const MOST_BYTES: usize = 96 << 20;
+
+/// One instance makes this many traces in a row, so that a generator of masks within the core moves on.
+const TRACES_PER_INSTANCE: u32 = 25;
+
+/// A curve in the result has at most this many points.
+const CURVE_POINTS: usize = 1000;
+
+pub(super) fn run(
+    session: &Session<'_>,
+    functions: &[&Tested],
+    result: &mut LeakResult,
+) -> Result<(), Error> {
+    let signals = session.target.signals(session.pe)?;
+    for function in functions {
+        let is_apart = |secret: &&Secret<_>| secret.description.variation != Variation::Hashed;
+        let Some(secret) = function.secrets.iter().find(is_apart) else {
+            result.notes.push(format!(
+                "{function} has no test of power: its secret cannot be varied apart from public values"
+            ));
+            continue;
+        };
+        let campaign = Campaign::new(session, function, secret, &signals)?;
+        let sets = [campaign.t_values(0)?, campaign.t_values(1)?];
+        let mut curves = Vec::new();
+        for (index, order) in ORDERS.into_iter().enumerate() {
+            let t_values = sets.each_ref().map(|set| set[index].as_slice());
+            result.power.extend(campaign.findings(order, t_values));
+            curves.push(campaign.curve(order, t_values));
+        }
+        result.t_tests.push(TTestRun {
+            operation: function.operation(),
+            secret: secret.description.name.clone(),
+            traces: session.settings.traces,
+            is_control: session.settings.is_control,
+            cycles: campaign.cycles,
+            cycles_per_sample: campaign.cycles_per_sample,
+            modules: campaign.modules.names().len(),
+            curves,
+        });
+    }
+    Ok(())
+}
+
+/// The traces of one secret of one function.
+struct Campaign<'a> {
+    session: &'a Session<'a>,
+    function: &'a Tested,
+    secret: &'a Secret<AnyCall>,
+    fixed_call: AnyCall,
+    /// The cycles of the fixed call.
+    cycles: u64,
+    cycles_per_sample: u64,
+    modules: Arc<Modules>,
+    /// One trace of the fixed call. It is in neither set.
+    origin: Vec<u32>,
+    traces_made: AtomicU32,
+}
+
+impl<'a> Campaign<'a> {
+    fn new(
+        session: &'a Session<'a>,
+        function: &'a Tested,
+        secret: &'a Secret<AnyCall>,
+        signals: &Signals,
+    ) -> Result<Self, Error> {
+        let fixed_call = drawn_call(secret, 0)?;
+        let read = |instrument| session.read(function, &[&fixed_call], instrument, session.calm);
+        let cycles = read(Instrument::Ports)?.ports().map_or(0, |log| log.cycles().total);
+
+        let most_points = (MOST_BYTES / TTest::BYTES_PER_POINT) as u64;
+        let cycles_per_sample = (cycles + 1).div_ceil(most_points);
+        let module_count = (most_points / (cycles + 1)).clamp(1, MOST_MODULES as u64);
+        let modules = Arc::new(Modules::largest(signals, module_count as usize));
+        let toggles = Instrument::Toggles { modules: Arc::clone(&modules), cycles_per_sample };
+        let origin = trace_of(read(toggles)?);
+        Ok(Self {
+            session,
+            function,
+            secret,
+            fixed_call,
+            cycles,
+            cycles_per_sample,
+            modules,
+            origin,
+            traces_made: AtomicU32::new(0),
+        })
+    }
+
+    /// Makes the traces of `set`, which is 0 or 1, and returns the t of every point for each order.
+    fn t_values(&self, set: u32) -> Result<[Vec<f32>; 2], Error> {
+        let all_traces = self.session.settings.traces;
+        let numbers = if set == 0 { 0..all_traces / 2 } else { all_traces / 2..all_traces };
+        let starts: Vec<_> = numbers.clone().step_by(TRACES_PER_INSTANCE as usize).collect();
+        let test = Mutex::new(TTest::new(&self.origin));
+        starts.into_par_iter().with_max_len(1).try_for_each(|start| {
+            self.add_traces(start..numbers.end.min(start + TRACES_PER_INSTANCE), &test)
+        })?;
+        let test = test.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(ORDERS.map(|order| test.t_values(order)))
+    }
+
+    /// Makes the traces with `numbers` on one new instance. The class of each is drawn, so that what one
+    /// leaves in the core is noise for the next.
+    fn add_traces(&self, numbers: Range<u32>, test: &Mutex<TTest<'_>>) -> Result<(), Error> {
+        let Self { session, function, .. } = self;
+        let settings = session.settings;
+        let mut random = Seeded::new(settings.seed, &format!("traces {}", numbers.start));
+        let mask_seed = random.below(usize::MAX) as u64;
+        let modules = Arc::clone(&self.modules);
+        let toggles = Instrument::Toggles { modules, cycles_per_sample: self.cycles_per_sample };
+        let instance = session.power_up(toggles, session.calm, mask_seed, 1)?;
+        for number in numbers {
+            let class = if random.below(2) == 0 { Class::Fixed } else { Class::Random };
+            let call = if class == Class::Fixed || settings.is_control {
+                self.fixed_call.clone()
+            } else {
+                drawn_call(self.secret, u64::from(number) + 1)?
+            };
+            let trace = trace_of(session.read_on(&instance, function, &[&call], session.calm)?);
+            test.lock().unwrap_or_else(PoisonError::into_inner).add(class, &trace);
+
+            let made = self.traces_made.fetch_add(1, Ordering::Relaxed) + 1;
+            (session.progress)(&format!("{function}: power, trace {made} of {}", settings.traces));
+        }
+        Ok(())
+    }
+
+    /// Lists the first cycle of each sample of `module`, with its t in both sets.
+    fn samples(&self, module: usize, sets: [&'a [f32]; 2]) -> impl Iterator<Item = CurvePoint> {
+        let [first, second] =
+            sets.map(|set| set.iter().skip(module).step_by(self.modules.names().len()));
+        let cycles = (0..).step_by(self.cycles_per_sample as usize);
+        cycles
+            .zip(first.zip(second))
+            .map(|(cycle, (&first, &second))| CurvePoint::new(cycle, first, second))
+    }
+
+    /// Lists the modules that have a confirmed cycle: first the whole core, and then by their peaks.
+    fn findings(&self, order: u8, sets: [&'a [f32]; 2]) -> Vec<PowerLeak> {
+        let mut findings = Vec::new();
+        for (module, name) in self.modules.names().iter().enumerate() {
+            let confirmed: Vec<_> = self.samples(module, sets).filter(is_confirmed).collect();
+            let (Some(first), Some(peak)) = (confirmed.first(), peak_of(&confirmed)) else {
+                continue;
+            };
+            findings.push(PowerLeak {
+                operation: self.function.operation(),
+                secret: self.secret.description.name.clone(),
+                order,
+                module: name.clone(),
+                max_t: Figure::single(peak.first.abs(), Source::Simulated),
+                second_t: Figure::single(peak.second.abs(), Source::Simulated),
+                cycle: peak.cycle,
+                first_cycle: first.cycle,
+                samples: confirmed.len(),
+            });
+        }
+        let core = &self.modules.names()[0];
+        findings.sort_by(|a, b| {
+            let by_peak = b.max_t.value.total_cmp(&a.max_t.value);
+            (b.module == *core).cmp(&(a.module == *core)).then(by_peak)
+        });
+        findings
+    }
+
+    /// Thins out the samples of the whole core. Of each stretch it keeps the greatest, or the greatest that
+    /// is confirmed.
+    fn curve(&self, order: u8, sets: [&'a [f32]; 2]) -> Curve {
+        let samples: Vec<_> = self.samples(0, sets).collect();
+        let stretches = samples.chunks(samples.len().div_ceil(CURVE_POINTS).max(1));
+        let points = stretches.filter_map(|stretch| {
+            let confirmed: Vec<_> = stretch.iter().copied().filter(is_confirmed).collect();
+            peak_of(&confirmed).or(peak_of(stretch))
+        });
+        let greatest = samples.iter().flat_map(|sample| [sample.first, sample.second]);
+        let max_t = greatest.map(f64::abs).fold(0.0, f64::max);
+        Curve { order, max_t: Figure::single(max_t, Source::Simulated), points: points.collect() }
+    }
+}
+
+fn trace_of(reading: Reading) -> Vec<u32> {
+    reading.into_toggles().map(|toggles| toggles.counts).unwrap_or_default()
+}
+
+fn is_confirmed(sample: &CurvePoint) -> bool {
+    let exceeds = sample.first.abs().min(sample.second.abs()) > THRESHOLD;
+    exceeds && sample.first.signum() == sample.second.signum()
+}
+
+fn peak_of(samples: &[CurvePoint]) -> Option<CurvePoint> {
+    samples.iter().copied().max_by(|a, b| a.first.abs().total_cmp(&b.first.abs()))
+}

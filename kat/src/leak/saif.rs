@@ -1,0 +1,61 @@
+//! Writes the switching activity of one call as a SAIF file, for a vendor's estimate of power.
+
+use std::fs::File;
+use std::io;
+
+use pqcha_devices::Target;
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::simulation::Instrument;
+use pqcha_runtime::Error;
+use pqcha_system::Output;
+
+use super::call::AnyCall;
+use super::selection::{Selection, Tested};
+use super::session::{Session, drawn_call};
+use super::settings::{LeakError, Settings};
+use crate::checks;
+use crate::record::FunctionId;
+
+/// Half a cycle of a clock of 1 MHz, in picoseconds.
+const HALF_CYCLE_PS_AT_1_MHZ: f64 = 500_000.0;
+
+/// Runs one call of the only function of `selection` at a clock of `mhz`, and writes its activity to
+/// `output`. `target` must be able to write SAIF files.
+///
+/// # Errors
+/// It fails if the selection has several functions, if the core has a fault, or if the file cannot be written.
+pub fn write_saif(
+    target: &Target,
+    manifest: &Manifest,
+    selection: &Selection,
+    settings: &Settings,
+    mhz: f64,
+    mut output: Output,
+) -> Result<(), LeakError> {
+    let function = selection.only_function()?;
+    let session = Session::new(target, manifest, settings, &|_| ())?;
+    let no_file = |error: io::Error| Error::Device(format!("no file for the activity: {error}"));
+    let scratch = tempfile::tempdir().map_err(no_file)?;
+    let path = scratch.path().join("activity.saif");
+    let half_cycle_ps = (HALF_CYCLE_PS_AT_1_MHZ / mhz).round() as u32;
+
+    let call = typical_call(function, settings.seed)?;
+    let instrument = Instrument::Saif { path: path.clone(), half_cycle_ps };
+    session.read(function, &[&call], instrument, session.calm)?;
+
+    let mut activity = File::open(&path).map_err(no_file)?;
+    let written = output.write(|writer| io::copy(&mut activity, writer).map(drop));
+    written.and_then(|()| output.finish()).map_err(|error| LeakError::Usage(error.to_string()))
+}
+
+/// Makes a call with valid random inputs.
+fn typical_call(function: &Tested, seed: u64) -> Result<AnyCall, Error> {
+    let call = match (function.id, &function.own_call) {
+        (_, Some(given)) => Some(AnyCall::Own(given.clone())),
+        (Some(FunctionId::Nist(scheme, op)), _) => {
+            checks::valid_call(scheme, op, &function.interface.limits, seed).map(AnyCall::Known)
+        }
+        _ => function.secrets.first().map(|secret| drawn_call(secret, 0)).transpose()?,
+    };
+    call.ok_or_else(|| Error::Unsupported(format!("the model has no call of {function}")))
+}

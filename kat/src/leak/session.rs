@@ -1,0 +1,130 @@
+//! Makes calls on new instances of the core, each with an instrument on it.
+
+use std::num::NonZeroUsize;
+
+use pqcha_devices::cores::manifest::Manifest;
+use pqcha_devices::simulation::{Conditions, Instrument, Reading};
+use pqcha_devices::{Observed, Target};
+use pqcha_results::Simulation;
+use pqcha_results::leak::Masks;
+use pqcha_runtime::Error;
+use pqcha_runtime::spec::PeSpec;
+use pqcha_software::secrets::{Choice, Secret};
+
+use super::call::AnyCall;
+use super::selection::Tested;
+use super::settings::{LeakError, Settings};
+use crate::record::{Question, Step};
+
+/// What all tests of one core share.
+pub(super) struct Session<'a> {
+    pub target: &'a Target,
+    pub manifest: &'a Manifest,
+    /// The core, with the id that it has in the simulation.
+    pub pe: &'a PeSpec,
+    /// The conditions that the user has set, with nothing that disturbs the core.
+    pub calm: Conditions,
+    pub settings: &'a Settings,
+    pub progress: &'a (dyn Fn(&str) + Sync),
+}
+
+impl<'a> Session<'a> {
+    pub fn new(
+        target: &'a Target,
+        manifest: &'a Manifest,
+        settings: &'a Settings,
+        progress: &'a (dyn Fn(&str) + Sync),
+    ) -> Result<Self, LeakError> {
+        let pe = target.executor().and_then(|executor| executor.pes().first());
+        let (Some(pe), Some(conditions)) = (pe, target.conditions()) else {
+            return Err(LeakError::Usage("only a Verilog core can be searched for leaks".into()));
+        };
+        Ok(Self { target, manifest, pe, calm: conditions.calm(), settings, progress })
+    }
+
+    pub fn simulation(&self) -> Simulation {
+        Simulation::new(self.calm.latency, None)
+    }
+
+    pub fn masks(&self) -> Masks {
+        match (self.manifest.takes_randomness(), self.settings.has_masks) {
+            (false, _) => Masks::None,
+            (true, true) => Masks::On,
+            (true, false) => Masks::Off,
+        }
+    }
+
+    /// Powers up an instance. Those with the same `mask_seed` get the same masks.
+    pub fn power_up(
+        &self,
+        instrument: Instrument,
+        conditions: Conditions,
+        mask_seed: u64,
+        batch: usize,
+    ) -> Result<Observed, Error> {
+        if self.settings.cancel.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        let mask_seed = self.settings.has_masks.then_some(mask_seed);
+        let batch = NonZeroUsize::new(batch).unwrap_or(NonZeroUsize::MIN);
+        self.target.observe(self.pe, instrument, conditions, mask_seed, batch)
+    }
+
+    /// Makes `calls` in one start of a new instance, and returns what `instrument` has read.
+    pub fn read(
+        &self,
+        function: &Tested,
+        calls: &[&AnyCall],
+        instrument: Instrument,
+        conditions: Conditions,
+    ) -> Result<Reading, Error> {
+        let instance = self.power_up(instrument, conditions, self.settings.seed, calls.len())?;
+        self.read_on(&instance, function, calls, conditions)
+    }
+
+    /// Makes `calls` in one start of `instance`, and returns what its instrument has read.
+    pub fn read_on(
+        &self,
+        instance: &Observed,
+        function: &Tested,
+        calls: &[&AnyCall],
+        conditions: Conditions,
+    ) -> Result<Reading, Error> {
+        let made = AnyCall::make_all(instance.executor(), self.pe, &function.interface, calls);
+        let reading = instance.take_reading();
+        // After a bus error, the core is right to report a failure.
+        if conditions.bus_error.is_none() || reading.is_none() {
+            made?;
+        }
+        reading
+            .ok_or_else(|| Error::Device(format!("a call of {function} has not reached the core")))
+    }
+
+    /// Fails unless the core gives the model's answer to one call of `function`. If the core does not
+    /// take that call, it returns the reason.
+    pub fn check_answer(&self, function: &Tested) -> Result<Option<String>, LeakError> {
+        let Some(secret) = function.secrets.first() else { return Ok(None) };
+        let AnyCall::Known(question) = drawn_call(secret, 0)? else { return Ok(None) };
+        (self.progress)(&format!("{function}: checking an answer"));
+        let step = Step::modelled(question)?;
+        let instance = self.power_up(Instrument::Ports, self.calm, self.settings.seed, 1)?;
+        match Question::ask_all(instance.executor(), &[&step.question]).remove(0) {
+            Ok((answer, _)) if step.accepts(&answer) => Ok(None),
+            Ok(_) => Err(LeakError::WrongAnswer(format!(
+                "`{}` gives a wrong answer for {function}, so it is not searched for leaks\n  \
+                 `pqcha kat --core` says what is wrong",
+                self.pe.name
+            ))),
+            Err(Error::Unsupported(reason)) => Ok(Some(reason)),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+/// Makes the call in which `secret` has its random value with `number`.
+pub(super) fn drawn_call(secret: &Secret<AnyCall>, number: u64) -> Result<AnyCall, Error> {
+    secret.call(Choice::Drawn(number))?.ok_or_else(|| {
+        let name = &secret.description.name;
+        Error::Unsupported(format!("no value is found for `{name}`; try another --seed"))
+    })
+}

@@ -1,0 +1,93 @@
+//! The long test of timing. It compares more values of each secret than `kat` does, and repeats some with
+//! stalls and in a batch.
+
+use pqcha_devices::simulation::{Conditions, Instrument, Reading};
+use pqcha_results::leak::{LeakResult, TimingDependence, TimingLeak, TimingTest};
+use pqcha_runtime::Error;
+use pqcha_software::secrets::Secret;
+use rayon::prelude::*;
+
+use super::call::AnyCall;
+use super::selection::Tested;
+use super::session::{Session, drawn_call};
+use crate::secrets::timing::{Effort, dependence};
+
+/// The second call of each batch has the random value with this number, which no first call has. So the
+/// host treats all batches alike.
+const SECOND_IN_BATCH: u64 = u64::MAX;
+
+/// One series of calls that are compared with each other.
+struct Round {
+    effort: Effort,
+    conditions: Conditions,
+    is_batch: bool,
+    /// The words that a finding's message begins with.
+    opening: String,
+}
+
+pub(super) fn run(
+    session: &Session<'_>,
+    functions: &[&Tested],
+    result: &mut LeakResult,
+) -> Result<(), Error> {
+    for function in functions {
+        for secret in &function.secrets {
+            let description = &secret.description;
+            (session.progress)(&format!("{function}: timing, for {}", description.title));
+            let mut test = TimingTest {
+                operation: function.operation(),
+                secret: description.name.clone(),
+                jobs: 0,
+                may_show: description.may_show.into(),
+            };
+            for round in rounds(session, function) {
+                let (jobs, dependence) = compare(session, function, secret, &round)?;
+                test.jobs += jobs;
+                if let Some(mut dependence) = dependence {
+                    dependence.message.insert_str(0, &round.opening);
+                    result.timing.push(TimingLeak { operation: function.operation(), dependence });
+                    break;
+                }
+            }
+            result.timing_tests.push(test);
+        }
+    }
+    Ok(())
+}
+
+fn rounds(session: &Session<'_>, function: &Tested) -> Vec<Round> {
+    let calm = session.calm;
+    let repeat = |conditions, is_batch, opening: &str| Round {
+        effort: Effort::REPEAT,
+        conditions,
+        is_batch,
+        opening: opening.into(),
+    };
+    let stalled = Conditions { stalls: Some(session.settings.seed), ..calm };
+    let mut rounds = vec![
+        Round { effort: Effort::LONG, ..repeat(calm, false, "") },
+        repeat(stalled, false, "with the same stalls in every call, "),
+    ];
+    if function.interface.has_count() && function.interface.most_calls.get() > 1 {
+        rounds.push(repeat(calm, true, "in a batch of 2, "));
+    }
+    rounds
+}
+
+/// Runs one round, and returns the number of its jobs with what they show.
+fn compare(
+    session: &Session<'_>,
+    function: &Tested,
+    secret: &Secret<AnyCall>,
+    round: &Round,
+) -> Result<(usize, Option<TimingDependence>), Error> {
+    let (varied, calls) = secret.calls(&round.effort.choices(secret.description.variation))?;
+    let second = round.is_batch.then(|| drawn_call(secret, SECOND_IN_BATCH)).transpose()?;
+    let read = |call: &AnyCall| {
+        let calls: Vec<_> = [call].into_iter().chain(&second).collect();
+        session.read(function, &calls, Instrument::Ports, round.conditions)
+    };
+    let readings: Vec<_> = calls.par_iter().map(read).collect::<Result<_, _>>()?;
+    let logs: Vec<_> = readings.iter().filter_map(Reading::ports).collect();
+    Ok((logs.len(), dependence(&varied, &logs).map(|(_, found)| found)))
+}
