@@ -45,6 +45,8 @@ lint breakable -I$tests "${axi[@]}" $tests/breakable.sv
 lint replay -I$tests "${axi[@]}" $tests/replay.sv
 lint ntt_block $tests/ntt_block.sv
 lint channels $tests/channels.sv
+lint masked_and $tests/masked_and.sv
+lint keeper $tests/keeper.sv
 lint impatient $tests/impatient.sv
 lint stream_sha3 lib/keccak/*_pkg.sv -y lib/keccak -y sha3 $tests/stream_sha3.sv
 lint two_ids -I$tests "${axi[@]}" $tests/two_ids.sv
@@ -54,11 +56,15 @@ lint teller "${axi[@]}" $tests/teller.sv "$work/value.v"
 lint xrt_kernel -Wno-SYMRSVDWORD $tests/xrt_kernel.v
 
 # The C++ between a core and the card. Verilator's own headers are not ours to lint.
-verilator --cc --quiet --trace --prefix Vcore --Mdir "$work" lib/stream/pqcha_delay.sv
 echo 'PORT(clk_i)' > "$work/ports.inc"
 root=$(verilator --getenv VERILATOR_ROOT)
-c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_TRACE=1 -DVM_COVERAGE=1 \
-  -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../devices/src/cores/verilator/shim.cpp
+lint_shim() {
+  verilator --cc --quiet "$1" --prefix Vcore --Mdir "$work" lib/stream/pqcha_delay.sv
+  c++ -std=gnu++17 -fsyntax-only -Wall -Wextra -Wshadow -Wconversion -Werror -DVM_TRACE=1 "${@:2}" \
+    -isystem "$work" -isystem "$root/include" -isystem "$root/include/vltstd" ../../devices/src/cores/verilator/shim.cpp
+}
+lint_shim --trace -DVM_TRACE_VCD=1 -DVM_TRACE_SAIF=0 -DVM_COVERAGE=1
+lint_shim --trace-saif -DVM_TRACE_SAIF=1 -DPQCHA_NAMES_SIGNALS=1
 
 ours=(lib/*/*.sv mlkem/*.sv ring/*.sv sha3/*.sv)
 

@@ -73,10 +73,11 @@ pub struct Args {
     #[arg(long = "test", value_name = "TEST", value_delimiter = ',', value_parser = test_parser())]
     tests: Vec<Test>,
 
-    /// Make N traces for each test of power. One half must confirm what the other finds
-    #[arg(long, value_name = "N", default_value_t = 2000)]
+    /// Make N traces for each test of power. One half must confirm what the other finds [default: from 200
+    /// for a long call to 20000 for a short one]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(LEAST_TRACES..=i64::from(i32::MAX)))]
-    traces: u32,
+    traces: Option<u32>,
 
     /// Give a masked core zeros in place of its randomness
     #[arg(long)]
@@ -208,7 +209,7 @@ impl Run {
         let target = self.open()?;
         write_saif(&target, &self.manifest, &self.selection, &self.settings, mhz, output)?;
         terminal::note(&format!(
-            "{} has the activity of one {function} at {mhz} MHz (simulated)",
+            "{} has the activity of {function} at {mhz} MHz (simulated)",
             path.display()
         ));
         Ok(Exit::Success)

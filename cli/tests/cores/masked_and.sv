@@ -1,12 +1,9 @@
 /// The AND of two bytes, each in two shares, with domain-oriented masking (Gross, Mangard and Korak, 2016).
 ///
 /// Latency: the result is there two cycles after the operands. Rate: one pair a cycle. Zeros on all inputs
-/// empty it, unless `Keeps` is set: then a register holds the unmasked `a` of the last start.
-module masked_and #(
-    parameter bit Keeps = 0
-) (
+/// empty it.
+module masked_and (
     input  logic       clk,
-    input  logic       start_i,
     input  logic [7:0] a0_i,
     input  logic [7:0] a1_i,
     input  logic [7:0] b0_i,
@@ -14,8 +11,7 @@ module masked_and #(
     /// Fresh random bits in every cycle.
     input  logic [7:0] fresh_i,
     output logic [7:0] c0_o,
-    output logic [7:0] c1_o,
-    output logic [7:0] kept_o
+    output logic [7:0] c1_o
 );
   logic [7:0] a0_q, a1_q, b0_q, b1_q;
 
@@ -43,8 +39,6 @@ module masked_and #(
       .fresh_i,
       .c_o(c1_o)
   );
-
-  always_ff @(posedge clk) if (Keeps && start_i) kept_o <= a0_i ^ a1_i;
 endmodule
 
 /* verilator lint_off DECLFILENAME */

@@ -29,7 +29,7 @@ module ntt_block (
     input  logic        out_ready
 );
   localparam logic [1:0] Ntt = 0, InverseNtt = 1, Pointwise = 2;
-  localparam logic [1:0] WrongTwiddle = 1, WrongAtExactlyQ = 2;
+  localparam logic [1:0] WrongTwiddle = 1, WrongAtExactlyQ = 2, SkipsZeros = 3;
 
   typedef enum logic [1:0] {
     Idle,
@@ -113,6 +113,12 @@ module ntt_block (
     else turned = twiddle((2 << layer) - 1 - block) * (b + q - a) % q;
   end
 
+  // With this flaw, a product takes two cycles unless its coefficient of b is 0.
+  logic needs_second_cycle, is_second_cycle_q;
+
+  assign needs_second_cycle = flaw == SkipsZeros && operation == Pointwise && !is_second_cycle_q
+      && words_q[256+step_q] != 0;
+
   always_ff @(posedge clk) begin
     ram_read_data <= 32'(words_q[ram_address]);
     if (ram_write) words_q[ram_address] <= longint'(ram_write_data);
@@ -132,8 +138,9 @@ module ntt_block (
       end else begin
         products_q[step_q] <= operation == Pointwise ? pointwise(step_q) : schoolbook(step_q);
       end
-      step_q <= step_q + 1;
-      if (step_q == steps - 1) state_q <= Finishing;
+      is_second_cycle_q <= needs_second_cycle;
+      if (!needs_second_cycle) step_q <= step_q + 1;
+      if (!needs_second_cycle && step_q == steps - 1) state_q <= Finishing;
     end
     if (state_q == Finishing) begin
       for (int i = 0; i < 256; i++) words_q[i] <= finished(i);
@@ -143,6 +150,7 @@ module ntt_block (
     if (start || !rst_n) begin
       state_q <= rst_n ? Computing : Idle;
       step_q <= 0;
+      is_second_cycle_q <= 1'b0;
       words_in_q <= 0;
       words_out_q <= 0;
     end

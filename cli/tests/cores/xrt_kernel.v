@@ -1,6 +1,6 @@
 // A kernel with all that Vitis gives one for XRT: several masters, a ROM file, ap_continue, packed
 // registers and a status that clears on a read. For each of `count` items, ss = ct ^ sk ^ ROM over 32 bytes.
-// With LEAK, an odd first byte of ct costs a cycle more.
+// With LEAK = 1, an odd first byte of ct costs a cycle more. With LEAK = 2, one of sk does.
 //
 // 0x00 : Control signals
 //        bit 0  - ap_start
@@ -137,7 +137,7 @@ module xrt_kernel #(
         has_sk <= 0;
         beat <= 0;
       end
-      READ_DATA: if (beat == 32 && has_sk) state <= LEAK != 0 && is_odd ? EXTRA_CYCLE : WRITE_ADDRESS;
+      READ_DATA: if (beat == 32 && has_sk) state <= (LEAK == 1 && is_odd) || (LEAK == 2 && sk[0]) ? EXTRA_CYCLE : WRITE_ADDRESS;
       EXTRA_CYCLE: state <= WRITE_ADDRESS;
       WRITE_ADDRESS: begin
         state <= WRITE_DATA;

@@ -86,7 +86,7 @@ pub(crate) fn cases_within(scheme: Scheme, limits: Limits) -> Records {
 
 /// Makes one call of `op` with valid random inputs.
 pub(crate) fn valid_call(scheme: Scheme, op: Op, limits: &Limits, seed: u64) -> Option<Question> {
-    let questions = random::case(scheme, limits, seed, 0).ok()?.steps.into_iter();
+    let questions = random::plain_case(scheme, limits, seed).ok()?.steps.into_iter();
     let mut questions = questions.map(|step| step.question);
     // The damaged input of a case comes after the valid one.
     questions.find(|question| question.request().is_some_and(|request| request.op() == op))

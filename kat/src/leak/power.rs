@@ -3,7 +3,7 @@
 //! The traces are two independent sets. Among thousands of cycles, some exceed the threshold by chance. So
 //! a cycle counts only if it does in both sets, with the same sign.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -31,6 +31,12 @@ const MOST_BYTES: usize = 96 << 20;
 
 /// One instance makes this many traces in a row, so that a generator of masks within the core moves on.
 const TRACES_PER_INSTANCE: u32 = 25;
+
+/// Unless the user gives a number, a call gets as many hundreds of traces as take about these cycles. Each
+/// trace also costs the host as much as the further cycles do.
+const USUAL_CYCLES: u64 = 4_000_000;
+const FURTHER_CYCLES: u64 = 200;
+const USUAL_TRACES: RangeInclusive<u64> = 200..=20_000;
 
 /// A curve in the result has at most this many points.
 const CURVE_POINTS: usize = 1000;
@@ -60,7 +66,7 @@ pub(super) fn run(
         result.t_tests.push(TTestRun {
             operation: function.operation(),
             secret: secret.description.name.clone(),
-            traces: session.settings.traces,
+            traces: campaign.traces,
             is_control: session.settings.is_control,
             cycles: campaign.cycles,
             cycles_per_sample: campaign.cycles_per_sample,
@@ -79,6 +85,8 @@ struct Campaign<'a> {
     fixed_call: AnyCall,
     /// The cycles of the fixed call.
     cycles: u64,
+    /// The traces of both sets.
+    traces: u32,
     cycles_per_sample: u64,
     modules: Arc<Modules>,
     /// One trace of the fixed call. It is in neither set.
@@ -109,6 +117,7 @@ impl<'a> Campaign<'a> {
             secret,
             fixed_call,
             cycles,
+            traces: session.settings.traces.unwrap_or_else(|| usual_traces(cycles)),
             cycles_per_sample,
             modules,
             origin,
@@ -118,8 +127,8 @@ impl<'a> Campaign<'a> {
 
     /// Makes the traces of `set`, which is 0 or 1, and returns the t of every point for each order.
     fn t_values(&self, set: u32) -> Result<[Vec<f32>; 2], Error> {
-        let all_traces = self.session.settings.traces;
-        let numbers = if set == 0 { 0..all_traces / 2 } else { all_traces / 2..all_traces };
+        let half = self.traces / 2;
+        let numbers = if set == 0 { 0..half } else { half..self.traces };
         let starts: Vec<_> = numbers.clone().step_by(TRACES_PER_INSTANCE as usize).collect();
         let test = Mutex::new(TTest::new(&self.origin));
         starts.into_par_iter().with_max_len(1).try_for_each(|start| {
@@ -150,7 +159,7 @@ impl<'a> Campaign<'a> {
             test.lock().unwrap_or_else(PoisonError::into_inner).add(class, &trace);
 
             let made = self.traces_made.fetch_add(1, Ordering::Relaxed) + 1;
-            (session.progress)(&format!("{function}: power, trace {made} of {}", settings.traces));
+            (session.progress)(&format!("{function}: power, trace {made} of {}", self.traces));
         }
         Ok(())
     }
@@ -206,6 +215,11 @@ impl<'a> Campaign<'a> {
         let max_t = greatest.map(f64::abs).fold(0.0, f64::max);
         Curve { order, max_t: Figure::single(max_t, Source::Simulated), points: points.collect() }
     }
+}
+
+fn usual_traces(cycles: u64) -> u32 {
+    let traces = (USUAL_CYCLES / (cycles + FURTHER_CYCLES)).next_multiple_of(100);
+    traces.clamp(*USUAL_TRACES.start(), *USUAL_TRACES.end()) as u32
 }
 
 fn trace_of(reading: Reading) -> Vec<u32> {

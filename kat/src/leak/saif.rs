@@ -9,12 +9,9 @@ use pqcha_devices::simulation::Instrument;
 use pqcha_runtime::Error;
 use pqcha_system::Output;
 
-use super::call::AnyCall;
-use super::selection::{Selection, Tested};
-use super::session::{Session, drawn_call};
+use super::selection::Selection;
+use super::session::{Session, typical_call};
 use super::settings::{LeakError, Settings};
-use crate::checks;
-use crate::record::FunctionId;
 
 /// Half a cycle of a clock of 1 MHz, in picoseconds.
 const HALF_CYCLE_PS_AT_1_MHZ: f64 = 500_000.0;
@@ -46,16 +43,4 @@ pub fn write_saif(
     let mut activity = File::open(&path).map_err(no_file)?;
     let written = output.write(|writer| io::copy(&mut activity, writer).map(drop));
     written.and_then(|()| output.finish()).map_err(|error| LeakError::Usage(error.to_string()))
-}
-
-/// Makes a call with valid random inputs.
-fn typical_call(function: &Tested, seed: u64) -> Result<AnyCall, Error> {
-    let call = match (function.id, &function.own_call) {
-        (_, Some(given)) => Some(AnyCall::Own(given.clone())),
-        (Some(FunctionId::Nist(scheme, op)), _) => {
-            checks::valid_call(scheme, op, &function.interface.limits, seed).map(AnyCall::Known)
-        }
-        _ => function.secrets.first().map(|secret| drawn_call(secret, 0)).transpose()?,
-    };
-    call.ok_or_else(|| Error::Unsupported(format!("the model has no call of {function}")))
 }

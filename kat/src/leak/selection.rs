@@ -85,7 +85,9 @@ impl Selection {
                 None => match own(function, &named.arguments, seed, cancel) {
                     Ok(tested) => tested,
                     Err(cause) if named.functions.is_empty() && named.arguments.is_empty() => {
-                        selection.notes.push(format!("{} is not tested: {cause}", function.name));
+                        selection
+                            .notes
+                            .push(format!("the function {} is not tested: {cause}", function.name));
                         continue;
                     }
                     Err(cause) => return Err(LeakError::Usage(cause)),

@@ -14,7 +14,8 @@ use pqcha_software::secrets::{Choice, Secret};
 use super::call::AnyCall;
 use super::selection::Tested;
 use super::settings::{LeakError, Settings};
-use crate::record::{Question, Step};
+use crate::checks;
+use crate::record::{FunctionId, Question, Step};
 
 /// What all tests of one core share.
 pub(super) struct Session<'a> {
@@ -103,8 +104,8 @@ impl<'a> Session<'a> {
     /// Fails unless the core gives the model's answer to one call of `function`. If the core does not
     /// take that call, it returns the reason.
     pub fn check_answer(&self, function: &Tested) -> Result<Option<String>, LeakError> {
-        let Some(secret) = function.secrets.first() else { return Ok(None) };
-        let AnyCall::Known(question) = drawn_call(secret, 0)? else { return Ok(None) };
+        let call = typical_call(function, self.settings.seed)?;
+        let AnyCall::Known(question) = call else { return Ok(None) };
         (self.progress)(&format!("{function}: checking an answer"));
         let step = Step::modelled(question)?;
         let instance = self.power_up(Instrument::Ports, self.calm, self.settings.seed, 1)?;
@@ -127,4 +128,16 @@ pub(super) fn drawn_call(secret: &Secret<AnyCall>, number: u64) -> Result<AnyCal
         let name = &secret.description.name;
         Error::Unsupported(format!("no value is found for `{name}`; try another --seed"))
     })
+}
+
+/// Makes a call with valid random inputs.
+pub(super) fn typical_call(function: &Tested, seed: u64) -> Result<AnyCall, Error> {
+    let call = match (function.id, &function.own_call) {
+        (_, Some(given)) => Some(AnyCall::Own(given.clone())),
+        (Some(FunctionId::Nist(scheme, op)), _) => {
+            checks::valid_call(scheme, op, &function.interface.limits, seed).map(AnyCall::Known)
+        }
+        _ => function.secrets.first().map(|secret| drawn_call(secret, 0)).transpose()?,
+    };
+    call.ok_or_else(|| Error::Unsupported(format!("the model has no call of {function}")))
 }

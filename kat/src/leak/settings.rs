@@ -9,7 +9,8 @@ pub struct Settings {
     /// The tests to run.
     pub tests: Vec<Test>,
     /// The traces of each test of power. Half of them confirm what the other half has found.
-    pub traces: u32,
+    /// Without a number, a short call gets more than a long one.
+    pub traces: Option<u32>,
     /// Whether a masked core gets random bits. Otherwise it gets zeros.
     pub has_masks: bool,
     /// Whether both classes of traces get the fixed input. Any peak is then a false alarm.

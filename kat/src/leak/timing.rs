@@ -21,7 +21,7 @@ struct Round {
     effort: Effort,
     conditions: Conditions,
     is_batch: bool,
-    /// The words that a finding's message begins with.
+    /// The words that a finding's message begins with. Only a repeat has any.
     opening: String,
 }
 
@@ -41,7 +41,18 @@ pub(super) fn run(
                 may_show: description.may_show.into(),
             };
             for round in rounds(session, function) {
-                let (jobs, dependence) = compare(session, function, secret, &round)?;
+                let (jobs, dependence) = match compare(session, function, secret, &round) {
+                    // Such a fault is a matter for `kat`, and does not undo the round before it.
+                    Err(fault @ Error::Hardware(_)) if !round.opening.is_empty() => {
+                        let name = &description.name;
+                        let opening = &round.opening;
+                        result.notes.push(format!(
+                            "{function}, `{name}`: {opening}the core fails: {fault}"
+                        ));
+                        continue;
+                    }
+                    outcome => outcome?,
+                };
                 test.jobs += jobs;
                 if let Some(mut dependence) = dependence {
                     dependence.message.insert_str(0, &round.opening);

@@ -1,7 +1,7 @@
 //! Reads one input of a single call from a file or from standard input, raw or as hex.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
+use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
 
 use pqcha_runtime::{Bytes, Cancel, Error};
@@ -69,7 +69,7 @@ impl<'a> Operand<'a> {
             if is_hex {
                 decode_hex(decode(input)?, None, new_sink)
             } else {
-                copy(BufReader::with_capacity(PIECE_BYTES, input), new_sink())
+                copy(input, new_sink())
             }
         };
         read().map_err(|problem| self.error(problem))
@@ -159,16 +159,16 @@ fn value_from_hex(content: &Bytes, bytes: usize) -> Result<Bytes, Problem> {
     Ok(collector.into_bytes())
 }
 
-/// Copies `input` to `sink`. Unlike [`io::copy`], it tells the errors of the sink from those of the input.
-fn copy<W: Write>(mut input: impl BufRead, mut sink: W) -> Result<W, Problem> {
+/// Copies `input` to `sink`. Unlike [`io::copy`], it tells the errors of the sink from those of the input,
+/// and it wipes its buffer.
+fn copy<W: Write>(mut input: impl Read, mut sink: W) -> Result<W, Problem> {
+    let mut buffer = Bytes::zeroed(PIECE_BYTES);
     loop {
-        let piece = input.fill_buf()?;
-        if piece.is_empty() {
+        let length = input.read(&mut buffer)?;
+        if length == 0 {
             return Ok(sink);
         }
-        sink.write_all(piece).map_err(|error| Problem::new(error.to_string()))?;
-        let taken = piece.len();
-        input.consume(taken);
+        sink.write_all(&buffer[..length]).map_err(|error| Problem::new(error.to_string()))?;
     }
 }
 

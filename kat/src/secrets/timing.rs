@@ -62,7 +62,10 @@ fn between_calls(varied: &Varied, logs: &[&PortLog]) -> Option<(usize, TimingDep
     let differences = logs.iter().enumerate().filter_map(|(index, log)| {
         reference.first_difference(log).map(|difference| (index, difference))
     });
-    let (index, difference) = differences.min_by_key(|(_, difference)| difference.cycle)?;
+    let Some((index, difference)) = differences.min_by_key(|(_, difference)| difference.cycle)
+    else {
+        return between_lengths(varied, logs);
+    };
 
     let [usual, other] = [0, index].map(|index| varied.secret.words_for(varied.choices[index]));
     let [usual_value, other_value] = difference.values.map(|value| match value {
@@ -81,6 +84,23 @@ fn between_calls(varied: &Varied, logs: &[&PortLog]) -> Option<(usize, TimingDep
     let secret = varied.secret.name.clone();
     let port = Some(difference.port);
     Some((index, TimingDependence { secret, cycle: difference.cycle, port, message }))
+}
+
+/// Finds a call that takes other cycles than the reference, though no port shows it. Only a manifest's
+/// steps can do that, if they wait for a time that follows from the secret.
+fn between_lengths(varied: &Varied, logs: &[&PortLog]) -> Option<(usize, TimingDependence)> {
+    let usual_cycles = logs.first()?.cycles().total;
+    let index = logs.iter().position(|log| log.cycles().total != usual_cycles)?;
+    let other_cycles = logs[index].cycles().total;
+    let [usual, other] = [0, index].map(|index| varied.secret.words_for(varied.choices[index]));
+    let message = format!(
+        "its timing depends on {}: its steps take {usual_cycles} cycles with {usual}, and \
+         {other_cycles} with {other}",
+        varied.secret.title
+    );
+    let secret = varied.secret.name.clone();
+    let cycle = usual_cycles.min(other_cycles);
+    Some((index, TimingDependence { secret, cycle, port: None, message }))
 }
 
 fn between_groups(varied: &Varied, logs: &[&PortLog]) -> Option<(usize, TimingDependence)> {

@@ -101,7 +101,7 @@ pub enum Masks {
     Off,
 }
 
-/// One function of a core. It displays as its two names.
+/// One function of a core. It displays as its two names, or as one if its operation is just `run`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Operation {
     /// The name of the scheme or function.
@@ -112,7 +112,10 @@ pub struct Operation {
 
 impl fmt::Display for Operation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.scheme, self.op)
+        match self.op.as_str() {
+            "run" => write!(f, "the function {}", self.scheme),
+            op => write!(f, "{} {op}", self.scheme),
+        }
     }
 }
 

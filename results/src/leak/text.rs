@@ -100,7 +100,7 @@ impl ResidueTest {
             0 => format!("none of {registers} registers and memories was found to keep a secret"),
             found => format!("a secret stays in {found} of {registers} registers and memories"),
         };
-        format!("Residue: {found}, {idle_cycles} cycles after {}.", after.join(" or "))
+        format!("Residue: {found}, {idle_cycles} cycles after {}.", after.join(", after "))
     }
 
     fn table(&self) -> Table {

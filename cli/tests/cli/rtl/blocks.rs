@@ -155,3 +155,10 @@ fn a_convention_that_makes_no_sense_is_refused_with_its_line() {
         refusal(&keys).says("core.toml:3").says(cause);
     }
 }
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_multiplier_that_skips_zeros_fails_for_the_operand_that_it_looks_at() {
+    let ran = kat(&workspace(), "ml-dsa-pointwise", ", flaw = 3").exits(1).says(" 1 failed");
+    ran.says("its timing depends on the input `b`: port done").says("and 1 with all zeros");
+}

@@ -102,7 +102,7 @@ fn a_core_with_one_operation_is_tested_on_that() {
 
 #[test]
 #[ignore = "needs Verilator"]
-fn a_decapsulation_whose_cycles_depend_on_the_ciphertext_is_reported() {
+fn a_decapsulation_whose_cycles_depend_on_the_key_is_reported_and_on_the_ciphertext_is_not() {
     let sandbox = with_kernel();
     let leaks = |more| {
         let ran = sandbox.run(&format!("kat one.rsp --core k --json {more}")).exits(1);
@@ -111,8 +111,8 @@ fn a_decapsulation_whose_cycles_depend_on_the_ciphertext_is_reported() {
         let leak = failures.find(|failure| failure["field"] == "cycles")?;
         Some(leak["message"].to_string())
     };
-    assert_eq!([leaks(""), leaks("--stalls 4")], [None, None]);
-    assert!(leaks("--parameter LEAK=1").unwrap().contains("cycles for a valid ciphertext and"));
+    assert_eq!([leaks("--stalls 4"), leaks("--parameter LEAK=1")], [None, None]);
+    assert!(leaks("--parameter LEAK=2").unwrap().contains("depends on the secret vector s"));
 }
 
 #[test]

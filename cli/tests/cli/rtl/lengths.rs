@@ -19,7 +19,7 @@ fn a_hash_core_of_one_length_gets_every_record_check_and_benchmark_in_that_lengt
     sandbox.append("core.toml", r#"only_if = "mlen == 200""#);
     let ran = sandbox.run("kat --core core.toml --random 5 --strict --json").exits(0);
     assert_eq!(ran.counts(), [145, 0, 0]);
-    assert_eq!(ran.json()["checks"]["passed"], 12);
+    assert_eq!(ran.json()["checks"]["passed"], 13);
 
     let result = sandbox.run("bench --core core.toml --samples 2 --json").exits(0).json();
     assert_eq!(array(&result["functions"])[0]["message_bytes"], 200);

@@ -15,7 +15,7 @@ fn both_feeds_match_the_model_under_all_conditions() {
     ] {
         let ran = sandbox.run(&format!("kat --core {core} --random 14 --seed 1 --json")).exits(0);
         assert_eq!(ran.counts(), [56, 0, 0]);
-        assert_eq!(ran.json()["checks"]["passed"], 168);
+        assert_eq!(ran.json()["checks"]["passed"], 170);
         assert_eq!(ran.json()["random"]["passed"], 28);
     }
 }

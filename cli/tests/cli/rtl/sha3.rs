@@ -20,7 +20,7 @@ fn it_passes_every_length_and_check_under_all_conditions() {
     ] {
         let ran = sandbox.run(&format!("kat --core {core} --random 20 --seed 1 --json")).exits(0);
         assert_eq!(ran.counts(), [814, 0, 0]);
-        assert_eq!(ran.json()["checks"]["passed"], 72);
+        assert_eq!(ran.json()["checks"]["passed"], 78);
         assert_eq!(ran.json()["random"]["passed"], 120);
     }
 }

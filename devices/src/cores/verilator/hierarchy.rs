@@ -69,8 +69,8 @@ struct Assignments<'a> {
 impl<'a> Assignments<'a> {
     fn of(tree: &'a Tree) -> Self {
         let mut uses: HashMap<&str, usize> = HashMap::new();
-        for reference in tree.nodes().filter(|&node| is_reference(node)) {
-            *uses.entry(&reference.fields.target).or_default() += 1;
+        for reference in references(tree.root()) {
+            *uses.entry(reference.variable).or_default() += 1;
         }
         let mut assignments = Self::default();
         for node in tree.nodes() {
@@ -124,7 +124,7 @@ fn references(block: Node<'_>) -> Vec<Reference<'_>> {
     // Each node to visit comes with its parent, and with the kind of the assignment around it.
     let mut pending = vec![(block, block, "")];
     while let Some((node, parent, assignment)) = pending.pop() {
-        // These give a variable of the block its first value, and are no part of the hardware.
+        // A variable's first value says nothing about what it is in hardware.
         if node.kind().starts_with("INITIAL") {
             continue;
         }

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use zeroize::Zeroizing;
+
 use super::difference::LoggedWrite;
 use super::{Buffer, Buffers, PAGE_BYTES};
 use crate::card::Memory;
@@ -12,6 +14,10 @@ use crate::ports::MAX_BUS_BYTES;
 
 /// A stray access is described by the nearest buffer if it is closer to that than this many bytes.
 const NEAR_BYTES: u64 = PAGE_BYTES / 2;
+
+/// The bytes of one write beat. They stay in one place while the beat moves through queues, so that no copy
+/// escapes the wipe.
+pub(in crate::simulation) type BeatData = Box<Zeroizing<[u8; MAX_BUS_BYTES]>>;
 
 /// One write beat that has been checked, and has yet to reach the memory.
 pub(in crate::simulation) struct Store {
@@ -21,7 +27,7 @@ pub(in crate::simulation) struct Store {
     pub word_address: u64,
     /// One bit for each byte lane that is written. At least one is set.
     pub strobes: u64,
-    pub data: [u8; MAX_BUS_BYTES],
+    pub data: BeatData,
     /// The cycle in which the core sent it, counted from power-up.
     pub cycle: u64,
 }

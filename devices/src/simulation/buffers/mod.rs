@@ -26,7 +26,7 @@ use zeroize::Zeroizing;
 
 use crate::card::Memory;
 use crate::cores::manifest::Manifest;
-pub(super) use access::{Store, strobed_lanes};
+pub(super) use access::{BeatData, Store, strobed_lanes};
 pub(super) use difference::Difference;
 use difference::LoggedWrite;
 pub(super) use layout::Layout;

@@ -148,7 +148,7 @@ impl PortLog {
         self.cycles
     }
 
-    /// Compares it with `other`. Both must be of the first job of an instance of the same core.
+    /// Compares its signals with those of `other`. Both must be of the first job of an instance of the same core.
     pub fn first_difference(&self, other: &Self) -> Option<PortDifference> {
         let common = self.changes.iter().zip(&other.changes).take_while(|(a, b)| a == b).count();
         let next_changes = [self, other].into_iter().filter_map(|log| log.changes.get(common));

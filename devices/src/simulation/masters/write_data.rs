@@ -8,10 +8,11 @@ use crate::ports::Activity;
 use crate::ports::{Fault, fault};
 use crate::ports::{MAX_BUS_BYTES, Pin, Pins};
 use crate::ports::{Stall, StallSource};
+use crate::simulation::buffers::BeatData;
 
 /// What a master sends in one transfer on W.
 pub(super) struct Beat {
-    pub data: [u8; MAX_BUS_BYTES],
+    pub data: BeatData,
     pub strobes: u64,
     /// The level of WLAST, if the master has that signal.
     pub last: Option<bool>,
@@ -109,7 +110,7 @@ impl WriteDataChannel {
             return Ok(None);
         }
         let beat = Beat {
-            data: pins.get_bytes(self.data),
+            data: Box::new(pins.get_bytes(self.data).into()),
             strobes: pins.get(self.strobes),
             last: self.last.map(|pin| pins.is_high(pin)),
             cycle: now,

@@ -213,7 +213,7 @@ impl WritePort {
         while let Some(&burst) = self.bursts.front()
             && let Some(beat) = self.early_beats.pop_front()
         {
-            self.receive_beat(&burst, &beat, buffers)?;
+            self.receive_beat(&burst, beat, buffers)?;
             if self.beats_received < burst.beats {
                 continue;
             }
@@ -233,7 +233,7 @@ impl WritePort {
 
     /// Checks the next beat of `burst`, and queues its store.
     #[inline]
-    fn receive_beat(&mut self, burst: &Burst, beat: &Beat, buffers: &Buffers) -> Result<(), Fault> {
+    fn receive_beat(&mut self, burst: &Burst, beat: Beat, buffers: &Buffers) -> Result<(), Fault> {
         let carried = burst.beat(self.beats_received);
         self.beats_received += 1;
         let number = self.beats_received;

@@ -6,7 +6,7 @@
 use pqcha_runtime::{Bytes, Error, Op, Request};
 
 use super::MlKem;
-use super::poly::{encode, sample_cbd};
+use super::poly::{decode, encode, sample_cbd};
 use super::sets::Set;
 use crate::Seeded;
 use crate::algorithm::{Algorithm, KeyPair, flipped};
@@ -139,8 +139,20 @@ impl Fixed {
         choice.bytes(&mut choice.stream(self.seed, name), SEED_BYTES)
     }
 
+    /// Returns the secret key for the reference. For any other choice, two neighbours in s change places.
+    /// That decrypts to another message, and keeps what else could show of s: its zeros and its weight.
     fn own_or_other_key(&self, choice: Choice) -> Bytes {
-        if choice == Choice::REFERENCE { self.keys.sk.clone() } else { self.key_with_s(choice) }
+        let (packed_s, rest) = self.keys.sk.split_at(384 * self.set.k);
+        let mut s_hat = decode(packed_s, 12);
+        if choice != Choice::REFERENCE {
+            let random = &mut choice.stream(self.seed, "validity");
+            let coefficients = &mut s_hat[random.below(self.set.k)].0;
+            let mut pairs = (0..256).step_by(2).cycle().skip(random.below(128)).take(128);
+            let first =
+                pairs.find(|&first| coefficients[first] != coefficients[first + 1]).unwrap_or(0);
+            coefficients.swap(first, first + 1);
+        }
+        Bytes::concat(&[&encode(&s_hat, 12), rest])
     }
 
     /// Returns the secret key with another s. FIPS 203 defines decapsulation for any s.
