@@ -25,6 +25,8 @@ use crate::process::terminal::{self, Progress};
 /// With fewer traces, a class of one set can be too small for its variance to mean anything.
 const LEAST_TRACES: i64 = 100;
 
+const USUAL_IDLE_CYCLES: u32 = 4096;
+
 /// A SAIF file of Verilator's says so within this many bytes.
 const SAIF_HEADER_BYTES: u64 = 1024;
 
@@ -60,11 +62,11 @@ pub struct Args {
     functions: Vec<String>,
 
     /// Give an argument of a function of your own its value: a number, hex or @FILE. An input that is
-    /// left out is random, or zeros if it is secret. May be repeated
+    /// left out is random. May be repeated
     #[arg(long = "argument", value_name = "NAME=VALUE", value_parser = parse_assignment)]
     arguments: Vec<(String, String)>,
 
-    /// Vary only this secret, such as s, m or validity. The test of power varies the first that a call has.
+    /// Vary only this secret, such as s, m or validity. Without it, the test of power varies the first.
     /// May be repeated
     #[arg(long = "secret", value_name = "NAME", value_delimiter = ',')]
     secrets: Vec<String>,
@@ -87,9 +89,9 @@ pub struct Args {
     #[arg(long)]
     fixed_against_fixed: bool,
 
-    /// Give the core this many cycles after a job to wipe its secrets
-    #[arg(long, value_name = "CYCLES", default_value_t = 4096)]
-    idle: u32,
+    /// Give the core this many cycles after a job to wipe its secrets [default: 4096]
+    #[arg(long, value_name = "CYCLES", value_parser = clap::value_parser!(u32).range(1..))]
+    idle: Option<u32>,
 
     /// Draw the inputs and the masks from this seed
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -135,6 +137,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     }
     let manifest = setup.manifests()?.remove(0);
     let settings = args.settings();
+    args.check_each_option_has_its_test(&settings)?;
     if !settings.has_masks && !manifest.takes_randomness() {
         return Err(CommandError::usage(
             "--masks-off would change nothing: the manifest gives the core no randomness\n  \
@@ -161,10 +164,27 @@ impl Args {
             traces: self.traces,
             has_masks: !self.masks_off,
             is_control: self.fixed_against_fixed,
-            idle_cycles: self.idle,
+            idle_cycles: self.idle.unwrap_or(USUAL_IDLE_CYCLES),
             seed: self.seed,
             cancel: cancel_on_interrupt(),
         }
+    }
+
+    fn check_each_option_has_its_test(&self, settings: &Settings) -> Result<(), CommandError> {
+        let options = [
+            ("--traces", self.traces.is_some(), Test::Power),
+            ("--fixed-against-fixed", self.fixed_against_fixed, Test::Power),
+            ("--idle", self.idle.is_some(), Test::Residue),
+        ];
+        for (option, is_given, test) in options {
+            if is_given && !settings.tests.contains(&test) {
+                let test = test.name();
+                return Err(CommandError::usage(format!(
+                    "{option} is for the test of {test}, which --test leaves out"
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn named(&self) -> Named {
@@ -191,7 +211,7 @@ impl Run {
     fn test(mut self, result_args: &ResultArgs) -> Result<Exit, CommandError> {
         let destination = result_args.open(&LEAK_FILE, &self.protection)?;
         self.selection.check_has_secrets()?;
-        self.setup.names_signals = self.settings.tests.iter().any(|&test| test != Test::Timing);
+        self.setup.names_signals = self.settings.looks_inside();
         let target = self.open()?;
 
         let progress = Progress::start();

@@ -1,3 +1,9 @@
+/* verilator lint_off DECLFILENAME */
+
+package keeper_pkg;
+  logic [63:0] kept;
+endpackage
+
 /// A core that keeps its secret in every kind of storage that Verilog has, and passes it through others.
 /// A name that begins with `kept` holds it after a job, and no other does.
 ///
@@ -16,6 +22,7 @@ module keeper (
 
   logic [63:0] value, between, cleared_q, counter_q, public_q;
   logic [63:0] kept_q, kept_ram[4], kept_by_blocking[2], kept_latch, kept_undeclared, \kept.escaped ;
+  logic [63:0] kept_if_enabled, kept_of_task, shown_q, history[$];
   logic [63:0] of_array[2], of_loop[2];
   pair_t kept_struct;
   keeper_if link ();
@@ -23,6 +30,10 @@ module keeper (
   assign value = wipes_i ? '0 : secret_i;
 
   /* verilator lint_off BLKSEQ */
+  task automatic keep;
+    kept_of_task = value;
+  endtask
+
   always_ff @(posedge clk) begin : steps
     logic [63:0] turned;
 
@@ -38,8 +49,13 @@ module keeper (
       kept_struct.low <= kept_by_blocking[0];
       \kept.escaped  <= value;
       link.kept <= value;
+      keeper_pkg::kept <= value;
+      kept_if_enabled = value;
+      keep();
+      history.push_back(value);
       public_q <= 64'h1234;
     end
+    shown_q <= secret_i != 0 ? kept_if_enabled ^ kept_of_task ^ keeper_pkg::kept ^ history[0] : '0;
   end
 
   always_latch if (start_i) kept_latch = value;
@@ -54,10 +70,9 @@ module keeper (
   end
 
   assign sum_o = kept_q ^ kept_ram[2] ^ kept_latch ^ kept_undeclared ^ kept_struct.high[1] ^ kept_struct.low
-      ^ \kept.escaped  ^ link.kept ^ of_array[0] ^ of_array[1] ^ of_loop[0] ^ of_loop[1] ^ cleared_q ^ public_q;
+      ^ \kept.escaped  ^ link.kept ^ of_array[0] ^ of_array[1] ^ of_loop[0] ^ of_loop[1] ^ cleared_q ^ public_q
+      ^ shown_q;
 endmodule
-
-/* verilator lint_off DECLFILENAME */
 
 interface keeper_if;
   logic [63:0] kept;

@@ -38,12 +38,21 @@ pub(crate) struct Signal {
     /// The direction of the script's transfers whose data it carries, if it carries any.
     pub carries: Option<Direction>,
     pub is_address: bool,
+    /// The name of the signal without which it means nothing, if there is one.
+    pub valid: Option<&'static str>,
 }
 
 impl Signal {
     /// Describes an input of the core that a channel must have.
     pub const fn input(names: &'static [&'static str]) -> Self {
-        Self { names, is_input: true, is_required: true, carries: None, is_address: false }
+        Self {
+            names,
+            is_input: true,
+            is_required: true,
+            carries: None,
+            is_address: false,
+            valid: None,
+        }
     }
 
     /// Describes an output of the core that a channel must have.
@@ -63,6 +72,11 @@ impl Signal {
 
     pub const fn address(self) -> Self {
         Self { is_address: true, ..self }
+    }
+
+    /// Says that it means something only while the signal `valid` is active.
+    pub const fn only_with(self, valid: &'static str) -> Self {
+        Self { valid: Some(valid), ..self }
     }
 
     pub fn name(&self) -> &'static str {

@@ -123,14 +123,17 @@ impl<'a> Simulator<'a> {
             self.script.after_reset(&mut self.testbench)?;
         }
         let built = self.dut.library.built();
-        self.testbench.recorder = observation.and_then(|observation| {
-            Recorder::new(&observation.instrument, built, self.dut.manifest)
-        });
+        // A core without steps has the same ports for all its functions.
+        let script = self.dut.manifest.script.as_ref();
+        let function = script.and_then(|script| script.function_of(&job.arguments)).unwrap_or(0);
+        let steps = script.map(|script| (script, &script.programs[function]));
+        self.testbench.recorder = observation
+            .and_then(|observation| Recorder::new(&observation.instrument, built, steps));
         let Ending { return_value, cycles } =
             self.script.run(&mut self.testbench, &job.arguments, stalls)?;
         let buffers = std::mem::take(&mut self.testbench.masters.buffers);
         if let Some(observation) = observation
-            && let Some(reading) = self.take_reading(&observation.instrument, cycles)?
+            && let Some(reading) = self.take_reading(&observation.instrument, function, cycles)?
         {
             // Nobody may be left to read it.
             let _ = observation.readings.send(reading);
@@ -138,11 +141,12 @@ impl<'a> Simulator<'a> {
         Ok(FinishedJob { return_value, cycles, buffers })
     }
 
-    /// Ends the record of a job that has taken `cycles`. A call that the script has turned down never
+    /// Ends the record of a job of `function` that has taken `cycles`. A call that the script has turned down never
     /// reached the core, and has no reading.
     fn take_reading(
         &mut self,
         instrument: &Instrument,
+        function: usize,
         cycles: Cycles,
     ) -> Result<Option<Reading>, Fault> {
         let testbench = &mut self.testbench;
@@ -150,7 +154,7 @@ impl<'a> Simulator<'a> {
         let Instrument::State { idle_cycles, until_cycle } = *instrument else {
             return Ok(testbench.finish_recording(start_cycle, cycles));
         };
-        testbench.clear_data_inputs(self.dut.manifest);
+        testbench.clear_data_inputs(self.dut.manifest, function);
         self.script.idle(testbench, idle_cycles)?;
         while testbench.now() < until_cycle {
             self.script.idle(testbench, 1)?;

@@ -106,10 +106,10 @@ impl<'a> Testbench<'a> {
         Some(self.recorder.take()?.finish(&mut self.model, start_cycle, cycles))
     }
 
-    /// Sets every input that has brought data to 0. What stands there is the testbench's doing, and would
+    /// Sets every input that has brought data for `function` to 0. What stands there is the testbench's doing, and would
     /// keep the core from forgetting it.
-    pub fn clear_data_inputs(&mut self, manifest: &Manifest) {
-        for wire in self.built.wiring.data_inputs(&self.built.ports, manifest) {
+    pub fn clear_data_inputs(&mut self, manifest: &Manifest, function: usize) {
+        for wire in self.built.wiring.data_inputs(&self.built.ports, manifest, function) {
             wire.write(self.model.pins_mut(), &vec![0; wire.bits.div_ceil(8) as usize]);
         }
     }

@@ -73,11 +73,27 @@ pub fn leak(
             Some(reason) => result.notes.push(format!("{function} is not tested: {reason}")),
         }
     }
-    for test in Test::ALL.into_iter().filter(|test| settings.tests.contains(test)) {
-        match test {
-            Test::Timing => timing::run(&session, &functions, &mut result)?,
-            Test::Residue => residue::run(&session, &functions, &mut result)?,
-            Test::Power => power::run(&session, &functions, &mut result)?,
+    if functions.is_empty() {
+        return Err(LeakError::nothing_tested(&result.notes));
+    }
+    let is_wanted = |test| settings.tests.contains(&test);
+    if is_wanted(Test::Timing) {
+        timing::run(&session, &functions, &mut result)?;
+    }
+    if settings.looks_inside() {
+        let signals = target.signals(session.pe)?;
+        let unseen = signals.unseen();
+        if !unseen.is_empty() {
+            let names = unseen.join(", ");
+            result
+                .notes
+                .push(format!("what queues, dynamic arrays and objects hold is not seen: {names}"));
+        }
+        if is_wanted(Test::Residue) {
+            residue::run(&session, &functions, &signals, &mut result)?;
+        }
+        if is_wanted(Test::Power) {
+            power::run(&session, &functions, &signals, &mut result)?;
         }
     }
     if !result.has_tested() {

@@ -3,6 +3,7 @@
 //! The traces are two independent sets. Among thousands of cycles, some exceed the threshold by chance. So
 //! a cycle counts only if it does in both sets, with the same sign.
 
+use std::num::NonZeroUsize;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,12 +13,12 @@ use pqcha_results::leak::{Curve, CurvePoint, LeakResult, PowerLeak, THRESHOLD, T
 use pqcha_results::{Figure, Source};
 use pqcha_runtime::Error;
 use pqcha_software::Seeded;
-use pqcha_software::secrets::{Secret, Variation};
+use pqcha_software::secrets::{Choice, Secret, Variation};
 use rayon::prelude::*;
 
 use super::call::AnyCall;
 use super::selection::Tested;
-use super::session::{Session, drawn_call};
+use super::session::{Session, call_with};
 use super::t_test::{Class, TTest};
 
 const ORDERS: [u8; 2] = [1, 2];
@@ -29,7 +30,7 @@ const MOST_MODULES: usize = 64;
 /// has its cycles added up.
 const MOST_BYTES: usize = 96 << 20;
 
-/// One instance makes this many traces in a row, so that a generator of masks within the core moves on.
+/// One instance makes this many traces in a row, so that all CPU cores can share a set.
 const TRACES_PER_INSTANCE: u32 = 25;
 
 /// Unless the user gives a number, a call gets as many hundreds of traces as take about these cycles. Each
@@ -44,35 +45,27 @@ const CURVE_POINTS: usize = 1000;
 pub(super) fn run(
     session: &Session<'_>,
     functions: &[&Tested],
+    signals: &Signals,
     result: &mut LeakResult,
 ) -> Result<(), Error> {
-    let signals = session.target.signals(session.pe)?;
     for function in functions {
-        let is_apart = |secret: &&Secret<_>| secret.description.variation != Variation::Hashed;
-        let Some(secret) = function.secrets.iter().find(is_apart) else {
-            result.notes.push(format!(
-                "{function} has no test of power: its secret cannot be varied apart from public values"
-            ));
-            continue;
-        };
-        let campaign = Campaign::new(session, function, secret, &signals)?;
-        let sets = [campaign.t_values(0)?, campaign.t_values(1)?];
-        let mut curves = Vec::new();
-        for (index, order) in ORDERS.into_iter().enumerate() {
-            let t_values = sets.each_ref().map(|set| set[index].as_slice());
-            result.power.extend(campaign.findings(order, t_values));
-            curves.push(campaign.curve(order, t_values));
+        let (hashed, mut secrets): (Vec<_>, Vec<_>) = function
+            .secrets
+            .iter()
+            .partition(|secret| secret.description.variation == Variation::Hashed);
+        if function.has_named_secrets || secrets.is_empty() {
+            result.notes.extend(hashed.iter().map(|secret| {
+                let name = &secret.description.name;
+                format!(
+                    "{function} has no test of power for `{name}`, which also decides public values"
+                )
+            }));
+        } else {
+            secrets.truncate(1);
         }
-        result.t_tests.push(TTestRun {
-            operation: function.operation(),
-            secret: secret.description.name.clone(),
-            traces: campaign.traces,
-            is_control: session.settings.is_control,
-            cycles: campaign.cycles,
-            cycles_per_sample: campaign.cycles_per_sample,
-            modules: campaign.modules.names().len(),
-            curves,
-        });
+        for secret in secrets {
+            Campaign::new(session, function, secret, signals)?.run(result)?;
+        }
     }
     Ok(())
 }
@@ -91,6 +84,9 @@ struct Campaign<'a> {
     modules: Arc<Modules>,
     /// One trace of the fixed call. It is in neither set.
     origin: Vec<u32>,
+    /// The core does not repeat itself from job to job, as one with a generator of masks does not. All its
+    /// instances would go through the same masks, so each set is made on a single one.
+    moves_on: bool,
     traces_made: AtomicU32,
 }
 
@@ -101,16 +97,23 @@ impl<'a> Campaign<'a> {
         secret: &'a Secret<AnyCall>,
         signals: &Signals,
     ) -> Result<Self, Error> {
-        let fixed_call = drawn_call(secret, 0)?;
-        let read = |instrument| session.read(function, &[&fixed_call], instrument, session.calm);
-        let cycles = read(Instrument::Ports)?.ports().map_or(0, |log| log.cycles().total);
+        let fixed_call = call_with(secret, function.fixed_value(&secret.description.name))?;
+        let cycles = session.cycles_of(function, &fixed_call)?.total;
 
         let most_points = (MOST_BYTES / TTest::BYTES_PER_POINT) as u64;
         let cycles_per_sample = (cycles + 1).div_ceil(most_points);
         let module_count = (most_points / (cycles + 1)).clamp(1, MOST_MODULES as u64);
         let modules = Arc::new(Modules::largest(signals, module_count as usize));
         let toggles = Instrument::Toggles { modules: Arc::clone(&modules), cycles_per_sample };
-        let origin = trace_of(read(toggles)?);
+
+        // The core gets no masks from outside here, so only its own state can make two later jobs differ.
+        let instance =
+            session.target.observe(session.pe, toggles, session.calm, None, NonZeroUsize::MIN)?;
+        let trace =
+            || session.read_on(&instance, function, &[&fixed_call], session.calm).map(trace_of);
+        trace()?;
+        let origin = trace()?;
+        let moves_on = trace()? != origin;
         Ok(Self {
             session,
             function,
@@ -121,18 +124,47 @@ impl<'a> Campaign<'a> {
             cycles_per_sample,
             modules,
             origin,
+            moves_on,
             traces_made: AtomicU32::new(0),
         })
+    }
+
+    /// Makes both sets of traces, and adds what they show to `result`.
+    fn run(&self, result: &mut LeakResult) -> Result<(), Error> {
+        let (first, second) = if self.moves_on {
+            rayon::join(|| self.t_values(0), || self.t_values(1))
+        } else {
+            (self.t_values(0), self.t_values(1))
+        };
+        let sets = [first?, second?];
+        let mut curves = Vec::new();
+        for (index, order) in ORDERS.into_iter().enumerate() {
+            let t_values = sets.each_ref().map(|set| set[index].as_slice());
+            result.power.extend(self.findings(order, t_values));
+            curves.push(self.curve(order, t_values));
+        }
+        result.t_tests.push(TTestRun {
+            operation: self.function.operation(),
+            secret: self.secret.description.name.clone(),
+            traces: self.traces,
+            is_control: self.session.settings.is_control,
+            cycles: self.cycles,
+            cycles_per_sample: self.cycles_per_sample,
+            modules: self.modules.names().len(),
+            curves,
+        });
+        Ok(())
     }
 
     /// Makes the traces of `set`, which is 0 or 1, and returns the t of every point for each order.
     fn t_values(&self, set: u32) -> Result<[Vec<f32>; 2], Error> {
         let half = self.traces / 2;
         let numbers = if set == 0 { 0..half } else { half..self.traces };
-        let starts: Vec<_> = numbers.clone().step_by(TRACES_PER_INSTANCE as usize).collect();
+        let per_instance = if self.moves_on { self.traces } else { TRACES_PER_INSTANCE };
+        let starts: Vec<_> = numbers.clone().step_by(per_instance as usize).collect();
         let test = Mutex::new(TTest::new(&self.origin));
         starts.into_par_iter().with_max_len(1).try_for_each(|start| {
-            self.add_traces(start..numbers.end.min(start + TRACES_PER_INSTANCE), &test)
+            self.add_traces(start..numbers.end.min(start + per_instance), &test)
         })?;
         let test = test.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(ORDERS.map(|order| test.t_values(order)))
@@ -153,7 +185,7 @@ impl<'a> Campaign<'a> {
             let call = if class == Class::Fixed || settings.is_control {
                 self.fixed_call.clone()
             } else {
-                drawn_call(self.secret, u64::from(number) + 1)?
+                call_with(self.secret, Choice::Drawn(u64::from(number) + 1))?
             };
             let trace = trace_of(session.read_on(&instance, function, &[&call], session.calm)?);
             test.lock().unwrap_or_else(PoisonError::into_inner).add(class, &trace);
@@ -165,7 +197,7 @@ impl<'a> Campaign<'a> {
     }
 
     /// Lists the first cycle of each sample of `module`, with its t in both sets.
-    fn samples(&self, module: usize, sets: [&'a [f32]; 2]) -> impl Iterator<Item = CurvePoint> {
+    fn samples(&self, module: usize, sets: [&[f32]; 2]) -> impl Iterator<Item = CurvePoint> {
         let [first, second] =
             sets.map(|set| set.iter().skip(module).step_by(self.modules.names().len()));
         let cycles = (0..).step_by(self.cycles_per_sample as usize);
@@ -175,7 +207,7 @@ impl<'a> Campaign<'a> {
     }
 
     /// Lists the modules that have a confirmed cycle: first the whole core, and then by their peaks.
-    fn findings(&self, order: u8, sets: [&'a [f32]; 2]) -> Vec<PowerLeak> {
+    fn findings(&self, order: u8, sets: [&[f32]; 2]) -> Vec<PowerLeak> {
         let mut findings = Vec::new();
         for (module, name) in self.modules.names().iter().enumerate() {
             let confirmed: Vec<_> = self.samples(module, sets).filter(is_confirmed).collect();
@@ -204,7 +236,7 @@ impl<'a> Campaign<'a> {
 
     /// Thins out the samples of the whole core. Of each stretch it keeps the greatest, or the greatest that
     /// is confirmed.
-    fn curve(&self, order: u8, sets: [&'a [f32]; 2]) -> Curve {
+    fn curve(&self, order: u8, sets: [&[f32]; 2]) -> Curve {
         let samples: Vec<_> = self.samples(0, sets).collect();
         let stretches = samples.chunks(samples.len().div_ceil(CURVE_POINTS).max(1));
         let points = stretches.filter_map(|stretch| {

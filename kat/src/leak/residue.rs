@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use pqcha_devices::simulation::{BusError, Conditions, Direction, Instrument, Signals, State};
 use pqcha_results::leak::{LeakResult, Residue, ResidueTest};
 use pqcha_runtime::Error;
-use pqcha_runtime::spec::Meaning;
+use pqcha_runtime::spec::{Function, Meaning};
 use pqcha_software::secrets::{Choice, Secret};
 use rayon::prelude::*;
 
 use super::call::AnyCall;
 use super::selection::Tested;
-use super::session::{Session, drawn_call};
+use super::session::{Session, call_with};
 
 /// The values that are compared. A flag of one bit is missed only if it is the same for all of them.
 const CHOICES: [Choice; 5] =
@@ -31,12 +31,9 @@ struct Ending {
 pub(super) fn run(
     session: &Session<'_>,
     functions: &[&Tested],
+    signals: &Signals,
     result: &mut LeakResult,
 ) -> Result<(), Error> {
-    if functions.is_empty() {
-        return Ok(());
-    }
-    let signals = session.target.signals(session.pe)?;
     let mut test = ResidueTest {
         registers: signals.register_count(),
         idle_cycles: session.settings.idle_cycles,
@@ -46,13 +43,18 @@ pub(super) fn run(
     };
     let mut findings = BTreeMap::new();
     for function in functions {
+        if function.id.is_none() && can_refuse(&function.interface) {
+            result.notes.push(format!(
+                "for the residue after a refusal of {function}, give it arguments that it refuses"
+            ));
+        }
         for secret in &function.secrets {
             (session.progress)(&format!("{function}: residue of {}", secret.description.title));
             for ending in endings(session, function, secret)? {
                 let states = states_after(session, function, &ending)?;
                 test.jobs += states.len();
                 add_once(&mut test.after, ending.name);
-                for name in differing(&signals, &states) {
+                for name in differing(signals, &states) {
                     let finding = findings.entry(name).or_insert_with(|| Residue {
                         name: name.into(),
                         secrets: Vec::new(),
@@ -64,10 +66,19 @@ pub(super) fn run(
             }
         }
     }
+    if findings.keys().any(|name| signals.is_wire(name)) {
+        let note =
+            "the residue has wires that follow from no register, so a latch or a loop holds them";
+        result.notes.push(note.into());
+    }
     result.residue = findings.keys().map(|&name| name.into()).collect();
     test.findings = findings.into_values().collect();
     result.residue_test = Some(test);
     Ok(())
+}
+
+fn can_refuse(function: &Function) -> bool {
+    function.returns.iter().any(|(_, meaning)| matches!(meaning, Meaning::Refused(_)))
 }
 
 fn add_once(list: &mut Vec<String>, word: &str) {
@@ -88,9 +99,7 @@ fn endings(
     if interface.has_count() && interface.most_calls.get() > 1 {
         endings.push(Ending { calls: 2, ..usual("a batch") });
     }
-    let can_refuse =
-        interface.returns.iter().any(|(_, meaning)| matches!(meaning, Meaning::Refused(_)));
-    if let Some(secret) = secret.in_refused_calls().filter(|_| can_refuse) {
+    if let Some(secret) = secret.in_refused_calls().filter(|_| can_refuse(interface)) {
         endings.push(Ending { secret, ..usual("a refusal") });
     }
     if session.manifest.on_bus_error.is_some() {
@@ -108,9 +117,8 @@ fn bus_errors(
     function: &Tested,
     secret: &Secret<AnyCall>,
 ) -> Result<Vec<BusError>, Error> {
-    let call = drawn_call(secret, 0)?;
-    let reading = session.read(function, &[&call], Instrument::Ports, session.calm)?;
-    let cycles = reading.ports().map(|log| log.cycles()).unwrap_or_default();
+    let call = call_with(secret, Choice::REFERENCE)?;
+    let cycles = session.cycles_of(function, &call)?;
     let errors = [
         BusError { direction: Direction::Read, burst: cycles.reads.bursts },
         BusError { direction: Direction::Write, burst: cycles.writes.bursts.min(1) },

@@ -31,6 +31,9 @@ pub fn write_saif(
 ) -> Result<(), LeakError> {
     let function = selection.only_function()?;
     let session = Session::new(target, manifest, settings, &|_| ())?;
+    if let Some(reason) = session.check_answer(function)? {
+        return Err(LeakError::Usage(format!("{function} cannot be run: {reason}")));
+    }
     let no_file = |error: io::Error| Error::Device(format!("no file for the activity: {error}"));
     let scratch = tempfile::tempdir().map_err(no_file)?;
     let path = scratch.path().join("activity.saif");

@@ -25,9 +25,18 @@ pub(super) struct Tested {
     /// A call of it, if it is one of the user's own.
     pub own_call: Option<Given>,
     pub secrets: Vec<Secret<AnyCall>>,
+    /// The user has named each of `secrets`.
+    pub has_named_secrets: bool,
 }
 
 impl Tested {
+    /// Chooses the fixed value of the secret `name`, for the test of power. A short random input can have the
+    /// very weight that others have on average. So one of the user's own is zeros, unless the user gives it.
+    pub fn fixed_value(&self, name: &str) -> Choice {
+        let is_drawn = self.own_call.as_ref().is_some_and(|given| given.is_drawn(name));
+        if is_drawn { Choice::Zeros } else { Choice::REFERENCE }
+    }
+
     /// Names it for a result.
     pub fn operation(&self) -> Operation {
         match self.id {
@@ -145,7 +154,7 @@ impl Selection {
         for tested in self.functions.iter().filter(|tested| tested.secrets.is_empty()) {
             self.notes.push(match tested.id {
                 Some(_) => format!("{tested} has no secret"),
-                None => format!("{tested} is not tested: the manifest marks no input as secret"),
+                None => format!("{tested} is not tested: the manifest marks no input as secret, or that is empty"),
             });
         }
     }
@@ -164,6 +173,7 @@ impl Selection {
             )));
         }
         for tested in &mut self.functions {
+            tested.has_named_secrets = !names.is_empty();
             tested
                 .secrets
                 .retain(|secret| names.is_empty() || names.contains(&secret.description.name));
@@ -234,6 +244,7 @@ fn known(function: &Function, id: FunctionId, seed: u64) -> Result<Tested, LeakE
         interface: function.clone(),
         id: Some(id),
         own_call: None,
+        has_named_secrets: false,
         secrets: secrets.map(|secret| secret.map(AnyCall::Known)).collect(),
     })
 }
@@ -250,11 +261,17 @@ fn own(
     let mut secrets = Vec::new();
     for argument in &function.arguments {
         let (Kind::Input(buffer) | Kind::InOut(buffer)) = &argument.kind else { continue };
-        if buffer.secret {
+        if buffer.secret && given.input(&argument.name).is_some_and(|bytes| !bytes.is_empty()) {
             secrets.push(secret_input(given.clone(), argument.name.clone(), seed));
         }
     }
-    Ok(Tested { interface: function.clone(), id: None, own_call: Some(given), secrets })
+    Ok(Tested {
+        interface: function.clone(),
+        id: None,
+        own_call: Some(given),
+        has_named_secrets: false,
+        secrets,
+    })
 }
 
 /// The reference has the value that `given` holds, so that the user can choose the fixed input.

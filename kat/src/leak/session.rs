@@ -7,8 +7,8 @@ use pqcha_devices::simulation::{Conditions, Instrument, Reading};
 use pqcha_devices::{Observed, Target};
 use pqcha_results::Simulation;
 use pqcha_results::leak::Masks;
-use pqcha_runtime::Error;
 use pqcha_runtime::spec::PeSpec;
+use pqcha_runtime::{Cycles, Error};
 use pqcha_software::secrets::{Choice, Secret};
 
 use super::call::AnyCall;
@@ -83,6 +83,12 @@ impl<'a> Session<'a> {
         self.read_on(&instance, function, calls, conditions)
     }
 
+    /// Counts the cycles and the bursts of `call`.
+    pub fn cycles_of(&self, function: &Tested, call: &AnyCall) -> Result<Cycles, Error> {
+        let reading = self.read(function, &[call], Instrument::Ports, self.calm)?;
+        Ok(reading.into_ports().map(|log| log.cycles()).unwrap_or_default())
+    }
+
     /// Makes `calls` in one start of `instance`, and returns what its instrument has read.
     pub fn read_on(
         &self,
@@ -101,11 +107,20 @@ impl<'a> Session<'a> {
             .ok_or_else(|| Error::Device(format!("a call of {function} has not reached the core")))
     }
 
-    /// Fails unless the core gives the model's answer to one call of `function`. If the core does not
-    /// take that call, it returns the reason.
+    /// Fails unless the core gives the model's answer to one call of `function`. If that call cannot
+    /// be tested, it returns the reason.
     pub fn check_answer(&self, function: &Tested) -> Result<Option<String>, LeakError> {
         let call = typical_call(function, self.settings.seed)?;
-        let AnyCall::Known(question) = call else { return Ok(None) };
+        let AnyCall::Known(question) = call else {
+            return match self.cycles_of(function, &call) {
+                Ok(cycles) if cycles.total == 0 => Ok(Some("its steps take no cycle".into())),
+                Ok(_) => Ok(None),
+                Err(Error::Unsupported(reason)) => {
+                    Ok(Some(format!("{reason}; give its values with --argument")))
+                }
+                Err(error) => Err(error.into()),
+            };
+        };
         (self.progress)(&format!("{function}: checking an answer"));
         let step = Step::modelled(question)?;
         let instance = self.power_up(Instrument::Ports, self.calm, self.settings.seed, 1)?;
@@ -122,9 +137,9 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Makes the call in which `secret` has its random value with `number`.
-pub(super) fn drawn_call(secret: &Secret<AnyCall>, number: u64) -> Result<AnyCall, Error> {
-    secret.call(Choice::Drawn(number))?.ok_or_else(|| {
+/// Makes the call in which `secret` has the value `choice`, which it must be able to have.
+pub(super) fn call_with(secret: &Secret<AnyCall>, choice: Choice) -> Result<AnyCall, Error> {
+    secret.call(choice)?.ok_or_else(|| {
         let name = &secret.description.name;
         Error::Unsupported(format!("no value is found for `{name}`; try another --seed"))
     })
@@ -137,7 +152,11 @@ pub(super) fn typical_call(function: &Tested, seed: u64) -> Result<AnyCall, Erro
         (Some(FunctionId::Nist(scheme, op)), _) => {
             checks::valid_call(scheme, op, &function.interface.limits, seed).map(AnyCall::Known)
         }
-        _ => function.secrets.first().map(|secret| drawn_call(secret, 0)).transpose()?,
+        _ => function
+            .secrets
+            .first()
+            .map(|secret| call_with(secret, Choice::REFERENCE))
+            .transpose()?,
     };
     call.ok_or_else(|| Error::Unsupported(format!("the model has no call of {function}")))
 }

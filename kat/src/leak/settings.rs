@@ -23,6 +23,13 @@ pub struct Settings {
     pub cancel: Cancel,
 }
 
+impl Settings {
+    /// Tells whether a test looks inside the core, which must then be built to name its signals.
+    pub fn looks_inside(&self) -> bool {
+        self.tests.iter().any(|&test| test != Test::Timing)
+    }
+}
+
 /// Why a search for leaks has no result.
 #[derive(Debug)]
 pub enum LeakError {

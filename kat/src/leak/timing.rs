@@ -1,20 +1,20 @@
 //! The long test of timing. It compares more values of each secret than `kat` does, and repeats some with
 //! stalls and in a batch.
 
-use pqcha_devices::simulation::{Conditions, Instrument, Reading};
+use pqcha_devices::simulation::{Conditions, Instrument};
 use pqcha_results::leak::{LeakResult, TimingDependence, TimingLeak, TimingTest};
 use pqcha_runtime::Error;
-use pqcha_software::secrets::Secret;
+use pqcha_software::secrets::{Choice, Secret};
 use rayon::prelude::*;
 
 use super::call::AnyCall;
 use super::selection::Tested;
-use super::session::{Session, drawn_call};
-use crate::secrets::timing::{Effort, dependence};
+use super::session::{Session, call_with};
+use crate::secrets::timing::{Effort, dependence, jobs_per_instance};
 
-/// The second call of each batch has the random value with this number, which no first call has. So the
+/// The second call of each batch has this value, which no first call has. So the
 /// host treats all batches alike.
-const SECOND_IN_BATCH: u64 = u64::MAX;
+const SECOND_IN_BATCH: Choice = Choice::Drawn(u64::MAX);
 
 /// One series of calls that are compared with each other.
 struct Round {
@@ -93,12 +93,19 @@ fn compare(
     round: &Round,
 ) -> Result<(usize, Option<TimingDependence>), Error> {
     let (varied, calls) = secret.calls(&round.effort.choices(secret.description.variation))?;
-    let second = round.is_batch.then(|| drawn_call(secret, SECOND_IN_BATCH)).transpose()?;
-    let read = |call: &AnyCall| {
+    let second = round.is_batch.then(|| call_with(secret, SECOND_IN_BATCH)).transpose()?;
+    let jobs = jobs_per_instance(varied.secret.variation);
+    let log_jobs = |call: &AnyCall| -> Result<Vec<_>, Error> {
         let calls: Vec<_> = [call].into_iter().chain(&second).collect();
-        session.read(function, &calls, Instrument::Ports, round.conditions)
+        let Round { conditions, .. } = *round;
+        let instance =
+            session.power_up(Instrument::Ports, conditions, session.settings.seed, calls.len())?;
+        let mut logs = Vec::new();
+        for _ in 0..jobs {
+            logs.extend(session.read_on(&instance, function, &calls, conditions)?.into_ports());
+        }
+        Ok(logs)
     };
-    let readings: Vec<_> = calls.par_iter().map(read).collect::<Result<_, _>>()?;
-    let logs: Vec<_> = readings.iter().filter_map(Reading::ports).collect();
-    Ok((logs.len(), dependence(&varied, &logs).map(|(_, found)| found)))
+    let logs: Vec<_> = calls.par_iter().map(log_jobs).collect::<Result<_, _>>()?;
+    Ok((jobs * logs.len(), dependence(&varied, &logs).map(|(_, found)| found)))
 }

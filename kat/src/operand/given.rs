@@ -20,6 +20,8 @@ const MOST_DRAWN_BYTES: usize = 1 << 24;
 pub struct Given {
     inputs: Vec<(String, Bytes)>,
     scalars: Vec<(String, u64)>,
+    /// The names of the inputs that the user has left out.
+    drawn: Vec<String>,
     /// The files that inputs have come from.
     pub read: Vec<PathBuf>,
     /// The outputs that go to files, by their names.
@@ -39,7 +41,6 @@ impl Given {
     }
 
     /// Reads `values` as [`read`](Self::read) does, and draws each input that is left out from `random`.
-    /// A secret one gets zeros, since a random value may have the very weight that others have on average.
     /// A length that is left out becomes [`USUAL_LENGTH`].
     pub(crate) fn read_or_draw(
         function: &Function,
@@ -63,9 +64,8 @@ impl Given {
                 let bytes = buffer.size.resolve(|length| given.scalar(length));
                 let bytes = bytes.filter(|&bytes| bytes <= MOST_DRAWN_BYTES);
                 let too_long = || format!("`{name}` would have more than {MOST_DRAWN_BYTES} bytes");
-                let bytes = bytes.ok_or_else(too_long)?;
-                let value = if buffer.secret { vec![0; bytes] } else { random.bytes(bytes) };
-                given.inputs.push((name.clone(), value.into()));
+                given.inputs.push((name.clone(), random.bytes(bytes.ok_or_else(too_long)?).into()));
+                given.drawn.push(name.clone());
             }
         }
         given.if_complete(function)
@@ -178,7 +178,11 @@ impl Given {
         }
     }
 
-    fn input(&self, name: &str) -> Option<&Bytes> {
+    pub(crate) fn is_drawn(&self, name: &str) -> bool {
+        self.drawn.iter().any(|drawn| drawn == name)
+    }
+
+    pub(crate) fn input(&self, name: &str) -> Option<&Bytes> {
         self.inputs.iter().find(|(given, _)| given == name).map(|(_, bytes)| bytes)
     }
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::caller::{Caller, Response};
 use super::judge::Judge;
 use crate::record::{Question, Record, Step};
-use crate::secrets::timing::dependence;
+use crate::secrets::timing::{dependence, jobs_per_instance};
 use crate::summary::Outcome;
 
 /// Every call of a check gives a masked core the masks of this seed.
@@ -23,8 +23,9 @@ pub(super) fn check(
     record: &Record,
     varied: &Varied,
 ) -> Vec<(Response, Outcome)> {
+    let jobs = jobs_per_instance(varied.secret.variation);
     let (responses, logs): (Vec<_>, Vec<_>) =
-        record.steps.par_iter().map(|step| caller.call_logged(step)).unzip();
+        record.steps.par_iter().map(|step| caller.call_logged(step, jobs)).unzip();
     let judge = |index: usize| {
         let step = &record.steps[index];
         Judge { record, step, pe: caller.pe_name(step.function()) }
@@ -33,18 +34,17 @@ pub(super) fn check(
     let mut outcomes: Vec<_> =
         judged.map(|(index, response)| judge(index).judge(&response.result)).collect();
 
-    let all_logs: Option<Vec<_>> = logs.iter().map(Option::as_ref).collect();
-    if let Some((index, dependence)) = all_logs.and_then(|logs| dependence(varied, &logs)) {
+    if let Some((index, dependence)) = dependence(varied, &logs) {
         outcomes[index] = judge(index).timing_leak(dependence, varied.secret.may_show);
     }
     responses.into_iter().zip(outcomes).collect()
 }
 
 impl Caller<'_> {
-    /// Makes the call of `step` on a new instance. A call that has not ended has no log.
-    fn call_logged(&self, step: &Step) -> (Response, Option<PortLog>) {
+    /// Makes the call of `step` `jobs` times on a new instance. A job that has not ended has no log.
+    fn call_logged(&self, step: &Step, jobs: usize) -> (Response, Vec<PortLog>) {
         let function = step.function();
-        let mut log = None;
+        let mut logs = Vec::new();
         let mut call = || {
             if let Some(reason) = self.objection(step) {
                 return Err(Error::Unsupported(reason));
@@ -62,12 +62,16 @@ impl Caller<'_> {
                 Some(MASK_SEED),
                 NonZeroUsize::MIN,
             )?;
-            let answer = Question::ask_all(observed.executor(), &[&step.question]).remove(0)?;
-            if let Some(Reading::Ports(reading)) = observed.take_reading() {
-                log = Some(*reading);
+            let mut ask = || {
+                let answer = Question::ask_all(observed.executor(), &[&step.question]).remove(0)?;
+                logs.extend(observed.take_reading().and_then(Reading::into_ports));
+                Ok(answer)
+            };
+            for _ in 1..jobs {
+                ask()?;
             }
-            Ok(answer)
+            ask()
         };
-        (self.note(function, Probe::Plain, call()), log)
+        (self.note(function, Probe::Plain, call()), logs)
     }
 }

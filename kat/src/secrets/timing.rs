@@ -1,4 +1,5 @@
-//! The test of timing. Each call runs on a new instance, and all that its ports show is logged.
+//! The test of timing. Each call runs twice on a new instance, and all that its ports show is logged. The
+//! second job finds what the core has kept of the first, and waits for whatever goes on after that.
 //!
 //! If a secret can be varied alone, the logs must be the same. If it is hashed to public values, they
 //! cannot be, and the cycles of light and of heavy values are compared as two groups.
@@ -47,13 +48,26 @@ impl Effort {
     }
 }
 
-/// Looks for a dependence in `logs`, which has one for each call. It returns that with the index of a
+/// Says how often each call with a secret that has `variation` runs on its instance.
+pub(crate) fn jobs_per_instance(variation: Variation) -> usize {
+    if variation == Variation::Hashed { 1 } else { 2 }
+}
+
+/// Looks for a dependence in `logs`, which has those of each call's jobs. It returns that with the index of a
 /// call that shows it.
-pub(crate) fn dependence(varied: &Varied, logs: &[&PortLog]) -> Option<(usize, TimingDependence)> {
-    match varied.secret.variation {
-        Variation::Hashed => between_groups(varied, logs),
-        Variation::Alone | Variation::Fact(_) => between_calls(varied, logs),
+pub(crate) fn dependence(
+    varied: &Varied,
+    logs: &[Vec<PortLog>],
+) -> Option<(usize, TimingDependence)> {
+    let of_job = |job: usize| -> Option<Vec<_>> { logs.iter().map(|jobs| jobs.get(job)).collect() };
+    if varied.secret.variation == Variation::Hashed {
+        return between_groups(varied, &of_job(0)?);
     }
+    between_calls(varied, &of_job(0)?).or_else(|| {
+        let (index, mut dependence) = between_calls(varied, &of_job(1)?)?;
+        dependence.message.insert_str(0, "when the call is repeated on its instance, ");
+        Some((index, dependence))
+    })
 }
 
 /// Finds the call that parts first from the reference.

@@ -18,7 +18,7 @@ pub(super) fn section(name: &str, result: &LeakResult) -> Section {
     }
     Section {
         title: format!("Leaks of {}: {name}", result.core),
-        answers: result.answers(),
+        answers: [vec![result.verdict()], result.answers()].concat(),
         facts,
         groups: vec![
             Group::open("t over time").with_plots(plots),

@@ -27,6 +27,31 @@ impl LeakResult {
         format!("{}; {}, seed {}{masks}", self.source, self.simulation, self.seed)
     }
 
+    /// Says in one sentence which tests have found something, and which have not.
+    pub fn verdict(&self) -> String {
+        let tests = [
+            ("its timing", !self.timing_tests.is_empty(), !self.timing.is_empty()),
+            ("its registers after a job", self.residue_test.is_some(), !self.residue.is_empty()),
+            ("its power", !self.t_tests.is_empty(), !self.power.is_empty()),
+        ];
+        let places = |with_findings: bool, joint: &str| {
+            let tests = tests
+                .iter()
+                .filter(|&&(_, has_run, has_found)| has_run && has_found == with_findings);
+            tests.map(|&(place, ..)| place).collect::<Vec<_>>().join(joint)
+        };
+        let core = &self.core;
+        let leaking = places(true, " and in ");
+        let others = places(false, " or in ");
+        match (leaking.is_empty(), others.is_empty()) {
+            (true, _) => format!("No secret of {core} was found in {others} (simulated)."),
+            (false, true) => format!("Secrets of {core} show in {leaking} (simulated)."),
+            (false, false) => format!(
+                "Secrets of {core} show in {leaking}; none was found in {others} (simulated)."
+            ),
+        }
+    }
+
     /// Sums up each test that has run in one sentence.
     pub fn answers(&self) -> Vec<String> {
         let residue = self.residue_test.as_ref().map(ResidueTest::answer);
@@ -36,7 +61,7 @@ impl LeakResult {
 
     fn timing_answer(&self) -> Option<String> {
         let tests = self.timing_tests.len();
-        let jobs: usize = self.timing_tests.iter().map(|test| test.jobs).sum();
+        let jobs = self.timing_tests.iter().map(|test| test.jobs).fold(0, usize::saturating_add);
         let secrets = counted(tests, "secret");
         (tests > 0).then(|| match self.timing.len() {
             0 => format!("Timing: no dependence was found, for {secrets} in {jobs} jobs."),
@@ -45,8 +70,9 @@ impl LeakResult {
     }
 
     fn power_findings(&self, test: &TTestRun, order: u8) -> Vec<&PowerLeak> {
-        let is_of_test =
-            |leak: &&PowerLeak| leak.operation == test.operation && leak.order == order;
+        let is_of_test = |leak: &&PowerLeak| {
+            leak.operation == test.operation && leak.secret == test.secret && leak.order == order
+        };
         self.power.iter().filter(is_of_test).collect()
     }
 
@@ -184,7 +210,7 @@ impl fmt::Display for LeakResult {
         }
         lines.push(String::new());
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
-        lines.push(self.limits.clone());
+        lines.extend([self.verdict(), self.limits.clone()]);
         lines.iter().try_for_each(|line| writeln!(f, "{}", printable(line)))
     }
 }

@@ -44,9 +44,12 @@ fn residue_names_every_kind_of_storage_and_no_wire_or_temporary() {
         "array[0].kept_q",
         "array[1].kept_q",
         "gen_loop[1].unit.kept_q",
+        "keeper_pkg::kept",
         "kept.escaped",
         "kept_by_blocking",
+        "kept_if_enabled",
         "kept_latch",
+        "kept_of_task",
         "kept_q",
         "kept_ram",
         "kept_struct",
@@ -129,7 +132,7 @@ fn our_cores_keep_no_secret_and_show_none_in_their_timing() {
     }
     // With no time to wipe, the RAMs still hold the key.
     let leak = "leak --core mlkem --preset small --scheme ml-kem-512 --op decaps --secret s";
-    let result = sandbox.run(&format!("{leak} --test residue --idle 0 --json")).exits(1).json();
+    let result = sandbox.run(&format!("{leak} --test residue --idle 1 --json")).exits(1).json();
     assert!(array(&result["residue"]).iter().any(|name| string(name).ends_with(".words_q")));
     assert_eq!(
         result["residue_test"]["after"],
@@ -160,6 +163,9 @@ fn our_unmasked_core_leaks_in_its_power_and_the_report_plots_that() {
 
     sandbox.run("report leak.json -o page.html --files plots").exits(0);
     assert!(sandbox.read("page.html").contains("shows no glitches"));
+    assert!(
+        sandbox.read("page.html").contains("<h1>Secrets of mlkem show in its power (simulated).")
+    );
     let plots =
         std::fs::read_dir(sandbox.path("plots")).unwrap().map(|entry| entry.unwrap().path());
     let plots: Vec<_> =
@@ -200,6 +206,7 @@ fn what_cannot_be_tested_is_refused_before_any_build() {
         ("--core mlkem --masks-off", "the manifest gives the core no randomness"),
         ("--core mlkem --saif a.saif", "a SAIF file is of one call, and there are 18"),
         ("--core mlkem --argument n=1", "--argument is for a function of your own"),
+        ("--core mlkem --test timing --traces 100", "--traces is for the test of power"),
         ("--core mlkem --traces 10", "10 is not in 100.."),
         ("--core copier.toml", "the manifest marks no input as secret"),
         ("--core keeper.toml", "`wipes` is missing"),
@@ -207,4 +214,31 @@ fn what_cannot_be_tested_is_refused_before_any_build() {
     ] {
         sandbox.run(&format!("leak {options}")).exits(2).says(words);
     }
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_masked_block_with_a_generator_of_its_own_is_clean_at_first_order() {
+    let sandbox = workspace();
+    let generator = "logic [63:0] state_q = 1, first, second;
+        assign first = state_q ^ (state_q << 13);
+        assign second = first ^ (first >> 7);
+        always_ff @(posedge clk) state_q <= second ^ (second << 17);
+        logic [7:0] a0_q,";
+    sandbox.edit("masked_and.sv", "logic [7:0] a0_q,", generator);
+    let with_generator =
+        sandbox.read("masked_and.sv").replace("      .fresh_i,", ".fresh_i(state_q[7:0]),");
+    sandbox.write("masked_and.sv", with_generator);
+    let leak = format!("{MASKED} --test power --traces 40000 --argument b=ff --json");
+    assert_eq!(leaking_orders(&sandbox.run(&leak).exits(1).json()), [2]);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_second_secret_is_not_zero_while_the_first_is_varied() {
+    let sandbox = workspace();
+    sandbox.edit("masked_and.toml", r#"secrets = ["a"]"#, r#"secrets = ["a", "b"]"#);
+    sandbox.edit("masked_and.toml", r#"to = "c" },"#, r#"to = "c" }, { wait = "c[0..1]" },"#);
+    let result = sandbox.run(&format!("{MASKED} --test timing --json")).exits(1).json();
+    assert_eq!([&result["timing"][0]["secret"], &result["timing"][1]["secret"]], ["a", "b"]);
 }

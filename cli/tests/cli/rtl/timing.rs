@@ -10,14 +10,17 @@ const MANIFEST: &str = "rtl/mlkem/core.toml";
 const TOP: &str = "rtl/mlkem/pqcha_mlkem_pe.sv";
 
 /// A job ends later by the Hamming weight of the first word that it reads: in key generation, that is d.
+/// Or, from the second job on, a rejection ends later.
 const ENDS_LATE: &str = "
   logic [6:0] late_q;
-  logic has_a_word_q;
+  logic has_a_word_q, is_warm_q;
   always_ff @(posedge clk) begin
     if (read_word_valid && read_word_ready && !has_a_word_q) begin
       has_a_word_q <= 1'b1;
       late_q <= flaw == 1 ? 7'($countones(read_word)) : '0;
     end
+    if (flaw == 5 && is_warm_q && engine.compared && engine.differs) late_q <= 8;
+    is_warm_q <= rst_n && (is_warm_q || irq);
     if (has_stored && late_q != 0) late_q <= late_q - 1;
     if (!running) {has_a_word_q, late_q} <= '0;
   end";
@@ -101,7 +104,7 @@ fn findings(failures: &[Value]) -> Vec<(&str, Option<&str>)> {
 
 #[test]
 #[ignore = "needs Verilator"]
-fn four_cores_whose_timing_shows_a_secret_fail_with_that_secret_and_its_port() {
+fn cores_whose_timing_shows_a_secret_fail_with_that_secret_and_its_port() {
     let sandbox = with_flaws();
     assert_eq!(failures(&sandbox, 0, "keygen,decaps", 0), [] as [Value; 0]);
 
@@ -123,4 +126,8 @@ fn four_cores_whose_timing_shows_a_secret_fail_with_that_secret_and_its_port() {
 
     let skipping = failures(&sandbox, 4, "decaps", 1);
     assert_eq!(findings(&skipping)[0], ("s", Some("m_axi")));
+
+    let warm = failures(&sandbox, 5, "decaps", 1);
+    assert_eq!(findings(&warm), [("validity", Some("irq"))]);
+    assert!(string(&warm[0]["message"]).starts_with("when the call is repeated on its instance"));
 }

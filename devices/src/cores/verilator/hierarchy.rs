@@ -7,10 +7,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::assignments::Assignments;
 use super::tree::{Node, Tree};
 
-/// The edges that make a block of code a clocked one, under Verilator's names.
-const CLOCK_EDGES: [&str; 3] = ["POS", "NEG", "BOTH"];
+/// The types of a simulation that hardware does not have, under Verilator's names.
+const DYNAMIC_TYPES: [&str; 5] =
+    ["QUEUEDTYPE", "DYNARRAYDTYPE", "ASSOCARRAYDTYPE", "WILDCARDARRAYDTYPE", "CLASSREFDTYPE"];
 
 /// What a variable of the Verilog is in hardware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,9 +24,12 @@ pub(crate) enum Storage {
     /// It carries a value from one statement of a block to the next. The simulation keeps its last
     /// value, and hardware does not.
     Temporary,
+    /// It is a queue, a dynamic or associative array, or an object. The model holds only a pointer to it.
+    Dynamic,
 }
 
-/// The names in a design. Each is a path with dots, which begins below the top module.
+/// The names in a design. Each is a path with dots, which begins below the top module, or with the
+/// name of a package and `::`.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Hierarchy {
     pub top: String,
@@ -40,11 +45,15 @@ impl Hierarchy {
             definitions.map(|node| (node.fields.addr.as_str(), node)).collect();
         let mut walk = Walk {
             assignments: Assignments::of(tree),
+            dynamic_types: dynamic_types(tree),
             modules: &modules,
             hierarchy: Self { top: top.into(), ..Self::default() },
         };
         if let Some(&module) = modules.values().find(|module| module.fields.name == top) {
             walk.enter(module, "", false);
+        }
+        for &package in modules.values().filter(|module| module.kind() == "PACKAGE") {
+            walk.enter(package, &format!("{}::", package.fields.name), false);
         }
         walk.hierarchy
     }
@@ -59,107 +68,29 @@ impl Hierarchy {
     }
 }
 
-/// How the variables are assigned. Each is named by its `addr` in the tree.
-#[derive(Default)]
-struct Assignments<'a> {
-    registers: HashSet<&'a str>,
-    temporaries: HashSet<&'a str>,
-}
-
-impl<'a> Assignments<'a> {
-    fn of(tree: &'a Tree) -> Self {
-        let mut uses: HashMap<&str, usize> = HashMap::new();
-        for reference in references(tree.root()) {
-            *uses.entry(reference.variable).or_default() += 1;
+/// Finds the types whose values lie on the heap, and the arrays of them. Each is given by its `addr`.
+fn dynamic_types(tree: &Tree) -> HashSet<&str> {
+    let types: Vec<_> = tree.nodes().filter(|node| node.kind().ends_with("DTYPE")).collect();
+    let mut dynamic = HashSet::new();
+    loop {
+        let is_new = |node: &&Node<'_>| {
+            let is_dynamic = DYNAMIC_TYPES.contains(&node.kind())
+                || dynamic.contains(node.fields.element_type.as_str());
+            is_dynamic && !dynamic.contains(node.fields.addr.as_str())
+        };
+        let found: Vec<_> =
+            types.iter().filter(is_new).map(|node| node.fields.addr.as_str()).collect();
+        if found.is_empty() {
+            return dynamic;
         }
-        let mut assignments = Self::default();
-        for node in tree.nodes() {
-            if is_clocked(node) {
-                assignments.add_clocked_block(node, &uses);
-            } else if node.is_task() {
-                let delayed = references(node).into_iter().filter(|used| used.is_delayed_write);
-                assignments.registers.extend(delayed.map(|used| used.variable));
-            }
-        }
-        assignments
+        dynamic.extend(found);
     }
-
-    /// Whatever a clocked block assigns is a register, unless the block overwrites all of it before
-    /// reading it, and nothing else uses it. `uses` counts the references in the whole design.
-    fn add_clocked_block(&mut self, block: Node<'a>, uses: &HashMap<&str, usize>) {
-        let mut by_variable: HashMap<_, Vec<_>> = HashMap::new();
-        for used in references(block) {
-            by_variable.entry(used.variable).or_default().push(used);
-        }
-        for (variable, own_uses) in by_variable {
-            if !own_uses.iter().any(|used| used.is_write) {
-                continue;
-            }
-            let is_temporary = own_uses[0].overwrites_at_once
-                && own_uses.len() == uses[variable]
-                && own_uses.iter().any(|used| !used.is_write)
-                && !own_uses.iter().any(|used| used.is_delayed_write);
-            if is_temporary {
-                self.temporaries.insert(variable);
-            } else {
-                self.registers.insert(variable);
-            }
-        }
-    }
-}
-
-/// One place where a block reads or writes a variable.
-struct Reference<'a> {
-    variable: &'a str,
-    is_write: bool,
-    /// It is the target of a non-blocking assignment.
-    is_delayed_write: bool,
-    /// The whole variable is the target of a blocking assignment.
-    overwrites_at_once: bool,
-}
-
-/// Lists the references in `block`, in the order in which they take effect.
-fn references(block: Node<'_>) -> Vec<Reference<'_>> {
-    let mut found = Vec::new();
-    // Each node to visit comes with its parent, and with the kind of the assignment around it.
-    let mut pending = vec![(block, block, "")];
-    while let Some((node, parent, assignment)) = pending.pop() {
-        // A variable's first value says nothing about what it is in hardware.
-        if node.kind().starts_with("INITIAL") {
-            continue;
-        }
-        if is_reference(node) {
-            let is_write = node.fields.access != "RD";
-            found.push(Reference {
-                variable: &node.fields.target,
-                is_write,
-                is_delayed_write: is_write && assignment == "ASSIGNDLY",
-                overwrites_at_once: is_write && parent.kind() == "ASSIGN",
-            });
-        }
-        let assignment = if node.kind().starts_with("ASSIGN") { node.kind() } else { assignment };
-        pending.extend(node.children().rev().map(|child| (child, node, assignment)));
-    }
-    found
-}
-
-fn is_reference(node: Node<'_>) -> bool {
-    ["VARREF", "VARXREF"].contains(&node.kind())
-}
-
-fn is_clocked(node: Node<'_>) -> bool {
-    if node.kind() != "ALWAYS" {
-        return false;
-    }
-    let lists = node.children().filter(|child| child.kind() == "SENTREE");
-    let mut events = lists.flat_map(Node::children);
-    node.fields.keyword == "always_latch"
-        || events.any(|event| CLOCK_EDGES.contains(&event.fields.edge.as_str()))
 }
 
 /// The walk from the top module through all instances.
 struct Walk<'a, 'b> {
     assignments: Assignments<'a>,
+    dynamic_types: HashSet<&'a str>,
     /// The definition of each module and interface, by its `addr`.
     modules: &'b HashMap<&'a str, Node<'a>>,
     hierarchy: Hierarchy,
@@ -192,7 +123,9 @@ impl Walk<'_, '_> {
     fn storage_of(&self, variable: Node<'_>, is_procedural: bool) -> Storage {
         let addr = variable.fields.addr.as_str();
         let is_port = variable.fields.direction != "NONE";
-        if self.assignments.registers.contains(addr) {
+        if self.dynamic_types.contains(variable.fields.data_type.as_str()) {
+            Storage::Dynamic
+        } else if self.assignments.registers.contains(addr) {
             Storage::Register
         } else if self.assignments.temporaries.contains(addr) {
             // The module above can read a port in any cycle.

@@ -28,7 +28,7 @@ use crate::cores::wiring::{Port, Wiring};
 /// The files of a build in the cache. Only a build that names its signals has the hierarchy.
 const LIBRARY: &str = "core.so";
 const PORTS: &str = "ports.json";
-const HIERARCHY: &str = "hierarchy.json";
+const HIERARCHY: &str = "signals.json";
 
 /// Verilator's options for every build. The unique values let each run choose its power-up.
 const FOR_SIMULATION: &str =

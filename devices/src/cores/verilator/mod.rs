@@ -5,7 +5,7 @@
 //! | `tools`, `invoke` | Finding Verilator and the C++ compiler; one run of Verilator on a design |
 //! | `preprocessed`, `tree` | What Verilator prints of a design: its text, and its elaborated tree |
 //! | `reading`, `accesses`, `branches`, `unseen` | Which files a design reads |
-//! | `hierarchy` | Its instances, and which of its variables are registers |
+//! | `hierarchy`, `assignments` | Its instances, and which of its variables are registers |
 //! | `ambiguity` | Whether those files mean one design |
 //! | `missing` | What to say of a module that has no source |
 //! | `prepare`, `wrapper` | From a manifest to a design of Verilog alone, whose top module has plain ports |
@@ -14,6 +14,7 @@
 
 mod accesses;
 mod ambiguity;
+mod assignments;
 mod branches;
 pub(crate) mod cache;
 mod compile;

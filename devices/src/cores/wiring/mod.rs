@@ -92,9 +92,14 @@ impl Wiring {
         })
     }
 
-    /// Lists the inputs on which the core gets data: of its buses, of its channels, and the wide pins that
-    /// steps put bytes on.
-    pub(crate) fn data_inputs(&self, ports: &[Port], manifest: &Manifest) -> Vec<Wire> {
+    /// Lists the inputs on which the core gets data: of its buses, of its channels, and the pins to
+    /// which the steps of the function with the index `function` give data.
+    pub(crate) fn data_inputs(
+        &self,
+        ports: &[Port],
+        manifest: &Manifest,
+        function: usize,
+    ) -> Vec<Wire> {
         let of_masters = self.masters.iter().filter_map(|bus| bus.signals.get("rdata"));
         let of_buses = of_masters.chain(self.control.signals.get("wdata"));
         let mut wires: Vec<_> =
@@ -105,8 +110,8 @@ impl Wiring {
             let data = signals.filter(|signal| signal.is_input && signal.carries.is_some());
             wires.extend(data.filter_map(|signal| wired.wires.get(signal.name())));
         }
-        let wide_pins = script.pins.iter().filter(|used| used.is_driven && !used.is_number);
-        wires.extend(wide_pins.map(|used| self.script.pins[&used.pin]));
+        let pins = script.programs[function].data_pins(&manifest.pe.functions[function]);
+        wires.extend(pins.into_iter().map(|pin| self.script.pins[pin]));
         wires
     }
 }

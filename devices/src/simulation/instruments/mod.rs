@@ -70,8 +70,8 @@ pub enum Reading {
 
 impl Reading {
     /// Returns the log of the ports, if it is one.
-    pub fn ports(&self) -> Option<&PortLog> {
-        if let Self::Ports(log) = self { Some(log) } else { None }
+    pub fn into_ports(self) -> Option<PortLog> {
+        if let Self::Ports(log) = self { Some(*log) } else { None }
     }
 
     /// Returns the state, if it is one.

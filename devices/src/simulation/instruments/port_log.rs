@@ -2,7 +2,7 @@
 
 use pqcha_runtime::Cycles;
 
-use crate::cores::manifest::Manifest;
+use crate::cores::manifest::steps::{Program, Script};
 use crate::cores::verilator::Built;
 use crate::cores::wiring::Bus;
 use crate::ports::{Pin, Pins, Wire};
@@ -19,7 +19,7 @@ struct LoggedSignal {
     port: String,
     wire: Wire,
     /// The signal means nothing while this one is low, and is then logged as 0.
-    valid: Option<Pin>,
+    valid: Option<Wire>,
 }
 
 /// A signal has taken a new value.
@@ -41,8 +41,8 @@ pub(in crate::simulation) struct PortLogger {
 }
 
 impl PortLogger {
-    pub(super) fn new(built: &Built, manifest: &Manifest) -> Self {
-        let mut signals = logged_signals(built, manifest);
+    pub(super) fn new(built: &Built, steps: Option<(&Script, &Program)>) -> Self {
+        let mut signals = logged_signals(built, steps);
         // The testbench only reacts to the core. So of two changes in one cycle, an output is the cause,
         // and a handshake is the cause of what it makes valid.
         let port_of = |signal: &LoggedSignal| &built.ports[signal.wire.pin.port()];
@@ -57,7 +57,7 @@ impl PortLogger {
 
     pub(super) fn sample(&mut self, pins: &Pins, now: u64) {
         for (index, (signal, last_value)) in self.signals.iter().zip(&mut self.values).enumerate() {
-            let is_valid = signal.valid.is_none_or(|valid| pins.is_high(valid));
+            let is_valid = signal.valid.is_none_or(|valid| valid.is_high(pins));
             let value = if is_valid { signal.wire.get(pins) } else { 0 };
             if value != *last_value {
                 *last_value = value;
@@ -73,7 +73,7 @@ impl PortLogger {
     }
 }
 
-fn logged_signals(built: &Built, manifest: &Manifest) -> Vec<LoggedSignal> {
+fn logged_signals(built: &Built, steps: Option<(&Script, &Program)>) -> Vec<LoggedSignal> {
     let wiring = &built.wiring;
     let lone_pin = |wire: Wire| LoggedSignal {
         port: built.ports[wire.pin.port()].name.clone(),
@@ -86,21 +86,16 @@ fn logged_signals(built: &Built, manifest: &Manifest) -> Vec<LoggedSignal> {
         signals.extend(signals_of_bus(built, bus));
     }
 
-    let Some(script) = &manifest.script else { return signals };
+    let Some((script, program)) = steps else { return signals };
     for (channel, wired) in script.channels.iter().zip(&wiring.script.channels) {
         for signal in channel.kind.signals.iter().filter(|signal| signal.carries.is_none()) {
             if let Some(&wire) = wired.wires.get(signal.name()) {
-                signals.push(LoggedSignal { port: channel.name.clone(), wire, valid: None });
+                let valid = signal.valid.and_then(|valid| wired.wires.get(valid)).copied();
+                signals.push(LoggedSignal { port: channel.name.clone(), wire, valid });
             }
         }
     }
-    // A pin that a step takes as a number is a flag or a status, and any other holds data.
-    for (name, &wire) in &wiring.script.pins {
-        let is_output = !built.ports[wire.pin.port()].is_input;
-        if is_output && script.pins.iter().any(|used| used.pin == *name && used.is_number) {
-            signals.push(lone_pin(wire));
-        }
-    }
+    signals.extend(program.flags().into_iter().map(|pin| lone_pin(wiring.script.pins[pin])));
     signals
 }
 
@@ -113,7 +108,9 @@ fn signals_of_bus(built: &Built, bus: &Bus) -> Vec<LoggedSignal> {
         signals.push(LoggedSignal {
             port: bus.name.clone(),
             wire: Wire::whole(Pin::of_port(port), built.ports[port].bits),
-            valid: valid.filter(|_| !is_handshake).map(|&valid| Pin::of_port(valid)),
+            valid: valid
+                .filter(|_| !is_handshake)
+                .map(|&valid| Wire::whole(Pin::of_port(valid), 1)),
         });
     }
     signals
@@ -148,7 +145,7 @@ impl PortLog {
         self.cycles
     }
 
-    /// Compares its signals with those of `other`. Both must be of the first job of an instance of the same core.
+    /// Compares its signals with those of `other`. Both must be of the same job of two new instances of one core.
     pub fn first_difference(&self, other: &Self) -> Option<PortDifference> {
         let common = self.changes.iter().zip(&other.changes).take_while(|(a, b)| a == b).count();
         let next_changes = [self, other].into_iter().filter_map(|log| log.changes.get(common));

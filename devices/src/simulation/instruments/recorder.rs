@@ -7,7 +7,7 @@ use pqcha_runtime::Cycles;
 use super::port_log::PortLogger;
 use super::toggles::ToggleCounter;
 use super::{Instrument, Reading};
-use crate::cores::manifest::Manifest;
+use crate::cores::manifest::steps::{Program, Script};
 use crate::cores::verilator::Built;
 use crate::ports::Pins;
 use crate::simulation::model::Model;
@@ -20,10 +20,14 @@ pub(in crate::simulation) enum Recorder {
 }
 
 impl Recorder {
-    /// Begins to record one job. An instrument that looks only at the job's end needs no recorder.
-    pub fn new(instrument: &Instrument, built: &Built, manifest: &Manifest) -> Option<Self> {
+    /// Begins to record one job, which has `steps` if the core does. An instrument that looks only at the job's end needs no recorder.
+    pub fn new(
+        instrument: &Instrument,
+        built: &Built,
+        steps: Option<(&Script, &Program)>,
+    ) -> Option<Self> {
         match instrument.clone() {
-            Instrument::Ports => Some(Self::Ports(PortLogger::new(built, manifest))),
+            Instrument::Ports => Some(Self::Ports(PortLogger::new(built, steps))),
             Instrument::Toggles { modules, cycles_per_sample } => {
                 Some(Self::Toggles(ToggleCounter::new(modules, cycles_per_sample)))
             }

@@ -7,6 +7,9 @@ use zeroize::Zeroizing;
 use crate::cores::verilator::{Hierarchy, Storage};
 use crate::simulation::model::{Model, Variable};
 
+/// Verilator's scope for its copies of the top module's ports.
+const SCOPE_OF_PORTS: &str = "TOP";
+
 /// One register, memory or wire.
 pub(super) struct Signal {
     /// Its path, which begins below the top module.
@@ -40,13 +43,14 @@ impl State {
 
 impl Signals {
     pub(in crate::simulation) fn of(model: &Model, hierarchy: &Hierarchy) -> Self {
-        let prefix = format!("{}.", hierarchy.top);
         let mut list = Vec::new();
-        // What lies outside the top module is a copy of its ports, or belongs to a package.
         for Variable { path, bytes } in model.variables() {
-            if let Some(name) = path.strip_prefix(&prefix) {
-                list.push(Signal { name: name.into(), bytes, storage: hierarchy.storage(name) });
-            }
+            let name = match path.split_once('.') {
+                Some((scope, name)) if scope == hierarchy.top => name.to_owned(),
+                Some((package, name)) if package != SCOPE_OF_PORTS => format!("{package}::{name}"),
+                _ => continue,
+            };
+            list.push(Signal { storage: hierarchy.storage(&name), name, bytes });
         }
         // An unpacked struct comes before its members, and stands for them.
         list.sort_by_key(|signal| (signal.bytes.start, usize::MAX - signal.bytes.end));
@@ -57,6 +61,17 @@ impl Signals {
     /// Counts the registers and memories.
     pub fn register_count(&self) -> usize {
         self.list.iter().filter(|signal| signal.storage == Storage::Register).count()
+    }
+
+    /// Names the queues, associative arrays and the like, whose content no instrument sees.
+    pub fn unseen(&self) -> Vec<&str> {
+        let dynamic = self.list.iter().filter(|signal| signal.storage == Storage::Dynamic);
+        dynamic.map(|signal| signal.name.as_str()).collect()
+    }
+
+    /// Tells whether `name` is that of a wire.
+    pub fn is_wire(&self, name: &str) -> bool {
+        self.list.iter().any(|signal| signal.name == name && signal.storage == Storage::Wire)
     }
 
     /// Names the registers and memories that differ between two states of this core. If only other

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use zeroize::Zeroizing;
 
-use super::signals::Signals;
+use super::signals::{Signal, Signals};
 use crate::cores::verilator::Storage;
 
 const WORD_BYTES: usize = 8;
@@ -35,7 +35,9 @@ struct Share {
 impl Modules {
     /// Picks the core and its largest instances, at most `most` in all.
     pub fn largest(signals: &Signals, most: usize) -> Self {
-        let counted = || signals.list.iter().filter(|signal| signal.storage != Storage::Temporary);
+        let is_hardware =
+            |signal: &&Signal| matches!(signal.storage, Storage::Register | Storage::Wire);
+        let counted = || signals.list.iter().filter(is_hardware);
         let mut sizes: HashMap<&str, usize> = HashMap::new();
         for signal in counted() {
             for path in enclosing_paths(&signal.name) {
@@ -173,7 +175,6 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::super::signals::Signal;
     use super::*;
 
     const STATE_BYTES: usize = 320;

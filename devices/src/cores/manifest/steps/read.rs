@@ -247,6 +247,7 @@ impl ScriptReader<'_> {
         check_outputs(&program.steps, &mut names).map_err(error)?;
         let function = complete(&mut program, &mut names, is_known, only_if).map_err(error)?;
 
+        program.pins.clone_from(&names.pins);
         self.script.pins.extend(names.pins);
         self.script.programs.push(program);
         self.functions.functions.push(function);

@@ -1,8 +1,10 @@
 //! The steps of a core's functions, with every name looked up.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use pqcha_runtime::spec::ByteOrder;
+use pqcha_runtime::RegisterWrite;
+use pqcha_runtime::spec::{ByteOrder, Function};
 use pqcha_software::functions::HashFunction;
 
 use super::channel::ChannelSpec;
@@ -20,6 +22,14 @@ pub(crate) struct Script {
     pub pins: Vec<PinUse>,
     /// What a user should know before a build. Each sentence begins with a file and a line.
     pub remarks: Vec<String>,
+}
+
+impl Script {
+    /// Finds the index of the function that a job with `arguments` calls.
+    pub fn function_of(&self, arguments: &[RegisterWrite]) -> Option<usize> {
+        let selector = arguments.iter().find(|write| write.register == self.selector)?;
+        Some(selector.value as usize).filter(|&index| index < self.programs.len())
+    }
 }
 
 #[derive(Clone)]
@@ -47,11 +57,43 @@ pub(crate) struct Program {
     pub after: Vec<Step>,
     /// The value that a refusal returns.
     pub refusal: i32,
+    /// Each place at which its steps name a pin.
+    pub pins: Vec<PinUse>,
 }
 
 impl Program {
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.before.iter().chain(&self.steps).chain(&self.after)
+    }
+
+    /// Lists the pins that its steps watch, such as a `done`. A pin that is only returned holds a result.
+    pub fn flags(&self) -> BTreeSet<&PinName> {
+        let is_returned = |used: &PinUse| {
+            let mut steps = self.all_steps();
+            steps.any(|step| step.span == used.span && matches!(step.action, Action::Return(_)))
+        };
+        let watched = self.pins.iter().filter(|used| used.is_number && !used.is_driven);
+        watched.filter(|used| !is_returned(used)).map(|used| &used.pin).collect()
+    }
+
+    /// Lists the inputs that its steps give bytes, or a number that is made of a buffer of `function`.
+    pub fn data_pins(&self, function: &Function) -> Vec<&PinName> {
+        let is_of_a_buffer = |value: &Expression| {
+            let mut arguments = function.arguments.iter();
+            arguments.any(|argument| value.reads(&Place::Argument(argument.name.clone())))
+        };
+        let mut pins = Vec::new();
+        for step in self.all_steps() {
+            match &step.action {
+                Action::Drive { pin, .. } => pins.push(pin),
+                Action::Set(values) => {
+                    let of_buffers = values.iter().filter(|(_, value)| is_of_a_buffer(value));
+                    pins.extend(of_buffers.map(|(pin, _)| pin));
+                }
+                _ => {}
+            }
+        }
+        pins
     }
 }
 

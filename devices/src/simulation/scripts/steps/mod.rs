@@ -52,12 +52,10 @@ impl Script for Steps<'_> {
         mut stalls: StallSource,
     ) -> Result<Ending, Fault> {
         let Context { manifest, conditions, .. } = self.context;
-        let selector = arguments.iter().find(|write| write.register == self.script.selector);
-        let index = selector.map_or(usize::MAX, |write| write.value as usize);
-        let (function, program) =
-            (manifest.pe.functions.get(index).zip(self.script.programs.get(index))).ok_or_else(
-                || fault(Breach::Steps, None, "the job names no function of the core"),
-            )?;
+        let no_function = || fault(Breach::Steps, None, "the job names no function of the core");
+        let index = self.script.function_of(arguments).ok_or_else(no_function)?;
+        let function = &manifest.pe.functions[index];
+        let program = &self.script.programs[index];
 
         let masks = testbench.masks.split();
         self.attached.begin_job(self.script, &mut stalls);
