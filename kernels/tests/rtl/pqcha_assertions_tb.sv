@@ -16,6 +16,8 @@ module pqcha_assertions_tb
   /// Every input that a broken stimulus drives. All zeros break no rule.
   struct packed {
     logic        fifo_push;
+    logic        fifo_wipe;
+    logic        fifo_data;
     logic        stream_valid;
     logic [7:0]  stream_data;
     logic        group_valid;
@@ -43,8 +45,9 @@ module pqcha_assertions_tb
   ) fifo (
       .clk_i,
       .rst_ni(rst_n),
+      .wipe_i(stimulus.fifo_wipe),
       .push_i(stimulus.fifo_push),
-      .data_i(1'b0),
+      .data_i(stimulus.fifo_data),
       .ready_i(1'b0)
   );
 
@@ -164,6 +167,14 @@ module pqcha_assertions_tb
       "poly_queue.never_overflows": stimulus.poly_claim = 1;
       "poly_queue.never_underflows": stimulus.poly_free = 1;
       "poly_queue.only_a_claimed_place_is_written": stimulus.poly_write = 1;
+
+      // Wipes.
+      "fifo.wipes_only_in_reset": stimulus.fifo_wipe = 1;
+      "fifo.wipes_with_zeros": begin
+        rst_n = 0;
+        stimulus.fifo_wipe = 1;
+        stimulus.fifo_data = 1;
+      end
 
       // Ranges.
       "packer.units_is_in_range": begin

@@ -3,7 +3,7 @@ module pqcha_blocks_tb;
   localparam int MaxEdges = 1_000_000;
 
   logic clk;
-  logic [16:0] done;
+  logic [17:0] done;
 
   pqcha_arithmetic_tb arithmetic (
       .clk_i(clk),
@@ -28,6 +28,11 @@ module pqcha_blocks_tb;
   pqcha_assertions_tb assertions (
       .clk_i(clk),
       .done_o(done[4])
+  );
+
+  pqcha_wipe_tb wiping (
+      .clk_i(clk),
+      .done_o(done[17])
   );
 
   for (genvar n = 0; n < 2; n++) begin : gen_lanes

@@ -1,5 +1,5 @@
 /// Checks the NTT and its queues against the residues that define it (FIPS 203, equation 4.12). The inverse
-/// NTT must turn those residues back into the polynomial.
+/// NTT must turn those residues back into the polynomial. In the end, a wipe must clear all memories.
 module pqcha_ntt_tb
   import pqcha_poly_pkg::*;
 #(
@@ -17,13 +17,22 @@ module pqcha_ntt_tb
   logic [$clog2(Words)-1:0] index;
   logic [4:0] count;
   logic rst_n, has_room, claim, write, frees, unused_busy;
+  logic has_read_all, wipe;
+
+  pqcha_wiper #(.Words(2 * Words)) wiper (
+      .clk_i,
+      .rst_ni(rst_n),
+      .in_use_i(!has_read_all),
+      .wipe_o(wipe)
+  );
 
   pqcha_ntt #(
       .Width(Width),
       .Inverse(Inverse)
   ) ntt (
       .clk_i,
-      .rst_ni(rst_n),
+      .rst_ni(rst_n && !has_read_all),
+      .wipe_i(wipe),
       .is_busy_o(unused_busy),
       .has_room_o(has_room),
       .claim_i(claim),
@@ -35,6 +44,20 @@ module pqcha_ntt_tb
       .data_o(output_word),
       .free_i(5'(frees))
   );
+
+  // Each of the six memories has as many rows as a polynomial has words.
+  function automatic logic is_wiped();
+    logic is_zero = 1;
+    for (int row = 0; row < Words; row++) begin
+      is_zero &= ntt.input_queue.gen_bank[0].bank.words_q[row] == 0;
+      is_zero &= ntt.input_queue.gen_bank[1].bank.words_q[row] == 0;
+      is_zero &= ntt.gen_bank[0].bank.words_q[row] == 0;
+      is_zero &= ntt.gen_bank[1].bank.words_q[row] == 0;
+      is_zero &= ntt.output_queue.gen_bank[0].bank.words_q[row] == 0;
+      is_zero &= ntt.output_queue.gen_bank[1].bank.words_q[row] == 0;
+    end
+    return is_zero;
+  endfunction
 
   // The writer.
   initial begin
@@ -67,12 +90,14 @@ module pqcha_ntt_tb
         @(negedge clk_i);
       end
       write = 0;
+      input_word = '0;
     end
   end
 
   // The reader. It waits at first, so that both queues fill.
   initial begin
     done_o = 0;
+    has_read_all = 0;
     frees = 0;
     repeat (2000) @(negedge clk_i);
     for (int p = 0; p < Polys; p++) begin
@@ -85,6 +110,12 @@ module pqcha_ntt_tb
       end
       frees = 0;
     end
+
+    assert (!is_wiped());
+    has_read_all = 1;
+    @(negedge wipe);
+    repeat (2) @(negedge clk_i);
+    assert (is_wiped() && output_word == 0);
     done_o = 1;
   end
 endmodule

@@ -29,6 +29,7 @@ module pqcha_stream_tb #(
       .word_o(packed_word)
   );
 
+  // This queue leaves `wipe_i` out, as a core may that does not wipe.
   pqcha_fifo fifo (
       .clk_i,
       .rst_ni(rst_n),

@@ -36,12 +36,25 @@
 `define PQCHA_ASSERT_RANGE(NAME, WHEN, VALUE, LOW, HIGH) \
   `PQCHA_ASSERT(NAME``_is_in_range, (WHEN) |-> int'(VALUE) >= (LOW) && int'(VALUE) <= (HIGH))
 
+// A memory is wiped only while RESET_N is low, and the DATA at its write port is then zero. The wipe ends
+// a cycle before the reset does, so that the reset can rewind the write address. Unlike the others, these
+// two are checked during a reset, from the eighth cycle after power-up on.
+`define PQCHA_ASSERT_WIPE(WIPE, RESET_N, DATA) \
+  logic [2:0] power_up_cycles_q; \
+  initial power_up_cycles_q = 3'd0; \
+  always @(posedge clk_i) if (power_up_cycles_q != '1) power_up_cycles_q <= power_up_cycles_q + 3'd1; \
+  wipes_only_in_reset: assert property (@(posedge clk_i) disable iff (power_up_cycles_q != '1) \
+      (WIPE) || $past(WIPE) |-> !(RESET_N)); \
+  wipes_with_zeros: assert property (@(posedge clk_i) disable iff (power_up_cycles_q != '1) \
+      (WIPE) |-> (DATA) == '0);
+
 `else
 
 `define PQCHA_ASSERT_OUTSIDE_RESET(RESET_N)
 `define PQCHA_ASSERT(NAME, PROPERTY)
 `define PQCHA_ASSERT_HANDSHAKE(NAME, VALID, READY, PAYLOAD)
 `define PQCHA_ASSERT_RANGE(NAME, WHEN, VALUE, LOW, HIGH)
+`define PQCHA_ASSERT_WIPE(WIPE, RESET_N, DATA)
 
 `endif
 `endif

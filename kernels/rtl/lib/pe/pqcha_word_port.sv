@@ -3,7 +3,8 @@
 /// Two registers of a 32-bit control port, through which the host moves data in place of the master.
 ///
 /// It stands between the control port and the shell. Every two writes to InOffset become one 64-bit word,
-/// and every two reads of OutOffset take one. The lower half comes first.
+/// and every two reads of OutOffset take one. The lower half comes first. It keeps no word of a job
+/// that has ended, and none that the host has read.
 ///
 /// Latency: one cycle in each direction. Rate: that of the control port.
 module pqcha_word_port #(
@@ -16,7 +17,7 @@ module pqcha_word_port #(
     input logic clk_i,
     input logic rst_ni,
     input logic is_open_i,  // While this is low, both registers ignore writes and read as zero.
-    input logic restart_i,  // Sets `writes_o` back to zero.
+    input logic restart_i,  // Sets `writes_o` and `in_word_o` back to zero.
 
     input  control_req_t control_req_i,
     input  control_rsp_t shell_rsp_i,
@@ -57,6 +58,7 @@ module pqcha_word_port #(
     if (!rst_ni || restart_i) begin
       writes_o <= '0;
       in_valid_o <= 1'b0;
+      in_word_o <= '0;
     end
   end
 
@@ -67,6 +69,7 @@ module pqcha_word_port #(
       is_upper_half_q <= !is_upper_half_q;
     end
     if (!out_valid_i) is_upper_half_q <= 1'b0;
+    if (!rst_ni || (shell_rsp_i.r_valid && control_req_i.r_ready)) read_data_q <= '0;
     if (!rst_ni) answers_read_q <= 1'b0;
   end
 

@@ -1,8 +1,13 @@
+`include "pqcha_assert.svh"
+
 /// The NTT or its inverse, of every polynomial that it is given, from an input queue into an output queue.
 ///
 /// All layers have the same geometry (Pease, 1968). In the forward transform, butterfly n takes the pairs
 /// n and n + 64 and gives the pairs 2n and 2n + 1. The inverse goes the other way. Seven such layers
 /// restore the order, and data crosses between lanes only in that fixed shuffle.
+///
+/// A reset sends zeros through the butterflies. `wipe_i` then writes those to the banks and the output
+/// queue, and `data_i` to the input queue, in at most max(2, Results / 2) * 256 / Width cycles.
 ///
 /// Latency and rate: 896 / Width cycles for a polynomial. With 8 or 16 butterflies, the pipeline needs a
 /// pause of 1 or 5 cycles between layers. The result is complete nine cycles after the last step.
@@ -15,6 +20,7 @@ module pqcha_ntt
 ) (
     input  logic clk_i,
     input  logic rst_ni,
+    input  logic wipe_i = 1'b0,  // From pqcha_wiper.
     output logic is_busy_o,
 
     // The writer's side of the input queue, as in pqcha_poly_queue.
@@ -68,7 +74,7 @@ module pqcha_ntt
   endfunction
 
   // The stages in which a step's words are addressed, arrive from the memories, and are written back.
-  stage_t address_stage_q, data_stage, write_stage;
+  stage_t address_stage_q, data_stage, last_butterfly_stage, write_stage_q;
   two_words_t input_words, bank_words, operands_q, results;
   logic [4:0] inputs_waiting;
   logic [2:0] pause_q;
@@ -111,13 +117,20 @@ module pqcha_ntt
 
   pqcha_delay #(
       .Bits($bits(stage_t)),
-      .Cycles(Latency - 2)
+      .Cycles(Latency - 3)
   ) write_delay (
       .clk_i,
       .rst_ni,
       .data_i(data_stage),
-      .data_o(write_stage)
+      .data_o(last_butterfly_stage)
   );
+
+  // A wipe counts the write stage through the steps of layers 0 and 1, and so through all rows of the banks.
+  always_ff @(posedge clk_i) begin
+    write_stage_q <= last_butterfly_stage;
+    if (!rst_ni) write_stage_q <= '0;
+    if (wipe_i) {write_stage_q.layer[0], write_stage_q.step} <= {write_stage_q.layer[0], write_stage_q.step} + 1;
+  end
 
   // The first layer reads the input queue.
   pqcha_poly_queue #(
@@ -126,6 +139,7 @@ module pqcha_ntt
   ) input_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .has_room_o,
       .claim_i,
       .write_i,
@@ -144,9 +158,9 @@ module pqcha_ntt
         .Words(2 * Steps)
     ) bank (
         .clk_i,
-        .write_i(write_stage.valid && write_stage.layer != LastLayer),
-        .write_address_i({write_stage.layer[0], row(Writes, write_stage.step, 1'(n))}),
-        .data_i(results[1'(n)^is_swapped(Writes, write_stage.step)]),
+        .write_i((write_stage_q.valid && write_stage_q.layer != LastLayer) || wipe_i),
+        .write_address_i({write_stage_q.layer[0], row(Writes, write_stage_q.step, 1'(n))}),
+        .data_i(results[1'(n)^is_swapped(Writes, write_stage_q.step)]),
         .read_i(1'b1),
         .read_address_i({!address_stage_q.layer[0], row(Reads, address_stage_q.step, 1'(n))}),
         .data_o(bank_words[n])
@@ -155,6 +169,7 @@ module pqcha_ntt
     always_ff @(posedge clk_i) begin
       if (data_stage.layer == 0) operands_q[n] <= input_words[n];
       else operands_q[n] <= bank_words[1'(n)^is_swapped(Reads, data_stage.step)];
+      if (!rst_ni) operands_q[n] <= '0;
     end
   end
 
@@ -200,9 +215,10 @@ module pqcha_ntt
   ) output_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .has_room_o(output_has_room),
       .claim_i(starts),
-      .write_i(write_stage.valid && write_stage.layer == LastLayer),
+      .write_i(write_stage_q.valid && write_stage_q.layer == LastLayer),
       .data_i(results),
       .count_o,
       .poly_i,
@@ -210,4 +226,6 @@ module pqcha_ntt
       .data_o,
       .free_i
   );
+
+  `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, results)
 endmodule

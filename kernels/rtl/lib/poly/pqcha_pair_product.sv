@@ -1,7 +1,8 @@
 /// A sum of at most five products of pairs, modulo X^2 - gamma (FIPS 203, Algorithm 12).
 ///
 /// Karatsuba's three products are accumulated as they are, and only their sums are reduced. The
-/// coefficients of a may be as large as 4095.
+/// coefficients of a may be as large as 4095. During a reset each term begins a new sum, so zeros at `b_i`
+/// clear all sums.
 ///
 /// Latency: ProductLatency, which is 11 cycles, from the last term. Rate: one term a cycle.
 module pqcha_pair_product
@@ -23,14 +24,14 @@ module pqcha_pair_product
   logic [25:0] middle_q;
   logic [26:0] low_sum_q, high_sum_q, middle_sum_q, delayed_low_sum;
   logic [26:0] even_q, odd_q;
-  logic restarts_sums;
+  logic continues_sums;
   coeff_t reduced_high_sum, reduced_odd;
 
-  pqcha_delay #(.Cycles(2)) first_delay (
+  pqcha_delay #(.Cycles(2)) continuation_delay (
       .clk_i,
       .rst_ni,
-      .data_i(is_first_i),
-      .data_o(restarts_sums)
+      .data_i(!is_first_i),
+      .data_o(continues_sums)
   );
 
   always_ff @(posedge clk_i) begin
@@ -46,9 +47,9 @@ module pqcha_pair_product
     middle_q <= a_sum_q * b_sum_q;
 
     // Cycle 3. The middle sum may wrap round, but the difference that is taken from it does not.
-    low_sum_q <= (restarts_sums ? '0 : low_sum_q) + 27'(low_q);
-    high_sum_q <= (restarts_sums ? '0 : high_sum_q) + 27'(high_q);
-    middle_sum_q <= (restarts_sums ? '0 : middle_sum_q) + 27'(middle_q);
+    low_sum_q <= (continues_sums ? low_sum_q : '0) + 27'(low_q);
+    high_sum_q <= (continues_sums ? high_sum_q : '0) + 27'(high_q);
+    middle_sum_q <= (continues_sums ? middle_sum_q : '0) + 27'(middle_q);
 
     // Cycle 4.
     odd_q <= middle_sum_q - low_sum_q - high_sum_q;

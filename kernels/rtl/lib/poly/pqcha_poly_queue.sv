@@ -5,6 +5,9 @@
 /// The writer claims a place, and then fills it in order. The reader may read any word of any complete
 /// polynomial as often as it likes, and frees polynomials from the front.
 ///
+/// During a reset, `wipe_i` overwrites every place with `data_i`, which the writer keeps at zero. That
+/// takes as long as writing Polys polynomials, and `count_o` means nothing meanwhile.
+///
 /// Latency: a polynomial is counted one cycle after its last write, and a read takes one cycle. Rate: one
 /// write and one read a cycle, each of one or two words.
 module pqcha_poly_queue
@@ -21,6 +24,7 @@ module pqcha_poly_queue
 ) (
     input logic clk_i,
     input logic rst_ni,
+    input logic wipe_i = 1'b0,  // From pqcha_wiper.
 
     output logic                               has_room_o,  // It takes account of a claim after two cycles.
     input  logic                               claim_i,
@@ -45,25 +49,27 @@ module pqcha_poly_queue
   logic [StepBits-1:0] write_step_q;
   logic [RowBits-1:0] write_row, read_row;
   logic [Banks-1:0] bank_writes;
+  logic writes;
   coeff_t [Banks-1:0][Width-1:0] bank_words;
 
   // A short queue ignores the upper bits of these.
   logic unused;
   assign unused = ^{poly_i, free_i};
 
+  assign writes = write_i || wipe_i;
   assign count_o = 5'((PolyBits + 1)'(filled_q - freed_q));
   assign is_full = claimed_q == (freed_q ^ (PolyBits + 1)'(Polys));
 
   // If one port moves two words, those lie in two banks, and the other port chooses between the banks.
   if (Reads == OneWord) begin : gen_write_all_banks
-    assign bank_writes = {Banks{write_i}};
+    assign bank_writes = {Banks{writes}};
     assign write_row = write_step_q;
   end else begin : gen_write_one_bank
     logic bank;
 
     assign bank = Reads == Halves ? write_step_q[StepBits-1] : write_step_q[0];
     assign write_row = Reads == Halves ? write_step_q[StepBits-2:0] : write_step_q[StepBits-1:1];
-    assign bank_writes = {write_i && bank, write_i && !bank};
+    assign bank_writes = {writes && bank, writes && !bank};
   end
 
   if (Writes == OneWord) begin : gen_read_all_banks
@@ -95,14 +101,16 @@ module pqcha_poly_queue
   always_ff @(posedge clk_i) begin
     has_room_o <= !is_full;
     if (claim_i) claimed_q <= claimed_q + 1;
-    if (write_i) write_step_q <= write_step_q + 1;
-    if (write_i && write_step_q == '1) filled_q <= filled_q + 1;
+    if (writes) write_step_q <= write_step_q + 1;
+    if (writes && write_step_q == '1) filled_q <= filled_q + 1;
     freed_q <= freed_q + (PolyBits + 1)'(free_i);
 
     if (!rst_ni) begin
       claimed_q <= '0;
-      filled_q <= '0;
       freed_q <= '0;
+    end
+    if (!rst_ni && !wipe_i) begin
+      filled_q <= '0;
       write_step_q <= '0;
     end
   end
@@ -111,6 +119,7 @@ module pqcha_poly_queue
   `PQCHA_ASSERT(never_overflows, claim_i |-> !is_full)
   `PQCHA_ASSERT(never_underflows, free_i <= count_o)
   `PQCHA_ASSERT(only_a_claimed_place_is_written, write_i |-> claim_i || claimed_q != filled_q)
+  `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, data_i)
 
   for (genvar n = 0; n < (IsReduced ? WriteWords * Width : 0); n++) begin : gen_range
     `PQCHA_ASSERT_RANGE(coefficient, write_i, data_i[n/Width][n%Width], 0, Q - 1)

@@ -2,6 +2,8 @@
 
 /// A queue of words. Its input has no back-pressure: the writer watches `level_o`, and stops in time.
 ///
+/// During a reset, `wipe_i` overwrites one word a cycle with `data_i`, which the writer keeps at zero.
+///
 /// Latency: three cycles from a push to `valid_o`. Rate: one word a cycle, in and out.
 module pqcha_fifo #(
     parameter int Bits  = 64,
@@ -9,6 +11,7 @@ module pqcha_fifo #(
 ) (
     input logic clk_i,
     input logic rst_ni,
+    input logic wipe_i = 1'b0,  // From pqcha_wiper.
 
     input  logic                     push_i,
     input  logic [Bits-1:0]          data_i,
@@ -36,7 +39,7 @@ module pqcha_fifo #(
       .Words(Words)
   ) ram (
       .clk_i,
-      .write_i(push_i),
+      .write_i(push_i || wipe_i),
       .write_address_i(write_pointer_q),
       .data_i,
       .read_i(reads_ram),
@@ -45,7 +48,7 @@ module pqcha_fifo #(
   );
 
   always_ff @(posedge clk_i) begin
-    if (push_i) write_pointer_q <= write_pointer_q + 1;
+    if (push_i || wipe_i) write_pointer_q <= write_pointer_q + 1;
     if (reads_ram) ram_data_valid_q <= ram_has_word;
     if (reads_ram && ram_has_word) read_pointer_q <= read_pointer_q + 1;
     if (loads_output) begin
@@ -55,9 +58,9 @@ module pqcha_fifo #(
     // Adding all ones subtracts one, so one adder serves both directions.
     if (push_i != pops) level_o <= level_o + (push_i ? 1 : '1);
 
+    if (!rst_ni && !wipe_i) write_pointer_q <= '0;
     if (!rst_ni) begin
       read_pointer_q <= '0;
-      write_pointer_q <= '0;
       level_o <= '0;
       ram_data_valid_q <= 1'b0;
       valid_o <= 1'b0;
@@ -69,4 +72,5 @@ module pqcha_fifo #(
   `PQCHA_ASSERT(never_overflows, push_i |-> level_o != '1)
   `PQCHA_ASSERT(never_underflows, valid_o |-> level_o != 0)
   `PQCHA_ASSERT_HANDSHAKE(head, valid_o, ready_i, data_o)
+  `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, data_i)
 endmodule

@@ -40,6 +40,7 @@ module pqcha_packer #(
 
     if (!rst_ni) begin
       valid_o <= 1'b0;
+      word_o <= '0;
       fill_q <= '0;
       partial_word_q <= '0;
     end
