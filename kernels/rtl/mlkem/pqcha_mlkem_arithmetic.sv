@@ -12,6 +12,7 @@ module pqcha_mlkem_arithmetic
 ) (
     input  logic clk_i,
     input  logic rst_ni,
+    input  logic wipe_i,  // From pqcha_wiper.
     input  job_t job_i,
     output logic ntt_is_busy_o,
     output logic multiplier_is_busy_o,
@@ -57,6 +58,7 @@ module pqcha_mlkem_arithmetic
   ) keys (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .has_room_o(decoded_has_room_o[ToKeys]),
       .claim_i(decoded_claim_i[ToKeys]),
       .write_i(decoded_write_i[ToKeys]),
@@ -74,6 +76,7 @@ module pqcha_mlkem_arithmetic
   ) ntt (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .is_busy_o(ntt_is_busy_o),
       .has_room_o(decoded_has_room_o[ToNtt]),
       .claim_i(decoded_claim_i[ToNtt]),
@@ -119,6 +122,7 @@ module pqcha_mlkem_arithmetic
   ) intt (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .is_busy_o(intt_is_busy_o),
       .has_room_o(product_has_room[0]),
       .claim_i(product_claim[0]),
@@ -134,6 +138,7 @@ module pqcha_mlkem_arithmetic
   pqcha_poly_queue #(.Width(Width)) ntt_domain_results (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .has_room_o(product_has_room[1]),
       .claim_i(product_claim[1]),
       .write_i(product_write[1]),
@@ -151,6 +156,7 @@ module pqcha_mlkem_arithmetic
   ) addends (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .has_room_o(decoded_has_room_o[ToAddends]),
       .claim_i(decoded_claim_i[ToAddends]),
       .write_i(decoded_write_i[ToAddends]),

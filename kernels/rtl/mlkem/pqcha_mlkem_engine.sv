@@ -11,6 +11,7 @@ module pqcha_mlkem_engine
 ) (
     input logic clk_i,
     input logic rst_ni,
+    input logic wipe_i,  // From pqcha_wiper.
     input job_t job_i,
 
     // From bit 0: three sponges, the decoder, the NTT, the multiplier, the inverse NTT and the encoder.
@@ -66,6 +67,7 @@ module pqcha_mlkem_engine
   ) symmetric (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .job_i,
       .is_permuting_o(busy_o[2:0]),
       .fetched_valid_i(fetched_valid_i[HasherQueue]),
@@ -122,6 +124,7 @@ module pqcha_mlkem_engine
   ) arithmetic (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .job_i,
       .ntt_is_busy_o(busy_o[4]),
       .multiplier_is_busy_o(busy_o[5]),

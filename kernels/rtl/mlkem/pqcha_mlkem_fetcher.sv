@@ -10,6 +10,7 @@ module pqcha_mlkem_fetcher
 (
     input logic        clk_i,
     input logic        rst_ni,
+    input logic        wipe_i,  // From pqcha_wiper.
     input job_t        job_i,
     input logic [63:0] key_address_i,
     input logic [63:0] data_address_i,
@@ -28,7 +29,6 @@ module pqcha_mlkem_fetcher
     input  logic [2:0]  ready_i,
     output word_t [2:0] words_o
 );
-  localparam int QueueWords = 512;
   localparam int LongestRead = 196;  // The ciphertext of ML-KEM-1024, in words.
 
   pqcha_pe_pkg::position_t position;
@@ -85,7 +85,7 @@ module pqcha_mlkem_fetcher
     end
   end
 
-  // Each read is remembered until its last word has arrived.
+  // Each read is remembered until its last word has arrived. This comes from the schedule, and needs no wipe.
   typedef struct packed {
     logic [2:0] sinks;
     logic [7:0] words;
@@ -107,6 +107,7 @@ module pqcha_mlkem_fetcher
   ) reads (
       .clk_i,
       .rst_ni,
+      .wipe_i(1'b0),
       .push_i(requests),
       .data_i(new_read),
       .level_o(pending_reads),
@@ -132,9 +133,10 @@ module pqcha_mlkem_fetcher
     logic [8:0] unused_level;
     logic popped_q;
 
-    pqcha_fifo #(.Words(QueueWords)) queue (
+    pqcha_fifo #(.Words(FetchQueueWords)) queue (
         .clk_i,
         .rst_ni,
+        .wipe_i,
         .push_i(pushes_q[n]),
         .data_i(word_q),
         .level_o(unused_level),
@@ -147,7 +149,7 @@ module pqcha_mlkem_fetcher
     always_ff @(posedge clk_i) begin
       popped_q <= valid_o[n] && ready_i[n];
       reserved_q <= reserved_q + (requests && step.sinks[n] ? 9'(step.words) : '0) - 9'(popped_q);
-      has_room_q[n] <= reserved_q < 9'(QueueWords - LongestRead) && !requests;
+      has_room_q[n] <= reserved_q < 9'(FetchQueueWords - LongestRead) && !requests;
 
       if (!rst_ni) begin
         reserved_q <= '0;

@@ -5,6 +5,8 @@
 /// A step goes through several phases. Each phase moves some words from one source into `word_o`, from
 /// where they go to the sponge, to a register, or to the step's sinks.
 ///
+/// A reset clears the sponge and `word_o`. `wipe_i` then writes that word to all registers, in 33 cycles.
+///
 /// Latency: 24 cycles for each permutation. Rate: otherwise one word a cycle, in or out.
 module pqcha_mlkem_hasher
   import pqcha_poly_pkg::*;
@@ -16,6 +18,7 @@ module pqcha_mlkem_hasher
 ) (
     input  logic clk_i,
     input  logic rst_ni,
+    input  logic wipe_i,  // From pqcha_wiper.
     input  job_t job_i,
     output logic is_permuting_o,
 
@@ -189,6 +192,7 @@ module pqcha_mlkem_hasher
     if (!rst_ni) begin
       phase_q <= Idle;
       source_q <= '0;
+      source_register_q <= '0;
       has_comparison_q <= 1'b0;
       differs_q <= 1'b0;
     end
@@ -199,9 +203,12 @@ module pqcha_mlkem_hasher
   word_t source_word;
   value_e target_register_q;
   logic [1:0] word_index, word_index_q;
+  logic [4:0] target_word, next_wiped_word;
   logic gives_result, is_key_check_word;
 
   assign word_index = ~words_left_q[1:0];
+  assign target_word = {target_register_q[2:0], word_index_q};
+  assign next_wiped_word = target_word + 1;
   assign gives_result = step.fn == Copy || phase_q == Output;
   assign is_key_check_word = (sinks_o & ToKeyCheck) != 0;
   assign source_word = (source_q.stored ? registers_q[{source_register_q, word_index}] : '0)
@@ -227,7 +234,7 @@ module pqcha_mlkem_hasher
       end
       if (phase_q == SigmaOutput) target_register_q <= Sigma;
     end
-    if (target_register_q != Nowhere) registers_q[{target_register_q[2:0], word_index_q}] <= word_o;
+    if (target_register_q != Nowhere) registers_q[target_word] <= word_o;
 
     key_checked_o <= is_key_check_word && word_index_q == 3;
     if (is_key_check_word) key_is_wrong_o <= word_o != 0 || (key_is_wrong_o && word_index_q != 0);
@@ -238,6 +245,13 @@ module pqcha_mlkem_hasher
       absorbs_q <= 1'b0;
       word_o <= '0;
       key_checked_o <= 1'b0;
+      key_is_wrong_o <= 1'b0;
+      word_index_q <= '0;
+    end
+    if (wipe_i) begin
+      // The count also passes `Nowhere`, whose four words are never written.
+      target_register_q <= value_e'({1'b0, next_wiped_word[4:2]});
+      word_index_q <= next_wiped_word[1:0];
     end
   end
 
@@ -283,4 +297,5 @@ module pqcha_mlkem_hasher
   `PQCHA_ASSERT_HANDSHAKE(encoded, encoded_valid_i, encoded_ready_o, encoded_i)
   `PQCHA_ASSERT(no_comparison_is_lost, compared_i |-> !has_comparison_q)
   `PQCHA_ASSERT_RANGE(target_register, 1'b1, target_register_q, int'(Rho), int'(Nowhere))
+  `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, word_o)
 endmodule

@@ -135,6 +135,9 @@ module pqcha_mlkem_multiplier
 
     a_q <= is_addend_q ? One : of_matrix_q ? matrix_i[sampler_q] : keys_i;
     b_q <= vector_i;
+
+    // In a reset all products are zero, and a wipe writes those to the queues behind the multiplier.
+    if (!rst_ni) b_q <= '0;
   end
 
   pqcha_word_product #(.Width(Width)) product (

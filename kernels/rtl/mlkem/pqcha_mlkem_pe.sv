@@ -6,6 +6,9 @@
 /// take, or -5 if the memory refused an access. Each operation has a status of its own, which is 0, or -2
 /// for a refused key.
 ///
+/// After each job and after a reset, the PE wipes its registers and memories. A start is taken at once even
+/// then, and the wipe begins anew after that job.
+///
 /// Latency: some thousands of cycles for one operation, depending on k and on the parameters. Rate: the
 /// operations of a batch overlap.
 module pqcha_mlkem_pe
@@ -74,7 +77,8 @@ module pqcha_mlkem_pe
 
   // `running` is the reset of all units. So between jobs the sponges are clear, and every queue is empty.
   logic running;
-  logic unused_rst_n, unused_start, unused_done, unused_writes_answered;
+  logic core_rst_n, start, wipe;
+  logic unused_done, unused_writes_answered;
 
   pqcha_pe_shell #(
       .Arguments(5),
@@ -96,10 +100,10 @@ module pqcha_mlkem_pe
       .read_rsp_i(m_axi_read_rsp),
       .write_req_o(m_axi_write_req),
       .write_rsp_i(m_axi_write_rsp),
-      .rst_no(unused_rst_n),
+      .rst_no(core_rst_n),
       .arguments_o(arguments),
       .batch_o(batch),
-      .start_o(unused_start),
+      .start_o(start),
       .running_o(running),
       .refuse_i(!is_valid_q),
       .finish_i(has_stored),
@@ -125,6 +129,16 @@ module pqcha_mlkem_pe
       .status_i(status)
   );
 
+  // The deepest memory is a queue of the fetcher or of the matrix.
+  localparam int MatrixWords = MatrixPolys * 256 / Butterflies;
+
+  pqcha_wiper #(.Words(MatrixWords > FetchQueueWords ? MatrixWords : FetchQueueWords)) wiper (
+      .clk_i(clk),
+      .rst_ni(core_rst_n),
+      .in_use_i(start || running),
+      .wipe_o(wipe)
+  );
+
   word_t read_word, encoded, hashed;
   word_t [2:0] fetched;
   logic [2:0] fetched_valid, fetched_ready;
@@ -148,6 +162,7 @@ module pqcha_mlkem_pe
   pqcha_mlkem_fetcher fetcher (
       .clk_i(clk),
       .rst_ni(running),
+      .wipe_i(wipe),
       .job_i(job_q),
       .key_address_i(key_address),
       .data_address_i(data_address),
@@ -169,6 +184,7 @@ module pqcha_mlkem_pe
   ) engine (
       .clk_i(clk),
       .rst_ni(running),
+      .wipe_i(wipe),
       .job_i(job_q),
       .busy_o(busy[7:0]),
       .fetched_valid_i(fetched_valid),
@@ -187,6 +203,7 @@ module pqcha_mlkem_pe
   pqcha_mlkem_storer #(.DataWidth(DataWidth)) storer (
       .clk_i(clk),
       .rst_ni(running),
+      .wipe_i(wipe),
       .job_i(job_q),
       .public_address_i(public_address),
       .secret_address_i(secret_address),

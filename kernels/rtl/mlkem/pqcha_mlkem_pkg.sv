@@ -8,6 +8,10 @@ package pqcha_mlkem_pkg;
   localparam int HasherMargin = 4;
   localparam int EncoderMargin = 12;
 
+  /// The sizes of the two deepest kinds of queue, which decide how long a wipe takes.
+  localparam int FetchQueueWords = 512;
+  localparam int MatrixPolys = 16;
+
   typedef enum logic [1:0] {
     Keygen,
     Encaps,

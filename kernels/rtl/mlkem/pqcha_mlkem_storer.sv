@@ -15,6 +15,7 @@ module pqcha_mlkem_storer
 ) (
     input  logic        clk_i,
     input  logic        rst_ni,
+    input  logic        wipe_i,  // From pqcha_wiper.
     input  job_t        job_i,
     input  logic [63:0] public_address_i,
     input  logic [63:0] secret_address_i,
@@ -80,6 +81,7 @@ module pqcha_mlkem_storer
   pqcha_fifo #(.Words(64)) encoded_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i(encoded_push_i),
       .data_i(encoded_i),
       .level_o(encoded_level),
@@ -91,6 +93,7 @@ module pqcha_mlkem_storer
   pqcha_fifo #(.Words(32)) hashed_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i(hashed_push_i),
       .data_i(hashed_i),
       .level_o(hashed_level),
@@ -106,6 +109,7 @@ module pqcha_mlkem_storer
   ) check_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i(key_checked_i),
       .data_i(key_is_wrong_i),
       .level_o(unused_check_level),

@@ -15,6 +15,7 @@ module pqcha_mlkem_symmetric
 ) (
     input  logic       clk_i,
     input  logic       rst_ni,
+    input  logic       wipe_i,  // From pqcha_wiper.
     input  job_t       job_i,
     output logic [2:0] is_permuting_o,
 
@@ -70,6 +71,7 @@ module pqcha_mlkem_symmetric
   pqcha_fifo #(.Words(64)) encoded_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i(encoded_push_i),
       .data_i(encoded_i),
       .level_o(encoded_level),
@@ -81,6 +83,7 @@ module pqcha_mlkem_symmetric
   pqcha_fifo #(.Words(64)) noise_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i((sinks & ToNoise) != 0),
       .data_i(hashed_word),
       .level_o(noise_level),
@@ -92,6 +95,7 @@ module pqcha_mlkem_symmetric
   pqcha_fifo #(.Words(32)) message_queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i((sinks & ToMessage) != 0),
       .data_i(hashed_word),
       .level_o(message_level),
@@ -115,6 +119,7 @@ module pqcha_mlkem_symmetric
   ) first_hasher (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .job_i,
       .is_permuting_o(is_permuting_o[0]),
       .fetched_valid_i,
@@ -151,6 +156,7 @@ module pqcha_mlkem_symmetric
       pqcha_fifo #(.Words(32)) seed_queue (
           .clk_i,
           .rst_ni,
+          .wipe_i,
           .push_i((sinks & ToMatrix) != 0),
           .data_i(hashed_word),
           .level_o(seed_level),
@@ -166,6 +172,7 @@ module pqcha_mlkem_symmetric
       ) hasher (
           .clk_i,
           .rst_ni,
+          .wipe_i,
           .job_i,
           .is_permuting_o(is_permuting_o[n]),
           .fetched_valid_i(seed_valid),
@@ -214,10 +221,11 @@ module pqcha_mlkem_symmetric
 
     pqcha_poly_queue #(
         .Width(Width),
-        .Polys(16)
+        .Polys(MatrixPolys)
     ) queue (
         .clk_i,
         .rst_ni,
+        .wipe_i,
         .has_room_o(matrix_has_room[n]),
         .claim_i(matrix_claim[Unit]),
         .write_i(word_valid),

@@ -60,6 +60,7 @@ module pqcha_ring_loader
       rows_written_q <= '0;
       word_in_row_q <= '0;
       write_o <= 1'b0;
+      row_o <= '0;
     end
   end
 

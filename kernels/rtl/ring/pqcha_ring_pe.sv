@@ -5,6 +5,10 @@
 /// A job loads polynomials into the scratchpad, runs its commands, and stores a run of slots. It returns 0,
 /// -4 for an argument or a command that it cannot take, or -5 if the memory refused an access.
 ///
+/// After each job and after a reset, the PE wipes its registers and memories. With the word port, it first
+/// waits until the host has read the results. A start or a write to that port is taken at once even during
+/// a wipe, which begins anew after that job.
+///
 /// Latency: the three phases follow each other, and the master moves a polynomial in 64 cycles. Rate: one
 /// job at a time.
 module pqcha_ring_pe
@@ -57,14 +61,14 @@ module pqcha_ring_pe
 
   // Polynomials come and go either through the master or through the word port. One has 512 bytes.
   control_rsp_t shell_rsp;
-  logic core_rst_n, start, done, begins_load, begins_commands, begins_store, writes_answered;
+  logic core_rst_n, start, running, done, begins_load, begins_commands, begins_store, writes_answered;
   logic read_valid, port_in_valid, output_valid, master_output_ready, port_output_ready;
   logic [63:0] read_word, port_in_word, output_word;
   logic [12:0] port_writes;
 
   // A job makes at most one read and one write, so the master is always ready for them.
   logic unused_read_ready, unused_write_ready;
-  logic unused_running, unused_status_ready;
+  logic unused_status_ready;
   pqcha_pe_pkg::batch_t unused_batch;
 
   pqcha_pe_shell #(
@@ -88,7 +92,7 @@ module pqcha_ring_pe
       .arguments_o(arguments),
       .batch_o(unused_batch),
       .start_o(start),
-      .running_o(unused_running),
+      .running_o(running),
       .refuse_i(state_q == Refused),
       .finish_i(state_q == Finished),
       .result_i(64'd0),
@@ -137,7 +141,7 @@ module pqcha_ring_pe
 
   logic [AddressBits-1:0] load_address, a_address, b_address, result_address, store_address, write_address;
   coeff_t [Width-1:0] loaded_row, a_row, b_row, result_row, write_row;
-  logic loader_writes, unit_writes, storer_reads;
+  logic loader_writes, unit_writes, writes, storer_reads;
   logic command_issued, command_done, commands_ended, command_refused;
   command_t command;
   slot_t loaded_slots, filled_slots;
@@ -151,11 +155,24 @@ module pqcha_ring_pe
     storer_rst_nq <= core_rst_n && !start && !port_in_valid;
   end
 
+  // Through the word port, a job's inputs come before its start, and its results leave after its end.
+  logic port_is_in_use_q, wipe;
+
+  always_ff @(posedge clk) port_is_in_use_q <= port_writes != 0 || output_valid;
+
+  pqcha_wiper #(.Words(Rows)) wiper (
+      .clk_i(clk),
+      .rst_ni(core_rst_n),
+      .in_use_i(start || running || port_is_in_use_q),
+      .wipe_o(wipe)
+  );
+
+  // The bus may go on showing its last word, so the loader sees a word only while that is valid.
   pqcha_ring_loader #(.Width(Width)) loader (
       .clk_i(clk),
       .rst_ni(loader_rst_nq),
       .valid_i(read_valid || port_in_valid),
-      .word_i(port_in_valid ? port_in_word : read_word),
+      .word_i(port_in_valid ? port_in_word : read_valid ? read_word : '0),
       .write_o(loader_writes),
       .address_o(load_address),
       .row_o(loaded_row),
@@ -178,7 +195,8 @@ module pqcha_ring_pe
 
   pqcha_ring_unit #(.Width(Width)) unit (
       .clk_i(clk),
-      .rst_ni(core_rst_n),
+      .rst_ni(core_rst_n && running),
+      .wipe_i(wipe),
       .command_i(command),
       .issue_i(command_issued),
       .done_o(command_done),
@@ -206,6 +224,7 @@ module pqcha_ring_pe
   );
 
   // The scratchpad has two copies, so that both operands come in one cycle. The storer shares the first.
+  assign writes = loader_writes || unit_writes || wipe;
   assign write_address = loader_writes ? load_address : result_address;
   assign write_row = loader_writes ? loaded_row : result_row;
 
@@ -214,7 +233,7 @@ module pqcha_ring_pe
       .Words(Rows)
   ) scratchpad_a (
       .clk_i(clk),
-      .write_i(loader_writes || unit_writes),
+      .write_i(writes),
       .write_address_i(write_address),
       .data_i(write_row),
       .read_i(storer_reads),
@@ -227,7 +246,7 @@ module pqcha_ring_pe
       .Words(Rows)
   ) scratchpad_b (
       .clk_i(clk),
-      .write_i(loader_writes || unit_writes),
+      .write_i(writes),
       .write_address_i(write_address),
       .data_i(write_row),
       .read_i(1'b1),

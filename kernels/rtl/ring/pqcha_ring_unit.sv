@@ -4,6 +4,9 @@
 ///
 /// Operands stream in as fast as the NTTs have room, and results go to rising addresses as they come.
 ///
+/// A reset sends zeros through the arithmetic. `wipe_i` then writes those to the memories of the NTTs, and
+/// counts `write_address_o` through the scratchpad, with zeros at `write_row_o`.
+///
 /// Latency from a row's address to its write: 3 cycles for a sum, and 14 for a product. A transform adds
 /// that of pqcha_ntt. Rate: one row of each operand a cycle.
 module pqcha_ring_unit
@@ -16,6 +19,7 @@ module pqcha_ring_unit
 ) (
     input  logic     clk_i,
     input  logic     rst_ni,
+    input  logic     wipe_i,  // From pqcha_wiper.
     input  command_t command_i,  // Steady from `issue_i` to `done_o`.
     input  logic     issue_i,
     output logic     done_o,     // High with the last write.
@@ -65,7 +69,7 @@ module pqcha_ring_unit
       a_slot_q <= a_slot_q + SlotBits'(last_term_q) + 1;
       b_slot_q <= b_slot_q + SlotBits'(!is_product_q);
     end
-    if (write_o) write_address_o <= write_address_o + 1;
+    if (write_o || wipe_i) write_address_o <= write_address_o + 1;
 
     if (issue_i) begin
       results_left_q <= command_i.count;
@@ -79,6 +83,7 @@ module pqcha_ring_unit
       last_address_q <= {SlotBits'(command_i.to + command_i.count - 1'b1), {IndexBits{1'b1}}};
     end
 
+    if (!rst_ni && !wipe_i) write_address_o <= '0;
     if (!rst_ni) begin
       results_left_q <= '0;
       is_reading_q <= 1'b0;
@@ -94,6 +99,11 @@ module pqcha_ring_unit
   always_ff @(posedge clk_i) begin
     a_q <= a_row_i;
     b_q <= b_row_i;
+
+    if (!rst_ni) begin
+      a_q <= '0;
+      b_q <= '0;
+    end
   end
 
   pqcha_delay #(.Cycles(2)) operands_delay (
@@ -142,6 +152,7 @@ module pqcha_ring_unit
     ) ntt (
         .clk_i,
         .rst_ni,
+        .wipe_i,
         .is_busy_o(unused_busy),
         .has_room_o(ntt_has_room[n]),
         .claim_i(begins_poly && uses_ntt_q[n]),
@@ -167,6 +178,7 @@ module pqcha_ring_unit
       result_index_q <= '0;
       ntt_gives_row_q <= '0;
       write_o <= 1'b0;
+      write_row_o <= '0;
     end
   end
 
@@ -175,6 +187,7 @@ module pqcha_ring_unit
   `PQCHA_ASSERT_RANGE(terms, issue_i && multiplies(command_i.op), command_i.terms, 1, MaxTerms)
   `PQCHA_ASSERT_RANGE(written_slot, write_o, write_address_o[IndexBits+:SlotBits],
                       int'(command_i.to), int'(command_i.to) + int'(command_i.count) - 1)
+  `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, write_row_o)
 
   for (genvar c = 0; c < Width; c++) begin : gen_range
     `PQCHA_ASSERT_RANGE(coefficient, write_o, write_row_o[c], 0, Q - 1)
