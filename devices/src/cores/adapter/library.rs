@@ -4,7 +4,7 @@
 use crate::cores::built_in;
 
 /// The library's files that an adapter may need, in the order of compilation.
-const FILES: [&str; 19] = [
+const FILES: [&str; 20] = [
     "pqcha_assert.svh",
     "pqcha_axi.svh",
     "pqcha_axi_pkg.sv",
@@ -16,6 +16,7 @@ const FILES: [&str; 19] = [
     "pqcha_burst_writer.sv",
     "pqcha_status_writer.sv",
     "pqcha_pe_shell.sv",
+    "pqcha_wiper.sv",
     "pqcha_ram.sv",
     "pqcha_fifo.sv",
     "pqcha_bit_queue.sv",

@@ -5,6 +5,7 @@
 module pqcha_burst_collector (
     input logic clk_i,
     input logic rst_ni,
+    input logic wipe_i = 1'b0,  // From pqcha_wiper. The queue takes 64 cycles, with zeros at `word_i` and `strobes_i`.
 
     input  logic        word_valid_i,
     output logic        word_ready_o,
@@ -54,6 +55,7 @@ module pqcha_burst_collector (
   ) queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i (takes_word),
       .data_i ({strobes_i, word_i}),
       .level_o(level),

@@ -15,6 +15,7 @@ module pqcha_getter
 ) (
     input logic clk_i,
     input logic rst_ni,
+    input logic wipe_i = 1'b0,  // From pqcha_wiper. The queue takes 16 cycles.
 
     input  logic                 start_i,        // Only while `arrived_o` is high.
     input  logic [IndexBits-1:0] first_index_i,
@@ -89,6 +90,7 @@ module pqcha_getter
 
     if (!rst_ni) begin
       unrequested_bits_q <= '0;
+      address_o <= '0;
       awaited_q <= '0;
       room_q <= 4'(QueueWords - 1);
     end
@@ -100,8 +102,9 @@ module pqcha_getter
   ) words (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i (word_valid_i),
-      .data_i (word_i),
+      .data_i (wipe_i ? '0 : word_i),
       .level_o(unused_level),
       .valid_o(has_queued_word),
       .ready_i(packs),
@@ -181,6 +184,9 @@ module pqcha_getter
     if (!rst_ni) begin
       state_q <= Idle;
       has_next_move_q <= 1'b0;
+      // Addresses may come from variables.
+      piece_q.address <= '0;
+      piece_q.channel_address <= '0;
     end
   end
 

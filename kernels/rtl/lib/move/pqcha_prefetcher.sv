@@ -7,6 +7,7 @@
 module pqcha_prefetcher (
     input logic clk_i,
     input logic rst_ni,
+    input logic wipe_i = 1'b0,  // From pqcha_wiper. The queue takes 128 cycles.
 
     input logic        start_i,    // Only once all earlier words have been taken.
     input logic [60:0] address_i,  // It counts words.
@@ -63,8 +64,9 @@ module pqcha_prefetcher (
   ) queue (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .push_i (read_word_valid_i),
-      .data_i (read_word_i),
+      .data_i (wipe_i ? '0 : read_word_i),
       .level_o(unused_level),
       .valid_o(word_valid_o),
       .ready_i(word_ready_i),

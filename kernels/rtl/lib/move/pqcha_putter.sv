@@ -150,6 +150,7 @@ module pqcha_putter
 
     if (!rst_ni) begin
       valid_o <= 1'b0;
+      address_o <= '0;
       data_o <= '0;
     end
   end
@@ -181,6 +182,9 @@ module pqcha_putter
     if (!rst_ni) begin
       state_q <= Idle;
       fetch_o <= 1'b0;
+      // Numbers and addresses may come from variables.
+      piece_q.address <= '0;
+      piece_q.channel_address <= '0;
     end
   end
 

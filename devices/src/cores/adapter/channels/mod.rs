@@ -10,6 +10,9 @@
 //! | `transfer_writes`, `transfer_address`, `transfer_data`, `transfer_keep`, `transfer_last` | What it is |
 //! | `word_valid`, `word` | The word of a read, in that last cycle or later |
 //! | `error` | The core answers a transfer with an error |
+//!
+//! A block clears the data that it holds between jobs: its registers while the adapter's `wipe` is high,
+//! and a memory with a `pqcha_wiper` of that memory's size.
 
 use pqcha_system::FileError;
 use serde::Serialize;

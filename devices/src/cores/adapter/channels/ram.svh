@@ -1,5 +1,6 @@
 // The core's RAM port. Between two transfers the address and the data stay as they are, which is safe
-// for a core that stores its input at every edge.
+// for a core that stores its input at every edge. So a wipe clears the data only if the core has a pin
+// that says when to store.
 logic [$bits(address)-1:0] address_q;
 logic [$bits(write_data)-1:0] write_data_q;
 logic [$clog2(Hold + 1)-1:0] age_q;
@@ -22,6 +23,7 @@ always_ff @(posedge clk) begin
   address_q <= address;
   write_data_q <= write_data;
   if (transfer_valid) age_q <= transfer_ready ? '0 : age_q + 1;
+  if (wipe && (WriteBits != 0 || EnableBits != 0)) write_data_q <= '0;
 
   if (!rst_sync_n) begin
     address_q <= '0;
@@ -43,7 +45,10 @@ for (genvar cycle = 1; cycle <= Latency + Early; cycle++) begin : gen_cycles
   assign reads_under_way[cycle] = is_under_way_q;
 end
 
-always_ff @(posedge clk) if (reads_under_way[Latency]) early_word_q <= WordBits'(read_data);
+always_ff @(posedge clk) begin
+  if (reads_under_way[Latency]) early_word_q <= WordBits'(read_data);
+  if (wipe) early_word_q <= '0;
+end
 
 assign word_valid = reads_under_way[Latency+Early];
 assign word = Early == 0 ? WordBits'(read_data) : early_word_q;
