@@ -3,7 +3,7 @@ module pqcha_blocks_tb;
   localparam int MaxEdges = 1_000_000;
 
   logic clk;
-  logic [17:0] done;
+  logic [18:0] done;
 
   pqcha_arithmetic_tb arithmetic (
       .clk_i(clk),
@@ -33,6 +33,11 @@ module pqcha_blocks_tb;
   pqcha_wipe_tb wiping (
       .clk_i(clk),
       .done_o(done[17])
+  );
+
+  pqcha_ring_wipe_tb ring_wiping (
+      .clk_i(clk),
+      .done_o(done[18])
   );
 
   for (genvar n = 0; n < 2; n++) begin : gen_lanes
