@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "directives.h"
+#include "wipe.h"
 
 typedef struct {
     /* The bits that are not yet handed out or stored. All bits from `count` up are zero. */
@@ -25,6 +26,16 @@ static inline void gearbox_start(gearbox *box) {
     box->held = 0;
     box->count = 0;
     box->next = 0;
+}
+
+/* Wipes a gearbox that was handed to a module, which makes it a RAM of its own. */
+static inline void gearbox_wipe(volatile gearbox *box) {
+    HLS_INLINE
+    if (WIPE) {
+        box->held = 0;
+        box->count = 0;
+        box->next = 0;
+    }
 }
 
 /* Returns the next field of `width` bits from `words`. `width` is in [1, 63]. A word is not read

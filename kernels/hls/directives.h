@@ -14,6 +14,9 @@
  *   HLS_UNROLL_BODY           first in its body
  * As a qualifier:
  *   HOST_OPAQUE               hide a constant from the host's optimiser, but not from synthesis
+ *   HOST_OWN_FRAME            keep the host's compiler from inlining a function
+ * As a condition:
+ *   IS_HOST                   1 for the host's compiler, and 0 in synthesis
  */
 #ifndef PQCHA_DIRECTIVES_H
 #define PQCHA_DIRECTIVES_H
@@ -32,6 +35,8 @@
 #define HLS_UNROLL HLS_PRAGMA(clang loop unroll(full))
 #define HLS_UNROLL_BODY
 #define HOST_OPAQUE
+#define HOST_OWN_FRAME
+#define IS_HOST 0
 #elif defined(__SYNTHESIS__) || defined(__VITIS_HLS__)
 /* Vitis puts a label before each loop, and a clang loop pragma before a label is an error. */
 #define HLS_INLINE             HLS_PRAGMA(HLS INLINE)
@@ -44,6 +49,8 @@
 #define HLS_UNROLL
 #define HLS_UNROLL_BODY HLS_PRAGMA(HLS UNROLL)
 #define HOST_OPAQUE
+#define HOST_OWN_FRAME
+#define IS_HOST 0
 #else
 #define HLS_INLINE
 #define HLS_MODULE
@@ -53,7 +60,9 @@
 #define HLS_PIPELINE
 #define HLS_TRIPS(least, most)
 #define HLS_UNROLL_BODY
-#define HOST_OPAQUE volatile
+#define HOST_OPAQUE    volatile
+#define HOST_OWN_FRAME __attribute__((noinline, unused))
+#define IS_HOST        1
 
 /* The host's compiler unrolls too, because Keccak is slow without that. */
 #if defined(__clang__)

@@ -1,12 +1,24 @@
 /* The key generation PE of ML-DSA and Dilithium 3.1. */
 #include "../ports.h"
 #include "../status.h"
+#include "../wipe.h"
 #include "message.h"
 #include "ring.h"
 #include "rounding.h"
 #include "sample.h"
 
 int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins);
+
+/* What key generation works on. The top function owns it, so that it can wipe it once. */
+typedef struct {
+    /* The seed rho' of s1 and s2. */
+    uint64_t secret_seed[LONG_SEED_WORDS];
+    pair s1_hat[COLUMNS][PAIRS];
+    /* One row of A s1. */
+    pair product[PAIRS];
+    /* One row of s2. Before that is sampled, it is the second buffer of the NTT. */
+    pair term[PAIRS];
+} keygen_memory;
 
 /* FIPS 204, Algorithm 6, lines 5 and 6: splits t = product + s2, and encodes both parts. */
 static void encode_split(const pair product[PAIRS], const pair s2[PAIRS], uint64_t t1_words[],
@@ -34,37 +46,36 @@ static void encode_split(const pair product[PAIRS], const pair s2[PAIRS], uint64
 
 /* FIPS 204, Algorithm 6: ML-DSA.KeyGen_internal. It works one row at a time, and does not store the
  * matrix. Returns false if a loop bound is reached. */
-static bool generate(sponge *hash, const uint64_t xi[SEED_WORDS], uint64_t public_key[PK_WORDS],
-                     uint64_t secret_key[SK_WORDS]) {
+HOST_OWN_FRAME static bool generate(sponge *hash, keygen_memory *work,
+                                    const uint64_t xi[SEED_WORDS], uint64_t public_key[PK_WORDS],
+                                    uint64_t secret_key[SK_WORDS]) {
     HLS_INLINE
-    uint64_t secret_seed[LONG_SEED_WORDS];
-    pair s1_hat[COLUMNS][PAIRS], product[PAIRS], term[PAIRS];
-
     /* (rho, rho', K) = H(xi || k || l). Dilithium 3.1 has H(xi). */
     shake_seed(hash, SHAKE256_RATE, xi, SEED_WORDS, FIPS ? ROWS | COLUMNS << 8 : 0, FIPS ? 2 : 0);
     sponge_squeeze(hash, public_key, SEED_WORDS);
-    sponge_squeeze(hash, secret_seed, LONG_SEED_WORDS);
+    sponge_squeeze(hash, work->secret_seed, LONG_SEED_WORDS);
     sponge_squeeze(hash, &secret_key[SK_K], SEED_WORDS);
     copy_words(secret_key, public_key, SEED_WORDS);
 
     for (unsigned j = 0; j < COLUMNS; j++) {
-        if (!sample_secret(hash, secret_seed, j, s1_hat[j])) {
+        if (!sample_secret(hash, work->secret_seed, j, work->s1_hat[j])) {
             return false;
         }
-        encode_signed(s1_hat[j], ETA, S_BITS, ANY_NORM,
+        encode_signed(work->s1_hat[j], ETA, S_BITS, ANY_NORM,
                       &secret_key[SK_S1 + j * POLY_WORDS(S_BITS)]);
-        ntt(s1_hat[j]);
+        ntt(work->s1_hat[j], work->term);
     }
     for (unsigned i = 0; i < ROWS; i++) {
-        if (!multiply_matrix_row(hash, public_key, i, s1_hat, product, true)) {
+        if (!multiply_matrix_row(hash, public_key, i, work->s1_hat, work->product, true)) {
             return false;
         }
-        inverse_ntt(product);
-        if (!sample_secret(hash, secret_seed, COLUMNS + i, term)) {
+        inverse_ntt(work->product, work->term);
+        if (!sample_secret(hash, work->secret_seed, COLUMNS + i, work->term)) {
             return false;
         }
-        encode_signed(term, ETA, S_BITS, ANY_NORM, &secret_key[SK_S2 + i * POLY_WORDS(S_BITS)]);
-        encode_split(product, term, &public_key[PK_T1 + i * POLY_WORDS(T1_BITS)],
+        encode_signed(work->term, ETA, S_BITS, ANY_NORM,
+                      &secret_key[SK_S2 + i * POLY_WORDS(S_BITS)]);
+        encode_split(work->product, work->term, &public_key[PK_T1 + i * POLY_WORDS(T1_BITS)],
                      &secret_key[SK_T0 + i * POLY_WORDS(T0_BITS)]);
     }
     hash_public_key(hash, public_key, &secret_key[SK_TR]);
@@ -76,13 +87,24 @@ int PE_NAME(uint64_t *pk, uint64_t *sk, const uint64_t *coins) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;
     HLS_REGISTERS(hash.lanes)
+    keygen_memory work;
     uint64_t xi[SEED_WORDS], public_key[PK_WORDS], secret_key[SK_WORDS];
 
     read_words(xi, coins, SEED_WORDS);
-    if (!generate(&hash, xi, public_key, secret_key)) {
-        return PE_LOOP_BOUND;
+    const bool is_generated = generate(&hash, &work, xi, public_key, secret_key);
+    if (is_generated) {
+        write_words(pk, public_key, PK_WORDS);
+        write_words(sk, secret_key, SK_WORDS);
     }
-    write_words(pk, public_key, PK_WORDS);
-    write_words(sk, secret_key, SK_WORDS);
-    return PE_DONE;
+
+    sponge_wipe(&hash);
+    wipe_words(work.secret_seed, LONG_SEED_WORDS);
+    wipe_vector(work.s1_hat, COLUMNS);
+    wipe_words(work.product, PAIRS);
+    wipe_words(work.term, PAIRS);
+    wipe_words(xi, SEED_WORDS);
+    wipe_words(public_key, PK_WORDS);
+    wipe_words(secret_key, SK_WORDS);
+    wipe_stack();
+    return is_generated ? PE_DONE : PE_LOOP_BOUND;
 }

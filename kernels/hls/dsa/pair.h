@@ -6,6 +6,7 @@
 #ifndef PQCHA_DSA_PAIR_H
 #define PQCHA_DSA_PAIR_H
 
+#include "../wipe.h"
 #include "field.h"
 
 typedef uint64_t pair;
@@ -29,6 +30,15 @@ static inline void set_coefficient(pair f[PAIRS], unsigned i, coefficient value)
     HLS_INLINE
     const unsigned at = i & 1;
     f[i >> 1] = in_lane(lane(f[i >> 1], at ^ 1), at ^ 1) | in_lane(value, at);
+}
+
+/* Wipes a vector of `count` polynomials. */
+static inline void wipe_vector(pair vector[][PAIRS], unsigned count) {
+    HLS_INLINE
+    for (unsigned i = 0; i < count; i++) {
+        HLS_TRIPS(4, 15)
+        wipe_words(vector[i], PAIRS);
+    }
 }
 
 #endif

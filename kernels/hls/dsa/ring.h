@@ -83,20 +83,18 @@ static inline void inverse_layers(const pair from[PAIRS], pair to[PAIRS], unsign
     }
 }
 
-/* FIPS 204, Algorithm 41: NTT, in place. */
-static inline void ntt(pair f[PAIRS]) {
+/* FIPS 204, Algorithm 41: NTT, in place. It overwrites `other`. */
+static inline void ntt(pair f[PAIRS], pair other[PAIRS]) {
     HLS_MODULE
-    pair other[PAIRS];
     forward_layers(f, other, 1);
     forward_layers(other, f, 4);
     forward_layers(f, other, 16);
     forward_layers(other, f, 64);
 }
 
-/* FIPS 204, Algorithm 42: the inverse NTT, in place. */
-static inline void inverse_ntt(pair f[PAIRS]) {
+/* FIPS 204, Algorithm 42: the inverse NTT, in place. It overwrites `other`. */
+static inline void inverse_ntt(pair f[PAIRS], pair other[PAIRS]) {
     HLS_MODULE
-    pair other[PAIRS];
     inverse_layers(f, other, 64);
     inverse_layers(other, f, 16);
     inverse_layers(f, other, 4);

@@ -27,6 +27,15 @@ static inline bool accept_uniform(uint64_t fields, gearbox *out, pair *two) {
     return fill_word(out, accepted, 32 * count, two);
 }
 
+/* Says whether a whole polynomial has been sampled. It wipes `progress`, which may hold one more
+ * coefficient. */
+static inline bool finish_sampling(gearbox *progress) {
+    HLS_INLINE
+    const bool is_complete = progress->next == PAIRS;
+    gearbox_wipe(progress);
+    return is_complete;
+}
+
 /* Continues to sample the polynomial a, from the SHAKE128 block in `lanes`. `progress` records how
  * far the sampling has come. */
 static inline void store_uniform(const uint64_t lanes[KECCAK_LANES], pair a[PAIRS],
@@ -76,7 +85,7 @@ static inline bool sample_matrix_entry(sponge *hash, const uint64_t rho[SEED_WOR
         sponge_next_block(hash);
         store_uniform(hash->lanes, a_hat, &progress);
     }
-    return progress.next == PAIRS;
+    return finish_sampling(&progress);
 }
 
 /* Adds the product of a row of ExpandA and the vector b to sum. If `fresh`, the product replaces
@@ -93,7 +102,7 @@ static inline bool multiply_matrix_row(sponge *hash, const uint64_t rho[SEED_WOR
             sponge_next_block(hash);
             multiply_uniform(hash->lanes, sum, b[column], fresh && column == 0, &progress);
         }
-        if (progress.next < PAIRS) {
+        if (!finish_sampling(&progress)) {
             return false;
         }
     }
@@ -145,14 +154,14 @@ static inline bool sample_secret(sponge *hash, const uint64_t seed[LONG_SEED_WOR
         sponge_next_block(hash);
         store_small(hash->lanes, s, &progress);
     }
-    return progress.next == PAIRS;
+    return finish_sampling(&progress);
 }
 
-/* FIPS 204, Algorithm 34: an entry of ExpandMask, in (-gamma1, gamma1]. `index` is below 2^16. */
+/* FIPS 204, Algorithm 34: an entry of ExpandMask, in (-gamma1, gamma1]. `index` is below 2^16. The
+ * output of SHAKE passes through `stream`. */
 static inline void sample_mask(sponge *hash, const uint64_t seed[LONG_SEED_WORDS], unsigned index,
-                               pair y[PAIRS]) {
+                               pair y[PAIRS], uint64_t stream[POLY_WORDS(Z_BITS)]) {
     HLS_INLINE
-    uint64_t stream[POLY_WORDS(Z_BITS)];
     shake_seed(hash, SHAKE256_RATE, seed, LONG_SEED_WORDS, index, 2);
     sponge_squeeze(hash, stream, POLY_WORDS(Z_BITS));
     decode_signed(stream, GAMMA1, Z_BITS, ANY_NORM, y);

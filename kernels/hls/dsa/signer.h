@@ -8,26 +8,61 @@
 #define PQCHA_DSA_SIGNER_H
 
 #include "../status.h"
+#include "../wipe.h"
 #include "ring.h"
 #include "rounding.h"
 #include "sample.h"
 
+/* What signing works on. The top function owns it, so that it can wipe it once. */
+typedef struct {
+    /* These serve every attempt. s_hat holds s1, and then s2. */
+    pair a_hat[ROWS][COLUMNS][PAIRS];
+    pair s_hat[COLUMNS + ROWS][PAIRS];
+    pair t0_hat[ROWS][PAIRS];
+    /* These belong to one attempt. */
+    pair y_hat[COLUMNS][PAIRS];
+    pair w[ROWS][PAIRS];
+    uint64_t w1[W1_WORDS];
+    pair c_hat[PAIRS];
+    uint64_t hints[ROWS][HINT_ROW_WORDS];
+    /* One row of c s2 or c t0. */
+    pair product[PAIRS];
+    /* The second buffer of the NTT. Between NTTs it holds the input or the output of a hash. */
+    pair scratch[PAIRS];
+} signer_memory;
+
+/* Wipes all of `work`. The matrix is public, but it would tell which key has signed. */
+static inline void signer_wipe(signer_memory *work) {
+    HLS_INLINE
+    for (unsigned i = 0; i < ROWS; i++) {
+        wipe_vector(work->a_hat[i], COLUMNS);
+        wipe_words(work->hints[i], HINT_ROW_WORDS);
+    }
+    wipe_vector(work->s_hat, COLUMNS + ROWS);
+    wipe_vector(work->t0_hat, ROWS);
+    wipe_vector(work->y_hat, COLUMNS);
+    wipe_vector(work->w, ROWS);
+    wipe_words(work->w1, W1_WORDS);
+    wipe_words(work->c_hat, PAIRS);
+    wipe_words(work->product, PAIRS);
+    wipe_words(work->scratch, PAIRS);
+}
+
 /* Lines 1 to 4: decodes s1, s2 and t0, and computes their NTTs. Returns false if s1 or s2 has a
  * coefficient outside [-eta, eta]. The encoding allows such a coefficient (see Algorithm 25), but a
  * signature made with it would leak the key. */
-static inline bool expand_secrets(const uint64_t key[SK_WORDS], pair s_hat[COLUMNS + ROWS][PAIRS],
-                                  pair t0_hat[ROWS][PAIRS]) {
+static inline bool expand_secrets(signer_memory *work, const uint64_t key[SK_WORDS]) {
     HLS_INLINE
     bool in_range = true;
     for (unsigned i = 0; i < COLUMNS + ROWS; i++) {
-        in_range &=
-            decode_signed(&key[SK_S1 + i * POLY_WORDS(S_BITS)], ETA, S_BITS, ETA + 1, s_hat[i]);
-        ntt(s_hat[i]);
+        in_range &= decode_signed(&key[SK_S1 + i * POLY_WORDS(S_BITS)], ETA, S_BITS, ETA + 1,
+                                  work->s_hat[i]);
+        ntt(work->s_hat[i], work->scratch);
     }
     for (unsigned i = 0; i < ROWS; i++) {
         decode_signed(&key[SK_T0 + i * POLY_WORDS(T0_BITS)], 1 << (T0_BITS - 1), T0_BITS, ANY_NORM,
-                      t0_hat[i]);
-        ntt(t0_hat[i]);
+                      work->t0_hat[i]);
+        ntt(work->t0_hat[i], work->scratch);
     }
     return in_range;
 }
@@ -59,35 +94,32 @@ static inline void encode_high_bits(const pair w[PAIRS], uint64_t words[]) {
 }
 
 /* Lines 11 to 15: samples the mask y, and computes the commitment w = A y and its hash c~. */
-static inline void commit(sponge *hash, pair a_hat[ROWS][COLUMNS][PAIRS],
-                          const uint64_t mu[MU_WORDS], const uint64_t mask_seed[LONG_SEED_WORDS],
-                          unsigned kappa, pair y_hat[COLUMNS][PAIRS], pair w[ROWS][PAIRS],
+static inline void commit(sponge *hash, signer_memory *work, const uint64_t mu[MU_WORDS],
+                          const uint64_t mask_seed[LONG_SEED_WORDS], unsigned kappa,
                           uint64_t challenge_hash[CHALLENGE_WORDS]) {
     HLS_INLINE
-    uint64_t w1[W1_WORDS];
     for (unsigned j = 0; j < COLUMNS; j++) {
-        sample_mask(hash, mask_seed, kappa + j, y_hat[j]);
-        ntt(y_hat[j]);
+        sample_mask(hash, mask_seed, kappa + j, work->y_hat[j], work->scratch);
+        ntt(work->y_hat[j], work->scratch);
     }
     for (unsigned i = 0; i < ROWS; i++) {
         for (unsigned j = 0; j < COLUMNS; j++) {
-            multiply_add(w[i], a_hat[i][j], y_hat[j], j == 0);
+            multiply_add(work->w[i], work->a_hat[i][j], work->y_hat[j], j == 0);
         }
-        inverse_ntt(w[i]);
-        encode_high_bits(w[i], &w1[i * POLY_WORDS(W1_BITS)]);
+        inverse_ntt(work->w[i], work->scratch);
+        encode_high_bits(work->w[i], &work->w1[i * POLY_WORDS(W1_BITS)]);
     }
-    shake256_pair(hash, mu, MU_WORDS, w1, W1_WORDS, challenge_hash, CHALLENGE_WORDS);
+    shake256_pair(hash, mu, MU_WORDS, work->w1, W1_WORDS, challenge_hash, CHALLENGE_WORDS);
 }
 
 /* Lines 18, 20 and 23: encodes z = y + c s1, or returns false if z is too large. The sum is taken
  * in the NTT domain and overwrites y_hat, so y itself need not be kept. */
-static inline bool respond(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS][PAIRS],
-                           pair y_hat[COLUMNS][PAIRS], uint64_t z_words[]) {
+static inline bool respond(signer_memory *work, uint64_t z_words[]) {
     HLS_INLINE
     for (unsigned j = 0; j < COLUMNS; j++) {
-        multiply_add(y_hat[j], c_hat, s_hat[j], false);
-        inverse_ntt(y_hat[j]);
-        if (!encode_signed(y_hat[j], GAMMA1, Z_BITS, GAMMA1 - BETA,
+        multiply_add(work->y_hat[j], work->c_hat, work->s_hat[j], false);
+        inverse_ntt(work->y_hat[j], work->scratch);
+        if (!encode_signed(work->y_hat[j], GAMMA1, Z_BITS, GAMMA1 - BETA,
                            &z_words[j * POLY_WORDS(Z_BITS)])) {
             return false;
         }
@@ -145,54 +177,45 @@ static inline unsigned make_hints(const pair r[PAIRS], const pair ct0[PAIRS],
 
 /* Lines 19 to 28, apart from z: computes the hints, or returns false if the attempt is rejected. It
  * overwrites w. */
-static inline bool find_hints(const pair c_hat[PAIRS], pair s_hat[COLUMNS + ROWS][PAIRS],
-                              pair t0_hat[ROWS][PAIRS], pair w[ROWS][PAIRS],
-                              uint64_t hints[ROWS][HINT_ROW_WORDS]) {
+static inline bool find_hints(signer_memory *work) {
     HLS_INLINE
-    pair product[PAIRS];
     for (unsigned i = 0; i < ROWS; i++) {
-        multiply_add(product, c_hat, s_hat[COLUMNS + i], true);
-        inverse_ntt(product);
-        if (!subtract_and_check(w[i], product)) {
+        multiply_add(work->product, work->c_hat, work->s_hat[COLUMNS + i], true);
+        inverse_ntt(work->product, work->scratch);
+        if (!subtract_and_check(work->w[i], work->product)) {
             return false;
         }
     }
     unsigned count = 0;
     for (unsigned i = 0; i < ROWS; i++) {
-        multiply_add(product, c_hat, t0_hat[i], true);
-        inverse_ntt(product);
-        count += make_hints(w[i], product, hints[i]);
+        multiply_add(work->product, work->c_hat, work->t0_hat[i], true);
+        inverse_ntt(work->product, work->scratch);
+        count += make_hints(work->w[i], work->product, work->hints[i]);
     }
     return count <= OMEGA;
 }
 
 /* Runs Algorithm 7, given mu and rho''. Returns the PE's status. Unless that is PE_DONE, `body` may
  * hold part of a rejected attempt, which must not leave the PE. */
-static inline int sign_mu(sponge *hash, const uint64_t key[SK_WORDS], const uint64_t mu[MU_WORDS],
-                          const uint64_t mask_seed[LONG_SEED_WORDS], uint64_t body[BODY_WORDS],
-                          uint8_t hint_bytes[HINT_BYTES]) {
+static inline int sign_mu(sponge *hash, signer_memory *work, const uint64_t key[SK_WORDS],
+                          const uint64_t mu[MU_WORDS], const uint64_t mask_seed[LONG_SEED_WORDS],
+                          uint64_t body[BODY_WORDS], uint8_t hint_bytes[HINT_BYTES]) {
     HLS_INLINE
-    pair a_hat[ROWS][COLUMNS][PAIRS];
-    pair s_hat[COLUMNS + ROWS][PAIRS]; /* s1, then s2 */
-    pair t0_hat[ROWS][PAIRS], y_hat[COLUMNS][PAIRS], w[ROWS][PAIRS], c_hat[PAIRS];
-    uint64_t hints[ROWS][HINT_ROW_WORDS];
-
-    if (!expand_secrets(key, s_hat, t0_hat)) {
+    if (!expand_secrets(work, key)) {
         return PE_REFUSED_KEY;
     }
-    if (!expand_matrix(hash, key, a_hat)) {
+    if (!expand_matrix(hash, key, work->a_hat)) {
         return PE_LOOP_BOUND;
     }
     for (unsigned attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         HLS_TRIPS(1, 1000)
-        commit(hash, a_hat, mu, mask_seed, attempt * COLUMNS, y_hat, w, body);
-        if (!sample_challenge(hash, body, c_hat)) {
+        commit(hash, work, mu, mask_seed, attempt * COLUMNS, body);
+        if (!sample_challenge(hash, body, work->c_hat)) {
             return PE_LOOP_BOUND;
         }
-        ntt(c_hat);
-        if (respond(c_hat, s_hat, y_hat, &body[BODY_Z]) &&
-            find_hints(c_hat, s_hat, t0_hat, w, hints)) {
-            encode_hints(hints, hint_bytes);
+        ntt(work->c_hat, work->scratch);
+        if (respond(work, &body[BODY_Z]) && find_hints(work)) {
+            encode_hints(work->hints, hint_bytes);
             return PE_DONE;
         }
     }

@@ -45,7 +45,7 @@ static inline void encode_hinted(const pair w[PAIRS], const uint64_t hints[HINT_
 static inline int verify_mu(sponge *hash, const uint64_t key[PK_WORDS], const uint64_t mu[MU_WORDS],
                             const uint64_t body[BODY_WORDS], const uint8_t hint_bytes[HINT_BYTES]) {
     HLS_INLINE
-    pair z_hat[COLUMNS][PAIRS], c_hat[PAIRS], w[PAIRS], term[PAIRS];
+    pair z_hat[COLUMNS][PAIRS], c_hat[PAIRS], w[PAIRS], term[PAIRS], scratch[PAIRS];
     uint64_t hints[ROWS][HINT_ROW_WORDS], w1[W1_WORDS], challenge_hash[CHALLENGE_WORDS];
 
     if (!decode_hints(hint_bytes, hints)) {
@@ -56,21 +56,21 @@ static inline int verify_mu(sponge *hash, const uint64_t key[PK_WORDS], const ui
                            z_hat[j])) {
             return PE_REFUSED_SIGNATURE;
         }
-        ntt(z_hat[j]);
+        ntt(z_hat[j], scratch);
     }
     if (!sample_challenge(hash, body, c_hat)) {
         return PE_LOOP_BOUND;
     }
-    ntt(c_hat);
+    ntt(c_hat, scratch);
 
     for (unsigned i = 0; i < ROWS; i++) {
         decode_negated_t1(&key[PK_T1 + i * POLY_WORDS(T1_BITS)], term);
-        ntt(term);
+        ntt(term, scratch);
         multiply_add(w, term, c_hat, true);
         if (!multiply_matrix_row(hash, key, i, z_hat, w, false)) {
             return PE_LOOP_BOUND;
         }
-        inverse_ntt(w);
+        inverse_ntt(w, scratch);
         encode_hinted(w, hints[i], &w1[i * POLY_WORDS(W1_BITS)]);
     }
     shake256_pair(hash, mu, MU_WORDS, w1, W1_WORDS, challenge_hash, CHALLENGE_WORDS);

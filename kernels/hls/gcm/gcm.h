@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "../ports.h"
+#include "../wipe.h"
 #include "aes.h"
 
 #define CHUNK_WORDS (CHUNK_BYTES / 8)
@@ -23,8 +24,35 @@ typedef struct {
     element hash_key, sum;
     /* The pre-counter block J0. */
     element start;
+    /* The block that AES works on. */
+    block stream;
     uint32_t counter;
 } gcm;
+
+/* Wipes the state. The counter starts from J0, which for most lengths of the IV depends on H. */
+static void gcm_wipe(WIPED gcm *state) {
+    HLS_MODULE
+    if (!WIPE) {
+        return;
+    }
+    const uint64_t zero = opaque_zero();
+    for (unsigned round = 0; round <= ROUNDS; round++) {
+        HLS_PIPELINE
+        state->keys.c0[round] = (uint32_t)zero;
+        state->keys.c1[round] = (uint32_t)zero;
+        state->keys.c2[round] = (uint32_t)zero;
+        state->keys.c3[round] = (uint32_t)zero;
+    }
+    state->hash_key.first = zero;
+    state->hash_key.second = zero;
+    state->sum.first = zero;
+    state->sum.second = zero;
+    state->start.first = zero;
+    state->start.second = zero;
+    state->stream.low = zero;
+    state->stream.high = zero;
+    state->counter = (uint32_t)zero;
+}
 
 /* SP 800-38D, 5.2.1.1: says whether the lengths of the text, the additional data and the IV are
  * allowed. All three are in bytes. */
@@ -97,10 +125,11 @@ static inline void absorb_chunk(gcm *state, const uint64_t chunk[], unsigned byt
     }
 }
 
-/* Feeds `length` bytes of a port to GHASH, padded with zeros to whole blocks. */
-static inline void absorb_port(gcm *state, const uint64_t *port, uint64_t length) {
+/* Feeds `length` bytes of a port to GHASH, padded with zeros to whole blocks. They pass through
+ * `chunk`. */
+static inline void absorb_port(gcm *state, uint64_t chunk[CHUNK_WORDS], const uint64_t *port,
+                               uint64_t length) {
     HLS_INLINE
-    uint64_t chunk[CHUNK_WORDS];
     for (uint64_t done = 0; done < length; done += CHUNK_BYTES) {
         HLS_TRIPS(0, 256)
         const unsigned bytes = burst_bytes(length, done);
@@ -109,12 +138,13 @@ static inline void absorb_port(gcm *state, const uint64_t *port, uint64_t length
     }
 }
 
-/* Computes a block of keystream, by encrypting J0 with `counter` as its last 32 bits. */
-static inline void keystream(const gcm *state, uint32_t counter, block *stream) {
+/* Puts a block of keystream in `state->stream`, by encrypting J0 with `counter` as its last 32
+ * bits. */
+static inline void keystream(gcm *state, uint32_t counter) {
     HLS_INLINE
-    stream->low = reversed(state->start.first);
-    stream->high = reversed(state->start.second >> 32 << 32 | counter);
-    aes_encrypt(&state->keys, stream);
+    state->stream.low = reversed(state->start.first);
+    state->stream.high = reversed(state->start.second >> 32 << 32 | counter);
+    aes_encrypt(&state->keys, &state->stream);
 }
 
 /* SP 800-38D, Algorithm 3: GCTR. It encrypts or decrypts the next `bytes` bytes of a text, in
@@ -123,31 +153,30 @@ static inline void crypt_chunk(gcm *state, uint64_t chunk[], unsigned bytes) {
     HLS_INLINE
     for (unsigned i = 0; 8 * i < bytes; i += 2) {
         HLS_TRIPS(1, 16)
-        block stream;
-        keystream(state, ++state->counter, &stream);
-        chunk[i] ^= within(stream.low, i, bytes);
-        chunk[i + 1] ^= within(stream.high, i + 1, bytes);
+        keystream(state, ++state->counter);
+        chunk[i] ^= within(state->stream.low, i, bytes);
+        chunk[i + 1] ^= within(state->stream.high, i + 1, bytes);
     }
 }
 
-/* SP 800-38D, Algorithm 4, steps 1 and 2: expands the key, and derives H and J0. */
-static inline void begin(gcm *state, const uint64_t *key_port, const uint64_t *iv_port,
-                         uint64_t iv_bytes) {
+/* SP 800-38D, Algorithm 4, steps 1 and 2: expands the key, and derives H and J0. The key and the IV
+ * pass through `chunk`. */
+static inline void begin(gcm *state, uint64_t chunk[CHUNK_WORDS], const uint64_t *key_port,
+                         const uint64_t *iv_port, uint64_t iv_bytes) {
     HLS_INLINE
-    uint64_t words[KEY_WORDS];
-    read_words(words, key_port, KEY_WORDS);
-    expand_key(&state->keys, words);
-    block zeros;
-    zeros.low = zeros.high = state->sum.first = state->sum.second = 0;
-    aes_encrypt(&state->keys, &zeros);
-    state->hash_key.first = reversed(zeros.low);
-    state->hash_key.second = reversed(zeros.high);
+    read_words(chunk, key_port, KEY_WORDS);
+    expand_key(&state->keys, chunk);
+    state->stream.low = state->stream.high = 0;
+    state->sum.first = state->sum.second = 0;
+    aes_encrypt(&state->keys, &state->stream);
+    state->hash_key.first = reversed(state->stream.low);
+    state->hash_key.second = reversed(state->stream.high);
     if (iv_bytes == 12) {
-        read_blocks(words, iv_port, 12);
-        state->start.first = reversed(words[0]);
-        state->start.second = reversed(words[1]) | 1;
+        read_blocks(chunk, iv_port, 12);
+        state->start.first = reversed(chunk[0]);
+        state->start.second = reversed(chunk[1]) | 1;
     } else {
-        absorb_port(state, iv_port, iv_bytes);
+        absorb_port(state, chunk, iv_port, iv_bytes);
         ghash(state, 0, 8 * iv_bytes);
         state->start.first = state->sum.first;
         state->start.second = state->sum.second;
@@ -160,11 +189,10 @@ static inline void begin(gcm *state, const uint64_t *key_port, const uint64_t *i
  * must already be absorbed. */
 static inline void make_tag(gcm *state, uint64_t aad_bytes, uint64_t text_bytes, uint64_t tag[2]) {
     HLS_INLINE
-    block mask;
     ghash(state, 8 * aad_bytes, 8 * text_bytes);
-    keystream(state, (uint32_t)state->start.second, &mask);
-    tag[0] = mask.low ^ reversed(state->sum.first);
-    tag[1] = mask.high ^ reversed(state->sum.second);
+    keystream(state, (uint32_t)state->start.second);
+    tag[0] = state->stream.low ^ reversed(state->sum.first);
+    tag[1] = state->stream.high ^ reversed(state->sum.second);
 }
 
 #endif

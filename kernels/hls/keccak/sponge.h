@@ -4,6 +4,7 @@
 #ifndef PQCHA_KECCAK_SPONGE_H
 #define PQCHA_KECCAK_SPONGE_H
 
+#include "../wipe.h"
 #include "permutation.h"
 
 /* The rate of each function, in 64-bit words. */
@@ -33,6 +34,18 @@ static inline void sponge_start(sponge *hash, unsigned rate) {
     }
     hash->rate = rate;
     hash->next = 0;
+}
+
+/* Wipes the state. The loop is unrolled, because Vitis holds the lanes in registers. */
+static inline void sponge_wipe(volatile sponge *hash) {
+    HLS_INLINE
+    if (WIPE) {
+        HLS_UNROLL
+        for (unsigned i = 0; i < KECCAK_LANES; i++) {
+            HLS_UNROLL_BODY
+            hash->lanes[i] = 0;
+        }
+    }
 }
 
 /* Returns how many of `wanted` words fit in the rest of the current block. */

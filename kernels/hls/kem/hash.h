@@ -39,11 +39,11 @@ static inline void derive_secret(sponge *hash, const uint64_t message[SEED_WORDS
     sponge_squeeze(hash, noise_seed, SEED_WORDS);
 }
 
-/* The last step of round 3, which FIPS 203 drops: secret = SHAKE256(secret || H(c)). */
+/* The last step of round 3, which FIPS 203 drops: secret = SHAKE256(secret || H(c)). It leaves H(c)
+ * in `digest`. */
 static inline void bind_to_ciphertext(sponge *hash, const uint64_t ciphertext[CT_WORDS],
-                                      uint64_t secret[SEED_WORDS]) {
+                                      uint64_t secret[SEED_WORDS], uint64_t digest[SEED_WORDS]) {
     HLS_INLINE
-    uint64_t digest[SEED_WORDS];
     hash_h(hash, ciphertext, CT_WORDS, digest);
     shake256_pair(hash, secret, SEED_WORDS, digest, SEED_WORDS, secret, SEED_WORDS);
 }

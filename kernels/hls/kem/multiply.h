@@ -113,7 +113,9 @@ static inline bool multiply_matrix_entry(sponge *hash, quad sum[QUADS],
         sponge_next_block(hash);
         multiply_fields(sum, hash->lanes, b, fresh, true, &progress);
     }
-    return progress.next == QUADS;
+    const bool is_complete = progress.next == QUADS;
+    gearbox_wipe(&progress);
+    return is_complete;
 }
 
 #endif

@@ -99,10 +99,9 @@ static inline void inverse_layers(const quad from[QUADS], quad to[QUADS], unsign
     }
 }
 
-/* FIPS 203, Algorithm 9: NTT, in place. */
-static inline void ntt(quad f[QUADS]) {
+/* FIPS 203, Algorithm 9: NTT, in place. It overwrites `other`. */
+static inline void ntt(quad f[QUADS], quad other[QUADS]) {
     HLS_MODULE
-    quad other[QUADS];
     forward_layers(f, other, 1);
     forward_layers(other, f, 4);
     forward_layers(f, other, 16);
@@ -119,10 +118,9 @@ static inline void ntt(quad f[QUADS]) {
     }
 }
 
-/* FIPS 203, Algorithm 10: the inverse NTT, in place. */
-static inline void inverse_ntt(quad f[QUADS]) {
+/* FIPS 203, Algorithm 10: the inverse NTT, in place. It overwrites `other`. */
+static inline void inverse_ntt(quad f[QUADS], quad other[QUADS]) {
     HLS_MODULE
-    quad other[QUADS];
     for (unsigned j = 0; j < QUADS / 2; j++) {
         HLS_PIPELINE
         quad uppers = 0, lowers = 0;

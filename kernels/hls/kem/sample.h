@@ -38,11 +38,11 @@ static inline void centred_binomial(const uint64_t words[], unsigned eta, quad f
 }
 
 /* Adds SamplePolyCBD_eta(PRF_eta(seed, nonce)) to f, with the PRF of FIPS 203, 4.1. If `fresh`, the
- * sample replaces f. eta is at most ETA1. */
+ * sample replaces f. eta is at most ETA1. The PRF's output passes through `stream`. */
 static inline void sample_noise(sponge *hash, const uint64_t seed[SEED_WORDS], unsigned nonce,
-                                unsigned eta, quad f[QUADS], bool fresh) {
+                                unsigned eta, quad f[QUADS], bool fresh,
+                                uint64_t stream[POLY_WORDS(2 * ETA1)]) {
     HLS_INLINE
-    uint64_t stream[POLY_WORDS(2 * ETA1)];
     shake_seed(hash, SHAKE256_RATE, seed, SEED_WORDS, nonce, 1);
     sponge_squeeze(hash, stream, POLY_WORDS(2 * eta));
     centred_binomial(stream, eta, f, fresh);

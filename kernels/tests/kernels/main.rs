@@ -10,6 +10,8 @@ mod arithmetic;
 mod host;
 mod loop_bounds;
 mod pe;
+#[cfg(target_os = "linux")]
+mod residue;
 mod source;
 mod subset;
 mod testbench;

@@ -116,9 +116,10 @@ impl CallGraph {
     }
 
     /// Returns the bytes of all stack frames together. The deepest chain of frames would be too little,
-    /// because hardware modules do not share their RAMs.
+    /// because hardware modules do not share their RAMs. Hardware lacks the frame that wipes the stack.
     fn memory_bytes(&self) -> usize {
-        self.functions.values().map(|function| function.frame_bytes).sum()
+        let in_hardware = self.functions.values().filter(|function| function.name != "wipe_stack");
+        in_hardware.map(|function| function.frame_bytes).sum()
     }
 }
 

@@ -19,7 +19,7 @@ const SEED_BYTES: usize = 32;
 const MESSAGE_STEP_BYTES: usize = 33;
 
 /// This is more than any key or signed message in these tests has.
-const BUFFER_BYTES: usize = 8192;
+pub const BUFFER_BYTES: usize = 8192;
 
 /// AES-256 CTR_DRBG, as the harness uses it.
 struct Generator {
@@ -66,8 +66,8 @@ impl Generator {
 
 /// Memory for one argument of a PE, aligned as the PEs need it.
 #[repr(align(8))]
-struct Buffer {
-    bytes: [u8; BUFFER_BYTES],
+pub struct Buffer {
+    pub bytes: [u8; BUFFER_BYTES],
 }
 
 impl Buffer {
@@ -122,12 +122,23 @@ fn sizes(scheme: &str) -> Sizes {
 }
 
 /// Returns pk and sk, which the scheme's PE generates from `coins`.
-fn generate_keys(scheme: &str, coins: &[u8]) -> (Buffer, Buffer) {
+pub fn generate_keys(scheme: &str, coins: &[u8]) -> (Buffer, Buffer) {
     let mut pk = Buffer::zeroed();
     let mut sk = Buffer::zeroed();
     let mut coins = Buffer::holding(coins);
     call(&format!("{scheme}_keygen"), &[pk.pointer(), sk.pointer(), coins.pointer()]);
     (pk, sk)
+}
+
+/// Returns the ciphertext and the tag of `text`, with a 12-byte IV of zeros and no additional data.
+pub fn seal(key: &[u8], text: &[u8]) -> (Buffer, Buffer) {
+    let [mut ct, mut tag, mut aad, mut iv] = [(); 4].map(|()| Buffer::zeroed());
+    let [mut key, mut pt] = [key, text].map(Buffer::holding);
+    let outputs = [ct.pointer(), tag.pointer()];
+    let text = [pt.pointer(), Value(text.len() as u64)];
+    let others = [aad.pointer(), Value(0), iv.pointer(), Value(12), key.pointer()];
+    call("aes256gcm_seal", &[&outputs[..], &text, &others].concat());
+    (ct, tag)
 }
 
 /// Returns the lines of a KEM's record that follow its seed.
