@@ -26,6 +26,8 @@ pub(super) fn options(target: HlsTarget) -> Vec<String> {
         "--compiler=I386_CLANG16".into(),
         "-m64".into(),
         "--generate-interface=INFER".into(),
+        // The wrapper resets the module after each call, and with this that clears its datapath too.
+        "--reset-type=sync".into(),
         "-v2".into(),
         format!("--device-name={}", target.board.bambu_part),
         format!("--clock-period={}", period_ns(target.mhz)),

@@ -1,8 +1,8 @@
 //! Makes a TaPaSCo PE of a module from Bambu, which has a start pin and an input for each argument.
 //!
 //! The wrapper adds our control registers, and a `pqcha_port_buffer` in front of each of Bambu's
-//! masters. This file decides what each port of the module is connected to, and `wrapper.sv.j2` has
-//! the text.
+//! masters. After each call it resets the module and wipes those buffers. This file decides what each
+//! port of the module is connected to, and `wrapper.sv.j2` has the text.
 
 use std::collections::BTreeMap;
 
@@ -28,8 +28,12 @@ const REGISTER_BITS: u32 = 64;
 const ELEMENT_BITS: [u32; 4] = [8, 16, 32, 64];
 
 /// The ports that every module from Bambu has, each with the template's wire for it.
-const FIXED_PORTS: [(&str, &str); 4] =
-    [("clock", "clk"), ("reset", "rst_nq"), ("start_port", "start"), ("done_port", "returns")];
+const FIXED_PORTS: [(&str, &str); 4] = [
+    ("clock", "clk"),
+    ("reset", "kernel_rst_n"),
+    ("start_port", "start_q"),
+    ("done_port", "returns"),
+];
 
 /// The signals of Bambu's masters that the template connects to a `pqcha_port_buffer`.
 const MASTER_SIGNALS: [&str; 15] = [

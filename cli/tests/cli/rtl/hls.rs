@@ -50,11 +50,16 @@ fn hls(sandbox: &Sandbox, arguments: &str) -> Ran {
     Ran::from(command.env("XDG_CACHE_HOME", sandbox.path("cache")))
 }
 
-/// Fills the manifest's blanks, and checks that the hardware computes what the C does.
-fn check_tally(sandbox: &Sandbox) {
+/// Gives the buffers of the synthesised `tally` their sizes.
+fn fill_blanks(sandbox: &Sandbox) {
     let manifest = "synthesised/tally/core.toml";
     sandbox.edit(manifest, r#"input = "bytes", bytes = "?""#, r#"inout = "bytes", bytes = "n""#);
     sandbox.edit(manifest, r#"input = "total", bytes = "?""#, r#"inout = "total", bytes = 8"#);
+}
+
+/// Fills the manifest's blanks, and checks that the hardware computes what the C does.
+fn check_tally(sandbox: &Sandbox) {
+    fill_blanks(sandbox);
     for length in [0, 1, 200] {
         let bytes = pattern(length);
         let call = format!(
@@ -84,6 +89,49 @@ fn a_module_with_bambus_ports_becomes_a_pe() {
     let mut lint = std::process::Command::new("verilator");
     lint.current_dir(sandbox.path("synthesised/tally/verilog"));
     Ran::from(lint.args(["--lint-only", "-Wall", "pqcha_axi_pkg.sv", "tally_pe.sv"])).exits(0);
+}
+
+/// Returns the values that each signal with this name takes in a VCD file, in order. A word of an
+/// array counts as a signal.
+fn histories<'a>(waveform: &'a str, name: &str) -> Vec<Vec<&'a str>> {
+    let history = |code: &str| {
+        let changes = waveform.lines().filter_map(|line| line.strip_prefix('b')?.split_once(' '));
+        changes.filter(|&(_, changed)| changed == code).map(|(value, _)| value).collect()
+    };
+    let mut histories = Vec::new();
+    for line in waveform.lines() {
+        if let ["$var", _, _, code, signal, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
+            && signal.split('[').next() == Some(name)
+        {
+            histories.push(history(code));
+        }
+    }
+    histories
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn the_wrapper_wipes_its_buffers_and_resets_the_module_even_after_a_bus_error() {
+    let sandbox = with_bambu();
+    hls(&sandbox, "tally --tool bambu").exits(0);
+    fill_blanks(&sandbox);
+    turn_assertions_on(&sandbox, "synthesised/tally/core.toml");
+    let arguments = format!("bytes={} total={}", "a5".repeat(64), "5a".repeat(8));
+    let call = format!("core run synthesised/tally tally {arguments} --once --waveform w.vcd");
+    for (options, returned) in [("", 64), ("--bus-error read:9", -5), ("--bus-error write", -5)] {
+        let ran = sandbox.run(&format!("{call} {options} --json"));
+        assert_eq!(ran.json()["return"].as_u64().unwrap() as i64, returned, "{options}");
+        let waveform = sandbox.read("w.vcd");
+        // The first three are in each buffer, and the other two in the module.
+        for register in ["line_q", "data_o", "word_q", "value", "sum"] {
+            let histories = histories(&waveform, register);
+            let has_held_data = histories.iter().flatten().any(|value| value.contains('1'));
+            assert!(has_held_data, "{register} {options}");
+            for history in histories {
+                assert!(!history.last().unwrap().contains('1'), "{register} {options}");
+            }
+        }
+    }
 }
 
 #[test]
