@@ -2,7 +2,9 @@
  * runs under `pqcha exec`. It aborts on every use that would hang or corrupt the real one.
  *
  * -DRELEASE=2022, 2024 or 2025 picks the symbols. Set when it runs, DOUBLE_VENDOR replaces the
- * card's vendor id and gives it a clock, and DOUBLE_ERRNO makes opening the driver fail.
+ * card's vendor id and gives it a clock, and DOUBLE_ERRNO makes opening the driver fail. Of the
+ * real library's settings it takes the driver's files and the sizes of the DMA buffers, from
+ * variables.
  */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -19,7 +21,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { BUFFER = 256 << 10, BUFFERS = 4, MOST_PES = 128, MOST_BLOCKS = 4096 };
+enum { DEFAULT_BUFFER = 256 << 10, BUFFERS = 4, MOST_PES = 128, MOST_BLOCKS = 4096 };
 #define MEMORY (UINT64_C(4) << 30)
 
 typedef struct {
@@ -30,16 +32,22 @@ typedef struct {
     bool taken, running;
 } pe;
 
+/* The DMA buffers of one direction, which transfers take in turn. */
+typedef struct {
+    struct {
+        uint64_t size, from_device, id, address;
+    } buffers[BUFFERS];
+    uint8_t *mapped[BUFFERS];
+    size_t next;
+} ring;
+
 typedef struct {
     int driver, file, interrupts[2];
     bool exclusive;
     size_t count;
     pe pes[MOST_PES];
     volatile uint64_t *dma;
-    struct {
-        uint64_t size, from_device, id, address;
-    } buffers[BUFFERS];
-    uint8_t *mapped[BUFFERS];
+    ring to_card, from_card;
     struct {
         uint64_t start, end;
     } blocks[MOST_BLOCKS];
@@ -164,6 +172,15 @@ static int bind_interrupt(device *d, size_t number) {
     return binding[1];
 }
 
+static void make_ring(device *d, ring *r, const char *size) {
+    for (size_t i = 0; i < BUFFERS; i++) {
+        r->buffers[i].size = size ? strtoull(size, NULL, 10) : DEFAULT_BUFFER;
+        r->buffers[i].from_device = r == &d->from_card;
+        d->is_refused |= ioctl(d->file, 0xc0206440, &r->buffers[i]) != 0;
+        r->mapped[i] = map(d, r->buffers[i].size, 4 + r->buffers[i].id);
+    }
+}
+
 /* A driver that is out of resources is no misuse. The real library then returns an error too. */
 static device *give_up(device *d) {
     close(d->file);
@@ -191,11 +208,8 @@ device *tapasco_tlkm_device_alloc(int *driver, uint32_t id) {
         p->registers = (volatile uint32_t *)(arch + number_in(entry, 3));
         p->interrupt = bind_interrupt(d, 4 + d->count);
     }
-    for (size_t i = 0; i < BUFFERS; i++) {
-        d->buffers[i].size = BUFFER;
-        d->is_refused |= ioctl(d->file, 0xc0206440, &d->buffers[i]) != 0;
-        d->mapped[i] = map(d, BUFFER, 4 + d->buffers[i].id);
-    }
+    make_ring(d, &d->to_card, getenv("TAPASCO__DMA__WRITE_BUFFER_SIZE"));
+    make_ring(d, &d->from_card, getenv("TAPASCO__DMA__READ_BUFFER_SIZE"));
     d->interrupts[0] = bind_interrupt(d, 0);
     d->interrupts[1] = bind_interrupt(d, 1);
     return d->is_refused ? give_up(d) : d;
@@ -292,16 +306,19 @@ ssize_t tapasco_memory_free(device **memory, uint64_t address) {
 /* Like the real library, it writes command after command, and only then waits for interrupts. */
 static ssize_t copy(device *d, const uint8_t *in, uint8_t *out, uint64_t address, size_t length) {
     pthread_mutex_lock(&d->lock);
-    for (size_t done = 0; done < length; done += BUFFERS * BUFFER) {
+    ring *r = in ? &d->to_card : &d->from_card;
+    const size_t size = r->buffers[0].size;
+    for (size_t done = 0; done < length; done += BUFFERS * size) {
         size_t sizes[BUFFERS], n = 0;
         for (size_t at = done; n < BUFFERS && at < length; at += sizes[n++]) {
-            sizes[n] = length - at < BUFFER ? length - at : BUFFER;
-            REQUIRE(ioctl(d->file, 0xc0086443, &d->buffers[n].id) == 0);
+            const size_t turn = (r->next + n) % BUFFERS;
+            sizes[n] = length - at < size ? length - at : size;
+            REQUIRE(ioctl(d->file, 0xc0086443, &r->buffers[turn].id) == 0);
             if (in) {
-                memcpy(d->mapped[n], in + at, sizes[n]);
+                memcpy(r->mapped[turn], in + at, sizes[n]);
             }
-            REQUIRE(ioctl(d->file, 0xc0086442, &d->buffers[n].id) == 0);
-            d->dma[0] = d->buffers[n].address;
+            REQUIRE(ioctl(d->file, 0xc0086442, &r->buffers[turn].id) == 0);
+            d->dma[0] = r->buffers[turn].address;
             d->dma[1] = address + at;
             d->dma[2] = sizes[n];
             __atomic_store_n(&d->dma[4], in ? 0x10000001 : 0x10001000, __ATOMIC_RELEASE);
@@ -310,8 +327,9 @@ static ssize_t copy(device *d, const uint8_t *in, uint8_t *out, uint64_t address
             seen += eventfd_read(d->interrupts[in != NULL], &more) == 0 ? more : 0;
         }
         for (size_t i = 0; out && i < n; i++) {
-            memcpy(out + done + i * BUFFER, d->mapped[i], sizes[i]);
+            memcpy(out + done + i * size, r->mapped[(r->next + i) % BUFFERS], sizes[i]);
         }
+        r->next = (r->next + n) % BUFFERS;
     }
     pthread_mutex_unlock(&d->lock);
     return 0;

@@ -25,6 +25,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod bench;
+#[cfg(target_os = "linux")]
+mod bounce_buffers;
 mod calls;
 mod conformance;
 mod edited_kernels;

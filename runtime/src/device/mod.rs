@@ -96,6 +96,12 @@ pub trait Device: Send + Sync {
     /// Fills `data` from `address` on the card, in one transfer.
     fn copy_out(&self, address: u64, data: &mut [u8]) -> Result<(), Error>;
 
+    /// Overwrites what earlier transfers have left on their way, such as in the buffers of a DMA
+    /// engine. Returns how many transfers that took. A device that copies directly has nothing to do.
+    fn clear_transfer_buffers(&self) -> Result<u64, Error> {
+        Ok(0)
+    }
+
     /// Takes a free instance of PE `id`, or returns `None` if none has come free by `deadline`.
     fn acquire(&self, id: u32, deadline: Instant) -> Result<Option<Box<dyn Instance>>, Error>;
 }

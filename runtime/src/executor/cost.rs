@@ -21,8 +21,8 @@ pub struct Cost {
     pub wait: Duration,
     /// The time to read the return value, copy the outputs out and free the memory.
     pub release: Duration,
-    /// The time to overwrite secrets in device memory, which the paper does not do. No other phase
-    /// includes it.
+    /// The time to overwrite secrets in device memory and in DMA buffers, which the paper does not do.
+    /// No other phase includes it.
     pub clearing: Duration,
     /// The operations that were asked of the device.
     pub bus: BusCounts,

@@ -29,6 +29,8 @@ mod plan;
 mod transport;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use self::dispatch::Dispatcher;
 use self::instances::{InstancePool, LeaseKeeper};
@@ -38,13 +40,15 @@ use crate::{Call, Calling, Completed, Cost, Device, Error, Options, builtin_pes}
 
 /// Runs calls on a device. Threads may share an executor, and then use several PE instances side by side.
 ///
-/// Dropping an executor clears and frees the device memory that it has kept.
+/// Dropping an executor does what [`give_back`](Self::give_back) does.
 pub struct Executor {
     device: Arc<dyn Device>,
     pes: Arc<[PeSpec]>,
     options: Options,
     pool: Arc<InstancePool>,
     arenas: Arenas,
+    /// Whether a call may have left a secret in the device's transfer buffers.
+    has_moved_secrets: AtomicBool,
 }
 
 impl Executor {
@@ -56,6 +60,7 @@ impl Executor {
             options,
             pool: Arc::default(),
             arenas: Arenas::default(),
+            has_moved_secrets: AtomicBool::new(false),
         }
     }
 
@@ -75,6 +80,7 @@ impl Executor {
             options: Options { calling, ..self.options.clone() },
             pool: Arc::clone(&self.pool),
             arenas: Arenas::default(),
+            has_moved_secrets: AtomicBool::new(false),
         }
     }
 
@@ -95,10 +101,29 @@ impl Executor {
 
     /// Clears and frees the device memory that packed calls have left allocated, keys included, and
     /// returns what that took. Memory that a running call is using stays allocated.
+    ///
+    /// If calls have moved secrets, it also [clears the buffers](Device::clear_transfer_buffers)
+    /// through which they went. That takes many transfers, so no single call pays for it.
     pub fn give_back(&self) -> Result<Cost, Error> {
         let mut cost = Cost::default();
-        self.arenas.give_back(self.device(), &mut cost)?;
-        Ok(cost)
+        let given_back = self.arenas.give_back(self.device(), &mut cost);
+        let cleared = self.clear_transfer_buffers(&mut cost);
+        given_back.and(cleared).map(|()| cost)
+    }
+
+    fn clear_transfer_buffers(&self, cost: &mut Cost) -> Result<(), Error> {
+        if !self.has_moved_secrets.swap(false, Ordering::AcqRel) {
+            return Ok(());
+        }
+        let began = Instant::now();
+        let transfers = self.device.clear_transfer_buffers().inspect_err(|_| {
+            self.has_moved_secrets.store(true, Ordering::Release);
+        })?;
+        if transfers > 0 {
+            cost.bus.clearing_transfers += transfers;
+            cost.clearing += began.elapsed();
+        }
+        Ok(())
     }
 
     /// Runs `calls` of one function in order, on one instance of `pe`, and returns a result for each.
@@ -119,7 +144,13 @@ impl Executor {
             function,
             leases: self.lease_keeper(pe),
         };
-        dispatcher.run(calls)
+        let results = dispatcher.run(calls);
+        // This is noted after the calls, so that a `give_back` during them does not make it forgotten.
+        let mut buffers = function.arguments.iter().filter_map(|argument| argument.kind.buffer());
+        if buffers.any(|buffer| buffer.secret) {
+            self.has_moved_secrets.store(true, Ordering::Release);
+        }
+        results
     }
 
     pub(crate) fn has_guard_bytes(&self) -> bool {

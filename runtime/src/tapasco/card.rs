@@ -5,12 +5,13 @@
 #![allow(unsafe_code, reason = "calls libtapasco")]
 
 use std::ffi::CString;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 use std::time::Instant;
 
+use super::bounce::{BounceBuffers, MOST_BUFFERS};
 use super::handles::CardHandles;
 use super::instance::CardInstance;
-use crate::sync::lock;
+use crate::sync::{ignore_poison, lock};
 use crate::{Device, DeviceInfo, Error, Instance, PeInfo};
 
 /// The address that the library returns when an allocation fails.
@@ -18,15 +19,23 @@ const ALLOCATION_FAILED: u64 = u64::MAX;
 
 /// A card that is open through libtapasco. [`Library::open`](super::Library::open) gives one.
 ///
-/// A transfer has no deadline, because the library offers none.
+/// A transfer has no deadline, because the library offers none. Dropping the card clears the library's
+/// DMA buffers.
 pub struct Card {
     handles: Arc<CardHandles>,
     info: DeviceInfo,
+    /// Transfers share this lock. Clearing takes it alone, because a transfer in between would take a
+    /// buffer's turn, and might not overwrite all of it.
+    bounce_buffers: RwLock<BounceBuffers>,
 }
 
 impl Card {
-    pub(super) fn new(handles: CardHandles, info: DeviceInfo) -> Self {
-        Self { handles: Arc::new(handles), info }
+    pub(super) fn new(
+        handles: CardHandles,
+        info: DeviceInfo,
+        bounce_buffers: BounceBuffers,
+    ) -> Self {
+        Self { handles: Arc::new(handles), info, bounce_buffers: RwLock::new(bounce_buffers) }
     }
 
     /// Returns the id of the PE whose full name is `name`. The error is the library's message.
@@ -37,6 +46,56 @@ impl Card {
         // SAFETY: the device is live and locked, and the name is a C string in UTF-8.
         let id = unsafe { (abi.device_get_pe_id)(device.handle, name.as_ptr()) };
         u32::try_from(id).map_err(|_| abi.last_error())
+    }
+
+    fn write(&self, address: u64, data: &[u8]) -> Result<(), Error> {
+        // For an empty transfer, the library can wait for an interrupt that never comes.
+        if data.is_empty() {
+            return Ok(());
+        }
+        let CardHandles { abi, memory, .. } = &*self.handles;
+        // SAFETY: the memory object is live, and reads `data` only during the call.
+        let status =
+            unsafe { (abi.memory_copy_to)(memory.handle, data.as_ptr(), address, data.len()) };
+        abi.check(status, "copy to the card")
+    }
+
+    fn read(&self, address: u64, data: &mut [u8]) -> Result<(), Error> {
+        let CardHandles { abi, memory, .. } = &*self.handles;
+        // SAFETY: the memory object is live, and writes `data` only during the call.
+        let status = unsafe {
+            (abi.memory_copy_from)(memory.handle, address, data.as_mut_ptr(), data.len())
+        };
+        abi.check(status, "copy from the card")
+    }
+
+    /// Moves `bytes_in` zeros through every bounce buffer to `address`, and `bytes_out` zeros through
+    /// every one back. Returns the number of transfers.
+    fn move_zeros(&self, address: u64, bytes_in: usize, bytes_out: usize) -> Result<u64, Error> {
+        let mut transfers = 0;
+        if bytes_in > 0 {
+            let zeros = vec![0; bytes_in];
+            for _ in 0..MOST_BUFFERS {
+                self.write(address, &zeros)?;
+            }
+            transfers += MOST_BUFFERS;
+        }
+        if bytes_out > 0 {
+            let mut zeros = vec![0; bytes_out];
+            self.write(address, &zeros)?;
+            for _ in 0..MOST_BUFFERS {
+                self.read(address, &mut zeros)?;
+            }
+            transfers += 1 + MOST_BUFFERS;
+        }
+        Ok(transfers)
+    }
+}
+
+impl Drop for Card {
+    fn drop(&mut self) {
+        // A caller who wants to hear of an error calls `clear_transfer_buffers` first.
+        let _ = self.clear_transfer_buffers();
     }
 }
 
@@ -95,24 +154,31 @@ impl Device for Card {
     }
 
     fn copy_in(&self, address: u64, data: &[u8]) -> Result<(), Error> {
-        // For an empty transfer, the library can wait for an interrupt that never comes.
-        if data.is_empty() {
-            return Ok(());
-        }
-        let CardHandles { abi, memory, .. } = &*self.handles;
-        // SAFETY: the memory object is live, and reads `data` only during the call.
-        let status =
-            unsafe { (abi.memory_copy_to)(memory.handle, data.as_ptr(), address, data.len()) };
-        abi.check(status, "copy to the card")
+        let buffers = ignore_poison(self.bounce_buffers.read());
+        buffers.to_card.note_transfer(data.len());
+        self.write(address, data)
     }
 
     fn copy_out(&self, address: u64, data: &mut [u8]) -> Result<(), Error> {
-        let CardHandles { abi, memory, .. } = &*self.handles;
-        // SAFETY: the memory object is live, and writes `data` only during the call.
-        let status = unsafe {
-            (abi.memory_copy_from)(memory.handle, address, data.as_mut_ptr(), data.len())
-        };
-        abi.check(status, "copy from the card")
+        let buffers = ignore_poison(self.bounce_buffers.read());
+        buffers.from_card.note_transfer(data.len());
+        self.read(address, data)
+    }
+
+    fn clear_transfer_buffers(&self) -> Result<u64, Error> {
+        let mut buffers = ignore_poison(self.bounce_buffers.write());
+        let bytes_in = buffers.to_card.used_bytes();
+        let bytes_out = buffers.from_card.used_bytes();
+        if bytes_in == 0 && bytes_out == 0 {
+            return Ok(0);
+        }
+        let address = self.allocate(bytes_in.max(bytes_out))?;
+        let moved = self.move_zeros(address, bytes_in, bytes_out);
+        let freed = self.free(address);
+        let transfers = moved?;
+        buffers.to_card.note_cleared();
+        buffers.from_card.note_cleared();
+        freed.map(|()| transfers)
     }
 
     fn acquire(&self, id: u32, deadline: Instant) -> Result<Option<Box<dyn Instance>>, Error> {

@@ -5,11 +5,13 @@
 //! owns them. So pqcha first asks for access on the driver's main file, where a refusal harms nobody.
 #![allow(unsafe_code, reason = "makes two calls of the driver")]
 
+use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::os::fd::AsRawFd;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use std::{env, fs, io, thread};
+use std::{io, thread};
+
+use super::settings::setting;
 
 /// The driver's ioctl that asks for access to a card.
 const IOCTL_TAKE_ACCESS: u32 = 0xc008_7403;
@@ -22,36 +24,9 @@ const EXCLUSIVE_ACCESS: u32 = 0;
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 const LOCK_RETRY_PAUSE: Duration = Duration::from_millis(5);
 
-/// The files from which libtapasco reads its settings, without their extension.
-const SETTINGS_FILES: [&str; 2] = ["TapascoConfig", "/etc/tapasco/TapascoConfig"];
-const SETTINGS_EXTENSIONS: [&str; 5] = ["toml", "json", "yaml", "yml", "ini"];
-
-/// Returns the driver's main file. It reads the same settings as libtapasco, in the same order of precedence.
-fn main_file() -> PathBuf {
-    if let Some(path) = env::var_os("TAPASCO__TLKM__MAIN_DRIVER_FILE") {
-        return PathBuf::from(path);
-    }
-    for stem in SETTINGS_FILES {
-        for extension in SETTINGS_EXTENSIONS {
-            if let Ok(settings) = fs::read_to_string(format!("{stem}.{extension}"))
-                && let Some(path) = main_file_in(&settings)
-            {
-                return path;
-            }
-        }
-    }
-    PathBuf::from("/dev/tlkm")
-}
-
-/// Finds the value of `main_driver_file` in the text of a settings file. In each of the formats, a
-/// value follows its key on the same line.
-fn main_file_in(settings: &str) -> Option<PathBuf> {
-    let is_comment = |line: &str| line.trim_start().starts_with(['#', ';']);
-    let mut lines = settings.lines().filter(|line| !is_comment(line));
-    let (_, after_key) = lines.find_map(|line| line.split_once("main_driver_file"))?;
-    let from_value = after_key.trim_start_matches([' ', '\t', '=', ':', '"', '\'']);
-    let value = from_value.split(['"', '\'', '#']).next()?;
-    Some(PathBuf::from(value.trim()))
+/// Returns the driver's main file, as libtapasco finds it.
+fn main_file() -> OsString {
+    setting("tlkm", "main_driver_file").unwrap_or_else(|| "/dev/tlkm".into())
 }
 
 /// A lock on the driver's main file, which lets only one pqcha process at a time open or close a card.
@@ -99,22 +74,5 @@ impl DriverLock {
         // SAFETY: both requests take 8 bytes: a card's number and a mode.
         let status = unsafe { libc::ioctl(descriptor, request as _, argument.as_mut_ptr()) };
         if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_main_file_is_read_from_each_format_of_settings() {
-        for settings in [
-            "[tlkm]\n# main_driver_file = \"/dev/tlkm\"\nmain_driver_file = \"/host/tlkm\"",
-            r#"{"tlkm": {"main_driver_file": "/host/tlkm", "other": 1}}"#,
-            "tlkm:\n  main_driver_file: /host/tlkm  # in the container",
-        ] {
-            assert_eq!(main_file_in(settings), Some("/host/tlkm".into()), "{settings}");
-        }
-        assert_eq!(main_file_in("[dma]\nread_buffers = 16"), None);
     }
 }

@@ -7,6 +7,7 @@ use std::{io, ptr};
 
 use super::abi::{Abi, OwnedHandle, RawCardInfo};
 use super::advice::{cannot_open, no_such_card};
+use super::bounce::BounceBuffers;
 use super::card::Card;
 use super::driver_lock::DriverLock;
 use super::handles::CardHandles;
@@ -100,7 +101,7 @@ impl Library {
 
         let info = self.describe(card, &device);
         let handles = CardHandles::new(abi, device, driver)?;
-        Ok(Card::new(handles, info))
+        Ok(Card::new(handles, info, BounceBuffers::new(&card.kind)))
     }
 
     fn open_driver(&self) -> Result<OwnedHandle, Error> {

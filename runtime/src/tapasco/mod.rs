@@ -15,13 +15,15 @@
 // loads that object, and `abi` holds its functions.
 //
 // `library` lists and opens cards, with `driver_lock` to keep away from busy ones and `advice` for its
-// errors. `card` and `instance` implement the traits of `device`, and share their `handles`.
+// errors. `card` and `instance` implement the traits of `device`, and share their `handles`. `bounce`
+// tells `card` how much of the library's DMA buffers to clear, and `settings` reads the library's settings.
 //
 // This folder uses `device`, `spec`, `sync` and `error`, and nothing of the executor. All of the crate's
 // unsafe code is here.
 
 mod abi;
 mod advice;
+mod bounce;
 mod cache;
 mod card;
 mod checksum;
@@ -32,6 +34,7 @@ mod instance;
 mod library;
 mod link;
 mod locate;
+mod settings;
 
 pub use advice::may_be_in_use;
 pub use cache::cache;
