@@ -94,7 +94,7 @@ fn a_local_array_that_is_too_short_for_a_helper_is_a_fault() {
         let workspace = exported();
         let declared = format!(" {array}]");
         let text = workspace.read(SOURCE);
-        let (helpers, top) = text.split_once("int PE_NAME").unwrap();
+        let (helpers, top) = text.rsplit_once("int PE_NAME").unwrap();
         let top = top.replacen(&declared, &format!(" {array} - 1]"), 1);
         workspace.write(SOURCE, format!("{helpers}int PE_NAME{top}"));
         kat(&workspace, "").exits(3).says("beyond the bounds of an array");

@@ -87,7 +87,5 @@ module tally(clock, reset, start_port, bytes, total, n, done_port, return_port, 
     if (m_axi_total_rvalid) sum <= m_axi_total_rdata + {56'b0, value};
     if (running && answered) {asking, step, i} <= {1'b1, step + 2'd1, i + {31'b0, step == 3}};
     if (!reset || done_port) {running, has_address, has_data} <= 0;
-    // With --reset-type=sync, Bambu resets the datapath too.
-    if (!reset) {value, sum} <= 0;
   end
 endmodule

@@ -115,6 +115,9 @@ fn the_wrapper_wipes_its_buffers_and_resets_the_module_even_after_a_bus_error() 
     let sandbox = with_bambu();
     hls(&sandbox, "tally --tool bambu").exits(0);
     fill_blanks(&sandbox);
+    // With `--reset-type=sync`, Bambu gives the registers of its datapath a reset like this one.
+    let reset = "if (!reset) {value, sum} <= 0;\n  end\nendmodule";
+    sandbox.edit("synthesised/tally/verilog/tally.v", "end\nendmodule", reset);
     turn_assertions_on(&sandbox, "synthesised/tally/core.toml");
     let arguments = format!("bytes={} total={}", "a5".repeat(64), "5a".repeat(8));
     let call = format!("core run synthesised/tally tally {arguments} --once --waveform w.vcd");
