@@ -45,6 +45,25 @@ fn call(sandbox: &Sandbox, name: &str, a: &[u8]) -> Ran {
 
 #[test]
 #[ignore = "needs Verilator"]
+fn an_adapter_keeps_no_secret_in_its_queues_or_its_served_ram() {
+    let sandbox = workspace();
+    let functions = function("streams", STREAMS) + &function("served", SERVED_RAM);
+    let functions = functions.replace("numbers =", "secrets = [\"a\"]\nnumbers =");
+    sandbox.write("core.toml", format!("id = 9\n{CHANNELS}{functions}"));
+    wrap(&sandbox, "core.toml", "channels");
+
+    let result = sandbox.run("leak --core pe --test residue --json").exits(1).json();
+    // The wrapped core wipes nothing, which shows that the secret has reached it.
+    let is_the_cores = |name: &serde_json::Value| name.as_str().unwrap().contains("core.core.");
+    assert!(
+        result["residue"].as_array().unwrap().iter().all(is_the_cores),
+        "{}",
+        result["residue"]
+    );
+}
+
+#[test]
+#[ignore = "needs Verilator"]
 fn the_words_of_every_kind_of_channel_pass_through_an_adapter() {
     let sandbox = workspace();
     let mut manifest = format!("id = 9\n{CHANNELS}");

@@ -19,7 +19,7 @@ const ENDS_LATE: &str = "
       has_a_word_q <= 1'b1;
       late_q <= flaw == 1 ? 7'($countones(read_word)) : '0;
     end
-    if (flaw == 5 && is_warm_q && engine.compared && engine.differs) late_q <= 8;
+    if (flaw == 5 && is_warm_q && engine.compared && engine.differs) late_q <= 100;
     is_warm_q <= rst_n && (is_warm_q || irq);
     if (has_stored && late_q != 0) late_q <= late_q - 1;
     if (!running) {has_a_word_q, late_q} <= '0;
@@ -86,6 +86,7 @@ fn with_flaws() -> Sandbox {
 }
 
 /// Runs `kat` on the core with `flaw`, and returns its failures. Its answers must all be right.
+#[track_caller]
 fn failures(sandbox: &Sandbox, flaw: u8, op: &str, exit_code: i32) -> Vec<Value> {
     let manifest = format!("ports.tie.flaw = {flaw}\n{}", sandbox.read(MANIFEST));
     sandbox.write("rtl/mlkem/flawed.toml", manifest);
