@@ -63,8 +63,8 @@ static inline void wipe_bytes(volatile uint8_t bytes[], unsigned count) {
 #endif
 
 /* Wipes what the host's compiler has spilled to the stack, such as the lanes of Keccak. This
- * function's frame lies where the frames of its caller's earlier calls were. Hardware has no stack.
- */
+ * function's frame lies where the frames of its caller's earlier calls were. In synthesis it is
+ * empty, since hardware has no stack. */
 HOST_OWN_FRAME static void wipe_stack(void) {
     HLS_INLINE
 #if IS_HOST && WIPE

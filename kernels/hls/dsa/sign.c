@@ -56,6 +56,7 @@ HOST_OWN_FRAME static int sign(sponge *hash, signer_memory *work, uint64_t key[S
     return PE_DONE;
 }
 
+/* Signs `m` with `sk`, and wipes what that has left in local memory. */
 int PE_NAME(PARAMETERS) {
     HLS_ONE_INSTANCE(keccak_permute)
     sponge hash;

@@ -40,6 +40,7 @@ HOST_OWN_FRAME static int check_and_decrypt(gcm *state, uint64_t chunk[CHUNK_WOR
     return PE_DONE;
 }
 
+/* Opens `ct`, and wipes the round keys, H, the last chunk and the right tag. */
 int PE_NAME(uint64_t *pt, const uint64_t *ct, uint64_t len, const uint64_t *tag, uint64_t taglen,
             const uint64_t *aad, uint64_t aadlen, const uint64_t *iv, uint64_t ivlen,
             const uint64_t *key) {

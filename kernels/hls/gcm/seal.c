@@ -30,6 +30,7 @@ HOST_OWN_FRAME static int seal(gcm *state, uint64_t chunk[CHUNK_WORDS], uint64_t
     return PE_DONE;
 }
 
+/* Seals `pt`, and wipes the round keys, H and the last chunk. */
 int PE_NAME(uint64_t *ct, uint64_t *tag, const uint64_t *pt, uint64_t len, const uint64_t *aad,
             uint64_t aadlen, const uint64_t *iv, uint64_t ivlen, const uint64_t *key) {
     HLS_ONE_INSTANCE(aes_encrypt)

@@ -13,8 +13,7 @@
 #include "ring.h"
 #include "sample.h"
 
-/* The polynomials that K-PKE works on. The top function owns them, so that it can wipe them once.
- */
+/* The polynomials that K-PKE works on. The top function owns them, and wipes them once. */
 typedef struct {
     /* The NTT of the secret vector: s in key generation, and y in encryption. */
     quad vector[KEM_K][QUADS];
