@@ -82,6 +82,11 @@ pub fn leak(
     }
     if settings.looks_inside() {
         let signals = target.signals(session.pe)?;
+        if !signals.has_wires {
+            let note =
+                "the core is so large that only its registers and memories are seen, and no wires";
+            result.notes.push(note.into());
+        }
         let unseen = signals.unseen();
         if !unseen.is_empty() {
             let names = unseen.join(", ");

@@ -58,6 +58,12 @@ fn residue_names_every_kind_of_storage_and_no_wire_or_temporary() {
     assert_eq!(residue(0), json!(expected));
     // The output follows from the latch, and nothing tells the two apart.
     assert_eq!(residue(1), json!(["kept_undeclared", "sum_o"]));
+
+    // Of a design with this many wires, the simulation keeps only the registers.
+    let wires = (0..20_000).map(|number| format!("wire w{number};")).collect::<Vec<_>>().join("\n");
+    sandbox.edit("keeper.sv", "keeper_if link ();", &format!("keeper_if link ();\n{wires}"));
+    assert_eq!(residue(0), json!(expected));
+    sandbox.run("leak --core keeper.toml --test residue --argument wipes=1").says("and no wires");
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl<'a> Assignments<'a> {
 
     /// A clocked block may call the task. So whatever it assigns outside itself may be a register.
     fn add_task(&mut self, task: Node<'a>) {
-        let declarations = descendants(task).filter(|node| node.kind() == "VAR");
+        let declarations = task.descendants().filter(|node| node.kind() == "VAR");
         let own: Variables<'_> = declarations.map(|node| node.fields.addr.as_str()).collect();
         let written = references(task).filter(|&used| is_write(used)).map(variable_of);
         self.registers.extend(written.filter(|variable| !own.contains(variable)));
@@ -102,19 +102,8 @@ fn follow_statements<'a>(
     }
 }
 
-/// Lists `node` and all below it, apart from the first values of variables.
-fn descendants(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    // An expression may be too deep for recursion.
-    let mut pending = vec![node];
-    std::iter::from_fn(move || {
-        let next = pending.pop()?;
-        pending.extend(next.children().filter(|&child| !is_first_value(child)));
-        Some(next)
-    })
-}
-
 fn references(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    descendants(node).filter(|&node| is_reference(node))
+    node.descendants_except(is_first_value).filter(|&node| is_reference(node))
 }
 
 fn count_uses(node: Node<'_>) -> HashMap<&str, usize> {

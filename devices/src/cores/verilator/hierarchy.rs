@@ -3,7 +3,7 @@
 //! A simulation keeps a variable for all of them alike. Only the elaborated tree shows which are
 //! assigned at a clock edge.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,8 @@ use super::tree::{Node, Tree};
 /// The types of a simulation that hardware does not have, under Verilator's names.
 const DYNAMIC_TYPES: [&str; 5] =
     ["QUEUEDTYPE", "DYNARRAYDTYPE", "ASSOCARRAYDTYPE", "WILDCARDARRAYDTYPE", "CLASSREFDTYPE"];
+
+const MOST_VARIABLES: usize = 20_000;
 
 /// What a variable of the Verilog is in hardware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +38,8 @@ pub(crate) struct Hierarchy {
     /// Every instance of a module or an interface, parents before children.
     pub instances: Vec<String>,
     variables: BTreeMap<String, Storage>,
+    /// Each module that has registers, with their names in the source.
+    pub(super) registers: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Hierarchy {
@@ -55,7 +59,16 @@ impl Hierarchy {
         for &package in modules.values().filter(|module| module.kind() == "PACKAGE") {
             walk.enter(package, &format!("{}::", package.fields.name), false);
         }
+        for &module in modules.values() {
+            walk.list_registers(module);
+        }
         walk.hierarchy
+    }
+
+    /// Tells whether a simulation can keep every wire. With more variables, as in a netlist or in what an HLS
+    /// compiler writes, that build would take a quarter of an hour and more.
+    pub fn keeps_wires(&self) -> bool {
+        self.variables.len() <= MOST_VARIABLES
     }
 
     /// Tells what the variable at `path` is. A member of a struct is what the struct is. A variable
@@ -116,6 +129,15 @@ impl Walk<'_, '_> {
                 // An expression declares nothing, and may be very deep.
                 kind if kind.starts_with("ASSIGN") => {}
                 _ => self.enter(node, prefix, is_procedural),
+            }
+        }
+    }
+
+    fn list_registers(&mut self, module: Node<'_>) {
+        for variable in module.descendants().filter(|node| node.kind() == "VAR") {
+            if self.storage_of(variable, false) == Storage::Register {
+                let of_module = self.hierarchy.registers.entry(module.fields.source_name.clone());
+                of_module.or_default().insert(variable.fields.name.clone());
             }
         }
     }

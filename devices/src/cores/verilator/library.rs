@@ -15,20 +15,19 @@ use super::compile::{self, Features, compile, unwritable};
 use super::header::{Declaration, declarations};
 use super::hierarchy::Hierarchy;
 use super::invoke::{blame, design_arguments, invoke};
+use super::named_signals::named_signals;
 use super::power_up;
 use super::prepare::prepare;
-use super::reading::{ELABORATE, View, read};
+use super::reading::{View, read};
 use super::tools::{Tools, Verilator};
-use super::tree::Tree;
 use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest};
 use crate::cores::vhdl;
 use crate::cores::wiring::{Port, Wiring};
 
-/// The files of a build in the cache. Only a build that names its signals has the hierarchy.
+/// The two files of a build in the cache.
 const LIBRARY: &str = "core.so";
 const PORTS: &str = "ports.json";
-const HIERARCHY: &str = "signals.json";
 
 /// Verilator's options for every build. The unique values let each run choose its power-up.
 const FOR_SIMULATION: &str =
@@ -42,10 +41,6 @@ const FOR_WAVEFORMS: &str =
 /// activity of a memory from its ports, so large arrays are left out as in a waveform.
 const FOR_SAIF: &str =
     "--trace-saif --trace-underscore --trace-max-array 64 --trace-max-width 4096";
-
-/// The control file with which Verilator keeps every signal. Its option for that would also let them be
-/// written from outside, and the model would then evaluate all logic anew at every step.
-const KEEP_ALL_SIGNALS: &str = "`verilator_config\npublic_flat_rd -module \"*\" -var \"*\"\n";
 
 /// Verilator's further options for a build that counts coverage. The width admits a Keccak state,
 /// and leaves larger memories out.
@@ -91,9 +86,8 @@ pub fn build(
             build.make(&cache, &entry)?
         }
     };
-    let hierarchy = features.names_signals.then(|| build.hierarchy(&entry)).transpose()?;
     Ok(Built {
-        hierarchy,
+        hierarchy: build.hierarchy,
         library: entry.folder().join(LIBRARY),
         wiring: Wiring::recognise(&ports, manifest)?,
         ports,
@@ -121,6 +115,8 @@ struct Build<'a> {
     sources: Vec<PathBuf>,
     /// The digest of each of `sources` before the build.
     digests: Vec<Option<Digest>>,
+    /// The instances and variables, if the library is to name its signals.
+    hierarchy: Option<Hierarchy>,
 }
 
 impl<'a> Build<'a> {
@@ -143,37 +139,21 @@ impl<'a> Build<'a> {
         }
         let digests = Digest::of_files(&design.folder, &sources);
         let mut arguments = arguments(design, features);
+        let mut hierarchy = None;
         if features.names_signals {
+            let (found, control_file) =
+                named_signals(&tools.verilator, manifest, design, &digests)?;
             // A control file applies only to the sources that follow it.
-            let file = [("signals.vlt".into(), KEEP_ALL_SIGNALS.into())];
-            let paths = cache::store(&cache::open()?, "control", &file)?;
-            arguments.splice(..0, paths.into_iter().map(OsString::from));
+            arguments.insert(0, control_file.into());
+            hierarchy = Some(found);
         }
-        Ok(Self { tools, manifest, design, features, arguments, sources, digests })
+        Ok(Self { tools, manifest, design, features, arguments, sources, digests, hierarchy })
     }
 
     fn lock_entry(&self, cache: &Cache) -> Result<Entry, BuildError> {
         let versions = (self.tools.versions(), env!("CARGO_PKG_VERSION"));
         let key = (versions, &self.arguments, &self.digests, compile::SHIM, compile::FLAGS);
         Ok(cache.lock_entry(&self.design.top, &key)?)
-    }
-
-    /// Takes the design's hierarchy from `entry`, or elaborates the design and stores it there.
-    fn hierarchy(&self, entry: &Entry) -> Result<Hierarchy, BuildError> {
-        if let Some(hierarchy) = entry.read_json(HIERARCHY) {
-            return Ok(hierarchy);
-        }
-        let scratch = scratch_folder()?;
-        let work = scratch.path();
-        let arguments = [vec![ELABORATE.into()], design_arguments(self.design)].concat();
-        let finished = invoke(&self.tools.verilator, self.design, &arguments, work)?;
-        if let Some(failure) = finished.failure() {
-            return Err(blame(self.manifest, self.design, &failure));
-        }
-        let tree = Tree::read(work).map_err(|error| cannot_read(work, &error))?;
-        let hierarchy = Hierarchy::of(&tree, &self.design.top);
-        entry.write_json(HIERARCHY, &hierarchy)?;
-        Ok(hierarchy)
     }
 
     /// Builds the library in a scratch folder, stores it in `entry`, and gives the ports.

@@ -9,6 +9,7 @@
 //! | `ambiguity` | Whether those files mean one design |
 //! | `missing` | What to say of a module that has no source |
 //! | `prepare`, `wrapper` | From a manifest to a design of Verilog alone, whose top module has plain ports |
+//! | `named_signals` | What a build needs to keep the signals under their names |
 //! | `library`, `header`, `power_up`, `compile` | From a design to a shared library, and its ports |
 //! | `cache` | The section of the cache that holds all this |
 
@@ -23,6 +24,7 @@ mod hierarchy;
 mod invoke;
 mod library;
 mod missing;
+mod named_signals;
 mod power_up;
 mod prepare;
 mod preprocessed;

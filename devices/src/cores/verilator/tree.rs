@@ -39,6 +39,9 @@ pub(super) struct Fields {
     pub kind: String,
     /// The name of what the node declares or uses. For a constant, it is the value.
     pub name: String,
+    /// For a module or a variable, its name in the source. Each set of parameters gives a module another `name`.
+    #[serde(rename = "origName")]
+    pub source_name: String,
     /// The identifier by which other nodes refer to this one.
     pub addr: String,
     /// For a use of a variable or a call of a task, the `addr` of that variable or task.
@@ -206,6 +209,22 @@ impl<'a> Node<'a> {
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> {
         let tree = self.tree;
         self.fields.children.iter().map(move |&index| Self { tree, fields: &tree.nodes[index] })
+    }
+
+    /// Gives the node and all below it.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        self.descendants_except(|_| false)
+    }
+
+    /// Gives the node and all below it, but nothing of a branch that `is_left_out`.
+    pub fn descendants_except(self, is_left_out: fn(Self) -> bool) -> impl Iterator<Item = Self> {
+        // An expression may be too deep for recursion.
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children().filter(|&child| !is_left_out(child)));
+            Some(next)
+        })
     }
 
     /// Gives the children that have `role`.

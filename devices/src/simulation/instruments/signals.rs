@@ -23,6 +23,8 @@ pub(super) struct Signal {
 pub struct Signals {
     /// They are in the order of their bytes, and none overlaps another.
     pub(super) list: Vec<Signal>,
+    /// Whether the wires are among them. Of a very large design, only the registers and memories are.
+    pub has_wires: bool,
     pub(super) top: String,
     /// The path of each instance, parents before children.
     pub(super) instances: Vec<String>,
@@ -55,7 +57,12 @@ impl Signals {
         // An unpacked struct comes before its members, and stands for them.
         list.sort_by_key(|signal| (signal.bytes.start, usize::MAX - signal.bytes.end));
         list.dedup_by(|later, earlier| later.bytes.start < earlier.bytes.end);
-        Self { list, top: hierarchy.top.clone(), instances: hierarchy.instances.clone() }
+        Self {
+            list,
+            has_wires: hierarchy.keeps_wires(),
+            top: hierarchy.top.clone(),
+            instances: hierarchy.instances.clone(),
+        }
     }
 
     /// Counts the registers and memories.

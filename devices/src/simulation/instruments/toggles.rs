@@ -193,7 +193,7 @@ mod tests {
         let list =
             LAYOUT.map(|(name, bytes, storage)| Signal { name: name.into(), bytes, storage });
         let instances = ["tiny", "unit", "unit.g[0].ram"].map(String::from).into();
-        Signals { list: list.into(), top: "top".into(), instances }
+        Signals { list: list.into(), has_wires: true, top: "top".into(), instances }
     }
 
     proptest! {
