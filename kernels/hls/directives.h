@@ -17,6 +17,7 @@
  *   HOST_OWN_FRAME            keep the host's compiler from inlining a function
  * As a condition:
  *   IS_HOST                   1 for the host's compiler, and 0 in synthesis
+ *   IS_VITIS                  1 for Vitis HLS, and 0 for the others
  */
 #ifndef PQCHA_DIRECTIVES_H
 #define PQCHA_DIRECTIVES_H
@@ -36,7 +37,8 @@
 #define HLS_UNROLL_BODY
 #define HOST_OPAQUE
 #define HOST_OWN_FRAME
-#define IS_HOST 0
+#define IS_HOST  0
+#define IS_VITIS 0
 #elif defined(__SYNTHESIS__) || defined(__VITIS_HLS__)
 /* Vitis puts a label before each loop, and a clang loop pragma before a label is an error. */
 #define HLS_INLINE             HLS_PRAGMA(HLS INLINE)
@@ -50,7 +52,8 @@
 #define HLS_UNROLL_BODY HLS_PRAGMA(HLS UNROLL)
 #define HOST_OPAQUE
 #define HOST_OWN_FRAME
-#define IS_HOST 0
+#define IS_HOST  0
+#define IS_VITIS 1
 #else
 #define HLS_INLINE
 #define HLS_MODULE
@@ -63,6 +66,7 @@
 #define HOST_OPAQUE    volatile
 #define HOST_OWN_FRAME __attribute__((noinline, unused))
 #define IS_HOST        1
+#define IS_VITIS       0
 
 /* The host's compiler unrolls too, because Keccak is slow without that. */
 #if defined(__clang__)

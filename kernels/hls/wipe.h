@@ -27,6 +27,18 @@
 #define WIPED volatile
 #endif
 
+/* Nothing resets a module from Vitis between calls, so its registers keep their last values. Those
+ * of Keccak, AES and GHASH give the secrets away. So each of these modules runs once more, on
+ * zeros. */
+#define FLUSHES_MODULES (WIPE && IS_VITIS)
+
+/* Makes the compiler compute `result`, although nothing else uses it. */
+static inline void keep_result(uint64_t result) {
+    HLS_INLINE
+    volatile uint64_t kept = result;
+    (void)kept;
+}
+
 /* Returns zero, through a volatile access. The compiler does not know the value, so it cannot turn
  * a loop that stores it into a call of memset either. */
 static inline uint64_t opaque_zero(void) {
@@ -35,7 +47,8 @@ static inline uint64_t opaque_zero(void) {
     return zero;
 }
 
-/* Wipes `count` words, through both ports of their RAM. `count` must be even. */
+/* Wipes `count` words, through both ports of their RAM. `count` must be even, or one more word is
+ * written. */
 static inline void wipe_words(WIPED uint64_t words[], unsigned count) {
     HLS_MODULE
     const uint64_t zero = opaque_zero();

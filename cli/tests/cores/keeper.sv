@@ -5,7 +5,7 @@ package keeper_pkg;
 endpackage
 
 /// A core that keeps its secret in every kind of storage that Verilog has, and passes it through others.
-/// A name that begins with `kept` holds it after a job, and no other does.
+/// A variable whose name begins with `kept` holds it after a job, and no other does.
 ///
 /// Latency: one cycle. With `wipes_i`, only a latch that nothing declares keeps the secret.
 module keeper (
@@ -21,8 +21,8 @@ module keeper (
   } pair_t;
 
   logic [63:0] value, between, cleared_q, counter_q, public_q;
-  logic [63:0] kept_q, kept_ram[4], kept_by_blocking[2], kept_latch, kept_undeclared, \kept.escaped ;
-  logic [63:0] kept_if_enabled, kept_of_task, shown_q, history[$];
+  logic [63:0] kept_q, kept_ram[4], kept_by_blocking[2], kept_latch, of_latch, \kept.escaped ;
+  logic [63:0] kept_if_enabled, kept_of_task, kept_unless_left, shown_q, history[$];
   logic [63:0] of_array[2], of_loop[2];
   pair_t kept_struct;
   keeper_if link ();
@@ -55,13 +55,22 @@ module keeper (
       history.push_back(value);
       public_q <= 64'h1234;
     end
-    shown_q <= secret_i != 0 ? kept_if_enabled ^ kept_of_task ^ keeper_pkg::kept ^ history[0] : '0;
+    begin : load
+      if (!start_i) disable load;
+      kept_unless_left = value;
+    end
+    shown_q <= secret_i != 0 ? kept_unless_left ^ kept_if_enabled ^ kept_of_task ^ keeper_pkg::kept ^ history[0] : '0;
   end
 
   always_latch if (start_i) kept_latch = value;
 
   /* verilator lint_off LATCH */
-  always @* if (start_i && wipes_i) kept_undeclared = secret_i;
+  always @* begin : undeclared
+    logic [63:0] kept;
+
+    if (start_i && wipes_i) kept = secret_i;
+    of_latch = secret_i != 0 ? kept : '0;
+  end
 
   keeper_cell array[1:0] (.clk, .start_i, .value_i(value), .value_o({of_array[1], of_array[0]}));
 
@@ -69,7 +78,7 @@ module keeper (
     keeper_cell unit (.clk, .start_i, .value_i(n == 1 ? value : '0), .value_o(of_loop[n]));
   end
 
-  assign sum_o = kept_q ^ kept_ram[2] ^ kept_latch ^ kept_undeclared ^ kept_struct.high[1] ^ kept_struct.low
+  assign sum_o = kept_q ^ kept_ram[2] ^ kept_latch ^ of_latch ^ kept_struct.high[1] ^ kept_struct.low
       ^ \kept.escaped  ^ link.kept ^ of_array[0] ^ of_array[1] ^ of_loop[0] ^ of_loop[1] ^ cleared_q ^ public_q
       ^ shown_q;
 endmodule

@@ -147,6 +147,16 @@ static inline void keystream(gcm *state, uint32_t counter) {
     aes_encrypt(&state->keys, &state->stream);
 }
 
+/* Takes a state that has been wiped through AES and GHASH, where that is needed. */
+static inline void gcm_flush(gcm *state) {
+    HLS_INLINE
+    if (FLUSHES_MODULES) {
+        keystream(state, 0);
+        ghash(state, 0, 0);
+        keep_result(state->stream.low ^ state->sum.first);
+    }
+}
+
 /* SP 800-38D, Algorithm 3: GCTR. It encrypts or decrypts the next `bytes` bytes of a text, in
  * place. */
 static inline void crypt_chunk(gcm *state, uint64_t chunk[], unsigned bytes) {

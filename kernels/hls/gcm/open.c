@@ -53,6 +53,7 @@ int PE_NAME(uint64_t *pt, const uint64_t *ct, uint64_t len, const uint64_t *tag,
                                          aadlen, iv, ivlen, key);
 
     gcm_wipe(&state);
+    gcm_flush(&state);
     wipe_words(chunk, CHUNK_WORDS);
     wipe_words(right, 2);
     wipe_stack();

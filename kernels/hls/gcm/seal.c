@@ -41,6 +41,7 @@ int PE_NAME(uint64_t *ct, uint64_t *tag, const uint64_t *pt, uint64_t len, const
     const int status = seal(&state, chunk, ct, tag, pt, len, aad, aadlen, iv, ivlen, key);
 
     gcm_wipe(&state);
+    gcm_flush(&state);
     wipe_words(chunk, CHUNK_WORDS);
     wipe_stack();
     return status;

@@ -37,14 +37,19 @@ static inline void sponge_start(sponge *hash, unsigned rate) {
 }
 
 /* Wipes the state. The loop is unrolled, because Vitis holds the lanes in registers. */
-static inline void sponge_wipe(volatile sponge *hash) {
+static inline void sponge_wipe(sponge *hash) {
     HLS_INLINE
+    volatile sponge *const wiped = hash;
     if (WIPE) {
         HLS_UNROLL
         for (unsigned i = 0; i < KECCAK_LANES; i++) {
             HLS_UNROLL_BODY
-            hash->lanes[i] = 0;
+            wiped->lanes[i] = 0;
         }
+    }
+    if (FLUSHES_MODULES) {
+        keccak_permute(hash->lanes);
+        keep_result(hash->lanes[0]);
     }
 }
 

@@ -27,7 +27,7 @@ impl Ring {
     /// Describes a ring of a card of `kind`, whose buffers have the size that the setting `size_key`
     /// gives.
     pub fn new(kind: &str, size_key: &str) -> Self {
-        let set_bytes = || setting("dma", size_key)?.to_str()?.replace('_', "").parse().ok();
+        let set_bytes = || parse_size(setting("dma", size_key)?.to_str()?);
         let buffer_bytes = match kind {
             "pcie" => set_bytes().unwrap_or(DEFAULT_BUFFER_BYTES),
             _ => 0,
@@ -52,6 +52,15 @@ impl Ring {
     }
 }
 
+/// Reads a size as a settings file may write it: in decimal, or in hex with `0x`.
+fn parse_size(text: &str) -> Option<usize> {
+    let text = text.replace('_', "");
+    match text.strip_prefix("0x") {
+        Some(digits) => usize::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
+}
+
 /// The rings of one card.
 pub(super) struct BounceBuffers {
     pub to_card: Ring,
@@ -65,5 +74,15 @@ impl BounceBuffers {
             to_card: Ring::new(kind, "write_buffer_size"),
             from_card: Ring::new(kind, "read_buffer_size"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_is_read_in_decimal_and_in_hex() {
+        assert_eq!(["4096", "4_096", "0x1000"].map(parse_size), [Some(4096); 3]);
     }
 }

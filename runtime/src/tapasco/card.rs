@@ -5,6 +5,7 @@
 #![allow(unsafe_code, reason = "calls libtapasco")]
 
 use std::ffi::CString;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, RwLock};
 use std::time::Instant;
 
@@ -27,6 +28,9 @@ pub struct Card {
     /// Transfers share this lock. Clearing takes it alone, because a transfer in between would take a
     /// buffer's turn, and might not overwrite all of it.
     bounce_buffers: RwLock<BounceBuffers>,
+    /// A transfer has failed. The library drops the buffer of such a transfer, and waits for ever once a
+    /// ring has none left. So no zeros are moved after that.
+    has_failed_transfer: AtomicBool,
 }
 
 impl Card {
@@ -35,7 +39,12 @@ impl Card {
         info: DeviceInfo,
         bounce_buffers: BounceBuffers,
     ) -> Self {
-        Self { handles: Arc::new(handles), info, bounce_buffers: RwLock::new(bounce_buffers) }
+        Self {
+            handles: Arc::new(handles),
+            info,
+            bounce_buffers: RwLock::new(bounce_buffers),
+            has_failed_transfer: AtomicBool::new(false),
+        }
     }
 
     /// Returns the id of the PE whose full name is `name`. The error is the library's message.
@@ -57,7 +66,7 @@ impl Card {
         // SAFETY: the memory object is live, and reads `data` only during the call.
         let status =
             unsafe { (abi.memory_copy_to)(memory.handle, data.as_ptr(), address, data.len()) };
-        abi.check(status, "copy to the card")
+        abi.check(status, "copy to the card").inspect_err(|_| self.note_failed_transfer())
     }
 
     fn read(&self, address: u64, data: &mut [u8]) -> Result<(), Error> {
@@ -66,7 +75,11 @@ impl Card {
         let status = unsafe {
             (abi.memory_copy_from)(memory.handle, address, data.as_mut_ptr(), data.len())
         };
-        abi.check(status, "copy from the card")
+        abi.check(status, "copy from the card").inspect_err(|_| self.note_failed_transfer())
+    }
+
+    fn note_failed_transfer(&self) {
+        self.has_failed_transfer.store(true, Ordering::Relaxed);
     }
 
     /// Moves `bytes_in` zeros through every bounce buffer to `address`, and `bytes_out` zeros through
@@ -169,7 +182,8 @@ impl Device for Card {
         let mut buffers = ignore_poison(self.bounce_buffers.write());
         let bytes_in = buffers.to_card.used_bytes();
         let bytes_out = buffers.from_card.used_bytes();
-        if bytes_in == 0 && bytes_out == 0 {
+        let is_clean = bytes_in == 0 && bytes_out == 0;
+        if is_clean || self.has_failed_transfer.load(Ordering::Relaxed) {
             return Ok(0);
         }
         let address = self.allocate(bytes_in.max(bytes_out))?;

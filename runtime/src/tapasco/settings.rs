@@ -10,7 +10,9 @@ const SETTINGS_EXTENSIONS: [&str; 5] = ["toml", "json", "yaml", "yml", "ini"];
 /// Returns the value that the user has given `key` of `section`. It looks in the same places as
 /// libtapasco, in the same order of precedence.
 pub(super) fn setting(section: &str, key: &str) -> Option<OsString> {
-    if let Some(value) = env::var_os(format!("TAPASCO__{section}__{key}").to_uppercase()) {
+    let variable = format!("TAPASCO__{section}__{key}");
+    if let Some((_, value)) = env::vars_os().find(|(name, _)| name.eq_ignore_ascii_case(&variable))
+    {
         return Some(value);
     }
     for stem in SETTINGS_FILES {

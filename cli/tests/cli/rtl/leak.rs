@@ -53,11 +53,11 @@ fn residue_names_every_kind_of_storage_and_no_wire_or_temporary() {
         "kept_q",
         "kept_ram",
         "kept_struct",
+        "kept_unless_left",
         "link.kept",
     ];
     assert_eq!(residue(0), json!(expected));
-    // The output follows from the latch, and nothing tells the two apart.
-    assert_eq!(residue(1), json!(["kept_undeclared", "sum_o"]));
+    assert_eq!(residue(1), json!(["undeclared.kept"]));
 
     // Of a design with this many wires, the simulation keeps only the registers.
     let wires = (0..20_000).map(|number| format!("wire w{number};")).collect::<Vec<_>>().join("\n");
@@ -73,7 +73,7 @@ fn a_wait_that_follows_a_secret_is_found_and_a_counter_that_never_stops_is_no_re
     sandbox.edit("keeper.toml", "* 0 + 1", "+ 1");
     let leak = "leak --core keeper.toml --test timing,residue --argument wipes=1 --json";
     let result = sandbox.run(leak).exits(1).json();
-    assert_eq!(result["residue"], json!(["kept_undeclared", "sum_o"]));
+    assert_eq!(result["residue"], json!(["undeclared.kept"]));
     assert_eq!(result["timing"][0]["secret"], "secret");
 }
 

@@ -10,12 +10,14 @@ const CLOCK_EDGES: [&str; 3] = ["POS", "NEG", "BOTH"];
 /// Some variables, each by its `addr` in the tree.
 type Variables<'a> = HashSet<&'a str>;
 
-/// The variables that clocked blocks and tasks assign.
+/// What the blocks and tasks of a design do with its variables.
 #[derive(Default)]
 pub(super) struct Assignments<'a> {
     pub registers: Variables<'a>,
     /// Those that one clocked block alone uses, and that it overwrites on every path before it reads them.
     pub temporaries: Variables<'a>,
+    /// Those that a block without a clock may read before it has assigned them, as it does with a latch.
+    pub carried: Variables<'a>,
 }
 
 impl<'a> Assignments<'a> {
@@ -25,6 +27,8 @@ impl<'a> Assignments<'a> {
         for node in tree.nodes() {
             if is_clocked(node) {
                 assignments.add_clocked_block(node, &uses);
+            } else if node.kind() == "ALWAYS" {
+                follow_statements(node.children(), &mut Variables::new(), &mut assignments.carried);
             } else if node.is_task() {
                 assignments.add_task(node);
             }
@@ -69,9 +73,7 @@ fn follow_statements<'a>(
 ) {
     for statement in statements.filter(|&statement| !is_first_value(statement)) {
         match statement.kind() {
-            "BEGIN" | "JUMPBLOCK" | "CASEITEM" => {
-                follow_statements(statement.children(), fresh, carried)
-            }
+            "BEGIN" | "CASEITEM" => follow_statements(statement.children(), fresh, carried),
             "IF" => {
                 follow_statements(statement.operands("condp"), fresh, carried);
                 let [if_true, if_false] = ["thensp", "elsesp"].map(|role| {
@@ -81,13 +83,13 @@ fn follow_statements<'a>(
                 });
                 fresh.extend(if_true.intersection(&if_false));
             }
-            // An arm may not be taken, and a loop may not run.
+            // An arm may not be taken, a loop may not run, and a `disable` may leave its block early.
             "CASE" => {
                 for part in statement.children() {
                     follow_statements([part].into_iter(), &mut fresh.clone(), carried);
                 }
             }
-            "LOOP" | "WHILE" => {
+            "LOOP" | "WHILE" | "JUMPBLOCK" => {
                 follow_statements(statement.children(), &mut fresh.clone(), carried)
             }
             kind => {

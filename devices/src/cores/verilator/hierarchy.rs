@@ -152,7 +152,7 @@ impl Walk<'_, '_> {
         } else if self.assignments.temporaries.contains(addr) {
             // The module above can read a port in any cycle.
             if is_port { Storage::Register } else { Storage::Temporary }
-        } else if is_procedural {
+        } else if is_procedural && !self.assignments.carried.contains(addr) {
             Storage::Temporary
         } else {
             Storage::Wire

@@ -15,7 +15,7 @@ use crate::cores::error::BuildError;
 use crate::cores::manifest::{Design, Manifest};
 
 /// The file of a hierarchy in the cache.
-const HIERARCHY: &str = "hierarchy.json";
+const HIERARCHY: &str = "variables.json";
 
 /// Returns the hierarchy of `design`, whose sources have `digests`, and the path of Verilator's control file.
 pub(super) fn named_signals(

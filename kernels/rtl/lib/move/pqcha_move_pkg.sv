@@ -3,6 +3,9 @@
 /// A move is a list of items, each of which begins a new word of its channel. An item is a string of
 /// bits, the lowest first, and consists of one or more pieces.
 package pqcha_move_pkg;
+  /// The words of the prefetcher's queue, which is the deepest of all movers.
+  localparam int PrefetchWords = 128;
+
   /// A length in bits. A buffer has less than 4 GiB.
   typedef logic [34:0] length_t;
 

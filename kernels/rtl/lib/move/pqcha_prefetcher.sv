@@ -25,7 +25,7 @@ module pqcha_prefetcher (
     input  logic        read_word_valid_i,
     input  logic [63:0] read_word_i
 );
-  localparam int QueueWords = 128;
+  localparam int QueueWords = pqcha_move_pkg::PrefetchWords;
   localparam logic [5:0] BurstWords = 32;
 
   logic [60:0] address_q;
