@@ -1,10 +1,12 @@
 //! Counts the bits of a core's named signals that change in each cycle, for the core and by module.
 
+use std::array::from_fn;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use multiversion::multiversion;
 use zeroize::Zeroizing;
 
 use super::signals::{Signal, Signals};
@@ -12,8 +14,9 @@ use crate::cores::verilator::Storage;
 
 const WORD_BYTES: usize = 8;
 
-/// The state is first compared in blocks of this many bytes, since most of it rests in any one cycle.
-const BLOCK_BYTES: usize = 128;
+/// The state is first compared in lines of this many words, since most of it rests in any one cycle. Verilator
+/// aligns a model to lines of the cache, so its state has a whole number of them.
+const LINE_WORDS: usize = 8;
 
 /// The modules for which toggles are counted. The first is the whole core, and the count of each
 /// includes those of the modules within it.
@@ -28,6 +31,7 @@ pub struct Modules {
 
 /// The bits of one word of the state that belong to one module, and to none within it.
 struct Share {
+    word: usize,
     mask: u64,
     module: usize,
 }
@@ -89,31 +93,33 @@ impl Modules {
                 share.mask |= mask;
             }
             _ => {
-                self.shares.push(Share { mask, module });
+                self.shares.push(Share { word, mask, module });
                 self.words[word].end += 1;
             }
         }
     }
+}
 
-    /// Adds the bits in which `state` differs from `previous` to the count of their own module, and
-    /// makes `previous` equal to it.
-    fn count(&self, previous: &mut [u8], state: &[u8], counts: &mut [u32]) {
-        let blocks = previous.chunks_mut(BLOCK_BYTES).zip(state.chunks(BLOCK_BYTES));
-        for ((old, new), words) in blocks.zip(self.words.chunks(BLOCK_BYTES / WORD_BYTES)) {
-            if old == new {
-                continue;
-            }
-            let pairs = old.as_chunks_mut().0.iter_mut().zip(new.as_chunks::<WORD_BYTES>().0);
-            for ((old, new), shares) in pairs.zip(words) {
-                let toggled = u64::from_le_bytes(*old) ^ u64::from_le_bytes(*new);
-                if toggled == 0 {
-                    continue;
-                }
-                *old = *new;
-                for share in &self.shares[shares.start as usize..shares.end as usize] {
-                    counts[share.module] += (toggled & share.mask).count_ones();
-                }
-            }
+/// Adds the bits in which `state` differs from `previous` to the count of their own module, and
+/// makes `previous` equal to it. This takes as long as the simulation itself, so it uses wide vectors where
+/// the CPU has them.
+#[multiversion(targets("x86_64+avx2+popcnt"))]
+fn count_toggles(modules: &Modules, previous: &mut [u8], state: &[u8], counts: &mut [u32]) {
+    let old_lines = previous.as_chunks_mut::<WORD_BYTES>().0.as_chunks_mut::<LINE_WORDS>().0;
+    let new_lines = state.as_chunks::<WORD_BYTES>().0.as_chunks::<LINE_WORDS>().0;
+    for ((old, new), words) in
+        old_lines.iter_mut().zip(new_lines).zip(modules.words.chunks(LINE_WORDS))
+    {
+        let toggled: [u64; LINE_WORDS] =
+            from_fn(|word| u64::from_le_bytes(old[word]) ^ u64::from_le_bytes(new[word]));
+        if toggled.iter().fold(0, |any, bits| any | bits) == 0 {
+            continue;
+        }
+        *old = *new;
+        // Which words change is too random for a branch to predict, so all shares of the line are counted.
+        let shares = words[0].start as usize..words[words.len() - 1].end as usize;
+        for share in &modules.shares[shares] {
+            counts[share.module] += (toggled[share.word % LINE_WORDS] & share.mask).count_ones();
         }
     }
 }
@@ -152,7 +158,12 @@ impl ToggleCounter {
                 let module_count = self.modules.names.len();
                 let sample_start = (cycle / self.cycles_per_sample) as usize * module_count;
                 self.counts.resize(sample_start + module_count, 0);
-                self.modules.count(&mut self.previous, state, &mut self.counts[sample_start..]);
+                count_toggles(
+                    &self.modules,
+                    &mut self.previous,
+                    state,
+                    &mut self.counts[sample_start..],
+                );
             }
             None if next_cycle.is_some() => self.previous = state.to_vec().into(),
             None => {}
@@ -177,16 +188,16 @@ mod tests {
 
     use super::*;
 
-    const STATE_BYTES: usize = 320;
+    const STATE_BYTES: usize = 640;
 
-    /// The signals straddle words and blocks, and leave gaps.
+    /// The signals straddle words and lines, and leave gaps.
     const LAYOUT: [(&str, Range<usize>, Storage); 6] = [
         ("flag", 1..2, Storage::Wire),
         ("unit.count", 2..4, Storage::Register),
         ("unit.step.scratch", 4..5, Storage::Temporary),
-        ("unit.g[0].ram.words", 6..270, Storage::Register),
-        ("tiny.bit", 271..272, Storage::Register),
-        ("unit.sum", 300..304, Storage::Wire),
+        ("unit.g[0].ram.words", 6..570, Storage::Register),
+        ("tiny.bit", 571..572, Storage::Register),
+        ("unit.sum", 600..604, Storage::Wire),
     ];
 
     fn signals() -> Signals {
