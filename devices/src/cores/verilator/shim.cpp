@@ -166,7 +166,7 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
 // `plusarg` may be empty. Without a `sink` there is no waveform. Gives null if the host has no
 // memory for the model.
 EXPORT void *pqcha_create(int power_up, int seed, const char *folders, const char *plusarg,
-                          Append append, const void *sink, void **ports) try {
+                          [[maybe_unused]] Append append, const void *sink, void **ports) try {
     claim_thread_storage();
     Model *model = new Model;
     enter(model);
