@@ -96,7 +96,7 @@ fn endings(
     let interface = &function.interface;
     let usual = |name| Ending { name, secret: secret.clone(), conditions: session.calm, calls: 1 };
     let mut endings = vec![usual("a job")];
-    if interface.has_count() && interface.most_calls.get() > 1 {
+    if function.takes_batches() {
         endings.push(Ending { calls: 2, ..usual("a batch") });
     }
     if let Some(secret) = secret.in_refused_calls().filter(|_| can_refuse(interface)) {

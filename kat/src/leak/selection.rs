@@ -8,7 +8,6 @@ use pqcha_results::leak::Operation;
 use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Cancel, Op, Scheme};
 use pqcha_software::Seeded;
-use pqcha_software::functions::StandardFunction;
 use pqcha_software::secrets::{Choice, Description, Secret};
 
 use super::call::AnyCall;
@@ -35,6 +34,11 @@ impl Tested {
     pub fn fixed_value(&self, name: &str) -> Choice {
         let is_drawn = self.own_call.as_ref().is_some_and(|given| given.is_drawn(name));
         if is_drawn { Choice::Zeros } else { Choice::REFERENCE }
+    }
+
+    /// Tells whether two of its calls can share a start.
+    pub fn takes_batches(&self) -> bool {
+        self.interface.has_count() && self.interface.most_calls.get() > 1
     }
 
     /// Names it for a result.
@@ -89,7 +93,7 @@ impl Selection {
     ) -> Result<Self, LeakError> {
         let mut selection = Self { functions: Vec::new(), notes: Vec::new() };
         for function in named.functions_of(manifest)? {
-            let tested = match known_id(function) {
+            let tested = match FunctionId::of(function) {
                 Some(id) => known(function, id, seed)?,
                 None => match own(function, &named.arguments, seed, cancel) {
                     Ok(tested) => tested,
@@ -189,7 +193,7 @@ impl Named {
             own_names.push(manifest.function_named(name).map_err(LeakError::Usage)?.0);
         }
         let names_calls = !self.schemes.is_empty() || !self.ops.is_empty();
-        let is_named_call = |function: &Function| match known_id(function) {
+        let is_named_call = |function: &Function| match FunctionId::of(function) {
             Some(FunctionId::Nist(scheme, op)) => {
                 (self.schemes.is_empty() || self.schemes.contains(&scheme))
                     && (self.ops.is_empty() || self.ops.contains(&op))
@@ -203,7 +207,8 @@ impl Named {
         };
         let functions: Vec<_> = manifest.pe.functions.iter().filter(is_wanted).collect();
 
-        let ids: Vec<_> = functions.iter().filter_map(|function| known_id(function)).collect();
+        let ids: Vec<_> =
+            functions.iter().filter_map(|function| FunctionId::of(function)).collect();
         let subjects: Vec<_> = ids.iter().map(|id| id.subject().name()).collect();
         let operations: Vec<_> = ids.iter().map(|id| id.operation().name()).collect();
         let schemes = self.schemes.iter().map(|scheme| scheme.name());
@@ -220,19 +225,6 @@ impl Named {
             missing.join(" and "),
             offered.join(", ")
         )))
-    }
-}
-
-fn known_id(function: &Function) -> Option<FunctionId> {
-    match function.scheme {
-        Some(scheme) => {
-            let op = scheme.ops().into_iter().find(|op| op.name() == function.name)?;
-            Some(FunctionId::Nist(scheme, op))
-        }
-        None => {
-            let standard = StandardFunction::all().find(|known| known.name() == function.name);
-            standard.map(FunctionId::Standard)
-        }
     }
 }
 

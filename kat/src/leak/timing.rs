@@ -79,7 +79,7 @@ fn rounds(session: &Session<'_>, function: &Tested) -> Vec<Round> {
         Round { effort: Effort::LONG, ..repeat(calm, false, "") },
         repeat(stalled, false, "with the same stalls in every call, "),
     ];
-    if function.interface.has_count() && function.interface.most_calls.get() > 1 {
+    if function.takes_batches() {
         rounds.push(repeat(calm, true, "in a batch of 2, "));
     }
     rounds

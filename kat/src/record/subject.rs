@@ -20,13 +20,8 @@ pub enum Subject {
 impl Subject {
     /// Lists the subjects for which `pe` has a function.
     pub fn all_of(pe: &PeSpec) -> Vec<Self> {
-        let of_function = |function: &Function| match function.scheme {
-            Some(scheme) => Some(Self::Scheme(scheme)),
-            None => StandardFunction::all()
-                .find(|known| known.name() == function.name)
-                .map(Self::Function),
-        };
-        let subjects: BTreeSet<_> = pe.functions.iter().filter_map(of_function).collect();
+        let known = pe.functions.iter().filter_map(FunctionId::of);
+        let subjects: BTreeSet<_> = known.map(FunctionId::subject).collect();
         subjects.into_iter().collect()
     }
 
@@ -110,6 +105,20 @@ pub(crate) enum FunctionId {
 }
 
 impl FunctionId {
+    /// Tells what a PE's `function` is, unless it is one of the user's own.
+    pub fn of(function: &Function) -> Option<Self> {
+        match function.scheme {
+            Some(scheme) => {
+                let op = scheme.ops().into_iter().find(|op| op.name() == function.name)?;
+                Some(Self::Nist(scheme, op))
+            }
+            None => {
+                let standard = StandardFunction::all().find(|known| known.name() == function.name);
+                standard.map(Self::Standard)
+            }
+        }
+    }
+
     pub fn subject(self) -> Subject {
         match self {
             Self::Nist(scheme, _) => Subject::Scheme(scheme),
