@@ -79,7 +79,8 @@ fn compare(comparison: &Comparison) -> Result<(), Box<dyn Error>> {
     let mut ratios = Vec::new();
     for _ in 0..RUNS {
         let target = Target::open(DeviceName::Virtual, Options::default())?;
-        let results = pqcha_bench::run(target, &settings, &mut |_| ())?.results;
+        let (benchmark, _) = pqcha_bench::run(target, &settings, &mut |_| ())?;
+        let results = benchmark.results;
         ratios.push(figure(&results[1]) / figure(&results[0]));
     }
     ratios.sort_by(f64::total_cmp);

@@ -6,12 +6,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::Table;
+use crate::{Provenance, Table};
 
 /// A result that pqcha writes as one JSON object.
 ///
-/// The object begins with `schema` and `kind`, and the type's own fields follow. So the type must have
-/// no field of either name, and must not refuse unknown keys.
+/// The object begins with `schema`, `kind` and `provenance`, and the type's own fields follow. So the
+/// type must have no field of these names, and must not refuse unknown keys.
 pub trait Document: Serialize + DeserializeOwned {
     /// The value of the key `kind`.
     const KIND: &'static str;
@@ -23,13 +23,13 @@ pub trait Document: Serialize + DeserializeOwned {
     fn tables(&self) -> Vec<TitledTable>;
 
     /// Writes the result as indented JSON that ends with a newline.
-    fn to_json(&self) -> String {
-        format!("{:#}\n", labelled(self))
+    fn to_json(&self, provenance: &Provenance) -> String {
+        format!("{:#}\n", labelled(self, provenance))
     }
 
     /// Writes the result as one line of JSON, which suits long lists of numbers.
-    fn to_json_line(&self) -> String {
-        format!("{}\n", labelled(self))
+    fn to_json_line(&self, provenance: &Provenance) -> String {
+        format!("{}\n", labelled(self, provenance))
     }
 
     /// Checks the schema of `json`, and reads the result from it.
@@ -39,16 +39,17 @@ pub trait Document: Serialize + DeserializeOwned {
     }
 }
 
-/// Puts `schema` and `kind` before the document's own keys.
-fn labelled<D: Document>(document: &D) -> Value {
+/// Puts `schema`, `kind` and `provenance` before the document's own keys.
+fn labelled<D: Document>(document: &D, provenance: &Provenance) -> Value {
     #[derive(Serialize)]
     struct Labelled<'a, D> {
         schema: u32,
         kind: &'static str,
+        provenance: &'a Provenance,
         #[serde(flatten)]
         document: &'a D,
     }
-    json!(Labelled { schema: D::SCHEMA, kind: D::KIND, document })
+    json!(Labelled { schema: D::SCHEMA, kind: D::KIND, provenance, document })
 }
 
 /// One table of a [`Document`], with the words that go around it.

@@ -5,7 +5,7 @@ use std::fmt;
 use pqcha_system::{printable, shell_word};
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Column, Document, PartialArea, Table, TitledTable};
+use crate::{Cell, Column, CoreIdentity, Document, PartialArea, Provenance, Table, TitledTable};
 
 /// One run of an HLS compiler over some kernels. It displays as a table for a terminal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub struct SynthesisedKernel {
     /// How the Verilog was made.
     #[serde(flatten)]
     pub record: HlsRecord,
+    /// The digest of the kernel's sources, as in a provenance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
     /// The folder with the Verilog and its manifest.
     pub folder: String,
     /// Whether the Verilog is that of an earlier synthesis of the same content.
@@ -56,6 +59,18 @@ pub struct FailedKernel {
 }
 
 impl HlsResult {
+    /// Names the kernels that have become Verilog, and the compiler, for a result of this process.
+    pub fn provenance(&self) -> Provenance {
+        let mut provenance = Provenance::of_this_process();
+        for SynthesisedKernel { record, digest, .. } in &self.kernels {
+            let name = record.pe.clone();
+            let digest = digest.clone().unwrap_or_default();
+            provenance.add_core(CoreIdentity { name, digest, ..CoreIdentity::default() });
+            provenance.add_tool("hls", &record.tool);
+        }
+        provenance
+    }
+
     fn table(&self) -> Table {
         let mut table = Table::new([
             Column::left("kernel").width(20),
@@ -65,7 +80,7 @@ impl HlsResult {
             Column::right("BRAM36"),
             Column::left("folder"),
         ]);
-        for SynthesisedKernel { record, folder, cached } in &self.kernels {
+        for SynthesisedKernel { record, folder, cached, .. } in &self.kernels {
             let counts = [record.area.lut, record.area.ff, record.area.dsp, record.area.bram36];
             let origin = if *cached { " (from the cache)" } else { "" };
             let mut row = vec![Cell::text(&record.pe)];

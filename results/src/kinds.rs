@@ -7,7 +7,7 @@ use pqcha_system::{FileError, excerpt};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Document, TitledTable};
+use crate::{Document, Provenance, TitledTable};
 
 /// One row of the table of kinds.
 struct Kind {
@@ -43,9 +43,9 @@ macro_rules! kinds {
             }
 
             /// Writes the result as [`Document::to_json`] does.
-            pub fn to_json(&self) -> String {
+            pub fn to_json(&self, provenance: &Provenance) -> String {
                 match self {
-                    $(Self::$variant(document) => document.to_json(),)*
+                    $(Self::$variant(document) => document.to_json(provenance),)*
                 }
             }
         }
@@ -92,6 +92,12 @@ struct Label {
     kind: Value,
 }
 
+#[derive(Deserialize)]
+struct WithProvenance {
+    #[serde(default)]
+    provenance: Option<Provenance>,
+}
+
 impl ResultFile {
     /// Reads the file at `path`, which must hold one JSON object.
     pub fn open(path: &Path) -> Result<Self, FileError> {
@@ -125,6 +131,12 @@ impl ResultFile {
                 "is no result of `pqcha bench`, `partition`, `sweep`, `kat` or another command",
             )),
         }
+    }
+
+    /// Reads what the result is of. A result of release 0.1.0 does not say.
+    pub fn provenance(&self) -> Result<Option<Provenance>, FileError> {
+        let keys: WithProvenance = self.json.parse()?;
+        Ok(keys.provenance)
     }
 
     fn row(&self) -> Option<&'static Kind> {

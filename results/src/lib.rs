@@ -8,6 +8,7 @@
 //! | [`published`] | Figures from papers, as tables of data |
 //! | [`Table`] | One table model, which prints as text, Markdown, CSV, LaTeX and HTML |
 //! | [`Document`], [`ResultFile`] | What all JSON results share, and the way to open any of them |
+//! | [`Provenance`], [`StoredResult`] | What a result is of and what has made it; a result together with that |
 //! | [`bench`](mod@bench), [`kat`], [`sweep`] and the other modules | One kind of result each |
 //!
 //! To add a kind of result, implement [`Document`] for its type and add a row to the table in
@@ -33,9 +34,11 @@ pub mod link;
 pub mod mutate;
 mod numbers;
 pub mod partition;
+mod provenance;
 pub mod published;
 mod simulation;
 pub mod status;
+mod stored;
 pub mod sweep;
 pub mod synth;
 mod table;
@@ -49,5 +52,7 @@ pub use figure::{Distribution, Figure, Source, Spread};
 pub use host::Host;
 pub use kinds::{AnyDocument, ResultFile};
 pub use numbers::{counted, microseconds, significant};
+pub use provenance::{CoreIdentity, Provenance};
 pub use simulation::Simulation;
+pub use stored::{SWEEP_RESULTS, StoredResult, design_names};
 pub use table::{Cell, Column, Table};

@@ -32,7 +32,7 @@ mod warm;
 use pqcha_devices::Target;
 use pqcha_devices::simulation::Conditions;
 use pqcha_results::bench::{Benchmark, Measurement};
-use pqcha_results::{Host, MOST_MASTERS, Simulation, Source, counted};
+use pqcha_results::{Host, MOST_MASTERS, Provenance, Simulation, Source, counted};
 
 use crate::error::{BenchError, check_cancel};
 use crate::link::Temperature;
@@ -48,12 +48,13 @@ use selection::{Selection, select};
 
 /// Times `target`, which should be open without guard bytes. `progress` hears what is under way.
 ///
+/// It returns the benchmark with what that is of.
 /// The target is closed before cold calls, whose processes need the card for themselves.
 pub fn run(
     target: Target,
     settings: &Settings,
     progress: &mut dyn FnMut(&str),
-) -> Result<Benchmark, BenchError> {
+) -> Result<(Benchmark, Provenance), BenchError> {
     let method = &settings.method;
     let Selection { cases, functions, missing_pes } = select(&target, settings)?;
     let device = executor_of(&target)?.device().info();
@@ -65,6 +66,7 @@ pub fn run(
         progress(function.name());
         timed_functions.push(functions::time(&target, settings, function)?);
     }
+    let provenance = target.provenance();
     let timed_cases = time_pes(target, settings, &cases, progress)?;
     let software_calls = settings.timed_calls(1, conditions.is_some());
     let workloads = cases.iter().map(|case| case.workload(settings, method.seed, software_calls));
@@ -98,7 +100,7 @@ pub fn run(
             .push("hashes and lone blocks are timed one call at a time, whatever the batch".into());
     }
     notes.extend(projection_notes(settings, &results));
-    Ok(Benchmark {
+    let benchmark = Benchmark {
         device: device.name,
         clock_mhz: device.clock_mhz,
         simulation: conditions.map(describe_simulation),
@@ -112,7 +114,8 @@ pub fn run(
         functions: timed_functions,
         scaling,
         link: settings.link.clone(),
-    })
+    };
+    Ok((benchmark, provenance))
 }
 
 /// Times each of `cases` in every way to call, and leaves `target` closed.

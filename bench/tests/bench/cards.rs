@@ -60,7 +60,7 @@ pub fn encapsulations(
     settings.ops = vec![Op::Encaps];
     settings.method.samples = Some(30);
     change(&mut settings);
-    pqcha_bench::run(target, &settings, &mut |_| ())
+    pqcha_bench::run(target, &settings, &mut |_| ()).map(|(benchmark, _)| benchmark)
 }
 
 /// A virtual card that claims to be hardware at 250 MHz.

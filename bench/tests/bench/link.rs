@@ -52,7 +52,7 @@ fn the_u280_says_what_it_assumes() {
 
 #[test]
 fn a_bad_link_file_names_line_and_cause() {
-    let ours = LinkFile { link: link::built_in(&Board::VC709) }.to_json();
+    let ours = LinkFile { link: link::built_in(&Board::VC709) }.to_json(&Default::default());
     for (text, message) in [
         (
             BENCHMARK.replace("97.65625", "\"fast\""),
@@ -88,5 +88,5 @@ fn a_calibration_runs_tapascos_counter_and_reads_back() {
     assert!(link.origins(WARM)[2].reference.ends_with("with 2 Counter PEs"));
     // Without a worker there is no new process to time.
     assert!(link.origins(COLD)[0].reference.starts_with("assumed"));
-    assert_eq!(read(&LinkFile { link: link.clone() }.to_json()), Ok(link));
+    assert_eq!(read(&LinkFile { link: link.clone() }.to_json(&Default::default())), Ok(link));
 }

@@ -16,7 +16,7 @@ fn a_virtual_card_gets_emulated_times_and_no_speed_up() {
     assert_eq!(result.software_ns.source, Source::Measured);
     assert_eq!(result.wait_ns.spread.unwrap().n, 30);
     assert_eq!(result.speedup, None);
-    assert!(!report.to_json().contains("speedup"));
+    assert!(!report.to_json(&Default::default()).contains("speedup"));
     assert!(!report.to_string().contains("speed-up over"));
 
     let fastest = result.baselines.iter().min_by(|a, b| a.ns.value.total_cmp(&b.ns.value)).unwrap();

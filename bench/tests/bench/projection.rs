@@ -94,7 +94,10 @@ fn a_pe_that_keeps_its_key_is_not_held_against_software() {
 fn a_result_reads_back_whole() {
     let card = target(Physical(builtin()));
     let report = encapsulations(card, |settings| settings.ways = vec![way(4, 2)]).unwrap();
-    assert_eq!(serde_json::from_str::<Benchmark>(&report.to_json()).unwrap(), report);
+    assert_eq!(
+        serde_json::from_str::<Benchmark>(&report.to_json(&Default::default())).unwrap(),
+        report
+    );
     assert_eq!(report.projected_mhz, 250.0);
     assert_eq!(report.assumptions(), "vc709 at 250 MHz, assuming masters of 64 bits");
     assert!(report.answer(&report.results).ends_with("(measured)."));

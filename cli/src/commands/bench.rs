@@ -13,11 +13,12 @@ use pqcha_software::functions::StandardFunction;
 use pqcha_system::Protection;
 
 use crate::options::calling::{self, SeveralWays};
-use crate::options::result::{BENCH_FILE, COMMIT, Destination, LINK_FILE, ResultArgs};
+use crate::options::result::{BENCH_FILE, Destination, LINK_FILE, ResultArgs};
 use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
 use crate::options::values::parse_function;
 use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::COMMIT;
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
 
@@ -185,13 +186,14 @@ fn calibrate(
     destination: Destination,
 ) -> Result<(), CommandError> {
     let progress = Progress::start();
+    let provenance = target.provenance();
     let (link, notes) = pqcha_bench::calibrate(target, settings, &mut |step| progress.show(step))?;
     progress.clear();
     for note in &notes {
         terminal::note(note);
     }
     let file = LinkFile { link };
-    Ok(destination.always_with_json().write(&file, &file.link)?)
+    Ok(destination.always_with_json().write(&file, provenance, &file.link)?)
 }
 
 fn time_hybrid_workload(
@@ -205,7 +207,7 @@ fn time_hybrid_workload(
     let hybrid =
         hybrid::run(target, settings, input, args.damage, &mut |step| progress.show(step))?;
     progress.clear();
-    Ok(destination.write(&hybrid, &hybrid)?)
+    Ok(destination.write(&hybrid, target.provenance(), &hybrid)?)
 }
 
 fn time_calls(
@@ -214,9 +216,10 @@ fn time_calls(
     destination: Destination,
 ) -> Result<(), CommandError> {
     let progress = Progress::start();
-    let benchmark = pqcha_bench::run(target, settings, &mut |step| progress.show(step))?;
+    let (benchmark, provenance) =
+        pqcha_bench::run(target, settings, &mut |step| progress.show(step))?;
     progress.clear();
-    Ok(destination.write(&benchmark, &benchmark)?)
+    Ok(destination.write(&benchmark, provenance, &benchmark)?)
 }
 
 /// Does one `job` for the `pqcha bench` that has started this process, and prints the answer.

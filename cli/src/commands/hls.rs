@@ -106,6 +106,6 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
             }
         }
     }
-    terminal::print_document(&result, args.json)?;
+    terminal::print_document(&result, result.provenance(), args.json)?;
     Ok(exit)
 }

@@ -218,7 +218,7 @@ impl Run {
         let show = |step: &str| progress.show(step);
         let result = leak(&target, &self.manifest, &self.selection, &self.settings, &show)?;
         progress.clear();
-        destination.write(&result, &result)?;
+        destination.write(&result, target.provenance(), &result)?;
         Ok(if result.has_findings() { Exit::Disagreement } else { Exit::Success })
     }
 

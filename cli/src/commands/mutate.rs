@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pqcha_devices::cores::verilator::Verilator;
 use pqcha_kat::Subject;
 use pqcha_runtime::Scheme;
 use pqcha_software::functions::StandardFunction;
@@ -64,6 +65,7 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     };
     let setup = args.parameters.setup(&[args.core]);
     for manifest in setup.manifests()? {
+        let mut provenance = manifest.provenance();
         let progress = Progress::start();
         let listener = Listener {
             on_progress: &|step| progress.show(step),
@@ -81,7 +83,11 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
                 MutateError::CoreFails(message) => CommandError::new(Exit::Disagreement, message),
             })?;
         progress.clear();
-        terminal::print_document(&result, args.json)?;
+        provenance.add_tool("yosys", &result.tool);
+        if let Ok(verilator) = Verilator::find() {
+            provenance.add_tool("verilator", &verilator.version);
+        }
+        terminal::print_document(&result, provenance, args.json)?;
     }
     Ok(Exit::Success)
 }

@@ -9,10 +9,11 @@ use pqcha_results::Board;
 use pqcha_results::partition::SmallCpu;
 use pqcha_runtime::{Cancel, Options};
 
-use crate::options::result::{COMMIT, PARTITION_FILE, ResultArgs};
+use crate::options::result::{PARTITION_FILE, ResultArgs};
 use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
 use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::COMMIT;
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::Progress;
 
@@ -120,7 +121,7 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     let progress = Progress::start();
     let partition = partition::run(&target, &settings, &mut |step| progress.show(step))?;
     progress.clear();
-    destination.write(&partition, &partition)?;
+    destination.write(&partition, target.provenance(), &partition)?;
     Ok(Exit::Success)
 }
 

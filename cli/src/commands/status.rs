@@ -2,12 +2,13 @@
 
 use pqcha_devices::{DeviceName, Found, Mapping, Survey};
 use pqcha_results::status::{DeviceStatus, Offer, PeStatus, StatusResult, ToolStatus};
-use pqcha_results::{Cell, Column, Document, Table};
+use pqcha_results::{Cell, Column, Document, Provenance, Table};
 use pqcha_runtime::{Error, Op, Scheme};
 use pqcha_system::printable;
 use pqcha_toolflow::tools::ToolOnPath;
 
 use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::with_commit;
 use crate::process::terminal;
 
 /// The least width of the column that names a scheme or a PE.
@@ -34,7 +35,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let survey = Survey::take(args.device, &args.mappings);
     let status = document(&survey, &pqcha_toolflow::tools::find_all());
-    let text = if args.json { status.to_json() } else { to_text(&survey, &status) };
+    let text = if args.json {
+        status.to_json(&with_commit(Provenance::of_this_process()))
+    } else {
+        to_text(&survey, &status)
+    };
     terminal::print(&text)?;
 
     let chosen_device = survey.devices.into_iter().find(|(name, _)| args.device == Some(*name));

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use pqcha_results::Document;
 use pqcha_results::sweep::{Status, SweepResult};
+use pqcha_results::{Document, Provenance};
 use pqcha_toolflow::Event;
 use pqcha_toolflow::flows::load_sweep;
 use pqcha_toolflow::sweep::Options;
 
 use crate::options::force::Force;
 use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::with_commit;
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
 
@@ -132,7 +133,7 @@ pub fn run_worker(folder: &Path, array: usize) -> Result<Exit, CommandError> {
 
 fn format_results(results: &SweepResult, args: &Args) -> String {
     if args.json {
-        results.to_json()
+        results.to_json(&with_commit(Provenance::of_this_process()))
     } else if args.csv {
         results.to_csv()
     } else {

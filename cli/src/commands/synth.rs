@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use pqcha_toolflow::synth::synthesise;
 
+use crate::options::force::Force;
 use crate::options::parameters::ParameterArgs;
+use crate::options::result::{ResultArgs, SYNTH_FILE};
 use crate::process::exit::{CommandError, Exit};
 use crate::process::signals::cancel_on_interrupt;
-use crate::process::terminal::{self, Progress};
+use crate::process::terminal::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,18 +20,23 @@ pub struct Args {
     #[command(flatten)]
     parameters: ParameterArgs,
 
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    result: ResultArgs,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: Args) -> Result<Exit, CommandError> {
     let setup = args.parameters.setup(&[args.core]);
-    for manifest in setup.manifests()? {
-        let progress = Progress::start();
-        let result = synthesise(&manifest, &cancel_on_interrupt(), &|step| progress.show(step))?;
-        progress.clear();
-        terminal::print_document(&result, args.json)?;
-    }
+    let manifest = setup.manifests()?.remove(0);
+    let destination = args.result.open(&SYNTH_FILE, &args.force.protection(setup.input_files()))?;
+    let mut provenance = manifest.provenance();
+
+    let progress = Progress::start();
+    let result = synthesise(&manifest, &cancel_on_interrupt(), &|step| progress.show(step))?;
+    progress.clear();
+    provenance.add_tool("yosys", &result.tool);
+    destination.write(&result, provenance, &result)?;
     Ok(Exit::Success)
 }

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use pqcha_kat::{Plan, RecordTrace};
+use pqcha_results::Provenance;
 use pqcha_runtime::{Op, Scheme};
 
 use crate::options::force::Force;
 use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::with_commit;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -84,7 +86,9 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     }
     let format = if args.json { Format::Json } else { args.format };
     match format {
-        Format::Json => trace.write_json(&args.output)?,
+        Format::Json => {
+            trace.write_json(&args.output, &with_commit(Provenance::of_this_process()))?
+        }
         Format::Hex => trace.write_hex(&args.output)?,
     }
     Ok(Exit::Success)

@@ -8,13 +8,12 @@ use pqcha_results::hybrid::Hybrid;
 use pqcha_results::leak::LeakResult;
 use pqcha_results::link::LinkFile;
 use pqcha_results::partition::Partition;
-use pqcha_results::{Document, ResultFile};
+use pqcha_results::synth::SynthResult;
+use pqcha_results::{Document, Provenance, ResultFile};
 use pqcha_system::{FileError, Output, OutputKind, Privacy, Protection, Recognition, is_stdout};
 
+use crate::process::provenance::with_commit;
 use crate::process::terminal;
-
-/// The commit that goes into results, if `build.rs` has found one.
-pub const COMMIT: Option<&str> = option_env!("PQCHA_COMMIT");
 
 pub const BENCH_FILE: OutputKind = result_file("result of `pqcha bench`", |path| {
     is_result_of_kind(path, &[Benchmark::KIND, Hybrid::KIND])
@@ -28,10 +27,11 @@ pub const LINK_FILE: OutputKind = result_file("link from `pqcha bench --calibrat
 pub const PARTITION_FILE: OutputKind =
     result_file("result of `pqcha partition`", |path| is_result_of_kind(path, &[Partition::KIND]));
 
-pub const LEAK_FILE: OutputKind = result_file("result of `pqcha leak`", |path| {
-    ResultFile::open(path)
-        .is_ok_and(|file| file.kind() == Some(LeakResult::KIND) && file.has("schema"))
-});
+pub const LEAK_FILE: OutputKind =
+    result_file("result of `pqcha leak`", |path| is_result_of_kind(path, &[LeakResult::KIND]));
+
+pub const SYNTH_FILE: OutputKind =
+    result_file("result of `pqcha synth`", |path| is_result_of_kind(path, &[SynthResult::KIND]));
 
 /// Describes a result file that may replace each file for which `is_earlier_result` holds.
 const fn result_file(name: &'static str, is_earlier_result: fn(&Path) -> bool) -> OutputKind {
@@ -42,11 +42,11 @@ const fn result_file(name: &'static str, is_earlier_result: fn(&Path) -> bool) -
 /// Tells whether the file is a result of one of `kinds`.
 ///
 /// A result without the key `kind` is recognised by one other key, which another program's file may
-/// have too. So the file must also have `schema`, and must have `host` unless it is a link.
+/// have too. So the file must also have `schema`, and must have `host` if and only if its kind names one.
 fn is_result_of_kind(path: &Path, kinds: &[&str]) -> bool {
     let Ok(file) = ResultFile::open(path) else { return false };
     let Some(kind) = file.kind() else { return false };
-    let names_a_host = kind != LinkFile::KIND;
+    let names_a_host = [Benchmark::KIND, Hybrid::KIND, Partition::KIND].contains(&kind);
     kinds.contains(&kind) && file.has("schema") && file.has("host") == names_a_host
 }
 
@@ -56,7 +56,7 @@ pub struct ResultArgs {
     #[arg(long)]
     json: bool,
 
-    /// Also write the JSON to this file, for `pqcha report`
+    /// Also write the JSON to this file, for `pqcha report` and `pqcha compare`
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -96,8 +96,13 @@ impl Destination {
 
     /// Prints `document`, or `text` in its place, and writes the file. If one of the two steps fails,
     /// the other is still made, so that the result is not lost.
-    pub fn write(self, document: &impl Document, text: &impl Display) -> Result<(), FileError> {
-        let json = document.to_json();
+    pub fn write(
+        self,
+        document: &impl Document,
+        provenance: Provenance,
+        text: &impl Display,
+    ) -> Result<(), FileError> {
+        let json = document.to_json(&with_commit(provenance));
         let printed = if self.prints_json {
             terminal::print(&json)
         } else {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `exit` | The exit codes, and which error gives which |
 //! | `terminal` | Standard output, standard error and the progress line |
+//! | `provenance` | The commit that goes into each result |
 //! | `signals` | Ctrl-C, SIGTERM and SIGHUP |
 //! | `last_resort` | An orderly end when memory or threads run out |
 //! | `waveform` | The VCD file, which is finished however the command ends |
@@ -12,6 +13,7 @@
 
 pub mod exit;
 pub mod last_resort;
+pub mod provenance;
 pub mod signals;
 pub mod terminal;
 pub mod waveform;

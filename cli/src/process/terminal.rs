@@ -5,12 +5,17 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish};
-use pqcha_results::Document;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use pqcha_results::{Document, Provenance};
 use pqcha_system::{FileError, Output, OutputKind, Privacy, Protection, Recognition, printable};
+
+use super::provenance::with_commit;
 
 /// The time between two turns of the spinner.
 const SPINNER_TICK: Duration = Duration::from_millis(200);
+
+/// The line of a command that knows its total.
+const BAR_TEMPLATE: &str = "{bar:20} {pos}/{len}, {eta} left  {wide_msg}";
 
 /// Opens standard output for text that is as private as `privacy` says.
 pub fn open_stdout(privacy: Privacy) -> Result<Output, FileError> {
@@ -32,9 +37,11 @@ pub fn print(text: &str) -> Result<(), FileError> {
 /// Prints `document` to standard output, as JSON if `as_json` is set and otherwise as text.
 pub fn print_document(
     document: &(impl Document + Display),
+    provenance: Provenance,
     as_json: bool,
 ) -> Result<(), FileError> {
-    let text = if as_json { document.to_json() } else { document.to_string() };
+    let text =
+        if as_json { document.to_json(&with_commit(provenance)) } else { document.to_string() };
     print(&text)
 }
 
@@ -83,6 +90,18 @@ impl Progress {
     /// Replaces the text beside the spinner.
     pub fn show(&self, step: &str) {
         self.spinner.set_message(step.to_owned());
+    }
+
+    /// Shows a bar with `done` of `total` steps, and the time that is left.
+    #[expect(dead_code)]
+    pub fn count(&self, done: u64, total: u64) {
+        if self.spinner.length().is_none()
+            && let Ok(style) = ProgressStyle::with_template(BAR_TEMPLATE)
+        {
+            self.spinner.set_style(style);
+        }
+        self.spinner.set_length(total);
+        self.spinner.set_position(done);
     }
 
     /// Prints a line that stays, above the spinner.

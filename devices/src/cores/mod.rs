@@ -16,6 +16,7 @@
 //! | [`vhdl`] | Converting the VHDL of a core to Verilog, with GHDL |
 //! | [`verilator`] | Elaborating a core, and compiling it for simulation |
 //! | `files` | The list of all files that a core reads: [`CoreFiles`] |
+//! | `identity` | The digest of those files, by which a result says what it is of |
 //! | [`draft`] | Drafting a manifest from sources, an IP zip or a Vitis `.xo` |
 //! | `template` | Filling in the templates of generated files |
 //! | `adapter` | Generating the logic that makes a TaPaSCo PE of any other core |
@@ -28,6 +29,7 @@ pub mod draft;
 pub(crate) mod error;
 mod files;
 mod fixed_parameters;
+mod identity;
 pub mod manifest;
 pub mod package;
 mod port;

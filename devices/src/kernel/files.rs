@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use pqcha_results::CoreIdentity;
 use pqcha_system::FileError;
+use pqcha_system::cache::Digest;
 
 use super::description::{Description, KernelFile};
 use super::directives::ScriptFiles;
@@ -21,6 +23,20 @@ impl KernelFile {
             Ok(files) => files.paths(),
             Err(_) => self.listed_files(),
         }
+    }
+
+    /// Describes the kernel as its files are now, wherever they lie.
+    pub fn identity(&self) -> CoreIdentity {
+        let digest = match self.gather(&[]) {
+            Ok((description, files)) => {
+                let contents: Vec<_> = files.values().map(|file| Digest::of_bytes(file)).collect();
+                Digest::of_json(&(description, contents))
+            }
+            // A host with a card may have the description without the sources.
+            Err(_) => Digest::of_json(&self.description),
+        };
+        let name = self.description.name.clone();
+        CoreIdentity { name, digest: digest.to_string(), ..CoreIdentity::default() }
     }
 
     /// Finds the files that the script of `OtherDirectives` reads. A script that is missing reads

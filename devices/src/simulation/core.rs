@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use pqcha_results::{CoreIdentity, Provenance};
 use pqcha_runtime::Error;
 
 use super::conditions::PowerUp;
@@ -12,6 +13,7 @@ use super::waveform::Waveform;
 use crate::cores::BuildError;
 use crate::cores::manifest::Manifest;
 use crate::cores::verilator::{Built, Features, Tools};
+use crate::cores::vhdl;
 use crate::cores::wiring::check_for_card;
 
 /// A callback for notes to the user: a build that begins, an input that stays unconnected, or the
@@ -36,6 +38,8 @@ pub(crate) struct Core {
     pub(super) tell: Tell,
     /// The outcome of the build, once it has been tried.
     library: Arc<OnceLock<Result<Library, BuildError>>>,
+    /// What the sources were as the build began.
+    identity: Arc<OnceLock<CoreIdentity>>,
 }
 
 impl Core {
@@ -62,6 +66,7 @@ impl Core {
                 features,
                 tell: Arc::clone(tell),
                 library: Arc::default(),
+                identity: Arc::default(),
             }));
         }
         cores
@@ -78,6 +83,16 @@ impl Core {
         let built = self.library()?.built();
         check_for_card(&self.manifest, &built.ports, &built.wiring)?;
         Ok(())
+    }
+
+    /// Adds the core and its tools to `provenance`, if it has been built.
+    pub fn add_to(&self, provenance: &mut Provenance) {
+        let Some(identity) = self.identity.get() else { return };
+        provenance.add_core(identity.clone());
+        self.tools.add_to(provenance);
+        if let Some(version) = vhdl::version_if_used() {
+            provenance.add_tool("ghdl", &version);
+        }
     }
 
     /// Counts the core's masters. It builds the core to find them.
@@ -129,6 +144,10 @@ impl Core {
         };
         for remark in self.manifest.script.iter().flat_map(|script| &script.remarks) {
             (self.tell)(remark);
+        }
+        // A netlist has no provenance of its own. It is made from a core that has one.
+        if !self.manifest.is_netlist {
+            self.identity.get_or_init(|| self.manifest.identity());
         }
         let library = Library::build(&self.tools, &self.manifest, features, &*self.tell)?;
         self.check_register_offsets(library.built())?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pqcha_results::Provenance;
 use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_runtime::{Backend, Device, Error, Executor, Options};
 use pqcha_software::Model;
@@ -54,6 +55,8 @@ pub struct Target {
     /// The ids of the Verilog cores on a TaPaSCo card.
     verilog_ids: Vec<u32>,
     simulation: Option<Simulation>,
+    /// The cores and tools of a device that is no simulation, as they were when it was opened.
+    provenance: Provenance,
 }
 
 impl Target {
@@ -69,6 +72,7 @@ impl Target {
             has_cores: false,
             verilog_ids: Vec::new(),
             simulation: None,
+            provenance: Provenance::of_this_process(),
         }
     }
 
@@ -94,6 +98,20 @@ impl Target {
 
     pub(super) fn with_verilog_ids(self, verilog_ids: Vec<u32>) -> Self {
         Self { verilog_ids, ..self }
+    }
+
+    pub(super) fn with_provenance(self, provenance: Provenance) -> Self {
+        Self { provenance, ..self }
+    }
+
+    /// Says what a result on this target is of. Of a simulation's cores, only those count that have been
+    /// built, so ask for this after the calls.
+    pub fn provenance(&self) -> Provenance {
+        let mut provenance = self.provenance.clone();
+        for core in self.simulation.iter().flat_map(|simulation| &simulation.cores) {
+            core.add_to(&mut provenance);
+        }
+        provenance
     }
 
     /// Looks for one built-in PE under the id or name that `mapping` gives.

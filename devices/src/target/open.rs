@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pqcha_results::Provenance;
 #[cfg(unix)]
 use pqcha_runtime::tapasco::Library;
 use pqcha_runtime::{Error, Options};
@@ -12,7 +13,7 @@ use super::name::DeviceName;
 use super::rtl;
 use super::setup::Setup;
 use crate::card::{Card, CompiledKernel};
-use crate::kernel::host::HostProgram;
+use crate::kernel::host::{C_COMPILER, HostProgram};
 
 /// A virtual card has at least this many instances of each PE.
 const MIN_INSTANCES: usize = 2;
@@ -83,29 +84,43 @@ impl Setup {
     fn open_card(&self, name: DeviceName, options: Options) -> Result<Target, OpenError> {
         let mut pes = Vec::new();
         let mut verilog_ids = Vec::new();
+        let mut provenance = Provenance::of_this_process();
         for manifest in self.verilog_manifests()? {
             let pe = manifest.for_tapasco()?;
+            provenance.add_core(manifest.identity());
             verilog_ids.push(pe.id);
             pes.push(pe);
         }
-        for (_kernel, pe) in self.kernels()? {
+        for (kernel, pe) in self.kernels()? {
+            provenance.add_core(kernel.identity());
             pes.push(pe);
         }
-        Ok(Target::open(name, options)?.with_cores(pes).with_verilog_ids(verilog_ids))
+        let target = Target::open(name, options)?.with_cores(pes);
+        Ok(target.with_verilog_ids(verilog_ids).with_provenance(provenance))
     }
 
     /// Opens the virtual card with the C of the named kernels, in place of the built-in PEs.
     fn open_virtual(&self, options: Options) -> Result<Target, OpenError> {
         let count = instance_count(&options);
+        let kernels = self.kernels()?;
+        let mut provenance = Provenance::of_this_process();
+        for (kernel, _) in &kernels {
+            provenance.add_core(kernel.identity());
+        }
+        if let Some(version) = compiler_version() {
+            provenance.add_tool("cc", &version);
+        }
+
         let mut card = Card::builder();
         let mut pes = Vec::new();
-        for program in HostProgram::compile_all(self.kernels()?)? {
+        for program in HostProgram::compile_all(kernels)? {
             let program = Arc::new(program);
             let instances = (0..count).map(|_| CompiledKernel::new(Arc::clone(&program)));
             card = card.pe(program.pe.id, &program.pe.name, instances);
             pes.push(program.pe.clone());
         }
-        Ok(Target::new(Arc::new(card.try_build()?), options).with_cores(pes))
+        let target = Target::new(Arc::new(card.try_build()?), options);
+        Ok(target.with_cores(pes).with_provenance(provenance))
     }
 
     fn open_rtl(&self, options: Options) -> Result<Target, OpenError> {
@@ -113,6 +128,12 @@ impl Setup {
         let count = if self.waveform.is_some() { 1 } else { instance_count(&options) };
         rtl::open(self, options, count)
     }
+}
+
+/// Asks the compiler of a kernel's C for its version.
+fn compiler_version() -> Option<String> {
+    let compiler = C_COMPILER.find().ok()?;
+    C_COMPILER.version_of(&compiler).ok()?
 }
 
 /// Chooses how many instances of each PE a virtual card gets: one for each processor of the host, or

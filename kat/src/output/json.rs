@@ -1,7 +1,7 @@
 //! A [`Summary`] as the result that scripts and `pqcha report` read.
 
 use pqcha_results::kat::{self as entry, KatResult};
-use pqcha_results::{Document, Simulation, Source};
+use pqcha_results::{Document, Provenance, Simulation, Source};
 use pqcha_runtime::Error;
 
 use super::cycles;
@@ -10,8 +10,8 @@ use crate::summary::{Blame, Failure, Fault, Suite, Summary, Tally, Verdict};
 
 impl Summary {
     /// Returns the result for scripts. `docs/reference/kat.md` lists the keys.
-    pub fn to_json(&self) -> String {
-        self.document().to_json()
+    pub fn to_json(&self, provenance: &Provenance) -> String {
+        self.document().to_json(provenance)
     }
 
     fn document(&self) -> KatResult {

@@ -7,8 +7,8 @@ mod files;
 
 use std::path::Path;
 
-use pqcha_results::Document;
 use pqcha_results::trace::Trace;
+use pqcha_results::{Document, Provenance};
 use pqcha_runtime::{Request, Scheme};
 use pqcha_software::algorithm::Scope;
 use pqcha_system::{FileError, Output, Planned, Protection};
@@ -113,7 +113,7 @@ impl RecordTrace {
     }
 
     /// Writes one JSON document to `path`; `-` is standard output.
-    pub fn write_json(&self, path: &Path) -> Result<(), FileError> {
+    pub fn write_json(&self, path: &Path, provenance: &Provenance) -> Result<(), FileError> {
         let trace = Trace {
             file: self.file.clone(),
             scheme: self.scheme.to_string(),
@@ -121,7 +121,7 @@ impl RecordTrace {
             calls: self.calls.iter().map(CallTrace::to_document).collect(),
         };
         let mut output = Output::create(path, &JSON, &self.protection)?;
-        output.write(|out| out.write_all(trace.to_json_line().as_bytes()))?;
+        output.write(|out| out.write_all(trace.to_json_line(provenance).as_bytes()))?;
         output.finish()
     }
 

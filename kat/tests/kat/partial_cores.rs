@@ -34,7 +34,7 @@ fn last_line(summary: &Summary) -> String {
 }
 
 fn as_json(summary: &Summary) -> Value {
-    serde_json::from_str(&summary.to_json()).unwrap()
+    serde_json::from_str(&summary.to_json(&Default::default())).unwrap()
 }
 
 const ML_KEM_512: [&str; 3] = ["mlkem512_keygen", "mlkem512_enc", "mlkem512_dec"];

@@ -44,14 +44,14 @@ fn assert_round_trip(stored: &Value, kind: &str) {
     assert_eq!(document.kind(), kind);
     assert!(document.tables().iter().any(|titled| !titled.table.is_empty()), "{kind}");
 
-    let text = document.to_json();
+    let text = document.to_json(&Default::default());
     assert!(
         text.starts_with(&format!("{{\n  \"schema\": 1,\n  \"kind\": \"{kind}\",\n")),
         "{text}"
     );
     let written: Value = serde_json::from_str(&text).unwrap();
     assert_keeps(&written, stored, kind);
-    assert_eq!(open(&written).unwrap().to_json(), text);
+    assert_eq!(open(&written).unwrap().to_json(&Default::default()), text);
 }
 
 #[test]

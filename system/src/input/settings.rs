@@ -43,6 +43,11 @@ impl Settings {
         Ok(Self { file: TextFile::read(path, MOST_MIB)? })
     }
 
+    /// Returns the whole text.
+    pub fn whole(&self) -> &str {
+        &self.file.text
+    }
+
     /// Returns what is written at `span`.
     pub fn excerpt(&self, span: Range<usize>) -> &str {
         self.file.text.get(span).unwrap_or_default()

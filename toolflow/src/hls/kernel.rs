@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use pqcha_devices::kernel::{Description, KernelFile};
+use pqcha_results::CoreIdentity;
 use pqcha_system::FileError;
 use pqcha_system::cache::Digest;
 
@@ -18,6 +19,8 @@ pub(crate) struct Kernel {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
     /// A digest that changes with anything that HLS sees, and not with where the sources lie.
     pub digest: String,
+    /// The kernel as a result names it.
+    pub identity: CoreIdentity,
 }
 
 impl Kernel {
@@ -33,7 +36,7 @@ impl Kernel {
             file_digests.push((path, digest.clone()));
         }
         let digest = Digest::of_json(&(&description, file_digests)).short();
-        Ok(Self { description, files, digest })
+        Ok(Self { description, files, digest, identity: kernel_file.identity() })
     }
 
     /// Counts the AXI masters that the kernel is certain to have.

@@ -127,7 +127,8 @@ impl Synthesis<'_> {
             (self.tell)(Event::Note(format!("note: {note}")));
         }
         let folder = folder.path.display().to_string();
-        Ok(SynthesisedKernel { record: written.record, folder, cached })
+        let digest = Some(kernel.identity.digest.clone());
+        Ok(SynthesisedKernel { record: written.record, digest, folder, cached })
     }
 
     /// Reads the product of an earlier run in `work`, if that run has ended well and its files are intact.

@@ -12,6 +12,7 @@ pub use bad_usage::report_bad_usage;
 use coverage::CoverageFile;
 use pqcha_devices::{DeviceName, Target};
 use pqcha_kat::{JunitFile, Kind, Plan, Summary, Verdict};
+use pqcha_results::Provenance;
 use pqcha_runtime::{Error, Options};
 use pqcha_software::functions::StandardFunction;
 use pqcha_system::{FileError, Protection, check_distinct, is_stdout, printable};
@@ -21,6 +22,7 @@ use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
 use crate::options::values::parse_function;
 use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::with_commit;
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
 
@@ -223,13 +225,14 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     let mut summary = pqcha_kat::run(&target, &plan, &mut |file, done| {
         progress.show(&format!("{}: {done}", printable(file)));
     });
+    let provenance = with_commit(target.provenance());
     // Each model hands its coverage over as it ends.
     drop(target);
     if let Some(file) = coverage_file.filter(|_| !summary.interrupted) {
         file.finish(&mut summary);
     }
     progress.clear();
-    print_summary(&summary, as_json)?;
+    print_summary(&summary, &provenance, as_json)?;
     conclude(summary)
 }
 
@@ -241,9 +244,13 @@ pub fn report_start_error(args: &Args, message: &str) {
 }
 
 /// Prints the summary. Its text goes to standard error if another output has taken standard output.
-fn print_summary(summary: &Summary, as_json: bool) -> Result<(), FileError> {
+fn print_summary(
+    summary: &Summary,
+    provenance: &Provenance,
+    as_json: bool,
+) -> Result<(), FileError> {
     if as_json {
-        terminal::print(&summary.to_json())
+        terminal::print(&summary.to_json(provenance))
     } else if summary.took_stdout {
         terminal::log(&summary.to_string());
         Ok(())

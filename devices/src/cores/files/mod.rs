@@ -157,14 +157,21 @@ pub fn input_files(manifest: &Manifest) -> Vec<PathBuf> {
         return Vec::new();
     }
     let mut inputs = vec![manifest.path().to_owned()];
-    if let Ok(files) = CoreFiles::find(manifest) {
-        inputs.extend(files.all_with_folder());
-    } else if let Ok(cache) = verilator::cache::open()
-        && let Ok(design) = manifest.design(cache.folder())
-    {
-        inputs.extend(CoreFiles::from_design(design).all_with_folder());
-    }
+    inputs.extend(written_files(manifest));
     inputs
+}
+
+/// Lists the files of a core as far as they can be told, without those that pqcha has generated from them.
+pub(super) fn written_files(manifest: &Manifest) -> Vec<PathBuf> {
+    let Ok(cache) = verilator::cache::open() else { return Vec::new() };
+    let listed = || manifest.design(cache.folder()).map(CoreFiles::from_design);
+    let Ok(files) = CoreFiles::find(manifest).or_else(|_| listed()) else { return Vec::new() };
+    let mut paths = files.all_with_folder();
+    // Our own cores are unpacked into the cache.
+    if !manifest.is_built_in() {
+        paths.retain(|path| !path.starts_with(cache.folder()));
+    }
+    paths
 }
 
 fn add_new(known: &mut Vec<PathBuf>, files: &[PathBuf]) {

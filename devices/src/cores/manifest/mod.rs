@@ -98,6 +98,8 @@ pub struct Manifest {
     function_spans: Vec<Range<usize>>,
     /// Parameters from the command line or a sweep file, in the order in which they were set.
     overrides: Vec<Override>,
+    /// The preset that was chosen last.
+    preset: Option<String>,
     is_built_in: bool,
     /// Whether its sources are a netlist that Yosys has written.
     pub(crate) is_netlist: bool,
@@ -111,6 +113,11 @@ impl Manifest {
     /// Returns the path of the manifest's file.
     pub fn path(&self) -> &Path {
         self.text.path()
+    }
+
+    /// Returns the manifest's text.
+    pub(super) fn written(&self) -> &str {
+        self.text.whole()
     }
 
     /// Tells whether the core has an id, and so is meant for a bitstream.

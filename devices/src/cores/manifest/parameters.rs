@@ -1,6 +1,8 @@
 //! The parameters and macros of a design. A parameter's value comes from the manifest, from a preset
 //! that replaces the manifest's, or from an override that replaces both.
 
+use std::collections::BTreeSet;
+
 use pqcha_system::FileError;
 use pqcha_system::settings::Spanned;
 use toml::Value;
@@ -37,7 +39,8 @@ impl Manifest {
     /// a preset. A value from [`set_parameter`](Self::set_parameter) still takes precedence.
     pub fn choose_preset(&mut self, name: &str) -> bool {
         let mut presets = self.keys.presets.iter();
-        let Some((_, preset)) = presets.find(|(key, _)| key.get_ref().eq_ignore_ascii_case(name))
+        let Some((spelled, preset)) =
+            presets.find(|(key, _)| key.get_ref().eq_ignore_ascii_case(name))
         else {
             return false;
         };
@@ -46,7 +49,19 @@ impl Manifest {
             self.keys.parameters.remove(parameter);
             self.keys.parameters.insert(parameter.clone(), value.clone());
         }
+        self.preset = Some(spelled.get_ref().clone());
         true
+    }
+
+    /// Returns the name of the preset that has been chosen, as the manifest spells it.
+    pub(crate) fn chosen_preset(&self) -> Option<&str> {
+        self.preset.as_deref()
+    }
+
+    /// Lists the parameters that [`set_parameter`](Self::set_parameter) has set, each once.
+    pub(crate) fn overridden_parameters(&self) -> Vec<String> {
+        let names: BTreeSet<_> = self.overrides.iter().map(|parameter| &parameter.name).collect();
+        names.into_iter().cloned().collect()
     }
 
     /// Gives a parameter of the top module another value than the manifest does.

@@ -63,6 +63,7 @@ impl Manifest {
             profile,
             function_spans: functions.spans,
             overrides: Vec::new(),
+            preset: None,
             is_built_in: false,
             is_netlist: false,
             keys,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
+use pqcha_results::Provenance;
 use pqcha_system::printable;
 use pqcha_system::tool::{Program, QUERY_DEADLINE, Run, RunError, Tool, VersionSource};
 
@@ -130,6 +131,14 @@ impl Tools {
     /// Gives the versions of both tools, for the key of what they build.
     pub(super) fn versions(&self) -> [&str; 2] {
         [&self.verilator.version, self.compiler_version.as_deref().unwrap_or_default()]
+    }
+
+    /// Adds the versions of both tools to `provenance`.
+    pub(crate) fn add_to(&self, provenance: &mut Provenance) {
+        provenance.add_tool("verilator", &self.verilator.version);
+        if let Some(version) = &self.compiler_version {
+            provenance.add_tool("c++", version);
+        }
     }
 
     /// Begins a command that runs the compiler in `folder`.

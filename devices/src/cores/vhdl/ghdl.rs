@@ -36,10 +36,17 @@ pub(super) struct Ghdl {
     pub version: String,
 }
 
+/// The GHDL of this process, once a core has needed it.
+static FOUND: OnceLock<Ghdl> = OnceLock::new();
+
+/// Returns GHDL's version, if this process has read a core with VHDL.
+pub fn version_if_used() -> Option<String> {
+    FOUND.get().map(|ghdl| ghdl.version.clone())
+}
+
 impl Ghdl {
     /// Finds GHDL, once for each process. The error says what is missing.
     pub fn find() -> Result<Self, String> {
-        static FOUND: OnceLock<Ghdl> = OnceLock::new();
         if let Some(found) = FOUND.get() {
             return Ok(found.clone());
         }

@@ -22,6 +22,7 @@ use std::path::PathBuf;
 use entities::{Entity, entities};
 pub use ghdl::GHDL;
 use ghdl::Ghdl;
+pub use ghdl::version_if_used;
 use pqcha_system::cache::{Cache, Digest};
 use pqcha_system::{FileError, write_whole};
 

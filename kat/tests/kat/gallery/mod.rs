@@ -37,7 +37,7 @@ fn caught(name: &str, twist: Twist, verdict: Verdict, words: &[&str]) -> Summary
     let function = &pe(name).functions[0];
     let folder = Folder::new();
     let summary = run(card_with(name, twist).build(), &plan(&folder, function.scheme.unwrap()));
-    let report = summary.to_string() + &summary.to_json();
+    let report = summary.to_string() + &summary.to_json(&Default::default());
     assert_eq!(summary.verdict(), verdict, "{report}");
     assert!(words.iter().all(|words| report.contains(words)), "no {words:?} in\n{report}");
 

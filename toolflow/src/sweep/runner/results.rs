@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use pqcha_results::Document;
 use pqcha_results::sweep::{CardTest, Point, Standing, SweepResult};
+use pqcha_results::{Document, Provenance, SWEEP_RESULTS};
 use pqcha_system::{FileError, write_whole};
 
 use super::Sweep;
@@ -36,7 +36,8 @@ impl Sweep<'_> {
             is_under_way: is_run_elsewhere || !queue.jobs.is_empty(),
         };
         if lock.is_some() {
-            write_whole(&self.store.path("results.json"), results.to_json().as_bytes())?;
+            let json = results.to_json(&Provenance::of_this_process());
+            write_whole(&self.store.path(SWEEP_RESULTS), json.as_bytes())?;
             write_whole(&self.store.path("results.csv"), results.to_csv().as_bytes())?;
         }
         Ok(results)
