@@ -42,6 +42,7 @@ mod stored;
 pub mod sweep;
 pub mod synth;
 mod table;
+mod tone;
 pub mod trace;
 pub mod units;
 
@@ -56,3 +57,4 @@ pub use provenance::{CoreIdentity, Provenance};
 pub use simulation::Simulation;
 pub use stored::{SWEEP_RESULTS, StoredResult, design_names};
 pub use table::{Cell, Column, Table};
+pub use tone::{Tone, in_colour};

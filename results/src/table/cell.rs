@@ -3,7 +3,7 @@
 use pqcha_system::printable;
 
 use crate::units::NS_PER_US;
-use crate::{Figure, significant};
+use crate::{Figure, Tone, significant};
 
 /// One cell of a [`Table`](crate::Table). The default is an empty cell.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +11,7 @@ pub struct Cell {
     /// What people see. It has no control characters, so it stays on its line.
     pub(super) text: String,
     pub(super) content: Content,
+    pub(super) tone: Option<Tone>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,7 +27,7 @@ pub(super) enum Content {
 impl Cell {
     /// Makes a cell of text. Control characters are replaced by their escapes.
     pub fn text(text: impl ToString) -> Self {
-        Self { text: printable(&text.to_string()), content: Content::Text }
+        Self { text: printable(&text.to_string()), content: Content::Text, tone: None }
     }
 
     /// Makes a cell of text, which is empty if there is no text.
@@ -64,16 +65,19 @@ impl Cell {
         Self::rounded(nanoseconds.into().map(|figure| figure.value / NS_PER_US))
     }
 
+    /// Marks the cell, as [`Tone::mark`] does a word. Only a terminal shows that.
+    pub fn with_tone(self, tone: impl Into<Option<Tone>>) -> Self {
+        Self { tone: tone.into(), ..self }
+    }
+
     /// Shows people a dash if the cell is empty.
     pub fn or_dash(self) -> Self {
         if self.text.is_empty() { Self { text: "-".into(), ..self } } else { self }
     }
 
     fn number(number: Option<f64>, write: impl Fn(f64) -> String) -> Self {
-        match number {
-            Some(number) => Self { text: write(number), content: Content::Number(number) },
-            None => Self { text: String::new(), content: Content::MissingNumber },
-        }
+        let content = number.map_or(Content::MissingNumber, Content::Number);
+        Self { text: number.map(write).unwrap_or_default(), content, tone: None }
     }
 
     pub(super) fn is_numeric(&self) -> bool {

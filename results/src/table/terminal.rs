@@ -1,10 +1,10 @@
-//! Lays a table out as lines of text, with no rules and no colour.
+//! Lays a table out as lines of text, with no rules.
 
 use std::fmt;
 
 use comfy_table::{CellAlignment, ColumnConstraint, Width, presets};
 
-use super::Table;
+use super::{Cell, Table};
 
 /// The spaces between two columns, unless a column asks for others.
 const USUAL_GAP: u16 = 2;
@@ -38,8 +38,30 @@ impl Table {
                 laid_out.set_cell_alignment(CellAlignment::Right);
             }
         }
-        grid.lines().map(|line| line.trim_end().to_owned()).collect()
+        let mut lines: Vec<_> = grid.lines().map(|line| line.trim_end().to_owned()).collect();
+        for (line, row) in lines.iter_mut().rev().zip(self.rows.iter().rev()) {
+            *line = with_marks(line, row);
+        }
+        lines
     }
+}
+
+/// Marks the cells that have a tone in the finished line of `row`, so that colour widens no column.
+fn with_marks(line: &str, row: &[Cell]) -> String {
+    let mut marked = String::new();
+    let mut rest = line;
+    for cell in row {
+        // Only spaces stand between two cells, so the first match is the cell itself.
+        let text = cell.text.trim();
+        let Some((gap, after)) = rest.split_once(text) else { continue };
+        marked += gap;
+        match cell.tone {
+            Some(tone) if !text.is_empty() => marked += &tone.mark(text).to_string(),
+            _ => marked += text,
+        }
+        rest = after;
+    }
+    marked + rest
 }
 
 /// Writes the heads and the rows, each with a newline.

@@ -3,3 +3,4 @@
 
 mod documents;
 mod tables;
+mod tones;
