@@ -50,6 +50,7 @@ pub(super) fn measurement(
         software_ns: fastest_library.ns,
         software: fastest_library.name(),
         software_all_cores_ops_per_s: software.all_cores,
+        disturbed: false,
         no_software_equal: !predictor.has_software_equal(),
         speedup: speedup(total_ns, predictor),
         per_op,

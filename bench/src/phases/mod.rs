@@ -105,6 +105,7 @@ pub fn run(
         clock_mhz: device.clock_mhz,
         simulation: conditions.map(describe_simulation),
         notes,
+        warnings: Vec::new(),
         version: env!("CARGO_PKG_VERSION").into(),
         commit: settings.commit.clone(),
         host: Host::this(),

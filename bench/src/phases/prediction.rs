@@ -231,6 +231,7 @@ impl<'a> Predictor<'a> {
         Some(BreakEven {
             one_core: sizes.break_even(one_core),
             all_cores: sizes.break_even(all_cores),
+            disturbed: false,
         })
     }
 

@@ -3,6 +3,10 @@
 use super::{Benchmark, Measurement, Scaling, ScalingPoint};
 use crate::{MOST_MASTERS, Source, counted, microseconds, significant};
 
+/// What stands in place of a verdict that is withheld.
+const NO_VERDICT: &str =
+    "gets no verdict, since the host was disturbed: measure again when it is idle";
+
 /// From where the card beats one core of the host and all of them, in words. `None` means never.
 struct Wins {
     one_core: Option<String>,
@@ -15,11 +19,17 @@ impl Benchmark {
         let Some(first) = case.first() else { return String::new() };
         let is_measured = first.total_ns.source == Source::Measured;
         let verdict = match self.scaling_of(first) {
+            _ if self.is_withheld(case) => NO_VERDICT.into(),
             None => self.cold_verdict(case, is_measured),
             Some(_) if is_measured && self.settings.cycles.is_none() => self.measured_verdict(case),
             Some(scaling) => self.modelled_verdict(first, scaling),
         };
         format!("{} {} {verdict}.", first.scheme, first.op)
+    }
+
+    /// Tells whether `case` would be compared with software, if its baseline were sound.
+    pub(super) fn is_withheld(&self, case: &[Measurement]) -> bool {
+        !case[0].no_software_equal && !self.has_sound_baseline(&case[0])
     }
 
     fn cold_verdict(&self, case: &[Measurement], is_measured: bool) -> String {

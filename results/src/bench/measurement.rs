@@ -58,6 +58,9 @@ pub struct Measurement {
     /// The throughput of the fastest library with a thread on every core. Cold calls have none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub software_all_cores_ops_per_s: Option<Figure>,
+    /// Whether the host stayed disturbed while this was timed, so that no comparison with software holds.
+    #[serde(default)]
+    pub disturbed: bool,
     /// Whether the PE expands one key for a whole batch, which software does for every call.
     pub no_software_equal: bool,
     /// The software's time divided by the mean total time. Only a physical card has a speed-up.
@@ -80,6 +83,11 @@ pub struct Measurement {
 }
 
 impl Measurement {
+    /// Names the scheme and the operation, such as `ml-kem-768 encaps`.
+    pub fn call(&self) -> String {
+        format!("{} {}", self.scheme, self.op)
+    }
+
     /// Names the way to call, such as `packed, batch 256, 2 PEs`. A batch or a count of 1 is left out.
     pub fn way(&self) -> String {
         let mut way = self.transfer.clone();

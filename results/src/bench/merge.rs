@@ -1,6 +1,6 @@
 //! Joins several runs into one, where that changes no figure.
 
-use super::{Benchmark, Measurement, Method};
+use super::{Benchmark, Measurement, Method, Scaling};
 
 impl Benchmark {
     /// Tells whether one command could have given both runs: they differ only in their calls and their
@@ -46,14 +46,21 @@ impl Benchmark {
         }
         self.functions.extend(other.functions);
         for scaling in other.scaling {
-            if self.find_scaling(&scaling.scheme, &scaling.op).is_none() {
+            let is_same =
+                |known: &Scaling| known.scheme == scaling.scheme && known.op == scaling.op;
+            if !self.scaling.iter().any(is_same) {
                 self.scaling.push(scaling);
             }
         }
-        for note in other.notes {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
+        add_new(&mut self.notes, other.notes);
+        add_new(&mut self.warnings, other.warnings);
+    }
+}
+
+fn add_new(known: &mut Vec<String>, further: Vec<String>) {
+    for text in further {
+        if !known.contains(&text) {
+            known.push(text);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The result of `pqcha bench`.
 //!
 //! This file has the document. `measurement`, `function`, `traffic` and `projection` have its parts,
-//! `merge` joins runs, and `answer`, `text` and `tables` show it. The folder uses the link and the published figures.
+//! `merge` joins runs, and `disturbance` tells which comparisons with software can be trusted.
+//! `answer`, `text` and `tables` show it. The folder uses the link and the published figures.
 
 mod answer;
+mod disturbance;
 mod function;
 mod measurement;
 mod merge;
@@ -12,6 +14,7 @@ mod tables;
 mod text;
 mod traffic;
 
+pub use disturbance::Disturbance;
 pub use function::FunctionTiming;
 pub use measurement::{BusyCycles, Measurement, Published, SoftwareTime, UnitProfile};
 pub use projection::{Bottleneck, BreakEven, Projected, Scaling, ScalingPoint};
@@ -34,6 +37,9 @@ pub struct Benchmark {
     pub simulation: Option<Simulation>,
     /// What the run left out, in words.
     pub notes: Vec<String>,
+    /// Why the run has withheld comparisons with software. Show [`all_warnings`](Self::all_warnings).
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// The version of pqcha.
     pub version: String,
     /// The commit that pqcha was built from, if it was built in a checkout.
@@ -102,11 +108,7 @@ impl Benchmark {
 
     /// Finds the scaling of the scheme and operation that `measurement` is about.
     pub fn scaling_of(&self, measurement: &Measurement) -> Option<&Scaling> {
-        self.find_scaling(&measurement.scheme, &measurement.op)
-    }
-
-    fn find_scaling(&self, scheme: &str, op: &str) -> Option<&Scaling> {
-        self.scaling.iter().find(|scaling| scaling.scheme == scheme && scaling.op == op)
+        self.scaling.iter().find(|scaling| scaling.is_of(measurement))
     }
 
     /// Names the link and the clock of the projections, and what they take for granted.

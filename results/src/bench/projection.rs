@@ -6,6 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Measurement;
 use crate::{Distribution, Figure};
 
 /// What limits the throughput.
@@ -94,6 +95,13 @@ pub struct Scaling {
     pub best_saving: Option<ScalingPoint>,
 }
 
+impl Scaling {
+    /// Tells whether this is about the scheme and the operation of `measurement`.
+    pub(super) fn is_of(&self, measurement: &Measurement) -> bool {
+        self.scheme == measurement.scheme && self.op == measurement.op
+    }
+}
+
 /// The projected throughput at one batch size.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScalingPoint {
@@ -125,4 +133,7 @@ pub struct BreakEven {
     pub one_core: Vec<ScalingPoint>,
     /// The points that beat all cores of the host.
     pub all_cores: Vec<ScalingPoint>,
+    /// Whether the host stayed disturbed. `all_cores` is then empty, and `one_core` is no verdict.
+    #[serde(default)]
+    pub disturbed: bool,
 }

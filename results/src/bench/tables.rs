@@ -8,8 +8,8 @@ pub(super) fn all(run: &Benchmark) -> Vec<TitledTable> {
     // Software and the paper have the same figures in every way to call, so a case has one row.
     let first_of_each_case = || run.cases().map(|case| &case[0]);
     let phases = Table::from_rows(run.results.iter().map(phases_row));
-    let software = Table::from_rows(first_of_each_case().map(software_row));
-    let projected = Table::from_rows(run.results.iter().map(projected_row));
+    let software = Table::from_rows(first_of_each_case().map(|first| software_row(run, first)));
+    let projected = Table::from_rows(run.results.iter().map(|way| projected_row(run, way)));
     let published = Table::from_rows(first_of_each_case().flat_map(published_rows));
     let mut tables = vec![
         TitledTable::new("phases", "The device", phases).with_caption(
@@ -58,17 +58,19 @@ fn phases_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
     ]
 }
 
-fn software_row(measurement: &Measurement) -> Vec<(&'static str, Cell)> {
+fn software_row(run: &Benchmark, measurement: &Measurement) -> Vec<(&'static str, Cell)> {
+    let host = if run.has_sound_baseline(measurement) { "quiet" } else { "disturbed" };
     vec![
         ("Call", call_name(&measurement.scheme, &measurement.op)),
         ("Library", Cell::text(&measurement.software)),
         ("Time, us", Cell::microseconds(measurement.software_ns)),
         ("All cores, 1/s", Cell::rounded_figure(measurement.software_all_cores_ops_per_s)),
         ("Source", Cell::text(measurement.software_ns.source)),
+        ("Host", Cell::text(host)),
     ]
 }
 
-fn projected_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
+fn projected_row(run: &Benchmark, way: &Measurement) -> Vec<(&'static str, Cell)> {
     let projected = &way.projected;
     vec![
         ("Call", call_name(&way.scheme, &way.op)),
@@ -80,7 +82,7 @@ fn projected_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
         ("Without, us", Cell::microseconds(projected.overhead_without_count_ns)),
         ("Latency, us", Cell::microseconds(projected.latency_ns)),
         ("Throughput, 1/s", Cell::rounded_figure(projected.ops_per_s)),
-        ("CPU cores", Cell::rounded_figure(projected.cpu_cores_saved)),
+        ("CPU cores", Cell::rounded_figure(run.cores_saved_by(way))),
         ("Host cores busy", Cell::rounded_figure(projected.host_cores)),
         ("Ceiling, 1/s", Cell::rounded_figure(projected.ceiling_ops_per_s)),
         ("Bottleneck", Cell::text(projected.bottleneck)),
@@ -109,8 +111,9 @@ fn published_rows(measurement: &Measurement) -> Vec<Vec<(&'static str, Cell)>> {
 
 fn break_even_table(run: &Benchmark) -> Table {
     let mut rows = Vec::new();
-    for scaling in &run.scaling {
-        let Some(break_even) = &scaling.break_even else { continue };
+    for case in run.cases() {
+        let Some(scaling) = run.scaling_of(&case[0]) else { continue };
+        let Some(break_even) = run.break_even_of(&case[0]) else { continue };
         for point in &break_even.one_core {
             rows.push(point_row(scaling, "one core", point));
         }

@@ -1,0 +1,75 @@
+//! What a stored benchmark says, and what it withholds.
+
+use std::fs;
+use std::path::Path;
+
+use pqcha_results::Document;
+use pqcha_results::bench::{Benchmark, Disturbance};
+
+/// Reads a benchmark that release 0.1.0 has written, on a host with two cores.
+fn released(name: &str) -> Benchmark {
+    let results =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../cli/tests/release/fixtures/results");
+    serde_json::from_slice(&fs::read(results.join(name)).unwrap()).unwrap()
+}
+
+/// Returns a benchmark of ML-KEM-768's encapsulation in which all cores make `gain` times the calls of one.
+fn with_gain(gain: f64) -> Benchmark {
+    let mut run = released("bench-rtl.json");
+    for way in &mut run.results {
+        let one_core = way.one_core_ops_per_s();
+        way.software_all_cores_ops_per_s.as_mut().unwrap().value = gain * one_core;
+    }
+    run
+}
+
+fn csv(run: &Benchmark, name: &str) -> String {
+    run.tables().iter().find(|titled| titled.name == name).unwrap().table.to_csv()
+}
+
+#[test]
+fn hardware_threads_and_whole_cores_both_give_a_verdict() {
+    for gain in [1.0, 1.1, 2.0, 2.2] {
+        let run = with_gain(gain);
+        assert!(run.answer(&run.results).contains("beats one core"), "{gain}");
+        assert_eq!(run.all_warnings(), Vec::<String>::new());
+        assert!(csv(&run, "break-even").contains("one core"));
+    }
+}
+
+#[test]
+fn a_stored_baseline_that_contradicts_itself_gives_no_verdict() {
+    for (gain, cause) in [(0.16, "slower on all cores together"), (3.5, "slower on one core")] {
+        let run = with_gain(gain);
+        assert!(run.answer(&run.results).starts_with("ml-kem-768 encaps gets no verdict"));
+        let [warning] = &run.all_warnings()[..] else { panic!("{:?}", run.all_warnings()) };
+        assert!(warning.contains(cause) && warning.ends_with("ml-kem-768 encaps"), "{warning}");
+        assert_eq!(csv(&run, "break-even"), "");
+        // The release's table has this number of cores saved.
+        assert!(!csv(&run, "projected").contains("0.31256"));
+        assert!(csv(&run, "software").contains("disturbed"));
+    }
+}
+
+#[test]
+fn a_host_with_one_core_has_no_gain_to_check() {
+    let mut run = with_gain(0.95);
+    run.host.cores = 1;
+    assert!(run.has_sound_baseline(&run.results[0]));
+}
+
+#[test]
+fn a_disturbance_of_one_case_is_stored_and_leaves_the_other_cases_alone() {
+    let mut run = released("bench-rtl.json");
+    run.merge(released("bench-virtual.json"));
+    run.withhold(&[None, Some(Disturbance::BusyHost)]);
+    let run: Benchmark = serde_json::from_value(serde_json::json!(run)).unwrap();
+
+    let answers: Vec<_> = run.cases().map(|case| run.answer(case)).collect();
+    assert!(answers[0].contains("beats one core"), "{answers:?}");
+    assert!(answers[1].starts_with("kyber512 encaps gets no verdict"), "{answers:?}");
+    assert_eq!(run.all_warnings(), run.warnings);
+    assert!(run.warnings[0].ends_with("withheld for kyber512 encaps"), "{:?}", run.warnings);
+    let break_even = run.scaling[1].break_even.as_ref().unwrap();
+    assert!(break_even.disturbed && break_even.all_cores.is_empty());
+}
