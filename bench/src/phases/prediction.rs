@@ -16,7 +16,7 @@ use super::dry_run::{DryRun, Starts, packed};
 use super::sample::{TimedWay, mean_load};
 use crate::error::BenchError;
 use crate::projection::{
-    BatchLimits, BatchSizes, Limits, LinkModel, USUAL_BATCHES, assumed_memory_use,
+    BatchLimits, BatchSizes, CallCost, Limits, LinkModel, USUAL_BATCHES, assumed_memory_use,
 };
 use crate::settings::{Settings, instances};
 use crate::software::SoftwareFigures;
@@ -183,12 +183,11 @@ impl<'a> Predictor<'a> {
     pub fn scaling(&self, ways: &[TimedWay]) -> Result<Scaling, BenchError> {
         let smallest = ways.iter().min_by_key(|timed| timed.way.batch());
         let smallest = smallest.ok_or_else(|| self.case.no_samples())?;
+        let known = self.costs_in_batches(ways);
         let mut sizes = Vec::new();
         for batch in self.scaling_batches(ways, smallest) {
-            // A batch takes the cycles of the largest timed batch that is no larger, or else of the smallest.
-            let no_larger = ways.iter().filter(|timed| timed.way.batch() <= batch);
-            let nearest = no_larger.max_by_key(|timed| timed.way.batch()).unwrap_or(smallest);
-            sizes.push(BatchLimits { batch, limits: self.limits_at(batch, nearest)? });
+            let cost = CallCost::at(batch, &known).ok_or_else(|| self.case.no_samples())?;
+            sizes.push(BatchLimits { batch, limits: self.limits_of(&cost)? });
         }
         let sizes = BatchSizes { sizes, software_ns: self.equal_software_ns() };
         Ok(Scaling {
@@ -213,16 +212,34 @@ impl<'a> Predictor<'a> {
         ways.iter().map(|timed| timed.way.batch()).chain(usual).collect()
     }
 
-    /// Returns the limits of packed calls in batches of `batch`, with what was counted in `timed`.
-    fn limits_at(&self, batch: usize, timed: &TimedWay) -> Result<Limits, BenchError> {
+    /// Lists what a call has taken at each timed batch size. A scaling is of packed calls, so separate
+    /// calls count only if no packed call was timed alone.
+    fn costs_in_batches(&self, ways: &[TimedWay]) -> Vec<CallCost> {
+        let is_packed = |timed: &TimedWay| timed.way.transfer == Transfer::Packed;
+        let is_replaced = |timed: &TimedWay| {
+            let is_its_packed_form =
+                |other: &TimedWay| is_packed(other) && other.way.batch() == timed.way.batch();
+            !is_packed(timed) && ways.iter().any(is_its_packed_form)
+        };
+        let cost = |timed: &TimedWay| CallCost {
+            batch: timed.way.batch(),
+            cycles: self.cycles(timed),
+            memory: self.memory_use(timed),
+        };
+        ways.iter().filter(|timed| !is_replaced(timed)).map(cost).collect()
+    }
+
+    /// Returns the limits of packed calls that each take `cost`.
+    fn limits_of(&self, cost: &CallCost) -> Result<Limits, BenchError> {
+        let batch = cost.batch;
         let bus = self.dry_run.bus(batch, self.starts())?;
-        let times = self.model.times(&bus, batch, self.cycles(timed));
+        let times = self.model.times(&bus, batch, cost.cycles);
         // Without cycles there is only a ceiling, for which the host's work does not count.
         let packing_ns = match times.compute_ns {
             Some(_) => self.packing_ns(packed(batch))?.value,
             None => 0.0,
         };
-        Ok(Limits::new(self.model, times, &bus, &self.memory_use(timed), packing_ns))
+        Ok(Limits::new(self.model, times, &bus, &cost.memory, packing_ns))
     }
 
     fn break_even(&self, sizes: &BatchSizes) -> Option<BreakEven> {
