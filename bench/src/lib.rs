@@ -13,6 +13,8 @@
 //! | [`link`] | Where a card's link comes from, and what transfers take on it |
 //! | `projection` | From counted operations to latency and throughput on a link: [`throughput_on`] |
 //! | `settings` | What a benchmark is asked to do: [`Settings`] |
+//! | `progress` | How far a run has come: [`Step`] |
+//! | `host` | Notices a busy host, and measures again |
 //! | `worker` | Starts a process of its own for a job |
 //! | `software` | Times the optimised libraries |
 //! | `phases` | `pqcha bench`, which times the phases of each call: [`run`] |
@@ -23,10 +25,12 @@
 
 mod calibration;
 mod error;
+mod host;
 pub mod hybrid;
 pub mod link;
 pub mod partition;
 mod phases;
+mod progress;
 mod projection;
 mod serve;
 mod settings;
@@ -38,6 +42,7 @@ mod workload;
 pub use calibration::calibrate;
 pub use error::BenchError;
 pub use phases::run;
+pub use progress::Step;
 pub use projection::{Throughput, throughput_on};
 pub use serve::serve_worker;
 pub use settings::Settings;

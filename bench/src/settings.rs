@@ -51,6 +51,9 @@ pub struct Settings {
     /// A command that hands its last argument to [`serve_worker`](crate::serve_worker). With it
     /// the software is timed in several processes; without it, in this one. Cold calls need it.
     pub worker: Option<Vec<OsString>>,
+    /// Whether the host is watched, so that disturbed times are taken again or their comparisons
+    /// withheld. Turn it off only if nothing is compared with software.
+    pub watches_host: bool,
     /// The flag that ends the run early. Give it the executor's flag, so that both stop together.
     pub cancel: Cancel,
 }
@@ -66,6 +69,7 @@ impl Default for Settings {
             link: link::built_in(Board::DEFAULT),
             commit: None,
             worker: None,
+            watches_host: true,
             cancel: Cancel::default(),
         }
     }

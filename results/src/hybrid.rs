@@ -5,6 +5,7 @@ use std::fmt;
 use pqcha_system::printable;
 use serde::{Deserialize, Serialize};
 
+use crate::paragraph::wrapped;
 use crate::units::NS_PER_S;
 use crate::{Cell, Column, Document, Figure, Host, Table, TitledTable, microseconds, significant};
 
@@ -25,6 +26,9 @@ pub struct Hybrid {
     pub link: String,
     /// The libraries that the PEs are compared with, and the code that they run.
     pub software: String,
+    /// Why the measured speeds are not to be compared with each other.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// One entry for each input.
     #[serde(rename = "hybrid")]
     pub transmissions: Vec<Transmission>,
@@ -137,14 +141,22 @@ impl Document for Hybrid {
                 ]);
             }
         }
-        vec![TitledTable::new("hybrid", "Sealed and opened", Table::from_rows(rows))]
+        let titled = TitledTable::new("hybrid", "Sealed and opened", Table::from_rows(rows));
+        if self.warnings.is_empty() {
+            return vec![titled];
+        }
+        vec![titled.with_caption("The host was disturbed, so the measured speeds are too low.")]
     }
 }
 
 impl fmt::Display for Hybrid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{} and AES-256-GCM ({}), on {}", self.scheme, self.calling, self.host.cpu)?;
-        writeln!(f, "Software is {}, on one core.", self.software)?;
+        let Self { scheme, calling, host, software, .. } = self;
+        f.write_str(&wrapped(
+            "",
+            &format!("{scheme} and AES-256-GCM ({calling}), on {}", host.cpu),
+        ))?;
+        f.write_str(&wrapped("", &format!("Software is {software}, on one core.")))?;
         for transmission in &self.transmissions {
             let input = printable(&transmission.input);
             writeln!(f, "\n{input}: {} bytes came back intact", transmission.bytes)?;
@@ -153,6 +165,9 @@ impl fmt::Display for Hybrid {
                 let count = significant(cycles.value);
                 writeln!(f, "  {count} cycles a byte, to seal and to open ({})", cycles.source)?;
             }
+        }
+        for warning in &self.warnings {
+            write!(f, "\n{}", wrapped("warning: ", warning))?;
         }
         Ok(())
     }

@@ -33,6 +33,7 @@ pub mod leak;
 pub mod link;
 pub mod mutate;
 mod numbers;
+mod paragraph;
 pub mod partition;
 mod provenance;
 pub mod published;

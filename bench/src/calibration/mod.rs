@@ -12,6 +12,7 @@ use pqcha_results::link::{Link, Term};
 use pqcha_results::{Host, Source, counted};
 
 use crate::error::BenchError;
+use crate::progress::{Step, Steps};
 use crate::settings::Settings;
 use crate::target::{executor_of, source_of_times};
 use crate::worker::Worker;
@@ -24,7 +25,7 @@ use launches::COUNTER_ID;
 pub fn calibrate(
     target: Target,
     settings: &Settings,
-    progress: &mut dyn FnMut(&str),
+    progress: &mut dyn FnMut(Step<'_>),
 ) -> Result<(Link, Vec<String>), BenchError> {
     let device = executor_of(&target)?.device();
     let info = device.info();
@@ -36,15 +37,18 @@ pub fn calibrate(
         notes.push(format!("`{}` is no physical card, so this says nothing about PCIe", info.name));
     }
 
-    progress("transfers");
+    let counters = device.instances(COUNTER_ID)?;
+    let counter_mhz = info.clock_mhz.filter(|_| counters > 0);
+    let worker = Worker::of(settings);
+    let total = 1 + usize::from(counter_mhz.is_some()) + usize::from(worker.is_some());
+    let steps = Steps::new(progress, total);
+
+    steps.begin("transfers");
     let transfer_ns = transfers::time_warm(device, &settings.cancel)?;
     link.transfer_ns = Term::new(transfer_ns, source, &reference);
 
-    let counters = device.instances(COUNTER_ID)?;
-    if let Some(mhz) = info.clock_mhz
-        && counters > 0
-    {
-        progress("launch and interrupt");
+    if let Some(mhz) = counter_mhz {
+        steps.begin("launch and interrupt");
         let launch_ns = launches::time(device, mhz, &settings.cancel)?;
         link.launch_ns = Term::new(launch_ns, source, &reference);
         let starts_per_s = launches::starts_per_s(device, counters)?;
@@ -60,8 +64,8 @@ pub fn calibrate(
 
     // The workers need the card for themselves.
     drop(target);
-    if let Some(worker) = Worker::of(settings) {
-        progress("cold transfers");
+    if let Some(worker) = worker {
+        steps.begin("cold transfers");
         link.cold_fixed_ns = Term::new(transfers::time_cold(worker)?, source, reference);
     }
     Ok((link, notes))

@@ -11,7 +11,7 @@
 //! | `channel` | The data's way through the sealing PEs, the wire and the opening PEs |
 //! | `software_speed` | The same work in optimised libraries |
 //!
-//! The folder uses the settings, the projection and the software baselines.
+//! The folder uses the settings, the projection, the watch on the host and the software baselines.
 
 mod channel;
 mod chunk;
@@ -32,10 +32,12 @@ use pqcha_software::Seeded;
 use pqcha_software::baselines::Cipher;
 
 use crate::error::BenchError;
+use crate::host::Watch;
+use crate::progress::{Step, Steps};
 use crate::projection::{ASSUMED_MHZ, Limits, LinkModel, assumed_memory_use};
 use crate::settings::Settings;
 use crate::target::source_of_times;
-use channel::Channel;
+use channel::{Channel, Sent};
 use exchange::{Exchange, Secrets};
 use input::Input;
 pub use wire::Damage;
@@ -62,7 +64,7 @@ pub fn run(
     settings: &Settings,
     input: Option<&Path>,
     damage: Option<Damage>,
-    progress: &mut dyn FnMut(&str),
+    progress: &mut dyn FnMut(Step<'_>),
 ) -> Result<Hybrid, BenchError> {
     let (scheme, way) = scheme_and_way(settings)?;
     let executor = target.executor().ok_or_else(|| usage("needs a card, not `software`"))?;
@@ -82,42 +84,49 @@ pub fn run(
         damage,
         cancel: &settings.cancel,
     };
-    let software_set_up = software_speed::time_set_up(scheme)?;
     let inputs = match input {
         Some(path) => vec![Input::open(path)?],
         None => Input::made_up(&mut random),
     };
 
-    let mut transmissions = Vec::new();
-    for Input { name, content, frame_bytes } in inputs {
-        progress(&name);
+    let steps = Steps::new(progress, inputs.len() + 1);
+    let watch = Watch::of(settings);
+    let mut send = |Input { name, content, frame_bytes }| {
+        steps.begin(&name);
         // Each input gets a key of its own, since its nonces start again at 0.
         let mut exchanges = Vec::new();
         for _ in 0..exchange_count {
             exchanges.push(secrets.exchange(&mut random)?);
         }
         let set_up_ns = Figure::of(exchanges.iter().map(Exchange::total_ns), source);
-        let (Some(set_up_ns), Some(last_exchange)) = (set_up_ns, exchanges.last()) else {
+        let (Some(set_up_ns), Some(last_exchange)) = (set_up_ns, exchanges.pop()) else {
             return Err(usage("needs at least one sample"));
         };
-
         let sent = channel.send(&name, content)?;
-        let bytes = sent.bytes as f64;
-        let pe_rate = bytes / sent.elapsed.as_secs_f64();
-        let software_rate = software_speed::time_cipher(&last_exchange.secret, &sent)?;
-        let least_set_up_ns = link_overhead(model, &last_exchange.costs);
-        let ceiling_rate = ceiling_bytes_per_s(model, bytes, &sent.cost);
-        let cycles_per_byte = sent.cycles.map(|cycles| cycles as f64 / bytes);
-        transmissions.push(Transmission {
-            input: name,
-            bytes: sent.bytes,
-            pes: Speed::new(set_up_ns, pe_rate, frame_bytes),
-            software: Speed::new(software_set_up.ns, software_rate, frame_bytes),
-            ceiling: Speed::new(least_set_up_ns, ceiling_rate, frame_bytes),
-            cycles_per_byte: cycles_per_byte.map(|value| Figure::single(value, Source::Simulated)),
-        });
-    }
+        Ok(Delivery { name, frame_bytes, set_up_ns, last_exchange, sent })
+    };
+    // An input may be a pipe, so it is sent only once, whatever the host does meanwhile.
+    let send_all = || inputs.into_iter().map(&mut send).collect::<Result<Vec<_>, _>>();
+    let deliveries = watch.only_if(device.physical).during(send_all)?;
     executor.give_back()?;
+
+    steps.begin("software");
+    let software = watch.measure(|| {
+        let time_cipher = |delivery: &Delivery| {
+            software_speed::time_cipher(&delivery.last_exchange.secret, &delivery.sent)
+        };
+        let rates: Vec<f64> = deliveries.value.iter().map(time_cipher).collect::<Result<_, _>>()?;
+        Ok((software_speed::time_set_up(scheme)?, rates))
+    })?;
+    let (software_set_up, software_rates) = software.value;
+    let warning = software.disturbance.or(deliveries.disturbance).map(|disturbance| {
+        format!("{disturbance}, so the measured speeds are too low to compare anything with")
+    });
+    let mut transmissions = Vec::new();
+    for (delivery, rate) in deliveries.value.into_iter().zip(software_rates) {
+        let software = Speed::new(software_set_up.ns, rate, delivery.frame_bytes);
+        transmissions.push(delivery.beside(software, model));
+    }
 
     let libraries = software_set_up.libraries;
     Ok(Hybrid {
@@ -128,8 +137,38 @@ pub fn run(
         calling: way.to_string(),
         link: settings.link.name.clone(),
         software: format!("{libraries} for {scheme}, and AWS-LC {} for the cipher", Cipher::code()),
+        warnings: Vec::from_iter(warning),
         transmissions,
     })
+}
+
+/// One input that has come back intact.
+struct Delivery {
+    name: String,
+    frame_bytes: Option<usize>,
+    set_up_ns: Figure,
+    last_exchange: Exchange,
+    sent: Sent,
+}
+
+impl Delivery {
+    /// Sets the PEs' speed beside that of `software`, and beside the ceiling of the link.
+    fn beside(self, software: Speed, model: LinkModel<'_>) -> Transmission {
+        let Self { name, frame_bytes, set_up_ns, last_exchange, sent } = self;
+        let bytes = sent.bytes as f64;
+        let pe_rate = bytes / sent.elapsed.as_secs_f64();
+        let least_set_up_ns = link_overhead(model, &last_exchange.costs);
+        let ceiling_rate = ceiling_bytes_per_s(model, bytes, &sent.cost);
+        let cycles_per_byte = sent.cycles.map(|cycles| cycles as f64 / bytes);
+        Transmission {
+            input: name,
+            bytes: sent.bytes,
+            pes: Speed::new(set_up_ns, pe_rate, frame_bytes),
+            software,
+            ceiling: Speed::new(least_set_up_ns, ceiling_rate, frame_bytes),
+            cycles_per_byte: cycles_per_byte.map(|value| Figure::single(value, Source::Simulated)),
+        }
+    }
 }
 
 fn usage(cause: &str) -> BenchError {

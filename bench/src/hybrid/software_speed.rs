@@ -12,7 +12,10 @@ use crate::error::BenchError;
 use crate::software::one_core::fastest_here;
 
 /// How often a chunk is opened and sealed under one clock reading.
-const ROUNDS: u32 = 200;
+const ROUNDS: u32 = 20;
+
+/// The clock readings of which the median counts, so that a preempted one does not.
+const PASSES: usize = 11;
 
 /// A key exchange in software, with the fastest library for each of its calls.
 pub(super) struct SetUp {
@@ -55,11 +58,16 @@ pub(super) fn time_cipher(secret: &[u8], sent: &Sent) -> Result<f64, BenchError>
         return Err(wrong());
     }
 
-    let began = Instant::now();
-    for _ in 0..ROUNDS {
-        cipher.open(&plain.nonce, &plain.aad, &mut buffer)?;
-        cipher.seal(&plain.nonce, &plain.aad, &mut buffer)?;
+    let mut rates = Vec::new();
+    for _ in 0..PASSES {
+        let began = Instant::now();
+        for _ in 0..ROUNDS {
+            cipher.open(&plain.nonce, &plain.aad, &mut buffer)?;
+            cipher.seal(&plain.nonce, &plain.aad, &mut buffer)?;
+        }
+        let each_round = began.elapsed() / ROUNDS;
+        rates.push(plain.text.len() as f64 / each_round.as_secs_f64());
     }
-    let each_round = began.elapsed() / ROUNDS;
-    Ok(plain.text.len() as f64 / each_round.as_secs_f64())
+    rates.sort_by(f64::total_cmp);
+    Ok(rates[PASSES / 2])
 }

@@ -7,6 +7,7 @@ use super::batches::{self, Series};
 use super::case::Case;
 use super::sample::{Sample, TimedWay};
 use crate::error::BenchError;
+use crate::progress::Steps;
 use crate::settings::Settings;
 use crate::target::executor_of;
 use crate::worker::{Job, WorkloadSpec, cold_calls};
@@ -15,14 +16,14 @@ use crate::worker::{Job, WorkloadSpec, cold_calls};
 pub(super) fn time(
     settings: &Settings,
     case: &Case,
-    progress: &mut dyn FnMut(&str),
+    steps: &Steps<'_>,
 ) -> Result<Vec<TimedWay>, BenchError> {
     let Case { scheme, op, .. } = *case;
     let calls = settings.timed_calls(1, case.is_simulated);
     let workload = case.workload(settings, settings.method.seed, calls);
     let mut timed = Vec::new();
     for &way in &settings.ways {
-        progress(&format!("{scheme} {op}, {way}"));
+        steps.rename(&format!("{scheme} {op}, {way}"));
         let is_separate = way.transfer == Transfer::Separate;
         let job_for = |workload| Job::ColdPe { workload, is_separate };
         let samples = cold_calls(settings, &workload, job_for)?;

@@ -15,6 +15,7 @@ use pqcha_runtime::{Calling, Error, Executor, Options, Request, Transfer};
 use super::case::Case;
 use super::idle_device::IdleDevice;
 use crate::error::BenchError;
+use crate::host::ThreadWatch;
 use crate::settings::Settings;
 use crate::workload::Workload;
 
@@ -24,6 +25,9 @@ const REQUESTS: usize = 2;
 /// Packing is timed in this many passes, each of at least this many calls.
 const PACKING_PASSES: usize = 5;
 const LEAST_CALLS_IN_PASS: usize = 64;
+
+/// The passes that are tried, if some are preempted.
+const MOST_PACKING_PASSES: usize = 2 * PACKING_PASSES;
 
 /// The arguments that a function gains if it is taken to have a count argument.
 const BATCH_ARGUMENTS: [(&str, Kind); 3] =
@@ -83,7 +87,15 @@ impl<'a> DryRun<'a> {
         };
         // The first pass allocates, so it does not count.
         time_pass()?;
-        let times: Vec<f64> = (0..PACKING_PASSES).map(|_| time_pass()).collect::<Result<_, _>>()?;
+        let mut times = Vec::new();
+        let mut undisturbed = 0;
+        while undisturbed < PACKING_PASSES && times.len() < MOST_PACKING_PASSES {
+            let watch = ThreadWatch::start();
+            times.push(time_pass()?);
+            undisturbed += usize::from(!watch.was_preempted());
+        }
+        times.sort_by(f64::total_cmp);
+        times.truncate(PACKING_PASSES);
         Ok(Figure::of(times, Source::Measured).unwrap_or(Figure::single(0.0, Source::Measured)))
     }
 

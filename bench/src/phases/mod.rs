@@ -13,7 +13,7 @@
 //! | `profile`, `prediction` | The busy cycles of a core's units; the projections of one case |
 //! | `measurement` | Putting the figures of one case together |
 //!
-//! The folder uses the projection, the software baselines, the worker and what those use.
+//! The folder uses the projection, the software baselines, the watch on the host, the worker and what those use.
 
 mod batches;
 mod case;
@@ -31,14 +31,16 @@ mod warm;
 
 use pqcha_devices::Target;
 use pqcha_devices::simulation::Conditions;
-use pqcha_results::bench::{Benchmark, Measurement};
+use pqcha_results::bench::{Benchmark, Measurement, Scaling};
 use pqcha_results::{Host, MOST_MASTERS, Provenance, Simulation, Source, counted};
 
 use crate::error::{BenchError, check_cancel};
+use crate::host::{Watch, Watched};
 use crate::link::Temperature;
+use crate::progress::{Step, Steps};
 use crate::projection::{ASSUMED_MHZ, LinkModel};
 use crate::settings::Settings;
-use crate::software;
+use crate::software::{self, SoftwareFigures};
 use crate::target::{executor_of, source_of_times};
 use case::Case;
 use measurement::measurement;
@@ -53,24 +55,27 @@ use selection::{Selection, select};
 pub fn run(
     target: Target,
     settings: &Settings,
-    progress: &mut dyn FnMut(&str),
+    progress: &mut dyn FnMut(Step<'_>),
 ) -> Result<(Benchmark, Provenance), BenchError> {
     let method = &settings.method;
     let Selection { cases, functions, missing_pes } = select(&target, settings)?;
     let device = executor_of(&target)?.device().info();
     let conditions = target.conditions();
+    let software_steps = software::planned_steps(settings, cases.len());
+    // The last step makes the projections.
+    let steps = &Steps::new(progress, functions.len() + cases.len() + software_steps + 1);
 
     // The PEs come before the software, so that a broken device fails at once.
     let mut timed_functions = Vec::new();
     for function in functions {
-        progress(function.name());
+        steps.begin(function.name());
         timed_functions.push(functions::time(&target, settings, function)?);
     }
     let provenance = target.provenance();
-    let timed_cases = time_pes(target, settings, &cases, progress)?;
+    let timed_cases = time_pes(target, settings, &cases, steps)?;
     let software_calls = settings.timed_calls(1, conditions.is_some());
     let workloads = cases.iter().map(|case| case.workload(settings, method.seed, software_calls));
-    let software_outcome = software::time(settings, workloads.collect(), progress);
+    let software_outcome = software::time(settings, &Vec::from_iter(workloads), steps);
     // A cancelled run fails as such, whatever that has done to the software.
     check_cancel(&settings.cancel)?;
     let software_figures = software_outcome?;
@@ -81,16 +86,18 @@ pub fn run(
         temperature: if method.cold { Temperature::Cold } else { Temperature::Warm },
     };
     let source = source_of_times(&device);
-    let mut results = Vec::new();
-    let mut scaling = Vec::new();
-    for ((case, ways), software) in cases.iter().zip(&timed_cases).zip(&software_figures) {
-        let predictor = Predictor::new(case, settings, model, software)?;
-        for timed in ways {
-            results.push(measurement(timed, source, &predictor)?);
-        }
-        if !method.cold {
-            scaling.push(predictor.scaling(ways)?);
-        }
+    let both = timed_cases.iter().zip(&software_figures);
+    let mut disturbances: Vec<_> =
+        both.map(|(ways, software)| software.disturbance.or(ways.disturbance)).collect();
+
+    // The projections time the host's packing, which matters only to a comparison that still stands.
+    steps.begin("projections");
+    let watch = Watch::of(settings).only_if(disturbances.contains(&None));
+    let projections = watch
+        .measure(|| project(settings, model, source, &cases, &timed_cases, &software_figures))?;
+    let (results, scaling) = projections.value;
+    for disturbance in &mut disturbances {
+        *disturbance = disturbance.or(projections.disturbance);
     }
 
     let mut notes = Vec::from_iter(missing_pes);
@@ -100,7 +107,7 @@ pub fn run(
             .push("hashes and lone blocks are timed one call at a time, whatever the batch".into());
     }
     notes.extend(projection_notes(settings, &results));
-    let benchmark = Benchmark {
+    let mut benchmark = Benchmark {
         device: device.name,
         clock_mhz: device.clock_mhz,
         simulation: conditions.map(describe_simulation),
@@ -116,6 +123,7 @@ pub fn run(
         scaling,
         link: settings.link.clone(),
     };
+    benchmark.withhold(&disturbances);
     Ok((benchmark, provenance))
 }
 
@@ -124,14 +132,53 @@ fn time_pes(
     target: Target,
     settings: &Settings,
     cases: &[Case],
-    progress: &mut dyn FnMut(&str),
-) -> Result<Vec<Vec<TimedWay>>, BenchError> {
-    if settings.method.cold {
+    steps: &Steps<'_>,
+) -> Result<Vec<Watched<Vec<TimedWay>>>, BenchError> {
+    // Only a physical card's times are compared with software, so no others need a quiet host.
+    let is_physical = executor_of(&target)?.device().info().physical;
+    let watch = Watch::of(settings).only_if(is_physical);
+    let open_target = if settings.method.cold {
         drop(target);
-        return cases.iter().map(|case| cold::time(settings, case, progress)).collect();
+        None
+    } else {
+        Some(target)
+    };
+    let time_case = |case: &Case| {
+        steps.begin(&format!("{} {}", case.scheme, case.op));
+        watch.during(|| match &open_target {
+            Some(target) => warm::time(executor_of(target)?, settings, case, steps),
+            None => cold::time(settings, case, steps),
+        })
+    };
+    watch.measure_each(cases, |cases, is_repeat| {
+        if is_repeat {
+            steps.add(cases.len());
+        }
+        cases.iter().copied().map(time_case).collect()
+    })
+}
+
+/// Puts the figures of all `cases` together, and projects them. `source` is that of the device's times.
+fn project(
+    settings: &Settings,
+    model: LinkModel<'_>,
+    source: Source,
+    cases: &[Case],
+    timed_cases: &[Watched<Vec<TimedWay>>],
+    software_figures: &[Watched<SoftwareFigures>],
+) -> Result<(Vec<Measurement>, Vec<Scaling>), BenchError> {
+    let mut results = Vec::new();
+    let mut scaling = Vec::new();
+    for ((case, ways), software) in cases.iter().zip(timed_cases).zip(software_figures) {
+        let predictor = Predictor::new(case, settings, model, &software.value)?;
+        for timed in &ways.value {
+            results.push(measurement(timed, source, &predictor)?);
+        }
+        if !settings.method.cold {
+            scaling.push(predictor.scaling(&ways.value)?);
+        }
     }
-    let executor = executor_of(&target)?;
-    cases.iter().map(|case| warm::time(executor, settings, case, progress)).collect()
+    Ok((results, scaling))
 }
 
 fn describe_simulation(conditions: Conditions) -> Simulation {

@@ -9,6 +9,7 @@ use super::case::Case;
 use super::pipeline;
 use super::sample::TimedWay;
 use crate::error::BenchError;
+use crate::progress::Steps;
 use crate::settings::{Settings, instances};
 use crate::workload::Workload;
 
@@ -20,10 +21,9 @@ pub(super) fn time(
     executor: &Executor,
     settings: &Settings,
     case: &Case,
-    progress: &mut dyn FnMut(&str),
+    steps: &Steps<'_>,
 ) -> Result<Vec<TimedWay>, BenchError> {
     let Case { scheme, op, .. } = *case;
-    progress(&format!("{scheme} {op}"));
     let timed_calls = |way: &Calling| settings.timed_calls(way.batch(), case.is_simulated);
     let most_timed = settings.ways.iter().map(timed_calls).max().unwrap_or(0);
     let workload = case.workload(settings, settings.method.seed, most_timed).build()?;
@@ -48,7 +48,7 @@ pub(super) fn time(
 
     let mut timed = Vec::new();
     for (&way, series) in settings.ways.iter().zip(series_of_each_way) {
-        progress(&format!("{scheme} {op}, {way}"));
+        steps.rename(&format!("{scheme} {op}, {way}"));
         let pipeline_rates = if case.is_simulated {
             Vec::new()
         } else {

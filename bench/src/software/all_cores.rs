@@ -4,49 +4,68 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use pqcha_results::{Figure, Host, Source};
+use pqcha_results::Host;
 use pqcha_runtime::Reply;
 use pqcha_software::baselines::Baseline;
+use serde::{Deserialize, Serialize};
 
 use super::library::baseline_at;
 use super::one_core::CALLS_IN_PASS;
-use crate::error::BenchError;
+use crate::error::{BenchError, check_cancel};
+use crate::host::ThreadWatch;
+use crate::progress::Steps;
 use crate::settings::Settings;
 use crate::worker::{Job, LibraryRun, Worker};
 use crate::workload::Workload;
 
 /// The processes that each measure the throughput. The best of them counts, since a disturbance only
 /// ever lowers it.
-const PROCESSES: usize = 3;
+pub(super) const PROCESSES: usize = 3;
 
 /// The least time for which each thread is timed.
 const LEAST_TIME: Duration = Duration::from_millis(20);
 
-/// Returns the calls a second of each of `runs`.
-pub(super) fn time(settings: &Settings, runs: &[LibraryRun]) -> Result<Vec<Figure>, BenchError> {
-    let mut best_rates = vec![0.0; runs.len()];
+/// The throughput of one library on all cores.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Rate {
+    pub calls_per_s: f64,
+    /// Whether a thread had to share its core. Of several processes, it tells that each had such a thread.
+    pub was_preempted: bool,
+}
+
+/// Returns the rate of each of `runs`.
+pub(super) fn time(
+    settings: &Settings,
+    runs: &[LibraryRun],
+    steps: &Steps<'_>,
+) -> Result<Vec<Rate>, BenchError> {
+    let mut best_rates = vec![Rate { calls_per_s: 0.0, was_preempted: true }; runs.len()];
     for _ in 0..PROCESSES {
+        steps.begin("software on all cores");
+        check_cancel(&settings.cancel)?;
         let rates = match Worker::of(settings) {
             Some(worker) => worker.run(&Job::AllCores(runs.into()))?.unwrap_or_default(),
             None => time_here(runs)?,
         };
         for (best, rate) in best_rates.iter_mut().zip(rates) {
-            *best = rate.max(*best);
+            best.calls_per_s = rate.calls_per_s.max(best.calls_per_s);
+            best.was_preempted &= rate.was_preempted;
         }
     }
-    Ok(best_rates.into_iter().map(|rate| Figure::single(rate, Source::Measured)).collect())
+    Ok(best_rates)
 }
 
-/// Returns the calls a second of each of `runs` in this process.
-pub(crate) fn time_here(runs: &[LibraryRun]) -> Result<Vec<f64>, BenchError> {
+/// Returns the rate of each of `runs` in this process.
+pub(crate) fn time_here(runs: &[LibraryRun]) -> Result<Vec<Rate>, BenchError> {
     let mut rates = Vec::new();
     for run in runs {
         let workload = run.workload.at_least(CALLS_IN_PASS).build()?;
         let baseline = baseline_at(workload.scheme(), run.baseline)?;
-        let mut rate = 0.0;
+        let mut rate = Rate { calls_per_s: 0.0, was_preempted: false };
         for thread in run_on_every_core(baseline, &workload)? {
             workload.check_baseline(&thread.last_replies)?;
-            rate += thread.calls as f64 / thread.elapsed.as_secs_f64();
+            rate.calls_per_s += thread.calls as f64 / thread.elapsed.as_secs_f64();
+            rate.was_preempted |= thread.was_preempted;
         }
         rates.push(rate);
     }
@@ -59,6 +78,7 @@ struct ThreadWork {
     calls: usize,
     elapsed: Duration,
     last_replies: Vec<Reply>,
+    was_preempted: bool,
 }
 
 /// Times a thread on every core. Each keeps working until all have had their time, so that none is
@@ -70,7 +90,11 @@ fn run_on_every_core(
     let cores = Host::available_cores();
     let unfinished = AtomicUsize::new(cores);
     let work = || {
-        let timed = time_passes(baseline, workload);
+        let mut timed = time_passes(baseline, workload);
+        // New threads may share a core until the scheduler has spread them, even on an idle host.
+        if timed.as_ref().is_ok_and(|work| work.was_preempted) {
+            timed = time_passes(baseline, workload);
+        }
         unfinished.fetch_sub(1, Ordering::Relaxed);
         while unfinished.load(Ordering::Relaxed) > 0 {
             if baseline.time(workload.requests()).is_err() {
@@ -103,6 +127,7 @@ fn run_on_every_core(
 
 /// Makes passes over the workload until they have taken [`LEAST_TIME`].
 fn time_passes(baseline: Baseline, workload: &Workload) -> Result<ThreadWork, BenchError> {
+    let watch = ThreadWatch::start();
     let mut work = ThreadWork::default();
     while work.elapsed < LEAST_TIME {
         let pass = baseline.time(workload.requests())?;
@@ -110,5 +135,6 @@ fn time_passes(baseline: Baseline, workload: &Workload) -> Result<ThreadWork, Be
         work.elapsed += pass.elapsed;
         work.last_replies = pass.replies;
     }
+    work.was_preempted = watch.was_preempted();
     Ok(work)
 }

@@ -12,6 +12,7 @@ use pqcha_software::schemes::algorithm;
 
 use super::library::ranked;
 use crate::error::{BenchError, check_cancel};
+use crate::progress::Steps;
 use crate::settings::Settings;
 use crate::worker::{Job, Worker, WorkloadSpec};
 use crate::workload::{Keys, Workload};
@@ -23,7 +24,7 @@ pub(super) const CALLS_IN_PASS: usize = 50;
 const QUICK_PASSES: usize = 7;
 
 /// The number of processes whose passes make a figure.
-const KEPT_PROCESSES: usize = 5;
+pub(super) const KEPT_PROCESSES: usize = 5;
 
 /// The number of processes that are tried for a workload on which the fastest do not agree.
 const MOST_PROCESSES: usize = 15;
@@ -34,20 +35,32 @@ const AGREEMENT: f64 = 1.08;
 /// The mean nanoseconds of a call in each pass of one library over one workload.
 type Passes = Vec<f64>;
 
+/// The times of all baselines on one workload.
+pub(super) struct Ranking {
+    /// The time of every library, the fastest first.
+    pub baselines: Vec<SoftwareTime>,
+    /// The nanoseconds of a call in the very fastest process, of any library.
+    pub least_ns: f64,
+}
+
 /// Times every baseline on each of `workloads`, and ranks them for each. Without a worker, all
 /// rounds run in this process.
 pub(super) fn time(
     settings: &Settings,
-    workloads: &[WorkloadSpec],
-    progress: &mut dyn FnMut(&str),
-) -> Result<Vec<Vec<SoftwareTime>>, BenchError> {
-    let mut contests: Vec<_> = workloads.iter().map(Contest::new).collect::<Result<_, _>>()?;
+    workloads: &[&WorkloadSpec],
+    steps: &Steps<'_>,
+) -> Result<Vec<Ranking>, BenchError> {
+    let mut contests: Vec<_> =
+        workloads.iter().copied().map(Contest::new).collect::<Result<_, _>>()?;
     for round in 1..=MOST_PROCESSES {
         let open: Vec<_> = contests.iter_mut().filter(|contest| !contest.is_settled()).collect();
         if open.is_empty() {
             break;
         }
-        progress(&format!("software, round {round}"));
+        if round > KEPT_PROCESSES {
+            steps.add(1);
+        }
+        steps.begin("software on one core");
         check_cancel(&settings.cancel)?;
         let workloads: Vec<_> = open.iter().map(|contest| contest.workload.clone()).collect();
         let results = match Worker::of(settings) {
@@ -132,8 +145,11 @@ impl<'a> Contest<'a> {
         self.by_baseline.iter().all(FastestProcesses::agree)
     }
 
-    fn ranking(self) -> Vec<SoftwareTime> {
-        ranked(self.scheme, self.by_baseline.into_iter().map(FastestProcesses::figure))
+    fn ranking(self) -> Ranking {
+        let fastest = self.by_baseline.iter().filter_map(|processes| processes.kept.first());
+        let least_ns = fastest.map(|process| process.median_ns).fold(f64::INFINITY, f64::min);
+        let figures = self.by_baseline.into_iter().map(FastestProcesses::figure);
+        Ranking { baselines: ranked(self.scheme, figures), least_ns }
     }
 }
 

@@ -8,6 +8,7 @@ use pqcha_bench::{BenchError, Settings};
 use pqcha_devices::Target;
 use pqcha_devices::card::{Card, Ending, HostedKernel, Logic, Memory};
 use pqcha_results::bench::Benchmark;
+use pqcha_results::{Figure, Source};
 use pqcha_runtime::spec::Kind;
 use pqcha_runtime::{
     Calling, Device, DeviceInfo, Error, Instance, Op, Options, Scheme, builtin_pes,
@@ -51,6 +52,8 @@ pub fn way(batch: usize, pes: usize) -> Calling {
 }
 
 /// Times 30 encapsulations on `target`, with the settings that `change` leaves.
+///
+/// Other tests keep the host busy, so it is not watched, and is given two cores that scale well.
 pub fn encapsulations(
     target: Target,
     change: impl FnOnce(&mut Settings),
@@ -59,8 +62,15 @@ pub fn encapsulations(
     settings.schemes = vec![Scheme::MlKem768];
     settings.ops = vec![Op::Encaps];
     settings.method.samples = Some(30);
+    settings.watches_host = false;
     change(&mut settings);
-    pqcha_bench::run(target, &settings, &mut |_| ()).map(|(benchmark, _)| benchmark)
+    let (mut benchmark, _) = pqcha_bench::run(target, &settings, &mut |_| ())?;
+    benchmark.host.cores = 2;
+    for way in &mut benchmark.results {
+        let all_cores = 2.0 * way.one_core_ops_per_s();
+        way.software_all_cores_ops_per_s = Some(Figure::single(all_cores, Source::Measured));
+    }
+    Ok(benchmark)
 }
 
 /// A virtual card that claims to be hardware at 250 MHz.

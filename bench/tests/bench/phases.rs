@@ -1,7 +1,8 @@
 //! The timed phases, their sources, and the check of every timed result.
 
-use pqcha_bench::{BenchError, Keys, Workload};
+use pqcha_bench::{BenchError, Keys, Settings, Step, Workload};
 use pqcha_devices::card::{Card, Ending, HostedKernel, Logic, Memory};
+use pqcha_results::bench::Disturbance;
 use pqcha_results::{Document, Source};
 use pqcha_runtime::spec::Lengths;
 use pqcha_runtime::{Op, Scheme, builtin_pes};
@@ -17,7 +18,7 @@ fn a_virtual_card_gets_emulated_times_and_no_speed_up() {
     assert_eq!(result.wait_ns.spread.unwrap().n, 30);
     assert_eq!(result.speedup, None);
     assert!(!report.to_json(&Default::default()).contains("speedup"));
-    assert!(!report.to_string().contains("speed-up over"));
+    assert!(!report.to_string().contains("Speed-up"));
 
     let fastest = result.baselines.iter().min_by(|a, b| a.ns.value.total_cmp(&b.ns.value)).unwrap();
     assert_eq!(result.baselines.len(), 2);
@@ -40,6 +41,11 @@ fn a_physical_card_gets_measured_times_and_a_speed_up() {
         result.speedup.unwrap().value,
         result.software_ns.value / result.total_ns.spread.unwrap().mean
     );
+    assert!(report.to_string().contains("Speed-up"));
+
+    let mut disturbed = report.clone();
+    disturbed.withhold(&[Some(Disturbance::BusyHost)]);
+    assert_eq!(disturbed.results[0].speedup, None);
 }
 
 #[test]
@@ -108,4 +114,21 @@ fn inputs_vary_and_follow_from_the_seed() {
     assert_eq!(first, requests(1));
     assert!(requests(2).iter().all(|request| !first.contains(request)));
     assert!((1..20).all(|index| !first[..index].contains(&first[index])));
+}
+
+#[test]
+fn progress_counts_every_step_up_to_its_total() {
+    let mut settings = Settings::default();
+    settings.schemes = vec![Scheme::MlKem512];
+    settings.method.samples = Some(2);
+    settings.watches_host = false;
+    let mut heard = Vec::new();
+    let mut listen = |step: Step<'_>| heard.push((step.name.to_owned(), step.done, step.total));
+    pqcha_bench::run(target(builtin()), &settings, &mut listen).unwrap();
+
+    // Three operations, five processes on one core and three on all, and the projections.
+    assert_eq!(heard[0], ("ml-kem-512 keygen".into(), 0, 3 + 5 + 3 + 1));
+    assert!(heard.is_sorted_by_key(|&(_, done, _)| done));
+    let (_, done, total) = heard.last().unwrap();
+    assert_eq!(done + 1, *total);
 }

@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pqcha_bench::hybrid::{self, Damage};
-use pqcha_bench::{Settings, link};
+use pqcha_bench::{Settings, Step, link};
 use pqcha_devices::Target;
 use pqcha_results::Board;
+use pqcha_results::bench::Text;
 use pqcha_results::link::LinkFile;
 use pqcha_runtime::Options;
 use pqcha_software::functions::StandardFunction;
@@ -25,6 +26,7 @@ use crate::process::terminal::{self, Progress};
 /// The hidden command with which `bench` times calls in processes of their own.
 pub const WORKER: &str = "bench-worker";
 
+const METHOD_HEADING: &str = "How calls are timed";
 const MODEL_HEADING: &str = "The link model";
 const HYBRID_HEADING: &str = "The hybrid workload";
 
@@ -39,19 +41,23 @@ pub struct Args {
     functions: Vec<StandardFunction>,
 
     /// Time N calls of each PE in each way [default: 300, or 8 batches; 100 if cold; 20 on rtl]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = METHOD_HEADING)]
     samples: Option<usize>,
 
     /// Make the keys and messages from this seed
-    #[arg(long, value_name = "N", default_value_t)]
+    #[arg(long, value_name = "N", default_value_t, help_heading = METHOD_HEADING)]
     seed: u64,
 
     /// Time the first call of a new process, on the PE and in software, as PQC-HA does
-    #[arg(long, conflicts_with_all = ["same_key", "assume_count"])]
+    #[arg(long, conflicts_with_all = ["same_key", "assume_count"], help_heading = METHOD_HEADING)]
     cold: bool,
 
     #[command(flatten)]
     result: ResultArgs,
+
+    /// After the verdict, show all figures of each operation: phases, bus operations and busy units
+    #[arg(long, conflicts_with_all = ["calibrate", "workload"])]
+    details: bool,
 
     #[command(flatten)]
     target: TargetArgs,
@@ -175,7 +181,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     } else if args.workload.is_some() {
         time_hybrid_workload(args, &target, &settings, destination)?;
     } else {
-        time_calls(target, &settings, destination)?;
+        time_calls(args, target, &settings, destination)?;
     }
     Ok(Exit::Success)
 }
@@ -187,7 +193,8 @@ fn calibrate(
 ) -> Result<(), CommandError> {
     let progress = Progress::start();
     let provenance = target.provenance();
-    let (link, notes) = pqcha_bench::calibrate(target, settings, &mut |step| progress.show(step))?;
+    let (link, notes) =
+        pqcha_bench::calibrate(target, settings, &mut |step| show(&progress, step))?;
     progress.clear();
     for note in &notes {
         terminal::note(note);
@@ -205,21 +212,28 @@ fn time_hybrid_workload(
     let progress = Progress::start();
     let input = args.input.as_deref();
     let hybrid =
-        hybrid::run(target, settings, input, args.damage, &mut |step| progress.show(step))?;
+        hybrid::run(target, settings, input, args.damage, &mut |step| show(&progress, step))?;
     progress.clear();
     Ok(destination.write(&hybrid, target.provenance(), &hybrid)?)
 }
 
 fn time_calls(
+    args: &Args,
     target: Target,
     settings: &Settings,
     destination: Destination,
 ) -> Result<(), CommandError> {
     let progress = Progress::start();
     let (benchmark, provenance) =
-        pqcha_bench::run(target, settings, &mut |step| progress.show(step))?;
+        pqcha_bench::run(target, settings, &mut |step| show(&progress, step))?;
     progress.clear();
-    Ok(destination.write(&benchmark, provenance, &benchmark)?)
+    let text = Text { run: &benchmark, provenance: &provenance, has_details: args.details };
+    Ok(destination.write(&benchmark, provenance.clone(), &text)?)
+}
+
+fn show(progress: &Progress, step: Step<'_>) {
+    progress.count(step.done as u64, step.total as u64);
+    progress.show(step.name);
 }
 
 /// Does one `job` for the `pqcha bench` that has started this process, and prints the answer.

@@ -93,7 +93,6 @@ impl Progress {
     }
 
     /// Shows a bar with `done` of `total` steps, and the time that is left.
-    #[expect(dead_code)]
     pub fn count(&self, done: u64, total: u64) {
         if self.spinner.length().is_none()
             && let Ok(style) = ProgressStyle::with_template(BAR_TEMPLATE)

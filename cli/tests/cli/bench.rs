@@ -37,7 +37,7 @@ const QUICK: &str = "bench --scheme ml-kem-768 --op encaps --samples 3";
 fn the_ways_stand_side_by_side_in_a_file_that_says_how_it_was_made() {
     let sandbox = Sandbox::new();
     let ways = "--transfer separate,packed --batch 1,256 --cycles 2000 --seed 5";
-    sandbox.run(&format!("{QUICK} {ways} -o r.json")).exits(0).says("packed, batch 256");
+    sandbox.run(&format!("{QUICK} {ways} -o r.json")).exits(0).says("\n  batch 256 ");
     let report = sandbox.read_json("r.json");
     let way_and_traffic = |result: &Value| {
         let bus = &result["per_op"];
@@ -88,8 +88,10 @@ fn a_calibration_loads_in_place_of_our_link_and_is_never_overwritten_by_a_result
 }
 
 #[test]
-fn the_table_shows_the_papers_phases_and_names_the_software() {
-    let ran = Sandbox::new().run("bench --scheme ml-dsa-44 --op sign --samples 5").exits(0);
+fn the_details_show_the_papers_phases_and_name_the_software() {
+    let ran =
+        Sandbox::new().run("bench --scheme ml-dsa-44 --op sign --samples 5 --details").exits(0);
+    assert!(ran.out.lines().all(|line| line.chars().count() <= 100), "{}", ran.out);
     ran.says("device: virtual")
         .says("29582.4")
         .says("deadlocking")
@@ -111,4 +113,34 @@ fn nothing_to_time_exits_2() {
     sandbox.run("bench --calibrate --batch 4").exits(2).says("cannot be used with");
     sandbox.run("bench --device software").exits(2).says("has no PEs to time");
     sandbox.run("bench --device fpga").exits(2).says("is not one of virtual");
+}
+
+/// Rewrites the benchmark `file` as that of an undisturbed host with two cores, which together make
+/// `gain` times the calls of one. Other tests keep the real host busy.
+pub fn set_gain_of_all_cores(sandbox: &Sandbox, file: &str, gain: f64) {
+    let mut benchmark = sandbox.read_json(file);
+    benchmark["warnings"] = json!([]);
+    benchmark["host"]["cores"] = json!(2);
+    for result in benchmark["results"].as_array_mut().unwrap() {
+        let one_core = 1e9 / figure(&result["software_ns"]);
+        result["software_all_cores_ops_per_s"]["value"] = json!(gain * one_core);
+        result["disturbed"] = json!(false);
+    }
+    sandbox.write(file, format!("{benchmark:#}"));
+}
+
+#[test]
+fn a_verdict_comes_only_without_a_warning_and_only_from_a_plausible_baseline() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.run(&format!("{QUICK} --cycles 2000 -o r.json")).exits(0).out;
+    let benchmark = sandbox.read_json("r.json");
+    let is_disturbed = !array(&benchmark["warnings"]).is_empty();
+    assert_eq!(benchmark["results"][0]["disturbed"], is_disturbed);
+    assert_eq!(printed.contains("gets no verdict"), is_disturbed, "{printed}");
+    assert_eq!(printed.contains(" one core of"), !is_disturbed, "{printed}");
+
+    set_gain_of_all_cores(&sandbox, "r.json", 1.9);
+    sandbox.run("report r.json").exits(0).says("one core of");
+    set_gain_of_all_cores(&sandbox, "r.json", 0.2);
+    sandbox.run("report r.json").exits(0).says("no verdict");
 }

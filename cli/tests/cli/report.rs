@@ -28,11 +28,13 @@ fn replace_numbers(json: &mut Value, number: f64) {
 #[test]
 fn the_page_begins_with_the_answer_and_loads_nothing() {
     let sandbox = Sandbox::new();
-    let printed = sandbox.run(&format!("{BENCH} --batch 1,16 -o a.json")).exits(0).out;
+    sandbox.run(&format!("{BENCH} --batch 1,16 -o a.json")).exits(0);
     sandbox.run(&format!("{BENCH} --transfer separate -o b.json")).exits(0);
+    for file in ["a.json", "b.json"] {
+        crate::bench::set_gain_of_all_cores(&sandbox, file, 2.0);
+    }
     let answer = sandbox.run("report a.json b.json --files f").exits(0).out;
     assert!(answer.contains("beats one core"), "{answer}");
-    assert!(printed.contains(&answer), "{answer}");
 
     let html = sandbox.read("report.html");
     assert_eq!(texts(&html, "h1"), [answer.trim()]);

@@ -177,7 +177,9 @@ fn a_card_of_another_vendor_is_physical_and_has_its_clock() {
     on_a_xilinx_card("kat --limit 1").exits(0).says("device: tapasco\n");
     let report = on_a_xilinx_card("bench --samples 3 --json").exits(0).json();
     assert_eq!(report["clock_mhz"], json!(250.0));
-    assert_eq!(report["results"][0]["speedup"]["source"], "measured");
+    let result = &report["results"][0];
+    assert_eq!(result["total_ns"]["source"], "measured");
+    assert_eq!(result["speedup"]["source"] == "measured", result["disturbed"] == false);
 }
 
 /// This shows that the two tests of a busy card could fail: a program that opens the card without

@@ -1,35 +1,52 @@
 //! Says in one sentence whether the card beats the CPU.
 
 use super::{Benchmark, Measurement, Scaling, ScalingPoint};
-use crate::{MOST_MASTERS, Source, counted, microseconds, significant};
+use crate::{MOST_MASTERS, counted, microseconds, significant};
 
 /// What stands in place of a verdict that is withheld.
-const NO_VERDICT: &str =
+pub(super) const NO_VERDICT: &str =
     "gets no verdict, since the host was disturbed: measure again when it is idle";
 
 /// From where the card beats one core of the host and all of them, in words. `None` means never.
-struct Wins {
-    one_core: Option<String>,
-    all_cores: Option<String>,
+pub(super) struct Wins {
+    pub one_core: Option<String>,
+    pub all_cores: Option<String>,
 }
 
 impl Benchmark {
     /// Writes the answer for one of the run's [`cases`](Self::cases).
     pub fn answer(&self, case: &[Measurement]) -> String {
         let Some(first) = case.first() else { return String::new() };
-        let is_measured = first.total_ns.source == Source::Measured;
+        let is_measured = self.is_judged_by_measurement(first);
         let verdict = match self.scaling_of(first) {
-            _ if self.is_withheld(case) => NO_VERDICT.into(),
+            _ if self.is_withheld(first) => NO_VERDICT.into(),
             None => self.cold_verdict(case, is_measured),
-            Some(_) if is_measured && self.settings.cycles.is_none() => self.measured_verdict(case),
-            Some(scaling) => self.modelled_verdict(first, scaling),
+            Some(_) if is_measured => self.measured_verdict(case),
+            Some(scaling) => self.modelled_verdict(case, scaling),
         };
         format!("{} {} {verdict}.", first.scheme, first.op)
     }
 
-    /// Tells whether `case` would be compared with software, if its baseline were sound.
-    pub(super) fn is_withheld(&self, case: &[Measurement]) -> bool {
-        !case[0].no_software_equal && !self.has_sound_baseline(&case[0])
+    /// Tells whether `way` would be compared with software, if its baseline were sound.
+    pub(super) fn is_withheld(&self, way: &Measurement) -> bool {
+        !way.no_software_equal && !self.has_sound_baseline(way)
+    }
+
+    /// Finds from where warm calls beat the CPU. Returns `None` if they are not compared with it.
+    pub(super) fn wins(&self, case: &[Measurement]) -> Option<Wins> {
+        let first = case.first().filter(|first| !first.no_software_equal)?;
+        if self.is_judged_by_measurement(first) {
+            let all_cores_rate = first.software_all_cores_ops_per_s;
+            return Some(Wins {
+                one_core: cheapest_timed_win(case, first.one_core_ops_per_s()),
+                all_cores: all_cores_rate.and_then(|rate| cheapest_timed_win(case, rate.value)),
+            });
+        }
+        let break_even = self.break_even_of(first)?;
+        Some(Wins {
+            one_core: cheapest_projected_win(&break_even.one_core),
+            all_cores: cheapest_projected_win(&break_even.all_cores),
+        })
     }
 
     fn cold_verdict(&self, case: &[Measurement], is_measured: bool) -> String {
@@ -62,27 +79,19 @@ impl Benchmark {
         let first = &case[0];
         let best = case.iter().map(timed_rate).fold(0.0, f64::max);
         let reach = format!("on {} reaches {} a second", self.device, significant(best));
-        if first.no_software_equal {
+        let Some(wins) = self.wins(case) else {
             return format!("{reach} under one key, which has no software equal (measured)");
-        }
-        let all_cores_rate = first.software_all_cores_ops_per_s;
-        let wins = Wins {
-            one_core: cheapest_timed_win(case, first.one_core_ops_per_s()),
-            all_cores: all_cores_rate.and_then(|rate| cheapest_timed_win(case, rate.value)),
         };
         format!("{reach}, and {} (measured)", self.contest(first, wins, "in any timed way"))
     }
 
-    fn modelled_verdict(&self, first: &Measurement, scaling: &Scaling) -> String {
+    fn modelled_verdict(&self, case: &[Measurement], scaling: &Scaling) -> String {
+        let first = &case[0];
         let ceiling = significant(best_rate(&scaling.ceiling, None));
         let no_cycles =
             format!("has no cycle count, but link, host and memory allow {ceiling} a second");
         let has_cycles = !scaling.points.is_empty();
-        let wins = scaling.break_even.as_ref().map(|break_even| Wins {
-            one_core: cheapest_projected_win(&break_even.one_core),
-            all_cores: cheapest_projected_win(&break_even.all_cores),
-        });
-        let verdict = match wins {
+        let verdict = match self.wins(case) {
             None if has_cycles => format!(
                 "reaches {} a second for each PE under one key, which has no software equal; link, \
                  host and memory allow {ceiling}",

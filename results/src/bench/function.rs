@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Figure, Table};
+use crate::units::cycles_to_ns;
+use crate::{Cell, Figure, Table, significant};
 
 /// The calls of one function, made one at a time. It has no baseline and no projection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,12 +31,14 @@ pub struct FunctionTiming {
 }
 
 impl FunctionTiming {
-    /// Lays `timings` out, with the cycles of a simulation or else with the host's time.
-    pub(super) fn table(timings: &[Self]) -> Table {
-        Table::from_rows(timings.iter().map(Self::row))
+    /// Lays `timings` out: with the cycles of a simulation and their time at `mhz`, or else with the
+    /// host's time.
+    pub(super) fn table(timings: &[Self], mhz: f64) -> Table {
+        let at_clock = format!("us at {} MHz", significant(mhz));
+        Table::from_rows(timings.iter().map(|timing| timing.row(mhz, &at_clock)))
     }
 
-    fn row(&self) -> Vec<(&'static str, Cell)> {
+    fn row<'a>(&self, mhz: f64, at_clock: &'a str) -> Vec<(&'a str, Cell)> {
         let median = |figure: Option<Figure>| Cell::exact(figure.map(|figure| figure.value));
         let mut name = self.function.clone();
         if let Some((message, output)) = self.message_bytes.zip(self.output_bytes) {
@@ -45,6 +48,7 @@ impl FunctionTiming {
         match self.cycles {
             Some(cycles) => row.extend([
                 ("Cycles", median(self.cycles)),
+                (at_clock, Cell::microseconds(Figure::modelled(cycles_to_ns(cycles.value, mhz)))),
                 ("On memory", median(self.memory_wait_cycles)),
                 ("Source", Cell::text(cycles.source)),
             ]),

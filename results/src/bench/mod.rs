@@ -2,29 +2,38 @@
 //!
 //! This file has the document. `measurement`, `function`, `traffic` and `projection` have its parts,
 //! `merge` joins runs, and `disturbance` tells which comparisons with software can be trusted.
-//! `answer`, `text` and `tables` show it. The folder uses the link and the published figures.
+//! `answer` and `verdict` put one case and the whole run into a sentence. `text` shows the run on a
+//! terminal, with `summary` and `details`, and `tables` on a page. The folder uses the link and the
+//! published figures.
 
 mod answer;
+mod details;
 mod disturbance;
 mod function;
 mod measurement;
 mod merge;
 mod projection;
+mod summary;
 mod tables;
 mod text;
 mod traffic;
+mod verdict;
+
+use std::collections::BTreeSet;
 
 pub use disturbance::Disturbance;
 pub use function::FunctionTiming;
 pub use measurement::{BusyCycles, Measurement, Published, SoftwareTime, UnitProfile};
 pub use projection::{Bottleneck, BreakEven, Projected, Scaling, ScalingPoint};
 use serde::{Deserialize, Serialize};
+pub use text::Text;
 pub use traffic::{ASSUMED_MASTER_BITS, BusPerOp, ChannelLoad, MemoryUse};
 
 use crate::link::Link;
-use crate::{Document, Host, Simulation, Source, TitledTable};
+use crate::units::cycles_to_ns;
+use crate::{Document, Figure, Host, Simulation, Source, TitledTable};
 
-/// One whole run of `pqcha bench`. It displays as tables for a terminal.
+/// One whole run of `pqcha bench`. [`Text`] shows it on a terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Benchmark {
     /// The name of the device that was timed.
@@ -109,6 +118,29 @@ impl Benchmark {
     /// Finds the scaling of the scheme and operation that `measurement` is about.
     pub fn scaling_of(&self, measurement: &Measurement) -> Option<&Scaling> {
         self.scaling.iter().find(|scaling| scaling.is_of(measurement))
+    }
+
+    /// Returns the time of so many `cycles` at the clock of the projections.
+    pub fn at_clock(&self, cycles: f64) -> Figure {
+        Figure::modelled(cycles_to_ns(cycles, self.projected_mhz))
+    }
+
+    /// Returns the cycles of a call: those that the user has assumed, or else the median of the counted ones.
+    fn cycles_of(&self, way: &Measurement) -> Option<f64> {
+        let assumed = self.settings.cycles.map(|cycles| cycles as f64);
+        assumed.or(way.cycles.map(|cycles| cycles.value))
+    }
+
+    /// Tells whether the verdict on `way` rests on a physical card's times, and not on the link model.
+    fn is_judged_by_measurement(&self, way: &Measurement) -> bool {
+        let is_what_if = self.settings.cycles.is_some() && !self.settings.cold;
+        way.total_ns.source == Source::Measured && !is_what_if
+    }
+
+    /// Names each library that is the fastest for some operation.
+    fn fastest_libraries(&self) -> String {
+        let names: BTreeSet<&str> = self.results.iter().map(|way| way.software.as_str()).collect();
+        Vec::from_iter(names).join(" or ")
     }
 
     /// Names the link and the clock of the projections, and what they take for granted.

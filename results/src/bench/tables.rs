@@ -12,9 +12,6 @@ pub(super) fn all(run: &Benchmark) -> Vec<TitledTable> {
     let projected = Table::from_rows(run.results.iter().map(|way| projected_row(run, way)));
     let published = Table::from_rows(first_of_each_case().flat_map(published_rows));
     let mut tables = vec![
-        TitledTable::new("phases", "The device", phases).with_caption(
-            "Medians for one operation. Cycles are simulated; bus operations are counted.",
-        ),
         TitledTable::new("software", "Software", software).with_caption("The faster library."),
         TitledTable::new("projected", "The link model", projected)
             .with_caption("Overheads are for one operation, and the latency for its batch."),
@@ -28,11 +25,44 @@ pub(super) fn all(run: &Benchmark) -> Vec<TitledTable> {
         TitledTable::new("scaling", "Every point of the throughput plots", scaling_table(run)),
     ];
     if !run.functions.is_empty() {
-        let functions = FunctionTiming::table(&run.functions);
+        let functions = FunctionTiming::table(&run.functions, run.projected_mhz);
         let titled = TitledTable::new("functions", "Hashes and lone blocks", functions);
         tables.push(titled.with_caption("Medians for one call."));
     }
+
+    let phases = TitledTable::new("phases", "The device", phases);
+    if run.simulation.is_none() {
+        tables.insert(
+            0,
+            phases.with_caption("Medians for one operation, and counted bus operations."),
+        );
+        return tables;
+    }
+    // What a simulator takes says nothing about the core, so its cycles come first, and its time last.
+    let cycles = Table::from_rows(run.results.iter().map(|way| cycles_row(run, way)));
+    let caption = "Medians for one operation. The cycles are simulated, and the clock is assumed.";
+    tables.insert(0, TitledTable::new("cycles", "Cycles", cycles).with_caption(caption));
+    let caption =
+        "The times are those of the simulator on the host, and say nothing about the core.";
+    tables.push(TitledTable {
+        title: "Bus operations, and the simulator's time",
+        caption,
+        ..phases
+    });
     tables
+}
+
+fn cycles_row(run: &Benchmark, way: &Measurement) -> Vec<(&'static str, Cell)> {
+    let whole = |cycles: Option<Figure>| Cell::exact(cycles.map(|cycles| cycles.value.round()));
+    vec![
+        ("Call", Cell::text(way.call())),
+        ("Way", Cell::text(way.way())),
+        ("Cycles", whole(way.cycles)),
+        ("On memory", whole(way.memory_wait_cycles)),
+        ("MHz", Cell::exact(run.projected_mhz)),
+        ("Time, us", Cell::microseconds(way.cycles.map(|cycles| run.at_clock(cycles.value)))),
+        ("Source", Cell::optional_text(way.cycles.map(|cycles| cycles.source))),
+    ]
 }
 
 fn call_name(scheme: &str, op: &str) -> Cell {

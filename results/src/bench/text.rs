@@ -1,316 +1,92 @@
-//! Shows a benchmark on a terminal: for each case a table of times, the details of each way to call,
-//! and the answer.
+//! Shows a benchmark on a terminal, with the answer first: a row for each operation, and the verdict.
 
-use std::fmt::{self, Formatter};
+use std::fmt::{self, Display, Formatter};
 
-use pqcha_runtime::Op;
-use pqcha_system::printable;
+use super::{Benchmark, FunctionTiming, details, summary};
+use crate::paragraph::wrapped;
+use crate::{Provenance, counted};
 
-use super::{Benchmark, FunctionTiming, Measurement, UnitProfile};
-use crate::published::pqc_ha;
-use crate::{Cell, Column, Figure, Source, Table, counted, microseconds, significant};
+/// A benchmark as text for a terminal.
+#[derive(Clone, Copy, Debug)]
+pub struct Text<'a> {
+    /// The benchmark.
+    pub run: &'a Benchmark,
+    /// What the benchmark is of.
+    pub provenance: &'a Provenance,
+    /// Whether all figures of each operation follow the verdict.
+    pub has_details: bool,
+}
 
-/// The characters in the bar of a unit that is busy in every cycle.
-const FULL_BAR: u16 = 20;
-
-impl fmt::Display for Benchmark {
+/// Writes the short text, and names no core.
+impl Display for Benchmark {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write_heading(f, self)?;
-        for case in self.cases() {
+        Text { run: self, provenance: &Provenance::default(), has_details: false }.fmt(f)
+    }
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let run = self.run;
+        self.write_heading(f)?;
+        if !run.results.is_empty() {
+            write!(f, "\n{}", summary::table(run))?;
+        }
+        if !run.functions.is_empty() {
+            write!(f, "\n{}", FunctionTiming::table(&run.functions, run.projected_mhz))?;
+        }
+        if let Some(verdict) = run.verdict() {
+            write!(f, "\n{}", wrapped("", &verdict))?;
+        }
+
+        writeln!(f)?;
+        for warning in run.all_warnings() {
+            f.write_str(&wrapped("warning: ", &warning))?;
+        }
+        for note in &run.notes {
+            f.write_str(&wrapped("note: ", note))?;
+        }
+        write!(f, "The reference model confirmed every timed result.")?;
+        if run.results.is_empty() {
+            writeln!(f)
+        } else if self.has_details {
             writeln!(f)?;
-            write!(f, "{}", TimeTable::of(case))?;
-            write_software_throughput(f, &case[0])?;
-            for measurement in case {
-                write_details(f, measurement)?;
-            }
-            writeln!(f, "  {}", printable(&self.answer(case)))?;
-        }
-        if !self.functions.is_empty() {
-            write!(f, "\n{}", FunctionTiming::table(&self.functions))?;
-        }
-        write_footnotes(f, self)
-    }
-}
-
-fn write_heading(f: &mut Formatter<'_>, run: &Benchmark) -> fmt::Result {
-    write!(f, "device: {}", run.device)?;
-    if let Some(mhz) = run.clock_mhz {
-        write!(f, " at {mhz} MHz")?;
-    }
-    if let Some(simulation) = &run.simulation {
-        write!(f, " ({simulation})")?;
-    }
-    write!(f, "; host: {}, {}", run.host.cpu, counted(run.host.cores, "core"))?;
-    let temperature = if run.settings.cold { "cold" } else { "warm" };
-    let keys = if run.settings.same_key { " under one key" } else { "" };
-    writeln!(f, "; medians of {temperature} calls{keys}; seed {}", run.settings.seed)
-}
-
-fn write_footnotes(f: &mut Formatter<'_>, run: &Benchmark) -> fmt::Result {
-    writeln!(f, "\nThe reference model confirmed every timed result.")?;
-    for note in &run.notes {
-        writeln!(f, "note: {note}")?;
-    }
-    // The rest is about NIST calls.
-    if run.results.is_empty() {
-        return Ok(());
-    }
-    if run.results.iter().any(|result| result.wait_ns.source == Source::Emulated) {
-        writeln!(
-            f,
-            "emulated: host time with a virtual card. It says nothing about an FPGA, so no speed-up \
-             is given."
-        )?;
-    }
-    if run.results.iter().any(|result| !result.published.is_empty()) {
-        let reference = pqc_ha::TIMES_REFERENCE;
-        writeln!(f, "published: {reference}; means of cold first calls, on round-3 PEs.")?;
-    }
-    writeln!(f, "modelled: {}.", printable(&run.assumptions()))?;
-    for origin in run.link.origins(run.settings.cold) {
-        writeln!(f, "  {}", printable(&origin.to_string()))?;
-    }
-    if run.results.iter().any(|result| result.projected.latency_ns.is_none()) {
-        writeln!(
-            f,
-            "  Without cycles there is only the link's ceiling: give --cycles, or --core."
-        )?;
-    }
-    Ok(())
-}
-
-/// The start, wait, release and total of one case: on the device, in software and in the paper.
-struct TimeTable {
-    table: Table,
-    /// Remarks that run across the columns, each with the number of the row above it, counted from 1.
-    remarks: Vec<(usize, String)>,
-}
-
-impl TimeTable {
-    fn of(case: &[Measurement]) -> Self {
-        let first = &case[0];
-        let table = Table::new([
-            Column::left(&format!("{} {} (us)", first.scheme, first.op)).width(38),
-            Column::right("start").gap(1).width(12),
-            Column::right("wait").gap(1).width(15),
-            Column::right("release").gap(1).width(12),
-            Column::right("total").gap(1).width(15),
-            Column::left("source"),
-        ]);
-        let mut times = Self { table, remarks: Vec::new() };
-        // The number of PEs changes no time, so ways that differ only in that share a row.
-        for alike in case.chunk_by(|a, b| a.transfer == b.transfer && a.batch == b.batch) {
-            times.add_device(&alike[0]);
-        }
-        times.add_software(first);
-        times.add_paper(first);
-        times
-    }
-
-    fn add_device(&mut self, way: &Measurement) {
-        let phases = [way.start_ns, way.wait_ns, way.release_ns, way.total_ns];
-        self.add_figures(&format!("{}, {}", way.pe, way.way()), phases.map(Some));
-        // A few long signatures lift the mean above the median, and software samples are means.
-        if way.op == Op::Sign.name() {
-            self.add_row("    mean", phases.map(|phase| Some(microseconds(phase.mean()))), None);
+            details::write(f, run)
+        } else {
+            writeln!(f, " --details shows all figures.")
         }
     }
+}
 
-    fn add_software(&mut self, measurement: &Measurement) {
-        let has_several = measurement.baselines.len() > 1;
-        for (rank, time) in measurement.baselines.iter().enumerate() {
-            let mark = if rank == 0 && has_several { " (fastest)" } else { "" };
-            let label = format!("software: {}{mark}", time.name());
-            self.add_figures(&label, [None, None, None, Some(time.ns)]);
+impl Text<'_> {
+    fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let run = self.run;
+        if let Some(cores) = self.provenance.core_names() {
+            f.write_str(&wrapped("core:   ", &cores))?;
         }
-    }
 
-    fn add_paper(&mut self, measurement: &Measurement) {
-        for paper in &measurement.published {
-            let label = format!("paper: {} {} {} MHz", paper.scheme, paper.platform, paper.mhz);
-            let phases = [paper.start_ns, paper.wait_ns, paper.release_ns, Some(paper.total_ns)];
-            self.add_figures(&label, phases);
-            if let Some(caveat) = &paper.caveat {
-                self.remarks.push((self.table.len(), printable(caveat)));
-            }
+        let mut device = run.device.clone();
+        if let Some(mhz) = run.clock_mhz {
+            device += &format!(" at {mhz} MHz");
         }
-    }
-
-    /// Adds a row of medians with their source, and below it their spreads, if they have any.
-    fn add_figures(&mut self, label: &str, phases: [Option<Figure>; 4]) {
-        let source = phases.iter().flatten().next().map(|figure| figure.source);
-        let medians = phases.map(|phase| Some(microseconds(phase?.value)));
-        self.add_row(&format!("  {label}"), medians, source);
-
-        let ranges = phases.map(|phase| {
-            let spread = phase?.spread?;
-            Some(format!("{}-{}", microseconds(spread.p5), microseconds(spread.p95)))
-        });
-        if ranges.iter().any(Option::is_some) {
-            self.add_row("    p5-p95", ranges, None);
+        if let Some(simulation) = &run.simulation {
+            device += &format!(" ({simulation})");
         }
-    }
+        f.write_str(&wrapped("device: ", &device))?;
 
-    fn add_row(&mut self, label: &str, phases: [Option<String>; 4], source: Option<Source>) {
-        let [start, wait, release, total] = phases.map(Cell::optional_text);
-        self.table.push([
-            Cell::text(label),
-            start,
-            wait,
-            release,
-            total,
-            Cell::optional_text(source),
-        ]);
-    }
-}
-
-impl fmt::Display for TimeTable {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (number, line) in self.table.lines().iter().enumerate() {
-            writeln!(f, "{line}")?;
-            for (_, remark) in self.remarks.iter().filter(|(row_above, _)| *row_above == number) {
-                writeln!(f, "    {remark}")?;
-            }
+        let mut host = format!("{}, {}", run.host.cpu, counted(run.host.cores, "core"));
+        let libraries = run.fastest_libraries();
+        if !libraries.is_empty() {
+            host += &format!("; software: {libraries}");
         }
-        Ok(())
-    }
-}
+        f.write_str(&wrapped("host:   ", &host))?;
 
-fn rate(figure: Figure) -> String {
-    format!("{} a second", significant(figure.value))
-}
-
-fn write_software_throughput(f: &mut Formatter<'_>, measurement: &Measurement) -> fmt::Result {
-    let Some(all_cores) = measurement.software_all_cores_ops_per_s else { return Ok(()) };
-    writeln!(
-        f,
-        "  software: {} a second on one core, {} on all ({})",
-        significant(measurement.one_core_ops_per_s()),
-        rate(all_cores),
-        all_cores.source
-    )
-}
-
-fn write_details(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result {
-    writeln!(f, "  {}, {}:", way.way(), counted(way.calls, "call"))?;
-    write_bus_operations(f, way)?;
-    write_cycles(f, way)?;
-    if let Some(throughput) = way.ops_per_s {
-        writeln!(f, "    pipelined: {} ({})", rate(throughput), throughput.source)?;
-    }
-    if let Some(Figure { value, source, .. }) = way.speedup {
-        writeln!(f, "    speed-up over {}: {value:.3} ({source})", way.software)?;
-    }
-    write_projection(f, way)?;
-    write_host_load(f, way)
-}
-
-fn write_bus_operations(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result {
-    let bus = way.per_op;
-    writeln!(
-        f,
-        "    each call: allocations {}, transfers {}, bytes {:.0}, register writes {}, interrupts {}",
-        significant(bus.allocations),
-        significant(bus.dma_transfers),
-        bus.bytes,
-        significant(bus.register_writes),
-        significant(bus.interrupts),
-    )?;
-    if let Some(clearing) = way.clearing_ns {
-        writeln!(
-            f,
-            "    clearing secrets, apart: {} us ({}), transfers: {}",
-            microseconds(clearing.value),
-            clearing.source,
-            significant(bus.clearing_transfers)
-        )?;
-    }
-    Ok(())
-}
-
-fn write_cycles(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result {
-    if let (Some(cycles), Some(waiting)) = (way.cycles, way.memory_wait_cycles) {
-        write!(f, "    cycles: {:.0}", cycles.value)?;
-        if let Some(spread) = cycles.spread {
-            write!(f, " (p5-p95 {:.0}-{:.0})", spread.p5, spread.p95)?;
+        let mut calls = String::from(if run.settings.cold { "cold" } else { "warm" });
+        if let Some([only_way]) = run.cases().next() {
+            calls += &format!(", {}", only_way.way());
         }
-        writeln!(f, ", of which {:.0} waiting on memory ({})", waiting.value, cycles.source)?;
-    }
-    if let Some(memory) = way.memory
-        && memory.source == Source::Simulated
-    {
-        writeln!(
-            f,
-            "    holds the path to memory for {:.0} cycles of reading and {:.0} of writing ({})",
-            memory.reads.cycles, memory.writes.cycles, memory.source
-        )?;
-    }
-    if let (Some(profile), Some(cycles)) = (&way.profile, way.cycles) {
-        for line in profile_table(profile, cycles.mean()).lines_without_heads() {
-            writeln!(f, "{line}")?;
+        if run.settings.same_key {
+            calls += ", under one key";
         }
+        f.write_str(&wrapped("calls:  ", &format!("{calls}; medians; seed {}", run.settings.seed)))
     }
-    Ok(())
-}
-
-/// Shows each unit's busy cycles as a share of `call_cycles`, with a bar.
-fn profile_table(profile: &UnitProfile, call_cycles: f64) -> Table {
-    let mut table = Table::new([
-        Column::left("unit").gap(6).width(24),
-        Column::right("cycles").gap(1).width(7),
-        Column::right("share").width(4),
-        Column::left("bar").width(FULL_BAR),
-        Column::left("source").gap(1),
-    ]);
-    for (prefix, group) in [("", &profile.units), ("floor of ", &profile.floors)] {
-        for busy in group {
-            let share = (busy.cycles.value / call_cycles).min(1.0);
-            let bar_length = (f64::from(FULL_BAR) * share).round() as usize;
-            table.push([
-                Cell::text(format!("{prefix}{}", busy.name)),
-                Cell::decimals(busy.cycles.value, 0),
-                Cell::text(format!("{:.0}%", 100.0 * share)),
-                Cell::text("#".repeat(bar_length)),
-                Cell::text(busy.cycles.source),
-            ]);
-        }
-    }
-    table
-}
-
-fn write_projection(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result {
-    let projected = &way.projected;
-    let us = |figure: Figure| microseconds(figure.value);
-    let overhead = us(projected.overhead_ns);
-    write!(f, "    overhead: {overhead} us, {} of it transfers", us(projected.transfer_ns))?;
-    if let Some(with) = projected.overhead_with_count_ns
-        && let Some(without) = projected.overhead_without_count_ns
-    {
-        write!(f, "; {} with a count argument, {} without", us(with), us(without))?;
-    }
-    writeln!(f, " (modelled)")?;
-
-    write!(f, "    projected: ")?;
-    if let Some(latency) = projected.latency_ns {
-        write!(f, "latency {} us, ", us(latency))?;
-    }
-    if let Some(throughput) = projected.ops_per_s {
-        write!(f, "{}, ", rate(throughput))?;
-    }
-    if let Some(ceiling) = projected.ceiling_ops_per_s {
-        write!(f, "ceiling {}, ", rate(ceiling))?;
-    }
-    writeln!(f, "bottleneck: {} (modelled)", projected.bottleneck)
-}
-
-fn write_host_load(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result {
-    let (Some(busy), Some(packing)) = (way.projected.host_cores, way.packing_ns) else {
-        return Ok(());
-    };
-    write!(f, "    host: packing {} us ({})", microseconds(packing.value), packing.source)?;
-    write!(f, "; {} cores busy", significant(busy.value))?;
-    if let Some(saved) = way.projected.cpu_cores_saved {
-        write!(f, ", {} saved net", significant(saved.value))?;
-    }
-    writeln!(f, " ({})", busy.source)
 }

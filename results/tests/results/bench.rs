@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use pqcha_results::Document;
-use pqcha_results::bench::{Benchmark, Disturbance};
+use pqcha_results::bench::{Benchmark, Disturbance, Measurement, Scaling, Text};
+use pqcha_results::{CoreIdentity, Document, Provenance};
 
 /// Reads a benchmark that release 0.1.0 has written, on a host with two cores.
 fn released(name: &str) -> Benchmark {
@@ -72,4 +72,70 @@ fn a_disturbance_of_one_case_is_stored_and_leaves_the_other_cases_alone() {
     assert!(run.warnings[0].ends_with("withheld for kyber512 encaps"), "{:?}", run.warnings);
     let break_even = run.scaling[1].break_even.as_ref().unwrap();
     assert!(break_even.disturbed && break_even.all_cores.is_empty());
+}
+
+fn text(run: &Benchmark, has_details: bool) -> String {
+    let mut provenance = Provenance::default();
+    let preset = Some("small".into());
+    provenance.add_core(CoreIdentity { name: "mlkem".into(), preset, ..CoreIdentity::default() });
+    Text { run, provenance: &provenance, has_details }.to_string()
+}
+
+/// Returns the words of the first line of `text` that begins with `label`, without the label.
+fn row<'a>(text: &'a str, label: &str) -> Vec<&'a str> {
+    let line = text.lines().find_map(|line| line.strip_prefix(label));
+    line.unwrap_or_else(|| panic!("no {label} in {text}")).split_whitespace().collect()
+}
+
+/// Returns the release's simulation with its first way only, as three operations.
+fn three_operations() -> Benchmark {
+    let mut run = released("bench-rtl.json");
+    run.results.truncate(1);
+    for op in ["keygen", "decaps"] {
+        run.results.push(Measurement { op: op.into(), ..run.results[0].clone() });
+        run.scaling.push(Scaling { op: op.into(), ..run.scaling[0].clone() });
+    }
+    run
+}
+
+#[test]
+fn a_simulation_leads_with_cycles_and_never_shows_the_simulators_time() {
+    let run = released("bench-rtl.json");
+    let short = text(&run, false);
+    assert_eq!(row(&short, "core:"), ["mlkem", "small"]);
+    // The release's tables have these figures, and 4,538 cycles take 22.7 us at 200 MHz.
+    assert_eq!(row(&short, "  batch 1, 1 PE "), ["4538", "22.7", "61.1", "23,400"]);
+    assert_eq!(row(&short, "ml-kem-768 encaps")[0], "13.4");
+    // Verilator has taken 9,049 us for a call.
+    for text in [short, text(&run, true)] {
+        assert!(["9048", "9,050", "emulated"].iter().all(|word| !text.contains(word)), "{text}");
+    }
+    assert_eq!(run.tables()[0].name, "cycles");
+}
+
+#[test]
+fn no_line_has_more_than_100_columns() {
+    for mut run in [released("bench-rtl.json"), released("bench-virtual.json"), three_operations()]
+    {
+        run.host.cpu = "Intel(R) Xeon(R) Platinum 8375C CPU @ 2.90GHz".into();
+        run.notes.push("a long note ".repeat(20));
+        let text = text(&run, true);
+        assert!(text.lines().all(|line| line.chars().count() <= 100), "{text}");
+    }
+}
+
+#[test]
+fn several_operations_get_a_row_each_and_one_verdict() {
+    let mut run = three_operations();
+    run.scaling[1].break_even.as_mut().unwrap().all_cores.clear();
+    let verdict = run.verdict().unwrap();
+    assert!(verdict.contains("in 3 of 3 operations, and all 2 cores in 2 (modelled"), "{verdict}");
+
+    run.withhold(&[None, None, Some(Disturbance::Preempted)]);
+    let verdict = run.verdict().unwrap();
+    assert!(verdict.contains("in 2 of 2 operations, and all 2 cores in 1; the verdict on 1 more"));
+    let text = text(&run, false);
+    assert_eq!(row(&text, "ml-kem-768 keygen").last(), Some(&"never"));
+    assert!(row(&text, "ml-kem-768 decaps").ends_with(&["withheld", "withheld"]));
+    assert!(text.lines().count() <= 20, "{text}");
 }
