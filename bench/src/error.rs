@@ -2,6 +2,7 @@
 
 use pqcha_runtime::{Cancel, Error, Op, Scheme};
 use pqcha_software::baselines::BaselineError;
+use pqcha_system::Hint;
 
 /// Why a benchmark gave no figures.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,7 +15,8 @@ pub enum BenchError {
     /// A PE's answer to a NIST call differs from the reference model's.
     #[error(
         "{scheme} {op} differs from the reference model on input {input}, so its times mean nothing\n  \
-         `pqcha kat --scheme {scheme}` locates the fault"
+         {} locates the fault",
+        Hint::kat().option("--scheme", scheme).option("--op", op)
     )]
     WrongResult {
         /// The scheme of the call.

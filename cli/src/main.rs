@@ -15,20 +15,9 @@ mod process;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use commands::Command;
-use process::exit::{self, CommandError, Exit};
+use process::exit::{CommandError, Exit};
 use process::{last_resort, signals, terminal, waveform};
-
-/// Verifies and measures post-quantum cryptography hardware: Kyber, Dilithium, ML-KEM and ML-DSA as
-/// TaPaSCo processing elements (PEs).
-#[derive(Parser)]
-#[command(version, after_help = exit::HELP, max_term_width = 100)]
-struct CommandLine {
-    #[command(subcommand)]
-    command: Command,
-}
 
 fn main() -> ExitCode {
     last_resort::install();
@@ -40,8 +29,11 @@ fn main() -> ExitCode {
 
 /// Parses the command line, prepares the process, and runs the command.
 fn run() -> Result<Exit, CommandError> {
-    let command = match CommandLine::try_parse() {
-        Ok(command_line) => command_line.command,
+    if commands::answer_shell()? {
+        return Ok(Exit::Success);
+    }
+    let command = match commands::parse() {
+        Ok(command) => command,
         Err(usage) => return print_usage(&usage),
     };
     if command.needs_thread_pool() {

@@ -56,7 +56,7 @@ pub use operand::{Given, Operand};
 pub use output::junit_file::JunitFile;
 pub use plan::Plan;
 pub use record::{Kind, Operation, Subject};
-pub use run::run;
+pub use run::{run, run_watched};
 pub use source::decode_all;
 pub use summary::{Blame, Failure, Fault, Suite, Summary, Tally, Verdict};
 pub use trace::RecordTrace;

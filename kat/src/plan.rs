@@ -110,6 +110,10 @@ impl Plan {
         self.record.is_none_or(|(wanted, _)| wanted == kind)
     }
 
+    pub(crate) fn has_checks(&self) -> bool {
+        !self.vectors_only && self.has_kind(Kind::Checks)
+    }
+
     pub(crate) fn has_record(&self, kind: Kind, id: u64) -> bool {
         self.record.is_none_or(|wanted| wanted == (kind, id))
     }

@@ -6,7 +6,7 @@ use std::fmt;
 use pqcha_system::printable;
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Column, Document, Source, Table, TitledTable};
+use crate::{Cell, Column, Document, Source, Table, TitledTable, Tone};
 
 /// One campaign. Each mutant is caught, is equivalent, or stands in one of the two lists.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,15 +73,16 @@ impl MutateResult {
     fn counts(&self) -> Table {
         let mut table = Table::new([Column::left("Mutants").width(30), Column::right("Count")]);
         let rows = [
-            ("planted", self.mutants),
-            ("caught", self.caught),
-            ("proved equivalent", self.equivalent),
-            ("surviving", self.survivors.len()),
-            ("changing only the cycles", self.cycles_only.len()),
+            ("planted", self.mutants, None),
+            ("caught", self.caught, Some(Tone::Pass)),
+            ("proved equivalent", self.equivalent, None),
+            ("surviving", self.survivors.len(), Some(Tone::Fail)),
+            ("changing only the cycles", self.cycles_only.len(), Some(Tone::Warning)),
         ];
-        let later = self.longer_run.map(|run| ("caught only by the longer run", run.caught));
-        for (name, count) in rows.into_iter().chain(later) {
-            table.push([Cell::text(name), Cell::exact(count as f64)]);
+        let later = self.longer_run.map(|run| ("caught only by the longer run", run.caught, None));
+        for (name, count, tone) in rows.into_iter().chain(later) {
+            let cells = [Cell::text(name), Cell::exact(count as f64)];
+            table.push(cells.map(|cell| cell.with_tone(tone.filter(|_| count > 0))));
         }
         table
     }

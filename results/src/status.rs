@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Column, Document, Table, TitledTable};
+use crate::{Cell, Column, Document, Table, TitledTable, Tone};
 
 /// What a machine has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,7 +79,8 @@ impl StatusResult {
                 Some(path) => format!("{path} ({version})"),
                 None => "not found".into(),
             };
-            table.push([Cell::text(&tool.name), Cell::text(found)]);
+            let tone = tool.path.is_none().then_some(Tone::Warning);
+            table.push([Cell::text(&tool.name), Cell::text(found).with_tone(tone)]);
         }
         table
     }

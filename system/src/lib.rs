@@ -8,20 +8,25 @@
 //! | [`tool`] | Finds, runs and ends outside programs |
 //! | `draft` | Gives a finished file its name in one step, for the outputs and the cache |
 //! | `error`, `quoting` | Errors that name file and line ([`FileError`]), and users' text kept as text |
+//! | `hint`, `advance` | Commands that messages suggest ([`Hint`]), and the progress of long work ([`Advance`]) |
 //!
 //! Of pqcha's crates it may use only the runtime. Programs should use what `pqcha-kat` re-exports,
 //! since the rest may change with any release.
 
+mod advance;
 pub mod cache;
 mod draft;
 mod error;
+mod hint;
 mod input;
 mod output;
 mod quoting;
 pub mod tool;
 
+pub use advance::Advance;
 pub use draft::{abandon_drafts, write_private, write_whole};
 pub use error::{FileError, cannot_read, cannot_write};
+pub use hint::Hint;
 pub use input::{decode, json, settings};
 pub use output::{
     Output, OutputKind, Planned, Privacy, Protection, Recognition, check_distinct, first_bytes,

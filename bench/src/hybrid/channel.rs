@@ -14,6 +14,7 @@ use futures_util::{Stream, StreamExt, stream};
 use pqcha_devices::Target;
 use pqcha_runtime::{Bytes, Cancel, Completed, Cost, Error, Executor, Stage, block_on};
 use pqcha_software::functions::StandardFunction;
+use pqcha_system::Hint;
 
 use super::chunk::{Chunk, ChunkReader, nonce};
 use super::wire::{self, Damage};
@@ -85,7 +86,8 @@ impl Channel<'_> {
         let name = cipher.name();
         let Some((pe, function)) = self.target.function(name) else {
             return Err(Error::Device(format!(
-                "no core has the function `{name}`\n  `pqcha hls` makes one from our kernels, for --core"
+                "no core has the function `{name}`\n  {} makes two, for --core",
+                Hint::hls(["aes256gcm_seal", "aes256gcm_open"])
             )));
         };
         // The stage's threads need copies of their own.

@@ -30,6 +30,7 @@ use pqcha_results::Host;
 use pqcha_results::partition::{CallCuts, Cut, Partition};
 use pqcha_results::published::tsai;
 use pqcha_runtime::{Op, Scheme};
+use pqcha_system::{Advance, Hint};
 
 use crate::error::{BenchError, check_cancel};
 use crate::software::one_core::fastest_here;
@@ -42,23 +43,29 @@ use small_cpu::{CpuCycles, OperationCounts};
 /// Runs official records under every cut, checks their answers, and projects their times.
 ///
 /// `target` must be a simulation, with cores for the hashes, the ring and the whole calls. `progress`
-/// hears what is under way.
+/// hears how far the run has come.
 pub fn run(
     target: &Target,
     settings: &Settings,
-    progress: &mut dyn FnMut(&str),
+    progress: &mut dyn FnMut(Advance),
 ) -> Result<Partition, BenchError> {
     let pes = Pes::of(target)?;
     let products = products::measure(&pes, &settings.small_cpu)?;
     let reference = Records::of(tsai::SCHEME, settings.records)?;
 
+    let wanted_calls = settings.calls()?;
     let mut calls = Vec::new();
-    for calls_of_scheme in settings.calls()?.chunk_by(|(a, _), (b, _)| a == b) {
+    for calls_of_scheme in wanted_calls.chunk_by(|(a, _), (b, _)| a == b) {
         let (scheme, _) = calls_of_scheme[0];
         let records = Records::of(scheme, settings.records)?;
         for &(_, op) in calls_of_scheme {
-            progress(&format!("{scheme} {op}"));
-            calls.push(compare_cuts(&pes, settings, &records, &reference, op)?);
+            let mut on_record = |record: usize| {
+                let text = format!("{scheme} {op}: record {} of {}", record + 1, settings.records);
+                let done = calls.len() * settings.records + record;
+                progress(Advance::counted(text, done, wanted_calls.len() * settings.records));
+            };
+            let cuts = compare_cuts(&pes, settings, &records, &reference, op, &mut on_record)?;
+            calls.push(cuts);
         }
     }
     pes.give_back()?;
@@ -103,13 +110,14 @@ fn compare_cuts(
     records: &Records,
     reference: &Records,
     op: Op,
+    on_record: &mut dyn FnMut(usize),
 ) -> Result<CallCuts, BenchError> {
     let scheme = records.scheme;
     let counts = records.count_operations(op)?;
     let reference_counts = reference.count_operations(op)?;
     let cpu_cycles = CpuCycles::estimate(&settings.small_cpu, op, &counts, &reference_counts)?;
 
-    let runs_by_cut = run_every_cut(pes, settings, records, op)?;
+    let runs_by_cut = run_every_cut(pes, settings, records, op, on_record)?;
     let mut cuts = Vec::new();
     for (cut, runs) in Cut::ALL.into_iter().zip(runs_by_cut) {
         // The first cut leaves all in software, and the speed-ups are over that one.
@@ -129,16 +137,18 @@ fn compare_cuts(
 }
 
 /// Runs each call of `op` under every cut, and returns the runs in the order of [`Cut::ALL`]. Fails if
-/// an answer is not the official one.
+/// an answer is not the official one. `on_record` hears the number of each record as it begins.
 fn run_every_cut(
     pes: &Pes<'_>,
     settings: &Settings,
     records: &Records,
     op: Op,
+    on_record: &mut dyn FnMut(usize),
 ) -> Result<[Vec<CutRun>; Cut::ALL.len()], BenchError> {
     let scheme = records.scheme;
     let mut runs_by_cut = Cut::ALL.map(|_| Vec::new());
     for call in records.calls_of(op) {
+        on_record(call.record as usize);
         // The cuts take turns, so that a disturbance of the host meets all of them alike.
         for (cut, runs) in Cut::ALL.into_iter().zip(&mut runs_by_cut) {
             check_cancel(&settings.cancel)?;
@@ -146,9 +156,10 @@ fn run_every_cut(
             if !call.accepts(&run.reply) {
                 return Err(BenchError::Disagreement(format!(
                     "{scheme} {op} fails official record {} in the cut `{}`\n  \
-                     `pqcha kat` on each core locates the fault",
+                     {} locates the fault",
                     call.record,
-                    cut.name()
+                    cut.name(),
+                    Hint::kat().option("--device", "rtl")
                 )));
             }
             runs.push(run);

@@ -5,6 +5,7 @@ use pqcha_results::partition::{InnerProduct, SmallCpu};
 use pqcha_results::published::tsai;
 use pqcha_software::Seeded;
 use pqcha_software::functions::RingJob;
+use pqcha_system::Hint;
 
 use super::pes::{Pes, Traffic, mean_cycles};
 use super::small_cpu::bus_cycles;
@@ -19,9 +20,11 @@ pub(super) fn measure(pes: &Pes<'_>, cpu: &SmallCpu) -> Result<Vec<InnerProduct>
         let job = RingJob::inner(two_vectors);
         let mut traffic = Traffic::default();
         if pes.ring(&job, &mut traffic)? != job.modelled() {
-            let cause = "the ring PE's product differs from the model's\n  \
-                         `pqcha kat --function ring,ring-words` locates the fault";
-            return Err(BenchError::Disagreement(cause.into()));
+            let hint =
+                Hint::kat().option("--device", "rtl").option("--function", "ring,ring-words");
+            return Err(BenchError::Disagreement(format!(
+                "the ring PE's product differs from the model's\n  {hint} locates the fault"
+            )));
         }
         products.push(InnerProduct {
             k,

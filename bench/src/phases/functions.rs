@@ -10,6 +10,7 @@ use pqcha_runtime::spec::{Function, PeSpec};
 use pqcha_software::Seeded;
 use pqcha_software::blocks::BlockCase;
 use pqcha_software::functions::{HashJob, Job, StandardFunction};
+use pqcha_system::Hint;
 
 use super::sample::Sample;
 use crate::error::BenchError;
@@ -31,7 +32,8 @@ pub(super) fn select(
     };
     if let Some(other) = settings.functions.iter().find(|function| !can_be_timed(function)) {
         return Err(BenchError::Usage(format!(
-            "--function takes a hash or a lone block\n  `pqcha kat` gives the cycles of {}",
+            "--function takes a hash or a lone block\n  {} gives the cycles of {}",
+            Hint::kat().option("--function", other.name()),
             other.name()
         )));
     }
@@ -120,7 +122,8 @@ fn time_call(
         let name = &interface.name;
         return Err(BenchError::Disagreement(format!(
             "{name} differs from the reference model, so its times mean nothing\n  \
-             `pqcha kat --function {name}` locates the fault"
+             {} locates the fault",
+            Hint::kat().option("--function", name)
         )));
     }
     Ok(Sample::of(slice::from_ref(&completed.cost)))

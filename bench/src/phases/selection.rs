@@ -3,6 +3,7 @@
 use pqcha_devices::Target;
 use pqcha_runtime::{Op, Scheme};
 use pqcha_software::functions::StandardFunction;
+use pqcha_system::Hint;
 
 use super::case::Case;
 use super::functions;
@@ -31,8 +32,9 @@ pub(super) fn select(target: &Target, settings: &Settings) -> Result<Selection, 
     if calls.is_empty() {
         return Err(BenchError::Usage(format!(
             "{}, and no NIST call that was asked for\n  \
-             `pqcha kat` and `pqcha core run` give the cycles of other functions",
-            target.offer()
+             {} gives the cycles of other functions, and `core run` those of your own",
+            target.offer(),
+            Hint::kat()
         )));
     }
     let missing_pes =

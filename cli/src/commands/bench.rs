@@ -162,7 +162,8 @@ impl Args {
 /// Returns the command line of a worker. It has this process's options, so it opens the same device.
 fn worker_command() -> Option<Vec<OsString>> {
     let this_program = std::env::current_exe().ok()?;
-    let options_after_bench = std::env::args_os().skip(2);
+    let options_after_bench =
+        std::env::args_os().skip(1).skip_while(|word| word != "bench").skip(1);
     let mut command = vec![this_program.into(), WORKER.into()];
     command.extend(options_after_bench);
     Some(command)

@@ -6,6 +6,7 @@ use pqcha_devices::cores::manifest::Manifest;
 use pqcha_system::printable;
 
 use crate::options::force::Force;
+use crate::options::heading;
 use crate::options::parameters::ParameterArgs;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::terminal;
@@ -24,7 +25,7 @@ pub struct Args {
     folder: PathBuf,
 
     /// Also package this core as IP, in each of its presets. May be repeated
-    #[arg(long = "core", value_name = "MANIFEST")]
+    #[arg(long = "core", value_name = "MANIFEST", help_heading = heading::DEVICE)]
     cores: Vec<PathBuf>,
 
     #[command(flatten)]

@@ -5,12 +5,17 @@ use std::path::{Path, PathBuf};
 
 use pqcha_kat::{CheckSet, Generator, Operand, write_gcm};
 use pqcha_runtime::{Cancel, Error, Scheme, UnknownName};
-use pqcha_system::{Output, OutputKind, Privacy, Recognition};
+use pqcha_system::{Output, OutputKind, Privacy, Recognition, is_stdout};
 
 use crate::options::force::Force;
+use crate::options::heading;
 use crate::options::values::scheme_names;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::signals::cancel_on_interrupt;
+use crate::process::terminal::Progress;
+
+const VECTORS_HEADING: &str = "A response file";
+const CHECKS_HEADING: &str = "The checks beyond the vectors";
 
 /// The name that asks for vectors of the cipher in place of a scheme's.
 const GCM_NAME: &str = "aes-256-gcm";
@@ -27,35 +32,35 @@ pub struct Args {
     algorithm: Algorithm,
 
     /// Seed NIST's generator with these 48 bytes [default: 00 01 .. 2F, which gives the published file]
-    #[arg(long, value_name = "HEX", value_parser = parse_entropy)]
+    #[arg(long, value_name = "HEX", value_parser = parse_entropy, help_heading = VECTORS_HEADING)]
     entropy: Option<Entropy>,
 
     /// Write N records
-    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(long, value_name = "N", default_value_t = 100, help_heading = VECTORS_HEADING)]
     count: usize,
 
     /// Sign with randomness instead of deterministically
-    #[arg(long)]
+    #[arg(long, help_heading = VECTORS_HEADING)]
     hedged: bool,
 
     /// Write the checks beyond the vectors instead, for `kat` to replay or for a testbench of your own
-    #[arg(long, conflicts_with_all = ["entropy", "count", "hedged"])]
+    #[arg(long, conflicts_with_all = ["entropy", "count", "hedged"], help_heading = CHECKS_HEADING)]
     checks: bool,
 
     /// Write the longer series of checks too
-    #[arg(long, requires = "checks")]
+    #[arg(long, requires = "checks", help_heading = CHECKS_HEADING)]
     thorough: bool,
 
     /// Make the checks from this seed [default: 0]
-    #[arg(long, value_name = "N", requires = "checks")]
+    #[arg(long, value_name = "N", requires = "checks", help_heading = CHECKS_HEADING)]
     seed: Option<u64>,
 
     /// Write the checks in this format [default: text]
-    #[arg(long, value_enum, requires = "checks")]
+    #[arg(long, value_enum, requires = "checks", help_heading = CHECKS_HEADING)]
     format: Option<Format>,
 
     /// Write to this file, or hex into this folder; `-` is standard output
-    #[arg(short, long, value_name = "PATH", default_value = "-")]
+    #[arg(short, long, value_name = "PATH", default_value = "-", help_heading = heading::OUTPUT)]
     output: PathBuf,
 
     #[command(flatten)]
@@ -128,11 +133,18 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     args.check()?;
     let cancel = cancel_on_interrupt();
     let protection = args.force.protection([]);
+    // The line would mix with vectors on the terminal, or with what the reader of a pipe prints there.
+    let shares_terminal = is_stdout(&args.output) && !Path::new("/dev/stdout").is_file();
+    let progress = if shares_terminal { Progress::hidden() } else { Progress::start() };
     let checks = match args.algorithm {
         Algorithm::Scheme(scheme) if args.checks => {
+            progress.show(&format!("the checks of {scheme}"));
             Some(CheckSet::new(scheme, args.seed.unwrap_or(0), args.thorough)?)
         }
-        _ => None,
+        _ => {
+            progress.show("records");
+            None
+        }
     };
     if let Some(checks) = checks.as_ref().filter(|_| args.format == Some(Format::Hex)) {
         checks.write_hex(&args.output, &protection)?;
@@ -140,12 +152,17 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     }
 
     let mut output = Output::create(&args.output, &args.output_kind(), &protection)?;
+    let on_written = |records: usize| progress.count(records as u64, args.count as u64);
     let written = output.write(|writer| {
         let mut writer = Interruptible { writer, cancel: &cancel };
         match (&checks, args.algorithm) {
             (Some(checks), _) => checks.write(&mut writer),
-            (None, Algorithm::Scheme(scheme)) => args.generator(scheme).write(&mut writer),
-            (None, Algorithm::Gcm) => write_gcm(&mut writer, &args.entropy(), args.count),
+            (None, Algorithm::Scheme(scheme)) => {
+                args.generator(scheme).write_counted(&mut writer, &on_written)
+            }
+            (None, Algorithm::Gcm) => {
+                write_gcm(&mut writer, &args.entropy(), args.count, &on_written)
+            }
         }
     });
     if cancel.is_cancelled() {

@@ -6,13 +6,15 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use pqcha_results::Board;
 use pqcha_results::hls::{FailedKernel, HlsResult};
 use pqcha_system::printable;
-use pqcha_toolflow::Event;
 use pqcha_toolflow::hls::{Compiler, HlsTarget, Synthesis};
 
 use crate::options::force::Force;
+use crate::options::heading;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
+
+const SYNTHESIS_HEADING: &str = "Synthesis";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,30 +24,32 @@ pub struct Args {
     kernels: Vec<String>,
 
     /// Use this compiler, which must be on the PATH
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, help_heading = SYNTHESIS_HEADING)]
     tool: CompilerName,
 
     /// Write into this folder, where each kernel gets a folder of its name
     #[arg(short, long, value_name = "DIR", default_value = "synthesised")]
+    #[arg(help_heading = heading::OUTPUT)]
     output: PathBuf,
 
     /// Synthesise for the FPGA of this card
     #[arg(long, value_parser = board_parser(), default_value = Board::DEFAULT.name)]
+    #[arg(help_heading = SYNTHESIS_HEADING)]
     #[arg(ignore_case = true)]
     board: &'static Board,
 
     /// Schedule for this clock
-    #[arg(long, value_name = "MHZ", default_value = "200")]
+    #[arg(long, value_name = "MHZ", default_value = "200", help_heading = SYNTHESIS_HEADING)]
     #[arg(value_parser = clap::value_parser!(u32).range(10..=1000))]
     mhz: u32,
 
     /// Synthesise N kernels at once
-    #[arg(short, long, value_name = "N", default_value = "1")]
+    #[arg(short, long, value_name = "N", default_value = "1", help_heading = SYNTHESIS_HEADING)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     jobs: u16,
 
     /// Print the result as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
 
     #[command(flatten)]
@@ -78,10 +82,6 @@ fn board_parser() -> impl TypedValueParser<Value = &'static Board> {
 /// Synthesises every kernel, even if some fail. The exit code is the highest of any kernel.
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let progress = Progress::start();
-    let tell = |event| match event {
-        Event::Note(line) => progress.log_line(&printable(&line)),
-        Event::Progress(step) => progress.show(&step),
-    };
     let synthesis = Synthesis {
         compiler: args.tool.into(),
         target: HlsTarget { board: args.board, mhz: args.mhz },
@@ -89,7 +89,8 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
         force: args.force.is_given,
         jobs: args.jobs.into(),
         cancel: cancel_on_interrupt(),
-        tell: &tell,
+        on_note: &|line| progress.log_line(&printable(line)),
+        on_progress: &|advance| progress.advance(advance),
     };
     let outcomes = synthesis.run(&args.kernels)?;
     progress.clear();

@@ -10,9 +10,10 @@ use pqcha_devices::{DeviceName, Setup, Target};
 use pqcha_kat::leak::{LeakError, Named, Selection, Settings, leak, write_saif};
 use pqcha_results::leak::Test;
 use pqcha_runtime::Options;
-use pqcha_system::{Output, OutputKind, Privacy, Protection, Recognition, first_bytes};
+use pqcha_system::{Hint, Output, OutputKind, Privacy, Protection, Recognition, first_bytes};
 
 use crate::options::force::Force;
+use crate::options::heading;
 use crate::options::parameters::ParameterArgs;
 use crate::options::result::{LEAK_FILE, ResultArgs};
 use crate::options::selection::Selection as SchemeArgs;
@@ -21,6 +22,8 @@ use crate::options::values::parse_assignment;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
+
+const TESTS_HEADING: &str = "The tests of power and residue";
 
 /// With fewer traces, a class of one set can be too small for its variance to mean anything.
 const LEAST_TRACES: i64 = 100;
@@ -48,7 +51,7 @@ fn is_our_saif(path: &Path) -> bool {
 #[derive(clap::Args)]
 pub struct Args {
     /// Test this core: a manifest, a folder with a core.toml, or the name of a built-in core
-    #[arg(long, value_name = "MANIFEST")]
+    #[arg(long, value_name = "MANIFEST", help_heading = heading::DEVICE)]
     core: PathBuf,
 
     #[command(flatten)]
@@ -59,51 +62,57 @@ pub struct Args {
 
     /// Run only this function, which belongs to no scheme: sha3-256, or one of your own. May be repeated
     #[arg(long = "function", value_name = "F", value_delimiter = ',')]
+    #[arg(help_heading = heading::SELECTION)]
     functions: Vec<String>,
 
     /// Give an argument of a function of your own its value: a number, hex or @FILE. An input that is
     /// left out is random. May be repeated
     #[arg(long = "argument", value_name = "NAME=VALUE", value_parser = parse_assignment)]
+    #[arg(help_heading = heading::SELECTION)]
     arguments: Vec<(String, String)>,
 
     /// Vary only this secret, such as s, m or validity. Without it, the test of power varies the first.
     /// May be repeated
     #[arg(long = "secret", value_name = "NAME", value_delimiter = ',')]
+    #[arg(help_heading = heading::SELECTION)]
     secrets: Vec<String>,
 
     /// Run only this test. May be repeated
     #[arg(long = "test", value_name = "TEST", value_delimiter = ',', value_parser = test_parser())]
+    #[arg(help_heading = heading::SELECTION)]
     tests: Vec<Test>,
 
     /// Make N traces for each test of power. One half must confirm what the other finds [default: from 200
     /// for a long call to 20000 for a short one]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = TESTS_HEADING)]
     #[arg(value_parser = clap::value_parser!(u32).range(LEAST_TRACES..=i64::from(i32::MAX)))]
     traces: Option<u32>,
 
     /// Give a masked core zeros in place of its randomness
-    #[arg(long)]
+    #[arg(long, help_heading = TESTS_HEADING)]
     masks_off: bool,
 
     /// Give both classes of traces the fixed input, as a control: nothing should be found
-    #[arg(long)]
+    #[arg(long, help_heading = TESTS_HEADING)]
     fixed_against_fixed: bool,
 
     /// Give the core this many cycles after a job to wipe its secrets [default: 4096]
     #[arg(long, value_name = "CYCLES", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(help_heading = TESTS_HEADING)]
     idle: Option<u32>,
 
     /// Draw the inputs and the masks from this seed
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = heading::SELECTION)]
     seed: u64,
 
     /// Run no test, and write the switching activity of one call to this SAIF file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = heading::OUTPUT)]
     #[arg(conflicts_with_all = ["tests", "secrets", "traces", "fixed_against_fixed", "idle", "json", "output"])]
     saif: Option<PathBuf>,
 
     /// Give the SAIF file's times for this clock
     #[arg(long, value_name = "MHZ", default_value_t = 200.0, requires = "saif", value_parser = parse_mhz)]
+    #[arg(help_heading = heading::OUTPUT)]
     mhz: f64,
 
     #[command(flatten)]
@@ -131,9 +140,10 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     // All that can be wrong with the options is found first, since building the core takes long.
     let mut setup = args.parameters.setup(slice::from_ref(&args.core));
     if setup.usual_device() != DeviceName::Rtl {
-        return Err(CommandError::usage(
-            "only a Verilog core can be searched for leaks\n  `pqcha hls` makes one of a kernel",
-        ));
+        return Err(CommandError::usage(format!(
+            "only a Verilog core can be searched for leaks\n  {} makes one of a kernel",
+            Hint::hls([args.core.display()])
+        )));
     }
     let manifest = setup.manifests()?.remove(0);
     let settings = args.settings();
@@ -215,7 +225,7 @@ impl Run {
         let target = self.open()?;
 
         let progress = Progress::start();
-        let show = |step: &str| progress.show(step);
+        let show = |advance| progress.advance(advance);
         let result = leak(&target, &self.manifest, &self.selection, &self.settings, &show)?;
         progress.clear();
         destination.write(&result, target.provenance(), &result)?;

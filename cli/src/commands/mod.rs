@@ -10,22 +10,29 @@
 //! | `status`, `exec` | Show the devices; run the user's program against the virtual card |
 //! | `core` | `core init` and `core run` |
 //! | `hls`, `synth`, `export`, `sweep` | Take kernels and cores through the FPGA tools |
+//! | `completions`, `man` | Write the scripts for shells, and the manual pages |
+//! | `line`, `help` | No commands: the whole command line, and what its help has beside the doc comments |
 //!
 //! To add a command, write its module, and add a variant to [`Command`] and a line to [`Command::run`].
-//! The doc comments of the variants and of the options are the help texts.
+//! The doc comments of the variants and of the options are the help texts. Give it its examples and its
+//! place in the overview, both in `help`.
 //!
-//! A command may use `options`, `process` and the library crates. Only `core run` uses another
-//! command's module, to write a secret key as `keygen` does.
+//! A command may use `options`, `process` and the library crates. `man` also uses `help`, and `core run`
+//! uses another command's module to write a secret key as `keygen` does.
 
 mod bench;
+mod completions;
 mod core;
 #[cfg(target_os = "linux")]
 mod exec;
 mod export;
 mod generate;
+mod help;
 mod hls;
 mod kat;
 mod leak;
+mod line;
+mod man;
 mod mutate;
 mod partition;
 mod report;
@@ -38,6 +45,7 @@ mod trace;
 use std::path::PathBuf;
 
 pub use kat::report_bad_usage;
+pub use line::parse;
 use single_call::{dsa, kem, keygen};
 
 use crate::process::exit::{CommandError, Exit};
@@ -46,7 +54,7 @@ use crate::process::exit::{CommandError, Exit};
 pub enum Command {
     /// Run known-answer tests on the PEs
     Kat(kat::Args),
-    /// Write a NIST response file, or the checks beyond the vectors, from the reference model
+    /// Write the reference model's NIST response file, or its checks beyond the vectors
     Generate(generate::Args),
     /// Plant faults in a Verilog core, and list those that `kat` does not catch
     Mutate(mutate::Args),
@@ -84,9 +92,13 @@ pub enum Command {
     Synth(synth::Args),
     /// Write a TaPaSCo workspace with the kernels, the RTL cores as IP, and job files
     Export(export::Args),
-    /// Take many designs through TaPaSCo or through open tools, here or on Slurm, and list the results
+    /// Take many designs through TaPaSCo or open tools, here or on Slurm, and rank them
     #[command(after_help = sweep::HELP)]
     Sweep(sweep::Args),
+    /// Print the script that completes pqcha's words in a shell
+    Completions(completions::Args),
+    /// Write the manual pages
+    Man(man::Args),
     /// Run one task of a sweep's Slurm job array. Only `pqcha sweep` starts this
     #[command(name = pqcha_toolflow::sweep::WORKER, hide = true)]
     SweepWorker { folder: PathBuf, array: usize },
@@ -97,6 +109,11 @@ pub enum Command {
         args: bench::Args,
         job: String,
     },
+}
+
+/// Prints the words that complete a command line, if a shell asks for them, and tells whether one does.
+pub fn answer_shell() -> Result<bool, CommandError> {
+    completions::answer_shell(line::public_definition)
 }
 
 impl Command {
@@ -124,9 +141,16 @@ impl Command {
             Self::Synth(args) => synth::run(args),
             Self::Export(args) => export::run(&args),
             Self::Sweep(args) => sweep::run(&args),
+            Self::Completions(args) => completions::run(&args),
+            Self::Man(args) => man::run(&args, line::public_definition()),
             Self::SweepWorker { folder, array } => sweep::run_worker(&folder, array),
             Self::BenchWorker { args, job } => bench::run_worker(&args, &job),
         }
+    }
+
+    /// Tells whether the command is one that only pqcha itself starts.
+    fn is_worker(&self) -> bool {
+        matches!(self, Self::SweepWorker { .. } | Self::BenchWorker { .. })
     }
 
     /// Tells whether the command works on rayon's global pool.

@@ -9,6 +9,7 @@ use pqcha_results::Board;
 use pqcha_results::partition::SmallCpu;
 use pqcha_runtime::{Cancel, Options};
 
+use crate::options::heading;
 use crate::options::result::{PARTITION_FILE, ResultArgs};
 use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
@@ -35,6 +36,7 @@ pub struct Args {
 
     /// Check and time every cut on N official records of each scheme
     #[arg(long, value_name = "N", default_value_t = OFFICIAL_RECORDS)]
+    #[arg(help_heading = heading::SELECTION)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=i64::from(OFFICIAL_RECORDS)))]
     limit: u8,
 
@@ -119,7 +121,7 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     settings.cancel = cancel_on_interrupt();
 
     let progress = Progress::start();
-    let partition = partition::run(&target, &settings, &mut |step| progress.show(step))?;
+    let partition = partition::run(&target, &settings, &mut |advance| progress.advance(advance))?;
     progress.clear();
     destination.write(&partition, target.provenance(), &partition)?;
     Ok(Exit::Success)

@@ -1,12 +1,15 @@
 //! `pqcha status` shows the devices and the outside tools of this machine.
 
+use std::fmt;
+
 use pqcha_devices::{DeviceName, Found, Mapping, Survey};
 use pqcha_results::status::{DeviceStatus, Offer, PeStatus, StatusResult, ToolStatus};
-use pqcha_results::{Cell, Column, Document, Provenance, Table};
+use pqcha_results::{Cell, Column, Document, Provenance, Table, Tone};
 use pqcha_runtime::{Error, Op, Scheme};
 use pqcha_system::printable;
 use pqcha_toolflow::tools::ToolOnPath;
 
+use crate::options::heading;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::provenance::with_commit;
 use crate::process::terminal;
@@ -20,27 +23,26 @@ const OPERATION_WIDTH: u16 = 30;
 #[derive(clap::Args)]
 pub struct Args {
     /// Show only this device, and exit with 3 if it cannot be opened
-    #[arg(long, value_name = "D")]
+    #[arg(long, value_name = "D", help_heading = heading::DEVICE)]
     device: Option<DeviceName>,
 
     /// Use the card's PE with this id or name in place of a built-in PE. May be repeated
-    #[arg(long = "map", value_name = "PE=ID|NAME")]
+    #[arg(long = "map", value_name = "PE=ID|NAME", help_heading = heading::DEVICE)]
     mappings: Vec<Mapping>,
 
     /// Print the result as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
 }
 
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let survey = Survey::take(args.device, &args.mappings);
     let status = document(&survey, &pqcha_toolflow::tools::find_all());
-    let text = if args.json {
-        status.to_json(&with_commit(Provenance::of_this_process()))
+    if args.json {
+        terminal::print(&status.to_json(&with_commit(Provenance::of_this_process())))?;
     } else {
-        to_text(&survey, &status)
-    };
-    terminal::print(&text)?;
+        terminal::print_marked(&Text { survey: &survey, status: &status })?;
+    }
 
     let chosen_device = survey.devices.into_iter().find(|(name, _)| args.device == Some(*name));
     match chosen_device {
@@ -98,29 +100,40 @@ fn offer(found: &Found) -> Offer {
     }
 }
 
-/// Writes a paragraph for each device, one for the tools, and one for each warning.
-fn to_text(survey: &Survey, status: &StatusResult) -> String {
-    let mut lines = Vec::new();
-    for (name, found) in &survey.devices {
-        match found {
-            Ok(found) => lines.extend(device_lines(*name, found)),
-            Err(error) => lines.push(format!("{name}: not available\n  {error}")),
+/// A paragraph for each device, one for the tools, and one for each warning.
+struct Text<'a> {
+    survey: &'a Survey,
+    status: &'a StatusResult,
+}
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, found) in &self.survey.devices {
+            match found {
+                Ok(found) => writeln!(f, "{}\n", device_lines(*name, found).join("\n"))?,
+                Err(error) => {
+                    writeln!(f, "{name}: {}\n  {error}\n", Tone::Fail.mark("not available"))?
+                }
+            }
         }
-        lines.push(String::new());
+        writeln!(f, "tools:")?;
+        for line in self.status.tool_table().lines_without_heads() {
+            writeln!(f, "{line}")?;
+        }
+        for warning in &self.status.warnings {
+            writeln!(f, "\n{} {}", Tone::Warning.mark("warning:"), printable(warning))?;
+        }
+        Ok(())
     }
-    lines.push("tools:".into());
-    lines.extend(status.tool_table().lines_without_heads());
-    for warning in &status.warnings {
-        lines.push(String::new());
-        lines.push(format!("warning: {}", printable(warning)));
-    }
-    lines.join("\n") + "\n"
 }
 
 /// Describes a device that could be opened, and lists its PEs.
 fn device_lines(name: DeviceName, found: &Found) -> Vec<String> {
     let Some(info) = &found.info else {
-        return vec![format!("{name}: the reference model, with every operation")];
+        return vec![format!(
+            "{}: the reference model, with every operation",
+            Tone::Pass.mark(name)
+        )];
     };
     let kind = if info.physical {
         "a physical card"
@@ -132,7 +145,7 @@ fn device_lines(name: DeviceName, found: &Found) -> Vec<String> {
     let clock = info.clock_mhz.map_or("no clock".into(), |mhz| format!("{mhz} MHz"));
     let operations = format!("{} of {} operations", found.calls.len(), Scheme::calls().count());
 
-    let mut lines = vec![format!("{name}: {kind}, {clock}, {operations}")];
+    let mut lines = vec![format!("{}: {kind}, {clock}, {operations}", Tone::Pass.mark(name))];
     lines.extend(call_table(found).lines_without_heads());
     lines.extend(function_table(found).lines_without_heads());
     for pe in &found.pes {

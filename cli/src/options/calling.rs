@@ -13,7 +13,7 @@ const LARGEST_BATCH: usize = 16_384;
 const MOST_PES: usize = 128;
 
 /// The heading of these options in the help.
-pub const HEADING: &str = "Ways to call";
+pub const HEADING: &str = super::heading::CALLING;
 
 /// The options with one value each, for a command that calls in one way.
 #[derive(clap::Args)]

@@ -10,6 +10,7 @@ use pqcha_runtime::{Error, Options};
 use pqcha_system::Protection;
 
 use super::force::Force;
+use super::heading;
 use super::simulation::SimulationArgs;
 use crate::process::exit::CommandError;
 use crate::process::signals::cancel_on_interrupt;
@@ -18,14 +19,15 @@ use crate::process::{terminal, waveform};
 /// The device and its settings. The command says which cores the device holds.
 #[derive(clap::Args)]
 pub struct DeviceArgs {
-    /// Run on this device: `virtual` is the HLS kernels on the virtual card, `rtl` is Verilog under
-    /// Verilator, `tapasco[:N]` is card N, and `software` is the reference model [default: virtual;
-    /// rtl for a Verilog core]
-    #[arg(long, value_name = "D")]
+    /// Run on this device: virtual, rtl, tapasco or software. `virtual` is the HLS kernels on the
+    /// virtual card, `rtl` is Verilog under Verilator, `tapasco:N` is card N, and `software` is the
+    /// reference model [default: virtual; rtl for a Verilog core]
+    #[arg(long, value_name = "D", help_heading = heading::DEVICE)]
     device: Option<DeviceName>,
 
     /// Count a PE as hung if one call takes longer than this [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(help_heading = heading::DEVICE)]
     deadline: Option<Duration>,
 
     #[command(flatten)]

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use pqcha_system::Protection;
 
+use super::heading;
+
 #[derive(clap::Args)]
 pub struct Force {
-    /// Replace a file even if it is not an earlier output of this command. An input is never replaced
-    #[arg(long = "force", id = "force")]
+    /// Replace a file even if it is no earlier output of this command. An input is never replaced
+    #[arg(long = "force", id = "force", help_heading = heading::OUTPUT)]
     pub is_given: bool,
 }
 

@@ -12,12 +12,14 @@
 //! | `result` | `--json` and `--output` of the commands that measure |
 //! | `force` | `--force` |
 //! | `values` | Values that several options take, such as `NAME=VALUE` |
+//! | `heading` | The headings of these groups in the help |
 //!
 //! It may use `process` and the library crates.
 
 pub mod calling;
 pub mod device;
 pub mod force;
+pub mod heading;
 pub mod parameters;
 pub mod result;
 pub mod selection;

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use pqcha_devices::Setup;
 use pqcha_devices::cores::manifest::{Override, ParameterValue};
 
+use super::heading;
 use super::values::parse_assignment;
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct ParameterArgs {
     /// Use one of the manifest's sets of parameters. The built-in core mlkem has fast and small
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = heading::DEVICE)]
     preset: Option<String>,
 
-    /// Set a parameter of the top module, to a value written as in a manifest. May be repeated
+    /// Set a parameter of the top module. Write the value as in a manifest. May be repeated
     #[arg(long = "parameter", value_name = "NAME=VALUE", value_parser = parse_parameter)]
+    #[arg(help_heading = heading::DEVICE)]
     parameters: Vec<Override>,
 }
 

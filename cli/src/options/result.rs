@@ -12,6 +12,7 @@ use pqcha_results::synth::SynthResult;
 use pqcha_results::{Document, Provenance, ResultFile};
 use pqcha_system::{FileError, Output, OutputKind, Privacy, Protection, Recognition, is_stdout};
 
+use super::heading;
 use crate::process::provenance::with_commit;
 use crate::process::terminal;
 
@@ -53,11 +54,11 @@ fn is_result_of_kind(path: &Path, kinds: &[&str]) -> bool {
 #[derive(clap::Args)]
 pub struct ResultArgs {
     /// Print the result as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
 
     /// Also write the JSON to this file, for `pqcha report` and `pqcha compare`
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = heading::OUTPUT)]
     output: Option<PathBuf>,
 }
 
@@ -103,11 +104,8 @@ impl Destination {
         text: &impl Display,
     ) -> Result<(), FileError> {
         let json = document.to_json(&with_commit(provenance));
-        let printed = if self.prints_json {
-            terminal::print(&json)
-        } else {
-            terminal::print(&text.to_string())
-        };
+        let printed =
+            if self.prints_json { terminal::print(&json) } else { terminal::print_marked(text) };
         if let Some(file) = self.file {
             terminal::write_text(file, &json)?;
         }

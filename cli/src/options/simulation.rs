@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use pqcha_devices::simulation::{Addresses, BusError, Conditions, PowerUp};
 
+use super::heading::SIMULATION as HEADING;
 use super::parameters::ParameterArgs;
-
-const HEADING: &str = "On the rtl device";
 
 /// The longest latency of the memory, in cycles.
 const LONGEST_LATENCY: i64 = 10_000;
@@ -36,8 +35,6 @@ impl CalmArgs {
 }
 
 #[derive(clap::Args, Default, PartialEq)]
-#[command(mut_arg("preset", |option| option.help_heading(HEADING)))]
-#[command(mut_arg("parameters", |option| option.help_heading(HEADING)))]
 pub struct SimulationArgs {
     #[command(flatten)]
     calm: CalmArgs,

@@ -9,18 +9,19 @@ use pqcha_runtime::Options;
 use pqcha_system::Protection;
 
 use super::device::DeviceArgs;
+use super::heading;
 use crate::process::exit::CommandError;
 
 #[derive(clap::Args)]
 pub struct TargetArgs {
-    /// Use this core: a manifest, a folder with a core.toml, or the name of a built-in core. For an
-    /// HLS kernel's kernel.json, its C runs on the virtual card. May be repeated
-    #[arg(long = "core", value_name = "MANIFEST")]
+    /// Use this core: a manifest, its folder, or a built-in core's name. For an HLS kernel's
+    /// kernel.json, its C runs on the virtual card. May be repeated
+    #[arg(long = "core", value_name = "MANIFEST", help_heading = heading::DEVICE)]
     cores: Vec<PathBuf>,
 
-    /// Use the PE or kernel with this id or name in place of a built-in PE, as in kyber2_enc=77. May
-    /// be repeated
-    #[arg(long = "map", value_name = "PE=ID|NAME")]
+    /// Use another PE or kernel in place of a built-in PE. Give its id or its name, as in
+    /// kyber2_enc=77. May be repeated
+    #[arg(long = "map", value_name = "PE=ID|NAME", help_heading = heading::DEVICE)]
     mappings: Vec<Mapping>,
 
     #[command(flatten)]

@@ -12,7 +12,7 @@ use pqcha_toolflow::sweep::SweepError;
 pub const HELP: &str = "\
 Exit codes:
   0    at least one check ran, and none failed
-  1    a well-formed record disagrees, a signature is invalid, or a key is refused
+  1    a record disagrees, a signature or a key is refused, a secret leaks, or a figure regresses
   2    bad usage, a file that cannot be used, or something that was asked for and never ran
   3    the device or an outside tool failed: missing, hung, out of memory, or a fault in simulation
   130  interrupted";

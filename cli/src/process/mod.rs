@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `exit` | The exit codes, and which error gives which |
-//! | `terminal` | Standard output, standard error and the progress line |
+//! | `terminal` | Standard output, standard error, their colours, and the progress line |
 //! | `provenance` | The commit that goes into each result |
 //! | `signals` | Ctrl-C, SIGTERM and SIGHUP |
 //! | `last_resort` | An orderly end when memory or threads run out |

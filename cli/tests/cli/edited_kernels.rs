@@ -159,7 +159,7 @@ fn a_mistake_in_the_c_or_its_description_names_the_line() {
         edit_description(&workspace, |kernel| *kernel.pointer_mut(key).unwrap() = value);
         kat(&workspace, "").exits(2).says("kernel.json:").says(cause);
     }
-    kat(&workspace, "--device rtl").exits(2).says("`pqcha hls` makes Verilog");
+    kat(&workspace, "--device rtl").exits(2).says("--tool bambu` makes Verilog");
 }
 
 #[test]

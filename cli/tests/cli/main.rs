@@ -15,6 +15,7 @@
 //! | `sandbox` | An empty folder, and runs of pqcha in it |
 //! | `json`, `xml` | Parts of what pqcha has written |
 //! | `processes` | Pipes, signals and waiting |
+//! | `shell` | Lines for a shell that has pqcha on its `PATH`, and the hints that pqcha prints |
 //! | `libraries` | A double of libtapasco, or the real one |
 //! | `stand_ins` | Stand-ins for the vendors' programs |
 //! | `sweep::lab` | A machine with TaPaSCo, for sweeps |
@@ -28,12 +29,15 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod bounce_buffers;
 mod calls;
+mod completions;
 mod conformance;
 mod edited_kernels;
 mod exec;
 mod gcm;
 mod generate;
+mod help;
 mod hex_text;
+mod hints;
 mod hybrid;
 mod inputs;
 mod json;
@@ -51,12 +55,15 @@ mod public_files;
 mod report;
 mod rtl;
 mod sandbox;
+mod shell;
 mod stale_junit;
 mod stand_ins;
 mod status;
 #[cfg(target_os = "linux")]
 mod sweep;
 mod tapasco;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod trace;
 mod untested;
 mod xml;

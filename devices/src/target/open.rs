@@ -6,6 +6,7 @@ use pqcha_results::Provenance;
 #[cfg(unix)]
 use pqcha_runtime::tapasco::Library;
 use pqcha_runtime::{Error, Options};
+use pqcha_system::Hint;
 
 use super::error::OpenError;
 use super::handle::Target;
@@ -66,7 +67,8 @@ impl Setup {
             ))),
             _ => Err(OpenError::Input(format!(
                 "the device `{name}` cannot run a kernel's C: a kernel.json needs `virtual` or \
-                 `tapasco`\n  `pqcha hls` makes Verilog of it, for `rtl`"
+                 `tapasco`\n  {} makes Verilog of it, for `rtl`",
+                Hint::hls(self.kernel_paths().iter().map(|path| path.display()))
             ))),
         }
     }

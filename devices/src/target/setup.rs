@@ -161,7 +161,7 @@ impl Setup {
         self.cores.iter().filter(|path| !kernel::is_named_by(path)).cloned().collect()
     }
 
-    fn kernel_paths(&self) -> Vec<PathBuf> {
+    pub(super) fn kernel_paths(&self) -> Vec<PathBuf> {
         self.cores.iter().filter(|path| kernel::is_named_by(path)).cloned().collect()
     }
 

@@ -28,7 +28,7 @@ pub(crate) const RANDOM_NAME: &str = "random cases";
 const MODELLED_FORMAT: &str = "the model's answers";
 
 /// An official set has this many records.
-const CASES_FOR_OFFICIAL_SET: u64 = 100;
+pub(crate) const CASES_FOR_OFFICIAL_SET: u64 = 100;
 
 /// Which checks are wanted. Only the seed and the thoroughness change which check has which number.
 pub(crate) struct CheckChoice {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufRead, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use pqcha_runtime::Cancel;
@@ -21,7 +22,12 @@ const ACVP_KEYS: [&str; 4] = ["vsid", "testgroups", "tgid", "tcid"];
 pub(crate) type Text = Box<dyn BufRead + Send>;
 
 pub(crate) enum Content {
-    File(PathBuf),
+    File {
+        path: PathBuf,
+        size: u64,
+        /// The bytes that have been read since the file was last opened.
+        bytes_read: Arc<AtomicU64>,
+    },
     Memory(Arc<[u8]>),
     /// Text from a pipe, which can be read once.
     Pipe(Mutex<Option<Text>>),
@@ -32,8 +38,12 @@ pub(crate) enum Content {
 impl Content {
     /// Finds the content of `path`, where `-` is standard input.
     pub fn at(path: &Path, cancel: &Cancel) -> Result<Self, Problem> {
-        if path != Path::new("-") && path.metadata()?.is_file() {
-            return Ok(Self::File(path.into()));
+        if path != Path::new("-") {
+            let metadata = path.metadata()?;
+            if metadata.is_file() {
+                let size = metadata.len();
+                return Ok(Self::File { path: path.into(), size, bytes_read: Arc::default() });
+            }
         }
         let mut text = decode(Pipe::open(path, cancel)?)?;
         if !starts_like_json(text.fill_buf()?) {
@@ -52,13 +62,32 @@ impl Content {
     /// Returns the text from its start.
     pub fn open(&self) -> io::Result<Text> {
         match self {
-            Self::File(path) => decode(File::open(path)?),
+            Self::File { path, bytes_read, .. } => {
+                bytes_read.store(0, Ordering::Relaxed);
+                decode(CountedFile { file: File::open(path)?, bytes_read: Arc::clone(bytes_read) })
+            }
             Self::Memory(bytes) => decode(Cursor::new(Arc::clone(bytes))),
             Self::Spooled(spool) => decode(spool.reopen()?),
             Self::Pipe(text) => {
                 let text = text.lock().ok().and_then(|mut text| text.take());
                 text.ok_or_else(|| io::Error::other("a pipe gives its text only once"))
             }
+        }
+    }
+
+    /// Returns its length in bytes, if it is a file.
+    pub fn size(&self) -> Option<u64> {
+        match self {
+            Self::File { size, .. } => Some(*size),
+            _ => None,
+        }
+    }
+
+    /// Returns how much of its [`size`](Self::size) has been read.
+    pub fn bytes_read(&self) -> u64 {
+        match self {
+            Self::File { bytes_read, .. } => bytes_read.load(Ordering::Relaxed),
+            _ => 0,
         }
     }
 
@@ -80,6 +109,20 @@ impl Content {
             Self::Pipe(_) => Ok(false),
             _ => Ok(starts_like_json(self.open()?.fill_buf()?)),
         }
+    }
+}
+
+/// A file that counts the bytes that are read from it.
+struct CountedFile {
+    file: File,
+    bytes_read: Arc<AtomicU64>,
+}
+
+impl Read for CountedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.bytes_read.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
     }
 }
 

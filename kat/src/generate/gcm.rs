@@ -7,8 +7,14 @@ use pqcha_software::Seeded;
 use crate::checks::functions::gcm::Lengths;
 use crate::formats::cavp::gcm::OWN_HEADER;
 
-/// Writes `count` records for sealing, whose inputs follow from `entropy`.
-pub fn write_gcm(out: &mut dyn Write, entropy: &[u8], count: usize) -> io::Result<()> {
+/// Writes `count` records for sealing, whose inputs follow from `entropy`. `on_written` hears how
+/// many the file has after each one.
+pub fn write_gcm(
+    out: &mut dyn Write,
+    entropy: &[u8],
+    count: usize,
+    on_written: &dyn Fn(usize),
+) -> io::Result<()> {
     writeln!(out, "{OWN_HEADER}")?;
     let mut random = Seeded::new(0, &hex::encode(entropy));
     for index in 0..count {
@@ -26,6 +32,7 @@ pub fn write_gcm(out: &mut dyn Write, entropy: &[u8], count: usize) -> io::Resul
         for (name, bytes) in fields {
             writeln!(out, "{name} = {}", hex::encode(bytes))?;
         }
+        on_written(index + 1);
     }
     Ok(())
 }

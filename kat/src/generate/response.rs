@@ -65,6 +65,11 @@ impl Generator {
 
     /// Writes the file, a few records at a time.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_counted(out, &|_| ())
+    }
+
+    /// Writes the file, and tells `on_written` how many records it has after each one.
+    pub fn write_counted(&self, out: &mut dyn Write, on_written: &dyn Fn(usize)) -> io::Result<()> {
         if let Some(objection) = self.objection() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, objection));
         }
@@ -74,8 +79,9 @@ impl Generator {
             let counts = (first..self.count).take(CHUNK);
             let drawn: Vec<_> = counts.map(|count| self.draw(&mut outer, count)).collect();
             let records: Vec<_> = drawn.into_par_iter().map(|drawn| self.record(drawn)).collect();
-            for record in records {
+            for (index, record) in records.into_iter().enumerate() {
                 out.write_all(record.map_err(io::Error::other)?.as_bytes())?;
+                on_written(first + index + 1);
             }
         }
         Ok(())

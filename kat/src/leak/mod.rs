@@ -27,6 +27,7 @@ use pqcha_devices::Target;
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_results::Source;
 use pqcha_results::leak::{LIMITS, LeakResult, Test};
+use pqcha_system::Advance;
 
 pub use saif::write_saif;
 pub use selection::{Named, Selection};
@@ -34,7 +35,7 @@ use session::Session;
 pub use settings::{LeakError, Settings};
 
 /// Runs the tests of `settings` on `target`, which simulates one core and names its signals. `progress`
-/// hears what is being done.
+/// hears how far each test has come.
 ///
 /// # Errors
 /// It fails if the core gives a wrong answer or has a fault, or if nothing could be tested.
@@ -43,7 +44,7 @@ pub fn leak(
     manifest: &Manifest,
     selection: &Selection,
     settings: &Settings,
-    progress: &(dyn Fn(&str) + Sync),
+    progress: &(dyn Fn(Advance) + Sync),
 ) -> Result<LeakResult, LeakError> {
     let session = Session::new(target, manifest, settings, progress)?;
     let parameters = manifest.parameters_as_verilog();

@@ -14,6 +14,7 @@ use pqcha_results::{Figure, Source};
 use pqcha_runtime::Error;
 use pqcha_software::Seeded;
 use pqcha_software::secrets::{Choice, Secret, Variation};
+use pqcha_system::Advance;
 use rayon::prelude::*;
 
 use super::call::AnyCall;
@@ -39,6 +40,9 @@ const USUAL_CYCLES: u64 = 4_000_000;
 const FURTHER_CYCLES: u64 = 200;
 const USUAL_TRACES: RangeInclusive<u64> = 200..=20_000;
 
+/// The progress of a campaign is told in this many parts, however many traces it has.
+const PARTS_OF_CAMPAIGN: usize = 10_000;
+
 /// A curve in the result has at most this many points.
 const CURVE_POINTS: usize = 1000;
 
@@ -48,7 +52,8 @@ pub(super) fn run(
     signals: &Signals,
     result: &mut LeakResult,
 ) -> Result<(), Error> {
-    for function in functions {
+    let mut varied = Vec::new();
+    for &function in functions {
         let (hashed, mut secrets): (Vec<_>, Vec<_>) = function
             .secrets
             .iter()
@@ -63,11 +68,20 @@ pub(super) fn run(
         } else {
             secrets.truncate(1);
         }
-        for secret in secrets {
-            Campaign::new(session, function, secret, signals)?.run(result)?;
-        }
+        varied.extend(secrets.into_iter().map(|secret| (function, secret)));
+    }
+    for (index, &(function, secret)) in varied.iter().enumerate() {
+        let place = Place { index, campaigns: varied.len() };
+        Campaign::new(session, function, secret, signals, place)?.run(result)?;
     }
     Ok(())
+}
+
+/// Which campaign of how many one is.
+#[derive(Clone, Copy)]
+struct Place {
+    index: usize,
+    campaigns: usize,
 }
 
 /// The traces of one secret of one function.
@@ -87,6 +101,7 @@ struct Campaign<'a> {
     /// The core does not repeat itself from job to job, as one with a generator of masks does not. All its
     /// instances would go through the same masks, so each set is made on a single one.
     moves_on: bool,
+    place: Place,
     traces_made: AtomicU32,
 }
 
@@ -96,6 +111,7 @@ impl<'a> Campaign<'a> {
         function: &'a Tested,
         secret: &'a Secret<AnyCall>,
         signals: &Signals,
+        place: Place,
     ) -> Result<Self, Error> {
         let fixed_call = call_with(secret, function.fixed_value(&secret.description.name))?;
         let cycles = session.cycles_of(function, &fixed_call)?.total;
@@ -125,12 +141,14 @@ impl<'a> Campaign<'a> {
             modules,
             origin,
             moves_on,
+            place,
             traces_made: AtomicU32::new(0),
         })
     }
 
     /// Makes both sets of traces, and adds what they show to `result`.
     fn run(&self, result: &mut LeakResult) -> Result<(), Error> {
+        self.tell_progress(0);
         let (first, second) = if self.moves_on {
             rayon::join(|| self.t_values(0), || self.t_values(1))
         } else {
@@ -190,10 +208,20 @@ impl<'a> Campaign<'a> {
             let trace = trace_of(session.read_on(&instance, function, &[&call], session.calm)?);
             test.lock().unwrap_or_else(PoisonError::into_inner).add(class, &trace);
 
-            let made = self.traces_made.fetch_add(1, Ordering::Relaxed) + 1;
-            (session.progress)(&format!("{function}: power, trace {made} of {}", self.traces));
+            self.tell_progress(self.traces_made.fetch_add(1, Ordering::Relaxed) + 1);
         }
         Ok(())
+    }
+
+    /// Tells that `made` traces are done. Each campaign counts as the same share of the test.
+    fn tell_progress(&self, made: u32) {
+        let Self { function, traces, place: Place { index, campaigns }, .. } = *self;
+        let text = format!(
+            "power, secret {} of {campaigns}: {function}, trace {made} of {traces}",
+            index + 1
+        );
+        let done = index * PARTS_OF_CAMPAIGN + made as usize * PARTS_OF_CAMPAIGN / traces as usize;
+        (self.session.progress)(Advance::counted(text, done, campaigns * PARTS_OF_CAMPAIGN));
     }
 
     /// Lists the first cycle of each sample of `module`, with its t in both sets.

@@ -8,11 +8,12 @@ use pqcha_results::leak::{LeakResult, Residue, ResidueTest};
 use pqcha_runtime::Error;
 use pqcha_runtime::spec::{Function, Meaning};
 use pqcha_software::secrets::{Choice, Secret};
+use pqcha_system::Advance;
 use rayon::prelude::*;
 
 use super::call::AnyCall;
 use super::selection::Tested;
-use super::session::{Session, call_with};
+use super::session::{Session, all_secrets, call_with};
 
 /// The values that are compared. A flag of one bit is missed only if it is the same for all of them.
 const CHOICES: [Choice; 5] =
@@ -48,21 +49,25 @@ pub(super) fn run(
                 "for the residue after a refusal of {function}, give it arguments that it refuses"
             ));
         }
-        for secret in &function.secrets {
-            (session.progress)(&format!("{function}: residue of {}", secret.description.title));
-            for ending in endings(session, function, secret)? {
-                let states = states_after(session, function, &ending)?;
-                test.jobs += states.len();
-                add_once(&mut test.after, ending.name);
-                for name in differing(signals, &states) {
-                    let finding = findings.entry(name).or_insert_with(|| Residue {
-                        name: name.into(),
-                        secrets: Vec::new(),
-                        after: Vec::new(),
-                    });
-                    add_once(&mut finding.secrets, &secret.description.name);
-                    add_once(&mut finding.after, ending.name);
-                }
+    }
+    let secrets = all_secrets(functions);
+    for (index, &(function, secret)) in secrets.iter().enumerate() {
+        let title = &secret.description.title;
+        let text =
+            format!("residue, secret {} of {}: {function}, {title}", index + 1, secrets.len());
+        (session.progress)(Advance::counted(text, index, secrets.len()));
+        for ending in endings(session, function, secret)? {
+            let states = states_after(session, function, &ending)?;
+            test.jobs += states.len();
+            add_once(&mut test.after, ending.name);
+            for name in differing(signals, &states) {
+                let finding = findings.entry(name).or_insert_with(|| Residue {
+                    name: name.into(),
+                    secrets: Vec::new(),
+                    after: Vec::new(),
+                });
+                add_once(&mut finding.secrets, &secret.description.name);
+                add_once(&mut finding.after, ending.name);
             }
         }
     }

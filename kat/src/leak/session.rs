@@ -10,6 +10,7 @@ use pqcha_results::leak::Masks;
 use pqcha_runtime::spec::PeSpec;
 use pqcha_runtime::{Cycles, Error};
 use pqcha_software::secrets::{Choice, Secret};
+use pqcha_system::{Advance, Hint};
 
 use super::call::AnyCall;
 use super::selection::Tested;
@@ -26,7 +27,7 @@ pub(super) struct Session<'a> {
     /// The conditions that the user has set, with nothing that disturbs the core.
     pub calm: Conditions,
     pub settings: &'a Settings,
-    pub progress: &'a (dyn Fn(&str) + Sync),
+    pub progress: &'a (dyn Fn(Advance) + Sync),
 }
 
 impl<'a> Session<'a> {
@@ -34,7 +35,7 @@ impl<'a> Session<'a> {
         target: &'a Target,
         manifest: &'a Manifest,
         settings: &'a Settings,
-        progress: &'a (dyn Fn(&str) + Sync),
+        progress: &'a (dyn Fn(Advance) + Sync),
     ) -> Result<Self, LeakError> {
         let pe = target.executor().and_then(|executor| executor.pes().first());
         let (Some(pe), Some(conditions)) = (pe, target.conditions()) else {
@@ -121,20 +122,28 @@ impl<'a> Session<'a> {
                 Err(error) => Err(error.into()),
             };
         };
-        (self.progress)(&format!("{function}: checking an answer"));
+        (self.progress)(Advance::uncounted(format!("{function}: checking an answer")));
         let step = Step::modelled(question)?;
         let instance = self.power_up(Instrument::Ports, self.calm, self.settings.seed, 1)?;
         match Question::ask_all(instance.executor(), &[&step.question]).remove(0) {
             Ok((answer, _)) if step.accepts(&answer) => Ok(None),
             Ok(_) => Err(LeakError::WrongAnswer(format!(
                 "`{}` gives a wrong answer for {function}, so it is not searched for leaks\n  \
-                 `pqcha kat --core` says what is wrong",
-                self.pe.name
+                 {} says what is wrong",
+                self.pe.name,
+                step.function().chosen_in(Hint::kat())
             ))),
             Err(Error::Unsupported(reason)) => Ok(Some(reason)),
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// Lists each secret of each of `functions`.
+pub(super) fn all_secrets<'a>(functions: &[&'a Tested]) -> Vec<(&'a Tested, &'a Secret<AnyCall>)> {
+    let secrets_of =
+        |&function: &&'a Tested| function.secrets.iter().map(move |secret| (function, secret));
+    functions.iter().flat_map(secrets_of).collect()
 }
 
 /// Makes the call in which `secret` has the value `choice`, which it must be able to have.

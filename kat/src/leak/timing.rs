@@ -5,11 +5,12 @@ use pqcha_devices::simulation::{Conditions, Instrument};
 use pqcha_results::leak::{LeakResult, TimingDependence, TimingLeak, TimingTest};
 use pqcha_runtime::Error;
 use pqcha_software::secrets::{Choice, Secret};
+use pqcha_system::Advance;
 use rayon::prelude::*;
 
 use super::call::AnyCall;
 use super::selection::Tested;
-use super::session::{Session, call_with};
+use super::session::{Session, all_secrets, call_with};
 use crate::secrets::timing::{Effort, dependence, jobs_per_instance};
 
 /// The second call of each batch has this value, which no first call has. So the
@@ -30,38 +31,43 @@ pub(super) fn run(
     functions: &[&Tested],
     result: &mut LeakResult,
 ) -> Result<(), Error> {
-    for function in functions {
-        for secret in &function.secrets {
-            let description = &secret.description;
-            (session.progress)(&format!("{function}: timing, for {}", description.title));
-            let mut test = TimingTest {
-                operation: function.operation(),
-                secret: description.name.clone(),
-                jobs: 0,
-                may_show: description.may_show.into(),
-            };
-            for round in rounds(session, function) {
-                let (jobs, dependence) = match compare(session, function, secret, &round) {
-                    // Such a fault is a matter for `kat`, and does not undo the round before it.
-                    Err(fault @ Error::Hardware(_)) if !round.opening.is_empty() => {
-                        let name = &description.name;
-                        let opening = &round.opening;
-                        result.notes.push(format!(
-                            "{function}, `{name}`: {opening}the core fails: {fault}"
-                        ));
-                        continue;
-                    }
-                    outcome => outcome?,
-                };
-                test.jobs += jobs;
-                if let Some(mut dependence) = dependence {
-                    dependence.message.insert_str(0, &round.opening);
-                    result.timing.push(TimingLeak { operation: function.operation(), dependence });
-                    break;
+    let secrets = all_secrets(functions);
+    for (index, &(function, secret)) in secrets.iter().enumerate() {
+        let description = &secret.description;
+        let text = format!(
+            "timing, secret {} of {}: {function}, {}",
+            index + 1,
+            secrets.len(),
+            description.title
+        );
+        (session.progress)(Advance::counted(text, index, secrets.len()));
+        let mut test = TimingTest {
+            operation: function.operation(),
+            secret: description.name.clone(),
+            jobs: 0,
+            may_show: description.may_show.into(),
+        };
+        for round in rounds(session, function) {
+            let (jobs, dependence) = match compare(session, function, secret, &round) {
+                // Such a fault is a matter for `kat`, and does not undo the round before it.
+                Err(fault @ Error::Hardware(_)) if !round.opening.is_empty() => {
+                    let name = &description.name;
+                    let opening = &round.opening;
+                    result
+                        .notes
+                        .push(format!("{function}, `{name}`: {opening}the core fails: {fault}"));
+                    continue;
                 }
+                outcome => outcome?,
+            };
+            test.jobs += jobs;
+            if let Some(mut dependence) = dependence {
+                dependence.message.insert_str(0, &round.opening);
+                result.timing.push(TimingLeak { operation: function.operation(), dependence });
+                break;
             }
-            result.timing_tests.push(test);
         }
+        result.timing_tests.push(test);
     }
     Ok(())
 }

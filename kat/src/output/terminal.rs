@@ -4,13 +4,13 @@ use std::fmt::{self, Formatter};
 
 use pqcha_devices::Target;
 use pqcha_results::kat::ModuleCoverage;
-use pqcha_results::{Cell, Column, Table};
+use pqcha_results::{Cell, Column, Table, Tone};
 use pqcha_runtime::{Calling, Error};
 use pqcha_system::printable;
 
 use super::cycles;
 use crate::record::Kind;
-use crate::summary::{Blame, Failure, Suite, Summary, Tally};
+use crate::summary::{Blame, Failure, Fault, Suite, Summary, Tally};
 
 /// This many failures are shown for each operation of a suite.
 const FAILURES_SHOWN: usize = 3;
@@ -20,7 +20,21 @@ const PES_ON_A_LINE: usize = 3;
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} passed, {} failed, {} skipped", self.passed, self.failed, self.skipped)
+        let Self { passed, failed, skipped } = *self;
+        // Green is for a count that holds no failure.
+        write_count(f, passed, "passed", (failed == 0).then_some(Tone::Pass))?;
+        f.write_str(", ")?;
+        write_count(f, failed, "failed", Some(Tone::Fail))?;
+        f.write_str(", ")?;
+        write_count(f, skipped, "skipped", Some(Tone::Warning))
+    }
+}
+
+/// Writes `count` and `word`, in `tone` unless the count is 0.
+fn write_count(f: &mut Formatter<'_>, count: u64, word: &str, tone: Option<Tone>) -> fmt::Result {
+    match tone.filter(|_| count > 0) {
+        Some(tone) => write!(f, "{}", tone.mark(format_args!("{count} {word}"))),
+        None => write!(f, "{count} {word}"),
     }
 }
 
@@ -65,17 +79,17 @@ fn suite_table(suites: &[Suite]) -> Table {
     ]);
     for suite in suites {
         let Tally { passed, failed, skipped } = suite.records;
-        let state = if !suite.faults.is_empty() {
-            "FAULT"
+        let (state, tone) = if !suite.faults.is_empty() {
+            ("FAULT", Tone::Fail)
         } else if failed > 0 {
-            "FAIL"
+            ("FAIL", Tone::Fail)
         } else if passed == 0 {
-            "skip"
+            ("skip", Tone::Warning)
         } else {
-            "ok"
+            ("ok", Tone::Pass)
         };
         table.push([
-            Cell::text(state),
+            Cell::text(state).with_tone(tone),
             Cell::text(suite.subject),
             Cell::exact(passed as f64),
             Cell::exact(failed as f64),
@@ -117,7 +131,12 @@ fn write_failures(f: &mut Formatter<'_>, suite: &Suite) -> fmt::Result {
     for (op, calls) in &suite.calls {
         let failures = suite.failures.iter().filter(|failure| failure.op == *op);
         for failure in failures.take(FAILURES_SHOWN) {
-            writeln!(f, "\nFAIL {}", failure_lines(suite, failure).join("\n  "))?;
+            writeln!(
+                f,
+                "\n{} {}",
+                Tone::Fail.mark("FAIL"),
+                failure_lines(suite, failure).join("\n  ")
+            )?;
         }
         if calls.failed > FAILURES_SHOWN as u64 {
             let total = calls.total();
@@ -135,13 +154,19 @@ fn write_faults_and_skips(f: &mut Formatter<'_>, suite: &Suite) -> fmt::Result {
             continue;
         }
         let error = printable(&fault.error.to_string());
-        writeln!(f, "\nFAULT {file}: record {}, {subject} {}: {error}", fault.record, fault.op)?;
+        let Fault { record, op, .. } = fault;
+        writeln!(
+            f,
+            "\n{} {file}: record {record}, {subject} {op}: {error}",
+            Tone::Fail.mark("FAULT")
+        )?;
         if fault.calls > 1 {
             writeln!(f, "  {} calls ended like this", fault.calls)?;
         }
     }
     for ((op, reason), calls) in &suite.skips {
-        writeln!(f, "\nskipped in {file}: {calls} x {subject} {op}: {}", printable(reason))?;
+        let skipped = Tone::Warning.mark("skipped");
+        writeln!(f, "\n{skipped} in {file}: {calls} x {subject} {op}: {}", printable(reason))?;
     }
     Ok(())
 }
@@ -157,7 +182,7 @@ fn write_missing_pes(f: &mut Formatter<'_>, suites: &[Suite]) -> fmt::Result {
         return Ok(());
     }
     let lines: Vec<_> = missing.chunks(PES_ON_A_LINE).map(|pes| pes.join(", ")).collect();
-    writeln!(f, "\nFAULT the device has no PE {}", lines.join(",\n  "))?;
+    writeln!(f, "\n{} the device has no PE {}", Tone::Fail.mark("FAULT"), lines.join(",\n  "))?;
     writeln!(f, "  {}", Target::WHEN_MISSING)
 }
 
@@ -175,7 +200,7 @@ fn write_totals(f: &mut Formatter<'_>, summary: &Summary) -> fmt::Result {
     let untested = distinct(summary.untested.iter().map(ToString::to_string));
     for (label, names) in [("not checked", not_checked), ("asked for, but not tested", untested)] {
         if !names.is_empty() {
-            write!(f, "; {label}: {}", names.join(", "))?;
+            write!(f, "; {}: {}", Tone::Warning.mark(label), names.join(", "))?;
         }
     }
     writeln!(f)

@@ -7,6 +7,7 @@ use pqcha_devices::Target;
 use pqcha_runtime::spec::{Convention, Function, Limits, PeSpec};
 use pqcha_runtime::{Error, Executor, Op, Scheme};
 use pqcha_software::functions::StandardFunction;
+use pqcha_system::Hint;
 
 /// What a record is about. It prints as its name, such as `ml-kem-768` or `sha3-256`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,6 +31,14 @@ impl Subject {
         match self {
             Self::Scheme(scheme) => scheme.name(),
             Self::Function(function) => function.name(),
+        }
+    }
+
+    /// Adds to `hint` the option that chooses this subject.
+    pub fn chosen_in(self, hint: Hint) -> Hint {
+        match self {
+            Self::Scheme(scheme) => hint.option("--scheme", scheme),
+            Self::Function(function) => hint.option("--function", function.name()),
         }
     }
 
@@ -123,6 +132,15 @@ impl FunctionId {
         match self {
             Self::Nist(scheme, _) => Subject::Scheme(scheme),
             Self::Standard(function) => Subject::Function(function),
+        }
+    }
+
+    /// Adds to `hint` the options that choose this function.
+    pub fn chosen_in(self, hint: Hint) -> Hint {
+        let hint = self.subject().chosen_in(hint);
+        match self {
+            Self::Nist(_, op) => hint.option("--op", op),
+            Self::Standard(_) => hint,
         }
     }
 

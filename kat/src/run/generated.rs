@@ -7,24 +7,27 @@ use std::path::PathBuf;
 use pqcha_software::algorithm::Scope;
 use pqcha_system::FileError;
 
-use super::Run;
 use super::runner::{Checked, Stream};
+use super::{Run, gauge, rerun};
 use crate::checks::CheckChoice;
 use crate::record::{FunctionId, Kind, Stated, Subject};
+use crate::source::Length;
 use crate::{checks, limits, output};
 
 impl Run<'_> {
     pub(super) fn run_generated(&mut self) {
         let plan = self.plan;
         let tested = self.tested_functions();
+        self.gauge
+            .expect(tested.keys().map(|&subject| Some(gauge::work_beyond_vectors(subject, plan))));
         for (&subject, functions) in &tested {
-            if !plan.vectors_only && plan.has_kind(Kind::Checks) && !self.runner.has_ended() {
+            if plan.has_checks() && !self.runner.has_ended() {
                 self.run_checks(subject, functions);
             }
         }
         // 32 bits are easy to type again, and exact in every reader of JSON.
         let seed = plan.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-        for (&subject, functions) in &tested {
+        for (&subject, functions) in tested.iter().filter(|_| plan.random > 0) {
             self.run_random_cases(subject, functions, seed);
         }
     }
@@ -53,7 +56,14 @@ impl Run<'_> {
         };
         let records = checks::checks(subject, &choice);
         let result = records.and_then(|records| {
-            self.run_stream(Stream { name, kind: Kind::Checks, records, functions }, &mut |_| ())
+            let length = Length::Records(subject, records.size_hint().0 as u64);
+            let work = gauge::work_of_checks(subject, self.plan);
+            let gauge = self.gauge.begin(format!("checks of {subject}"), length, work);
+            self.run_stream(
+                Stream { name, kind: Kind::Checks, records, functions },
+                &gauge,
+                &mut |_| (),
+            )
         });
         if let Err(problem) = result {
             self.summary.errors.push(problem.in_file(name));
@@ -99,7 +109,10 @@ impl Run<'_> {
         let stated = Stated::of(self.target, subject, functions);
         let records = checks::random_cases(subject, stated, seed, plan.random);
         let stream = Stream { name, kind: Kind::Random, records, functions };
-        if let Err(problem) = self.run_stream(stream, &mut save_if_failed) {
+        let length = Length::Records(subject, plan.random);
+        let work = gauge::work_of_records(subject, plan.random);
+        let gauge = self.gauge.begin(format!("{name} of {subject}"), length, work);
+        if let Err(problem) = self.run_stream(stream, &gauge, &mut save_if_failed) {
             self.summary.errors.push(problem.in_file(name));
         }
         self.note_saved_cases(&saved, unsaved, seed);
@@ -112,7 +125,7 @@ impl Run<'_> {
         }
         let paths: Vec<_> = saved.iter().flatten().collect();
         let Some((first, others)) = paths.split_first() else { return };
-        let mut note = format!("`pqcha kat {}` replays a failed random case", first.display());
+        let mut note = format!("{} replays a failed random case", rerun::of_saved_case(first));
         if !others.is_empty() {
             note += &format!("; {} more are beside it", others.len());
         }

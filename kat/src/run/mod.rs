@@ -10,13 +10,16 @@
 //! | `judge`, `examiner` | Hold an answer against the expected one; look into a failure |
 //! | `manifest_blame` | Finds out whether a failure comes from the core's manifest |
 //! | `untested` | Finds what was asked for and never ran |
+//! | `gauge`, `rerun` | Work out how far the run has come; write the commands that run a failure again |
 
 mod caller;
 mod examiner;
+mod gauge;
 mod generated;
 mod judge;
 mod manifest_blame;
 mod one_start;
+mod rerun;
 mod runner;
 mod selection;
 mod tasks;
@@ -29,7 +32,7 @@ use std::path::PathBuf;
 
 use pqcha_devices::Target;
 use pqcha_runtime::Executor;
-use pqcha_system::{FileError, Output, Protection};
+use pqcha_system::{Advance, FileError, Output, Protection};
 
 use crate::output::{junit, junit_file};
 use crate::plan::Plan;
@@ -37,6 +40,7 @@ use crate::problem::Problem;
 use crate::record::{FunctionId, Kind, Subject};
 use crate::source::{Source, Sources};
 use crate::summary::{Summary, Verdict};
+use gauge::{Gauge, StreamGauge, Watcher};
 use runner::{Checked, Runner, Stream};
 
 /// A note names this many of the files that are no vector files, and counts the rest.
@@ -45,6 +49,21 @@ const IGNORED_FILES_NAMED: usize = 8;
 /// Runs `plan` on `target`, which should be open with guard bytes. `progress` hears the name of the
 /// current source and its records so far.
 pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) -> Summary {
+    run_with_listeners(target, plan, progress, &|_| ())
+}
+
+/// Does what [`run`] does, and tells `watcher` how much of the whole run is done. Every thread of the run
+/// calls it, as each record ends.
+pub fn run_watched(target: &Target, plan: &Plan, watcher: &(dyn Fn(Advance) + Sync)) -> Summary {
+    run_with_listeners(target, plan, &mut |_, _| (), watcher)
+}
+
+fn run_with_listeners(
+    target: &Target,
+    plan: &Plan,
+    progress: &mut dyn FnMut(&str, u64),
+    watcher: Watcher<'_>,
+) -> Summary {
     let mut summary = Summary {
         device: target.name(),
         label: target.label(),
@@ -70,12 +89,13 @@ pub fn run(target: &Target, plan: &Plan, progress: &mut dyn FnMut(&str, u64)) ->
         has_met_request: false,
         summary,
         progress,
+        gauge: Gauge::new(watcher),
     };
     let mut report = None;
     if let Err(error) = run.test_everything(&sources, &mut report) {
         run.summary.errors.push(error);
     }
-    run.finish(report)
+    run.finish(&sources, report)
 }
 
 /// The state of a run.
@@ -90,6 +110,7 @@ struct Run<'a> {
     has_met_request: bool,
     summary: Summary,
     progress: &'a mut dyn FnMut(&str, u64),
+    gauge: Gauge<'a>,
 }
 
 impl Run<'_> {
@@ -125,11 +146,12 @@ impl Run<'_> {
     fn run_stream(
         &mut self,
         stream: Stream<'_>,
+        gauge: &StreamGauge<'_>,
         each: &mut dyn FnMut(&Checked),
     ) -> Result<(), Problem> {
         let name = stream.name;
         let mut done = 0;
-        self.runner.run(stream, &mut self.summary.suites, &mut |checked| {
+        self.runner.run(stream, gauge, &mut self.summary.suites, &mut |checked| {
             each(checked);
             done += 1;
             (self.progress)(name, done);
@@ -166,7 +188,7 @@ impl Run<'_> {
     }
 
     /// Gives the device's memory back, adds the last notes, and writes the JUnit `report`.
-    fn finish(mut self, report: Option<Output>) -> Summary {
+    fn finish(mut self, sources: &[Source], report: Option<Output>) -> Summary {
         let given_back = self.target.give_back();
         if self.summary.device_error.is_none() {
             self.summary.device_error = given_back.err();
@@ -175,11 +197,11 @@ impl Run<'_> {
         let can_show_waveform = self.summary.conditions.is_some()
             && self.plan.record.is_none()
             && self.summary.device_error.is_none();
-        if has_failed && can_show_waveform {
-            self.note(
-                "`--record N --waveform FILE` shows one record's signals; \
-                 a check is `--record checks:N`",
-            );
+        if has_failed
+            && can_show_waveform
+            && let Some(hint) = rerun::with_waveform(self.plan, sources, &self.summary.suites)
+        {
+            self.note(format!("{hint} writes the signals of the first failure"));
         }
         if let Some((Kind::Checks, id)) = self.plan.record
             && self.summary.count(Kind::Checks).total() == 0

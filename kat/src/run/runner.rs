@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::caller::{Caller, Response};
 use super::examiner::{Examiner, JudgedCall};
+use super::gauge::StreamGauge;
 use super::judge::Judge;
 use super::tasks::{self, Task};
 use super::timing;
@@ -78,6 +79,7 @@ impl<'a> Runner<'a> {
     pub fn run(
         &mut self,
         stream: Stream<'_>,
+        gauge: &StreamGauge<'_>,
         suites: &mut Vec<Suite>,
         each: &mut dyn FnMut(&Checked),
     ) -> Result<(), Problem> {
@@ -86,14 +88,17 @@ impl<'a> Runner<'a> {
         let first_suite = suites.len();
         let mut window = Window::default();
         while !self.has_ended() {
-            let build = |pending| self.build(pending, kind, functions);
+            let build = |pending| {
+                gauge.count_read();
+                self.build(pending, kind, functions)
+            };
             window.fill(&mut records, self.caller.calling(), build);
             if window.records.is_empty() {
                 return window.end.unwrap_or(Ok(()));
             }
             let ready_count = window.send_batches(&self.caller);
             let ready: Vec<_> = window.records.drain(..ready_count).collect();
-            for checked in self.check_all(ready) {
+            for checked in self.check_all(ready, gauge) {
                 each(&checked);
                 if checked.calls.iter().all(Option::is_none) {
                     continue;
@@ -138,9 +143,13 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs `records` on all cores, and returns them in their order.
-    fn check_all(&self, records: Vec<Due>) -> Vec<Checked> {
+    fn check_all(&self, records: Vec<Due>, gauge: &StreamGauge<'_>) -> Vec<Checked> {
         let tasks = tasks::divide(records, &self.caller, self.plan.stops_at_first_failure);
-        let run = |task: Task| (task.position, self.check_task(task.records));
+        let run = |task: Task| {
+            let checked = self.check_task(task.records);
+            gauge.count_done(checked.len());
+            (task.position, checked)
+        };
         let mut done: Vec<_> = tasks.into_iter().par_bridge().map(run).collect();
         done.sort_by_key(|&(position, _)| position);
         done.into_iter().flat_map(|(_, checked)| checked).collect()

@@ -1,8 +1,9 @@
 //! Finds the functions that a plan asks for and that a target offers.
 
 use pqcha_devices::Target;
-use pqcha_runtime::{Op, Scheme};
+use pqcha_runtime::{Executor, Op, Scheme};
 use pqcha_software::functions::StandardFunction;
+use pqcha_system::Hint;
 
 use crate::plan::Plan;
 use crate::record::{FunctionId, Stated, Subject};
@@ -38,13 +39,25 @@ pub(super) fn functions_to_run(
 
     if target.has_cores() && functions.is_empty() && is_bare_run {
         summary.notes.push(format!(
-            "{}, for which pqcha has no vectors; `pqcha core run` makes a call",
-            target.offer()
+            "{}, for which pqcha has no vectors; {} makes a call, once it has the arguments",
+            target.offer(),
+            call_of_first_function(target)
         ));
     } else if target.has_cores() && !calls_left_out(plan, &functions).is_empty() {
         summary.notes.push(format!("{}, so the other operations were not run", target.offer()));
     }
     functions
+}
+
+/// Makes the command that calls the first function of the first core. It names any argument that it lacks.
+fn call_of_first_function(target: &Target) -> Hint {
+    let pes = target.executor().map_or(&[][..], Executor::pes);
+    let function = pes.first().and_then(|pe| pe.functions.first());
+    let mut hint = Hint::new("core run").repeating(&["--device", "--preset", "--parameter"]);
+    if let Some((core, function)) = Hint::typed_values("--core").next().zip(function) {
+        hint = hint.operand(core).operand(&function.name);
+    }
+    hint
 }
 
 /// Lists the subjects of `functions` that get built-in vectors when no file is named. Those of a

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use pqcha_system::{FileError, Output, cannot_write, check_distinct, is_stdout, names_folder};
 
-use super::Run;
 use super::runner::{Checked, Stream};
+use super::{Run, gauge};
 use crate::formats::checks;
 use crate::formats::numbering::Numbering;
 use crate::output::answers::Answers;
@@ -24,6 +24,7 @@ impl Run<'_> {
     /// Runs every source. It fails, before any has run, only if the answers have nowhere to go.
     pub(super) fn run_vectors(&mut self, sources: &[Source]) -> Result<(), FileError> {
         let destinations = self.destinations(sources)?;
+        self.expect_work(sources);
         for (source, destination) in sources.iter().zip(destinations) {
             if self.runner.has_ended() || !self.plan.has_kind(Kind::Vectors) {
                 break;
@@ -33,6 +34,23 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Tells the gauge the work of `sources`, and of the checks and random cases that will follow them.
+    fn expect_work(&mut self, sources: &[Source]) {
+        let plan = self.plan;
+        let mut subjects: Vec<_> =
+            self.functions.iter().map(|function| function.subject()).collect();
+        subjects.dedup();
+        if self.target.executor().is_none() {
+            subjects.clear();
+        } else if !plan.files.is_empty() {
+            // What a file is about shows only when it is read. Most are about one subject.
+            subjects.truncate(sources.len());
+        }
+        let vectors = sources.iter().map(|source| gauge::work_of_source(&source.length(plan)));
+        let beyond = subjects.into_iter().map(|subject| gauge::work_beyond_vectors(subject, plan));
+        self.gauge.expect(vectors.chain(beyond.map(Some)));
     }
 
     /// Decides where each source's answers go, and checks that they may go there.
@@ -69,6 +87,8 @@ impl Run<'_> {
         is_only_source: bool,
     ) -> Result<(), FileError> {
         let name = source.name.as_str();
+        let length = source.length(self.plan);
+        let work = gauge::work_of_source(&length).unwrap_or(0);
         let records = source.open(self.plan).map_err(|problem| problem.in_file(name))?;
         let contents = Rc::new(RefCell::new(Contents::default()));
         let mut records = select(noted(records, Rc::clone(&contents)), self.plan).peekable();
@@ -87,7 +107,8 @@ impl Run<'_> {
         let first_suite = self.summary.suites.len();
         let functions = &self.functions.clone();
         let stream = Stream { name, kind: Kind::Vectors, records: Box::new(records), functions };
-        let result = self.run_stream(stream, &mut add_answers);
+        let gauge = self.gauge.begin(name.into(), length, work);
+        let result = self.run_stream(stream, &gauge, &mut add_answers);
         let result = result.and(self.drop_if_unoffered(first_suite));
         let has_run = self.summary.suites.len() > first_suite;
         let Contents { numbering, subjects } = contents.take();

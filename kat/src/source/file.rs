@@ -8,8 +8,8 @@ use pqcha_runtime::Scheme;
 use pqcha_runtime::spec::Limits;
 use pqcha_software::functions::StandardFunction;
 
-use crate::checks::cases_within;
 use crate::checks::functions::{self, Series};
+use crate::checks::{CASES_FOR_OFFICIAL_SET, cases_within};
 use crate::formats::acvp::{self, FileKind, Outline, Tests};
 use crate::formats::cavp::{self, Recognised};
 use crate::formats::content::Content;
@@ -44,6 +44,14 @@ enum Origin {
     Acvp(AcvpFile),
     /// A prompt, and the source that holds its results.
     AcvpPair(AcvpFile, Box<Source>),
+}
+
+/// What is known of the length of some records before they are read.
+pub(crate) enum Length {
+    /// They are this many generated records.
+    Records(Subject, u64),
+    /// They come from this file or pipe.
+    Content(Arc<Content>),
 }
 
 /// An ACVP file after its first pass.
@@ -152,6 +160,33 @@ impl Source {
                 let answers = results.acvp_file().map(|file| file.tests(Some(&results.name)));
                 Ok(acvp::records(prompt.tests(None)?, answers.transpose()?))
             }
+        }
+    }
+
+    /// Tells how long it is, and reads nothing for that.
+    pub fn length(&self, plan: &Plan) -> Length {
+        let generated =
+            |subject, count: u64| Length::Records(subject, count.min(plan.limit.unwrap_or(count)));
+        match &self.origin {
+            Origin::BuiltIn(Subject::Scheme(scheme), _) | Origin::CasesWithin(scheme, _) => {
+                generated(Subject::Scheme(*scheme), CASES_FOR_OFFICIAL_SET)
+            }
+            Origin::BuiltIn(subject @ Subject::Function(function), stated) => {
+                let (count, _) = functions::records(*function, Series::Vectors, stated).size_hint();
+                generated(*subject, count as u64)
+            }
+            Origin::Text(content)
+            | Origin::Acvp(AcvpFile { content, .. })
+            | Origin::AcvpPair(AcvpFile { content, .. }, _) => Length::Content(Arc::clone(content)),
+        }
+    }
+
+    /// Lists the files that a command must name to run it alone. A built-in source has none.
+    pub fn files(&self) -> Vec<&Path> {
+        match &self.origin {
+            Origin::BuiltIn(..) | Origin::CasesWithin(..) => Vec::new(),
+            Origin::Text(_) | Origin::Acvp(_) => vec![&self.path],
+            Origin::AcvpPair(_, results) => vec![&self.path, &results.path],
         }
     }
 

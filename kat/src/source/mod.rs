@@ -19,7 +19,7 @@ use crate::formats::text;
 use crate::plan::Plan;
 use crate::problem::Problem;
 use crate::record::{Stated, Subject};
-pub(crate) use file::Source;
+pub(crate) use file::{Length, Source};
 
 /// In a folder, a file with one of these endings counts even if it cannot be read, so that damage
 /// is reported. Any other counts only if it starts like a vector file.

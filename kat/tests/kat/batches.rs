@@ -161,7 +161,7 @@ fn a_group_that_starts_in_the_middle_of_a_file_still_fills_its_batches() {
 #[test]
 fn cases_of_no_scheme_are_batched_too() {
     let mut file = Vec::new();
-    pqcha_kat::write_gcm(&mut file, b"batches", 1100).unwrap();
+    pqcha_kat::write_gcm(&mut file, b"batches", 1100, &|_| ()).unwrap();
     let folder = Folder::new();
     let watched = Watched::run(&vectors_of(&folder, file), 1024);
     let is_for_sealing = |pe: &&pqcha_runtime::spec::PeSpec| pe.functions[0].name.ends_with("seal");

@@ -52,7 +52,7 @@ fn assert_sampled_cuts_are_errors(text: &str, start: usize) {
 
 fn own_gcm(count: usize) -> String {
     let mut text = Vec::new();
-    pqcha_kat::write_gcm(&mut text, b"cuts", count).unwrap();
+    pqcha_kat::write_gcm(&mut text, b"cuts", count, &|_| ()).unwrap();
     String::from_utf8(text).unwrap()
 }
 

@@ -11,6 +11,7 @@ mod mistaken_files;
 mod numbers;
 mod parsers;
 mod partial_cores;
+mod progress;
 mod samples;
 mod stated;
 mod wrong_files;

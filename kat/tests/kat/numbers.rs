@@ -64,7 +64,7 @@ fn a_lost_acvp_test_is_noted() {
 fn each_gcm_section_may_start_again_but_not_skip_a_number() {
     let section = |entropy: &[u8]| {
         let mut text = b"[Taglen = 128]\n".to_vec();
-        pqcha_kat::write_gcm(&mut text, entropy, 3).unwrap();
+        pqcha_kat::write_gcm(&mut text, entropy, 3, &|_| ()).unwrap();
         String::from_utf8(text).unwrap()
     };
     assert_eq!(notes(&(section(b"one") + &section(b"two"))), [""; 0]);

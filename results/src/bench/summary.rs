@@ -3,7 +3,7 @@
 //! Each column is headed by its name, its unit and the source of its figures.
 
 use super::{Benchmark, Measurement, ScalingPoint};
-use crate::{Cell, Column, Source, Table, counted, significant};
+use crate::{Cell, Column, Source, Table, Tone, counted, significant};
 
 /// What stands in place of a comparison whose baseline is not sound.
 const WITHHELD: &str = "withheld";
@@ -161,20 +161,25 @@ impl Quantity {
                 Cell::microseconds(on_vc709.map(|paper| paper.total_ns))
             }
             Self::Speedup | Self::BeatsOneCore | Self::BeatsAllCores if run.is_withheld(way) => {
-                Cell::text(WITHHELD)
+                Cell::text(WITHHELD).with_tone(Tone::Warning)
             }
-            Self::Speedup => Cell::rounded_figure(run.speedup_of(way)),
-            Self::BeatsOneCore => Cell::optional_text(break_even.map(|b| cheapest(&b.one_core))),
-            Self::BeatsAllCores => Cell::optional_text(break_even.map(|b| cheapest(&b.all_cores))),
+            Self::Speedup => {
+                let speedup = run.speedup_of(way);
+                Cell::rounded_figure(speedup)
+                    .with_tone(speedup.map(|speedup| Tone::of_success(speedup.value > 1.0)))
+            }
+            Self::BeatsOneCore => break_even.map(|b| cheapest(&b.one_core)).unwrap_or_default(),
+            Self::BeatsAllCores => break_even.map(|b| cheapest(&b.all_cores)).unwrap_or_default(),
         }
     }
 }
 
 /// Names the break-even point with the fewest PEs, as the verdict does.
-fn cheapest(break_even: &[ScalingPoint]) -> String {
-    match break_even.last() {
+fn cheapest(break_even: &[ScalingPoint]) -> Cell {
+    let text = match break_even.last() {
         None => "never".into(),
         Some(ScalingPoint { pes: Some(pes), batch, .. }) => format!("{pes} x {batch}"),
         Some(point) => point.batch.to_string(),
-    }
+    };
+    Cell::text(text).with_tone(Tone::of_success(!break_even.is_empty()))
 }

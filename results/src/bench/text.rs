@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Benchmark, FunctionTiming, details, summary};
 use crate::paragraph::wrapped;
-use crate::{Provenance, counted};
+use crate::{Provenance, Tone, counted};
 
 /// A benchmark as text for a terminal.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,8 @@ impl Display for Text<'_> {
 
         writeln!(f)?;
         for warning in run.all_warnings() {
-            f.write_str(&wrapped("warning: ", &warning))?;
+            let marked = Tone::Warning.mark("warning:").to_string();
+            f.write_str(&wrapped("warning: ", &warning).replacen("warning:", &marked, 1))?;
         }
         for note in &run.notes {
             f.write_str(&wrapped("note: ", note))?;

@@ -5,7 +5,7 @@ use std::fmt;
 use pqcha_system::printable;
 
 use super::{LeakResult, Masks, PowerLeak, ResidueTest, THRESHOLD, TTestRun};
-use crate::{Cell, Document, Table, TitledTable, counted};
+use crate::{Cell, Document, Table, TitledTable, Tone, counted};
 
 /// The terminal shows this many modules of each test of power and each order.
 const MODULES_SHOWN: usize = 5;
@@ -188,31 +188,40 @@ impl Document for LeakResult {
 
 impl fmt::Display for LeakResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut lines = vec![format!("{} ({})", self.subject(), self.conditions())];
-        let mut add = |answer: String, details: Vec<String>| {
-            lines.extend([String::new(), answer]);
-            lines.extend(details.into_iter().map(|line| format!("  {line}")));
-        };
+        writeln!(f, "{}", printable(&format!("{} ({})", self.subject(), self.conditions())))?;
         if let Some(answer) = self.timing_answer() {
             let leaks = self.timing.iter();
-            add(
-                answer,
-                leaks
-                    .map(|leak| format!("{}: {}", leak.operation, leak.dependence.message))
-                    .collect(),
-            );
+            let details: Vec<_> = leaks
+                .map(|leak| format!("{}: {}", leak.operation, leak.dependence.message))
+                .collect();
+            write_test(f, &answer, self.timing.is_empty(), &details)?;
         }
         if let Some(test) = &self.residue_test {
-            add(test.answer(), lines_of(&test.table()));
+            write_test(f, &test.answer(), test.findings.is_empty(), &lines_of(&test.table()))?;
         }
         for test in &self.t_tests {
-            add(self.power_answer(test), self.power_details(test));
+            let is_clean =
+                test.curves.iter().all(|curve| self.power_findings(test, curve.order).is_empty());
+            write_test(f, &self.power_answer(test), is_clean, &self.power_details(test))?;
         }
-        lines.push(String::new());
-        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
-        lines.extend([self.verdict(), self.limits.clone()]);
-        lines.iter().try_for_each(|line| writeln!(f, "{}", printable(line)))
+        writeln!(f)?;
+        for note in &self.notes {
+            writeln!(f, "note: {}", printable(note))?;
+        }
+        writeln!(f, "{}", Tone::of_success(!self.has_findings()).mark(printable(&self.verdict())))?;
+        writeln!(f, "{}", printable(&self.limits))
     }
+}
+
+/// Writes the `answer` of one test, and its `details` below it.
+fn write_test(
+    f: &mut fmt::Formatter<'_>,
+    answer: &str,
+    is_clean: bool,
+    details: &[String],
+) -> fmt::Result {
+    writeln!(f, "\n{}", Tone::of_success(is_clean).mark(printable(answer)))?;
+    details.iter().try_for_each(|line| writeln!(f, "  {}", printable(line)))
 }
 
 impl LeakResult {

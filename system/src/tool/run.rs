@@ -51,7 +51,9 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Prepares a run that may last for `deadline`. Give the deadline a name, and make it so generous
     /// that honest work on a slow machine never meets it.
-    pub fn new(command: Command, deadline: Duration) -> Self {
+    pub fn new(mut command: Command, deadline: Duration) -> Self {
+        // The output goes to a log and is searched for errors, so it must have no colours.
+        command.env_remove("CLICOLOR_FORCE");
         let program = command.get_program().into();
         let watch = Watch { program, deadline, cancel: interruption(), on_progress: None };
         Self { command, log: None, stdout_file: None, is_part_of_task: false, watch }

@@ -10,7 +10,7 @@ use pqcha_results::hls::SynthesisedKernel;
 use pqcha_runtime::Cancel;
 use pqcha_system::cache::{Cache, Digest};
 use pqcha_system::tool::Program;
-use pqcha_system::write_whole;
+use pqcha_system::{Advance, write_whole};
 
 use super::compiler::Compiler;
 use super::kernel::{Kernel, SOURCES};
@@ -19,7 +19,6 @@ use super::product::Product;
 use super::selection;
 use super::target::HlsTarget;
 use crate::error::ToolError;
-use crate::event::Event;
 use crate::tools::version::VersionedProgram;
 use crate::tools::work_folder::{WorkFolder, open_cache};
 
@@ -40,8 +39,10 @@ pub struct Synthesis<'a> {
     pub jobs: usize,
     /// The flag that ends the run.
     pub cancel: Cancel,
-    /// The function that hears how the run gets on.
-    pub tell: &'a (dyn Fn(Event) + Sync),
+    /// Hears a line that is worth keeping.
+    pub on_note: &'a (dyn Fn(&str) + Sync),
+    /// Hears how far the run has come.
+    pub on_progress: &'a (dyn Fn(Advance) + Sync),
 }
 
 /// Each kernel's name, and what has become of that kernel.
@@ -60,12 +61,28 @@ impl Synthesis<'_> {
         let compiler = self.compiler.find()?;
         let cache = open_cache("hls")?;
 
+        // A kernel from the cache takes no time, so it counts neither as done nor for the total.
+        let compiled = AtomicUsize::new(0);
+        let to_compile = AtomicUsize::new(kernels.len());
         let results = self.in_parallel(kernels.len(), |index| {
             let kernel = &kernels[index];
             let name = &kernel.description.name;
-            let title = format!("{name} ({} of {})", index + 1, kernels.len());
-            let on_progress = |what: &str| (self.tell)(Event::Progress(format!("{title}, {what}")));
-            (name.clone(), self.synthesise(kernel, &compiler, &cache, &on_progress))
+            let on_progress = |what: &str| {
+                let text = format!("{name} ({} of {}), {what}", index + 1, kernels.len());
+                let done = compiled.load(Ordering::Relaxed);
+                (self.on_progress)(Advance::counted(
+                    text,
+                    done,
+                    to_compile.load(Ordering::Relaxed),
+                ));
+            };
+            let result = self.synthesise(kernel, &compiler, &cache, &on_progress);
+            if result.as_ref().is_ok_and(|kernel| kernel.cached) {
+                to_compile.fetch_sub(1, Ordering::Relaxed);
+            } else {
+                compiled.fetch_add(1, Ordering::Relaxed);
+            }
+            (name.clone(), result)
         });
         if self.cancel.is_cancelled() {
             return Err(ToolError::Interrupted);
@@ -124,7 +141,7 @@ impl Synthesis<'_> {
         let tool = compiler.version.trim_start_matches("Version: ");
         let written = folder.write(&product, &description, tool, self.target)?;
         for note in written.notes {
-            (self.tell)(Event::Note(format!("note: {note}")));
+            (self.on_note)(&format!("note: {note}"));
         }
         let folder = folder.path.display().to_string();
         let digest = Some(kernel.identity.digest.clone());
@@ -149,7 +166,7 @@ impl Synthesis<'_> {
     ) -> Result<Product, ToolError> {
         let name = &description.name;
         let log = work.log_path();
-        (self.tell)(Event::Note(format!("synthesising {name}; the log is {}", log.display())));
+        (self.on_note)(&format!("synthesising {name}; the log is {}", log.display()));
 
         work.clear()?;
         for (path, content) in &kernel.files {

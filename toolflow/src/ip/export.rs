@@ -8,7 +8,7 @@ use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::words::{UNQUOTED_IN_TAPASCO, path_objection};
 use pqcha_devices::cores::{input_files, package};
 use pqcha_system::{
-    FileError, OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set,
+    FileError, Hint, OutputKind, Planned, Privacy, Protection, Recognition, cannot_read, write_set,
 };
 
 use super::{examples, tapasco_jobs};
@@ -75,9 +75,12 @@ pub fn export(
         let zip = format!("ip/{name}.zip");
         imports.push(format!("tapasco import {zip} as {}", ip.id));
         if ip.has_adapter {
+            let manifest = folder.join(format!("adapted/{name}/core.toml"));
+            let init = Hint::new("core init").operand(folder.join(&zip).display());
             notes.push(format!(
-                "{zip} has an adapter around the core; to test the two together, run \
-                 `pqcha core init` on the zip, and then `pqcha kat` on its manifest"
+                "{zip} has an adapter around the core; to test the two together, run {}, and then {}",
+                init.option("-o", manifest.display()),
+                Hint::new("kat").option("--core", manifest.display())
             ));
         }
         if !ip.unlisted.is_empty() {

@@ -9,6 +9,7 @@ use pqcha_devices::BuiltCore;
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_kat::Subject;
 use pqcha_runtime::Cancel;
+use pqcha_system::Advance;
 use pqcha_system::cache::Digest;
 use serde::{Deserialize, Serialize};
 
@@ -96,13 +97,14 @@ impl<'a> Campaign<'a> {
             .iter()
             .map(|&subject| Trial { subject, effort, cancel: self.cancel })
             .collect();
-        (self.listener.on_progress)("building the netlist with the mutants");
+        self.listener.begin("building the netlist with the mutants");
         let core =
             BuiltCore::new(self.netlists.with_mutants.clone(), false).map_err(ToolError::from)?;
         let baselines = self.baselines(&trials, &core)?;
 
         let judge =
             Judge { core: &core, trials: &trials, baselines: &baselines, prover: &self.prover };
+        (self.listener.on_progress)(advance_of(run_name, &outcomes));
         on_all_cores(
             &open,
             |&index| Ok(judge.outcome(mutants[index], effort)?),
@@ -130,10 +132,10 @@ impl<'a> Campaign<'a> {
         let open: Vec<usize> =
             (0..trials.len()).filter(|&index| baselines[index].is_none()).collect();
         if !open.is_empty() {
-            (self.listener.on_progress)("building the netlist without the mutants");
+            self.listener.begin("building the netlist without the mutants");
             let watched =
                 BuiltCore::new(self.netlists.watched.clone(), true).map_err(ToolError::from)?;
-            (self.listener.on_progress)("testing the core without a mutant");
+            self.listener.begin("testing the core without a mutant");
             on_all_cores(
                 &open,
                 |&index| trials[index].baseline(&watched, with_mutants),
@@ -154,15 +156,24 @@ impl<'a> Campaign<'a> {
     }
 
     fn report(&self, run_name: &str, outcomes: &[Option<Outcome>]) {
-        let total = outcomes.len();
+        let advance = advance_of(run_name, outcomes);
         let done = outcomes.iter().flatten().count();
-        let caught = outcomes.iter().filter(|&&outcome| outcome == Some(Outcome::Caught)).count();
-        let text = format!("{run_name}: {done} of {total} mutants done, {caught} caught");
-        if done.is_multiple_of(total.div_ceil(NOTES)) {
-            (self.listener.on_note)(&text);
+        if done.is_multiple_of(outcomes.len().div_ceil(NOTES)) {
+            (self.listener.on_note)(&advance.text);
         }
-        (self.listener.on_progress)(&text);
+        (self.listener.on_progress)(advance);
     }
+}
+
+fn advance_of(run_name: &str, outcomes: &[Option<Outcome>]) -> Advance {
+    let total = outcomes.len();
+    let done = outcomes.iter().flatten().count();
+    let caught = outcomes.iter().filter(|&&outcome| outcome == Some(Outcome::Caught)).count();
+    Advance::counted(
+        format!("{run_name}: {done} of {total} mutants done, {caught} caught"),
+        done,
+        total,
+    )
 }
 
 /// All that is needed to find the outcome of one mutant.

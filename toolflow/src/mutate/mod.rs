@@ -25,6 +25,7 @@ use pqcha_kat::Subject;
 use pqcha_results::Source;
 use pqcha_results::mutate::{LongerRun, MutateResult, Survivor};
 use pqcha_runtime::Cancel;
+use pqcha_system::Advance;
 
 use crate::error::ToolError;
 use crate::tools::table::YOSYS;
@@ -56,9 +57,16 @@ pub struct Settings {
 #[derive(Clone, Copy)]
 pub struct Listener<'a> {
     /// Hears what is being done just now.
-    pub on_progress: &'a dyn Fn(&str),
+    pub on_progress: &'a dyn Fn(Advance),
     /// Hears a line that is worth keeping.
     pub on_note: &'a dyn Fn(&str),
+}
+
+impl Listener<'_> {
+    /// Tells of a step whose length is not known.
+    fn begin(&self, step: &str) {
+        (self.on_progress)(Advance::uncounted(step));
+    }
 }
 
 /// Why a campaign has given no result.
@@ -84,7 +92,7 @@ pub fn mutate(
     let sources = Sources::find(manifest).map_err(ToolError::from)?;
     let yosys = VersionedProgram::find(&YOSYS).map_err(ToolError::from)?;
     let netlists =
-        Netlists::make(manifest, &sources, &yosys, settings, cancel, listener.on_progress)?;
+        Netlists::make(manifest, &sources, &yosys, settings, cancel, &|step| listener.begin(step))?;
     let campaign = Campaign::new(manifest, &netlists, &yosys, &subjects, cancel, listener)?;
 
     let all: Vec<_> = netlists.mutants.iter().collect();

@@ -11,6 +11,7 @@ use pqcha_devices::simulation::Conditions;
 use pqcha_devices::simulation::coverage::Coverage;
 use pqcha_kat::{Plan, Subject, Summary, Verdict};
 use pqcha_runtime::{Cancel, Error, Options};
+use pqcha_system::Hint;
 use pqcha_system::cache::Digest;
 use serde::{Deserialize, Serialize};
 
@@ -168,14 +169,25 @@ impl Trial<'_> {
         }
     }
 
+    /// Makes the `pqcha kat` that does the same run on the core's own Verilog.
+    fn kat_command(&self) -> Hint {
+        let Effort { thorough, random, seed } = self.effort;
+        let mut hint = self.subject.chosen_in(Hint::kat()).flag_if("--thorough", thorough);
+        if random > 0 {
+            hint = hint.option("--random", random);
+        }
+        if self.effort == Effort::DEFAULT { hint } else { hint.option("--seed", seed) }
+    }
+
     fn require_pass(&self, summary: &Summary) -> Result<(), MutateError> {
         if summary.verdict() == Verdict::Passed {
             return Ok(());
         }
         Err(MutateError::CoreFails(format!(
-            "the core does not pass {} even without a mutant\n  `pqcha kat` says why; if that passes, \
+            "the core does not pass {} even without a mutant\n  {} says why; if that passes, \
              Yosys reads the Verilog otherwise than Verilator does",
-            self.subject
+            self.subject,
+            self.kat_command()
         )))
     }
 }

@@ -8,6 +8,7 @@ use pqcha_devices::cores::manifest::FILE_NAME;
 use pqcha_system::printable;
 
 use crate::options::force::Force;
+use crate::options::heading;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::terminal;
 
@@ -19,6 +20,7 @@ pub struct Args {
 
     /// Write the manifest to this file
     #[arg(short, long, value_name = "FILE", default_value = FILE_NAME)]
+    #[arg(help_heading = heading::OUTPUT)]
     output: PathBuf,
 
     /// Take this module as the top [default: the one that no other module uses]

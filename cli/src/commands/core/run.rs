@@ -16,6 +16,7 @@ use pqcha_system::{
 
 use crate::commands::single_call::outputs::SECRET_KEY;
 use crate::options::device::DeviceArgs;
+use crate::options::heading;
 use crate::options::values::parse_assignment;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::provenance::with_commit;
@@ -37,11 +38,11 @@ pub struct Args {
     values: Vec<(String, String)>,
 
     /// Do not repeat the call with stalls and from other power-ups
-    #[arg(long)]
+    #[arg(long, help_heading = heading::DEVICE)]
     once: bool,
 
     /// Print the result as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
 
     #[command(flatten)]

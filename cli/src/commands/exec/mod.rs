@@ -16,6 +16,7 @@ use pqcha_devices::simulation::Conditions;
 use pqcha_devices::{Composition, Mapping, Placement, Setup};
 use pqcha_system::tool::Program;
 
+use crate::options::heading;
 use crate::options::parameters::ParameterArgs;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::{last_resort, signals, terminal};
@@ -28,15 +29,17 @@ pub struct Args {
     /// Put this PE, or the PEs of this scheme, on the card, as in kyber2_enc:4. May be repeated
     /// [default: two of each PE, or none if --core is given]
     #[arg(long = "pe", value_name = "NAME[:COUNT][@ID]", value_delimiter = ',')]
+    #[arg(help_heading = heading::DEVICE)]
     placements: Vec<Placement>,
 
     /// Put this core on the card: a Verilog core, which Verilator simulates, or an HLS kernel's
     /// kernel.json. May be repeated
-    #[arg(long = "core", value_name = "MANIFEST")]
+    #[arg(long = "core", value_name = "MANIFEST", help_heading = heading::DEVICE)]
     cores: Vec<PathBuf>,
 
     /// Give the card N instances of each core
     #[arg(long, value_name = "N", default_value_t = 2, requires = "cores")]
+    #[arg(help_heading = heading::DEVICE)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=128))]
     instances: u8,
 
@@ -44,16 +47,17 @@ pub struct Args {
     parameters: ParameterArgs,
 
     /// Stall every channel of the Verilog cores at random
-    #[arg(long, value_name = "SEED", requires = "cores")]
+    #[arg(long, value_name = "SEED", requires = "cores", help_heading = heading::DEVICE)]
     stalls: Option<u64>,
 
     /// Use the kernel with this id or name in place of a built-in PE, as in kyber2_enc=my_enc. May be
     /// repeated
     #[arg(long = "map", value_name = "PE=ID|NAME", requires = "cores")]
+    #[arg(help_heading = heading::DEVICE)]
     mappings: Vec<Mapping>,
 
     /// Make this PE never interrupt, to test the program's deadlines. May be repeated
-    #[arg(long = "hang", value_name = "PE", value_delimiter = ',')]
+    #[arg(long = "hang", value_name = "PE", value_delimiter = ',', help_heading = heading::DEVICE)]
     hanging: Vec<String>,
 
     /// Run this program, with the arguments that follow it

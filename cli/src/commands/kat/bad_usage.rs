@@ -12,7 +12,9 @@ use pqcha_system::is_stdout;
 /// Writes `mistake` into the report that `--junit` names, if the command is `kat` or is misspelt.
 pub fn report_bad_usage(mistake: &clap::Error) {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let command = words.iter().find(|word| !is_option(word));
+    let is_colour = |word: &OsStr| word.to_string_lossy().parse::<clap::ColorChoice>().is_ok();
+    // Only --color and its value can stand before the command.
+    let command = words.iter().find(|word| !is_option(word) && !is_colour(word));
     let is_kat = command.is_some_and(|word| word == "kat");
     if !is_kat && mistake.kind() != ErrorKind::InvalidSubcommand {
         return;

@@ -15,9 +15,10 @@ use pqcha_kat::{JunitFile, Kind, Plan, Summary, Verdict};
 use pqcha_results::Provenance;
 use pqcha_runtime::{Error, Options};
 use pqcha_software::functions::StandardFunction;
-use pqcha_system::{FileError, Protection, check_distinct, is_stdout, printable};
+use pqcha_system::{FileError, Protection, check_distinct, is_stdout};
 
 use crate::options::calling::OneWay;
+use crate::options::heading;
 use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
 use crate::options::values::parse_function;
@@ -44,60 +45,63 @@ pub struct Args {
 
     /// Run only the first N records of each file and scheme
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(help_heading = heading::SELECTION)]
     limit: Option<u64>,
 
-    /// Run only this function, which belongs to no scheme, such as sha3-256, ring or aes-256-gcm-open.
+    /// Run only this function of no scheme, such as sha3-256, ring or aes-256-gcm-open.
     /// May be repeated
     #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = parse_function)]
+    #[arg(help_heading = heading::SELECTION)]
     functions: Vec<StandardFunction>,
 
-    /// Run only the record with this number; `checks:N` is one of the checks beyond the vectors
-    #[arg(long, value_name = "N", value_parser = parse_record)]
+    /// Run only the record with this number. `checks:N` is one of the checks beyond the vectors
+    #[arg(long, value_name = "N", value_parser = parse_record, help_heading = heading::SELECTION)]
     #[arg(conflicts_with_all = ["random", "output"])]
     record: Option<(Kind, u64)>,
 
     /// Leave out the checks beyond the vectors
-    #[arg(long)]
+    #[arg(long, help_heading = heading::SELECTION)]
     vectors_only: bool,
 
-    /// Run the longer series of checks too, which takes up to about four times as long
-    #[arg(long, conflicts_with = "vectors_only")]
+    /// Run the longer series of checks too. That takes up to about four times as long
+    #[arg(long, conflicts_with = "vectors_only", help_heading = heading::SELECTION)]
     thorough: bool,
 
-    /// Show the line and toggle coverage of each Verilog module, and write it to this LCOV file
-    #[arg(long, value_name = "FILE")]
+    /// Write line and toggle coverage to this LCOV file. The summary shows it for each Verilog module
+    #[arg(long, value_name = "FILE", help_heading = heading::OUTPUT)]
     coverage: Option<PathBuf>,
 
     /// Exit with 2 if any call is skipped, or a vector file in a folder cannot be run
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     strict: bool,
 
     /// Also run N fresh cases for each scheme against the reference model
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(help_heading = heading::SELECTION)]
     random: Option<u64>,
 
     /// Make generated inputs from this seed [default: 0 for the checks, a fresh one for --random]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = heading::SELECTION)]
     seed: Option<u64>,
 
     /// Save failed random cases in this folder [default: the current folder]
-    #[arg(long, value_name = "FOLDER", requires = "random")]
+    #[arg(long, value_name = "FOLDER", requires = "random", help_heading = heading::OUTPUT)]
     save_failures: Option<PathBuf>,
 
     /// Answer a NIST .req file with hedged signatures
-    #[arg(long)]
+    #[arg(long, help_heading = heading::SELECTION)]
     hedged: bool,
 
-    /// Write the PEs' answers in the input's format: to a file, or for several inputs to a folder
-    #[arg(short, long, value_name = "PATH")]
+    /// Write the PEs' answers in the input's format. Name a file, or for several inputs a folder
+    #[arg(short, long, value_name = "PATH", help_heading = heading::OUTPUT)]
     output: Option<PathBuf>,
 
     /// Print the result as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
 
     /// Also write a JUnit report. An earlier one is removed first, even if this run cannot start
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = heading::OUTPUT)]
     junit: Option<PathBuf>,
 }
 
@@ -222,9 +226,7 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     let plan = args.into_plan(protection);
 
     let progress = Progress::start();
-    let mut summary = pqcha_kat::run(&target, &plan, &mut |file, done| {
-        progress.show(&format!("{}: {done}", printable(file)));
-    });
+    let mut summary = pqcha_kat::run_watched(&target, &plan, &|advance| progress.advance(advance));
     let provenance = with_commit(target.provenance());
     // Each model hands its coverage over as it ends.
     drop(target);
@@ -252,10 +254,10 @@ fn print_summary(
     if as_json {
         terminal::print(&summary.to_json(provenance))
     } else if summary.took_stdout {
-        terminal::log(&summary.to_string());
+        terminal::log_marked(summary);
         Ok(())
     } else {
-        terminal::print(&summary.to_string())
+        terminal::print_marked(summary)
     }
 }
 

@@ -7,6 +7,7 @@ use pqcha_kat::Operand;
 use pqcha_runtime::{Bytes, Cancel, Error, Op, Options, Reply, Request, Scheme};
 use pqcha_system::{FileError, Output, OutputKind, Protection, check_distinct, is_stdout};
 
+use crate::options::heading;
 use crate::options::target::TargetArgs;
 use crate::options::values::scheme_names;
 use crate::process::exit::{CommandError, Exit};
@@ -27,7 +28,7 @@ pub struct CallArgs {
 #[derive(clap::Args)]
 pub struct FormatArgs {
     /// Write the outputs in this format [default: raw in a file, hex on standard output]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, help_heading = heading::OUTPUT)]
     format: Option<Format>,
 }
 

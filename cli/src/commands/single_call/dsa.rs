@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use pqcha_kat::Operand;
+use pqcha_results::Tone;
 use pqcha_runtime::{Bytes, Framing, Op, Reply, Request, Scheme};
 use pqcha_software::functions::PreHash;
 
@@ -10,6 +11,8 @@ use super::call::{CallArgs, FormatArgs, OutputFile, SingleCall};
 use super::outputs::SIGNATURE;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::terminal;
+
+const MESSAGE_HEADING: &str = "The message";
 
 #[derive(clap::Args)]
 pub struct SignArgs {
@@ -64,20 +67,20 @@ struct MessageArgs {
     path: PathBuf,
 
     /// Read the message as hex
-    #[arg(long)]
+    #[arg(long, help_heading = MESSAGE_HEADING)]
     hex_message: bool,
 
     /// Use this text as ML-DSA's context, which has at most 255 bytes
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", help_heading = MESSAGE_HEADING)]
     context: Option<String>,
 
     /// Give the context as hex
-    #[arg(long, value_name = "HEX", conflicts_with = "context")]
+    #[arg(long, value_name = "HEX", conflicts_with = "context", help_heading = MESSAGE_HEADING)]
     #[arg(value_parser = Operand::from_hex_argument)]
     context_hex: Option<Bytes>,
 
     /// Use HashML-DSA with this function, such as SHA2-512 or SHAKE-256
-    #[arg(long, value_name = "HASH", value_parser = parse_pre_hash)]
+    #[arg(long, value_name = "HASH", value_parser = parse_pre_hash, help_heading = MESSAGE_HEADING)]
     pre_hash: Option<PreHash>,
 }
 
@@ -111,10 +114,10 @@ pub fn verify(args: &VerifyArgs) -> Result<Exit, CommandError> {
     let sm = args.message.read_after(&signature, &mut call)?;
     let answer = call.perform(Request::Verify { pk, sm, framing })?;
     let (verdict, exit) = match answer.reply {
-        Reply::Opened { .. } => ("valid", Exit::Success),
-        _ => ("invalid", Exit::Disagreement),
+        Reply::Opened { .. } => (Tone::Pass.mark("valid"), Exit::Success),
+        _ => (Tone::Fail.mark("invalid"), Exit::Disagreement),
     };
-    terminal::print(&format!("{verdict} signature ({})\n", answer.title))?;
+    terminal::print_marked(&format_args!("{verdict} signature ({})\n", answer.title))?;
     Ok(exit)
 }
 

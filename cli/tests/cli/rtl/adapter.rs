@@ -300,7 +300,7 @@ fn a_kernel_for_xrt_gets_tapascos_registers_and_keeps_its_masters_and_its_rom() 
         sandbox
             .run("kat one.rsp --core k --device tapasco")
             .exits(2)
-            .says("`pqcha export` puts an adapter");
+            .says("`pqcha export workspace --core k/core.toml` puts an adapter");
         sandbox
             .run("export out --core k")
             .exits(2)

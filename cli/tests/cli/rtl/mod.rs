@@ -16,6 +16,7 @@ mod drafted_steps;
 mod exec;
 mod faults;
 mod file_lists;
+mod hints;
 mod hls;
 mod init;
 mod ip;

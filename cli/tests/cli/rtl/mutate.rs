@@ -93,6 +93,7 @@ fn a_core_that_fails_without_a_mutant_gets_no_count() {
     let ran =
         mutate(&sandbox, "--count 2").exits(1).says("does not pass sha3-256 even without a mutant");
     assert_eq!(ran.out, "");
+    assert_eq!(ran.hint_before("says why"), "pqcha kat --core rtl/sha3 --function sha3-256");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use pqcha_system::FileError;
 use pqcha_system::settings::Settings;
+use pqcha_system::{FileError, Hint};
 
 use super::{FILE_NAME, Manifest};
 use crate::cores::built_in;
@@ -40,11 +40,12 @@ impl Manifest {
 /// Fails, with advice, if `path` is something that users mistake for a manifest. `file` is where
 /// the manifest would be.
 fn refuse_other_kinds(path: &Path, file: &Path) -> Result<(), FileError> {
-    let refuse = |cause: &str, advice| Err(FileError::new(path.display(), cause).advise(advice));
+    let refuse =
+        |cause: &str, advice: &str| Err(FileError::new(path.display(), cause).advise(advice));
     let ending = path.extension().and_then(OsStr::to_str).unwrap_or_default();
     if ending == "json" {
-        let advice = "`pqcha hls` makes both from a kernel.json";
-        return refuse("is no manifest, and this needs Verilog", advice);
+        let advice = format!("{} makes both from a kernel.json", Hint::hls([path.display()]));
+        return refuse("is no manifest, and this needs Verilog", &advice);
     }
     if ["c", "h", "cpp"].contains(&ending) {
         let advice = "name the kernel.json that lists it, or that file's folder";
@@ -53,8 +54,22 @@ fn refuse_other_kinds(path: &Path, file: &Path) -> Result<(), FileError> {
     let is_design_file = ["v", "sv", "zip", "xo"].contains(&ending);
     let is_folder_without_manifest = path.is_dir() && !file.exists();
     if is_design_file || is_folder_without_manifest {
-        let advice = "`pqcha core init` drafts one";
-        return refuse(&format!("is no manifest, and has no {FILE_NAME}"), advice);
+        let advice = format!("{} drafts one", init_command(path, ending));
+        return refuse(&format!("is no manifest, and has no {FILE_NAME}"), &advice);
     }
     Ok(())
+}
+
+/// Makes the command that drafts a manifest for the folder, Verilog file or archive at `path`.
+fn init_command(path: &Path, ending: &str) -> Hint {
+    let (input, folder) = match ending {
+        _ if path.is_dir() => (path, path.to_owned()),
+        "v" | "sv" => {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            let folder = folder.unwrap_or(Path::new("."));
+            (folder, folder.to_owned())
+        }
+        _ => (path, path.with_extension("")),
+    };
+    Hint::new("core init").operand(input.display()).option("-o", folder.join(FILE_NAME).display())
 }

@@ -1,8 +1,8 @@
 //! Whether libtapasco can drive a core. It writes only whole arguments, in order, at fixed offsets.
 
 use pqcha_runtime::spec::{Function, Kind, PeSpec, register};
-use pqcha_system::FileError;
 use pqcha_system::settings::Spanned;
+use pqcha_system::{FileError, Hint};
 
 use super::control::TAPASCO_RETURN_REGISTER;
 use super::{Manifest, title};
@@ -11,9 +11,6 @@ use super::{Manifest, title};
 const MOST_ARGUMENTS: usize = 256;
 
 const USE_RTL: &str = "the `tapasco` device cannot drive this core; `--device rtl` can";
-
-const USE_ADAPTER: &str = "`pqcha export` puts an adapter around the core; `pqcha core init` on its \
-                           zip gives the manifest for a card";
 
 impl Manifest {
     /// Returns the PE as the `tapasco` device calls it, or the reason why that device cannot.
@@ -26,12 +23,21 @@ impl Manifest {
         if self.script.is_some() {
             return self.adapted_interface()?.for_tapasco();
         }
-        self.check_control_port().map_err(|error| error.advise(USE_ADAPTER))?;
+        self.check_control_port().map_err(|error| error.advise(self.advice_on_adapter()))?;
 
         let mut pe = self.pe.clone();
         pe.functions.retain(|function| !self.has_word_port(function));
         pe.functions = pe.functions.into_iter().map(with_gaps_filled).collect();
         Ok(pe)
+    }
+
+    fn advice_on_adapter(&self) -> String {
+        let export =
+            Hint::new("export").operand("workspace").option("--core", self.path().display());
+        format!(
+            "{} puts an adapter around the core, and says how to get the manifest for a card",
+            export.repeating(&["--preset", "--parameter"])
+        )
     }
 
     /// Tells whether libtapasco can drive the core only through an adapter.

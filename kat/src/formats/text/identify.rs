@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 
 use pqcha_runtime::{Op, Scheme};
 use pqcha_software::schemes;
+use pqcha_system::Hint;
 use rayon::prelude::*;
 
 use super::layout::{Layout, Reading};
@@ -155,6 +156,7 @@ fn unsupported(first: &Entry, reading: &Reading) -> Problem {
     supported.sort();
     let names: Vec<_> = supported.iter().map(|scheme| scheme.name()).collect();
     let cause = format!("this file is {}, which no PE implements", reading.model.revision().name);
-    let hint = format!("use vectors for {}; `pqcha generate` writes them", names.join(" or "));
+    let generate = names.iter().take(1).fold(Hint::new("generate"), Hint::operand);
+    let hint = format!("use vectors for {}; {generate} writes some", names.join(" or "));
     Problem::at(first.line(), cause).hint(hint)
 }
