@@ -43,7 +43,7 @@ pub use calibration::calibrate;
 pub use error::BenchError;
 pub use phases::run;
 pub use progress::Step;
-pub use projection::{Throughput, throughput_on};
+pub use projection::{MixModel, Throughput, throughput_on};
 pub use serve::serve_worker;
 pub use settings::Settings;
 pub use workload::{Keys, Workload};

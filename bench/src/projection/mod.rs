@@ -14,6 +14,7 @@
 mod between;
 mod limits;
 mod memory;
+mod mix;
 mod model;
 mod scaling;
 mod stored;
@@ -22,6 +23,7 @@ pub(crate) use between::CallCost;
 pub(crate) use limits::Limits;
 pub use limits::Throughput;
 pub(crate) use memory::assumed_memory_use;
+pub use mix::MixModel;
 pub(crate) use model::{ASSUMED_MHZ, LinkModel};
 pub(crate) use scaling::{BatchLimits, BatchSizes, USUAL_BATCHES};
 pub use stored::throughput_on;
