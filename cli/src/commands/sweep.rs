@@ -1,14 +1,17 @@
 //! `pqcha sweep` takes many designs through a flow, on this machine or on Slurm.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use pqcha_results::sweep::{Status, SweepResult};
 use pqcha_results::{Document, Provenance};
+use pqcha_system::FileError;
 use pqcha_toolflow::Event;
 use pqcha_toolflow::flows::load_sweep;
-use pqcha_toolflow::sweep::Options;
+use pqcha_toolflow::sweep::{Gathered, Listing, Options};
 
 use crate::options::force::Force;
+use crate::options::heading::OUTPUT;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::provenance::with_commit;
 use crate::process::signals::cancel_on_interrupt;
@@ -26,6 +29,9 @@ Exit codes:
   4    points are left to do
   130  interrupted";
 
+const RUNNING: &str = "Running";
+const FOLLOWING: &str = "Slurm, and a sweep that is under way";
+
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("slurm_or_collect").args(["slurm", "collect"]))]
 pub struct Args {
@@ -33,49 +39,67 @@ pub struct Args {
     #[arg(value_name = "FILE")]
     file: PathBuf,
 
-    /// Print the commands of the steps that are left, and run none
-    #[arg(long, conflicts_with_all = ["collect", "cancel", "wait", "json", "csv"])]
+    /// Sum up the sweep and the steps that are left, and run none
+    #[arg(long, help_heading = RUNNING)]
+    #[arg(conflicts_with_all = ["collect", "cancel", "wait", "json", "csv"])]
     dry_run: bool,
 
-    /// Submit the steps that are left as Slurm job arrays
-    #[arg(long)]
-    slurm: bool,
-
-    /// Show the results so far, and start nothing
-    #[arg(long, conflicts_with_all = ["retry", "jobs", "no_card"])]
-    collect: bool,
-
-    /// Wait until no job is left. This needs --slurm or --collect
-    #[arg(long, requires = "slurm_or_collect")]
-    wait: bool,
-
-    /// End the sweep's Slurm jobs, and any program that a killed run has left running
-    #[arg(long, conflicts_with_all = ["slurm_or_collect", "retry", "jobs", "no_card", "json", "csv"])]
-    cancel: bool,
-
-    /// Repeat the steps that have failed or timed out
-    #[arg(long)]
-    retry: bool,
-
     /// Run N steps at once on this machine [default: `jobs` of the file, or 1]
-    #[arg(short, long, value_name = "N", conflicts_with = "slurm")]
+    #[arg(short, long, value_name = "N", conflicts_with = "slurm", help_heading = RUNNING)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     jobs: Option<u32>,
 
+    /// Repeat the steps that have failed or timed out
+    #[arg(long, help_heading = RUNNING)]
+    retry: bool,
+
     /// Leave out the file's `[card]` step
-    #[arg(long)]
+    #[arg(long, help_heading = RUNNING)]
     no_card: bool,
 
+    /// Submit the steps that are left as Slurm job arrays
+    #[arg(long, help_heading = FOLLOWING)]
+    slurm: bool,
+
+    /// Show the results so far, and start nothing
+    #[arg(long, conflicts_with_all = ["retry", "jobs", "no_card"], help_heading = FOLLOWING)]
+    collect: bool,
+
+    /// Wait until no job is left. This needs --slurm or --collect
+    #[arg(long, requires = "slurm_or_collect", help_heading = FOLLOWING)]
+    wait: bool,
+
+    /// End the sweep's Slurm jobs, and any program that a killed run has left running
+    #[arg(long, help_heading = FOLLOWING)]
+    #[arg(conflicts_with_all = ["slurm_or_collect", "retry", "jobs", "no_card", "json", "csv"])]
+    cancel: bool,
+
+    /// Show every point; with --dry-run, the commands of every step that is left
+    #[arg(long, conflicts_with_all = ["cancel", "json", "csv"], help_heading = OUTPUT)]
+    details: bool,
+
     /// Print the results as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT)]
     json: bool,
 
     /// Print the results as CSV
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with = "json", help_heading = OUTPUT)]
     csv: bool,
 
     #[command(flatten)]
     force: Force,
+}
+
+impl Args {
+    fn listing(&self) -> Listing {
+        if self.details {
+            Listing::Everything
+        } else if io::stdout().is_terminal() {
+            Listing::Summary
+        } else {
+            Listing::ForScript
+        }
+    }
 }
 
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
@@ -83,6 +107,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let tell = |event| match event {
         Event::Note(line) => progress.log_line(&line),
         Event::Progress(step) => progress.show(&step),
+        Event::Count { done, total } => progress.count(done as u64, total as u64),
     };
     let options = Options {
         jobs: args.jobs,
@@ -90,34 +115,35 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
         no_card: args.no_card,
         force: args.force.is_given,
         cancel: cancel_on_interrupt(),
+        provenance: with_commit(Provenance::of_this_process()),
     };
     let sweep = load_sweep(&args.file, options, &tell)?;
 
-    let mut exit = Exit::Success;
-    let text = if args.dry_run {
-        sweep.dry_run(args.slurm)?
-    } else if args.cancel {
+    if args.dry_run {
+        let text = sweep.dry_run(args.slurm, args.listing())?;
+        progress.clear();
+        terminal::print(&text)?;
+        return Ok(Exit::Success);
+    }
+    if args.cancel {
         sweep.cancel()?;
-        String::new()
+        return Ok(Exit::Success);
+    }
+
+    let Gathered { results, provenance } = if args.slurm {
+        sweep.submit(args.wait)?
+    } else if args.collect {
+        sweep.collect(args.wait)?
     } else {
-        let results = if args.slurm {
-            sweep.submit(args.wait)?
-        } else if args.collect {
-            sweep.collect(args.wait)?
-        } else {
-            sweep.run()?
-        };
-        let is_left_to_slurm = args.slurm && !args.wait && has_active_jobs(&results);
-        if is_left_to_slurm {
-            progress.log_line("--collect shows the results so far, and --cancel ends the jobs");
-        } else {
-            exit = highest_exit(&results);
-        }
-        format_results(&results, args)
+        sweep.run()?
     };
+    let is_left_to_slurm = args.slurm && !args.wait && has_active_jobs(&results);
+    if is_left_to_slurm {
+        progress.log_line("--collect shows the results so far, and --cancel ends the jobs");
+    }
     progress.clear();
-    terminal::print(&text)?;
-    Ok(exit)
+    print_results(&results, &provenance, args)?;
+    Ok(if is_left_to_slurm { Exit::Success } else { highest_exit(&results) })
 }
 
 /// Runs one task of the Slurm job array number `array` of the sweep in `folder`.
@@ -131,13 +157,19 @@ pub fn run_worker(folder: &Path, array: usize) -> Result<Exit, CommandError> {
     Ok(Exit::Success)
 }
 
-fn format_results(results: &SweepResult, args: &Args) -> String {
+fn print_results(
+    results: &SweepResult,
+    provenance: &Provenance,
+    args: &Args,
+) -> Result<(), FileError> {
     if args.json {
-        results.to_json(&with_commit(Provenance::of_this_process()))
+        terminal::print(&results.to_json(provenance))
     } else if args.csv {
-        results.to_csv()
+        terminal::print(&results.to_csv())
+    } else if args.details {
+        terminal::print_marked(&results.details())
     } else {
-        results.to_string()
+        terminal::print_marked(results)
     }
 }
 

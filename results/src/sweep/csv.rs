@@ -1,5 +1,7 @@
 //! Writes a sweep as one CSV table for scripts, which rely on the names and the order of its columns.
 
+use std::ptr;
+
 use super::tables::area_cells;
 use super::{Point, SweepResult};
 use crate::{Area, Cell, Table};
@@ -10,7 +12,16 @@ impl SweepResult {
     /// Writes one row for each point. A figure that is not known is empty.
     pub fn to_csv(&self) -> String {
         let row = if self.is_projected() { projected_row } else { built_row };
-        Table::from_rows(self.points.iter().map(row)).to_csv()
+        let answers = self.answers();
+        let choices: Vec<_> = answers.iter().filter_map(|answer| answer.choice.as_ref()).collect();
+        let whole_row = |point: &Point| {
+            let is_named = choices.iter().any(|choice| ptr::eq(choice.point, point));
+            let mut cells = row(point);
+            cells.push(("within_budget", Cell::optional_text(self.is_within_budget(point))));
+            cells.push(("is_answer", Cell::text(is_named)));
+            cells
+        };
+        Table::from_rows(self.points.iter().map(whole_row)).to_csv()
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Status;
+use super::wording::listed;
 use crate::bench::Bottleneck;
 use crate::{Area, Figure};
 
@@ -76,10 +77,13 @@ pub struct Projection {
     pub setting: String,
     /// The parameters that the sweep has set, as Verilog text.
     pub parameters: BTreeMap<String, String>,
-    /// The name of the scheme that was timed.
+    /// The name of the scheme that was timed. A mix of several schemes has their names, joined by `+`.
     pub scheme: String,
-    /// The name of the operation that was timed.
+    /// The name of the operation that was timed, or `mix`.
     pub op: String,
+    /// The calls of a mix. The other figures are then those of a mean operation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mix: Vec<MixedCall>,
     /// The assumed clock.
     pub mhz: u32,
     /// The area of one instance.
@@ -104,6 +108,55 @@ pub struct Projection {
     pub software_ns: Figure,
     /// The fastest library, and the CPU that it ran on.
     pub software: String,
+    /// Whether the host was disturbed while software was timed, so that no comparison with it holds.
+    #[serde(default)]
+    pub disturbed: bool,
+}
+
+impl Projection {
+    /// Returns the area of `count` instances.
+    pub fn area_of(&self, count: u32) -> Area {
+        let times = |one: Figure| Figure::single(f64::from(count) * one.value, one.source);
+        let Area { lut, ff, dsp, bram36, uram } = self.area;
+        Area {
+            lut: times(lut),
+            ff: times(ff),
+            dsp: times(dsp),
+            bram36: times(bram36),
+            uram: uram.map(times),
+        }
+    }
+
+    /// Names what was timed, as in `ml-kem-768 encaps` or `a mix of ml-kem-768 (1 keygen, 9 decaps)`.
+    pub fn workload(&self) -> String {
+        if self.mix.is_empty() {
+            return format!("{} {}", self.scheme, self.op);
+        }
+        let mut schemes = Vec::new();
+        for calls in self.mix.chunk_by(|call, next| call.scheme == next.scheme) {
+            let weighted = |call: &MixedCall| format!("{} {}", call.weight, call.op);
+            let operations: Vec<_> = calls.iter().map(weighted).collect();
+            schemes.push(format!("{} ({})", calls[0].scheme, operations.join(", ")));
+        }
+        format!("a mix of {}", listed(&schemes))
+    }
+}
+
+/// One call of a mix, on the design of one point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MixedCall {
+    /// The scheme's name.
+    pub scheme: String,
+    /// The operation's name.
+    pub op: String,
+    /// How often the call comes, relative to the others.
+    pub weight: f64,
+    /// The mean cycles of one such operation in a batch.
+    pub cycles: Figure,
+    /// The call's part of the design's throughput.
+    pub ops_per_s: Figure,
+    /// The throughput that the design would have with this call alone.
+    pub alone_ops_per_s: Figure,
 }
 
 /// What `pqcha kat` and `pqcha bench` found on a card.

@@ -1,40 +1,71 @@
 //! The result of `pqcha sweep`.
 //!
-//! This file has the document and its points, and `findings` what the flows find out about a point.
-//! `ranking` picks the best points of the `open` flow, and `builds` sets those of the `tapasco` flow
-//! beside the paper's. `text`, `csv` and `tables` show a sweep. The folder uses boards, the published
-//! figures, and the bottleneck of a benchmark.
+//! | Module | Job |
+//! |---|---|
+//! | this one, `findings` | The document and its points, and what the flows find out about a point |
+//! | `wording`, `budget` | Numbers and lists in sentences, and the most area that a design may take |
+//! | `ranking`, `builds` | The best points of the `open` flow; those of `tapasco` beside the paper's |
+//! | `answer` | Which design to build |
+//! | `tables`, `csv`, `summary`, `text` | Showing a sweep |
+//!
+//! The folder uses boards, the published figures, and the bottleneck of a benchmark.
 
+mod answer;
+mod budget;
 mod builds;
 mod csv;
 mod findings;
 mod ranking;
+mod summary;
 mod tables;
 mod text;
+mod wording;
 
 use std::fmt;
 
+pub use answer::{Answer, Choice};
+pub use budget::Budget;
 pub use builds::{Build, BuildFigures};
-pub use findings::{Attempt, CardTimes, Implementation, Projection, Synthesis, Trial};
+pub use findings::{Attempt, CardTimes, Implementation, MixedCall, Projection, Synthesis, Trial};
 pub use ranking::{Candidate, Ranking};
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::{Document, TitledTable};
+use crate::{Area, Document, TitledTable};
 
-/// The results of a sweep so far. It displays as tables for a terminal.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The results of a sweep so far. It displays as its answer and short tables for a terminal.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct SweepResult {
     /// The version of pqcha that gathered the results.
     pub pqcha: String,
     /// The sweep's folder, from which every path in the points counts.
     pub folder: String,
+    /// The most area that the PEs of a design may take, if the sweep file sets a limit.
+    pub budget: Option<Budget>,
     /// Every point, finished or not.
     pub points: Vec<Point>,
     /// Whether something is working on the sweep at this moment. No file records it.
     #[serde(skip)]
     pub is_under_way: bool,
+}
+
+/// The answers are written for scripts, and are worked out from the points again on reading.
+impl Serialize for SweepResult {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Written<'a> {
+            answers: Vec<Answer<'a>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            budget: Option<Budget>,
+            pqcha: &'a str,
+            folder: &'a str,
+            points: &'a [Point],
+        }
+        let Self { pqcha, folder, budget, points, is_under_way: _ } = self;
+        let answers = self.answers();
+        Written { answers, budget: *budget, pqcha, folder, points }.serialize(serializer)
+    }
 }
 
 impl Document for SweepResult {
@@ -50,6 +81,11 @@ impl SweepResult {
     /// Tells whether the points are of the `open` flow, which projects them and builds nothing.
     pub fn is_projected(&self) -> bool {
         self.points.iter().any(|point| point.design.batch.is_some())
+    }
+
+    /// Tells whether `point` is within the budget. Returns `None` without a budget or without an area.
+    pub fn is_within_budget(&self, point: &Point) -> Option<bool> {
+        Some(self.budget?.holds(&point.area_of_pes()?))
     }
 
     /// Lists the status of each point, and of each test on a card.
@@ -84,6 +120,16 @@ pub struct Point {
     /// What the `open` flow projects for the point.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub projection: Option<Projection>,
+}
+
+impl Point {
+    /// Returns the area of all PEs of the design, which is what a budget covers.
+    pub fn area_of_pes(&self) -> Option<Area> {
+        match &self.projection {
+            Some(projection) => Some(projection.area_of(self.design.pes.first()?.count)),
+            None => Some(self.built.as_ref()?.area),
+        }
+    }
 }
 
 /// Reads an implementation from a point's own keys. Left to itself, serde would take a damaged

@@ -1,4 +1,5 @@
-//! Shows a sweep on a terminal: its points, its kernels, its times on a card, and what went wrong.
+//! Shows a sweep on a terminal: its answer, its points, its kernels, its times on a card, and what
+//! went wrong.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Formatter};
@@ -6,10 +7,12 @@ use std::path::Path;
 
 use pqcha_system::printable;
 
-use super::tables::area_cells;
+use super::summary::write_rankings;
+use super::tables::{area_cells, mix_table};
 use super::{Point, Standing, Status, SweepResult, Synthesis};
+use crate::paragraph::wrapped;
 use crate::units::NS_PER_US;
-use crate::{Area, Cell, Column, Figure, Table, counted};
+use crate::{Area, Cell, Column, Figure, Table, Tone, counted};
 
 impl SweepResult {
     /// Counts the points by status, as in `4 points: 3 ok, 1 timing`.
@@ -19,31 +22,52 @@ impl SweepResult {
         for status in [Status::Ok, Timing, Wrong, Failed, Timeout, Running, Queued, Pending] {
             let count = self.points.iter().filter(|point| point.standing.status == status).count();
             if count > 0 {
-                counts.push(format!("{count} {status}"));
+                counts.push(format!("{count} {}", tone_of(status).mark(status)));
             }
         }
         format!("{}: {}", counted(self.points.len(), "point"), counts.join(", "))
+    }
+
+    /// Displays the sweep with a row for every point, however wide and long that is.
+    pub fn details(&self) -> impl fmt::Display {
+        Text { sweep: self, has_details: true }
     }
 }
 
 impl fmt::Display for SweepResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.is_projected() {
-            write_projected_points(f, self)?;
+        Text { sweep: self, has_details: false }.fmt(f)
+    }
+}
+
+struct Text<'a> {
+    sweep: &'a SweepResult,
+    has_details: bool,
+}
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let sweep = self.sweep;
+        for answer in sweep.answers() {
+            write!(f, "{}", wrapped("", &answer.sentence))?;
+        }
+        if !sweep.is_projected() {
+            write_built_points(f, sweep)?;
+            write_kernels(f, sweep)?;
+            write_table(f, &time_table(sweep))?;
+        } else if self.has_details {
+            write_projected_points(f, sweep)?;
+            write_table(f, &mix_table(&sweep.rankings()))?;
         } else {
-            write_built_points(f, self)?;
+            write_rankings(f, sweep)?;
         }
-        for table in [kernel_table(self), time_table(self)] {
-            if !table.is_empty() {
-                write!(f, "\n{table}")?;
-            }
-        }
-        write_causes(f, self)?;
-        writeln!(f, "\n{}. The sweep's folder is {}", self.tally(), printable(&self.folder))?;
-        if self.statuses().any(Status::is_mishap) {
+        write_causes(f, sweep)?;
+
+        writeln!(f, "\n{}.\nThe sweep's folder is {}", sweep.tally(), printable(&sweep.folder))?;
+        if sweep.statuses().any(Status::is_mishap) {
             writeln!(f, "--retry runs again what has failed or timed out.")?;
         }
-        if !self.is_under_way && self.statuses().any(|status| status == Status::Pending) {
+        if !sweep.is_under_way && sweep.statuses().any(|status| status == Status::Pending) {
             writeln!(
                 f,
                 "Another run does what is pending; a card's test needs one without --slurm."
@@ -51,6 +75,31 @@ impl fmt::Display for SweepResult {
         }
         Ok(())
     }
+}
+
+/// Writes `table` after an empty line, unless it has no rows.
+fn write_table(f: &mut Formatter<'_>, table: &Table) -> fmt::Result {
+    if table.is_empty() { Ok(()) } else { write!(f, "\n{table}") }
+}
+
+fn tone_of(status: Status) -> Tone {
+    if status.is_final() { Tone::of_success(status == Status::Ok) } else { Tone::Warning }
+}
+
+/// Makes the cell with the status of `point`, and with what else keeps it from being chosen.
+fn result_cell(sweep: &SweepResult, point: &Point) -> Cell {
+    let fits = point.projection.as_ref().map(|projection| projection.fits);
+    let remark = if fits.is_some_and(|fits| point.design.pes.iter().any(|pe| pe.count > fits)) {
+        ", does not fit"
+    } else if sweep.is_within_budget(point) == Some(false) {
+        ", over budget"
+    } else {
+        ""
+    };
+    let status = point.standing.status;
+    let tone =
+        if remark.is_empty() || status != Status::Ok { tone_of(status) } else { Tone::Warning };
+    Cell::text(format!("{status}{remark}")).with_tone(tone)
 }
 
 /// Makes the columns that [`name_cells`] fills.
@@ -83,22 +132,23 @@ fn write_built_points(f: &mut Formatter<'_>, sweep: &SweepResult) -> fmt::Result
         let mut row = name_cells(point);
         row.push(Cell::decimals(built.map(|built| built.wns_ns.value), 3));
         row.extend(area_cells(built.map(|built| built.area)));
-        row.push(Cell::text(point.standing.status));
+        row.push(result_cell(sweep, point));
         if has_card {
-            row.push(Cell::optional_text(point.card.as_ref().map(|test| test.standing.status)));
+            let status = point.card.as_ref().map(|test| test.standing.status);
+            row.push(Cell::optional_text(status).with_tone(status.map(tone_of)));
         }
         table.push(row.into_iter().map(Cell::or_dash));
         if let Some(built) = built {
             tools.insert(built.tool.as_str());
         }
     }
-    write!(f, "{table}")?;
+    write_table(f, &table)?;
     if !tools.is_empty() {
-        let tools = printable(&Vec::from_iter(tools).join(" and "));
-        writeln!(
-            f,
+        let tools = Vec::from_iter(tools).join(" and ");
+        let legend = format!(
             "Slack and area are estimated, by {tools} after routing. Area counts the PEs alone."
-        )?;
+        );
+        write!(f, "{}", wrapped("", &legend))?;
     }
     Ok(())
 }
@@ -112,9 +162,6 @@ fn write_projected_points(f: &mut Formatter<'_>, sweep: &SweepResult) -> fmt::Re
     let mut table = Table::new(columns);
     for point in &sweep.points {
         let found = point.projection.as_ref();
-        let is_too_many =
-            found.is_some_and(|found| point.design.pes.iter().any(|pe| pe.count > found.fits));
-        let fit_remark = if is_too_many { ", does not fit" } else { "" };
         let mut row = name_cells(point);
         row.extend(area_cells(found.map(|found| found.area)));
         row.extend([
@@ -123,43 +170,50 @@ fn write_projected_points(f: &mut Formatter<'_>, sweep: &SweepResult) -> fmt::Re
             Cell::decimals(found.map(|found| found.cycles.value), 0),
             Cell::rounded_figure(found.map(|found| found.ops_per_s)),
             Cell::optional_text(found.map(|found| found.bottleneck)),
-            Cell::text(format!("{}{fit_remark}", point.standing.status)),
+            result_cell(sweep, point),
         ]);
         table.push(row.into_iter().map(Cell::or_dash));
     }
-    write!(f, "{table}")?;
+    write_table(f, &table)?;
     if let Some(found) = sweep.first_projection() {
-        writeln!(
-            f,
+        let legend = format!(
             "Area and delay are estimated by Yosys, for one instance; `fit` leaves {}% of the card \
-             free. Cycles of {} {} are simulated.\nThroughput is modelled, at an assumed clock.",
-            found.reserve, found.scheme, found.op
-        )?;
+             free. Cycles are simulated, for {}. Throughput is modelled, at an assumed clock.",
+            found.reserve,
+            found.workload()
+        );
+        write!(f, "{}", wrapped("", &legend))?;
     }
     Ok(())
 }
 
 /// Shows each kernel after HLS once, however many points have it.
-fn kernel_table(sweep: &SweepResult) -> Table {
+fn write_kernels(f: &mut Formatter<'_>, sweep: &SweepResult) -> fmt::Result {
     let mut rows = Vec::new();
+    let mut sources = BTreeSet::new();
     for point in &sweep.points {
         for kernel in &point.hls {
             let row = kernel_row(&point.design.platform, kernel);
             if !rows.contains(&row) {
                 rows.push(row);
             }
+            sources.insert(format!("{} by {}", kernel.period_ns.source, kernel.tool));
         }
     }
     let mut columns = vec![Column::left("platform"), Column::left("kernel")];
     columns.extend(["target ns", "period ns", "cycles"].map(Column::right));
     columns.extend(Area::HEADS.map(Column::right));
-    columns.push(Column::left("source"));
 
     let mut table = Table::new(columns);
     for row in rows {
         table.push(row);
     }
-    table
+    write_table(f, &table)?;
+    if !sources.is_empty() {
+        let legend = format!("These figures are {}.", Vec::from_iter(sources).join(", and "));
+        write!(f, "{}", wrapped("", &legend))?;
+    }
+    Ok(())
 }
 
 fn kernel_row(platform: &str, kernel: &Synthesis) -> Vec<Cell> {
@@ -172,7 +226,6 @@ fn kernel_row(platform: &str, kernel: &Synthesis) -> Vec<Cell> {
         Cell::text(format!("{}..{}", cycles(kernel.best_cycles), cycles(kernel.worst_cycles))),
     ];
     row.extend(area_cells(Some(kernel.area)));
-    row.push(Cell::text(format!("{} by {}", kernel.period_ns.source, kernel.tool)));
     row
 }
 
@@ -224,7 +277,8 @@ fn write_cause(
     folder: &str,
 ) -> fmt::Result {
     let Some(cause) = &standing.cause else { return Ok(()) };
-    writeln!(f, "\n{}: {}\n  {}", printable(title), standing.status, printable(cause))?;
+    let heading = wrapped("", &format!("{title}: {}", standing.status));
+    write!(f, "\n{heading}{}", wrapped("  ", cause))?;
     if let Some(see) = &standing.see {
         writeln!(f, "  see {}", printable(&Path::new(folder).join(see).to_string_lossy()))?;
     }

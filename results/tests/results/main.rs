@@ -3,5 +3,6 @@
 
 mod bench;
 mod documents;
+mod sweeps;
 mod tables;
 mod tones;

@@ -1,7 +1,9 @@
 //! The seam between the scheduling and a flow.
 
+use std::collections::HashSet;
 use std::path::Path;
 
+use pqcha_results::sweep::Design;
 use pqcha_system::FileError;
 
 use super::error::SweepError;
@@ -16,6 +18,17 @@ use super::versions::SweepTool;
 pub(crate) trait Flow: Sync {
     /// Lists the tasks of `file`, each after those that it needs. They will run in `folder`.
     fn plan(&self, file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepError>;
+
+    /// Lists what `file` varies, for a dry run. `tasks` are its plan.
+    fn axes(&self, file: &SweepFile, tasks: &[Task]) -> Result<Vec<Axis>, FileError>;
+
+    fn step_kind(&self, task: &Task) -> StepKind;
+
+    /// Tells whether the flow's commands are those of the vendor's tools, which users take from a dry
+    /// run into scripts of their own.
+    fn has_vendor_commands(&self) -> bool {
+        false
+    }
 
     /// Tells whether the recipe of `task` is one of this flow's.
     fn can_read(&self, task: &Task) -> bool;
@@ -36,5 +49,46 @@ pub(crate) trait Flow: Sync {
     /// are the same.
     fn why_outdated(&self, _task: &Task, _stored: &Outcome, _store: &Store) -> Option<String> {
         None
+    }
+
+    /// Returns a further point that follows from the point `task` and its `outcome` with no tool. It is
+    /// worked out whenever the results are gathered, so it may depend on the file's budget.
+    fn derived_point(
+        &self,
+        _file: &SweepFile,
+        _task: &Task,
+        _outcome: &Outcome,
+        _store: &Store,
+    ) -> Option<(Design, Outcome)> {
+        None
+    }
+}
+
+/// One thing that a sweep file sets or varies.
+pub(crate) struct Axis {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+impl Axis {
+    /// Makes an axis that has each of `values` once.
+    pub fn new(name: impl ToString, values: impl IntoIterator<Item: ToString>) -> Self {
+        let mut seen = HashSet::new();
+        let mut values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
+        values.retain(|value| seen.insert(value.clone()));
+        Self { name: name.to_string(), values }
+    }
+}
+
+/// What sort of work a task is.
+pub(crate) struct StepKind {
+    pub name: &'static str,
+    /// Whether the task runs an outside program. Any other task takes no time worth counting.
+    pub runs_tool: bool,
+}
+
+impl StepKind {
+    pub const fn with_tool(name: &'static str) -> Self {
+        Self { name, runs_tool: true }
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn run(
         let _ = sender.send(Message::Ended { index, result });
     };
 
-    let mut schedule = Schedule::new(tasks, jobs);
+    let mut schedule = Schedule::new(flow, tasks, jobs);
     let (sender, messages) = mpsc::channel();
     thread::scope(|scope| {
         loop {
@@ -53,6 +53,9 @@ pub(super) fn run(
             }
             if schedule.running.is_empty() {
                 break;
+            }
+            if schedule.long_total > 0 {
+                tell(Event::Count { done: schedule.long_done, total: schedule.long_total });
             }
             tell(schedule.progress());
             let Ok(message) = messages.recv() else { break };
@@ -74,6 +77,10 @@ pub(super) fn run(
 /// Which tasks wait and which run. A task is known by its index in `tasks`.
 struct Schedule<'a> {
     tasks: &'a [&'a Task],
+    /// Whether each task runs a tool. The others take no time, and would spoil the estimate of what is left.
+    is_long: Vec<bool>,
+    long_done: usize,
+    long_total: usize,
     jobs: usize,
     waiting: Vec<usize>,
     /// What the progress message says of each task that runs.
@@ -82,9 +89,18 @@ struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    fn new(tasks: &'a [&'a Task], jobs: usize) -> Self {
-        let waiting = (0..tasks.len()).collect();
-        Self { tasks, jobs, waiting, running: BTreeMap::new(), first_error: None }
+    fn new(flow: &dyn Flow, tasks: &'a [&'a Task], jobs: usize) -> Self {
+        let is_long: Vec<bool> = tasks.iter().map(|task| flow.step_kind(task).runs_tool).collect();
+        Self {
+            tasks,
+            long_done: 0,
+            long_total: is_long.iter().filter(|&&is_long| is_long).count(),
+            is_long,
+            jobs,
+            waiting: (0..tasks.len()).collect(),
+            running: BTreeMap::new(),
+            first_error: None,
+        }
     }
 
     /// Marks the first task that can start as running, and returns its index.
@@ -108,7 +124,7 @@ impl<'a> Schedule<'a> {
         !unfinished.any(|other| task.needs.contains(&other.name))
     }
 
-    /// Takes in a thread's `message`. Returns a note for the user if a task has got an outcome.
+    /// Takes in a thread's `message`. Returns a note for the user if a long task has got an outcome.
     fn hear(&mut self, message: Message) -> Option<Event> {
         match message {
             Message::Progress { index, what } => {
@@ -117,8 +133,14 @@ impl<'a> Schedule<'a> {
             }
             Message::Ended { index, result } => {
                 self.running.remove(&index);
+                if self.is_long[index] {
+                    self.long_done += 1;
+                }
                 match *result {
-                    Ok(outcome) => Some(self.note(self.tasks[index], &outcome?)),
+                    Ok(Some(outcome)) if self.is_long[index] => {
+                        Some(self.note(self.tasks[index], &outcome))
+                    }
+                    Ok(_) => None,
                     Err(error) => {
                         self.first_error.get_or_insert(error);
                         None
@@ -128,18 +150,14 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    fn left(&self) -> usize {
-        self.waiting.len() + self.running.len()
-    }
-
     fn progress(&self) -> Event {
         let running: Vec<_> = self.running.values().map(String::as_str).collect();
-        let total = self.tasks.len();
-        Event::Progress(format!("{} of {total} steps left: {}", self.left(), running.join("; ")))
+        Event::Progress(printable(&running.join("; ")))
     }
 
     fn note(&self, task: &Task, outcome: &Outcome) -> Event {
-        let mut line = format!("[{} left] {}: {}", self.left(), task.title, outcome.status);
+        let Self { long_done, long_total, .. } = self;
+        let mut line = format!("[{long_done}/{long_total}] {}: {}", task.title, outcome.status);
         if let Some(cause) = &outcome.cause {
             line += &format!(": {cause}");
         }

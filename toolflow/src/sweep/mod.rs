@@ -36,5 +36,5 @@ pub(crate) mod versions;
 pub(crate) mod worker;
 
 pub use error::SweepError;
-pub use runner::{Options, Sweep};
+pub use runner::{Gathered, Listing, Options, Sweep};
 pub use slurm::WORKER;

@@ -37,7 +37,7 @@ pub(super) fn outdated<'t>(
 
 /// Returns the versions that `outcome` comes from. A result that has no `tools` still names the tools
 /// whose reports it has read.
-fn recorded_tools(store: &Store, outcome: &Outcome) -> Versions {
+pub(super) fn recorded_tools(store: &Store, outcome: &Outcome) -> Versions {
     if !outcome.tools.is_empty() {
         return outcome.tools.clone();
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use pqcha_results::CoreIdentity;
 use pqcha_results::sweep::Design;
 use pqcha_system::FileError;
 use serde::de::DeserializeOwned;
@@ -33,6 +34,9 @@ pub(crate) struct Task {
     pub kind: TaskKind,
     /// The names of the tasks that must have succeeded before this one runs.
     pub needs: Vec<String>,
+    /// The core or kernel that the task works on, as its sources were when they were copied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub core: Option<CoreIdentity>,
     /// All that its flow needs to know to run it.
     recipe: Value,
     /// Files that are copied into its folder before it is scheduled, so that later edits do not reach it.
@@ -51,6 +55,7 @@ impl Task {
             title,
             kind,
             needs: Vec::new(),
+            core: None,
             recipe: json!(recipe),
             files: BTreeMap::new(),
             is_private: false,

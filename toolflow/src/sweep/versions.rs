@@ -42,6 +42,18 @@ impl fmt::Display for SweepTool {
 }
 
 impl SweepTool {
+    /// Returns the tool's key in the provenance of a result, which has a key of its own for pqcha.
+    pub fn name_in_provenance(self) -> Option<&'static str> {
+        match self {
+            Self::Pqcha => None,
+            Self::Tapasco => Some("tapasco"),
+            Self::Hls => Some("hls"),
+            Self::Vivado => Some("vivado"),
+            Self::Verilator => Some("verilator"),
+            Self::Yosys => Some("yosys"),
+        }
+    }
+
     /// Returns the version on this machine. Vivado takes seconds to tell it, so each tool is asked once.
     pub fn installed_version(self) -> Option<String> {
         static ANSWERS: Mutex<BTreeMap<SweepTool, Option<String>>> = Mutex::new(BTreeMap::new());

@@ -54,7 +54,7 @@ fn check_points(sandbox: &Sandbox, result: &Value) {
 fn points_share_their_setting_and_a_wrong_one_is_never_ranked() {
     let sandbox = with_sweep(SWEEP);
     check_points(&sandbox, &sweep(&sandbox, "--json -j 2").exits(1).json());
-    sweep(&sandbox, "")
+    sweep(&sandbox, "--details")
         .exits(1)
         .says("ok, does not fit")
         .says("kyber768 encaps fails in official kyber768");
@@ -75,10 +75,45 @@ fn points_share_their_setting_and_a_wrong_one_is_never_ranked() {
 
     // Another clock needs no tool again; an edit does.
     sandbox.write("s.toml", format!("clocks = [200, 300]\n{SWEEP}"));
-    sweep(&sandbox, "--dry-run").exits(0).says("# 4 of 20 steps are left");
+    sweep(&sandbox, "--dry-run").exits(0).says("4 of 20 steps are left");
     sweep(&sandbox, "").exits(1).says("the logic alone takes 4 ns");
     sandbox.edit("rtl/lib/stream/pqcha_fifo.sv", "/// A queue", "/// One queue");
-    sweep(&sandbox, "--dry-run").exits(0).says("# 20 of 20 steps are left");
+    sweep(&sandbox, "--dry-run").exits(0).says("20 of 20 steps are left");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_mix_takes_the_time_of_all_its_calls_and_new_weights_run_no_tool() {
+    let text = "flow = 'open'\ncore = 'mlkem'\nscheme = 'kyber512'\nrecords = 1\nplatforms = ['vc709']\n\
+                mix = { keygen = 1, decaps = 3 }\nparameters = { Butterflies = [2], KeccakUnits = [1] }";
+    let sandbox = with_sweep(text);
+    let check_rate = |result: &Value, keygens: f64, decapsulations: f64| {
+        let projection = &result["points"][0]["projection"];
+        let cycles = |call: usize| figure(&projection["mix"][call]["cycles"]);
+        assert!(cycles(0) < cycles(1), "{projection}");
+        // The one instance is held for each call's cycles at 200 MHz, and for a launch of some 20 us.
+        let all_cycles = keygens * cycles(0) + decapsulations * cycles(1);
+        let mean_us = all_cycles / 200.0 / (keygens + decapsulations) + 20.0;
+        assert!((1e6 / figure(&projection["ops_per_s"]) - mean_us).abs() < 1.5, "{projection}");
+    };
+    let ran = sweep(&sandbox, "--json").exits(0).says("a mix of kyber512 (1 keygen, 3 decaps)");
+    let result = ran.says("[3/3]").json();
+    check_rate(&result, 1.0, 3.0);
+    let provenance = &result["provenance"];
+    assert_eq!(provenance["core"]["parameters"]["Butterflies"], "2");
+    assert!(
+        provenance["tools"]["verilator"].is_string() && provenance["tools"]["yosys"].is_string()
+    );
+
+    sandbox.edit("s.toml", "keygen = 1", "keygen = 27");
+    sweep(&sandbox, "--dry-run").exits(0).says("1 of 4 steps are left");
+    check_rate(&sweep(&sandbox, "--json").exits(0).json(), 27.0, 3.0);
+    // The test of the scheme has timed keygen, and still serves.
+    sandbox.edit("s.toml", "keygen = 27, ", "");
+    sweep(&sandbox, "--dry-run").exits(0).says("1 of 4 steps are left");
+    let alone = &sweep(&sandbox, "--json").exits(0).json()["points"][0]["projection"];
+    let in_mix = &result["points"][0]["projection"]["mix"][1];
+    assert_eq!([&alone["op"], &alone["ops_per_s"]], [&in_mix["op"], &in_mix["alone_ops_per_s"]]);
 }
 
 #[test]

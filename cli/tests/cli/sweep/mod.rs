@@ -3,6 +3,7 @@
 //! `lab` is the helper that the other modules use. The expected figures follow from the rule at the
 //! top of `stand_ins/vivado`.
 
+mod budget;
 mod card;
 mod cluster;
 mod export;

@@ -1,18 +1,16 @@
 //! Reads and checks what a sweep file of the `open` flow varies.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fmt::Display;
-use std::str::FromStr;
 
 use pqcha_devices::cores::manifest::Manifest;
-use pqcha_results::published::MOST_QUOTED_CALL;
+use pqcha_results::sweep::Budget;
 use pqcha_results::{Board, SLOTS};
-use pqcha_runtime::{Op, Scheme};
 use pqcha_system::FileError;
 use pqcha_system::settings::Spanned;
 
-use crate::ip::pe_names::runs_call;
+use super::workload::{self, WeightedCall};
 use crate::sweep::file::{Clocks, List, Parameter, Positive, SweepFile, distinct};
+use crate::sweep::flow::Axis;
 
 /// The most settings of a sweep. Each takes minutes, so more is likely a slip.
 const MOST_SETTINGS: usize = 1000;
@@ -29,9 +27,8 @@ pub(super) type Setting<'a> = BTreeMap<&'a Spanned<String>, &'a Parameter>;
 
 /// The values of a sweep file, with the defaults filled in.
 pub(super) struct Axes<'a> {
-    /// The scheme and the operation of the call that is timed.
-    pub scheme: Scheme,
-    pub op: Op,
+    /// The calls that are timed. There is at least one.
+    pub calls: Vec<WeightedCall>,
     pub settings: Vec<Setting<'a>>,
     counts: Vec<u32>,
     pub batches: Vec<u32>,
@@ -51,10 +48,8 @@ pub(super) struct Usage {
 
 impl<'a> Axes<'a> {
     pub fn read(file: &'a SweepFile, core: &Manifest) -> Result<Self, FileError> {
-        let (scheme, op) = timed_call(file, core)?;
         let axes = Self {
-            scheme,
-            op,
+            calls: workload::read(file, &core.pe)?,
             settings: settings(file)?,
             counts: ascending(file, file.keys.counts.as_ref(), SLOTS)?,
             batches: ascending(file, file.keys.batches.as_ref(), LARGEST_BATCH)?,
@@ -87,42 +82,36 @@ impl<'a> Axes<'a> {
         }
         usages
     }
-}
 
-/// Chooses the call that is timed, among those of `core` that fit the file's `scheme` and `op`. It
-/// prefers the scheme that papers quote most, and then the operation that they do.
-fn timed_call(file: &SweepFile, core: &Manifest) -> Result<(Scheme, Op), FileError> {
-    let wanted_scheme: Option<Scheme> = parse(file, file.keys.scheme.as_ref())?;
-    let wanted_op: Option<Op> = parse(file, file.keys.op.as_ref())?;
-    let (preferred_scheme, preferred_op) = MOST_QUOTED_CALL;
-    Scheme::calls()
-        .filter(|&(scheme, op)| runs_call(&core.pe, scheme, op))
-        .filter(|&(scheme, _)| wanted_scheme.is_none_or(|wanted| wanted == scheme))
-        .filter(|&(_, op)| wanted_op.is_none_or(|wanted| wanted == op))
-        .min_by_key(|&(scheme, op)| (scheme != preferred_scheme, op != preferred_op))
-        .ok_or_else(|| no_call_to_time(file, &core.pe.name))
-}
-
-fn no_call_to_time(file: &SweepFile, core_name: &str) -> FileError {
-    let keys = &file.keys;
-    if let Some(narrowing_key) = keys.op.as_ref().or(keys.scheme.as_ref()) {
-        return file
-            .error_at(narrowing_key, format!("`{core_name}` has no such NIST call to time"));
+    /// Lists what `file` times and varies, for a dry run.
+    pub fn describe(&self, file: &SweepFile, core: &Manifest) -> Vec<Axis> {
+        let mut axes = vec![Axis::new("core", [&core.pe.name])];
+        for (name, list) in &file.keys.parameters {
+            axes.push(Axis::new(name, list.items().iter().map(|value| &value.get_ref().text)));
+        }
+        if let [WeightedCall { scheme, op, .. }] = self.calls.as_slice() {
+            axes.push(Axis::new("call", [format!("{scheme} {op}")]));
+        } else {
+            for calls in self.calls.chunk_by(|call, next| call.scheme == next.scheme) {
+                let weighted = calls.iter().map(|call| format!("{} {}", call.weight, call.op));
+                axes.push(Axis::new(format!("mix of {}", calls[0].scheme), weighted));
+            }
+        }
+        axes.push(Axis::new("platforms", self.boards.iter().map(|board| board.platform)));
+        axes.push(Axis::new("clocks, MHz", &self.clocks));
+        if budget_to_fill(file).is_some() {
+            axes.push(Axis::new("counts", ["1", "and the best that the budget allows"]));
+        } else {
+            axes.push(Axis::new("counts", &self.counts));
+        }
+        axes.push(Axis::new("batches", &self.batches));
+        axes
     }
-    let span = keys.core.as_ref().map(Spanned::span).unwrap_or_default();
-    file.text.error(span, format!("`{core_name}` has no NIST call to time"))
 }
 
-/// Parses the `value` of a key, if the file has that key.
-fn parse<T: FromStr<Err: Display>>(
-    file: &SweepFile,
-    value: Option<&Spanned<String>>,
-) -> Result<Option<T>, FileError> {
-    let Some(value) = value else { return Ok(None) };
-    match value.get_ref().parse() {
-        Ok(parsed) => Ok(Some(parsed)),
-        Err(error) => Err(file.error_at(value, error.to_string())),
-    }
+/// Returns the budget if the sweep is to find the number of instances, since the file lists none.
+pub(super) fn budget_to_fill(file: &SweepFile) -> Option<Budget> {
+    file.budget().filter(|_| file.keys.counts.is_none())
 }
 
 /// Lists every combination of the parameters' values, once.

@@ -7,31 +7,38 @@
 //! | Module | Job |
 //! |---|---|
 //! | `command` | Running one of pqcha's commands on a task's copy of the core |
-//! | `simulate`, `synthesise` | The two tasks that all points of one setting share |
+//! | `timing`, `simulate`, `synthesise` | The tasks that all points of one setting share |
+//! | `figures` | What those have found |
 //! | `project` | The task of one point |
-//! | `recipe` | Which of these three a task is |
-//! | `axes`, `plan` | From the sweep file to its tasks |
+//! | `recipe` | Which of these a task is |
+//! | `workload`, `axes`, `plan` | From the sweep file to its tasks |
 
 mod axes;
 mod command;
+mod figures;
 mod plan;
 mod project;
 mod recipe;
 mod simulate;
 mod synthesise;
+mod timing;
+mod workload;
 
 use std::path::Path;
 
 use pqcha_devices::cores::verilator::Tools;
+use pqcha_results::sweep::{Design, Status};
 use pqcha_system::FileError;
 
+use self::axes::{Axes, budget_to_fill};
+use self::project::outcomes_of_needs;
 use self::recipe::Recipe;
 use crate::sweep::error::{SweepError, on_one_line};
 use crate::sweep::file::SweepFile;
-use crate::sweep::flow::Flow;
+use crate::sweep::flow::{Axis, Flow, StepKind};
 use crate::sweep::outcome::{Halt, Outcome};
 use crate::sweep::store::Store;
-use crate::sweep::task::Task;
+use crate::sweep::task::{Task, TaskKind};
 use crate::sweep::task_dir::TaskDir;
 use crate::sweep::versions::SweepTool;
 use crate::tools::table::YOSYS;
@@ -39,8 +46,22 @@ use crate::tools::table::YOSYS;
 pub(super) struct OpenFlow;
 
 impl Flow for OpenFlow {
-    fn plan(&self, file: &SweepFile, _folder: &Path) -> Result<Vec<Task>, SweepError> {
-        plan::plan(file)
+    fn plan(&self, file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepError> {
+        plan::plan(file, folder)
+    }
+
+    fn axes(&self, file: &SweepFile, _tasks: &[Task]) -> Result<Vec<Axis>, FileError> {
+        let core = plan::core_of(file)?;
+        Ok(Axes::read(file, &core)?.describe(file, &core))
+    }
+
+    fn step_kind(&self, task: &Task) -> StepKind {
+        match task.recipe() {
+            Ok(Recipe::Simulate(_)) => StepKind::with_tool("simulation"),
+            Ok(Recipe::Time(_)) => StepKind::with_tool("cycle count"),
+            Ok(Recipe::Synthesise(_)) => StepKind::with_tool("synthesis"),
+            Ok(Recipe::Project(_)) | Err(_) => StepKind { name: "projection", runs_tool: false },
+        }
     }
 
     fn can_read(&self, task: &Task) -> bool {
@@ -63,7 +84,7 @@ impl Flow for OpenFlow {
 
     fn tools(&self, task: &Task) -> &'static [SweepTool] {
         match task.recipe() {
-            Ok(Recipe::Simulate(_)) => &[SweepTool::Pqcha, SweepTool::Verilator],
+            Ok(Recipe::Simulate(_) | Recipe::Time(_)) => &[SweepTool::Pqcha, SweepTool::Verilator],
             Ok(Recipe::Synthesise(_)) => &[SweepTool::Pqcha, SweepTool::Yosys],
             Ok(Recipe::Project(_)) | Err(_) => &[SweepTool::Pqcha],
         }
@@ -73,6 +94,7 @@ impl Flow for OpenFlow {
         let folder = store.path(&task.name);
         Ok(match task.recipe()? {
             Recipe::Simulate(simulate) => simulate.commands(&folder),
+            Recipe::Time(timing) => vec![timing.command(&folder)],
             Recipe::Synthesise(synthesise) => synthesise.commands(&folder),
             Recipe::Project(_) => vec!["# the link model, within pqcha".into()],
         })
@@ -81,6 +103,7 @@ impl Flow for OpenFlow {
     fn run(&self, task: &Task, task_dir: &TaskDir) -> Result<Outcome, Halt> {
         match task.recipe()? {
             Recipe::Simulate(simulate) => simulate.run(task_dir),
+            Recipe::Time(timing) => timing.run(task_dir),
             Recipe::Synthesise(synthesise) => synthesise.run(task_dir),
             Recipe::Project(project) => project.run(task_dir.store, &task_dir.needs),
         }
@@ -89,5 +112,27 @@ impl Flow for OpenFlow {
     fn why_outdated(&self, task: &Task, stored: &Outcome, store: &Store) -> Option<String> {
         let Ok(Recipe::Project(project)) = task.recipe() else { return None };
         project.why_outdated(task, stored, store)
+    }
+
+    /// The point with one instance has a sibling with the best number that the budget allows.
+    fn derived_point(
+        &self,
+        file: &SweepFile,
+        task: &Task,
+        outcome: &Outcome,
+        store: &Store,
+    ) -> Option<(Design, Outcome)> {
+        let budget = budget_to_fill(file)?;
+        let TaskKind::Point(design) = &task.kind else { return None };
+        let Ok(Recipe::Project(mut project)) = task.recipe() else { return None };
+        if project.count != 1 || outcome.status != Status::Ok {
+            return None;
+        }
+        let pe = design.pes.first()?;
+        match project.fill(&budget, store, &outcomes_of_needs(task, store)?) {
+            Ok(filled) => (project.count > 1).then(|| (project.design(&pe.name, pe.id), filled)),
+            Err(Halt::Outcome(failure)) => Some((design.clone(), *failure)),
+            Err(Halt::Interrupted) => None,
+        }
     }
 }

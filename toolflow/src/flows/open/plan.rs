@@ -1,41 +1,55 @@
 //! Makes the tasks of a sweep file of the `open` flow.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::package::{Files, snapshot};
 use pqcha_devices::cores::verilator::Verilator;
 use pqcha_devices::cores::words::underscored;
 use pqcha_devices::cores::{BuildError, CoreFiles};
-use pqcha_results::sweep::{Design, Instances};
-use pqcha_system::Privacy;
+use pqcha_results::CoreIdentity;
+use pqcha_runtime::{Op, Scheme};
 use pqcha_system::cache::Digest;
+use pqcha_system::{FileError, Privacy};
 
 use super::axes::{Axes, Setting, Usage};
 use super::command::CORE_FOLDER;
-use super::project::Project;
+use super::figures::SYNTHESIS_PLACE;
+use super::project::{MixPart, Project};
 use super::recipe::Recipe;
 use super::simulate::Simulate;
 use super::synthesise::Synthesise;
+use super::timing::Timing;
+use super::workload::WeightedCall;
 use crate::sweep::error::SweepError;
 use crate::sweep::file::SweepFile;
 use crate::sweep::task::{Task, TaskKind, name_stem};
 
-/// Lists the tasks of `file`: for each setting its simulation, its synthesis, and then its points.
-pub(super) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
-    let named = file.keys.core.as_ref().ok_or_else(|| file.error("missing key `core`"))?;
-    let core = file.core(named)?;
+/// Reads the core that `file` names.
+pub(super) fn core_of(file: &SweepFile) -> Result<Manifest, FileError> {
+    file.core(file.keys.core.as_ref().ok_or_else(|| file.error("missing key `core`"))?)
+}
+
+/// Lists the tasks of `file`: for each setting its simulations and its synthesis, and then its points.
+/// `folder` may hold the work of earlier runs.
+pub(super) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepError> {
+    let core = core_of(file)?;
     let axes = Axes::read(file, &core)?;
     let seconds = file.timeout_seconds();
 
     let mut tasks = Vec::new();
     for setting in &axes.settings {
         let configured = ConfiguredCore::new(file, &core, setting)?;
-        let shared = [configured.simulation(&axes, seconds), configured.synthesis(seconds)];
+        let mut shared = configured.simulations(&axes, seconds, folder);
+        let mut synthesis = configured.synthesis(seconds);
+        synthesis.core = Some(configured.identity_in_sweep(&axes));
+        shared.insert(SYNTHESIS_PLACE, synthesis);
+
         let needs: Vec<_> = shared.iter().map(|task| task.name.clone()).collect();
         tasks.extend(shared);
         for usage in axes.usages() {
-            tasks.push(configured.point(usage, axes.reserve_percent, &needs));
+            tasks.push(configured.point(usage, &axes, &needs));
         }
     }
     Ok(tasks)
@@ -44,6 +58,7 @@ pub(super) fn plan(file: &SweepFile) -> Result<Vec<Task>, SweepError> {
 /// The core with the parameters of one setting.
 struct ConfiguredCore<'a> {
     core: &'a Manifest,
+    identity: CoreIdentity,
     /// The text of each parameter's value, by the parameter's name.
     parameters: BTreeMap<String, String>,
     /// The core's name and the parameters, as in `mlkem Butterflies=4`.
@@ -68,41 +83,99 @@ impl<'a> ConfiguredCore<'a> {
         let files = snapshot(&manifest, &core_files)?;
         let files_digest = Digest::of_json(&files).short();
         let is_private = core_files.privacy(&manifest) != Privacy::Public;
-        Ok(Self { core, parameters, title, files, files_digest, is_private })
+        let identity = manifest.identity();
+        Ok(Self { core, identity, parameters, title, files, files_digest, is_private })
     }
 
-    fn simulation(&self, axes: &Axes, seconds: u64) -> Task {
-        let simulate = Simulate {
-            scheme: axes.scheme.to_string(),
-            op: axes.op.to_string(),
-            records: axes.records,
+    /// Describes the core as all settings have it. The parameters that vary are left to the points.
+    fn identity_in_sweep(&self, axes: &Axes) -> CoreIdentity {
+        let mut identity = self.identity.clone();
+        for (name, parameter) in axes.settings.iter().flatten() {
+            let name = name.get_ref();
+            if self.parameters.get(name) != Some(&parameter.text) {
+                identity.parameters.remove(name);
+                identity.overridden.retain(|overridden| overridden != name);
+            }
+        }
+        identity
+    }
+
+    /// Makes the tasks that test each scheme and time each call, the tests first.
+    ///
+    /// A test also times one call, and has that in its name. So a test that `folder` holds serves
+    /// whichever call it has timed, and no change of the calls repeats it.
+    fn simulations(&self, axes: &Axes, seconds: u64, folder: &Path) -> Vec<Task> {
+        let timing = |scheme: Scheme, op: Op| Timing {
+            scheme: scheme.to_string(),
+            op: op.to_string(),
             batches: axes.batches.clone(),
             seconds,
         };
-        let inputs =
-            (&self.files_digest, &simulate.scheme, &simulate.op, axes.records, &axes.batches);
-        let digest = Digest::of_json(&inputs).short();
-        self.shared_task("simulation", &digest, Recipe::Simulate(simulate))
+        let mut tests = Vec::new();
+        let mut timings = Vec::new();
+        for calls in axes.calls.chunk_by(|call, next| call.scheme == next.scheme) {
+            let scheme = calls[0].scheme;
+            let is_begun =
+                |op: &Op| folder.join(self.test_name(&timing(scheme, *op), axes.records)).exists();
+            let mut tested: Vec<Op> = calls.iter().map(|call| call.op).filter(is_begun).collect();
+            if tested.is_empty() {
+                tested.push(scheme.ops().into_iter().find(is_begun).unwrap_or(calls[0].op));
+            }
+            tests.extend(tested.iter().map(|&op| self.test(timing(scheme, op), axes)));
+            let untimed = calls.iter().filter(|call| !tested.contains(&call.op));
+            timings.extend(untimed.map(|call| self.timing(timing(scheme, call.op))));
+        }
+        tests.extend(timings);
+        tests
+    }
+
+    fn test_name(&self, timing: &Timing, records: u32) -> String {
+        let inputs = (&self.files_digest, &timing.scheme, &timing.op, records, &timing.batches);
+        self.task_name("simulation", &Digest::of_json(&inputs).short())
+    }
+
+    fn test(&self, timing: Timing, axes: &Axes) -> Task {
+        let name = self.test_name(&timing, axes.records);
+        let has_other_schemes = axes.calls.iter().any(|call| call.scheme.name() != timing.scheme);
+        let mut title = format!("simulation of {}", self.title);
+        if has_other_schemes {
+            title += &format!(" for {}", timing.scheme);
+        }
+        self.shared_task(name, title, Recipe::Simulate(Simulate { timing, records: axes.records }))
+    }
+
+    fn timing(&self, timing: Timing) -> Task {
+        let inputs = (&self.files_digest, &timing.scheme, &timing.op, &timing.batches);
+        let name = self.task_name("cycles", &Digest::of_json(&inputs).short());
+        let title = format!("cycle count of {} for {} {}", self.title, timing.scheme, timing.op);
+        self.shared_task(name, title, Recipe::Time(timing))
     }
 
     fn synthesis(&self, seconds: u64) -> Task {
-        let recipe = Recipe::Synthesise(Synthesise { seconds });
-        self.shared_task("synthesis", &self.files_digest, recipe)
+        let name = self.task_name("synthesis", &self.files_digest);
+        let title = format!("synthesis of {}", self.title);
+        self.shared_task(name, title, Recipe::Synthesise(Synthesise { seconds }))
     }
 
-    /// Makes a task that works on a copy of the core. `work` names it, and the folder that holds it.
-    fn shared_task(&self, work: &str, digest: &str, recipe: Recipe) -> Task {
-        let name = format!("{work}/{}-{digest}", self.stem());
-        let title = format!("{work} of {}", self.title);
+    /// Names a shared task. `work` names the folder that holds it.
+    fn task_name(&self, work: &str, digest: &str) -> String {
+        format!("{work}/{}-{digest}", self.stem())
+    }
+
+    /// Makes a task that works on a copy of the core.
+    fn shared_task(&self, name: String, title: String, recipe: Recipe) -> Task {
         let mut task = Task::new(name, title, TaskKind::Shared, recipe);
         task.add_files(CORE_FOLDER, &self.files);
         task.is_private = self.is_private;
         task
     }
 
-    fn point(&self, usage: Usage, reserve: u32, needs: &[String]) -> Task {
+    fn point(&self, usage: Usage, axes: &Axes, needs: &[String]) -> Task {
         let Usage { board, mhz, count, batch } = usage;
         let platform = board.platform;
+        // With one simulation beside the synthesis, there is only one call that the point can mean.
+        let has_several_calls_timed = needs.len() > 2;
+        let named_calls = axes.calls.iter().filter(|_| has_several_calls_timed);
         let project = Project {
             setting: self.title.clone(),
             parameters: self.parameters.clone(),
@@ -110,15 +183,10 @@ impl<'a> ConfiguredCore<'a> {
             count,
             batch,
             mhz,
-            reserve,
+            reserve: axes.reserve_percent,
+            mix: named_calls.map(mix_part).collect(),
         };
-        let design = Design {
-            platform: platform.into(),
-            design: format!("{} x{count}, batch {batch}", self.title),
-            pes: vec![Instances { name: self.core.pe.name.clone(), id: self.core.pe.id, count }],
-            clock: mhz.to_string(),
-            batch: Some(batch),
-        };
+        let design = project.design(&self.core.pe.name, self.core.pe.id);
 
         let digest = Digest::of_json(&(needs, &project)).short();
         let name = format!("points/{platform}-{}-x{count}-{batch}-{mhz}MHz-{digest}", self.stem());
@@ -132,6 +200,10 @@ impl<'a> ConfiguredCore<'a> {
     fn stem(&self) -> String {
         name_stem(&underscored(&self.title))
     }
+}
+
+fn mix_part(call: &WeightedCall) -> MixPart {
+    MixPart { scheme: call.scheme.to_string(), op: call.op.to_string(), weight: call.weight }
 }
 
 /// Finds the files of `configured`, which is `core` with the parameters of one setting.

@@ -1,4 +1,4 @@
-//! The task that tests one setting of a core in Verilator, and then counts its cycles.
+//! The task that tests one scheme on one setting of a core in Verilator, and then times one call.
 
 use std::path::Path;
 
@@ -7,30 +7,27 @@ use pqcha_results::sweep::Status;
 use serde::{Deserialize, Serialize};
 
 use super::command::CoreCommand;
+use super::timing::Timing;
 use crate::stored::load_document;
 use crate::sweep::outcome::{Halt, Outcome};
 use crate::sweep::task_dir::TaskDir;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Simulate {
-    pub scheme: String,
-    /// The call that is timed. All of the scheme's calls are tested.
-    pub op: String,
+    /// The call that is timed. All calls of its scheme are tested.
+    #[serde(flatten)]
+    pub timing: Timing,
     /// How many records the test takes from each file.
     pub records: u32,
-    /// The batch sizes that are timed.
-    pub batches: Vec<u32>,
-    /// How long each of the two commands may take.
-    pub seconds: u64,
 }
 
 impl Simulate {
     pub fn commands(&self, folder: &Path) -> Vec<String> {
-        vec![self.kat().line(folder).to_string(), self.bench().line(folder).to_string()]
+        vec![self.kat().line(folder).to_string(), self.timing.command(folder)]
     }
 
     pub fn run(&self, task_dir: &TaskDir) -> Result<Outcome, Halt> {
-        let kat = self.kat().run(task_dir, self.seconds)?;
+        let kat = self.kat().run(task_dir, self.timing.seconds)?;
         if let Ok(result) = load_document(&kat.result_file)
             && let Some(cause) = first_wrong_call(&result)
         {
@@ -41,28 +38,17 @@ impl Simulate {
         if tested.status != Status::Ok {
             return Ok(tested);
         }
-        let bench = self.bench().run(task_dir, self.seconds)?;
-        Ok(bench.outcome(task_dir))
+        self.timing.run(task_dir)
     }
 
     fn kat(&self) -> CoreCommand {
-        let largest_batch = self.batches.iter().max().unwrap_or(&1);
+        let largest_batch = self.timing.batches.iter().max().unwrap_or(&1);
         let options = vec![
-            format!("--scheme={}", self.scheme),
+            format!("--scheme={}", self.timing.scheme),
             format!("--limit={}", self.records),
             format!("--batch={largest_batch}"),
         ];
         CoreCommand { name: "kat", options }
-    }
-
-    fn bench(&self) -> CoreCommand {
-        let batches: Vec<_> = self.batches.iter().map(u32::to_string).collect();
-        let options = vec![
-            format!("--scheme={}", self.scheme),
-            format!("--op={}", self.op),
-            format!("--batch={}", batches.join(",")),
-        ];
-        CoreCommand { name: "bench", options }
     }
 }
 

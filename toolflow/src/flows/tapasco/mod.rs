@@ -36,10 +36,10 @@ use self::recipe::Recipe;
 use self::requirements::Work;
 use crate::sweep::error::SweepError;
 use crate::sweep::file::SweepFile;
-use crate::sweep::flow::Flow;
+use crate::sweep::flow::{Axis, Flow, StepKind};
 use crate::sweep::outcome::{Halt, Outcome};
 use crate::sweep::store::Store;
-use crate::sweep::task::Task;
+use crate::sweep::task::{Task, TaskKind};
 use crate::sweep::task_dir::TaskDir;
 use crate::sweep::versions::SweepTool;
 
@@ -48,6 +48,31 @@ pub(super) struct TapascoFlow;
 impl Flow for TapascoFlow {
     fn plan(&self, file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepError> {
         plan::plan(file, folder)
+    }
+
+    fn axes(&self, _file: &SweepFile, tasks: &[Task]) -> Result<Vec<Axis>, FileError> {
+        let designs = tasks.iter().filter_map(|task| match &task.kind {
+            TaskKind::Point(design) => Some(design),
+            _ => None,
+        });
+        Ok(vec![
+            Axis::new("platforms", designs.clone().map(|design| &design.platform)),
+            Axis::new("designs", designs.clone().map(|design| &design.design)),
+            Axis::new("clocks, MHz", designs.map(|design| &design.clock)),
+        ])
+    }
+
+    fn step_kind(&self, task: &Task) -> StepKind {
+        StepKind::with_tool(match task.recipe() {
+            Ok(Recipe::Hls(_)) => "HLS",
+            Ok(Recipe::Import(_)) => "import",
+            Ok(Recipe::Compose(_)) | Err(_) => "bitstream",
+            Ok(Recipe::Card(_)) => "card test",
+        })
+    }
+
+    fn has_vendor_commands(&self) -> bool {
+        true
     }
 
     fn can_read(&self, task: &Task) -> bool {

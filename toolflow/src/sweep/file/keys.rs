@@ -7,6 +7,8 @@ use pqcha_system::settings::Spanned;
 use serde::{Deserialize, Serialize};
 
 use super::axes::{Clocks, Composition};
+use super::budget::BudgetKeys;
+use super::mix::MixKeys;
 use super::slurm::SlurmKeys;
 use super::values::{List, Parameter, Positive, TimeSpan};
 
@@ -27,6 +29,7 @@ pub(crate) struct Keys {
     pub counts: Option<List<Positive>>,
     #[serde(default = "assumed_clock")]
     pub clocks: Spanned<Clocks>,
+    pub(super) budget: Option<BudgetKeys>,
     pub hls_mhz: Option<Positive>,
     #[serde(default)]
     pub cores: BTreeMap<String, CoreKeys>,
@@ -49,6 +52,7 @@ pub(crate) struct Keys {
     pub batches: Option<List<Positive>>,
     pub scheme: Option<Spanned<String>>,
     pub op: Option<Spanned<String>>,
+    pub mix: Option<MixKeys>,
     pub records: Option<Positive>,
     pub reserve: Option<Spanned<u32>>,
 }
@@ -126,7 +130,9 @@ impl FlowName {
             Self::Tapasco => {
                 &["compositions", "kernels", "cores", "hls_mhz", "effort", "keep_projects", "card"]
             }
-            Self::Open => &["core", "parameters", "batches", "scheme", "op", "records", "reserve"],
+            Self::Open => {
+                &["core", "parameters", "batches", "scheme", "op", "mix", "records", "reserve"]
+            }
         }
     }
 

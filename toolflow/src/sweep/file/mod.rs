@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `values` | Single values, each of which checks itself |
 //! | `axes` | The values that can be written in several ways |
+//! | `budget`, `mix` | The tables of these names |
 //! | `slurm` | The table `[slurm]`, and what it becomes for `sbatch` |
 //! | `keys` | All keys, and which flow has them. A new key is added here |
 //! | this one | Reading the file, and what its keys mean to every flow |
@@ -12,7 +13,9 @@
 //! This folder may use `ip`, and the request of `slurm`.
 
 mod axes;
+mod budget;
 mod keys;
+mod mix;
 mod slurm;
 mod values;
 
@@ -21,7 +24,9 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use axes::{Clocks, Composition, Search, distinct};
 pub(crate) use keys::{CardKeys, CoreKeys, Effort, FlowName};
+pub(crate) use mix::{MixEntry, MixKeys};
 use pqcha_devices::cores::manifest::{Manifest, Override};
+use pqcha_results::sweep::Budget;
 use pqcha_system::FileError;
 use pqcha_system::settings::{Settings, Spanned};
 use serde::de::IgnoredAny;
@@ -50,7 +55,7 @@ pub(crate) struct SweepFile {
 impl SweepFile {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let text = Settings::read(path)?;
-        let keys = text.parse(SCHEMA)?;
+        let keys = text.parse(SCHEMA).map_err(|error| budget::advise_on_digits(error, &text))?;
         let file = Self { keys, text, workspace: Workspace::around(path) };
         file.check_keys_of_flow()?;
         Ok(file)
@@ -127,6 +132,11 @@ impl SweepFile {
             return Err(self.error(cause).advise("shorten its lists, or split it"));
         }
         Ok(())
+    }
+
+    /// Returns the most area that the PEs of a design may take. No task depends on it.
+    pub fn budget(&self) -> Option<Budget> {
+        self.keys.budget.as_ref().map(|keys| keys.0)
     }
 
     /// Returns how long each call of a tool may take.

@@ -3,18 +3,24 @@
 //! | Module | Job |
 //! |---|---|
 //! | this one | The sweep, its options, and which of its tasks are due |
-//! | `results` | Gathering the outcomes of the tasks into the sweep's result |
+//! | `provenance`, `results` | Gathering the outcomes of the tasks into the sweep's result |
 //! | `watch` | `--collect`, `--wait` and `--cancel` |
-//! | `start` | A run on this machine, `--slurm` and `--dry-run` |
+//! | `start` | A run on this machine, and `--slurm` |
+//! | `dry_run` | `--dry-run` |
 
+mod dry_run;
+mod provenance;
 mod results;
 mod start;
 mod watch;
 
 use std::collections::HashSet;
 
+pub use dry_run::Listing;
+use pqcha_results::Provenance;
 use pqcha_runtime::Cancel;
 use pqcha_system::FileError;
+pub use results::Gathered;
 
 use super::error::SweepError;
 use super::file::SweepFile;
@@ -37,6 +43,8 @@ pub struct Options {
     pub force: bool,
     /// The flag that ends the run.
     pub cancel: Cancel,
+    /// The program and its command line. The sweep adds its tools and its cores.
+    pub provenance: Provenance,
 }
 
 /// A sweep file with its folder. [`load_sweep`](crate::flows::load_sweep) makes one.

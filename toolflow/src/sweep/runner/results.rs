@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pqcha_results::sweep::{CardTest, Point, Standing, SweepResult};
+use pqcha_results::sweep::{CardTest, Design, Point, Standing, SweepResult};
 use pqcha_results::{Document, Provenance, SWEEP_RESULTS};
 use pqcha_system::{FileError, write_whole};
 
@@ -12,6 +12,14 @@ use crate::sweep::slurm::Queue;
 use crate::sweep::store::Lock;
 use crate::sweep::task::{Task, TaskKind};
 
+/// The results of a sweep so far, with what they are of.
+pub struct Gathered {
+    /// The answer and the points.
+    pub results: SweepResult,
+    /// The command, and the tools and the cores that the steps have recorded.
+    pub provenance: Provenance,
+}
+
 impl Sweep<'_> {
     /// Returns the results of `tasks` as they are now. With the sweep's `lock`, it also saves them in
     /// the folder.
@@ -20,7 +28,7 @@ impl Sweep<'_> {
         tasks: &[Task],
         queue: &Queue,
         lock: Option<&Lock>,
-    ) -> Result<SweepResult, FileError> {
+    ) -> Result<Gathered, FileError> {
         // This is asked first, so that a run which ends meanwhile is not shown as over and unfinished.
         let is_run_elsewhere = lock.is_none() && self.store.is_locked();
         let mut outcomes = Outcomes::default();
@@ -32,15 +40,31 @@ impl Sweep<'_> {
         let results = SweepResult {
             pqcha: env!("CARGO_PKG_VERSION").into(),
             folder: self.store.folder().display().to_string(),
-            points: tasks.iter().filter_map(|task| outcomes.point(task)).collect(),
+            budget: self.file.budget(),
+            points: self.points(tasks, &outcomes),
             is_under_way: is_run_elsewhere || !queue.jobs.is_empty(),
         };
+        let all_outcomes = outcomes.of_tasks.values().chain(outcomes.of_trials.values());
+        let provenance = self.provenance(tasks, all_outcomes);
         if lock.is_some() {
-            let json = results.to_json(&Provenance::of_this_process());
+            let json = results.to_json(&provenance);
             write_whole(&self.store.path(SWEEP_RESULTS), json.as_bytes())?;
             write_whole(&self.store.path("results.csv"), results.to_csv().as_bytes())?;
         }
-        Ok(results)
+        Ok(Gathered { results, provenance })
+    }
+
+    /// Lists the points of `tasks`, each followed by the one that the flow derives from it.
+    fn points(&self, tasks: &[Task], outcomes: &Outcomes<'_>) -> Vec<Point> {
+        let mut points = Vec::new();
+        for task in tasks {
+            let TaskKind::Point(design) = &task.kind else { continue };
+            let Some(outcome) = outcomes.of_tasks.get(&task.name) else { continue };
+            points.push(outcomes.point(task, design.clone(), outcome));
+            let derived = self.flow.derived_point(&self.file, task, outcome, &self.store);
+            points.extend(derived.map(|(design, outcome)| outcomes.point(task, design, &outcome)));
+        }
+        points
     }
 
     /// Tells where `task` stands, by the folder and by the queue. Returns `None` for a trial that will
@@ -73,13 +97,11 @@ impl<'t> Outcomes<'t> {
         };
     }
 
-    /// Makes the table's row for `task`, if that is a point.
-    fn point(&self, task: &Task) -> Option<Point> {
-        let TaskKind::Point(design) = &task.kind else { return None };
-        let outcome = self.of_tasks.get(&task.name)?;
+    /// Makes a row of the table, for a `design` whose work is in the folder of `task`.
+    fn point(&self, task: &Task, design: Design, outcome: &Outcome) -> Point {
         let needs = task.needs.iter().filter_map(|need| self.of_tasks.get(need));
-        Some(Point {
-            design: design.clone(),
+        Point {
+            design,
             standing: standing(outcome),
             folder: task.name.clone(),
             built: outcome.implementation.clone(),
@@ -87,7 +109,7 @@ impl<'t> Outcomes<'t> {
             hls: needs.filter_map(|need| need.synthesis.clone()).collect(),
             card: self.of_trials.get(&task.name).map(card_test),
             projection: outcome.projection.clone(),
-        })
+        }
     }
 }
 

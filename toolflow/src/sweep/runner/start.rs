@@ -1,11 +1,10 @@
-//! Starts the tasks that are due, here or on Slurm, or only prints their commands.
+//! Starts the tasks that are due, here or on Slurm.
 
 use std::collections::HashSet;
 
-use pqcha_results::sweep::SweepResult;
 use pqcha_system::{FileError, printable};
 
-use super::{Scheduler, Sweep};
+use super::{Gathered, Scheduler, Sweep};
 use crate::sweep::error::SweepError;
 use crate::sweep::local;
 use crate::sweep::outdated::outdated;
@@ -15,30 +14,8 @@ use crate::sweep::store::Lock;
 use crate::sweep::task::Task;
 
 impl Sweep<'_> {
-    /// Returns the commands for what is left, as a shell would take them. Nothing is written.
-    pub fn dry_run(&self, on_slurm: bool) -> Result<String, SweepError> {
-        let scheduler = if on_slurm { Scheduler::Slurm } else { Scheduler::Local };
-        let tasks = self.plan()?;
-        let due = self.due(&tasks, scheduler)?;
-        self.announce_outdated(&tasks)?;
-
-        let mut lines = vec![format!("# {} of {} steps are left", due.len(), tasks.len())];
-        for task in &due {
-            lines.push(format!("\n# {}", printable(&task.title)));
-            lines.extend(self.flow.commands(task, &self.store)?);
-        }
-        if on_slurm && !due.is_empty() {
-            lines.push("\n# Each step above is one job of these arrays".into());
-            lines.extend(slurm::sbatch_lines(&self.file.slurm_request(), &self.store, &due));
-        }
-        if let Err(missing) = self.check_tools(&due, scheduler) {
-            self.note(format!("note: as things are, {missing}"));
-        }
-        Ok(lines.join("\n") + "\n")
-    }
-
     /// Runs what is left on this machine.
-    pub fn run(&self) -> Result<SweepResult, SweepError> {
+    pub fn run(&self) -> Result<Gathered, SweepError> {
         let tasks = self.plan()?;
         let lock = self.lock_to_start(&tasks, Scheduler::Local)?;
         if !Queue::read(&self.store, Some(&lock))?.jobs.is_empty() {
@@ -56,7 +33,7 @@ impl Sweep<'_> {
 
     /// Sends what is left to Slurm, apart from what is in its queue already. The results are those of
     /// [`collect`](Self::collect).
-    pub fn submit(&self, wait: bool) -> Result<SweepResult, SweepError> {
+    pub fn submit(&self, wait: bool) -> Result<Gathered, SweepError> {
         let tasks = self.plan()?;
         let lock = self.lock_to_start(&tasks, Scheduler::Slurm)?;
         let queue = Queue::read(&self.store, Some(&lock))?;
@@ -77,7 +54,11 @@ impl Sweep<'_> {
     }
 
     /// Fails if this machine lacks something that the `due` tasks need.
-    fn check_tools(&self, due: &[&Task], scheduler: Scheduler) -> Result<(), SweepError> {
+    pub(super) fn check_tools(
+        &self,
+        due: &[&Task],
+        scheduler: Scheduler,
+    ) -> Result<(), SweepError> {
         let mut missing = self.flow.missing(due);
         if scheduler == Scheduler::Slurm && !due.is_empty() {
             missing.extend(slurm::missing());
@@ -131,7 +112,10 @@ impl Sweep<'_> {
     }
 
     /// Returns the names of the tasks whose results must be made again, and tells the user why.
-    fn announce_outdated<'t>(&self, tasks: &'t [Task]) -> Result<HashSet<&'t str>, FileError> {
+    pub(super) fn announce_outdated<'t>(
+        &self,
+        tasks: &'t [Task],
+    ) -> Result<HashSet<&'t str>, FileError> {
         let reasons = outdated(&self.store, self.flow, tasks)?;
         if let Some(reason) = reasons.values().next() {
             let note = format!("note: {reason}, so {} of the steps are out of date", reasons.len());

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use pqcha_results::sweep::SweepResult;
-
-use super::Sweep;
+use super::{Gathered, Sweep};
 use crate::event::Event;
 use crate::sweep::error::SweepError;
 use crate::sweep::pause::pause;
@@ -27,7 +25,7 @@ const CANCEL_PATIENCE: Duration = Duration::from_secs(45);
 
 impl Sweep<'_> {
     /// Returns the results so far. With `wait`, it first waits until Slurm has no job of the sweep left.
-    pub fn collect(&self, wait: bool) -> Result<SweepResult, SweepError> {
+    pub fn collect(&self, wait: bool) -> Result<Gathered, SweepError> {
         let tasks = self.store.tasks()?;
         if let Ok(planned) = self.plan()
             && names_without_trials(&planned) != names_without_trials(&tasks)
@@ -63,7 +61,7 @@ impl Sweep<'_> {
     }
 
     /// Returns the results of `tasks`: at once, or with `wait` when nothing is under way any more.
-    pub(super) fn watch(&self, tasks: &[Task], wait: bool) -> Result<SweepResult, SweepError> {
+    pub(super) fn watch(&self, tasks: &[Task], wait: bool) -> Result<Gathered, SweepError> {
         if wait {
             return self.wait_for_the_end(tasks);
         }
@@ -71,24 +69,30 @@ impl Sweep<'_> {
         Ok(results)
     }
 
-    fn wait_for_the_end(&self, tasks: &[Task]) -> Result<SweepResult, SweepError> {
+    fn wait_for_the_end(&self, tasks: &[Task]) -> Result<Gathered, SweepError> {
         let mut pause_length = SHORTEST_PAUSE;
         let mut silent_since = None;
         let mut late_results = LateResults::default();
+        let mut most_left = 0;
         loop {
             // This comes before the look, so that a result which appears after it gets another look.
             let unfinished = self.store.progress().unfinished(tasks)?;
             match self.look(tasks) {
-                Ok((queue, results)) => {
+                Ok((queue, gathered)) => {
                     silent_since = None;
                     late_results.expect(queue.unexplained);
-                    let may_change = results.is_under_way
+                    let may_change = gathered.results.is_under_way
                         || queue.has_ending_jobs
                         || unfinished.iter().any(|task| late_results.may_yet_come(task));
                     if !may_change {
-                        return Ok(results);
+                        return Ok(gathered);
                     }
-                    (self.tell)(Event::Progress(results.tally()));
+                    let left = unfinished.iter().filter(|task| self.is_long_job(task)).count();
+                    most_left = most_left.max(left);
+                    if most_left > 0 {
+                        (self.tell)(Event::Count { done: most_left - left, total: most_left });
+                    }
+                    (self.tell)(Event::Progress(gathered.results.tally()));
                 }
                 Err(SweepError::NoAnswer(message)) => {
                     let since = silent_since.get_or_insert_with(|| {
@@ -112,8 +116,13 @@ impl Sweep<'_> {
         }
     }
 
+    /// Tells whether `task` is one that Slurm runs, and that takes time.
+    fn is_long_job(&self, task: &Task) -> bool {
+        !task.is_trial() && self.flow.step_kind(task).runs_tool
+    }
+
     /// Reads the queue and the results as they are now.
-    fn look(&self, tasks: &[Task]) -> Result<(Queue, SweepResult), SweepError> {
+    fn look(&self, tasks: &[Task]) -> Result<(Queue, Gathered), SweepError> {
         let lock = self.store.try_lock();
         let queue = Queue::read(&self.store, lock.as_ref())?;
         let results = self.results(tasks, &queue, lock.as_ref())?;

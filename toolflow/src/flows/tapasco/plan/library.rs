@@ -8,6 +8,7 @@ use std::rc::Rc;
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_devices::cores::package::{self, Ip};
 use pqcha_devices::cores::{BuildError, CoreFiles};
+use pqcha_results::CoreIdentity;
 use pqcha_system::FileError;
 use pqcha_system::cache::Digest;
 
@@ -27,6 +28,7 @@ pub(super) struct PackedCore {
     /// The digest of the zip.
     pub digest: String,
     pub has_nist_calls: bool,
+    pub identity: CoreIdentity,
 }
 
 impl PeSource {
@@ -91,7 +93,8 @@ impl<'a> Library<'a> {
         let ip = package::ip(manifest, name)?;
         let digest = Digest::of_json(&ip.zip).short();
         let has_nist_calls = manifest.pe.functions.iter().any(|function| function.scheme.is_some());
-        Ok(Some(PeSource::Core(PackedCore { ip, digest, has_nist_calls })))
+        let identity = manifest.identity();
+        Ok(Some(PeSource::Core(PackedCore { ip, digest, has_nist_calls, identity })))
     }
 }
 

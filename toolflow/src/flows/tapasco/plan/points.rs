@@ -134,6 +134,7 @@ impl<'a> PointPlanner<'a> {
         }
         let mut task = Task::new(name, title, TaskKind::Shared, Recipe::Hls(hls));
         task.add_files(SOURCES, &kernel.files);
+        task.core = Some(kernel.identity.clone());
         task
     }
 
@@ -148,6 +149,7 @@ impl<'a> PointPlanner<'a> {
         let mut task = Task::new(name, title, TaskKind::Shared, Recipe::Import(import));
         task.files.insert(ZIP_FILE.into(), core.ip.zip.clone());
         task.is_private = core.ip.privacy != Privacy::Public;
+        task.core = Some(core.identity.clone());
         task
     }
 
