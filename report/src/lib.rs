@@ -1,4 +1,5 @@
-//! Turns the result files of pqcha into one HTML page with plots and tables, for `pqcha report`.
+//! Turns the result files of pqcha into one HTML page and into plots and tables for a paper. It is
+//! the library behind `pqcha report`.
 //!
 //! Programs should read those files themselves. What this crate offers may change with any release.
 //!
@@ -6,16 +7,24 @@
 //!
 //! | Module | What is in it |
 //! |---|---|
-//! | `chart` | Bar charts and line charts, as SVG |
-//! | `section` | What a page is made of: sections, groups and exhibits |
-//! | `input` | Reads the result files, and sorts them by kind |
-//! | `sections` | The section for each kind of result, and their order on the page |
-//! | `page` | The [`Page`], as HTML from the template `page.html` and as single files |
+//! | `chart` | Bar charts and line charts, as SVG and PDF |
+//! | `wording` | The numbers of sentences |
+//! | `exhibit` | One plot or table, with its caption |
+//! | `section` | What a page is made of: sections, with their verdicts and their groups of exhibits |
+//! | `input` | Reads the result files, and names their designs |
+//! | `sections` | The section for each kind of result, those across results, and their order on the page |
+//! | `verdicts` | The table with which the page opens |
+//! | `files` | Each exhibit as files, and a LaTeX article that includes them |
+//! | `page` | The [`Page`], as HTML from the template `page.html` |
 
 mod chart;
+mod exhibit;
+mod files;
 mod input;
 mod page;
 mod section;
 mod sections;
+mod verdicts;
+mod wording;
 
 pub use page::Page;

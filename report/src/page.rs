@@ -1,29 +1,47 @@
-//! The whole page, and its plots and tables as files.
+//! The whole page, as HTML and as files.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 use minijinja::{AutoEscape, Environment, context};
-use pqcha_system::FileError;
+use pqcha_system::{FileError, printable};
+use serde::Serialize;
 
+use crate::exhibit::{Content, Exhibit};
+use crate::files::Folder;
 use crate::input::Inputs;
 use crate::section::Section;
-use crate::sections;
+use crate::sections::{self, Entry};
+use crate::verdicts::{self, VerdictRow};
 
 /// A report on some result files.
 pub struct Page {
-    sections: Vec<Section>,
+    answer: String,
+    verdicts: Vec<VerdictRow>,
+    sections: Vec<PageSection>,
     paths: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct PageSection {
+    #[serde(flatten)]
+    section: Section,
+    /// Whether the section sets several results side by side, so that no verdict links to it.
+    is_overview: bool,
 }
 
 impl Page {
     /// Reads result files, or folders of sweeps.
     pub fn read(paths: &[PathBuf]) -> Result<Self, FileError> {
-        let mut inputs = Inputs::default();
-        for path in paths {
-            inputs.add(path)?;
-        }
-        Ok(Self { sections: sections::all(&inputs), paths: inputs.paths })
+        let inputs = Inputs::read(paths)?;
+        let mut entries = sections::all(&inputs);
+        number_repeated_names(entries.iter_mut().flat_map(|entry| entry.section.exhibits_mut()));
+        let answer = first_answer(&inputs, &entries);
+        let verdicts = verdicts::rows(&entries);
+        let on_page =
+            |Entry { section, result }| PageSection { section, is_overview: result.is_none() };
+        let sections = entries.into_iter().map(on_page).collect();
+        Ok(Self { answer, verdicts, sections, paths: inputs.paths })
     }
 
     /// Lists the files that were read.
@@ -33,8 +51,7 @@ impl Page {
 
     /// Returns the sentence with which the page begins.
     pub fn answer(&self) -> &str {
-        let first = self.sections.iter().find_map(|section| section.answers.first());
-        first.map_or("The files hold no result.", String::as_str)
+        &self.answer
     }
 
     /// Writes the page as HTML that has no script, and loads nothing.
@@ -42,34 +59,53 @@ impl Page {
         let mut templates = Environment::new();
         templates.set_auto_escape_callback(|_| AutoEscape::Html);
         templates.set_trim_blocks(true);
-        let values = context!(answer => self.answer(), sections => self.sections);
+        let values =
+            context!(answer => self.answer, verdicts => self.verdicts, sections => self.sections);
         let html = templates.render_str(include_str!("page.html"), values);
         html.map_err(|error| FileError::new("the page", error.to_string()))
     }
 
-    /// Lists the name and the text of an SVG file for each plot, and of a CSV and a Markdown file for
-    /// each table. A name that comes again gets a number.
-    pub fn files(&self) -> Vec<(String, String)> {
-        let mut files = Vec::new();
-        let mut taken = HashSet::new();
-        let groups = self.sections.iter().flat_map(|section| &section.groups);
-        for exhibit in groups.flat_map(|group| &group.exhibits) {
-            for (ending, text) in exhibit.formats() {
-                files.push((take_free_name(&mut taken, &exhibit.name, ending), text));
-            }
+    /// Lists the name and the content of each file for a paper: SVG and PDF for each plot; CSV, Markdown
+    /// and LaTeX for each table; and an article that includes them all.
+    pub fn files(&self) -> Result<Vec<(String, Vec<u8>)>, FileError> {
+        let mut folder = Folder::new();
+        if let Some(verdicts) = verdicts::exhibit(&self.verdicts) {
+            folder.add_exhibit(&verdicts)?;
         }
-        files
+        for PageSection { section, .. } in &self.sections {
+            folder.add_section(section)?;
+        }
+        Ok(folder.finish())
     }
 }
 
-/// Returns the first of `stem.ending`, `stem-2.ending` and so on that is not `taken`, and adds it to those.
-fn take_free_name(taken: &mut HashSet<String>, stem: &str, ending: &str) -> String {
-    let mut name = format!("{stem}.{ending}");
-    let mut number = 1;
-    while taken.contains(&name) {
-        number += 1;
-        name = format!("{stem}-{number}.{ending}");
+/// Picks the first answer of the first result. If the page has several designs, it names that result's.
+fn first_answer(inputs: &Inputs, entries: &[Entry<'_>]) -> String {
+    let first = entries.iter().find_map(|entry| {
+        let (input, _) = entry.result.as_ref()?;
+        Some((input, entry.section.answers.first()?))
+    });
+    let Some((input, answer)) = first else { return "The files hold no result.".into() };
+    let has_other_design = inputs.results.iter().any(|other| other.design != input.design);
+    let design = printable(&input.design);
+    if input.has_core() && has_other_design && !answer.contains(&design) {
+        format!("{design}: {answer}")
+    } else {
+        answer.clone()
     }
-    taken.insert(name.clone());
-    name
+}
+
+/// Adds `-2`, `-3` and so on to each name that comes again. A plot and a table may share a name, since
+/// their files have other endings.
+fn number_repeated_names<'a>(exhibits: impl Iterator<Item = &'a mut Exhibit>) {
+    let mut taken = HashSet::new();
+    for exhibit in exhibits {
+        let is_plot = matches!(exhibit.content, Content::Plot(_));
+        let stem = exhibit.name.clone();
+        let mut number = 1;
+        while !taken.insert((is_plot, exhibit.name.clone())) {
+            number += 1;
+            exhibit.name = format!("{stem}-{number}");
+        }
+    }
 }

@@ -1,21 +1,21 @@
-//! What a page is made of: a section has groups, and a group has exhibits.
+//! What a page is made of: a section has groups, and a group has exhibits. The section of a result also
+//! has a verdict.
 //!
 //! The template `page.html` reads the fields of these types by their names.
 
-use pqcha_results::{Table, TitledTable};
+use pqcha_results::{Source, TitledTable};
 use pqcha_system::printable;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-/// The most characters in the name of an exhibit's files.
-const LONGEST_NAME: usize = 80;
+use crate::exhibit::Exhibit;
 
-/// The part of the page that is about one result.
+/// The part of the page that is about one result, or that sets several side by side.
 #[derive(Serialize)]
 pub(crate) struct Section {
     pub title: String,
-    /// What the result says, in one sentence each. The most telling comes first.
+    /// What the section says, in one sentence each. The most telling comes first.
     pub answers: Vec<String>,
-    /// How the result was made.
+    /// What the result is of, and how it was made.
     pub facts: Vec<Fact>,
     pub groups: Vec<Group>,
 }
@@ -34,6 +34,54 @@ impl Section {
             *text = printable(text);
         }
     }
+
+    pub fn exhibits(&self) -> impl Iterator<Item = &Exhibit> {
+        self.groups.iter().flat_map(|group| &group.exhibits)
+    }
+
+    pub fn exhibits_mut(&mut self) -> impl Iterator<Item = &mut Exhibit> {
+        self.groups.iter_mut().flat_map(|group| &mut group.exhibits)
+    }
+}
+
+/// How much attention a result needs. The page sorts by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Standing {
+    /// A test or a tool has failed.
+    Failure,
+    /// The result is incomplete, or not to be relied on.
+    Doubt,
+    Pass,
+    /// The result has figures, and passes no judgement.
+    Neutral,
+}
+
+/// What a result comes to, for its row in the table of verdicts.
+pub(crate) struct Verdict {
+    pub standing: Standing,
+    /// The verdict in a word or two, such as `passed`.
+    pub word: &'static str,
+    /// The main finding in a few words.
+    pub finding: String,
+    /// Where the finding comes from.
+    pub sources: Vec<Source>,
+}
+
+impl Verdict {
+    pub fn new(
+        standing: Standing,
+        word: &'static str,
+        finding: String,
+        sources: impl IntoIterator<Item = Source>,
+    ) -> Self {
+        Self { standing, word, finding, sources: sources.into_iter().collect() }
+    }
+
+    /// Makes the verdict of a result that passes no judgement.
+    pub fn neutral(finding: String, sources: impl IntoIterator<Item = Source>) -> Self {
+        Self::new(Standing::Neutral, "figures only", finding, sources)
+    }
 }
 
 /// Exhibits that the reader opens and closes together. The page leaves out a group that has none.
@@ -42,7 +90,7 @@ pub(crate) struct Group {
     title: String,
     /// Whether the group is open when the page is loaded.
     is_open: bool,
-    pub exhibits: Vec<Exhibit>,
+    exhibits: Vec<Exhibit>,
 }
 
 impl Group {
@@ -60,69 +108,13 @@ impl Group {
         Self { title: printable(title), is_open, exhibits: Vec::new() }
     }
 
-    pub fn with_plots(mut self, plots: impl IntoIterator<Item = Exhibit>) -> Self {
-        self.exhibits.extend(plots);
+    pub fn with(mut self, exhibits: impl IntoIterator<Item = Exhibit>) -> Self {
+        self.exhibits.extend(exhibits);
         self
     }
 
     /// Adds each of `tables` that has rows.
-    pub fn with_tables(mut self, tables: Vec<TitledTable>) -> Self {
-        let with_rows = tables.into_iter().filter(|titled| !titled.table.is_empty());
-        self.exhibits.extend(with_rows.map(Exhibit::table));
-        self
+    pub fn with_tables(self, tables: Vec<TitledTable>) -> Self {
+        self.with(tables.into_iter().filter_map(Exhibit::titled_table))
     }
-}
-
-/// A plot or a table. It is shown on the page, and also comes as files.
-#[derive(Serialize)]
-pub(crate) struct Exhibit {
-    /// The name of its files, without an ending. It has only small letters, digits and hyphens.
-    pub name: String,
-    /// The heading of a table. A plot has its title inside.
-    title: String,
-    caption: &'static str,
-    svg: Option<String>,
-    #[serde(serialize_with = "as_html")]
-    table: Option<Table>,
-}
-
-impl Exhibit {
-    pub fn plot(name: &str, caption: &'static str, svg: String) -> Self {
-        Self { name: file_stem(name), title: String::new(), caption, svg: Some(svg), table: None }
-    }
-
-    fn table(titled: TitledTable) -> Self {
-        Self {
-            name: file_stem(titled.name),
-            title: printable(titled.title),
-            caption: titled.caption,
-            svg: None,
-            table: Some(titled.table),
-        }
-    }
-
-    /// Lists the ending and the text of each of the exhibit's files.
-    pub fn formats(&self) -> Vec<(&'static str, String)> {
-        let mut formats = Vec::new();
-        if let Some(svg) = &self.svg {
-            formats.push(("svg", svg.clone()));
-        }
-        if let Some(table) = &self.table {
-            formats.push(("csv", table.to_csv()));
-            formats.push(("md", table.to_markdown()));
-        }
-        formats
-    }
-}
-
-/// Makes `name` safe as the name of a file, since parts of it may come from a result.
-fn file_stem(name: &str) -> String {
-    let safe = |character: char| {
-        if character.is_ascii_alphanumeric() { character.to_ascii_lowercase() } else { '-' }
-    };
-    name.chars().map(safe).take(LONGEST_NAME).collect()
-}
-
-fn as_html<S: Serializer>(table: &Option<Table>, serializer: S) -> Result<S::Ok, S::Error> {
-    table.as_ref().map(Table::to_html).serialize(serializer)
 }

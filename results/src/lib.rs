@@ -57,5 +57,5 @@ pub use numbers::{counted, microseconds, significant};
 pub use provenance::{CoreIdentity, Provenance};
 pub use simulation::Simulation;
 pub use stored::{SWEEP_RESULTS, StoredResult, design_names};
-pub use table::{Cell, Column, Table};
+pub use table::{Cell, Column, LatexCaption, Table, latex_prose, wrap_text};
 pub use tone::{Tone, in_colour};

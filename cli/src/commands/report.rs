@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(value_parser = parse_page_path)]
     output: PathBuf,
 
-    /// Also write each plot as SVG, and each table as CSV and Markdown, into this folder
+    /// Also write each plot as SVG and PDF, and each table as CSV, Markdown and LaTeX, into this folder
     #[arg(long, value_name = "DIR")]
     files: Option<PathBuf>,
 
@@ -50,9 +50,9 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let html = page.to_html()?.into_bytes();
     let mut files = vec![Planned { path: args.output.clone(), kind: PAGE, content: html }];
     if let Some(folder) = &args.files {
-        for (name, text) in page.files() {
+        for (name, content) in page.files()? {
             let path = folder.join(name);
-            files.push(Planned { path, kind: PLOT_OR_TABLE, content: text.into_bytes() });
+            files.push(Planned { path, kind: PLOT_OR_TABLE, content });
         }
     }
     let protection = args.force.protection(page.paths().to_vec());

@@ -5,17 +5,22 @@ use std::cmp::Reverse;
 use pqcha_results::sweep::{Build, Status, SweepResult};
 use pqcha_results::{Area, Document, Source, counted};
 
-use crate::chart::{Bar, BarChart, Frame, Panel, Row, Scale, Segment, colour};
-use crate::section::{Exhibit, Group, Section};
+use super::sweep_verdict::verdict;
+use crate::chart::style::Fill;
+use crate::chart::{Axis, Bar, BarChart, Frame, Row, Segment};
+use crate::exhibit::Exhibit;
+use crate::input::Input;
+use crate::section::{Group, Section, Verdict};
 
-pub(super) fn section(name: &str, sweep: &SweepResult) -> Section {
-    let group = Group::open("Area and clock").with_plots(plot(sweep)).with_tables(sweep.tables());
-    Section {
-        title: format!("Sweep: {name}"),
+pub(super) fn section(input: &Input, sweep: &SweepResult) -> (Section, Verdict) {
+    let group = Group::open("Area and clock").with(plot(sweep)).with_tables(sweep.tables());
+    let section = Section {
+        title: input.title("Sweep", None),
         answers: vec![answer(sweep)],
         facts: Vec::new(),
         groups: vec![group],
-    }
+    };
+    (section, verdict(sweep))
 }
 
 fn answer(sweep: &SweepResult) -> String {
@@ -42,22 +47,20 @@ fn plot(sweep: &SweepResult) -> Option<Exhibit> {
         rows.push(Row::heading(on_one_board[0].platform));
         rows.extend(on_one_board.iter().filter_map(build_row));
     }
-    let source = "estimated: the vendor's reports of the routed design. \
-                  published: PQC-HA (arXiv 2308.06621), Table 1.";
-    let frame = Frame {
-        title: "Area and clock".into(),
-        legend: vec![
-            ("meets timing", colour::BLUE),
-            ("does not", colour::RED),
-            ("the paper", colour::GREY),
-        ],
-        sources: vec![source.into()],
-    };
-    let units = ["MHz"].into_iter().chain(Area::HEADS);
-    let panels = units.map(|unit| Panel { unit, scale: Scale::Linear }).collect();
-    let svg = BarChart { frame, panels, rows }.to_svg()?;
+    let mut sources = vec!["estimated: the vendor's reports of the routed design.".to_owned()];
+    let mut figures = sweep.builds().into_iter().filter_map(|build| build.figures);
+    if figures.any(|figures| figures.source() == Source::Published) {
+        sources.push("published: PQC-HA (arXiv 2308.06621), Table 1.".into());
+    }
+    let frame = Frame { title: "Area and clock".into(), sources };
+    let legend = vec![
+        ("meets timing".into(), Fill::BLUE),
+        ("does not".into(), Fill::PURPLE),
+        ("the paper".into(), Fill::GREY),
+    ];
+    let panels = ["MHz"].into_iter().chain(Area::HEADS).map(Axis::linear).collect();
     let caption = "The PEs alone, without TaPaSCo's own logic, as in Figure 1 of PQC-HA.";
-    Some(Exhibit::plot("area", caption, svg))
+    Exhibit::plot("area", caption, BarChart { frame, legend, panels, rows })
 }
 
 /// Makes the bars of a design's clock and area. A design that has not been routed has none.
@@ -65,15 +68,14 @@ fn build_row(build: &Build<'_>) -> Option<Row> {
     let figures = build.figures?;
     let source = figures.source();
     let is_ok = build.status == "ok";
-    let colour = if source == Source::Published {
-        colour::GREY
+    let fill = if source == Source::Published {
+        Fill::GREY
     } else if is_ok {
-        colour::BLUE
+        Fill::BLUE
     } else {
-        colour::RED
+        Fill::PURPLE
     };
-    let bar =
-        |value: f64| Bar { segments: Segment::stack([(value, colour)]), note: value.to_string() };
+    let bar = |value: f64| Bar::new(Segment::stack([(value, fill)]), value.to_string());
     let mut bars = vec![bar(f64::from(figures.mhz))];
     bars.extend(figures.area.figures().map(|count| bar(count.value)));
 

@@ -1,61 +1,114 @@
-//! Makes the section for each kind of result, and puts the sections in their order.
+//! Makes the sections of a page, and puts them in their order.
 //!
-//! Each module is for one kind. A kind that has none gets its tables from `other`; to give it plots
-//! and an answer, add a module here and a list in [`Inputs`]. The folder uses the charts, the parts of
-//! a section and the inputs.
+//! Most modules are for one kind of result, and give its section and its verdict. `schemes` and `published`
+//! are overviews, which set several results side by side. To add either, write a module and name it in this
+//! file. The folder uses the charts, the parts of a section and the inputs.
 
 mod benchmark;
 mod built_sweep;
+mod core_run;
+mod hls;
 mod hybrid;
 mod kat;
 mod leak;
-mod other;
+mod link;
+mod mutate;
 mod partition;
 mod projected_sweep;
+mod published;
+mod schemes;
+mod status;
+mod sweep_verdict;
+mod synth;
+mod trace;
 
-use crate::input::{Inputs, Named};
-use crate::section::Section;
+use pqcha_results::AnyDocument;
 
-/// Makes the sections of a page, the most telling first.
-pub(crate) fn all(inputs: &Inputs) -> Vec<Section> {
-    let (failed_kats, passed_kats): (Vec<_>, Vec<_>) =
-        inputs.kats.iter().partition(|kat| kat.result.has_failed());
-    let mut benchmarks = Vec::from_iter(&inputs.benchmarks);
-    benchmarks.sort_by_key(|run| benchmark::Rank::of(&run.result));
+use crate::input::{Input, Inputs};
+use crate::section::{Group, Section, Standing, Verdict};
 
-    let mut sections = Vec::new();
-    // A failed test comes before any figure, since no figure of its device can be trusted.
-    for Named { name, result } in failed_kats {
-        sections.push(kat::section(name, result));
+/// The kinds of result, the most telling first. Any other kind comes last.
+const ORDER: [&str; 10] =
+    ["compare", "bench", "sweep", "partition", "hybrid", "leak", "kat", "synth", "mutate", "hls"];
+
+/// A section, with the result that it is about and that result's verdict. An overview has neither.
+pub(crate) struct Entry<'a> {
+    pub section: Section,
+    pub result: Option<(&'a Input, Verdict)>,
+}
+
+/// Makes the sections of a page: those of failures, then the overviews, then all others.
+pub(crate) fn all(inputs: &Inputs) -> Vec<Entry<'_>> {
+    let mut results = Vec::from_iter(&inputs.results);
+    results.sort_by_key(|input| {
+        let kind = input.stored.document.kind();
+        let place = ORDER.iter().position(|&known| known == kind).unwrap_or(ORDER.len());
+        (place, input.benchmark().map(benchmark::Rank::of))
+    });
+    let (mut entries, others): (Vec<_>, Vec<_>) =
+        results.into_iter().map(entry_of).partition(Entry::is_failure);
+    // A wrong answer comes before every other failure, since no figure of its device can be trusted.
+    entries.sort_by_key(|entry| !entry.is_known_answer_test());
+    entries.extend(overviews(inputs).map(|section| Entry { section, result: None }));
+    entries.extend(others);
+    for entry in &mut entries {
+        entry.section.make_printable();
     }
-    for Named { name, result } in benchmarks {
-        sections.push(benchmark::section(name, result));
-    }
-    for Named { name, result } in &inputs.sweeps {
-        if result.is_projected() {
-            sections.push(projected_sweep::section(name, result));
-        } else {
-            sections.push(built_sweep::section(name, result));
+    entries
+}
+
+/// Makes those sections across results for which the page has the inputs.
+fn overviews(inputs: &Inputs) -> impl Iterator<Item = Section> {
+    [schemes::section(inputs), published::section(inputs)].into_iter().flatten()
+}
+
+fn entry_of(input: &Input) -> Entry<'_> {
+    let (mut section, verdict) = match &input.stored.document {
+        AnyDocument::Bench(run) => benchmark::section(input, run),
+        AnyDocument::Sweep(sweep) if sweep.is_projected() => projected_sweep::section(input, sweep),
+        AnyDocument::Sweep(sweep) => built_sweep::section(input, sweep),
+        AnyDocument::Kat(kat) => kat::section(input, kat),
+        AnyDocument::Partition(cuts) => partition::section(input, cuts),
+        AnyDocument::Hybrid(hybrid) => hybrid::section(input, hybrid),
+        AnyDocument::Link(file) => link::section(input, file),
+        AnyDocument::Synth(synth) => synth::section(input, synth),
+        AnyDocument::Hls(hls) => hls::section(input, hls),
+        AnyDocument::Status(status) => status::section(input, status),
+        AnyDocument::CoreRun(call) => core_run::section(input, call),
+        AnyDocument::Trace(trace) => trace::section(input, trace),
+        AnyDocument::Mutate(mutants) => mutate::section(input, mutants),
+        AnyDocument::Leak(leak) => leak::section(input, leak),
+        other => tables_alone(input, other),
+    };
+    section.facts.splice(..0, input.facts());
+    for exhibit in section.exhibits_mut() {
+        exhibit.assume_sources(&verdict.sources);
+        if input.has_core() {
+            exhibit.name_design(&input.design);
         }
     }
-    for Named { name, result } in &inputs.partitions {
-        sections.push(partition::section(name, result));
-    }
-    for Named { name, result } in &inputs.hybrids {
-        sections.push(hybrid::section(name, result));
-    }
-    for Named { name, result } in &inputs.leaks {
-        sections.push(leak::section(name, result));
-    }
-    for Named { name, result } in passed_kats {
-        sections.push(kat::section(name, result));
-    }
-    for Named { name, result } in &inputs.others {
-        sections.push(other::section(name, result));
+    Entry { section, result: Some((input, verdict)) }
+}
+
+/// Makes the section of a kind that has no module here.
+fn tables_alone(input: &Input, document: &AnyDocument) -> (Section, Verdict) {
+    let finding = format!("a result of the kind `{}`", document.kind());
+    let section = Section {
+        title: input.title("Result", None),
+        answers: vec![format!("{} is {finding}.", input.stored.name)],
+        facts: Vec::new(),
+        groups: vec![Group::open("Tables").with_tables(document.tables())],
+    };
+    (section, Verdict::neutral(finding, None))
+}
+
+impl Entry<'_> {
+    fn is_failure(&self) -> bool {
+        self.result.as_ref().is_some_and(|(_, verdict)| verdict.standing == Standing::Failure)
     }
 
-    for section in &mut sections {
-        section.make_printable();
+    fn is_known_answer_test(&self) -> bool {
+        let document = self.result.as_ref().map(|(input, _)| &input.stored.document);
+        matches!(document, Some(AnyDocument::Kat(_)))
     }
-    sections
 }

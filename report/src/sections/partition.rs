@@ -2,20 +2,23 @@
 
 use pqcha_results::partition::{Bus, CutCosts, Partition};
 use pqcha_results::units::NS_PER_US;
-use pqcha_results::{Document, significant};
+use pqcha_results::{Document, Source, significant};
 
-use crate::chart::{Bar, BarChart, Colour, Frame, Panel, Row, Scale, Segment, colour};
-use crate::section::{Exhibit, Group, Section};
+use crate::chart::style::Fill;
+use crate::chart::{Axis, Bar, BarChart, Frame, Row, Segment};
+use crate::exhibit::Exhibit;
+use crate::input::Input;
+use crate::section::{Group, Section, Verdict};
 
 /// The parts of a call's time, in the order of `CallTime::parts`.
-const LEGEND: [(&str, Colour); 3] =
-    [("host", colour::GREY), ("bus", colour::ORANGE), ("PEs", colour::BLUE)];
+const LEGEND: [(&str, Fill); 3] =
+    [("host", Fill::GREY), ("bus", Fill::ORANGE), ("PEs", Fill::BLUE)];
 
-pub(super) fn section(name: &str, partition: &Partition) -> Section {
+pub(super) fn section(input: &Input, partition: &Partition) -> (Section, Verdict) {
     let records = format!("{} official records of each scheme", partition.records);
     let plots = Bus::ALL.into_iter().filter_map(|bus| plot(partition, bus));
-    Section {
-        title: format!("Where to cut: {name}"),
+    let section = Section {
+        title: input.title("Partition", None),
         answers: Bus::ALL.map(|bus| partition.answer(bus)).into(),
         facts: vec![
             ("Host", partition.host.cpu.clone()),
@@ -23,10 +26,13 @@ pub(super) fn section(name: &str, partition: &Partition) -> Section {
             ("Clock over PCIe", format!("{} MHz, assumed", partition.mhz)),
         ],
         groups: vec![
-            Group::open("Time").with_plots(plots),
+            Group::open("Time").with(plots),
             Group::closed("Tables").with_tables(partition.tables()),
         ],
-    }
+    };
+    let best = Bus::ALL.map(|bus| format!("{}: {}", bus.name(), partition.best_cut(bus).name()));
+    let finding = format!("the best cut for {}", best.join(", and for "));
+    (section, Verdict::neutral(finding, [Source::Modelled]))
 }
 
 fn plot(partition: &Partition, bus: Bus) -> Option<Exhibit> {
@@ -37,31 +43,31 @@ fn plot(partition: &Partition, bus: Bus) -> Option<Exhibit> {
     }
     let source = match bus {
         Bus::Pcie => {
-            "modelled, from the reference model's time (measured), cycles (simulated) and the link"
+            "modelled: from the reference model's time (measured), cycles (simulated) and the link."
         }
         Bus::OnChip => {
-            "modelled, from the small CPU's settings, words (counted) and cycles (simulated)"
+            "modelled: from the small CPU's settings, words (counted) and cycles (simulated)."
         }
     };
     let chart = BarChart {
         frame: Frame {
             title: format!("One call in each cut, {}", bus.name()),
-            legend: LEGEND.into(),
             sources: vec![source.into()],
         },
-        panels: vec![Panel { unit: "µs", scale: Scale::Linear }],
+        legend: LEGEND.map(|(name, fill)| (name.into(), fill)).into(),
+        panels: vec![Axis::linear("microseconds")],
         rows,
     };
     let caption = "A cut is named after what is in hardware.";
-    Some(Exhibit::plot(&format!("cuts-{}", bus.name()), caption, chart.to_svg()?))
+    Exhibit::plot(&format!("cuts-{}", bus.name()), caption, chart)
 }
 
 fn cut_row(costs: &CutCosts, bus: Bus) -> Row {
     let time = costs.on(bus);
     let lengths = time.parts().map(|ns| ns / NS_PER_US);
-    let colours = LEGEND.map(|(_, colour)| colour);
-    let segments = Segment::stack(lengths.into_iter().zip(colours));
+    let fills = LEGEND.map(|(_, fill)| fill);
+    let segments = Segment::stack(lengths.into_iter().zip(fills));
     let total_us = significant(time.total() / NS_PER_US);
     let note = format!("{total_us}, speed-up {}", significant(time.speed_up.value));
-    Row::single(costs.cut.name(), Bar { segments, note })
+    Row::single(costs.cut.name(), Bar::new(segments, note))
 }

@@ -5,15 +5,15 @@ use pqcha_results::sweep::{Candidate, Ranking, Status, SweepResult};
 use pqcha_results::units::NS_PER_S;
 use pqcha_results::{Document, counted, significant};
 
-use crate::chart::{
-    Colour, Frame, Highlight, Line, LineChart, Point, Side, Stroke, Ticks, colour, extremes,
-};
-use crate::section::{Exhibit, Fact, Group, Section};
+use super::published::published_marks;
+use super::sweep_verdict::verdict;
+use crate::chart::style::{self, Dash, Marker, Stroke};
+use crate::chart::{Axis, Frame, Line, LineChart, NamedPoint, Point, extremes};
+use crate::exhibit::Exhibit;
+use crate::input::Input;
+use crate::section::{Fact, Group, Section, Verdict};
 
-/// The colours that the published designs take in turn.
-const PUBLISHED_COLOURS: [Colour; 4] = [colour::RED, colour::GREEN, colour::PURPLE, colour::INK];
-
-pub(super) fn section(name: &str, sweep: &SweepResult) -> Section {
+pub(super) fn section(input: &Input, sweep: &SweepResult) -> (Section, Verdict) {
     let rankings = sweep.rankings();
     let mut answers: Vec<_> = rankings.iter().map(|ranking| answer(&ranking.recommended)).collect();
     if answers.is_empty() {
@@ -22,9 +22,9 @@ pub(super) fn section(name: &str, sweep: &SweepResult) -> Section {
     }
     let published = sweep.published_records();
     let plots = rankings.iter().filter_map(|ranking| plot(ranking, &published));
-    let group =
-        Group::open("Area against throughput").with_plots(plots).with_tables(sweep.tables());
-    Section { title: format!("Sweep: {name}"), answers, facts: facts(sweep), groups: vec![group] }
+    let group = Group::open("Area against throughput").with(plots).with_tables(sweep.tables());
+    let title = input.title("Sweep", None);
+    (Section { title, answers, facts: facts(sweep), groups: vec![group] }, verdict(sweep))
 }
 
 /// Lists what is assumed of the fit, and each cause for which some point is not ranked.
@@ -83,22 +83,20 @@ fn plot(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Exhibit>
     let projection = recommended.projection;
     let title =
         format!("{} {} on {board}: area against throughput", projection.scheme, projection.op);
+    let (mut lines, their_names) = published_marks(published, PublishedDesign::ops_per_s);
+    lines.extend(our_lines(ranking, published)?);
+    let mut names = vec![NamedPoint { point: point_of(recommended), name: "recommended".into() }];
+    names.extend(their_names);
     let chart = LineChart {
-        frame: Frame { title, legend: Vec::new(), sources: sources(recommended, published) },
-        x_unit: "LUTs of all instances",
-        y_unit: "operations a second",
-        x_ticks: Ticks::OneTwoFive,
-        lines: lines(ranking, published)?,
-        highlights: vec![Highlight {
-            point: point_of(recommended),
-            label: "recommended".into(),
-            // No point lies above a Pareto front, so the label hides none there.
-            label_side: Side::Above,
-        }],
+        frame: Frame { title, sources: sources(recommended, published) },
+        x_axis: Axis::logarithmic("LUTs of all instances"),
+        y_axis: Axis::logarithmic("operations a second"),
+        lines,
+        names,
     };
     let caption = "The recommended design is the smallest within 5% of the best throughput. A point \
                    that fails its vectors, is too slow for the clock or does not fit the card is not drawn.";
-    Some(Exhibit::plot(&format!("pareto-{board}-{}mhz", projection.mhz), caption, chart.to_svg()?))
+    Exhibit::plot(&format!("pareto-{board}-{}mhz", projection.mhz), caption, chart)
 }
 
 /// Returns a candidate's place in the plot: its LUTs, and its throughput.
@@ -106,12 +104,10 @@ fn point_of(candidate: &Candidate<'_>) -> Point {
     (candidate.luts(), candidate.ops_per_s())
 }
 
-fn lines(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Vec<Line>> {
+fn our_lines(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Vec<Line>> {
     let front: Vec<Point> = ranking.front.iter().map(point_of).collect();
     let mut others: Vec<Point> = ranking.all.iter().map(point_of).collect();
     others.retain(|point| !front.contains(point));
-    // A line has its name beside its last point. The slowest point is farthest from the front's name.
-    others.sort_by(|(_, a), (_, b)| b.total_cmp(a));
 
     let our_luts = ranking.all.iter().map(Candidate::luts);
     let published_luts = published.iter().filter_map(|record| Some(record.area.lut?.value));
@@ -119,16 +115,17 @@ fn lines(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Vec<Lin
     let one_core = NS_PER_S / ranking.recommended.projection.software_ns.value;
     let one_core_level = [(least_luts, one_core), (most_luts, one_core)];
 
-    let mut lines = vec![
-        Line::new("other points (modelled)", colour::GREY, Stroke::OnlyDots, others),
-        Line::new("one CPU core (measured)", colour::ORANGE, Stroke::Dashed, one_core_level),
-        Line::new("the Pareto front (modelled)", colour::BLUE, Stroke::WithDots, front),
-    ];
-    for (record, colour) in published.iter().zip(PUBLISHED_COLOURS.into_iter().cycle()) {
-        let point = record.area.lut.map(|lut| (lut.value, record.ops_per_s()));
-        lines.push(Line::new(record.design, colour, Stroke::OnlyTriangles, point));
-    }
-    Some(lines)
+    let on_front = Stroke::markers(style::BLUE, Marker::Circle).joined(Dash::Solid);
+    Some(vec![
+        Line::new(
+            "one CPU core (measured)",
+            Stroke::line(style::ORANGE, Dash::Dashed),
+            one_core_level,
+        ),
+        Line::new("other points (modelled)", Stroke::markers(style::GREY, Marker::Dot), others),
+        Line::new("the Pareto front (modelled)", on_front, front),
+        Line::new("", Stroke::markers(style::INK, Marker::Ring), [point_of(&ranking.recommended)]),
+    ])
 }
 
 fn sources(recommended: &Candidate<'_>, published: &[PublishedDesign]) -> Vec<String> {
@@ -138,10 +135,7 @@ fn sources(recommended: &Candidate<'_>, published: &[PublishedDesign]) -> Vec<St
             "modelled: {}, assuming {} MHz, from simulated cycles. LUTs are estimated, by Yosys.",
             point.design.platform, projection.mhz
         ),
-        format!(
-            "measured: {}. The circle is {} x{count}.",
-            projection.software, projection.setting
-        ),
+        format!("measured: {}. The ring is {} x{count}.", projection.software, projection.setting),
     ];
     if !published.is_empty() {
         let triangles = "published: the triangles. Each is one instance at its own clock, FPGA and \

@@ -132,7 +132,7 @@ impl Benchmark {
     }
 
     /// Tells whether the verdict on `way` rests on a physical card's times, and not on the link model.
-    fn is_judged_by_measurement(&self, way: &Measurement) -> bool {
+    pub fn is_judged_by_measurement(&self, way: &Measurement) -> bool {
         let is_what_if = self.settings.cycles.is_some() && !self.settings.cold;
         way.total_ns.source == Source::Measured && !is_what_if
     }

@@ -7,9 +7,14 @@ use crate::significant;
 const PARTIAL_CUTS: [Cut; 4] = [Cut::Software, Cut::Keccak, Cut::Ring, Cut::Both];
 
 impl Partition {
+    /// Finds the cut with the least time for all the calls together.
+    pub fn best_cut(&self, bus: Bus) -> Cut {
+        self.fastest(&Cut::ALL, bus)
+    }
+
     /// Writes the sentence that names the cut with the least time for all the calls together.
     pub fn answer(&self, bus: Bus) -> String {
-        let best = self.fastest(&Cut::ALL, bus);
+        let best = self.best_cut(bus);
         let mut text = match bus {
             Bus::Pcie => format!("Over PCIe ({})", self.link),
             Bus::OnChip => format!("On a chip with a {} MHz CPU", self.small_cpu.mhz),

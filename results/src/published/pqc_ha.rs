@@ -24,7 +24,7 @@ const SUCCESSORS: [(Scheme, Scheme); 6] = [
 ];
 
 /// Tells whether the paper's figures for `theirs` stand beside ours for `ours`.
-fn stands_beside(theirs: Scheme, ours: Scheme) -> bool {
+pub(super) fn stands_beside(theirs: Scheme, ours: Scheme) -> bool {
     theirs == ours || SUCCESSORS.contains(&(theirs, ours))
 }
 

@@ -1,4 +1,4 @@
-//! Writes a table as CSV, Markdown, LaTeX and HTML, each with the escapes that keep text as text.
+//! Writes a table as CSV, Markdown and HTML, each with the escapes that keep text as text.
 
 use minijinja::HtmlEscape;
 use pqcha_system::csv_text;
@@ -36,29 +36,13 @@ impl Table {
         text
     }
 
-    /// Writes the table as a LaTeX `tabular` that needs no package.
-    pub fn to_latex(&self) -> String {
-        let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
-        let alignments: String = self
-            .columns
-            .iter()
-            .map(|column| if column.is_flush_right { 'r' } else { 'l' })
-            .collect();
-        let mut text = format!("\\begin{{tabular}}{{{alignments}}}\n\\hline\n");
-        text += &line(self.heads().map(latex_text).collect());
-        text += "\\hline\n";
-        for row in &self.rows {
-            text += &line(row.iter().map(|cell| latex_text(&cell.text)).collect());
-        }
-        text + "\\hline\n\\end{tabular}\n"
-    }
-
-    /// Writes the table as an HTML `table` that is well-formed XML too. A number's cell has the class
-    /// `number`.
+    /// Writes the table as an HTML `table` that is well-formed XML too. A number's cell, and the head
+    /// above it, have the class `number`.
     pub fn to_html(&self) -> String {
         let mut html = String::from("<table>\n<thead><tr>");
-        for head in self.heads() {
-            html += &format!("<th>{}</th>", HtmlEscape(head));
+        for column in &self.columns {
+            let class = if column.is_flush_right { " class=\"number\"" } else { "" };
+            html += &format!("<th{class}>{}</th>", HtmlEscape(&column.head));
         }
         html += "</tr></thead>\n<tbody>\n";
         for row in &self.rows {
@@ -89,29 +73,6 @@ fn markdown_text(text: &str) -> String {
             escaped.push('\\');
         }
         escaped.push(character);
-    }
-    escaped
-}
-
-fn latex_text(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in text.chars() {
-        match character {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', character]),
-            '\\' => escaped += "\\textbackslash{}",
-            '~' => escaped += "\\textasciitilde{}",
-            '^' => escaped += "\\textasciicircum{}",
-            // LaTeX's default font encoding has other signs in the places of these four.
-            '<' => escaped += "\\textless{}",
-            '>' => escaped += "\\textgreater{}",
-            '|' => escaped += "\\textbar{}",
-            '`' => escaped += "\\textasciigrave{}",
-            // At the start of a row, these would be read as options of the `\\` before them.
-            '[' | '*' => escaped.extend(['{', character, '}']),
-            // Two hyphens in a row would become a dash.
-            '-' if escaped.ends_with('-') => escaped += "{}-",
-            _ => escaped.push(character),
-        }
     }
     escaped
 }

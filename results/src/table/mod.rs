@@ -1,16 +1,20 @@
 //! One model for every table that pqcha prints.
 //!
-//! `cell` and `column` are its parts. `terminal` lays it out as text, and `formats` writes it as CSV,
-//! Markdown, LaTeX and HTML. In each of these, whatever a cell holds stays text. The folder uses only
-//! figures and the writing of numbers.
+//! `cell` and `column` are its parts. `terminal` lays it out as text, `formats` writes it as CSV, Markdown
+//! and HTML, and `latex` for a paper. In each of these, whatever a cell holds stays text. `wrap` breaks
+//! lines. The folder uses only figures and the writing of numbers.
 
 mod cell;
 mod column;
 mod formats;
+mod latex;
 mod terminal;
+mod wrap;
 
 pub use cell::Cell;
 pub use column::Column;
+pub use latex::{LatexCaption, latex_prose};
+pub use wrap::wrap_text;
 
 /// Columns with heads, and rows with a cell for each column. It displays as text for a terminal.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,6 +63,13 @@ impl Table {
     /// Tells whether the table has no rows.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
+    }
+
+    /// Lists the texts that may name a source: the heads, and the cells below each head `Source`.
+    pub fn source_texts(&self) -> impl Iterator<Item = &str> {
+        let cells = self.rows.iter().flat_map(|row| row.iter().zip(self.heads()));
+        let of_sources = cells.filter(|&(_, head)| head == "Source");
+        self.heads().chain(of_sources.map(|(cell, _)| cell.text.as_str()))
     }
 
     fn heads(&self) -> impl Iterator<Item = &str> {

@@ -2,17 +2,21 @@
 //!
 //! A *case* is the measurements of one operation of one scheme, in all its ways to call, and is never
 //! empty. `throughput` makes one plot for each case, and `times` three for each scheme. `sources`
-//! writes the lines below all of them. The folder uses the charts and the parts of a section.
+//! writes the lines below all of them, and `verdict` the row for the table of verdicts.
+//! The folder uses the charts and the parts of a section.
 
 mod sources;
 mod throughput;
 mod times;
+mod verdict;
 
 use pqcha_results::bench::{Benchmark, Measurement};
 use pqcha_results::published::MOST_QUOTED_CALL;
 use pqcha_results::{Document, Source, counted};
 
-use crate::section::{Exhibit, Fact, Group, Section};
+use crate::exhibit::Exhibit;
+use crate::input::Input;
+use crate::section::{Fact, Group, Section, Verdict};
 
 /// The tables of a benchmark are open at first if it has at most so many cases.
 const MOST_CASES_FOR_OPEN_TABLES: usize = 3;
@@ -40,7 +44,7 @@ impl Rank {
     }
 }
 
-pub(super) fn section(name: &str, run: &Benchmark) -> Section {
+pub(super) fn section(input: &Input, run: &Benchmark) -> (Section, Verdict) {
     let mut cases: Vec<&[Measurement]> = run.cases().collect();
     let leading = leading_call(&cases);
 
@@ -48,19 +52,31 @@ pub(super) fn section(name: &str, run: &Benchmark) -> Section {
     for cases_of_scheme in cases.chunk_by(|a, b| a[0].scheme == b[0].scheme) {
         let scheme = &cases_of_scheme[0][0].scheme;
         let is_leading = leading.is_some_and(|leading| leading.scheme == *scheme);
-        groups.push(Group::open_if(scheme, is_leading).with_plots(plots(run, cases_of_scheme)));
+        groups.push(Group::open_if(scheme, is_leading).with(plots(run, cases_of_scheme)));
     }
     let has_few_cases = cases.len() <= MOST_CASES_FOR_OPEN_TABLES;
     groups.push(Group::open_if("Tables", has_few_cases).with_tables(run.tables()));
 
     // The answer for the leading call comes first, and the others keep their order.
     cases.sort_by_key(|case| !leading.is_some_and(|leading| leading.is_same_call(&case[0])));
-    Section {
-        title: format!("Benchmark on {}: {name}", run.device),
-        answers: cases.iter().map(|case| run.answer(case)).collect(),
-        facts: facts(run),
+    let section = Section {
+        title: input.title("Benchmark", Some(&run.device)),
+        answers: answers(run, &cases),
+        facts: facts(input, run),
         groups,
-    }
+    };
+    (section, verdict::of(run, leading))
+}
+
+/// Gives the verdict over several `cases`, then the answer for each, and then for each hash or lone block.
+fn answers(run: &Benchmark, cases: &[&[Measurement]]) -> Vec<String> {
+    let of_functions = run.functions.iter().map(|timing| {
+        let (cost, source) = verdict::cost_of_function(timing);
+        format!("One call of {} takes {cost} ({source}).", timing.function)
+    });
+    let over_all = run.verdict().filter(|_| cases.len() > 1);
+    let of_cases = cases.iter().map(|case| run.answer(case));
+    over_all.into_iter().chain(of_cases).chain(of_functions).collect()
 }
 
 /// Finds a measurement of the call that leads the section: the most quoted call, or else the first.
@@ -78,27 +94,29 @@ fn plots(run: &Benchmark, cases: &[&[Measurement]]) -> Vec<Exhibit> {
     plots
 }
 
-fn facts(run: &Benchmark) -> Vec<Fact> {
+fn facts(input: &Input, run: &Benchmark) -> Vec<Fact> {
     let host = &run.host;
     let method = &run.settings;
     let cores = counted(host.cores, "core");
     let calls = if method.cold { "cold: each the first of a process" } else { "warm" };
     let keys = if method.same_key { "one key" } else { "changing keys" };
-    let program = match &run.commit {
-        Some(commit) => format!("{}, commit {commit}", run.version),
-        None => run.version.clone(),
-    };
     let mut facts = vec![
         ("Host", format!("{}: {}, {cores}, {}", host.name, host.cpu, host.os)),
         ("Calls", format!("{calls}; {keys}; seed {}", method.seed)),
-        ("pqcha", program),
         ("Modelled", run.assumptions()),
     ];
+    if input.stored.provenance.is_none() {
+        let commit = run.commit.as_ref().map(|commit| format!(", commit {commit}"));
+        facts.push(("Tools", format!("pqcha {}{}", run.version, commit.unwrap_or_default())));
+    }
     if let Some(simulation) = &run.simulation {
         facts.push(("Simulated", simulation.to_string()));
     }
     for origin in run.link.origins(method.cold) {
         facts.push(("Link", origin.to_string()));
+    }
+    for warning in run.all_warnings() {
+        facts.push(("Warning", warning));
     }
     for note in &run.notes {
         facts.push(("Note", note.clone()));

@@ -1,15 +1,21 @@
 //! Plots the times of one scheme's calls: as in the paper's Figures 5 and 6, and how the latency varies.
+//!
+//! The time that a simulator takes says nothing about a core, so a simulation shows its cycles instead.
 
 use pqcha_results::bench::{Benchmark, Measurement, Published};
 use pqcha_results::units::NS_PER_US;
 use pqcha_results::{Distribution, Figure, Source, significant};
 
-use super::sources::source_lines;
-use crate::chart::{Bar, BarChart, Colour, Frame, Panel, Row, Scale, Segment, colour};
-use crate::section::Exhibit;
+use super::sources::{SOFTWARE_LEFT_OUT, source_lines};
+use crate::chart::style::Fill;
+use crate::chart::{Axis, Bar, BarChart, Frame, Row, Segment};
+use crate::exhibit::Exhibit;
+use crate::wording::whole;
 
 /// How the label of each of the paper's rows begins.
 const PAPER: &str = "PQC-HA";
+
+const UNIT: &str = "microseconds";
 
 /// One kind of plot. It has some rows for each case of a scheme.
 struct TimePlot {
@@ -17,9 +23,9 @@ struct TimePlot {
     name: &'static str,
     title: &'static str,
     caption: &'static str,
-    scale: Scale,
-    /// What each colour stands for. A colour that no row uses is left out.
-    legend: &'static [(&'static str, Colour)],
+    axis: Axis,
+    /// What each fill stands for.
+    legend: &'static [(&'static str, Fill)],
     rows: fn(&Benchmark, &[Measurement]) -> Vec<Row>,
 }
 
@@ -28,12 +34,13 @@ const PLOTS: [TimePlot; 3] = [
         name: "time",
         title: "time against software",
         caption: "Start, wait and release of one operation on one PE, as in Figure 5 of PQC-HA. Medians.",
-        scale: Scale::Logarithmic,
+        axis: Axis::logarithmic(UNIT),
         legend: &[
-            ("the device", colour::BLUE),
-            ("the link model", colour::GREEN),
-            ("software", colour::ORANGE),
-            ("the paper", colour::GREY),
+            ("the device", Fill::BLUE),
+            ("the core alone", Fill::SKY),
+            ("the link model", Fill::GREEN),
+            ("software", Fill::ORANGE),
+            ("the paper", Fill::GREY),
         ],
         rows: total_rows,
     },
@@ -42,27 +49,24 @@ const PLOTS: [TimePlot; 3] = [
         title: "start and release against software",
         caption: "What an operation costs before the PE has computed anything, as in Figure 6 of \
                   PQC-HA. The paper counts launch and interrupt as waiting, so its bars lack them.",
-        scale: Scale::Linear,
+        axis: Axis::linear(UNIT),
         legend: &[
-            ("start", colour::BLUE),
-            ("release", colour::SKY),
-            ("transfers", colour::GREEN),
-            ("launch and interrupt", colour::PURPLE),
-            ("the whole call in software", colour::ORANGE),
+            ("start", Fill::BLUE),
+            ("release", Fill::SKY),
+            ("transfers", Fill::GREEN),
+            ("launch and interrupt", Fill::PURPLE),
+            ("the whole call in software", Fill::ORANGE),
         ],
         rows: overhead_rows,
     },
     TimePlot {
         name: "latency",
         title: "latency",
-        caption: "A call waits for its whole batch. The model's spread is only that of the cycles.",
-        scale: Scale::Logarithmic,
-        legend: &[
-            ("median", colour::INK),
-            ("the device: quartiles, and p5 to p95", colour::BLUE),
-            ("the link model", colour::GREEN),
-            ("least to most", colour::GREY),
-        ],
+        caption: "The stroke is the median, the thick box has the quartiles, the thin one p5 to p95, and \
+                  the line all calls. A call waits for its whole batch. The model's spread is only that \
+                  of the cycles.",
+        axis: Axis::logarithmic(UNIT),
+        legend: &[("the device", Fill::BLUE), ("the link model", Fill::GREEN)],
         rows: latency_rows,
     },
 ];
@@ -87,26 +91,29 @@ impl TimePlot {
         {
             sources.push(format!("published: {}; means of cold calls.", paper.reference));
         }
-        let mut legend = self.legend.to_vec();
-        legend.retain(|&(_, colour)| rows.iter().any(|row| row.uses(colour)));
-
+        if cases.iter().any(|case| !run.has_sound_baseline(&case[0])) {
+            sources.push(SOFTWARE_LEFT_OUT.into());
+        }
         let chart = BarChart {
-            frame: Frame { title: format!("{}: {}", first.scheme, self.title), legend, sources },
-            panels: vec![Panel { unit: "microseconds", scale: self.scale }],
+            frame: Frame { title: format!("{}: {}", first.scheme, self.title), sources },
+            legend: self.legend.iter().map(|&(name, fill)| (name.into(), fill)).collect(),
+            panels: vec![self.axis],
             rows,
         };
-        let name = format!("{}-{}", self.name, first.scheme);
-        Some(Exhibit::plot(&name, self.caption, chart.to_svg()?))
+        Exhibit::plot(&format!("{}-{}", self.name, first.scheme), self.caption, chart)
     }
 }
 
 /// Shows the whole time of an operation: on the device, on the link, in software and in the paper.
 fn total_rows(run: &Benchmark, case: &[Measurement]) -> Vec<Row> {
-    let total_row = |label, ns: Figure| stacked_row(label, &[(ns, colour_of(ns.source))]);
+    let total_row = |label, ns: Figure| stacked_row(label, &[(ns, fill_of(ns.source))]);
     let ways = distinct_ways(case);
     let mut rows = Vec::new();
-    for way in &ways {
+    for way in timed_ways(run, case) {
         rows.push(total_row(way_label(&run.device, way), way.total_ns));
+    }
+    if run.simulation.is_some() {
+        rows.extend(ways.iter().filter_map(|way| cycles_row(run, way)));
     }
     for way in &ways {
         if let Some(latency) = way.projected.latency_ns {
@@ -114,7 +121,7 @@ fn total_rows(run: &Benchmark, case: &[Measurement]) -> Vec<Row> {
             rows.push(total_row(way_label(&run.link.name, way), each_call));
         }
     }
-    rows.push(software_row(run, &case[0]));
+    rows.extend(software_row(run, &case[0]));
     for paper in &case[0].published {
         rows.push(total_row(paper_label(paper), paper.total_ns));
     }
@@ -123,12 +130,11 @@ fn total_rows(run: &Benchmark, case: &[Measurement]) -> Vec<Row> {
 
 /// Shows what an operation takes besides the PE's computing, beside the whole call in software.
 fn overhead_rows(run: &Benchmark, case: &[Measurement]) -> Vec<Row> {
-    let phases_row = |label, start, release| {
-        stacked_row(label, &[(start, colour::BLUE), (release, colour::SKY)])
-    };
+    let phases_row =
+        |label, start, release| stacked_row(label, &[(start, Fill::BLUE), (release, Fill::SKY)]);
     let ways = distinct_ways(case);
     let mut rows = Vec::new();
-    for way in &ways {
+    for way in timed_ways(run, case) {
         rows.push(phases_row(way_label(&run.device, way), way.start_ns, way.release_ns));
     }
     for way in &ways {
@@ -136,9 +142,9 @@ fn overhead_rows(run: &Benchmark, case: &[Measurement]) -> Vec<Row> {
         let transfers = way.projected.transfer_ns;
         let launch = Figure::single(overhead.value - transfers.value, overhead.source);
         let label = format!("{}, {}", way_label(&run.link.name, way), temperature(run));
-        rows.push(stacked_row(label, &[(transfers, colour::GREEN), (launch, colour::PURPLE)]));
+        rows.push(stacked_row(label, &[(transfers, Fill::GREEN), (launch, Fill::PURPLE)]));
     }
-    rows.push(software_row(run, &case[0]));
+    rows.extend(software_row(run, &case[0]));
     for paper in &case[0].published {
         if let (Some(start), Some(release)) = (paper.start_ns, paper.release_ns) {
             rows.push(phases_row(paper_label(paper), start, release));
@@ -151,7 +157,7 @@ fn overhead_rows(run: &Benchmark, case: &[Measurement]) -> Vec<Row> {
 fn latency_rows(run: &Benchmark, case: &[Measurement]) -> Vec<Row> {
     let ways = distinct_ways(case);
     let mut rows = Vec::new();
-    for way in &ways {
+    for way in timed_ways(run, case) {
         if let Some(bar) = box_plot(&way.latency_percentiles) {
             rows.push(Row::single(way_label(&run.device, way), bar));
         }
@@ -175,6 +181,22 @@ fn distinct_ways(case: &[Measurement]) -> Vec<&Measurement> {
     ways
 }
 
+/// Picks the ways whose times on the host are worth showing. A simulation has none.
+fn timed_ways<'a>(run: &Benchmark, case: &'a [Measurement]) -> Vec<&'a Measurement> {
+    if run.simulation.is_some() { Vec::new() } else { distinct_ways(case) }
+}
+
+/// Shows the cycles of one call as their time at the clock.
+fn cycles_row(run: &Benchmark, way: &Measurement) -> Option<Row> {
+    let cycles = way.cycles?;
+    let time_us = run.at_clock(cycles.value).value / NS_PER_US;
+    let place = format!("{} MHz", run.projected_mhz);
+    let note =
+        format!("{}: {} cycles {}", significant(time_us), whole(cycles.value), cycles.source);
+    let bar = Bar::new(Segment::stack([(time_us, Fill::SKY)]), note);
+    Some(Row::single(way_label(&place, way), bar))
+}
+
 /// Names a way to call, behind the name of the device or link that its times are for.
 fn way_label(place: &str, way: &Measurement) -> String {
     let mut label = format!("{place}, {}", way.transfer);
@@ -193,29 +215,33 @@ fn temperature(run: &Benchmark) -> &'static str {
     if run.settings.cold { "cold" } else { "warm" }
 }
 
-fn colour_of(source: Source) -> Colour {
+fn fill_of(source: Source) -> Fill {
     match source {
-        Source::Published => colour::GREY,
-        Source::Modelled => colour::GREEN,
-        _ => colour::BLUE,
+        Source::Published => Fill::GREY,
+        Source::Modelled => Fill::GREEN,
+        _ => Fill::BLUE,
     }
 }
 
-fn software_row(run: &Benchmark, measurement: &Measurement) -> Row {
+/// Shows the time of software. A disturbed one would flatter the card, and gets no row.
+fn software_row(run: &Benchmark, measurement: &Measurement) -> Option<Row> {
+    if !run.has_sound_baseline(measurement) {
+        return None;
+    }
     let mut label = format!("{}, {}", measurement.software, temperature(run));
     if measurement.no_software_equal {
         label += ", expanding the key each time";
     }
-    stacked_row(label, &[(measurement.software_ns, colour::ORANGE)])
+    Some(stacked_row(label, &[(measurement.software_ns, Fill::ORANGE)]))
 }
 
 /// Lays figures of nanoseconds end to end, and notes their sum and the source of the first.
-fn stacked_row(label: String, parts: &[(Figure, Colour)]) -> Row {
-    let segments = Segment::stack(parts.iter().map(|&(ns, colour)| (ns.value / NS_PER_US, colour)));
-    let total_us = segments.last().map_or(0.0, |segment| segment.to);
+fn stacked_row(label: String, parts: &[(Figure, Fill)]) -> Row {
+    let segments = Segment::stack(parts.iter().map(|&(ns, fill)| (ns.value / NS_PER_US, fill)));
+    let total_us = parts.iter().map(|(ns, _)| ns.value).sum::<f64>() / NS_PER_US;
     let (first_part, _) = parts[0];
     let note = format!("{} {}", significant(total_us), first_part.source);
-    Row::single(label, Bar { segments, note })
+    Row::single(label, Bar::new(segments, note))
 }
 
 /// Draws the percentiles of `times`, the thicker the nearer they are to the median. Returns `None` if
@@ -226,19 +252,13 @@ fn box_plot(times: &Distribution) -> Option<Bar> {
         Some(ns / NS_PER_US)
     };
     let median = percentile_us(50)?;
-    let colour = colour_of(times.source);
+    let fill = fill_of(times.source);
     let segments = vec![
-        Segment {
-            from: percentile_us(0)?,
-            to: percentile_us(100)?,
-            colour: colour::GREY,
-            thickness: 2,
-        },
-        Segment { from: percentile_us(5)?, to: percentile_us(95)?, colour, thickness: 6 },
-        Segment { from: percentile_us(25)?, to: percentile_us(75)?, colour, thickness: 12 },
-        Segment { from: median, to: median, colour: colour::INK, thickness: 16 },
+        Segment::between(percentile_us(0)?, percentile_us(100)?, Fill::INK, 0.05),
+        Segment::between(percentile_us(5)?, percentile_us(95)?, fill, 0.5),
+        Segment::between(percentile_us(25)?, percentile_us(75)?, fill, 1.0),
     ];
     let p99 = significant(percentile_us(99)?);
     let note = format!("{}, p99 {p99} {}", significant(median), times.source);
-    Some(Bar { segments, note })
+    Some(Bar { segments, median: Some(median), note })
 }

@@ -1,9 +1,16 @@
 //! `pqcha report`. Its page is also well-formed XML, so markup that came from a name would show as an
 //! element.
+//!
+//! `kinds` tests the section of each kind of result, `designs` pages with several designs, and `paper` the
+//! files for LaTeX.
+
+mod designs;
+mod kinds;
+mod paper;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, edited, flipped};
+use crate::sandbox::{Sandbox, edited, flipped, in_package};
 use crate::xml::{self, texts};
 
 const BENCH: &str =
@@ -13,6 +20,55 @@ const BENCH: &str =
 fn write_result(sandbox: &Sandbox) {
     let result = sandbox.run(&format!("{BENCH} --json")).exits(0).json();
     sandbox.write("r.json", format!("{result:#}"));
+}
+
+/// Reads a result that release 0.1.0 has written.
+fn released(name: &str) -> Value {
+    let path = in_package(&format!("tests/release/fixtures/results/{name}.json"));
+    serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
+}
+
+/// Saves `result` as `file`, and marks it as being of the core `name` with a preset and its butterflies.
+fn write_of_core(sandbox: &Sandbox, file: &str, mut result: Value, core: (&str, &str, u32)) {
+    let (name, preset, butterflies) = core;
+    result["provenance"] = json!({
+        "pqcha": "0.1.0",
+        "command": ["pqcha", "--preset", preset],
+        "tools": {"verilator": "Verilator 5.040"},
+        "core": {
+            "name": name,
+            "preset": preset,
+            "parameters": {"Butterflies": butterflies.to_string()},
+            "digest": "0123456789abcdef".repeat(4),
+        },
+    });
+    sandbox.write(file, result.to_string());
+}
+
+/// Makes the result of a synthesis that has found so many LUTs.
+fn synthesis(luts: u32) -> Value {
+    let estimated = |value: f64| json!({"value": value, "source": "estimated"});
+    json!({
+        "schema": 1, "kind": "synth", "core": "mlkem", "lut": estimated(luts.into()),
+        "ff": estimated(5000.0), "dsp": estimated(8.0), "bram36": estimated(8.5),
+        "logic_delay_ns": estimated(4.25), "tool": "Yosys 0.60", "parameters": {}, "folder": "f",
+        "cached": false,
+    })
+}
+
+/// Lists the cells of each row of the page's first table.
+fn verdicts(html: &str) -> Vec<Vec<String>> {
+    let page = xml::parse(html);
+    let text_of = |cell: roxmltree::Node<'_, '_>| {
+        cell.descendants().filter(|node| node.is_text()).filter_map(|node| node.text()).collect()
+    };
+    let rows = xml::elements(xml::first(&page, "tbody"), "tr");
+    rows.map(|row| xml::elements(row, "td").map(text_of).collect()).collect()
+}
+
+/// Returns all text of a plot, with a space between its lines.
+fn words_of_plot(sandbox: &Sandbox, name: &str) -> String {
+    texts(&sandbox.read(&format!("f/{name}.svg")), "text").join(" ")
 }
 
 /// Replaces every floating-point number in `json` by `number`.
@@ -41,7 +97,8 @@ fn the_page_begins_with_the_answer_and_loads_nothing() {
     assert_eq!(texts(&html, "h2"), ["Benchmark on virtual: a.json, b.json"]);
     for element in xml::parse(&html).descendants().filter(|node| node.is_element()) {
         assert!(!element.has_tag_name("script"));
-        assert!(element.attributes().all(|attribute| !["src", "href"].contains(&attribute.name())));
+        assert!(!element.has_attribute("src"));
+        assert!(element.attribute("href").is_none_or(|target| target.starts_with('#')));
     }
     for (plot, labels) in [
         ("time-ml-kem-768", &["972 published", "virtual, separate", "vc709, packed, batch 16"][..]),
@@ -78,7 +135,16 @@ fn runs_with_other_assumptions_stay_apart_and_a_failed_test_comes_first() {
     let wrong = edited(&vectors, 1, "ss", |hex| flipped(hex, 0));
     sandbox.write("kat.json", sandbox.kat(wrong, "--json").exits(1).out);
     sandbox.run("report r.json slow.json kat.json --files f").exits(0).says("1 failed");
-    assert_eq!(texts(&sandbox.read("report.html"), "h2").len(), 3);
+    let html = sandbox.read("report.html");
+    let headings = [
+        "Known-answer test on virtual: kat.json",
+        "Across schemes and levels",
+        "Benchmark on virtual: r.json",
+        "Benchmark on virtual: slow.json",
+    ];
+    assert_eq!(texts(&html, "h2"), headings);
+    assert_eq!(verdicts(&html)[0][..3], ["built-in PEs", "kat", "failed"]);
+    assert!(sandbox.read("f/kat-failures.csv").contains("kyber512 encaps"));
     assert!(sandbox.read("f/time-ml-kem-768-2.svg").contains("assuming 125 MHz"));
 }
 
@@ -119,7 +185,8 @@ fn no_number_in_a_file_stops_the_page() {
             replace_numbers(&mut json[key], number);
         }
         sandbox.write("r.json", json.to_string());
-        assert_eq!(texts(&sandbox.run("report r.json -o -").exits(0).out, "h1").len(), 1);
+        let html = sandbox.run("report r.json r.json -o - --files f").exits(0).out;
+        assert_eq!(texts(&html, "h1").len(), 1);
     }
 }
 
@@ -128,13 +195,15 @@ fn a_bad_file_is_named_and_nothing_is_written() {
     let sandbox = Sandbox::new();
     write_result(&sandbox);
     let good = sandbox.read("r.json");
+    let device_line = 1 + good.lines().position(|line| line.contains("\"device\"")).unwrap();
+    let wrong_type = format!("x.json:{device_line}: invalid type: integer `7`");
     for (text, message) in [
         (good.replacen("\"schema\": 1", "\"schema\": 9", 1), "x.json:2: schema 9 is unknown"),
-        (good.replacen("\"virtual\"", "7", 1), "x.json:4: invalid type: integer `7`"),
+        (good.replacen("\"virtual\"", "7", 1), &wrong_type),
         (good[..good.len() / 2].into(), "the JSON ends too early"),
         ("device: virtual".into(), "x.json:1: this is no JSON"),
         (String::new(), "x.json: is empty"),
-        ("{\"link\": 1}".into(), "x.json: is a link"),
+        ("{\"link\": 1}".into(), "x.json:1: invalid type: integer `1`"),
         ("{}".into(), "x.json: is no result"),
     ] {
         sandbox.write("x.json", text);
