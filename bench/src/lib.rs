@@ -46,4 +46,4 @@ pub use progress::Step;
 pub use projection::{MixModel, Throughput, throughput_on};
 pub use serve::serve_worker;
 pub use settings::Settings;
-pub use workload::{Keys, Workload};
+pub use workload::{Keys, MESSAGE_BYTES, Workload};

@@ -15,7 +15,7 @@ use crate::error::BenchError;
 const KEY_PAIRS: usize = 16;
 
 /// The bytes of a message, as in SUPERCOP's figures for short messages.
-pub(crate) const MESSAGE_BYTES: usize = 59;
+pub const MESSAGE_BYTES: usize = 59;
 
 /// The number of different ciphertexts to decapsulate, or signatures to verify. More would change
 /// nothing but the time to make them.
@@ -92,11 +92,16 @@ impl Workload {
     /// Fails unless a PE's `replies` equal the model's. They answer the first requests, or all of
     /// them over and over.
     pub fn check_exactly(&self, replies: &[Reply]) -> Result<(), BenchError> {
+        self.check_exactly_from(0, replies)
+    }
+
+    /// Works like [`check_exactly`](Self::check_exactly), for replies that begin at the request `first`.
+    pub fn check_exactly_from(&self, first: usize, replies: &[Reply]) -> Result<(), BenchError> {
         let expected = self.expected.get_or_init(|| {
             let distinct = self.requests[..self.distinct].par_iter();
             distinct.map(|request| Model::default().perform(self.scheme, request)).collect()
         });
-        let inputs = (0..self.requests.len()).cycle();
+        let inputs = (0..self.requests.len()).cycle().skip(first);
         for (input, reply) in inputs.zip(replies) {
             if expected[input % self.distinct].as_ref() != Ok(reply) {
                 let op = self.requests[input].op();

@@ -1,25 +1,19 @@
-//! Criterion benches of each PE in each way to call, and of each baseline.
-//!
-//! `PQCHA_DEVICE` names the device; the default is `virtual`. A filter picks benches by name:
-//! `cargo bench --bench phases -- ml-kem-768`.
+//! Benches whose measurement is time: the phases of a call, the pipeline, and the software.
 
 use std::cell::LazyCell;
-use std::env;
-use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
-use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criterion_main};
-use pqcha_bench::{Keys, Workload};
-use pqcha_devices::{DeviceName, Target};
-use pqcha_runtime::{Calling, Cost, Executor, Options, Pipeline, Scheme, Transfer};
+use criterion::{BenchmarkGroup, Criterion, SamplingMode};
+use pqcha_bench::Workload;
+use pqcha_runtime::{Calling, Cost, Executor, Pipeline, Scheme, Transfer};
 use pqcha_software::baselines::Baseline;
 use pqcha_software::schemes::algorithm;
 
+use crate::chosen::Chosen;
+
 /// The requests in one pass.
 const INPUTS: usize = 256;
-
-const BATCH: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 /// Picks the time of one phase from the cost of a call.
 type Phase = fn(&Cost) -> Duration;
@@ -27,38 +21,36 @@ type Phase = fn(&Cost) -> Duration;
 const PHASES: [(&str, Phase); 3] =
     [("start", |cost| cost.start), ("wait", |cost| cost.wait), ("release", |cost| cost.release)];
 
-fn phases(criterion: &mut Criterion) {
-    let target = open_target();
-    let executor = target.executor().expect("PQCHA_DEVICE names a card");
-    let source = if executor.device().info().physical { "measured" } else { "emulated" };
-    let on_device = format!("on {} ({source})", target.name());
-
+/// Adds the benches of each call that the device holds. A simulator's time means nothing, so a
+/// simulation gets only those of the software.
+pub fn add_benches(criterion: &mut Criterion, chosen: &Chosen, batched: Calling) {
     let packed = Calling::default();
     let mut separate = packed;
     separate.transfer = Transfer::Separate;
-    let mut batched = packed;
-    batched.batch = BATCH;
 
-    for (scheme, op) in Scheme::calls() {
+    for &(scheme, op) in &chosen.calls {
         let mut group = criterion.benchmark_group(format!("{scheme} {op}"));
         group.sampling_mode(SamplingMode::Flat);
         // The workload and the pipeline are made only if the filter picks a bench that needs them.
-        let workload =
-            LazyCell::new(|| Workload::new(scheme, op, 0, INPUTS, Keys::Changing).expect("inputs"));
-        for way in [separate, packed, batched] {
-            let executor = executor.with_calling(way);
-            for (name, phase) in PHASES {
-                add_bench(&mut group, format!("{way}: {name} {on_device}"), || {
-                    time_phase(&executor, scheme, &workload, phase)
-                });
+        let workload = LazyCell::new(|| chosen.workload(scheme, op, INPUTS).expect("inputs"));
+        if !chosen.is_simulated() {
+            let place = chosen.place_of(scheme, op);
+            for way in [separate, packed, batched] {
+                let executor = chosen.executor.with_calling(way);
+                for (name, phase) in PHASES {
+                    add_bench(&mut group, format!("{way}: {name} {place}"), || {
+                        time_phase(&executor, scheme, &workload, phase)
+                    });
+                }
             }
+            let executor = chosen.executor.with_calling(batched);
+            let pipeline = LazyCell::new(|| {
+                Pipeline::new(&executor, scheme, op).expect("the card has the PE")
+            });
+            add_bench(&mut group, format!("{batched}: pipelined {place}"), || {
+                time_pipeline(&pipeline, &workload)
+            });
         }
-        let pipeline = LazyCell::new(|| {
-            Pipeline::new(&executor.with_calling(batched), scheme, op).expect("the card has the PE")
-        });
-        add_bench(&mut group, format!("{batched}: pipelined {on_device}"), || {
-            time_pipeline(&pipeline, &workload)
-        });
         for baseline in algorithm(scheme).baselines() {
             let name =
                 format!("{} {} (measured)", baseline.library.name(), baseline.library.code());
@@ -66,14 +58,6 @@ fn phases(criterion: &mut Criterion) {
         }
         group.finish();
     }
-}
-
-fn open_target() -> Target {
-    let name = match env::var("PQCHA_DEVICE") {
-        Ok(name) => name.parse().expect("PQCHA_DEVICE"),
-        Err(_) => DeviceName::default(),
-    };
-    Target::open(name, Options::default()).expect("the device opens")
 }
 
 /// Adds a bench of one call. `time_pass` times one pass over all inputs.
@@ -123,15 +107,3 @@ fn time_baseline(baseline: Baseline, workload: &Workload) -> Duration {
     workload.check_baseline(&pass.replies).expect("the baseline is right");
     pass.elapsed
 }
-
-criterion_group! {
-    name = benches;
-    // There are hundreds of benches, so each is short unless the command line says otherwise.
-    config = Criterion::default()
-        .sample_size(10)
-        .nresamples(5000)
-        .warm_up_time(Duration::from_millis(100))
-        .measurement_time(Duration::from_secs(1));
-    targets = phases
-}
-criterion_main!(benches);
