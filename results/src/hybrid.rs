@@ -5,7 +5,7 @@ use std::fmt;
 use pqcha_system::printable;
 use serde::{Deserialize, Serialize};
 
-use crate::paragraph::wrapped;
+use crate::paragraph::{wrapped, wrapped_warning};
 use crate::units::NS_PER_S;
 use crate::{Cell, Column, Document, Figure, Host, Table, TitledTable, microseconds, significant};
 
@@ -108,7 +108,9 @@ impl Hybrid {
             Column::right("set-up below 10% from kB").gap(1),
             Column::left("source"),
         ]);
-        for (label, speed) in self.labelled_speeds(transmission) {
+        // The speed of a simulated PE is the simulator's. Its cycles stand below the table instead.
+        let simulated_rows = usize::from(transmission.cycles_per_byte.is_some());
+        for (label, speed) in self.labelled_speeds(transmission).into_iter().skip(simulated_rows) {
             table.push([
                 Cell::text(label),
                 Cell::text(microseconds(speed.set_up_ns.value)),
@@ -167,7 +169,7 @@ impl fmt::Display for Hybrid {
             }
         }
         for warning in &self.warnings {
-            write!(f, "\n{}", wrapped("warning: ", warning))?;
+            write!(f, "\n{}", wrapped_warning(warning))?;
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 use pqcha_system::printable;
 use textwrap::{Options, WordSplitter};
 
+use crate::Tone;
+
 /// The most characters in a line.
 const COLUMNS: usize = 100;
 
@@ -15,4 +17,12 @@ pub(crate) fn wrapped(lead: &str, text: &str) -> String {
         .subsequent_indent(&indent)
         .word_splitter(WordSplitter::NoHyphenation);
     textwrap::fill(&printable(text), options) + "\n"
+}
+
+/// Writes `text` as a warning, in lines like those of [`wrapped`].
+pub(crate) fn wrapped_warning(text: &str) -> String {
+    const LEAD: &str = "warning:";
+    // The colour comes last, so that it takes no room in the first line.
+    let lines = wrapped(&format!("{LEAD} "), text);
+    lines.replacen(LEAD, &Tone::Warning.mark(LEAD).to_string(), 1)
 }

@@ -14,6 +14,7 @@ use pqcha_software::functions::StandardFunction;
 use pqcha_system::Protection;
 
 use crate::options::calling::{self, SeveralWays};
+use crate::options::heading;
 use crate::options::result::{BENCH_FILE, Destination, LINK_FILE, ResultArgs};
 use crate::options::selection::Selection;
 use crate::options::target::TargetArgs;
@@ -37,7 +38,7 @@ pub struct Args {
 
     /// Time only this hash or lone block, such as sha3-256 or ml-kem-ntt. May be repeated
     #[arg(long = "function", value_name = "F", value_delimiter = ',', value_parser = parse_function)]
-    #[arg(conflicts_with_all = ["cold", "calibrate", "workload"])]
+    #[arg(conflicts_with_all = ["cold", "calibrate", "workload"], help_heading = heading::SELECTION)]
     functions: Vec<StandardFunction>,
 
     /// Time N calls of each PE in each way [default: 300, or 8 batches; 100 if cold; 20 on rtl]
@@ -56,7 +57,7 @@ pub struct Args {
     result: ResultArgs,
 
     /// After the verdict, show all figures of each operation: phases, bus operations and busy units
-    #[arg(long, conflicts_with_all = ["calibrate", "workload"])]
+    #[arg(long, conflicts_with_all = ["calibrate", "workload"], help_heading = heading::OUTPUT)]
     details: bool,
 
     #[command(flatten)]

@@ -89,14 +89,14 @@ fn phases_row(way: &Measurement) -> Vec<(&'static str, Cell)> {
 }
 
 fn software_row(run: &Benchmark, measurement: &Measurement) -> Vec<(&'static str, Cell)> {
-    let host = if run.has_sound_baseline(measurement) { "quiet" } else { "disturbed" };
+    let warning = (!run.has_sound_baseline(measurement)).then_some("disturbed");
     vec![
         ("Call", call_name(&measurement.scheme, &measurement.op)),
         ("Library", Cell::text(&measurement.software)),
         ("Time, us", Cell::microseconds(measurement.software_ns)),
         ("All cores, 1/s", Cell::rounded_figure(measurement.software_all_cores_ops_per_s)),
         ("Source", Cell::text(measurement.software_ns.source)),
-        ("Host", Cell::text(host)),
+        ("Warning", Cell::optional_text(warning)),
     ]
 }
 

@@ -3,8 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Benchmark, FunctionTiming, details, summary};
-use crate::paragraph::wrapped;
-use crate::{Provenance, Tone, counted};
+use crate::paragraph::{wrapped, wrapped_warning};
+use crate::{Provenance, counted};
+
+const BATCH_ADVICE: &str = "only single calls were simulated, so batches are projected with their \
+                            cycles. --batch 1,64 shows what a batch saves.";
 
 /// A benchmark as text for a terminal.
 #[derive(Clone, Copy, Debug)]
@@ -40,11 +43,13 @@ impl Display for Text<'_> {
 
         writeln!(f)?;
         for warning in run.all_warnings() {
-            let marked = Tone::Warning.mark("warning:").to_string();
-            f.write_str(&wrapped("warning: ", &warning).replacen("warning:", &marked, 1))?;
+            f.write_str(&wrapped_warning(&warning))?;
         }
         for note in &run.notes {
             f.write_str(&wrapped("note: ", note))?;
+        }
+        if lacks_cycles_of_batches(run) {
+            f.write_str(&wrapped("note: ", BATCH_ADVICE))?;
         }
         write!(f, "The reference model confirmed every timed result.")?;
         if run.results.is_empty() {
@@ -90,4 +95,12 @@ impl Text<'_> {
         }
         f.write_str(&wrapped("calls:  ", &format!("{calls}; medians; seed {}", run.settings.seed)))
     }
+}
+
+/// Tells whether a simulated core that takes whole batches was given only single calls.
+fn lacks_cycles_of_batches(run: &Benchmark) -> bool {
+    let uses_counted_cycles = run.simulation.is_some() && run.settings.cycles.is_none();
+    let takes_batches =
+        !run.settings.assume_count && run.scaling.iter().any(|scaling| scaling.has_count);
+    uses_counted_cycles && takes_batches && run.results.iter().all(|way| way.batch == 1)
 }

@@ -137,5 +137,5 @@ fn several_operations_get_a_row_each_and_one_verdict() {
     let text = text(&run, false);
     assert_eq!(row(&text, "ml-kem-768 keygen").last(), Some(&"never"));
     assert!(row(&text, "ml-kem-768 decaps").ends_with(&["withheld", "withheld"]));
-    assert!(text.lines().count() <= 20, "{text}");
+    assert!(text.contains("--batch 1,64") && text.lines().count() <= 22, "{text}");
 }
