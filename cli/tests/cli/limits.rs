@@ -52,12 +52,24 @@ fn run_limited(sandbox: &Sandbox, limit: &str, arguments: &str) -> Ran {
     ran
 }
 
+/// Finds the least address space in which the program can be loaded and can parse its arguments.
+fn least_megabytes_to_start() -> u64 {
+    let starts = |megabytes: &u64| {
+        let line = format!("ulimit -c 0; ulimit -v {}; exec $0 --version", megabytes << 10);
+        Command::new("sh").args(["-c", &line, PQCHA]).output().unwrap().status.success()
+    };
+    (1..1024).find(starts).unwrap()
+}
+
 #[test]
 fn no_limit_on_memory_crashes_a_command() {
     let sandbox = with_key();
+    let own_size = least_megabytes_to_start();
     for flag in ["-v", "-d"] {
         // The limits lie around the program's own size, and around that with 1 GiB of device memory.
-        for megabytes in [40, 44, 64, 200, 1026, 1030, 1036, 1050, 1060, 1100] {
+        for megabytes in
+            [own_size, own_size + 4, own_size + 24, 200, 1026, 1030, 1036, 1050, 1060, 1100]
+        {
             let limit = format!("ulimit {flag} {}", megabytes << 10);
             for arguments in [KAT, &format!("{KAT} --pes 128"), GENERATE, SIGN] {
                 run_limited(&sandbox, &limit, arguments);
