@@ -55,8 +55,10 @@ pub fn print_document(
 
 /// Prints `text` to standard error as it is.
 pub fn log(text: &str) {
-    // With standard error closed, there is nobody left to tell.
-    let _ = io::stderr().write_all(text.as_bytes());
+    progress::above_line(|| {
+        // With standard error closed, there is nobody left to tell.
+        let _ = io::stderr().write_all(text.as_bytes());
+    });
 }
 
 /// Prints `text` to standard error, with its marked words in colour if that stream gets colour.

@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use indicatif::{
+    HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle, WeakProgressBar,
+};
 use pqcha_system::{Advance, printable};
 
 /// The time between two turns of the spinner.
@@ -13,6 +15,18 @@ const SPINNER_TICK: Duration = Duration::from_millis(200);
 /// The line of work whose total is not known, and the line of work whose total is.
 const SPINNER_TEMPLATE: &str = "{spinner} {time}  {wide_msg}";
 const BAR_TEMPLATE: &str = "{spinner} [{bar:20}] {prefix}, {time}  {wide_msg}";
+
+/// The line that was started last, which shows unless it has been cleared or dropped.
+static LAST_LINE: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
+
+/// Takes the line of progress away while `print` runs, so that what it prints stays above that line.
+pub(super) fn above_line(print: impl FnOnce()) {
+    let line = lock(&LAST_LINE).as_ref().and_then(WeakProgressBar::upgrade);
+    match line {
+        Some(line) => line.suspend(print),
+        None => print(),
+    }
+}
 
 /// A line that says what the command is doing, and for how long it has run or will run. It shows only
 /// on a terminal, and is cleared when it is dropped.
@@ -39,6 +53,7 @@ impl Progress {
         let line = line.with_finish(ProgressFinish::AndClear);
         let progress = Self { line, is_hidden, pace: Arc::default() };
         if !is_hidden {
+            *lock(&LAST_LINE) = Some(progress.line.downgrade());
             progress.set_template(SPINNER_TEMPLATE);
             progress.line.enable_steady_tick(SPINNER_TICK);
         }
@@ -76,7 +91,7 @@ impl Progress {
 
     /// Prints a line that stays, above this one.
     pub fn log_line(&self, line: &str) {
-        self.line.suspend(|| super::log_line(line));
+        super::log_line(line);
     }
 
     /// Removes the line, so that a result can be printed in its place.
@@ -117,8 +132,8 @@ impl Progress {
     }
 }
 
-fn lock(pace: &Mutex<Option<Pace>>) -> MutexGuard<'_, Option<Pace>> {
-    pace.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Estimates the end of the work from its mean pace. indicatif's own estimate forgets all but the last
