@@ -8,6 +8,7 @@
 //! | Module | What is in it |
 //! |---|---|
 //! | `chart` | Bar charts and line charts, as SVG and PDF |
+//! | `compare` | Designs side by side, for `pqcha compare` and for a section of the page |
 //! | `wording` | The numbers of sentences |
 //! | `exhibit` | One plot or table, with its caption |
 //! | `section` | What a page is made of: sections, with their verdicts and their groups of exhibits |
@@ -18,6 +19,7 @@
 //! | `page` | The [`Page`], as HTML from the template `page.html` |
 
 mod chart;
+mod compare;
 mod exhibit;
 mod files;
 mod input;
@@ -27,4 +29,5 @@ mod sections;
 mod verdicts;
 mod wording;
 
+pub use compare::compare;
 pub use page::Page;

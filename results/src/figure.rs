@@ -96,6 +96,17 @@ impl Figure {
         Some(Self { value: percentile(&sorted, 50)?, source, spread: Some(spread) })
     }
 
+    /// Divides the figure and its spread by `divisor`, for another unit.
+    pub fn divided_by(self, divisor: f64) -> Self {
+        let spread = self.spread.map(|spread| Spread {
+            p5: spread.p5 / divisor,
+            p95: spread.p95 / divisor,
+            mean: spread.mean / divisor,
+            n: spread.n,
+        });
+        Self { value: self.value / divisor, source: self.source, spread }
+    }
+
     /// Returns the mean of the samples, or the value if there are none.
     pub fn mean(&self) -> f64 {
         self.spread.map_or(self.value, |spread| spread.mean)

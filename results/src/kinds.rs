@@ -7,6 +7,7 @@ use pqcha_system::{FileError, excerpt};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::indicators::{Comparable, Indicators};
 use crate::{Document, Provenance, TitledTable};
 
 /// One row of the table of kinds.
@@ -42,6 +43,13 @@ macro_rules! kinds {
                 }
             }
 
+            /// Returns the result's [`Comparable::indicators`].
+            pub fn indicators(&self) -> Indicators {
+                match self {
+                    $(Self::$variant(document) => document.indicators(),)*
+                }
+            }
+
             /// Writes the result as [`Document::to_json`] does.
             pub fn to_json(&self, provenance: &Provenance) -> String {
                 match self {
@@ -74,6 +82,7 @@ kinds! {
     Trace,     crate::trace::Trace,         Some("calls");
     Mutate,    crate::mutate::MutateResult, None;
     Leak,      crate::leak::LeakResult,     None;
+    Compare,   crate::comparison::Comparison, None;
 }
 
 /// A JSON file that may hold a result of any kind.

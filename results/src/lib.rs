@@ -9,10 +9,11 @@
 //! | [`Table`] | One table model, which prints as text, Markdown, CSV, LaTeX and HTML |
 //! | [`Document`], [`ResultFile`] | What all JSON results share, and the way to open any of them |
 //! | [`Provenance`], [`StoredResult`] | What a result is of and what has made it; a result together with that |
+//! | [`indicators`] | What a comparison shows of each kind of result |
 //! | [`bench`](mod@bench), [`kat`], [`sweep`] and the other modules | One kind of result each |
 //!
-//! To add a kind of result, implement [`Document`] for its type and add a row to the table in
-//! `kinds.rs`.
+//! To add a kind of result, implement [`Document`] and [`indicators::Comparable`] for its type, and
+//! add a row to the table in `kinds.rs`.
 //!
 //! The names of fields and variants are the keys and tags of stored files, so renaming one needs a
 //! `#[serde(rename)]`. This crate uses only `pqcha-runtime` and `pqcha-system`. Outside the tables in
@@ -21,12 +22,14 @@
 mod area;
 pub mod bench;
 mod board;
+pub mod comparison;
 pub mod core_run;
 mod document;
 mod figure;
 pub mod hls;
 mod host;
 pub mod hybrid;
+pub mod indicators;
 pub mod kat;
 mod kinds;
 pub mod leak;

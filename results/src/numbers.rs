@@ -18,7 +18,18 @@ pub fn significant(value: f64) -> String {
         return format!("-{}", significant(-value));
     }
     let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    let text = rounded.to_string();
+    with_commas(&rounded.to_string())
+}
+
+/// Rounds to two decimals, and sets the thousands apart with commas.
+pub(crate) fn grouped(value: f64) -> String {
+    let sign = if value < 0.0 { "-" } else { "" };
+    let rounded = (value.abs() * 100.0).round() / 100.0;
+    format!("{sign}{}", with_commas(&rounded.to_string()))
+}
+
+/// Sets the thousands of a number apart, which `text` has with no sign.
+fn with_commas(text: &str) -> String {
     let point = text.find('.').unwrap_or(text.len());
     let (whole, fraction) = text.split_at(point);
     let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();

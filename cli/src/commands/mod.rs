@@ -5,7 +5,7 @@
 //! | `kat`, `generate`, `trace` | Test PEs, and make vectors and intermediate values for them |
 //! | `mutate` | Find out how good that test is for a core |
 //! | `leak` | Look for a core's secrets in its timing, registers and toggles |
-//! | `bench`, `partition`, `report` | Measure PEs, and turn the results into a page |
+//! | `bench`, `partition`, `report`, `compare` | Measure PEs; turn results into a page, or set them side by side |
 //! | `single_call` | `keygen`, `encaps`, `decaps`, `sign` and `verify` |
 //! | `status`, `exec` | Show the devices; run the user's program against the virtual card |
 //! | `core` | `core init` and `core run` |
@@ -21,6 +21,7 @@
 //! uses another command's module to write a secret key as `keygen` does.
 
 mod bench;
+mod compare;
 mod completions;
 mod core;
 #[cfg(target_os = "linux")]
@@ -66,6 +67,8 @@ pub enum Command {
     Partition(partition::Args),
     /// Turn result files into one HTML page with plots
     Report(report::Args),
+    /// Set results side by side, rank designs, and fail on a regression
+    Compare(compare::Args),
     /// Print the reference model's intermediate values for a record
     Trace(trace::Args),
     /// Show the devices, their PEs, and the outside tools
@@ -127,6 +130,7 @@ impl Command {
             Self::Bench(args) => bench::run(&args),
             Self::Partition(args) => partition::run(args),
             Self::Report(args) => report::run(&args),
+            Self::Compare(args) => compare::run(args),
             Self::Trace(args) => trace::run(args),
             Self::Status(args) => status::run(&args),
             Self::Keygen(args) => keygen::run(&args),

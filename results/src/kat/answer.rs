@@ -34,13 +34,11 @@ impl KatResult {
         answer
     }
 
-    /// Adds up the records of all suites. An edited file may hold any count, so the sums saturate.
+    /// Adds up the records of all suites.
     fn all_records(&self) -> Tally {
         let mut sum = Tally::default();
         for suite in &self.suites {
-            sum.passed = sum.passed.saturating_add(suite.records.passed);
-            sum.failed = sum.failed.saturating_add(suite.records.failed);
-            sum.skipped = sum.skipped.saturating_add(suite.records.skipped);
+            sum.add(suite.records);
         }
         sum
     }

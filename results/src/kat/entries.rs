@@ -21,6 +21,15 @@ pub struct Tally {
     pub skipped: u64,
 }
 
+impl Tally {
+    /// Adds the counts of `other`. An edited file may hold any count, so the sums saturate.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.passed = self.passed.saturating_add(other.passed);
+        self.failed = self.failed.saturating_add(other.failed);
+        self.skipped = self.skipped.saturating_add(other.skipped);
+    }
+}
+
 /// The records of one scheme from one source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suite {

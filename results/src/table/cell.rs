@@ -50,6 +50,11 @@ impl Cell {
         Self::number(number.into(), significant)
     }
 
+    /// Makes a cell that shows people `text` for `number`.
+    pub fn worded(number: f64, text: String) -> Self {
+        Self::number(Some(number), |_| printable(&text))
+    }
+
     /// Makes a cell that shows every digit of a figure's value.
     pub fn exact_figure(figure: impl Into<Option<Figure>>) -> Self {
         Self::exact(figure.into().map(|figure| figure.value))

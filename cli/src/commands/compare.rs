@@ -1,0 +1,52 @@
+//! `pqcha compare` sets the results of several designs side by side, and fails on a regression.
+
+use std::path::PathBuf;
+
+use pqcha_results::{Document, Provenance};
+
+use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::with_commit;
+use crate::process::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Hold the others against this result: a JSON file, a sweep's folder, or a folder with the results
+    /// of one design
+    #[arg(value_name = "OLD")]
+    old: PathBuf,
+
+    /// Compare these results. Those of one core, such as its `bench` and its `synth`, count as one design
+    #[arg(value_name = "NEW", required = true)]
+    new: Vec<PathBuf>,
+
+    /// Exit with 1 if a figure is worse by more than this, or a figure or a pass is lost
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    fail_over: Option<f64>,
+
+    /// Show every row, however many there are
+    #[arg(long, conflicts_with = "json")]
+    details: bool,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit, CommandError> {
+    let mut paths = vec![args.old];
+    paths.extend(args.new);
+    let comparison = pqcha_report::compare(&paths, args.fail_over)?;
+    let text = if args.json {
+        comparison.to_json(&with_commit(Provenance::of_this_process()))
+    } else {
+        comparison.text(args.details).to_string()
+    };
+    terminal::print(&text)?;
+    Ok(if comparison.has_failed() { Exit::Disagreement } else { Exit::Success })
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').trim().parse::<f64>().ok();
+    let percent = number.filter(|percent| percent.is_finite() && *percent >= 0.0);
+    percent.ok_or("expected a percentage of 0 or more, such as 5 or 0.5")
+}

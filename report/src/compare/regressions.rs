@@ -1,0 +1,52 @@
+//! Decides what `--fail-over` fails on: a figure that is worse beyond the limit, a new failure, and a
+//! figure or a pass that has gone missing.
+
+use pqcha_results::comparison::{Comparison, FigureRow, Regression, Trend, VerdictRow, written};
+use pqcha_results::indicators::Better;
+
+use super::design::Design;
+
+/// Lists the regressions of each design against the first, for a limit in percent.
+pub(super) fn beyond(
+    limit: f64,
+    comparison: &Comparison,
+    designs: &[Design<'_>],
+) -> Vec<Regression> {
+    let mut regressions = Vec::new();
+    for (index, design) in designs.iter().enumerate().skip(1) {
+        // A whole kind of result that is left out is the user's choice, and gets a warning.
+        let verdicts = comparison.verdicts.iter().filter(|row| design.has_kind(&row.result));
+        let figures = comparison.figures.iter().filter(|row| design.has_kind(&row.result));
+        let mut messages: Vec<String> = verdicts.filter_map(|row| of_verdict(row, index)).collect();
+        messages.extend(figures.filter_map(|row| of_figure(row, index, limit)));
+        for message in messages {
+            regressions.push(Regression { design: design.name.clone(), message });
+        }
+    }
+    regressions
+}
+
+fn of_verdict(row: &VerdictRow, index: usize) -> Option<String> {
+    let passed_before = row.values[0].as_ref().and_then(|verdict| verdict.passed);
+    let now = row.values[index].as_ref();
+    let passes_now = now.and_then(|verdict| verdict.passed);
+    let is_new_failure = passes_now == Some(false) && passed_before != Some(false);
+    let is_lost_pass = passed_before == Some(true) && passes_now != Some(true);
+    let text = now.map_or("is missing", |verdict| &verdict.text);
+    (is_new_failure || is_lost_pass).then(|| format!("{} {}: {text}", row.result, row.subject))
+}
+
+fn of_figure(row: &FigureRow, index: usize, limit: f64) -> Option<String> {
+    let before = row.values[0].filter(|_| row.better != Better::Neither)?;
+    let title = format!("{} {}", row.result, row.title());
+    let (Some(after), Some(change)) = (row.values[index], row.changes[index]) else {
+        return Some(format!("{title} is missing"));
+    };
+    // Growth from 0 has no percentage, and is beyond any limit.
+    let is_beyond_limit = change.percent.is_none_or(|percent| percent.abs() > limit);
+    if change.trend != Trend::Worse || !is_beyond_limit {
+        return None;
+    }
+    let percent = change.written_percent().map(|text| format!(" ({text}%)")).unwrap_or_default();
+    Some(format!("{title} from {} to {}{percent}", written(before), written(after)))
+}

@@ -1,0 +1,241 @@
+//! Says what a comparison has found: in a few sentences, and as the text for a terminal.
+
+use std::fmt::{self, Formatter};
+
+use pqcha_system::printable;
+
+use super::tables::RANKING_CAPTION;
+use super::{Comparison, FigureRow, Place, Ranked, Ranking, Trend, VerdictRow};
+use crate::{Cell, Column, Table, counted};
+
+/// A table with more rows than this shows only those that differ, unless all are asked for.
+const MOST_ROWS: usize = 30;
+
+/// With more designs than this, only their ranking is shown, unless all is asked for.
+const MOST_COLUMNS: usize = 3;
+
+/// The most regressions that are listed, unless all are asked for.
+const MOST_REGRESSIONS: usize = 10;
+
+impl Comparison {
+    /// Says how the designs differ from the first, or which of many are the best.
+    pub fn answer(&self) -> String {
+        let mut sentences = Vec::new();
+        match (self.designs.as_slice(), self.rankings.first()) {
+            ([_, _, _, ..], Some(ranking)) => sentences.extend(ranking.answer()),
+            _ => sentences.extend((1..self.designs.len()).map(|index| self.summary_of(index))),
+        }
+        sentences.extend(self.gate_verdict());
+        sentences.join(" ")
+    }
+
+    /// Tells whether `--fail-over` has found a regression.
+    pub fn has_failed(&self) -> bool {
+        !self.regressions.is_empty()
+    }
+
+    /// Shows the comparison on a terminal. With `is_whole`, nothing is left out.
+    pub fn text(&self, is_whole: bool) -> ComparisonText<'_> {
+        ComparisonText { comparison: self, is_whole }
+    }
+
+    /// Counts how the figures and the verdicts of the design at `index` differ from those of the first.
+    fn summary_of(&self, index: usize) -> String {
+        let changes = self.figures.iter().filter_map(|row| *row.changes.get(index)?);
+        let trends: Vec<Trend> = changes.map(|change| change.trend).collect();
+        let mut parts = Vec::new();
+        for (trend, words) in [
+            (Trend::Better, "better"),
+            (Trend::Worse, "worse"),
+            (Trend::Same, "the same"),
+            (Trend::WithinNoise, "within noise"),
+            (Trend::NotJudged, "not judged"),
+        ] {
+            let count = trends.iter().filter(|found| **found == trend).count();
+            match count {
+                0 => {}
+                _ if parts.is_empty() => {
+                    parts.push(format!("{} {words}", counted(count, "figure")))
+                }
+                _ => parts.push(format!("{count} {words}")),
+            }
+        }
+        if !self.verdicts.is_empty() {
+            match self.verdicts.iter().filter(|row| row.differs_at(index)).count() {
+                0 => parts.push("the same verdicts".into()),
+                count => parts.push(counted(count, "other verdict")),
+            }
+        }
+        if parts.is_empty() {
+            parts.push("no figure in common".into());
+        }
+        let (name, first) = (&self.designs[index].name, &self.designs[0].name);
+        format!("Against {first}, {name} has {}.", listed(&parts))
+    }
+
+    fn gate_verdict(&self) -> Option<String> {
+        let limit = self.fail_over?;
+        Some(match self.regressions.len() {
+            0 => format!("Nothing is worse by more than {limit}%."),
+            count => format!("That is {} at a limit of {limit}%.", counted(count, "regression")),
+        })
+    }
+}
+
+/// Joins `parts` with commas, and the last with `and`.
+fn listed(parts: &[String]) -> String {
+    match parts {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
+impl Ranking {
+    /// Names the best designs by each measure. Returns `None` if no design has a rank.
+    fn answer(&self) -> Option<String> {
+        let mut parts = Vec::new();
+        let mut name_best = |words: &str, measure: fn(&Place) -> Option<Ranked>| {
+            let is_best = |place: &&Place| measure(place).and_then(|ranked| ranked.rank) == Some(1);
+            let best: Vec<_> =
+                self.places.iter().filter(is_best).map(|place| &*place.design).collect();
+            if !best.is_empty() {
+                parts.push(format!("the {words} is {}", best.join(" or ")));
+            }
+        };
+        name_best("fastest", |place| place.time_us);
+        name_best("smallest", |place| place.lut);
+        name_best("best by the product of time and area", |place| place.lut_ms);
+        let calls = if self.calls.is_empty() {
+            "Of these designs".into()
+        } else {
+            format!("For {}", self.calls)
+        };
+        (!parts.is_empty()).then(|| format!("{calls}, {}.", listed(&parts)))
+    }
+}
+
+impl VerdictRow {
+    fn differs_at(&self, index: usize) -> bool {
+        self.values.get(index) != self.values.first()
+    }
+
+    /// Tells whether the designs differ, or one has failed.
+    fn is_notable(&self) -> bool {
+        let has_failure = self.values.iter().flatten().any(|verdict| verdict.passed == Some(false));
+        has_failure || (1..self.values.len()).any(|index| self.differs_at(index))
+    }
+}
+
+impl FigureRow {
+    /// Tells whether a design lacks the figure, or has another beyond the noise.
+    fn is_notable(&self) -> bool {
+        self.changes.iter().skip(1).any(|change| {
+            change.is_none_or(|change| !matches!(change.trend, Trend::Same | Trend::WithinNoise))
+        })
+    }
+}
+
+/// A comparison as the text for a terminal.
+pub struct ComparisonText<'a> {
+    comparison: &'a Comparison,
+    is_whole: bool,
+}
+
+impl fmt::Display for ComparisonText<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let comparison = self.comparison;
+        writeln!(f, "{}", printable(&comparison.answer()))?;
+        self.write_regressions(f)?;
+        self.write_designs(f)?;
+
+        let has_too_many_designs =
+            comparison.designs.len() > MOST_COLUMNS && !comparison.rankings.is_empty();
+        let mut left_out = comparison.verdicts.len() + comparison.figures.len();
+        if self.is_whole || !has_too_many_designs {
+            let verdicts = self.shown(&comparison.verdicts, VerdictRow::is_notable);
+            if !verdicts.is_empty() {
+                write!(f, "\n{}", comparison.verdict_table(&verdicts))?;
+            }
+            let figures = self.shown(&comparison.figures, FigureRow::is_notable);
+            self.write_figures(f, &figures)?;
+            left_out -= verdicts.len() + figures.len();
+        }
+        for ranking in &comparison.rankings {
+            write!(f, "\n{}", ranking.table())?;
+        }
+        if !comparison.rankings.is_empty() {
+            writeln!(f, "{RANKING_CAPTION}")?;
+        }
+
+        if left_out > 0 || !comparison.warnings.is_empty() {
+            writeln!(f)?;
+        }
+        if left_out > 0 {
+            writeln!(f, "--details shows {} more.", counted(left_out, "row"))?;
+        }
+        for warning in &comparison.warnings {
+            writeln!(f, "warning: {}", printable(warning))?;
+        }
+        Ok(())
+    }
+}
+
+impl ComparisonText<'_> {
+    /// Picks the rows to show: all of a short table, and the notable ones of a long one.
+    fn shown<'r, Row>(&self, rows: &'r [Row], is_notable: fn(&Row) -> bool) -> Vec<&'r Row> {
+        let shows_all = self.is_whole || rows.len() <= MOST_ROWS;
+        rows.iter().filter(|row| shows_all || is_notable(row)).collect()
+    }
+
+    fn write_regressions(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let regressions = &self.comparison.regressions;
+        let most = if self.is_whole { regressions.len() } else { MOST_REGRESSIONS };
+        for regression in regressions.iter().take(most) {
+            let line = match self.comparison.designs.len() {
+                2 => regression.message.clone(),
+                _ => format!("{}: {}", regression.design, regression.message),
+            };
+            writeln!(f, "  regression: {}", printable(&line))?;
+        }
+        if regressions.len() > most {
+            writeln!(f, "  and {} more", regressions.len() - most)?;
+        }
+        Ok(())
+    }
+
+    fn write_designs(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f)?;
+        for (design, head) in self.comparison.designs.iter().zip(self.comparison.heads()) {
+            let letter =
+                if self.comparison.has_letters() { format!("{head} is ") } else { String::new() };
+            let line = format!("{letter}{}: {}", design.name, design.files.join(", "));
+            writeln!(f, "{}", printable(&line))?;
+        }
+        Ok(())
+    }
+
+    /// Writes each subject on a line of its own above its figures, so that a long one widens no column.
+    fn write_figures(&self, f: &mut Formatter<'_>, rows: &[&FigureRow]) -> fmt::Result {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let mut columns = vec![Column::left("").gap(2)];
+        columns.extend(self.comparison.value_columns());
+        let mut table = Table::new(columns);
+        for row in rows {
+            table.push([Cell::text(&row.quantity)].into_iter().chain(row.value_cells()));
+        }
+
+        let mut lines = table.lines().into_iter();
+        writeln!(f, "\n{}", lines.next().unwrap_or_default())?;
+        for alike in rows.chunk_by(|a, b| a.result == b.result && a.subject == b.subject) {
+            let FigureRow { result, subject, .. } = alike[0];
+            let heading = format!("{result} {subject}");
+            writeln!(f, "{}", printable(heading.trim_end()))?;
+            for line in lines.by_ref().take(alike.len()) {
+                writeln!(f, "{line}")?;
+            }
+        }
+        Ok(())
+    }
+}

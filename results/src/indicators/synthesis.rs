@@ -1,0 +1,34 @@
+//! What a comparison shows of the results of `synth` and `hls`.
+
+use super::{Better, Comparable, Indicators};
+use crate::hls::HlsResult;
+use crate::synth::SynthResult;
+
+impl Comparable for SynthResult {
+    fn indicators(&self) -> Indicators {
+        let mut found = Indicators::default();
+        found.condition("version of Yosys", &self.tool);
+        found.area("", &self.estimate.area);
+        found.exact("", "logic delay, ns", self.estimate.logic_delay_ns, Better::Lower);
+        found
+    }
+}
+
+impl Comparable for HlsResult {
+    fn indicators(&self) -> Indicators {
+        let mut found = Indicators::default();
+        if let Some(first) = self.kernels.first() {
+            found.condition("compiler", &first.record.tool);
+            found
+                .condition("target", format!("{} at {} MHz", first.record.board, first.record.mhz));
+        }
+        for kernel in &self.kernels {
+            found.judge(&kernel.record.pe, "synthesised", true);
+            found.area(&kernel.record.pe, &kernel.record.area);
+        }
+        for failure in &self.failures {
+            found.judge(&failure.pe, "failed", false);
+        }
+        found
+    }
+}
