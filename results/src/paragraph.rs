@@ -6,7 +6,7 @@ use textwrap::{Options, WordSplitter};
 use crate::Tone;
 
 /// The most characters in a line.
-const COLUMNS: usize = 100;
+pub(crate) const COLUMNS: usize = 100;
 
 /// Writes `lead` and then `text`, in lines that each end with a newline. Further lines stand below the
 /// beginning of `text`. A name such as `ml-kem-768` is not broken, and control characters are escaped.

@@ -74,8 +74,17 @@ impl<Text: Display> Display for Marked<Text> {
 
 /// Writes `text` with its marked words in the colours of a terminal.
 pub fn in_colour(text: &(impl Display + ?Sized)) -> String {
-    let was_in_colour = IS_IN_COLOUR.replace(true);
-    let coloured = text.to_string();
-    IS_IN_COLOUR.set(was_in_colour);
-    coloured
+    written(text, true)
+}
+
+/// Writes `text` with no colour, also inside [`in_colour`], so that it can be measured.
+pub(crate) fn without_colour(text: &impl Display) -> String {
+    written(text, false)
+}
+
+fn written(text: &(impl Display + ?Sized), has_colour: bool) -> String {
+    let had_colour = IS_IN_COLOUR.replace(has_colour);
+    let result = text.to_string();
+    IS_IN_COLOUR.set(had_colour);
+    result
 }

@@ -32,13 +32,14 @@ mod warm;
 use pqcha_devices::Target;
 use pqcha_devices::simulation::Conditions;
 use pqcha_results::bench::{Benchmark, Measurement, Scaling};
+use pqcha_results::units::ASSUMED_MHZ;
 use pqcha_results::{Host, MOST_MASTERS, Provenance, Simulation, Source, counted};
 
 use crate::error::{BenchError, check_cancel};
 use crate::host::{Watch, Watched};
 use crate::link::Temperature;
 use crate::progress::{Step, Steps};
-use crate::projection::{ASSUMED_MHZ, LinkModel};
+use crate::projection::LinkModel;
 use crate::settings::Settings;
 use crate::software::{self, SoftwareFigures};
 use crate::target::{executor_of, source_of_times};

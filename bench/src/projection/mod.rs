@@ -24,6 +24,6 @@ pub(crate) use limits::Limits;
 pub use limits::Throughput;
 pub(crate) use memory::assumed_memory_use;
 pub use mix::MixModel;
-pub(crate) use model::{ASSUMED_MHZ, LinkModel};
+pub(crate) use model::LinkModel;
 pub(crate) use scaling::{BatchLimits, BatchSizes, USUAL_BATCHES};
 pub use stored::throughput_on;

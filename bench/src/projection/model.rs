@@ -7,9 +7,6 @@ use pqcha_runtime::Transfer;
 
 use crate::link::{Temperature, Transfers, transfers_ns};
 
-/// The clock of a projection, unless the card or the user has one.
-pub(crate) const ASSUMED_MHZ: f64 = 200.0;
-
 /// What all projections of a run share.
 #[derive(Clone, Copy)]
 pub(crate) struct LinkModel<'a> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use pqcha_results::{Document, Provenance};
 
+use crate::options::heading;
 use crate::process::exit::{CommandError, Exit};
 use crate::process::provenance::with_commit;
 use crate::process::terminal;
@@ -24,11 +25,11 @@ pub struct Args {
     fail_over: Option<f64>,
 
     /// Show every row, however many there are
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with = "json", help_heading = heading::OUTPUT)]
     details: bool,
 
     /// Print the result as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
 }
 
@@ -36,12 +37,11 @@ pub fn run(args: Args) -> Result<Exit, CommandError> {
     let mut paths = vec![args.old];
     paths.extend(args.new);
     let comparison = pqcha_report::compare(&paths, args.fail_over)?;
-    let text = if args.json {
-        comparison.to_json(&with_commit(Provenance::of_this_process()))
+    if args.json {
+        terminal::print(&comparison.to_json(&with_commit(Provenance::of_this_process())))?;
     } else {
-        comparison.text(args.details).to_string()
-    };
-    terminal::print(&text)?;
+        terminal::print_marked(&comparison.text(args.details))?;
+    }
     Ok(if comparison.has_failed() { Exit::Disagreement } else { Exit::Success })
 }
 

@@ -29,6 +29,7 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod bounce_buffers;
 mod calls;
+mod compare;
 mod completions;
 mod conformance;
 mod edited_kernels;
@@ -51,6 +52,7 @@ mod outputs;
 #[cfg(target_os = "linux")]
 mod outside_programs;
 mod processes;
+mod provenance;
 mod public_files;
 mod report;
 mod rtl;

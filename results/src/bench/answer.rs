@@ -8,7 +8,7 @@ pub(super) const NO_VERDICT: &str =
     "gets no verdict, since the host was disturbed: measure again when it is idle";
 
 /// From where the card beats one core of the host and all of them, in words. `None` means never.
-pub(super) struct Wins {
+pub(crate) struct Wins {
     pub one_core: Option<String>,
     pub all_cores: Option<String>,
 }
@@ -28,12 +28,12 @@ impl Benchmark {
     }
 
     /// Tells whether `way` would be compared with software, if its baseline were sound.
-    pub(super) fn is_withheld(&self, way: &Measurement) -> bool {
+    pub(crate) fn is_withheld(&self, way: &Measurement) -> bool {
         !way.no_software_equal && !self.has_sound_baseline(way)
     }
 
     /// Finds from where warm calls beat the CPU. Returns `None` if they are not compared with it.
-    pub(super) fn wins(&self, case: &[Measurement]) -> Option<Wins> {
+    pub(crate) fn wins(&self, case: &[Measurement]) -> Option<Wins> {
         let first = case.first().filter(|first| !first.no_software_equal)?;
         if self.is_judged_by_measurement(first) {
             let all_cores_rate = first.software_all_cores_ops_per_s;

@@ -1,13 +1,15 @@
 //! Lays a comparison out as tables.
 
 use super::{Change, Comparison, FigureRow, Place, Ranked, Ranking, Trend, VerdictRow};
+use crate::indicators::Verdict;
 use crate::numbers::grouped;
 use crate::{Cell, Column, Figure, Source, Table, TitledTable, Tone, significant};
 
 /// Designs are called by letters at the heads of columns if a name is longer than this.
 const LONGEST_HEAD: usize = 16;
 
-pub(super) const RANKING_CAPTION: &str = "The product counts only LUTs. Ranks stand in brackets.";
+const RANKING_CAPTION: &str =
+    "The time is that of one of each call, and the product counts only LUTs.";
 
 pub(super) fn all(comparison: &Comparison) -> Vec<TitledTable> {
     let verdicts = comparison.verdict_table(&comparison.verdicts.iter().collect::<Vec<_>>());
@@ -19,7 +21,11 @@ pub(super) fn all(comparison: &Comparison) -> Vec<TitledTable> {
             .with_caption("Each change is from the first design."),
     ];
     for ranking in &comparison.rankings {
-        let titled = TitledTable::new("ranking", "Time, area and their product", ranking.table());
+        let titled = TitledTable::new(
+            "ranking",
+            "Time, area and their product",
+            ranking.table(&ranking.calls),
+        );
         tables.push(titled.with_caption(RANKING_CAPTION));
     }
     tables
@@ -56,16 +62,11 @@ impl Comparison {
 
     pub(super) fn verdict_table(&self, rows: &[&VerdictRow]) -> Table {
         let mut columns = vec![Column::left("Result"), Column::left("Verdict on")];
-        columns.extend(self.heads().iter().map(|head| Column::left(head)));
+        columns.extend(self.verdict_columns());
         let mut table = Table::new(columns);
         for row in rows {
             let mut cells = vec![Cell::text(&row.result), Cell::text(&row.subject)];
-            for verdict in &row.values {
-                let text = verdict.as_ref().map(|verdict| &verdict.text);
-                let tone =
-                    verdict.as_ref().and_then(|verdict| verdict.passed).map(Tone::of_success);
-                cells.push(Cell::optional_text(text).or_dash().with_tone(tone));
-            }
+            cells.extend(row.value_cells());
             table.push(cells);
         }
         table
@@ -83,6 +84,11 @@ impl Comparison {
         table
     }
 
+    /// Lists the columns that [`VerdictRow::value_cells`] fills.
+    pub(super) fn verdict_columns(&self) -> Vec<Column> {
+        self.heads().iter().map(|head| Column::left(head)).collect()
+    }
+
     /// Lists the columns that [`FigureRow::value_cells`] fills.
     pub(super) fn value_columns(&self) -> Vec<Column> {
         let mut columns = Vec::new();
@@ -90,11 +96,24 @@ impl Comparison {
             columns.push(Column::right(head));
             if index > 0 {
                 columns.push(Column::right("Change, %"));
-                columns.push(Column::left("").gap(1));
+                columns.push(Column::left("Trend"));
             }
         }
         columns.push(Column::left("Source"));
         columns
+    }
+}
+
+impl VerdictRow {
+    /// Lists each design's verdict.
+    pub(super) fn value_cells(&self) -> Vec<Cell> {
+        let cell = |verdict: &Option<Verdict>| match verdict {
+            Some(Verdict { text, passed }) => {
+                Cell::text(text).with_tone(passed.map(Tone::of_success))
+            }
+            None => Cell::default().or_dash(),
+        };
+        self.values.iter().map(cell).collect()
     }
 }
 
@@ -163,11 +182,12 @@ fn sources_cell<'a>(figures: impl Iterator<Item = &'a Figure>) -> Cell {
 }
 
 impl Ranking {
-    pub(super) fn table(&self) -> Table {
+    /// Lays the ranking out. `calls` heads the column of the designs, unless it is empty.
+    pub(super) fn table(&self, calls: &str) -> Table {
         let has = |part: fn(&Place) -> bool| self.places.iter().any(part);
         let has_time = has(|place| place.time_us.is_some());
         let has_area = has(|place| place.lut.is_some());
-        let first_head = if self.calls.is_empty() { "Design" } else { &self.calls };
+        let first_head = if calls.is_empty() { "Design" } else { calls };
 
         Table::from_rows(self.places.iter().map(|place| {
             let mark = if place.has_failed { " (fails kat)" } else { "" };
@@ -192,9 +212,6 @@ impl Ranking {
 }
 
 fn ranked_cells(head: &str, ranked: Option<Ranked>) -> [(&str, Cell); 2] {
-    let rank = match ranked.and_then(|ranked| ranked.rank) {
-        Some(rank) => Cell::worded(rank as f64, format!("({rank})")),
-        None => Cell::exact(None),
-    };
-    [(head, value_cell(ranked.map(|ranked| ranked.figure))), ("#", rank)]
+    let rank = Cell::exact(ranked.and_then(|ranked| ranked.rank).map(|rank| rank as f64));
+    [(head, value_cell(ranked.map(|ranked| ranked.figure))), ("Rank", rank)]
 }

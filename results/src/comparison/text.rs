@@ -4,9 +4,10 @@ use std::fmt::{self, Formatter};
 
 use pqcha_system::printable;
 
-use super::tables::RANKING_CAPTION;
 use super::{Comparison, FigureRow, Place, Ranked, Ranking, Trend, VerdictRow};
-use crate::{Cell, Column, Table, counted};
+use crate::paragraph::{COLUMNS, wrapped};
+use crate::tone::without_colour;
+use crate::{Cell, Column, Table, Tone, counted, significant};
 
 /// A table with more rows than this shows only those that differ, unless all are asked for.
 const MOST_ROWS: usize = 30;
@@ -25,6 +26,7 @@ impl Comparison {
             ([_, _, _, ..], Some(ranking)) => sentences.extend(ranking.answer()),
             _ => sentences.extend((1..self.designs.len()).map(|index| self.summary_of(index))),
         }
+        sentences.extend(self.trade_off());
         sentences.extend(self.gate_verdict());
         sentences.join(" ")
     }
@@ -73,11 +75,30 @@ impl Comparison {
         format!("Against {first}, {name} has {}.", listed(&parts))
     }
 
+    /// Gives the time and the area of the second of two designs as multiples of those of the first.
+    fn trade_off(&self) -> Option<String> {
+        let [old, new] = self.designs.as_slice() else { return None };
+        let ranking = self.rankings.first()?;
+        let place_of = |name: &str| ranking.places.iter().find(|place| place.design == name);
+        let before = place_of(&old.name)?;
+        let after = place_of(&new.name)?;
+        let ratio = |measure: fn(&Place) -> Option<Ranked>| {
+            let ratio = measure(after)?.figure.value / measure(before)?.figure.value;
+            ratio.is_finite().then(|| significant(ratio))
+        };
+        Some(format!(
+            "For {} it takes {} times the time, in {} times the LUTs.",
+            ranking.calls,
+            ratio(|place| place.time_us)?,
+            ratio(|place| place.lut)?
+        ))
+    }
+
     fn gate_verdict(&self) -> Option<String> {
         let limit = self.fail_over?;
         Some(match self.regressions.len() {
             0 => format!("Nothing is worse by more than {limit}%."),
-            count => format!("That is {} at a limit of {limit}%.", counted(count, "regression")),
+            count => format!("A limit of {limit}% finds {}.", counted(count, "regression")),
         })
     }
 }
@@ -144,7 +165,7 @@ pub struct ComparisonText<'a> {
 impl fmt::Display for ComparisonText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let comparison = self.comparison;
-        writeln!(f, "{}", printable(&comparison.answer()))?;
+        write!(f, "{}", wrapped("", &comparison.answer()))?;
         self.write_regressions(f)?;
         self.write_designs(f)?;
 
@@ -153,18 +174,14 @@ impl fmt::Display for ComparisonText<'_> {
         let mut left_out = comparison.verdicts.len() + comparison.figures.len();
         if self.is_whole || !has_too_many_designs {
             let verdicts = self.shown(&comparison.verdicts, VerdictRow::is_notable);
-            if !verdicts.is_empty() {
-                write!(f, "\n{}", comparison.verdict_table(&verdicts))?;
-            }
+            self.write_verdicts(f, &verdicts)?;
             let figures = self.shown(&comparison.figures, FigureRow::is_notable);
             self.write_figures(f, &figures)?;
             left_out -= verdicts.len() + figures.len();
         }
         for ranking in &comparison.rankings {
-            write!(f, "\n{}", ranking.table())?;
-        }
-        if !comparison.rankings.is_empty() {
-            writeln!(f, "{RANKING_CAPTION}")?;
+            let measure = if ranking.calls.is_empty() { "area" } else { &ranking.calls };
+            write!(f, "\nRanked by {}:\n{}", printable(measure), ranking.table(""))?;
         }
 
         if left_out > 0 || !comparison.warnings.is_empty() {
@@ -174,7 +191,7 @@ impl fmt::Display for ComparisonText<'_> {
             writeln!(f, "--details shows {} more.", counted(left_out, "row"))?;
         }
         for warning in &comparison.warnings {
-            writeln!(f, "warning: {}", printable(warning))?;
+            write!(f, "{}", wrapped("warning: ", warning))?;
         }
         Ok(())
     }
@@ -195,7 +212,7 @@ impl ComparisonText<'_> {
                 2 => regression.message.clone(),
                 _ => format!("{}: {}", regression.design, regression.message),
             };
-            writeln!(f, "  regression: {}", printable(&line))?;
+            writeln!(f, "  {}  {}", Tone::Fail.mark("FAIL"), printable(&line))?;
         }
         if regressions.len() > most {
             writeln!(f, "  and {} more", regressions.len() - most)?;
@@ -209,33 +226,56 @@ impl ComparisonText<'_> {
             let letter =
                 if self.comparison.has_letters() { format!("{head} is ") } else { String::new() };
             let line = format!("{letter}{}: {}", design.name, design.files.join(", "));
-            writeln!(f, "{}", printable(&line))?;
+            write!(f, "{}", wrapped("", &line))?;
         }
         Ok(())
     }
 
-    /// Writes each subject on a line of its own above its figures, so that a long one widens no column.
-    fn write_figures(&self, f: &mut Formatter<'_>, rows: &[&FigureRow]) -> fmt::Result {
-        if rows.is_empty() {
-            return Ok(());
-        }
-        let mut columns = vec![Column::left("").gap(2)];
-        columns.extend(self.comparison.value_columns());
-        let mut table = Table::new(columns);
+    fn write_verdicts(&self, f: &mut Formatter<'_>, rows: &[&VerdictRow]) -> fmt::Result {
+        let mut narrow =
+            Table::new([Column::left("")].into_iter().chain(self.comparison.verdict_columns()));
         for row in rows {
-            table.push([Cell::text(&row.quantity)].into_iter().chain(row.value_cells()));
+            narrow.push([Cell::default()].into_iter().chain(row.value_cells()));
         }
-
-        let mut lines = table.lines().into_iter();
-        writeln!(f, "\n{}", lines.next().unwrap_or_default())?;
-        for alike in rows.chunk_by(|a, b| a.result == b.result && a.subject == b.subject) {
-            let FigureRow { result, subject, .. } = alike[0];
-            let heading = format!("{result} {subject}");
-            writeln!(f, "{}", printable(heading.trim_end()))?;
-            for line in lines.by_ref().take(alike.len()) {
-                writeln!(f, "{line}")?;
-            }
-        }
-        Ok(())
+        let headings = rows.iter().map(|row| format!("{} {}", row.result, row.subject));
+        write_within_width(f, &self.comparison.verdict_table(rows), &narrow, headings)
     }
+
+    fn write_figures(&self, f: &mut Formatter<'_>, rows: &[&FigureRow]) -> fmt::Result {
+        let mut narrow = Table::new(
+            [Column::left("").gap(2)].into_iter().chain(self.comparison.value_columns()),
+        );
+        for row in rows {
+            narrow.push([Cell::text(&row.quantity)].into_iter().chain(row.value_cells()));
+        }
+        let headings = rows.iter().map(|row| format!("{} {}", row.result, row.subject));
+        write_within_width(f, &self.comparison.figure_table(rows), &narrow, headings)
+    }
+}
+
+/// Writes the `whole` table if it fits a terminal. Otherwise it writes `narrow`, which lacks the subjects,
+/// with each row below its heading. A heading that repeats stands once.
+fn write_within_width(
+    f: &mut Formatter<'_>,
+    whole: &Table,
+    narrow: &Table,
+    headings: impl Iterator<Item = String>,
+) -> fmt::Result {
+    if whole.is_empty() {
+        return Ok(());
+    }
+    if without_colour(whole).lines().all(|line| line.chars().count() <= COLUMNS) {
+        return write!(f, "\n{whole}");
+    }
+    let mut lines = narrow.lines().into_iter();
+    writeln!(f, "\n{}", lines.next().unwrap_or_default())?;
+    let mut last_heading = String::new();
+    for (heading, line) in headings.zip(lines) {
+        if heading != last_heading {
+            write!(f, "{}", wrapped("", heading.trim_end()))?;
+        }
+        writeln!(f, "{line}")?;
+        last_heading = heading;
+    }
+    Ok(())
 }

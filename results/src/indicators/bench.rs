@@ -22,6 +22,9 @@ impl Comparable for Benchmark {
         for way in &self.results {
             self.add_way(way, &mut found);
         }
+        for case in self.cases().filter(|case| self.is_judged(&case[0])) {
+            self.add_verdict(case, &mut found);
+        }
         for timing in &self.functions {
             let name = &timing.function;
             if let Some(cycles) = timing.cycles {
@@ -37,46 +40,76 @@ impl Comparable for Benchmark {
 
 impl Benchmark {
     fn add_way(&self, way: &Measurement, found: &mut Indicators) {
-        let subject = self.subject_of(way);
+        // The cycles depend neither on the transfers nor on the number of PEs.
+        let call = self.name_of_call(way);
+        let mut whole_way = call.clone();
+        if way.batch == 1 && way.transfer != "separate" {
+            whole_way += &format!(", {}", way.transfer);
+        }
+        if way.pes > 1 {
+            whole_way += &format!(", {} PEs", way.pes);
+        }
+
         match way.cycles {
             Some(cycles) if is_judged_by_mean(&way.op) => {
                 let mean = Figure::single(cycles.mean(), cycles.source);
-                found.exact(&subject, "mean cycles", mean, Better::Lower);
+                found.exact(&call, "mean cycles", mean, Better::Lower);
             }
-            Some(cycles) => found.exact(&subject, "cycles", cycles, Better::Lower),
+            Some(cycles) => found.exact(&call, "cycles", cycles, Better::Lower),
             // The host's times count only without cycles. With them, they are the simulator's speed.
             None => {
-                let noisy = Repeatability::Noisy { yardstick_ns: Some(way.software_ns.value) };
+                let noisy = if self.has_sound_baseline(way) {
+                    Repeatability::Noisy { yardstick_ns: Some(way.software_ns.value) }
+                } else {
+                    Repeatability::Disturbed
+                };
                 let time = in_microseconds(way.total_ns);
-                found.add(&subject, "time, us", time, Better::Lower, noisy);
+                found.add(&whole_way, "time, us", time, Better::Lower, noisy);
                 if let Some(rate) = way.ops_per_s {
-                    found.add(&subject, "calls/s", rate, Better::Higher, noisy);
+                    found.add(&whole_way, "calls/s", rate, Better::Higher, noisy);
+                }
+                // The time is judged already, and a busy host would take the speed-up away.
+                if let Some(speedup) = self.speedup_of(way) {
+                    found.add(&whole_way, "speed-up", speedup, Better::Neither, noisy);
                 }
             }
         }
         if let Some(rate) = way.projected.ops_per_s {
-            found.exact(&subject, "calls/s on a card", rate, Better::Higher);
+            found.exact(&whole_way, "card's calls/s", rate, Better::Higher);
         }
     }
 
-    /// Names the call with all that makes it another call than the plain one, so that only like is set
-    /// beside like.
-    fn subject_of(&self, way: &Measurement) -> String {
-        let mut parts = vec![format!("{} {}", way.scheme, way.op)];
-        if way.batch > 1 {
-            parts.push(format!("batch {}", way.batch));
-        } else if way.transfer != "separate" {
-            parts.push(way.transfer.clone());
+    /// States from where the card beats one core of the host. That moves with the host's speed, so it is
+    /// no pass and no failure.
+    fn add_verdict(&self, case: &[Measurement], found: &mut Indicators) {
+        let first = &case[0];
+        let subject = format!("{} {} beats a core", first.scheme, first.op);
+        if self.is_withheld(first) {
+            found.state(&subject, "withheld: busy host");
+        } else if let Some(wins) = self.wins(case) {
+            found.state(&subject, wins.one_core.unwrap_or("never".into()));
         }
-        if way.pes > 1 {
-            parts.push(format!("{} PEs", way.pes));
+    }
+
+    /// Tells whether the PE's own speed is known for warm calls. Otherwise there is only the link's ceiling.
+    fn is_judged(&self, way: &Measurement) -> bool {
+        let is_on_a_card = way.total_ns.source == Source::Measured;
+        !self.settings.cold && (is_on_a_card || way.projected.ops_per_s.is_some())
+    }
+
+    /// Names the call with all that makes it other work than the plain one, so that only like is set
+    /// beside like.
+    fn name_of_call(&self, way: &Measurement) -> String {
+        let mut name = format!("{} {}", way.scheme, way.op);
+        if way.batch > 1 {
+            name += &format!(", batch {}", way.batch);
         }
         if self.settings.cold {
-            parts.push("cold".into());
+            name += ", cold";
         }
         if self.settings.same_key {
-            parts.push("one key".into());
+            name += ", one key";
         }
-        parts.join(", ")
+        name
     }
 }

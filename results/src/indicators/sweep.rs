@@ -18,7 +18,7 @@ impl Comparable for SweepResult {
             if let Some(projection) = &point.projection {
                 let call = format!("{name}, {} {}", projection.scheme, projection.op);
                 found.exact(&call, "cycles", projection.cycles, Better::Lower);
-                found.exact(&call, "calls/s on a card", projection.ops_per_s, Better::Higher);
+                found.exact(&call, "card's calls/s", projection.ops_per_s, Better::Higher);
                 found.area(&name, &projection.area);
                 found.exact(&name, "logic delay, ns", projection.logic_delay_ns, Better::Lower);
             }
@@ -30,11 +30,7 @@ impl Comparable for SweepResult {
 
 fn name_of(point: &Point) -> String {
     let design = &point.design;
-    let name = format!("{}, {} at {} MHz", design.design, design.platform, design.clock);
-    match design.batch {
-        Some(batch) => format!("{name}, batch {batch}"),
-        None => name,
-    }
+    format!("{}, {} at {} MHz", design.design, design.platform, design.clock)
 }
 
 fn add_standing(subject: &str, standing: &Standing, found: &mut Indicators) {

@@ -22,7 +22,11 @@ impl Comparable for Hybrid {
                 continue;
             }
             let yardstick_ns = Some(transmission.software.set_up_ns.value);
-            let noisy = Repeatability::Noisy { yardstick_ns };
+            let noisy = if self.warnings.is_empty() {
+                Repeatability::Noisy { yardstick_ns }
+            } else {
+                Repeatability::Disturbed
+            };
             let speed = &transmission.pes;
             found.add(input, "set-up, us", in_microseconds(speed.set_up_ns), Better::Lower, noisy);
             let rate = speed.bytes_per_s.divided_by(BYTES_PER_MB);

@@ -67,7 +67,7 @@ const EXAMPLES: &[(&str, &[Example])] = &[
     ("pqcha compare", &[
         ("Show what a change to a core has done", "pqcha compare old.json new.json"),
         ("Fail in CI if a figure is over 5% worse", "pqcha compare old.json new.json --fail-over 5"),
-        ("Give the changes to a script", "pqcha compare old.json new.json --json"),
+        ("Rank three designs, each a folder of results", "pqcha compare tiny/ small/ fast/"),
     ]),
     ("pqcha report", &[
         ("Set two designs side by side in report.html", "pqcha report small.json fast.json"),
