@@ -30,10 +30,12 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    /// Reads the results at `given`. A folder stands for the results of the sweep in it.
+    /// Reads the results at `given`. A folder stands for its sweep, or else for all results in it.
     pub fn read(given: &[PathBuf]) -> Result<Self, FileError> {
-        let all =
-            given.iter().map(|path| StoredResult::open(path)).collect::<Result<Vec<_>, _>>()?;
+        let mut all = Vec::new();
+        for path in given {
+            all.extend(StoredResult::open_all(path)?);
+        }
         let paths = all.iter().map(|stored| stored.path.clone()).collect();
         let designs = design_names(&Vec::from_iter(&all));
         let mut results: Vec<Input> = Vec::new();

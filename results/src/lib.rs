@@ -59,6 +59,6 @@ pub use kinds::{AnyDocument, ResultFile};
 pub use numbers::{counted, microseconds, significant};
 pub use provenance::{CoreIdentity, Provenance};
 pub use simulation::Simulation;
-pub use stored::{SWEEP_RESULTS, StoredResult, design_names};
+pub use stored::{SWEEP_RESULTS, StoredResult, design_names, is_folder_of_results};
 pub use table::{Cell, Column, LatexCaption, Table, latex_prose, wrap_text};
 pub use tone::{Tone, in_colour};

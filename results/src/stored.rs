@@ -1,10 +1,13 @@
-//! A result that has been read from its file, and the names of the designs that such results are of.
+//! Results that have been read from their files or folders, and the names of the designs that such results are of.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use pqcha_system::FileError;
+use pqcha_system::{FileError, cannot_read};
 
-use crate::{AnyDocument, CoreIdentity, Provenance, ResultFile};
+use crate::comparison::Comparison;
+use crate::sweep::SweepResult;
+use crate::{AnyDocument, CoreIdentity, Document, Provenance, ResultFile};
 
 /// The file in a sweep's folder that has its results.
 pub const SWEEP_RESULTS: &str = "results.json";
@@ -30,6 +33,11 @@ impl StoredResult {
         let document = file.document()?;
         let provenance = file.provenance()?;
         Ok(Self { name: given.display().to_string(), path, provenance, document })
+    }
+
+    /// Reads all results at `given`, which is a file, a sweep's folder, or a folder of results.
+    pub fn open_all(given: &Path) -> Result<Vec<Self>, FileError> {
+        if is_folder_of_results(given) { read_folder(given) } else { Ok(vec![Self::open(given)?]) }
     }
 
     /// Lists the cores that the result is known to be of.
@@ -58,10 +66,49 @@ impl StoredResult {
             | AnyDocument::Bench(_)
             | AnyDocument::Hybrid(_)
             | AnyDocument::Partition(_) => "built-in PEs",
+            AnyDocument::Compare(_) => "several designs",
             _ => "no core",
         };
         name.into()
     }
+}
+
+/// Tells whether `path` is a folder in which a user keeps results. The folder of a sweep is none, since
+/// it stands for the one result of that sweep.
+pub fn is_folder_of_results(path: &Path) -> bool {
+    // A user may well call the result of another command by the name of a sweep's.
+    let is_no_sweep = |file: ResultFile| file.kind() != Some(SweepResult::KIND);
+    let of_sweep = path.join(SWEEP_RESULTS);
+    path.is_dir() && (!of_sweep.exists() || ResultFile::open(&of_sweep).is_ok_and(is_no_sweep))
+}
+
+/// Reads the results that lie in `folder` itself, in the order of their names. It leaves out comparisons
+/// and other programs' JSON. A damaged file is an error, since its figures would be missed unseen.
+fn read_folder(folder: &Path) -> Result<Vec<StoredResult>, FileError> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).map_err(|error| cannot_read(folder, &error))? {
+        let entry = entry.map_err(|error| cannot_read(folder, &error))?;
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        let path = entry.path();
+        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        if is_json && !is_hidden && path.is_file() {
+            paths.push(path);
+        }
+    }
+    paths.sort();
+
+    let mut results = Vec::new();
+    for path in paths {
+        let file = ResultFile::open(&path)?;
+        if file.has("schema") && file.kind() != Some(Comparison::KIND) {
+            results.push(StoredResult::open(&path)?);
+        }
+    }
+    if results.is_empty() {
+        let error = FileError::new(folder.display(), "holds no result of pqcha");
+        return Err(error.advise("save one there, as in `pqcha bench -o FOLDER/bench.json`"));
+    }
+    Ok(results)
 }
 
 /// Names the design that each of `results` is of, such as `mlkem small`.

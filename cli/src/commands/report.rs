@@ -28,7 +28,7 @@ const PLOT_OR_TABLE: OutputKind = OutputKind {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Read these results: the JSON of `bench`, `kat`, `leak` or another command, or a sweep's folder
+    /// Read these results: the JSON of any command, a sweep's folder, or a folder of results
     #[arg(value_name = "RESULT", required = true)]
     results: Vec<PathBuf>,
 

@@ -307,3 +307,18 @@ fn a_name_in_a_result_cannot_steer_the_terminal() {
     let ran = sandbox.run("compare a.json b.json --fail-over 1").exits(1);
     assert!(!ran.out.contains('\u{1b}') && ran.out.contains(r"x\u{1b}[2J\ny"), "{}", ran.out);
 }
+
+#[test]
+fn the_report_sets_the_designs_of_its_folders_side_by_side() {
+    let sandbox = three_designs();
+    sandbox.run("report tiny wide --files f").exits(0);
+    let ranking = sandbox.read("f/ranking.csv");
+    let rows: Vec<_> = ranking.lines().skip(1).collect();
+    assert!(rows[0].starts_with("my_core tiny,200,45,2,4000,1,"), "{ranking}");
+    assert!(rows[1].starts_with("my_core wide,200,10,1,30000,2,"), "{ranking}");
+    assert!(sandbox.read("f/compare.csv").contains("synth,LUT,4000,30000,650,worse,estimated"));
+
+    sandbox.write("gate.json", sandbox.run("compare tiny wide --fail-over 5 --json").exits(1).out);
+    sandbox.run("report gate.json -o gate.html").exits(0).says("1 regression");
+    assert!(sandbox.read("gate.html").contains("LUT from 4,000 to 30,000"));
+}

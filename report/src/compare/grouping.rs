@@ -1,12 +1,10 @@
 //! Reads what the user has named, and finds out which results are of one design.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pqcha_results::comparison::Comparison;
-use pqcha_results::sweep::SweepResult;
-use pqcha_results::{Document, ResultFile, SWEEP_RESULTS, StoredResult, design_names};
-use pqcha_system::{FileError, cannot_read};
+use pqcha_results::{Document, StoredResult, design_names, is_folder_of_results};
+use pqcha_system::FileError;
 
 use super::design::Design;
 
@@ -29,8 +27,8 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Argument>, FileError> {
     let mut arguments = Vec::new();
     for path in paths {
         let name = path.display().to_string();
-        if path.is_dir() && !is_sweep_folder(path) {
-            arguments.push(Argument::Folder { name, results: read_folder(path)? });
+        if is_folder_of_results(path) {
+            arguments.push(Argument::Folder { name, results: StoredResult::open_all(path)? });
             continue;
         }
         let result = StoredResult::open(path)?;
@@ -41,42 +39,6 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Argument>, FileError> {
         arguments.push(Argument::Result(Box::new(result)));
     }
     Ok(arguments)
-}
-
-/// Tells whether `folder` is that of a sweep, whose other JSON files are its own business. A user may
-/// well call the result of another command `results.json` too.
-fn is_sweep_folder(folder: &Path) -> bool {
-    let file = ResultFile::open(&folder.join(SWEEP_RESULTS));
-    file.is_ok_and(|file| file.kind() == Some(SweepResult::KIND))
-}
-
-/// Reads the results that lie in `folder` itself, in the order of their names. It leaves out comparisons
-/// and other programs' JSON. A damaged file is an error, since its figures would be missed unseen.
-fn read_folder(folder: &Path) -> Result<Vec<StoredResult>, FileError> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| cannot_read(folder, &error))? {
-        let entry = entry.map_err(|error| cannot_read(folder, &error))?;
-        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
-        let path = entry.path();
-        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-        if is_json && !is_hidden && path.is_file() {
-            paths.push(path);
-        }
-    }
-    paths.sort();
-
-    let mut results = Vec::new();
-    for path in paths {
-        let file = ResultFile::open(&path)?;
-        if file.has("schema") && file.kind() != Some(Comparison::KIND) {
-            results.push(StoredResult::open(&path)?);
-        }
-    }
-    if results.is_empty() {
-        let error = FileError::new(folder.display(), "holds no result of pqcha");
-        return Err(error.advise("save one there, as in `pqcha bench -o FOLDER/bench.json`"));
-    }
-    Ok(results)
 }
 
 /// Sorts the results into designs, in the order in which these first come, and names them.
@@ -92,6 +54,18 @@ pub(super) fn designs(arguments: &[Argument]) -> Vec<Design<'_>> {
             }
             Argument::Result(result) => place(result, &mut designs),
         }
+    }
+    name(&mut designs);
+    designs
+}
+
+/// Sorts single `results` into designs, as [`designs`] does.
+pub(super) fn designs_among<'a>(
+    results: impl Iterator<Item = &'a StoredResult>,
+) -> Vec<Design<'a>> {
+    let mut designs = Vec::new();
+    for result in results {
+        place(result, &mut designs);
     }
     name(&mut designs);
     designs
@@ -119,7 +93,7 @@ fn may_be_of_one_design(first: &StoredResult, second: &StoredResult) -> bool {
 }
 
 /// Names each design after its cores. Designs that this does not tell apart get their files' names too.
-pub(super) fn name(designs: &mut [Design<'_>]) {
+fn name(designs: &mut [Design<'_>]) {
     let leading: Vec<_> = designs.iter().map(leading_result).collect();
     let names = design_names(&leading);
     let with_files: Vec<String> = designs

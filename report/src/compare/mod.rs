@@ -23,6 +23,7 @@ mod warnings;
 use std::path::PathBuf;
 
 use design::Design;
+use pqcha_results::StoredResult;
 use pqcha_results::comparison::{ComparedDesign, Comparison};
 use pqcha_system::FileError;
 
@@ -42,6 +43,25 @@ pub fn compare(paths: &[PathBuf], fail_over: Option<f64>) -> Result<Comparison, 
         comparison.fail_over = Some(limit);
     }
     Ok(comparison)
+}
+
+/// Sorts `results` into designs, and compares those that have something in common with another. Returns
+/// `None` if there are none.
+pub(crate) fn among<'a>(results: impl Iterator<Item = &'a StoredResult>) -> Option<Comparison> {
+    let all = grouping::designs_among(results);
+    let has_partner: Vec<bool> = all.iter().map(|design| has_partner(design, &all)).collect();
+    let designs: Vec<_> = all
+        .into_iter()
+        .zip(has_partner)
+        .filter_map(|(design, keep)| keep.then_some(design))
+        .collect();
+    (!designs.is_empty()).then(|| side_by_side(&designs))
+}
+
+/// Tells whether `design` shares a figure or a verdict with another of `designs`.
+fn has_partner(design: &Design<'_>, designs: &[Design<'_>]) -> bool {
+    let mut others = designs.iter().filter(|other| !std::ptr::eq(*other, design));
+    others.any(|other| other.shares_a_key_with(design))
 }
 
 fn side_by_side(designs: &[Design<'_>]) -> Comparison {
@@ -67,8 +87,7 @@ fn check_comparable(designs: &[Design<'_>], is_gate: bool) -> Result<(), FileErr
     const ADVICE: &str = "give results of the same command, for the same calls, of each design";
     for (index, design) in designs.iter().enumerate().rev() {
         let partners = if is_gate && index > 0 { &designs[..1] } else { designs };
-        let mut others = partners.iter().filter(|other| !std::ptr::eq(*other, design));
-        if others.any(|other| other.shares_a_key_with(design)) {
+        if has_partner(design, partners) {
             continue;
         }
         let cause = match designs {

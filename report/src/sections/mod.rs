@@ -1,12 +1,13 @@
 //! Makes the sections of a page, and puts them in their order.
 //!
-//! Most modules are for one kind of result, and give its section and its verdict. `schemes` and `published`
-//! are overviews, which set several results side by side. To add either, write a module and name it in this
-//! file. The folder uses the charts, the parts of a section and the inputs.
+//! Most modules are for one kind of result, and give its section and its verdict. `designs`, `schemes`
+//! and `published` have overviews, which set several results side by side. To add either, write a module and
+//! name it in this file. The folder uses the charts, the comparisons, the parts of a section and the inputs.
 
 mod benchmark;
 mod built_sweep;
 mod core_run;
+mod designs;
 mod hls;
 mod hybrid;
 mod kat;
@@ -59,7 +60,9 @@ pub(crate) fn all(inputs: &Inputs) -> Vec<Entry<'_>> {
 
 /// Makes those sections across results for which the page has the inputs.
 fn overviews(inputs: &Inputs) -> impl Iterator<Item = Section> {
-    [schemes::section(inputs), published::section(inputs)].into_iter().flatten()
+    [designs::overview(inputs), schemes::section(inputs), published::section(inputs)]
+        .into_iter()
+        .flatten()
 }
 
 fn entry_of(input: &Input) -> Entry<'_> {
@@ -78,6 +81,7 @@ fn entry_of(input: &Input) -> Entry<'_> {
         AnyDocument::Trace(trace) => trace::section(input, trace),
         AnyDocument::Mutate(mutants) => mutate::section(input, mutants),
         AnyDocument::Leak(leak) => leak::section(input, leak),
+        AnyDocument::Compare(comparison) => designs::section(input, comparison),
         other => tables_alone(input, other),
     };
     section.facts.splice(..0, input.facts());

@@ -1,5 +1,7 @@
 //! What a comparison shows of a benchmark.
 
+use pqcha_runtime::Transfer;
+
 use super::{Better, Comparable, Indicators, Repeatability, in_microseconds, is_judged_by_mean};
 use crate::bench::{Benchmark, Measurement};
 use crate::{Figure, Source};
@@ -43,7 +45,7 @@ impl Benchmark {
         // The cycles depend neither on the transfers nor on the number of PEs.
         let call = self.name_of_call(way);
         let mut whole_way = call.clone();
-        if way.batch == 1 && way.transfer != "separate" {
+        if way.transfer != Transfer::default().to_string() {
             whole_way += &format!(", {}", way.transfer);
         }
         if way.pes > 1 {

@@ -7,6 +7,16 @@ use crate::sweep::{Point, Standing, Status, SweepResult};
 impl Comparable for SweepResult {
     fn indicators(&self) -> Indicators {
         let mut found = Indicators::default();
+        for choice in self.answers().into_iter().filter_map(|answer| answer.choice) {
+            let mut subject = format!("the best on {}", choice.platform);
+            if self.is_projected() {
+                subject += &format!(" at {} MHz", choice.mhz);
+            }
+            match choice.within_budget {
+                Some(false) => found.judge(&subject, "none within the budget", false),
+                _ => found.judge(&subject, choice.design, true),
+            }
+        }
         for point in &self.points {
             let name = name_of(point);
             add_standing(&name, &point.standing, &mut found);
@@ -16,7 +26,7 @@ impl Comparable for SweepResult {
                 found.area(&name, &built.area);
             }
             if let Some(projection) = &point.projection {
-                let call = format!("{name}, {} {}", projection.scheme, projection.op);
+                let call = format!("{name}, {}", projection.workload());
                 found.exact(&call, "cycles", projection.cycles, Better::Lower);
                 found.exact(&call, "card's calls/s", projection.ops_per_s, Better::Higher);
                 found.area(&name, &projection.area);
