@@ -73,8 +73,12 @@ impl Inputs {
 impl Input {
     fn new(stored: StoredResult, mut design: String) -> Self {
         let count = stored.cores().count();
-        if let Some(first) = stored.cores().next().filter(|_| count > MOST_NAMED_CORES) {
-            design = format!("{} and {} more", first.label(), count - 1);
+        if let Some(first) = stored.cores().next().filter(|_| count > 1) {
+            if stored.cores().all(|core| core.name == first.name) {
+                design = format!("{} in {count} settings", first.name);
+            } else if count > MOST_NAMED_CORES {
+                design = format!("{} and {} more", first.label(), count - 1);
+            }
         }
         let commands = stored.provenance.iter().map(Provenance::command_line).collect();
         Self { stored, design, commands }
@@ -132,7 +136,9 @@ impl Input {
             return vec![("Design", format!("{}: the file does not record it", self.design))];
         };
         let mut facts = vec![("Design", self.design.clone())];
-        let has_several = provenance.cores().count() > 1;
+        let mut digests = Vec::new();
+        let first_name = provenance.core.as_ref().map(|core| &core.name);
+        let has_several = provenance.cores().any(|core| Some(&core.name) != first_name);
         for core in provenance.cores() {
             let owner = if has_several { format!("{}: ", core.name) } else { String::new() };
             let parameters = core.parameters.iter().map(|(name, value)| format!("{name}={value}"));
@@ -140,8 +146,12 @@ impl Input {
             if !parameters.is_empty() {
                 facts.push(("Parameters", format!("{owner}{}", parameters.join(" "))));
             }
-            facts.push(("Digest", format!("{owner}{}", core.digest)));
+            let digest = ("Digest", format!("{owner}{}", core.digest));
+            if !digests.contains(&digest) {
+                digests.push(digest);
+            }
         }
+        facts.extend(digests);
         let mut tools = vec![match &provenance.commit {
             Some(commit) => format!("pqcha {}, commit {commit}", provenance.pqcha),
             None => format!("pqcha {}", provenance.pqcha),

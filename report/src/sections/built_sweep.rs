@@ -1,9 +1,7 @@
 //! The section of a sweep that has built its designs: area and clock, as in the paper's Figure 1.
 
-use std::cmp::Reverse;
-
-use pqcha_results::sweep::{Build, Status, SweepResult};
-use pqcha_results::{Area, Document, Source, counted};
+use pqcha_results::sweep::{Build, SweepResult};
+use pqcha_results::{Area, Document, Source};
 
 use super::sweep_verdict::verdict;
 use crate::chart::style::Fill;
@@ -16,29 +14,11 @@ pub(super) fn section(input: &Input, sweep: &SweepResult) -> (Section, Verdict) 
     let group = Group::open("Area and clock").with(plot(sweep)).with_tables(sweep.tables());
     let section = Section {
         title: input.title("Sweep", None),
-        answers: vec![answer(sweep)],
+        answers: sweep.answers().into_iter().map(|answer| answer.sentence).collect(),
         facts: Vec::new(),
         groups: vec![group],
     };
     (section, verdict(sweep))
-}
-
-fn answer(sweep: &SweepResult) -> String {
-    let good: Vec<_> =
-        sweep.points.iter().filter(|point| point.standing.status == Status::Ok).collect();
-    let designs = counted(sweep.points.len(), "design");
-    let mut answer = format!("Of {designs}, {} met timing", good.len());
-
-    let routed = good.iter().filter_map(|point| Some((&point.design, point.built.as_ref()?)));
-    // Among equally fast designs, this takes the first, where `max_by_key` would take the last.
-    if let Some((design, built)) = routed.min_by_key(|(_, built)| Reverse(built.mhz)) {
-        let lut = built.area.lut;
-        answer += &format!(
-            "; the fastest is {} on {}, at {} MHz in {} LUTs ({})",
-            design.design, design.platform, built.mhz, lut.value, lut.source
-        );
-    }
-    answer + "."
 }
 
 fn plot(sweep: &SweepResult) -> Option<Exhibit> {

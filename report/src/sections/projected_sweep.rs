@@ -3,7 +3,7 @@
 use pqcha_results::published::designs::PublishedDesign;
 use pqcha_results::sweep::{Candidate, Ranking, Status, SweepResult};
 use pqcha_results::units::NS_PER_S;
-use pqcha_results::{Document, counted, significant};
+use pqcha_results::{Document, significant};
 
 use super::published::published_marks;
 use super::sweep_verdict::verdict;
@@ -15,21 +15,22 @@ use crate::section::{Fact, Group, Section, Verdict};
 
 pub(super) fn section(input: &Input, sweep: &SweepResult) -> (Section, Verdict) {
     let rankings = sweep.rankings();
-    let mut answers: Vec<_> = rankings.iter().map(|ranking| answer(&ranking.recommended)).collect();
-    if answers.is_empty() {
-        let points = counted(sweep.points.len(), "point");
-        answers.push(format!("Of {points}, none has passed and fits its card."));
-    }
+    let answers = sweep.answers().into_iter().map(|answer| answer.sentence).collect();
     let published = sweep.published_records();
     let plots = rankings.iter().filter_map(|ranking| plot(ranking, &published));
     let group = Group::open("Area against throughput").with(plots).with_tables(sweep.tables());
     let title = input.title("Sweep", None);
-    (Section { title, answers, facts: facts(sweep), groups: vec![group] }, verdict(sweep))
+    (
+        Section { title, answers, facts: facts(sweep, &rankings), groups: vec![group] },
+        verdict(sweep),
+    )
 }
 
-/// Lists what is assumed of the fit, and each cause for which some point is not ranked.
-fn facts(sweep: &SweepResult) -> Vec<Fact> {
-    let mut facts = Vec::new();
+/// Lists what each recommended design saves, what is assumed of the fit, and each cause for which some
+/// point is not ranked.
+fn facts(sweep: &SweepResult, rankings: &[Ranking<'_>]) -> Vec<Fact> {
+    let mut facts: Vec<Fact> =
+        rankings.iter().map(|ranking| ("Saving", saving(&ranking.recommended))).collect();
     if let Some(projection) = sweep.first_projection() {
         let reserve = projection.reserve;
         let fit =
@@ -47,8 +48,8 @@ fn facts(sweep: &SweepResult) -> Vec<Fact> {
     facts
 }
 
-fn answer(recommended: &Candidate<'_>) -> String {
-    let design = &recommended.point.design;
+/// Says how many CPU cores would do the work of a design.
+fn saving(recommended: &Candidate<'_>) -> String {
     let projection = recommended.projection;
     let cores_for_software = recommended.ops_per_s() * projection.software_ns.value / NS_PER_S;
     let cores = match projection.host_cores {
@@ -62,30 +63,19 @@ fn answer(recommended: &Candidate<'_>) -> String {
             significant(cores_for_software)
         ),
     };
-    format!(
-        "For {scheme} {op} on {board}, build {instances} of {setting} and call in batches of {batch}: \
-         {rate} a second at an assumed {mhz} MHz, or {cores} (modelled), in {luts} LUTs (estimated).",
-        scheme = projection.scheme,
-        op = projection.op,
-        board = design.platform,
-        instances = counted(recommended.count as usize, "instance"),
-        setting = projection.setting,
-        batch = design.batch.unwrap_or(1),
-        rate = significant(recommended.ops_per_s()),
-        mhz = projection.mhz,
-        luts = significant(recommended.luts()),
-    )
+    let board = &recommended.point.design.platform;
+    format!("on {board} at {} MHz, {cores} (modelled)", projection.mhz)
 }
 
 fn plot(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Exhibit> {
     let recommended = &ranking.recommended;
     let board = &recommended.point.design.platform;
     let projection = recommended.projection;
-    let title =
-        format!("{} {} on {board}: area against throughput", projection.scheme, projection.op);
+    let title = format!("{} on {board}: area against throughput", projection.workload());
     let (mut lines, their_names) = published_marks(published, PublishedDesign::ops_per_s);
     lines.extend(our_lines(ranking, published)?);
-    let mut names = vec![NamedPoint { point: point_of(recommended), name: "recommended".into() }];
+    let name = if ranking.meets_budget() { "recommended" } else { "nearest to the budget" };
+    let mut names = vec![NamedPoint { point: point_of(recommended), name: name.into() }];
     names.extend(their_names);
     let chart = LineChart {
         frame: Frame { title, sources: sources(recommended, published) },
@@ -94,9 +84,15 @@ fn plot(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Exhibit>
         lines,
         names,
     };
-    let caption = "The recommended design is the smallest within 5% of the best throughput. A point \
-                   that fails its vectors, is too slow for the clock or does not fit the card is not drawn.";
-    Exhibit::plot(&format!("pareto-{board}-{}mhz", projection.mhz), caption, chart)
+    let choice = match ranking.budget {
+        None => "The recommended design is the smallest within 5% of the best throughput.".into(),
+        Some(budget) => format!("The recommended design is the fastest within {budget}."),
+    };
+    let caption = format!(
+        "{choice} A point that fails its vectors, is too slow for the clock or does not fit the card is \
+         not drawn."
+    );
+    Exhibit::plot(&format!("pareto-{board}-{}mhz", projection.mhz), &caption, chart)
 }
 
 /// Returns a candidate's place in the plot: its LUTs, and its throughput.
@@ -116,7 +112,13 @@ fn our_lines(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Vec
     let one_core_level = [(least_luts, one_core), (most_luts, one_core)];
 
     let on_front = Stroke::markers(style::BLUE, Marker::Circle).joined(Dash::Solid);
+    let rates = ranking.all.iter().map(Candidate::ops_per_s).chain([one_core]);
+    let (least_rate, most_rate) = extremes(rates)?;
+    let most_luts_allowed = ranking.budget.and_then(|budget| budget.lut);
+    let limit =
+        most_luts_allowed.into_iter().flat_map(|luts| [(luts, least_rate), (luts, most_rate)]);
     Some(vec![
+        Line::new("the budget of LUTs", Stroke::line(style::INK, Dash::Dotted), limit),
         Line::new(
             "one CPU core (measured)",
             Stroke::line(style::ORANGE, Dash::Dashed),

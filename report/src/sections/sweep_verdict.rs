@@ -19,6 +19,10 @@ pub(super) fn verdict(sweep: &SweepResult) -> Verdict {
             finding += &format!(", {number} {what}");
         }
     }
+    let best = sweep.answers().into_iter().find_map(|answer| answer.choice);
+    if let Some(best) = &best {
+        finding += &format!("; the best on {} is {}", best.platform, best.design);
+    }
     // A design that misses timing is a finding of a sweep, and no failure.
     let (standing, word) = if wrong > 0 {
         (Standing::Failure, "wrong answers")
@@ -28,6 +32,8 @@ pub(super) fn verdict(sweep: &SweepResult) -> Verdict {
         (Standing::Doubt, "unfinished")
     } else if good == 0 {
         (Standing::Doubt, "no design")
+    } else if best.as_ref().is_some_and(|best| best.within_budget == Some(false)) {
+        (Standing::Doubt, "over budget")
     } else {
         (Standing::Pass, "finished")
     };

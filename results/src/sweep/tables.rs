@@ -2,7 +2,7 @@
 
 use super::{Build, Candidate, Choice, Point, Projection, Ranking, Status, SweepResult};
 use crate::published::designs::PublishedDesign;
-use crate::{Area, Cell, Source, Table, TitledTable};
+use crate::{Area, Cell, Table, TitledTable};
 
 type Row = Vec<(&'static str, Cell)>;
 
@@ -146,6 +146,7 @@ fn record_row(record: &PublishedDesign) -> Row {
         ("LUT", Cell::exact(record.area.lut.map(|count| count.value))),
         ("DSP", Cell::exact(record.area.dsp.map(|count| count.value))),
         ("BRAM36", Cell::exact(record.area.bram36.map(|count| count.value))),
-        ("Source", Cell::text(Source::Published)),
+        ("Source", Cell::text(record.source_label())),
+        ("Remark", Cell::text(record.remark)),
     ]
 }

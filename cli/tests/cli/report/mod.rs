@@ -203,7 +203,7 @@ fn a_bad_file_is_named_and_nothing_is_written() {
         (good[..good.len() / 2].into(), "the JSON ends too early"),
         ("device: virtual".into(), "x.json:1: this is no JSON"),
         (String::new(), "x.json: is empty"),
-        ("{\"link\": 1}".into(), "x.json:1: invalid type: integer `1`"),
+        ("{\"link\": 1}".into(), "x.json: missing key `schema`"),
         ("{}".into(), "x.json: is no result"),
     ] {
         sandbox.write("x.json", text);

@@ -50,7 +50,7 @@ fn the_report_draws_its_areas_beside_the_papers(toolflow: &Toolflow) {
     );
     lab.sweep("").exits(1);
     let ran = lab.sandbox.run("report s.sweep --files f").exits(0);
-    ran.says("Of 2 designs, 1 met timing").says("at 80 MHz in 1000 LUTs (estimated)");
+    ran.says("Of 2 designs, 1 met timing").says("at 80 MHz in 1,000 LUTs (estimated)");
     assert!(
         lab.sandbox
             .read("f/area.csv")
