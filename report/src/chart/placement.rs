@@ -22,8 +22,12 @@ const SIDES: [(f64, f64); 12] = [
     (-0.6, 1.0),
 ];
 
-/// How much farther away a name would rather stand than lie on a line, or have its leader cross something.
-const CROSSING_COST: f64 = 6.0;
+/// How much farther away a name would rather stand than lie on a line, have its leader cross something, or
+/// seem to belong to another marker.
+const FLAW_COST: f64 = 6.0;
+
+/// A name needs no leader if every other marker is at least this much farther from it than its own.
+const CLEAR_LEAD: f64 = 0.5;
 
 /// The most orders in which the names are tried.
 const MOST_ATTEMPTS: usize = 8;
@@ -53,16 +57,19 @@ pub(super) struct Placer {
     area: Rectangle,
     /// The markers and names, which no name may cover.
     taken: Vec<Rectangle>,
+    /// The centres of the markers.
+    markers: Vec<Position>,
     /// Specks along the lines and leaders, which a name covers only if it must.
     lines: Vec<Rectangle>,
 }
 
 impl Placer {
     pub fn new(area: Rectangle) -> Self {
-        Self { area, taken: Vec::new(), lines: Vec::new() }
+        Self { area, taken: Vec::new(), markers: Vec::new(), lines: Vec::new() }
     }
 
     pub fn add_marker(&mut self, centre: Position, radius: f64) {
+        self.markers.push(centre);
         self.taken.push(Rectangle::around(centre, 2.0 * radius, 2.0 * radius));
     }
 
@@ -105,7 +112,8 @@ impl Placer {
             }
             for side in SIDES {
                 let place = beside(request, gap, side);
-                let Some(cost) = self.crossings(&place).map(|count| gap + CROSSING_COST * count)
+                let Some(cost) =
+                    self.flaws(request.point, &place).map(|count| gap + FLAW_COST * count)
                 else {
                     continue;
                 };
@@ -120,8 +128,8 @@ impl Placer {
         Some((cost, place))
     }
 
-    /// Counts the ways in which `place` is untidy. Returns `None` if it is not free.
-    fn crossings(&self, place: &Place) -> Option<f64> {
+    /// Counts the ways in which `place` is untidy for the name of `point`. Returns `None` if it is not free.
+    fn flaws(&self, point: Position, place: &Place) -> Option<f64> {
         let is_taken = |bounds: &Rectangle| self.taken.iter().any(|taken| taken.overlaps(bounds));
         if !self.area.contains(&place.bounds) || is_taken(&place.bounds) {
             return None;
@@ -129,21 +137,37 @@ impl Placer {
         let lies_on_line = self.lines.iter().any(|speck| speck.overlaps(&place.bounds));
         let leader_crosses =
             place.leader.into_iter().flat_map(specks).any(|speck| is_taken(&speck));
-        Some(f64::from(u8::from(lies_on_line) + u8::from(leader_crosses)))
+        let doubtful_distance = distance(point, place.bounds) + CLEAR_LEAD;
+        let is_rival = |&marker: &Position| {
+            marker != point && distance(marker, place.bounds) < doubtful_distance
+        };
+        let is_ambiguous = place.leader.is_none() && self.markers.iter().any(is_rival);
+        let flaws = [lies_on_line, leader_crosses, is_ambiguous];
+        Some(flaws.into_iter().filter(|&has_flaw| has_flaw).count() as f64)
     }
 }
 
 fn beside(request: &Request, gap: f64, (across, down): (f64, f64)) -> Place {
     let Request { point: (x, y), clearance, size: (width, height) } = *request;
-    let distance = clearance + gap;
-    let centre = (x + across * (distance + width / 2.0), y + down * (distance + height / 2.0));
+    let way = clearance + gap;
+    let centre = (x + across * (way + width / 2.0), y + down * (way + height / 2.0));
     let bounds = Rectangle::around(centre, width, height);
     let leader = (gap > 0.0).then(|| {
-        let end = (x.max(bounds.left).min(bounds.right), y.max(bounds.top).min(bounds.bottom));
+        let end = nearest((x, y), bounds);
         let skipped = clearance / (end.0 - x).hypot(end.1 - y);
         [(x + skipped * (end.0 - x), y + skipped * (end.1 - y)), end]
     });
     Place { bounds, leader }
+}
+
+/// Finds the position within `bounds` that is nearest to `(x, y)`.
+fn nearest((x, y): Position, bounds: Rectangle) -> Position {
+    (x.max(bounds.left).min(bounds.right), y.max(bounds.top).min(bounds.bottom))
+}
+
+fn distance(position: Position, bounds: Rectangle) -> f64 {
+    let (x, y) = nearest(position, bounds);
+    (x - position.0).hypot(y - position.1)
 }
 
 /// Covers a line with small squares.

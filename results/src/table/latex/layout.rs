@@ -10,6 +10,9 @@ use crate::table::{Cell, Table, wrap_text};
 const COLUMN_WIDTH: f64 = 232.0;
 const PAGE_WIDTH: f64 = 480.0;
 
+/// The widest table that is rather scaled down than split. Its text then still has more than 7 points.
+const SHRUNK_WIDTH: f64 = 530.0;
+
 /// The space on either side of a cell.
 pub(super) const PADDING: f64 = 4.0;
 
@@ -75,7 +78,7 @@ impl Layout {
         if let Some(remarks) = columns.iter_mut().find(|column| column.head == REMARK_HEAD) {
             notes.extend(remarks.take_footnotes());
         }
-        if let Some(set) = fit(&columns, PAGE_WIDTH, LEAST_TEXT_ON_PAGE) {
+        if let Some(set) = fit(&columns, SHRUNK_WIDTH, LEAST_TEXT_ON_PAGE) {
             return whole(true, set, notes);
         }
         let set = columns.iter().map(|column| column.set(LEAST_TEXT_IN_COLUMN, true)).collect();
