@@ -9,7 +9,6 @@
 //! |---|---|
 //! | `chart` | Bar charts and line charts, as SVG and PDF |
 //! | `compare` | Designs side by side, for `pqcha compare` and for a section of the page |
-//! | `wording` | The numbers of sentences |
 //! | `exhibit` | One plot or table, with its caption |
 //! | `section` | What a page is made of: sections, with their verdicts and their groups of exhibits |
 //! | `input` | Reads the result files, and names their designs |
@@ -27,7 +26,6 @@ mod page;
 mod section;
 mod sections;
 mod verdicts;
-mod wording;
 
 pub use compare::compare;
 pub use page::Page;

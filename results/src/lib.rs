@@ -56,7 +56,7 @@ pub use document::{Document, TitledTable};
 pub use figure::{Distribution, Figure, Source, Spread};
 pub use host::Host;
 pub use kinds::{AnyDocument, ResultFile};
-pub use numbers::{counted, microseconds, significant};
+pub use numbers::{counted, microseconds, significant, whole};
 pub use provenance::{CoreIdentity, Provenance};
 pub use simulation::Simulation;
 pub use stored::{SWEEP_RESULTS, StoredResult, design_names, is_folder_of_results};

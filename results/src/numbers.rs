@@ -28,8 +28,13 @@ pub(crate) fn grouped(value: f64) -> String {
     format!("{sign}{}", with_commas(&rounded.to_string()))
 }
 
+/// Rounds to a whole number, and sets the thousands apart with commas.
+pub fn whole(count: f64) -> String {
+    grouped(count.round())
+}
+
 /// Sets the thousands of a number apart, which `text` has with no sign.
-fn with_commas(text: &str) -> String {
+pub(crate) fn with_commas(text: &str) -> String {
     let point = text.find('.').unwrap_or(text.len());
     let (whole, fraction) = text.split_at(point);
     let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();

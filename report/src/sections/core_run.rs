@@ -1,11 +1,10 @@
 //! The section of one call of a core. Its outputs may be secret, so only their names are shown.
 
-use pqcha_results::Document;
 use pqcha_results::core_run::CoreRun;
+use pqcha_results::{Document, whole};
 
 use crate::input::Input;
 use crate::section::{Group, Section, Verdict};
-use crate::wording::whole;
 
 pub(super) fn section(input: &Input, call: &CoreRun) -> (Section, Verdict) {
     let CoreRun { core, function, device, .. } = call;

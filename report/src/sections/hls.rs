@@ -1,14 +1,13 @@
 //! The section of a high-level synthesis: the kernels that have become Verilog, and those that have not.
 
 use pqcha_results::hls::{HlsRecord, HlsResult};
-use pqcha_results::{Document, Source, counted};
+use pqcha_results::{Document, Source, counted, whole};
 
 use crate::chart::style::Fill;
 use crate::chart::{Axis, Bar, BarChart, Frame, Row, Segment};
 use crate::exhibit::Exhibit;
 use crate::input::Input;
 use crate::section::{Group, Section, Standing, Verdict};
-use crate::wording::whole;
 
 pub(super) fn section(input: &Input, hls: &HlsResult) -> (Section, Verdict) {
     let built = hls.kernels.len();

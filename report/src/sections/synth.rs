@@ -1,11 +1,10 @@
 //! The section of a synthesis: a core's area and its logic delay.
 
 use pqcha_results::synth::SynthResult;
-use pqcha_results::{Document, significant};
+use pqcha_results::{Document, significant, whole};
 
 use crate::input::Input;
 use crate::section::{Group, Section, Verdict};
-use crate::wording::whole;
 
 pub(super) fn section(input: &Input, synth: &SynthResult) -> (Section, Verdict) {
     let area = synth.estimate.area;

@@ -4,13 +4,12 @@
 
 use pqcha_results::bench::{Benchmark, Measurement, Published};
 use pqcha_results::units::NS_PER_US;
-use pqcha_results::{Distribution, Figure, Source, significant};
+use pqcha_results::{Distribution, Figure, Source, significant, whole};
 
 use super::sources::{SOFTWARE_LEFT_OUT, source_lines};
 use crate::chart::style::Fill;
 use crate::chart::{Axis, Bar, BarChart, Frame, Row, Segment};
 use crate::exhibit::Exhibit;
-use crate::wording::whole;
 
 /// How the label of each of the paper's rows begins.
 const PAPER: &str = "PQC-HA";

@@ -1,10 +1,9 @@
 //! The verdict of a benchmark: whether the card beats the CPU, and what the leading call costs.
 
 use pqcha_results::bench::{Benchmark, FunctionTiming, Measurement};
-use pqcha_results::{Source, counted, microseconds};
+use pqcha_results::{Source, counted, microseconds, whole};
 
 use crate::section::{Standing, Verdict};
-use crate::wording::whole;
 
 /// How one case compares with one core of the host.
 #[derive(Clone, Copy, PartialEq, Eq)]

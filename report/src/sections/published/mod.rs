@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use pqcha_results::published::designs::{PublishedDesign, beside};
 use pqcha_results::published::{MOST_QUOTED_CALL, call_order};
-use pqcha_results::{Area, Cell, Figure, PartialArea, Table};
+use pqcha_results::{Area, Cell, Figure, PartialArea, Table, whole};
 
 use self::cores::{Core, CoreCall, cores};
 use crate::chart::style::{self, Marker, Stroke};
@@ -16,7 +16,6 @@ use crate::chart::{Axis, Frame, Line, LineChart, NamedPoint, Point};
 use crate::exhibit::Exhibit;
 use crate::input::Inputs;
 use crate::section::{Group, Section};
-use crate::wording::whole;
 
 const AREA_CAVEAT: &str = "Our LUTs are Yosys's estimate for the 7 series, and each paper has its own \
     FPGA and tools. Our cycles include the core's input and output; of most published designs that is \

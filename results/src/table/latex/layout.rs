@@ -3,6 +3,7 @@
 //! All widths are in points.
 
 use super::text::{latex_text, text_width, width_of};
+use crate::numbers::with_commas;
 use crate::table::cell::Content;
 use crate::table::{Cell, Table, wrap_text};
 
@@ -259,10 +260,8 @@ impl<'a> Number<'a> {
 
     /// Writes all before the decimal point, with a true minus and with commas between the thousands.
     fn whole(&self) -> String {
-        let digits = self.digits.replace(',', "");
-        let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
         let sign = if self.is_negative { "−" } else { "" };
-        format!("{sign}{}", groups.collect::<Vec<_>>().join(","))
+        format!("{sign}{}", with_commas(&self.digits.replace(',', "")))
     }
 
     /// Writes the number, and pads its fraction to `longest_fraction` so that the points line up.
