@@ -84,7 +84,8 @@ fn points_share_their_setting_and_a_wrong_one_is_never_ranked() {
 #[test]
 #[ignore = "needs Verilator"]
 fn a_mix_takes_the_time_of_all_its_calls_and_new_weights_run_no_tool() {
-    let text = "flow = 'open'\ncore = 'mlkem'\nscheme = 'kyber512'\nrecords = 1\nplatforms = ['vc709']\n\
+    // This setting of the workspace's core is right, and shares its build with the test above.
+    let text = "flow = 'open'\ncore = 'rtl/mlkem'\nscheme = 'kyber512'\nrecords = 1\nplatforms = ['vc709']\n\
                 mix = { keygen = 1, decaps = 3 }\nparameters = { Butterflies = [2], KeccakUnits = [1] }";
     let sandbox = with_sweep(text);
     let check_rate = |result: &Value, keygens: f64, decapsulations: f64| {
