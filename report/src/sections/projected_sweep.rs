@@ -51,6 +51,10 @@ fn facts(sweep: &SweepResult, rankings: &[Ranking<'_>]) -> Vec<Fact> {
 /// Says how many CPU cores would do the work of a design.
 fn saving(recommended: &Candidate<'_>) -> String {
     let projection = recommended.projection;
+    let place = format!("on {} at {} MHz", recommended.point.design.platform, projection.mhz);
+    if projection.disturbed {
+        return format!("{place}, withheld: the host was busy while software was timed");
+    }
     let cores_for_software = recommended.ops_per_s() * projection.software_ns.value / NS_PER_S;
     let cores = match projection.host_cores {
         Some(busy) => format!(
@@ -63,8 +67,7 @@ fn saving(recommended: &Candidate<'_>) -> String {
             significant(cores_for_software)
         ),
     };
-    let board = &recommended.point.design.platform;
-    format!("on {board} at {} MHz, {cores} (modelled)", projection.mhz)
+    format!("{place}, {cores} (modelled)")
 }
 
 fn plot(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Exhibit> {
@@ -109,12 +112,16 @@ fn our_lines(ranking: &Ranking<'_>, published: &[PublishedDesign]) -> Option<Vec
     let published_luts = published.iter().filter_map(|record| Some(record.area.lut?.value));
     let (least_luts, most_luts) = extremes(our_luts.chain(published_luts))?;
     let one_core = NS_PER_S / ranking.recommended.projection.software_ns.value;
-    let one_core_level = [(least_luts, one_core), (most_luts, one_core)];
+    let mut one_core_level = vec![(least_luts, one_core), (most_luts, one_core)];
+    if ranking.recommended.projection.disturbed {
+        one_core_level.clear();
+    }
 
     let on_front = Stroke::markers(style::BLUE, Marker::Circle).joined(Dash::Solid);
     let rates = ranking.all.iter().map(Candidate::ops_per_s).chain([one_core]);
     let (least_rate, most_rate) = extremes(rates)?;
-    let most_luts_allowed = ranking.budget.and_then(|budget| budget.lut);
+    // A logarithmic axis has no place for a budget of no LUTs.
+    let most_luts_allowed = ranking.budget.and_then(|budget| budget.lut).filter(|&luts| luts > 0.0);
     let limit =
         most_luts_allowed.into_iter().flat_map(|luts| [(luts, least_rate), (luts, most_rate)]);
     Some(vec![

@@ -51,6 +51,21 @@ fn a_budget_is_filled_from_the_stored_steps_and_its_answer_comes_first() {
 }
 
 #[test]
+fn the_report_gives_the_answer_and_no_saving_over_software_that_was_disturbed() {
+    let lab = finished("budget = { lut = 35_000 }");
+    let mut result = lab.sweep("--json").exits(0).json();
+    for is_disturbed in [false, true] {
+        result["points"][3]["projection"]["disturbed"] = json!(is_disturbed);
+        lab.sandbox.write("result.json", result.to_string());
+        lab.sandbox.run("report result.json -o page.html").exits(0).says("build 3 instances");
+        let page = lab.sandbox.read("page.html");
+        for comparison in ["CPU cores net of", "one CPU core"] {
+            assert_eq!(page.contains(comparison), !is_disturbed, "{comparison}");
+        }
+    }
+}
+
+#[test]
 fn no_instance_is_added_that_the_link_or_the_card_has_no_use_or_room_for() {
     let result = finished("budget = { lut = 1_000_000 }").sweep("--json").exits(0).json();
     // An instance takes 72 us for a call and its launch, and the link 18 us, so the fourth or the fifth
