@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::wording::{listed, with_separators};
+use super::wording::listed;
+use crate::numbers::grouped;
 use crate::{Area, Figure, SLOTS};
 
 /// The names of the resources in a sentence, in the order of [`Area::HEADS`].
@@ -76,7 +77,7 @@ impl fmt::Display for Budget {
         for (limit, unit) in self.limits().into_iter().zip(UNITS) {
             let Some(limit) = limit else { continue };
             let plural = if limit == 1.0 { "" } else { "s" };
-            amounts.push(format!("{} {unit}{plural}", with_separators(limit)));
+            amounts.push(format!("{} {unit}{plural}", grouped(limit)));
         }
         f.write_str(&listed(&amounts))
     }

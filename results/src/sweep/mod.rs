@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | this one, `findings` | The document and its points, and what the flows find out about a point |
-//! | `wording`, `budget` | Numbers and lists in sentences, and the most area that a design may take |
+//! | `wording`, `budget` | Lists in sentences, and the most area that a design may take |
 //! | `ranking`, `builds` | The best points of the `open` flow; those of `tapasco` beside the paper's |
 //! | `answer` | Which design to build |
 //! | `tables`, `csv`, `summary`, `text` | Showing a sweep |
