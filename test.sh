@@ -72,6 +72,8 @@ has_yosys() { yosys -H 2> /dev/null | grep read_slang > /dev/null; }
 
 has_python_tools() { python -c 'import cocotb_tools.runner, mypy' 2> /dev/null && command -v ruff > /dev/null; }
 
+has_latex() { command -v pdflatex && command -v pdftotext && kpsewhich booktabs.sty; } > /dev/null
+
 # The guide to users' own testbenches has an example in Python.
 provide_python() { provide cocotb-config "cocotb mypy ruff" has_python_tools; }
 
@@ -98,7 +100,7 @@ lint() {
     skip "the format of the C code (no clang-format, and no conda to get it)"
   fi
   if provide shellcheck shellcheck; then
-    step shellcheck -x -P SCRIPTDIR test.sh .ci/run ./*/*.sh kat/fuzz/run.sh
+    step shellcheck -x -P SCRIPTDIR test.sh .ci/run ./*/*.sh kat/fuzz/run.sh cli/src/commands/completions/*.bash
   else
     skip "the shell scripts' lint (no shellcheck, and no conda to get it)"
   fi
@@ -145,12 +147,30 @@ test_rtl() {
   local left_out=(--skip outside_cores --skip real_bambu --skip real_ghdl --skip on_slurm --skip on_real_libtapasco)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
   has_python_tools || left_out+=(--skip the_cocotb_example)
+  has_latex || left_out+=(--skip with_pdflatex)
   command -v clang++-16 > /dev/null || left_out+=(--skip when_clang_compiles)
   step kernels/lint-rtl.sh
   step kernels/test-rtl.sh
   run_ignored cli rtl:: "${left_out[@]}"
   run_ignored cli with_verilator
   run_ignored release ""
+}
+
+# Tries what pqcha writes for other programs: completions, manual pages, and LaTeX.
+test_shells_and_typesetters() {
+  local program
+  for program in zsh fish man; do
+    if command -v "$program" > /dev/null; then
+      run_ignored cli "real_$program"
+    else
+      skip "what pqcha writes for $program (it is not on the PATH)"
+    fi
+  done
+  if has_latex; then
+    run_ignored cli report::paper
+  else
+    skip "the report's LaTeX, and the guide that prints it (install texlive-latex-recommended and poppler-utils)"
+  fi
 }
 
 test_slurm() {
@@ -201,6 +221,7 @@ case "$*" in
     test_rust_and_c
     test_public_files
     test_rtl
+    test_shells_and_typesetters
     test_slurm
     test_with_other_projects
     ;;
