@@ -19,7 +19,7 @@ const TICK: f64 = 0.01;
 const UNUSED_COLUMNS: std::ops::Range<usize> = 3..7;
 
 /// The host is busy if others take more than this share of the free time.
-const BUSY_SHARE: f64 = 0.25;
+const BUSY_SHARE: f64 = 0.15;
 
 /// The free time is taken to be at least this share of all time, or else a host with one core would
 /// be busy with any background work.

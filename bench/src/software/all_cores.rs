@@ -22,6 +22,13 @@ use crate::workload::Workload;
 /// ever lowers it.
 pub(super) const PROCESSES: usize = 3;
 
+/// The processes that are tried for a library that gains less than [`FULL_GAIN`]. The cores may be
+/// hardware threads, but they may also be slow for a moment, as those of a virtual machine often are.
+const MOST_PROCESSES: usize = 10;
+
+/// With this share of the ideal rate, no further process could find much more.
+const FULL_GAIN: f64 = 0.93;
+
 /// The least time for which each thread is timed.
 const LEAST_TIME: Duration = Duration::from_millis(20);
 
@@ -33,21 +40,39 @@ pub(crate) struct Rate {
     pub was_preempted: bool,
 }
 
-/// Returns the rate of each of `runs`.
+impl Rate {
+    /// Tells whether further processes could change the verdict. `ideal` is the rate on one core, times
+    /// the cores. A rate that was preempted in every process is withheld, so it is not worth more.
+    fn is_in_doubt(&self, ideal: f64) -> bool {
+        !self.was_preempted && self.calls_per_s < FULL_GAIN * ideal
+    }
+}
+
+/// Returns the rate of each of `runs`. Each comes with the calls a second that it makes on one core.
 pub(super) fn time(
     settings: &Settings,
-    runs: &[LibraryRun],
+    runs: &[(LibraryRun, f64)],
     steps: &Steps<'_>,
 ) -> Result<Vec<Rate>, BenchError> {
+    let cores = Host::available_cores() as f64;
     let mut best_rates = vec![Rate { calls_per_s: 0.0, was_preempted: true }; runs.len()];
-    for _ in 0..PROCESSES {
+    for process in 1..=MOST_PROCESSES {
+        let is_extra = process > PROCESSES;
+        let (open_runs, open_rates): (Vec<_>, Vec<_>) = (runs.iter().zip(&mut best_rates))
+            .filter(|((_, one_core), best)| !is_extra || best.is_in_doubt(cores * one_core))
+            .map(|((run, _), best)| (run.clone(), best))
+            .unzip();
+        if open_runs.is_empty() {
+            break;
+        }
+        steps.add(usize::from(is_extra));
         steps.begin("software on all cores");
         check_cancel(&settings.cancel)?;
         let rates = match Worker::of(settings) {
-            Some(worker) => worker.run(&Job::AllCores(runs.into()))?.unwrap_or_default(),
-            None => time_here(runs)?,
+            Some(worker) => worker.run(&Job::AllCores(open_runs))?.unwrap_or_default(),
+            None => time_here(&open_runs)?,
         };
-        for (best, rate) in best_rates.iter_mut().zip(rates) {
+        for (best, rate) in open_rates.into_iter().zip(rates) {
             best.calls_per_s = rate.calls_per_s.max(best.calls_per_s);
             best.was_preempted &= rate.was_preempted;
         }

@@ -87,15 +87,15 @@ fn time_warm(
     let mut fastest = Vec::new();
     for (&workload, ranking) in workloads.iter().zip(&rankings) {
         let baseline = library::index_of_fastest(workload.scheme()?, &ranking.baselines);
-        fastest.push(LibraryRun { workload: workload.clone(), baseline });
+        let run = LibraryRun { workload: workload.clone(), baseline };
+        fastest.push((run, NS_PER_S / ranking.fastest_ns()?));
     }
     let rates = all_cores::time(settings, &fastest, steps)?;
 
     let cores = Host::available_cores();
     let mut figures = Vec::new();
     for (ranking, rate) in rankings.into_iter().zip(rates) {
-        let leader = ranking.baselines.first();
-        let one_core_ns = leader.ok_or_else(|| BenchError::software("no samples"))?.ns.value;
+        let one_core_ns = ranking.fastest_ns()?;
         let Watched { value, disturbance } = judge(one_core_ns, ranking.least_ns, rate, cores);
         let all_cores = Some(Figure::single(value, Source::Measured));
         let value = SoftwareFigures { baselines: ranking.baselines, all_cores };

@@ -43,6 +43,14 @@ pub(super) struct Ranking {
     pub least_ns: f64,
 }
 
+impl Ranking {
+    /// Returns the time of the fastest library.
+    pub fn fastest_ns(&self) -> Result<f64, BenchError> {
+        let fastest = self.baselines.first().ok_or_else(|| BenchError::software("no samples"))?;
+        Ok(fastest.ns.value)
+    }
+}
+
 /// Times every baseline on each of `workloads`, and ranks them for each. Without a worker, all
 /// rounds run in this process.
 pub(super) fn time(
