@@ -79,8 +79,12 @@ impl Page {
     }
 }
 
-/// Picks the first answer of the first result. If the page has several designs, it names that result's.
+/// Picks the answer of the first failure, or else of the designs side by side, or else of the first result.
+/// If the page has several designs, a result's answer gets the name of its own.
 fn first_answer(inputs: &Inputs, entries: &[Entry<'_>]) -> String {
+    if let Some(answer) = entries.first().and_then(Entry::answer_of_comparison) {
+        return answer.clone();
+    }
     let first = entries.iter().find_map(|entry| {
         let (input, _) = entry.result.as_ref()?;
         Some((input, entry.section.answers.first()?))

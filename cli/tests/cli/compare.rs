@@ -311,7 +311,7 @@ fn a_name_in_a_result_cannot_steer_the_terminal() {
 #[test]
 fn the_report_sets_the_designs_of_its_folders_side_by_side() {
     let sandbox = three_designs();
-    sandbox.run("report tiny wide --files f").exits(0);
+    sandbox.run("report tiny wide --files f").exits(0).says("Against my_core tiny");
     let ranking = sandbox.read("f/ranking.csv");
     let rows: Vec<_> = ranking.lines().skip(1).collect();
     assert!(rows[0].starts_with("my_core tiny,200,45,2,4000,1,"), "{ranking}");

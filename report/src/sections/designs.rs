@@ -7,14 +7,16 @@ use crate::compare;
 use crate::input::{Input, Inputs};
 use crate::section::{Group, Section, Standing, Verdict};
 
+pub(super) const TITLE: &str = "Designs side by side";
+
 /// Makes the overview, if the page has results of at least two designs that can be compared.
 pub(super) fn overview(inputs: &Inputs) -> Option<Section> {
     let of_a_core = inputs.results.iter().filter(|input| is_of_one_core(input));
     let comparison = compare::among(of_a_core.map(|input| &input.stored))?;
-    Some(with_tables("Designs side by side".into(), &comparison))
+    Some(with_tables(TITLE.into(), &comparison))
 }
 
-/// Tells whether the result is a test or a measurement of a core, which release 0.1.0 does not name.
+/// Tells whether the result is a test or a measurement of a core that it names.
 fn is_of_one_core(input: &Input) -> bool {
     let is_about_a_core = matches!(
         input.stored.document,
@@ -24,7 +26,7 @@ fn is_of_one_core(input: &Input) -> bool {
             | AnyDocument::Leak(_)
             | AnyDocument::Mutate(_)
     );
-    is_about_a_core && (input.has_core() || input.stored.provenance.is_none())
+    is_about_a_core && input.has_core()
 }
 
 pub(super) fn section(input: &Input, comparison: &Comparison) -> (Section, Verdict) {

@@ -107,6 +107,12 @@ fn tables_alone(input: &Input, document: &AnyDocument) -> (Section, Verdict) {
 }
 
 impl Entry<'_> {
+    /// Returns the answer, if this is the overview that sets designs side by side.
+    pub fn answer_of_comparison(&self) -> Option<&String> {
+        let is_comparison = self.result.is_none() && self.section.title == designs::TITLE;
+        self.section.answers.first().filter(|_| is_comparison)
+    }
+
     fn is_failure(&self) -> bool {
         self.result.as_ref().is_some_and(|(_, verdict)| verdict.standing == Standing::Failure)
     }

@@ -216,7 +216,7 @@ fn write_bus_operations(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result
 
 fn write_cycles(f: &mut Formatter<'_>, way: &Measurement) -> fmt::Result {
     if let (Some(cycles), Some(waiting)) = (way.cycles, way.memory_wait_cycles) {
-        write!(f, "    cycles: {:.0}", cycles.value)?;
+        write!(f, "    cycles: {}", cycles.value.round())?;
         if let Some(spread) = cycles.spread {
             write!(f, " (p5-p95 {:.0}-{:.0})", spread.p5, spread.p95)?;
         }

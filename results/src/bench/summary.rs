@@ -144,7 +144,7 @@ impl Quantity {
         let projected = &way.projected;
         let break_even = run.break_even_of(way);
         match self {
-            Self::Cycles => Cell::decimals(run.cycles_of(way), 0),
+            Self::Cycles => Cell::exact(run.cycles_of(way).map(f64::round)),
             Self::TimeAtClock => Cell::microseconds(run.cycles_of(way).map(|n| run.at_clock(n))),
             Self::Start => Cell::microseconds(way.start_ns),
             Self::Wait => Cell::microseconds(way.wait_ns),

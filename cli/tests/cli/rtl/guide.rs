@@ -56,9 +56,9 @@ fn two_presets_are_measured_compared_and_printed_with_pdflatex() {
     for step in steps(&guide) {
         let ran = shell(&sandbox, &step.command).exits(step.exit_code);
         failing_steps += step.exit_code;
-        // Times depend on the host, and areas on the version of Yosys. Cycles and verdicts do not.
+        // Times depend on the host, and areas on the version of Yosys. Cycles do not.
         let is_exact = |line: &&String| {
-            line.contains("cycles") && line.ends_with("simulated") || line.contains("FAIL")
+            line.contains("cycles") && line.ends_with("simulated") || line.contains("cycles from")
         };
         for shown in step.output.iter().filter(is_exact) {
             let is_printed = ran.out.lines().any(|line| words(line) == words(shown));
@@ -70,6 +70,6 @@ fn two_presets_are_measured_compared_and_printed_with_pdflatex() {
 
     let page = sandbox.read("report.html");
     assert!(page.contains("mlkem small") && page.contains("mlkem fast"));
-    assert!(sandbox.bytes("figures/report.pdf").starts_with(b"%PDF"));
-    assert!(!sandbox.read("figures/report.log").contains("Overfull"));
+    assert!(sandbox.bytes("figures/pqcha-report.pdf").starts_with(b"%PDF"));
+    assert!(!sandbox.read("figures/pqcha-report.log").contains("Overfull"));
 }
