@@ -20,6 +20,7 @@ use crate::options::selection::Selection as SchemeArgs;
 use crate::options::simulation::CalmArgs;
 use crate::options::values::parse_assignment;
 use crate::process::exit::{CommandError, Exit};
+use crate::process::provenance::without_values;
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal::{self, Progress};
 
@@ -163,7 +164,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let run = Run { setup, manifest, selection, settings, protection };
     match &args.saif {
         Some(path) => run.write_activity(path, args.mhz),
-        None => run.test(&args.result),
+        None => run.test(args),
     }
 }
 
@@ -218,8 +219,8 @@ struct Run {
 }
 
 impl Run {
-    fn test(mut self, result_args: &ResultArgs) -> Result<Exit, CommandError> {
-        let destination = result_args.open(&LEAK_FILE, &self.protection)?;
+    fn test(mut self, args: &Args) -> Result<Exit, CommandError> {
+        let destination = args.result.open(&LEAK_FILE, &self.protection)?;
         self.selection.check_has_secrets()?;
         self.setup.names_signals = self.settings.looks_inside();
         let target = self.open()?;
@@ -228,7 +229,8 @@ impl Run {
         let show = |advance| progress.advance(advance);
         let result = leak(&target, &self.manifest, &self.selection, &self.settings, &show)?;
         progress.clear();
-        destination.write(&result, target.provenance(), &result)?;
+        let provenance = without_values(target.provenance(), &args.arguments);
+        destination.write(&result, provenance, &result)?;
         Ok(if result.has_findings() { Exit::Disagreement } else { Exit::Success })
     }
 

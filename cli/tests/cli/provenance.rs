@@ -52,7 +52,7 @@ fn with_verilator_a_call_and_a_synthesis_name_one_core_and_record_no_input() {
     let sandbox = workspace();
     let call = provenance(&sandbox, "core run copier.toml copy a=5ec2e75ec2e75ec2 n=8 --once");
     assert!(version_of("verilator").contains(string(&call["tools"]["verilator"])));
-    let words = "pqcha core run copier.toml copy a=... n=8 --once --json".split(' ');
+    let words = "pqcha core run copier.toml copy a=... n=... --once --json".split(' ');
     assert_eq!(call["command"], words.collect::<Value>());
 
     let synthesis = provenance(&sandbox, "synth --core ./copier.toml");

@@ -7,7 +7,7 @@ use pqcha_devices::cores::manifest::{Manifest, title};
 use pqcha_devices::{Probe, Started, Target};
 use pqcha_kat::Given;
 use pqcha_results::core_run::{CoreRun, CycleCount};
-use pqcha_results::{Document, Provenance, Simulation, Source};
+use pqcha_results::{Document, Simulation, Source};
 use pqcha_runtime::spec::{Function, Kind};
 use pqcha_runtime::{Completed, Error, Executor, Op, Options};
 use pqcha_system::{
@@ -19,7 +19,7 @@ use crate::options::device::DeviceArgs;
 use crate::options::heading;
 use crate::options::values::parse_assignment;
 use crate::process::exit::{CommandError, Exit};
-use crate::process::provenance::with_commit;
+use crate::process::provenance::{with_commit, without_values};
 use crate::process::signals::cancel_on_interrupt;
 use crate::process::terminal;
 
@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
 
     let result = document(&target, &manifest, function_name, &completed);
     let text = if args.json {
-        result.to_json(&with_commit(without_inputs(target.provenance(), function, &args.values)))
+        result.to_json(&with_commit(without_values(target.provenance(), &args.values)))
     } else {
         to_text(&result, &target.label())
     };
@@ -209,24 +209,6 @@ fn document(
         cycles: cycles.map(|cycles| CycleCount::simulated(cycles.total)),
         memory_wait_cycles: cycles.map(|cycles| CycleCount::simulated(cycles.waiting)),
     }
-}
-
-/// Takes each input that was given as hex out of the recorded command. It may be a secret key, and a
-/// report shows the command.
-fn without_inputs(
-    mut provenance: Provenance,
-    function: &Function,
-    values: &[(String, String)],
-) -> Provenance {
-    for word in &mut provenance.command {
-        let Ok(assignment) = parse_assignment(word) else { continue };
-        let (name, value) = &assignment;
-        let is_number = function.argument(name).is_some_and(|given| given.kind.buffer().is_none());
-        if values.contains(&assignment) && !is_number && !value.starts_with('@') {
-            *word = format!("{name}=...");
-        }
-    }
-    provenance
 }
 
 /// Writes a line that names the call, and one for each value that has come of it.

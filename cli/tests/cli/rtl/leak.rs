@@ -248,3 +248,15 @@ fn a_second_secret_is_not_zero_while_the_first_is_varied() {
     let result = sandbox.run(&format!("{MASKED} --test timing --json")).exits(1).json();
     assert_eq!([&result["timing"][0]["secret"], &result["timing"][1]["secret"]], ["a", "b"]);
 }
+
+#[test]
+#[ignore = "needs Verilator"]
+fn the_result_records_no_secret_that_it_was_given() {
+    let sandbox = with_keeper();
+    for given in ["--argument secret=5ec2e75ec2e75ec2", "--argument=secret=5ec2e75ec2e75ec2"] {
+        let leak = format!("leak --core keeper.toml --test residue --argument wipes=1 {given}");
+        let ran = sandbox.run(&format!("{leak} --json"));
+        assert!(ran.json()["provenance"]["command"].to_string().contains("secret=..."));
+        assert!(!ran.out.contains("5ec2e7"));
+    }
+}
