@@ -20,6 +20,8 @@ pub struct PublishedDesign {
     pub scheme: Scheme,
     /// The cycles of the call. For signing, they are a mean.
     pub cycles: f64,
+    /// The cycles of each call in a stream of them. They are fewer if the design overlaps its calls.
+    pub cycles_in_a_batch: f64,
     /// The design's clock, if it is known.
     pub mhz: Option<f64>,
     /// The FPGA family or the card, or nothing if it is not known.
@@ -35,7 +37,7 @@ pub struct PublishedDesign {
 impl PublishedDesign {
     /// Returns the calls that one instance makes in a second, with no link before it.
     pub fn ops_per_s(&self) -> Option<f64> {
-        Some(self.mhz? * 1e6 / self.cycles)
+        Some(self.mhz? * 1e6 / self.cycles_in_a_batch)
     }
 
     /// Words the source label, with a warning if the figures are not from the design's own paper.
@@ -49,6 +51,8 @@ struct Row {
     scheme: Scheme,
     /// The cycles of each call that the design makes.
     cycles: &'static [(Op, f64)],
+    /// The cycles in a batch, of a design that makes one call and overlaps it.
+    in_a_batch: Option<f64>,
     mhz: Option<f64>,
     part: &'static str,
     area: PartialArea,
@@ -58,7 +62,17 @@ struct Row {
 
 const fn row(design: &'static str, scheme: Scheme, cycles: &'static [(Op, f64)]) -> Row {
     let area = PartialArea { lut: None, ff: None, dsp: None, bram36: None, uram: None };
-    Row { design, scheme, cycles, mhz: None, part: "", area, quoted_from: None, remark: "" }
+    Row {
+        design,
+        scheme,
+        cycles,
+        in_a_batch: None,
+        mhz: None,
+        part: "",
+        area,
+        quoted_from: None,
+        remark: "",
+    }
 }
 
 impl Row {
@@ -77,6 +91,10 @@ impl Row {
         Self { area, ..self }
     }
 
+    const fn in_a_batch(self, cycles: f64) -> Self {
+        Self { in_a_batch: Some(cycles), ..self }
+    }
+
     const fn quoted_from(self, source: &'static str) -> Self {
         Self { quoted_from: Some(source), ..self }
     }
@@ -88,7 +106,18 @@ impl Row {
     fn making(&self, op: &str) -> Option<PublishedDesign> {
         let Self { design, scheme, mhz, part, area, quoted_from, remark, .. } = *self;
         let &(_, cycles) = self.cycles.iter().find(|(made, _)| made.name() == op)?;
-        Some(PublishedDesign { design, scheme, cycles, mhz, part, area, quoted_from, remark })
+        let cycles_in_a_batch = self.in_a_batch.unwrap_or(cycles);
+        Some(PublishedDesign {
+            design,
+            scheme,
+            cycles,
+            cycles_in_a_batch,
+            mhz,
+            part,
+            area,
+            quoted_from,
+            remark,
+        })
     }
 }
 
@@ -112,8 +141,9 @@ const TABLE: &[Row] = &[
     row(DANG, Kyber512, &[(Keygen, 2200.0), (Encaps, 3200.0), (Decaps, 4500.0)])
         .at(220.0, ARTIX).area(9457.0, 8543.0, 4.0, 4.5).quoted_from(OTHER_TABLES).remark(FROM_TIME),
 
-    row("Carril et al., TRETS 2024", MlKem768, &[(Encaps, 3300.0)])
-        .at(300.0, "U280").area(52_250.0, 59_354.0, 121.0, 24.0).remark("in a batch; 7,498 alone"),
+    row("Carril et al., TRETS 2024", MlKem768, &[(Encaps, 7498.0)])
+        .at(300.0, "U280").area(52_250.0, 59_354.0, 121.0, 24.0).in_a_batch(3300.0)
+        .remark("3,300 in a batch"),
     row("Xing and Li, TCHES 2021", Kyber768, &[(Keygen, 6316.0), (Encaps, 7925.0), (Decaps, 10_049.0)])
         .at(161.0, ARTIX).area(7412.0, 4644.0, 2.0, 3.0),
     row("ePrint 2026/1008", Kyber768, &[(Keygen, 3500.0), (Encaps, 4300.0), (Decaps, 5100.0)])
@@ -183,10 +213,12 @@ fn pqc_ha_design(scheme: Scheme, op: &str) -> Option<PublishedDesign> {
     let mut designs = pqc_ha::DESIGNS.iter();
     let pe = designs.find(|pe| pe.board == board && pe.scheme == times.scheme && pe.op == op)?;
     let mhz = f64::from(times.mhz);
+    let cycles = (wait_us * mhz / 1000.0).round() * 1000.0;
     Some(PublishedDesign {
         design: "PQC-HA",
         scheme: times.scheme,
-        cycles: (wait_us * mhz / 1000.0).round() * 1000.0,
+        cycles,
+        cycles_in_a_batch: cycles,
         mhz: Some(mhz),
         part: board.title,
         area: pe.area.into(),
@@ -207,6 +239,14 @@ mod tests {
         assert_eq!(theirs.area.lut, Some(Figure::published(57_164.0)));
         // This PE deadlocks.
         assert!(beside("dilithium2", "sign").iter().all(|theirs| theirs.design != "PQC-HA"));
+    }
+
+    #[test]
+    fn a_design_that_overlaps_has_the_cycles_of_one_call_and_the_rate_of_a_batch() {
+        let designs = beside("ml-kem-768", "encaps");
+        let theirs = designs.iter().find(|theirs| theirs.design.starts_with("Carril")).unwrap();
+        assert_eq!(theirs.cycles, 7498.0);
+        assert_eq!(theirs.ops_per_s(), Some(300e6 / 3300.0));
     }
 
     #[test]

@@ -141,7 +141,7 @@ fn fit_row(platform: &str, projection: &Projection) -> Row {
 fn record_row(record: &PublishedDesign) -> Row {
     vec![
         ("Design", Cell::text(record.design)),
-        ("Cycles", Cell::exact(record.cycles)),
+        ("Cycles", Cell::exact(record.cycles_in_a_batch)),
         ("MHz", Cell::exact(record.mhz)),
         ("LUT", Cell::exact(record.area.lut.map(|count| count.value))),
         ("DSP", Cell::exact(record.area.dsp.map(|count| count.value))),
