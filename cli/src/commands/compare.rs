@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use pqcha_results::{Document, Provenance};
+use pqcha_results::Provenance;
 
+use crate::options::force::Force;
 use crate::options::heading;
+use crate::options::result::{COMPARISON_FILE, ResultArgs};
 use crate::process::exit::{CommandError, Exit};
-use crate::process::provenance::with_commit;
-use crate::process::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,20 +28,23 @@ pub struct Args {
     #[arg(long, conflicts_with = "json", help_heading = heading::OUTPUT)]
     details: bool,
 
-    /// Print the result as JSON
-    #[arg(long, help_heading = heading::OUTPUT)]
-    json: bool,
+    #[command(flatten)]
+    result: ResultArgs,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: Args) -> Result<Exit, CommandError> {
     let mut paths = vec![args.old];
     paths.extend(args.new);
     let comparison = pqcha_report::compare(&paths, args.fail_over)?;
-    if args.json {
-        terminal::print(&comparison.to_json(&with_commit(Provenance::of_this_process())))?;
-    } else {
-        terminal::print_marked(&comparison.text(args.details))?;
-    }
+    let destination = args.result.open(&COMPARISON_FILE, &args.force.protection(paths))?;
+    destination.write(
+        &comparison,
+        Provenance::of_this_process(),
+        &comparison.text(args.details),
+    )?;
     Ok(if comparison.has_failed() { Exit::Disagreement } else { Exit::Success })
 }
 

@@ -1,9 +1,13 @@
 //! `pqcha report` turns result files into an HTML page, and into single plots and tables.
 
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use pqcha_report::Page;
-use pqcha_system::{OutputKind, Planned, Privacy, Recognition, first_bytes, is_stdout, write_set};
+use pqcha_system::{
+    OutputKind, Planned, Privacy, Protection, Recognition, first_bytes, is_stdout, write_set,
+};
 
 use crate::options::force::Force;
 use crate::process::exit::{CommandError, Exit};
@@ -57,10 +61,34 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     }
     let protection = args.force.protection(page.paths().to_vec());
     write_set(&files, &protection)?;
+    if let Some(folder) = &args.files {
+        warn_of_earlier_files(folder, &files);
+    }
     if !is_stdout(&args.output) {
         terminal::print(&format!("{}\n", page.answer()))?;
     }
     Ok(Exit::Success)
+}
+
+/// Names the plots and tables in `folder` that only an earlier report has written. They stay, since a paper
+/// may include them, and it would then print old figures.
+fn warn_of_earlier_files(folder: &Path, written: &[Planned]) {
+    let written: HashSet<&Path> = written.iter().map(|file| file.path.as_path()).collect();
+    let mut names = BTreeSet::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if !written.contains(path.as_path()) && Protection::is_earlier_output(&path, &PLOT_OR_TABLE)
+        {
+            names.extend(path.file_stem().map(|stem| stem.to_string_lossy().into_owned()));
+        }
+    }
+    if !names.is_empty() {
+        terminal::warning(&format!(
+            "{} also has plots or tables that are from an earlier report: {}",
+            folder.display(),
+            Vec::from_iter(names).join(", ")
+        ));
+    }
 }
 
 fn is_report_page(path: &Path) -> bool {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use pqcha_results::bench::Benchmark;
+use pqcha_results::comparison::Comparison;
 use pqcha_results::hybrid::Hybrid;
 use pqcha_results::leak::LeakResult;
 use pqcha_results::link::LinkFile;
@@ -31,6 +32,9 @@ pub const PARTITION_FILE: OutputKind =
 pub const LEAK_FILE: OutputKind =
     result_file("result of `pqcha leak`", |path| is_result_of_kind(path, &[LeakResult::KIND]));
 
+pub const COMPARISON_FILE: OutputKind =
+    result_file("result of `pqcha compare`", |path| is_result_of_kind(path, &[Comparison::KIND]));
+
 pub const SYNTH_FILE: OutputKind =
     result_file("result of `pqcha synth`", |path| is_result_of_kind(path, &[SynthResult::KIND]));
 
@@ -57,7 +61,7 @@ pub struct ResultArgs {
     #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
 
-    /// Also write the JSON to this file, for `pqcha report` and `pqcha compare`
+    /// Also write the JSON to this file, for a report or a comparison
     #[arg(short, long, value_name = "FILE", help_heading = heading::OUTPUT)]
     output: Option<PathBuf>,
 }

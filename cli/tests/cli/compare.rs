@@ -205,6 +205,11 @@ fn a_design_that_fails_its_test_gets_no_rank() {
         .exits(0)
         .says("the fastest is my_core even")
         .says("wide (fails kat)");
+    let text = sandbox.run("compare tiny wide").exits(0).out;
+    assert!(
+        text.starts_with("my_core wide has a failure in kat.") && !text.contains("times the"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -321,4 +326,92 @@ fn the_report_sets_the_designs_of_its_folders_side_by_side() {
     sandbox.write("gate.json", sandbox.run("compare tiny wide --fail-over 5 --json").exits(1).out);
     sandbox.run("report gate.json -o gate.html").exits(0).says("1 regression");
     assert!(sandbox.read("gate.html").contains("LUT from 4,000 to 30,000"));
+}
+
+#[test]
+fn a_lone_result_goes_with_the_run_that_it_follows() {
+    let sandbox = with_files(&[
+        ("old.json", of_core(simulation(2000.0), "fast", "aa")),
+        ("new.json", of_core(simulation(2000.0), "fast", "aa")),
+        ("small.json", of_core(synthesis(1000.0, 2.0), "fast", "aa")),
+        ("large.json", of_core(synthesis(2000.0, 2.0), "fast", "aa")),
+        ("kat.json", of_core(released("results/kat.json"), "fast", "aa")),
+    ]);
+    let gate = "compare old.json new.json small.json large.json kat.json --fail-over 5 --json";
+    let comparison = sandbox.run(gate).exits(1).json();
+    assert_eq!(comparison["designs"][0]["files"], json!(["old.json", "small.json"]));
+    assert_eq!(comparison["designs"][1]["files"], json!(["new.json", "large.json", "kat.json"]));
+}
+
+#[test]
+fn a_failure_that_grows_is_a_regression() {
+    let mut worse = released("results/kat.json");
+    worse["suites"][1]["failed"] = json!(4);
+    let sandbox = with_files(&[("bad.json", released("results/kat.json")), ("worse.json", worse)]);
+    sandbox
+        .run("compare bad.json worse.json --fail-over 99")
+        .exits(1)
+        .says("checks: 4 of 32 failed");
+    sandbox.run("compare worse.json bad.json --fail-over 0").exits(0);
+}
+
+#[test]
+fn a_gate_that_can_judge_nothing_does_not_pass() {
+    let on_host = |cpu: &str, median: f64| {
+        let mut run = card_times(median, [median; 2]);
+        run["host"]["cpu"] = json!(cpu);
+        run["results"][0]["ops_per_s"].take();
+        run["results"][0]["projected"]["ops_per_s"].take();
+        run
+    };
+    let sandbox =
+        with_files(&[("a.json", on_host("one", 1e5)), ("b.json", on_host("another", 1e6))]);
+    sandbox.run("compare a.json b.json").exits(0).says("different hosts");
+    sandbox.run("compare a.json b.json --fail-over 5").exits(2).says("that --fail-over can judge");
+}
+
+#[test]
+fn a_stray_or_stale_file_in_a_folder_hides_no_regression() {
+    let sandbox = three_designs();
+    sandbox.write("new/bench.json", of_core(simulation(9900.0), "tiny", "aa").to_string());
+    sandbox.write("new/bench-old.json", sandbox.read("tiny/bench.json"));
+    sandbox.run("compare tiny new --fail-over 5").exits(1).says("from 9,000 to 9,900");
+
+    sandbox.write("edited/bench.json", of_core(simulation(9000.0), "tiny", "bb").to_string());
+    sandbox.write("edited/synth.json", sandbox.read("tiny/synth.json"));
+    sandbox.run("compare tiny edited --fail-over 5").exits(2).says("different sources");
+    assert!(!sandbox.run("compare tiny edited").exits(0).out.contains("LUT x ms"));
+}
+
+#[test]
+fn the_spread_of_signing_is_no_noise() {
+    let signing = |mean: f64| {
+        let mut run = card_times(mean, [mean / 2.0, mean * 3.0]);
+        run["results"][0]["op"] = json!("sign");
+        run
+    };
+    let sandbox = with_files(&[("a.json", signing(700e3)), ("b.json", signing(1400e3))]);
+    sandbox
+        .run("compare a.json b.json --fail-over 50")
+        .exits(1)
+        .says("mean time, us from 700 to 1,400");
+}
+
+#[test]
+fn a_comparison_is_saved_beside_its_results_and_replaces_none_of_them() {
+    let sandbox = three_designs();
+    for _ in 0..2 {
+        sandbox.run("compare tiny wide -o wide/compare.json").exits(0);
+    }
+    assert_eq!(sandbox.read_json("wide/compare.json")["kind"], "compare");
+    sandbox.run("compare tiny wide -o wide/synth.json").exits(2).says("--force");
+}
+
+#[test]
+fn a_report_names_the_files_that_only_an_earlier_one_has_written() {
+    let sandbox = three_designs();
+    assert_eq!(sandbox.run("report tiny wide --files f").exits(0).err, "");
+    sandbox.write("f/mine.tex", "My own table.");
+    let warning = sandbox.run("report wide --files f").exits(0).err;
+    assert!(warning.contains("ranking") && !warning.contains("mine"), "{warning}");
 }

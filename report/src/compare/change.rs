@@ -12,7 +12,7 @@ use super::design::HostedFigure;
 /// layout and neighbours. So the range of a host's time reaches at least this factor to either side.
 const LEAST_NOISE: f64 = 1.05;
 
-/// The same for a time that has been taken only once, and so has no range of its own.
+/// The same for a mean, or a time that has been taken only once. Neither has a range of its own.
 const NOISE_OF_ONE_SAMPLE: f64 = 1.25;
 
 pub(super) fn between(old: &HostedFigure, new: &HostedFigure) -> Change {

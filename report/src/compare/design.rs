@@ -138,6 +138,13 @@ impl<'a> Design<'a> {
         }
     }
 
+    /// Names a core of which the results have more than one state.
+    pub fn mixed_core(&self) -> Option<String> {
+        let cores = self.cores();
+        let states_of = |name: &str| cores.iter().filter(|core| core.name == name).count();
+        cores.iter().find(|core| states_of(&core.name) > 1).map(|core| core.name.clone())
+    }
+
     /// Lists the cores that the results are of, each once.
     pub fn cores(&self) -> Vec<CoreIdentity> {
         let mut cores: Vec<CoreIdentity> = Vec::new();

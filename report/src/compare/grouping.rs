@@ -1,5 +1,8 @@
 //! Reads what the user has named, and finds out which results are of one design.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use pqcha_results::comparison::Comparison;
@@ -41,46 +44,75 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Argument>, FileError> {
     Ok(arguments)
 }
 
-/// Sorts the results into designs, in the order in which these first come, and names them.
-///
-/// A folder is one design. A single result joins the first design that is of the same core and has none of
-/// its figures yet. So a second run of the same command begins a second design.
+/// Sorts the results into designs, in the order in which these first come, and names them. A folder is one
+/// design, and single results are sorted as [`place`] says.
 pub(super) fn designs(arguments: &[Argument]) -> Vec<Design<'_>> {
-    let mut designs: Vec<Design<'_>> = Vec::new();
+    let mut singles = Vec::new();
+    let mut folders_with_file: HashMap<&OsStr, usize> = HashMap::new();
     for argument in arguments {
         match argument {
-            Argument::Folder { name, results } => {
-                designs.push(Design { folder: Some(name), ..Design::of(results) });
+            Argument::Result(result) => singles.push(Design::of([&**result])),
+            Argument::Folder { results, .. } => {
+                for result in results {
+                    *folders_with_file.entry(file_name(result)).or_default() += 1;
+                }
             }
-            Argument::Result(result) => place(result, &mut designs),
+        }
+    }
+
+    let mut designs = Vec::new();
+    let mut next_singles = singles.iter();
+    for argument in arguments {
+        if let Argument::Folder { name, results } = argument {
+            // Of two files with the same figures, the first is compared. That must be the one which the
+            // other folders have too, and not a stray copy.
+            let mut results = Vec::from_iter(results);
+            results.sort_by_key(|result| Reverse(folders_with_file[file_name(result)]));
+            designs.push(Design { folder: Some(name), ..Design::of(results) });
+        } else if let Some(single) = next_singles.next() {
+            place(single, &singles, &mut designs);
         }
     }
     name(&mut designs);
     designs
 }
 
+fn file_name(result: &StoredResult) -> &OsStr {
+    result.path.file_name().unwrap_or_default()
+}
+
 /// Sorts single `results` into designs, as [`designs`] does.
 pub(super) fn designs_among<'a>(
     results: impl Iterator<Item = &'a StoredResult>,
 ) -> Vec<Design<'a>> {
+    let singles: Vec<_> = results.map(|result| Design::of([result])).collect();
     let mut designs = Vec::new();
-    for result in results {
-        place(result, &mut designs);
+    for single in &singles {
+        place(single, &singles, &mut designs);
     }
     name(&mut designs);
     designs
 }
 
-fn place<'a>(result: &'a StoredResult, designs: &mut Vec<Design<'a>>) {
-    let alone = Design::of([result]);
-    let is_its_design = |design: &&mut Design<'_>| {
-        design.folder.is_none()
-            && may_be_of_one_design(design.results[0], result)
-            && !design.shares_a_key_with(&alone)
-    };
-    match designs.iter_mut().find(is_its_design) {
+/// Adds the one result of `single` to a design that is of the same core and has none of its figures yet, or
+/// else begins a design. So a second run of the same command begins a second design.
+///
+/// Several designs may fit. If `all_singles` have further runs of the same command, these go to the designs
+/// in their order. Otherwise the result goes with the files that it follows.
+fn place<'a>(single: &Design<'a>, all_singles: &[Design<'a>], designs: &mut Vec<Design<'a>>) {
+    let result = single.results[0];
+    let is_of_its_core = |other: &Design<'_>| may_be_of_one_design(other.results[0], result);
+    let runs =
+        all_singles.iter().filter(|other| is_of_its_core(other) && other.shares_a_key_with(single));
+    let is_repeated = runs.count() > 1;
+
+    let mut fitting = designs.iter_mut().filter(|design| {
+        design.folder.is_none() && is_of_its_core(design) && !design.shares_a_key_with(single)
+    });
+    let chosen = if is_repeated { fitting.next() } else { fitting.next_back() };
+    match chosen {
         Some(design) => design.add(result),
-        None => designs.push(alone),
+        None => designs.push(Design::of([result])),
     }
 }
 

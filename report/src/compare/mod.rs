@@ -41,6 +41,7 @@ pub fn compare(paths: &[PathBuf], fail_over: Option<f64>) -> Result<Comparison, 
     if let Some(limit) = fail_over {
         comparison.regressions = regressions::beyond(limit, &comparison, &designs);
         comparison.fail_over = Some(limit);
+        regressions::check_gate(&comparison, &designs)?;
     }
     Ok(comparison)
 }

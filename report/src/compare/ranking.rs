@@ -99,6 +99,10 @@ fn entrant<'a>(design: &'a Design<'_>) -> Entrant<'a> {
     if entrant.times.is_empty() {
         entrant.times = times_of_tests;
     }
+    // The area of one state of a core says nothing beside the time of another.
+    if design.mixed_core().is_some() {
+        entrant.area = None;
+    }
     entrant
 }
 

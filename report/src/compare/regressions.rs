@@ -1,8 +1,9 @@
-//! Decides what `--fail-over` fails on: a figure that is worse beyond the limit, a new failure, and a
-//! figure or a pass that has gone missing.
+//! Decides what `--fail-over` fails on: a figure that is worse beyond the limit, a new or a
+//! greater failure, and a figure or a pass that has gone missing.
 
 use pqcha_results::comparison::{Comparison, FigureRow, Regression, Trend, VerdictRow, written};
-use pqcha_results::indicators::Better;
+use pqcha_results::indicators::{Better, Verdict};
+use pqcha_system::FileError;
 
 use super::design::Design;
 
@@ -26,14 +27,42 @@ pub(super) fn beyond(
     regressions
 }
 
+/// Fails if the gate would pass a design without having looked at it: because nothing of it can be judged,
+/// or because one of its results is older than its sources.
+pub(super) fn check_gate(comparison: &Comparison, designs: &[Design<'_>]) -> Result<(), FileError> {
+    for (index, design) in designs.iter().enumerate().skip(1) {
+        let error = |cause: &str| FileError::new(design.files().join(", "), cause);
+        if let Some(core) = design.mixed_core() {
+            let cause = format!("holds results of different sources or parameters of {core}");
+            return Err(error(&cause).advise("make the older ones again, or remove them"));
+        }
+        let mut figures = comparison.figures.iter().filter(|row| row.better != Better::Neither);
+        let has_judged_figure = figures
+            .any(|row| row.changes[index].is_some_and(|change| change.trend != Trend::NotJudged));
+        let mut verdicts = comparison.verdicts.iter().filter_map(|row| row.values[index].as_ref());
+        let has_judged_verdict = verdicts.any(|verdict| verdict.passed.is_some());
+        if !has_judged_figure && !has_judged_verdict && !comparison.has_failed() {
+            let advice = "times count only from one idle host; without --fail-over, all is shown";
+            return Err(
+                error("has no figure and no verdict that --fail-over can judge").advise(advice)
+            );
+        }
+    }
+    Ok(())
+}
+
 fn of_verdict(row: &VerdictRow, index: usize) -> Option<String> {
-    let passed_before = row.values[0].as_ref().and_then(|verdict| verdict.passed);
+    let before = row.values[0].as_ref();
     let now = row.values[index].as_ref();
+    let passed_before = before.and_then(|verdict| verdict.passed);
     let passes_now = now.and_then(|verdict| verdict.passed);
+    let failures = |verdict: Option<&Verdict>| verdict.and_then(|verdict| verdict.failures);
+    let has_more_failures = failures(now) > failures(before);
     let is_new_failure = passes_now == Some(false) && passed_before != Some(false);
     let is_lost_pass = passed_before == Some(true) && passes_now != Some(true);
     let text = now.map_or("is missing", |verdict| &verdict.text);
-    (is_new_failure || is_lost_pass).then(|| format!("{} {}: {text}", row.result, row.subject))
+    (is_new_failure || has_more_failures || is_lost_pass)
+        .then(|| format!("{} {}: {text}", row.result, row.subject))
 }
 
 fn of_figure(row: &FigureRow, index: usize, limit: f64) -> Option<String> {

@@ -44,7 +44,7 @@ fn shown(finding: &Finding, all: &[Option<&Finding>]) -> Verdict {
     }
     let mut present = all.iter().flatten();
     let first_equal = present.position(|other| other.verdict == finding.verdict).unwrap_or(0);
-    Verdict { text: format!("value {}", first_equal + 1), passed: None }
+    Verdict::statement(format!("value {}", first_equal + 1))
 }
 
 /// Lists each key of any of `lists`, with what each of them has under it. The keys of one kind of

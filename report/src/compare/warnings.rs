@@ -19,15 +19,9 @@ pub(super) fn all(designs: &[Design<'_>]) -> Vec<String> {
 
 /// Notes a folder in which one result is older than the sources of another.
 fn mixed_sources(design: &Design<'_>) -> Option<String> {
-    let cores = design.cores();
-    let repeated = cores.iter().find(|core| {
-        cores.iter().any(|other| other.name == core.name && !other.is_same_hardware(core))
-    })?;
-    Some(format!(
-        "the results in {} are of different sources or parameters of {}",
-        design.files().join(", "),
-        repeated.name
-    ))
+    let core = design.mixed_core()?;
+    let files = design.files().join(", ");
+    Some(format!("the results in {files} are of different sources or parameters of {core}"))
 }
 
 fn missing_kinds(design: &Design<'_>, first: &Design<'_>) -> Option<String> {

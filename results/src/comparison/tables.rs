@@ -108,7 +108,7 @@ impl VerdictRow {
     /// Lists each design's verdict.
     pub(super) fn value_cells(&self) -> Vec<Cell> {
         let cell = |verdict: &Option<Verdict>| match verdict {
-            Some(Verdict { text, passed }) => {
+            Some(Verdict { text, passed, .. }) => {
                 Cell::text(text).with_tone(passed.map(Tone::of_success))
             }
             None => Cell::default().or_dash(),

@@ -5,6 +5,7 @@ use std::fmt::{self, Formatter};
 use pqcha_system::printable;
 
 use super::{Comparison, FigureRow, Place, Ranked, Ranking, Trend, VerdictRow};
+use crate::indicators::{Better, Verdict};
 use crate::paragraph::{COLUMNS, wrapped};
 use crate::tone::without_colour;
 use crate::{Cell, Column, Table, Tone, counted, significant};
@@ -21,7 +22,8 @@ const MOST_REGRESSIONS: usize = 10;
 impl Comparison {
     /// Says how the designs differ from the first, or which of many are the best.
     pub fn answer(&self) -> String {
-        let mut sentences = Vec::new();
+        let mut sentences: Vec<_> =
+            (0..self.designs.len()).filter_map(|index| self.failures_of(index)).collect();
         match (self.designs.as_slice(), self.rankings.first()) {
             ([_, _, _, ..], Some(ranking)) => sentences.extend(ranking.answer()),
             _ => sentences.extend((1..self.designs.len()).map(|index| self.summary_of(index))),
@@ -39,6 +41,18 @@ impl Comparison {
     /// Shows the comparison on a terminal. With `is_whole`, nothing is left out.
     pub fn text(&self, is_whole: bool) -> ComparisonText<'_> {
         ComparisonText { comparison: self, is_whole }
+    }
+
+    /// Names the commands whose verdict the design at `index` fails, if there are any.
+    fn failures_of(&self, index: usize) -> Option<String> {
+        let has_failed = |row: &&VerdictRow| {
+            row.verdict_of(index).is_some_and(|verdict| verdict.passed == Some(false))
+        };
+        let mut kinds: Vec<String> =
+            self.verdicts.iter().filter(has_failed).map(|row| row.result.clone()).collect();
+        kinds.dedup();
+        (!kinds.is_empty())
+            .then(|| format!("{} has a failure in {}.", self.designs[index].name, listed(&kinds)))
     }
 
     /// Counts how the figures and the verdicts of the design at `index` differ from those of the first.
@@ -62,11 +76,15 @@ impl Comparison {
                 _ => parts.push(format!("{count} {words}")),
             }
         }
-        if !self.verdicts.is_empty() {
-            match self.verdicts.iter().filter(|row| row.differs_at(index)).count() {
-                0 => parts.push("the same verdicts".into()),
-                count => parts.push(counted(count, "other verdict")),
-            }
+        let shared: Vec<_> = self
+            .verdicts
+            .iter()
+            .filter_map(|row| row.verdict_of(0).zip(row.verdict_of(index)))
+            .collect();
+        match shared.iter().filter(|(first, other)| first != other).count() {
+            0 if shared.is_empty() => {}
+            0 => parts.push("the same verdicts".into()),
+            count => parts.push(counted(count, "other verdict")),
         }
         if parts.is_empty() {
             parts.push("no figure in common".into());
@@ -79,6 +97,9 @@ impl Comparison {
     fn trade_off(&self) -> Option<String> {
         let [old, new] = self.designs.as_slice() else { return None };
         let ranking = self.rankings.first()?;
+        if ranking.places.iter().any(|place| place.has_failed) {
+            return None;
+        }
         let place_of = |name: &str| ranking.places.iter().find(|place| place.design == name);
         let before = place_of(&old.name)?;
         let after = place_of(&new.name)?;
@@ -96,7 +117,14 @@ impl Comparison {
 
     fn gate_verdict(&self) -> Option<String> {
         let limit = self.fail_over?;
+        let judged_rows = self.figures.iter().filter(|row| row.better != Better::Neither);
+        let changes = judged_rows.flat_map(|row| row.changes.iter().flatten());
+        let unjudged = changes.filter(|change| change.trend == Trend::NotJudged).count();
         Some(match self.regressions.len() {
+            0 if unjudged > 0 => format!(
+                "{} could not be judged, and nothing else is worse by more than {limit}%.",
+                counted(unjudged, "figure")
+            ),
             0 => format!("Nothing is worse by more than {limit}%."),
             count => format!("A limit of {limit}% finds {}.", counted(count, "regression")),
         })
@@ -136,14 +164,14 @@ impl Ranking {
 }
 
 impl VerdictRow {
-    fn differs_at(&self, index: usize) -> bool {
-        self.values.get(index) != self.values.first()
+    fn verdict_of(&self, design: usize) -> Option<&Verdict> {
+        self.values.get(design)?.as_ref()
     }
 
     /// Tells whether the designs differ, or one has failed.
     fn is_notable(&self) -> bool {
         let has_failure = self.values.iter().flatten().any(|verdict| verdict.passed == Some(false));
-        has_failure || (1..self.values.len()).any(|index| self.differs_at(index))
+        has_failure || self.values.windows(2).any(|pair| pair[0] != pair[1])
     }
 }
 

@@ -66,7 +66,13 @@ impl Benchmark {
                     Repeatability::Disturbed
                 };
                 let time = in_microseconds(way.total_ns);
-                found.add(&whole_way, "time, us", time, Better::Lower, noisy);
+                if is_judged_by_mean(&way.op) {
+                    // The spread of signing comes from its messages, and is no noise.
+                    let mean = Figure::single(time.mean(), time.source);
+                    found.add(&whole_way, "mean time, us", mean, Better::Lower, noisy);
+                } else {
+                    found.add(&whole_way, "time, us", time, Better::Lower, noisy);
+                }
                 if let Some(rate) = way.ops_per_s {
                     found.add(&whole_way, "calls/s", rate, Better::Higher, noisy);
                 }

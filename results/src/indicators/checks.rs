@@ -20,7 +20,7 @@ impl Comparable for KatResult {
             let Tally { passed, failed, skipped } = tally;
             if failed > 0 {
                 let all = passed.saturating_add(failed).saturating_add(skipped);
-                found.judge(&subject, format!("{failed} of {all} failed"), false);
+                found.fail(&subject, format!("{failed} of {all} failed"), failed);
             } else if passed > 0 {
                 found.judge(&subject, format!("{passed} passed"), true);
             } else {
@@ -103,7 +103,7 @@ impl Comparable for LeakResult {
         ];
         for (name, has_run, findings) in tests {
             if findings > 0 {
-                found.judge(name, counted(findings, "finding"), false);
+                found.fail(name, counted(findings, "finding"), findings as u64);
             } else if has_run {
                 found.judge(name, "nothing found", true);
             }

@@ -97,6 +97,16 @@ pub struct Verdict {
     /// Whether that is a pass. It is absent for a statement that is neither a pass nor a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed: Option<bool>,
+    /// How many records have failed, or how many leaks were found, if the verdict counts them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failures: Option<u64>,
+}
+
+impl Verdict {
+    /// Makes a statement that is neither a pass nor a failure.
+    pub fn statement(text: impl Into<String>) -> Self {
+        Self { text: text.into(), passed: None, failures: None }
+    }
 }
 
 impl Indicators {
@@ -135,17 +145,22 @@ impl Indicators {
 
     /// Adds a pass or a failure.
     fn judge(&mut self, subject: &str, text: impl Into<String>, passed: bool) {
-        self.find(subject, Verdict { text: text.into(), passed: Some(passed) }, false);
+        self.find(subject, Verdict { passed: Some(passed), ..Verdict::statement(text) }, false);
+    }
+
+    /// Adds a failure that consists of so many `failures`.
+    fn fail(&mut self, subject: &str, text: String, failures: u64) {
+        self.find(subject, Verdict { text, passed: Some(false), failures: Some(failures) }, false);
     }
 
     /// Adds a statement that is neither a pass nor a failure.
     fn state(&mut self, subject: &str, text: impl Into<String>) {
-        self.find(subject, Verdict { text: text.into(), passed: None }, false);
+        self.find(subject, Verdict::statement(text), false);
     }
 
     /// Adds a value of which a comparison may say only whether it differs.
     fn state_privately(&mut self, subject: &str, value: String) {
-        self.find(subject, Verdict { text: value, passed: None }, true);
+        self.find(subject, Verdict::statement(value), true);
     }
 
     fn find(&mut self, subject: &str, verdict: Verdict, is_private: bool) {

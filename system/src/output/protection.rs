@@ -72,6 +72,12 @@ impl Protection {
         self.rule(path, kind).map(drop)
     }
 
+    /// Tells whether `path` is an earlier output of this `kind`, as pqcha wrote it.
+    pub fn is_earlier_output(path: &Path, kind: &OutputKind) -> bool {
+        let has_content = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
+        has_content && matches!(Self::default().rule(path, kind), Ok(Ruling::Replaceable))
+    }
+
     /// Applies the rule to `path`, for an output of this `kind`.
     pub(super) fn rule(&self, path: &Path, kind: &OutputKind) -> Result<Ruling, FileError> {
         self.spare_inputs(path)?;

@@ -32,7 +32,10 @@ pub(super) fn write_two_designs(sandbox: &Sandbox, name: &str) -> &'static str {
 fn each_section_says_what_it_is_of() {
     let sandbox = Sandbox::new();
     let files = write_two_designs(&sandbox, "mlkem");
-    sandbox.run(&format!("report {files} --files f")).exits(0).says("mlkem small: ");
+    sandbox
+        .run(&format!("report {files} --files f"))
+        .exits(0)
+        .says("Against mlkem small, mlkem fast");
     let html = sandbox.read("report.html");
     let headings = texts(&html, "h2");
     for heading in

@@ -56,6 +56,9 @@ fn two_presets_are_measured_compared_and_printed_with_pdflatex() {
     for step in steps(&guide) {
         let ran = shell(&sandbox, &step.command).exits(step.exit_code);
         failing_steps += step.exit_code;
+        if let Some(shown) = step.output.first().filter(|line| *line != "...") {
+            assert_eq!(words(&ran.out)[..3], words(shown)[..3], "{}", step.command);
+        }
         // Times depend on the host, and areas on the version of Yosys. Cycles do not.
         let is_exact = |line: &&String| {
             line.contains("cycles") && line.ends_with("simulated") || line.contains("cycles from")

@@ -90,7 +90,7 @@ fn cost_of_call(run: &Benchmark, way: &Measurement) -> (String, Vec<Source>) {
     if let Some(cycles) = way.cycles {
         let time = microseconds(run.at_clock(cycles.value).value);
         let cost = format!("{} cycles{batch}, {time} µs at {mhz} MHz", whole(cycles.value));
-        return (cost, vec![cycles.source]);
+        return (cost, vec![cycles.source, Source::Modelled]);
     }
     let overhead = way.projected.overhead_ns;
     let cost =

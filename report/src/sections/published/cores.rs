@@ -1,6 +1,7 @@
 //! Joins the cycles of each design's `bench` or `kat` with the area of its `synth`.
 
 use pqcha_results::bench::Benchmark;
+use pqcha_results::indicators::is_judged_by_mean;
 use pqcha_results::kat::KatResult;
 use pqcha_results::{AnyDocument, Area, Figure, Simulation};
 
@@ -80,7 +81,7 @@ fn benchmark_calls(run: &Benchmark) -> impl Iterator<Item = CoreCall<'_>> {
     run.results.iter().filter(|way| !way.no_software_equal).filter_map(|way| {
         let counted = way.cycles?;
         // Signing repeats itself a random number of times, so papers give its mean.
-        let is_mean = way.op == "sign";
+        let is_mean = is_judged_by_mean(&way.op);
         let cycles = if is_mean { counted.mean() } else { counted.value };
         let (distance, conditions) = describe(run.simulation.as_ref(), way.batch, is_mean, false);
         let cycles = Figure::single(cycles, counted.source);
