@@ -44,10 +44,16 @@ function=$(complete -p pqcha | sed 's/.*-F \([^ ]*\).*/\1/')
 printf '%s\n' "${COMPREPLY[@]}"
 "#;
 
-/// zsh completes only in its line editor, so this stands in for the two functions that lead there.
+/// zsh completes only in its line editor, so this stands in for the functions that lead there.
 const ZSH: &str = r#"
+typeset -A compstate=(nmatches 0)
 compdef() { function=$1 }
-_describe() { for word in "$@"; [[ ${(Pt)word} == array* ]] && print -l -- ${${(P)word}%%:*} }
+_describe() {
+    for word in "$@"; [[ ${(Pt)word} == array* ]] && print -l -- ${${(P)word}%%:*}
+    ((compstate[nmatches] += 1))
+}
+compset() { }
+_files() { print -u2 files }
 source <(pqcha completions zsh)
 words=(${(z)1})
 CURRENT=$#words
@@ -71,6 +77,20 @@ fn bash_completes_a_value_after_an_equals_sign() {
 #[ignore = "needs zsh"]
 fn real_zsh_completes_commands_options_values_and_files() {
     assert_completes("zsh", &["-f"], ZSH);
+}
+
+#[test]
+#[ignore = "needs zsh"]
+fn real_zsh_completes_a_path_itself_where_pqcha_offers_nothing() {
+    let sandbox = Sandbox::new();
+    for (line, asked) in [
+        ("pqcha report $PWD/b", "files\n"),
+        ("pqcha kat --core my\\ ", "files\n"),
+        ("pqcha ben", ""),
+    ] {
+        let ran = Ran::from(sandbox.program("zsh").args(["-fc", ZSH, "zsh", line]));
+        assert_eq!(ran.err, asked, "{line}");
+    }
 }
 
 #[test]

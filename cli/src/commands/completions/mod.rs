@@ -2,7 +2,8 @@
 //!
 //! The script holds no words. At each Tab it asks the program, so it stays right after an update, and
 //! can offer names and files for one option. This file has the script and the answer to its question,
-//! `values` knows what each option takes, and `adapter.bash` is the end of the script for bash.
+//! `values` knows what each option takes, and `adapter.bash` and `adapter.zsh` end the scripts for
+//! those shells.
 
 mod values;
 
@@ -35,7 +36,7 @@ enum Shell {
 pub fn run(args: &Args) -> Result<Exit, CommandError> {
     let (completer, ending): (&dyn EnvCompleter, _) = match args.shell {
         Shell::Bash => (&Bash, include_str!("adapter.bash")),
-        Shell::Zsh => (&Zsh, ""),
+        Shell::Zsh => (&Zsh, include_str!("adapter.zsh")),
         Shell::Fish => (&Fish, ""),
     };
     let mut script = Vec::new();
