@@ -30,6 +30,7 @@ fn every_exported_kernel_compiles_from_the_workspace_alone() {
     let sweep = |arguments| Ran::from(lab.set_up(&mut lab.sandbox.command(arguments)));
     sweep("sweep w/jobs/first.toml").exits(0).says("ml-kem-768 x1");
     sweep("sweep w/jobs/table1.toml --dry-run").exits(0).says("48 of 48 steps");
+    sweep("sweep w/jobs/mlkem-budget.toml --dry-run").exits(0).says("12 of 12").says("60,000 LUTs");
 }
 
 #[test]
