@@ -21,6 +21,9 @@ use crate::process::terminal::{self, Progress};
 pub const HELP: &str = "\
 The same command resumes a sweep that was stopped.
 
+--dry-run prints a summary, and --details adds the commands. Into a pipe or a file, a dry
+run of the `tapasco` flow or with --slurm implies --details.
+
 Exit codes:
   0    every point is ok; or the jobs are submitted or cancelled
   1    a point misses timing, or gives wrong answers
@@ -49,7 +52,7 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     jobs: Option<u32>,
 
-    /// Repeat the steps that have failed or timed out
+    /// Repeat the steps that have failed or timed out, and timings that a busy host disturbed
     #[arg(long, help_heading = RUNNING)]
     retry: bool,
 
@@ -143,6 +146,9 @@ pub fn run(args: &Args) -> Result<Exit, CommandError> {
     }
     progress.clear();
     print_results(&results, &provenance, args)?;
+    if let Some(warning) = results.disturbance_warning() {
+        warning.lines().for_each(terminal::log_line);
+    }
     Ok(if is_left_to_slurm { Exit::Success } else { highest_exit(&results) })
 }
 

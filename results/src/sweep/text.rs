@@ -28,6 +28,22 @@ impl SweepResult {
         format!("{}: {}", counted(self.points.len(), "point"), counts.join(", "))
     }
 
+    /// Returns the lines of a warning, if software was timed on a busy host for any point.
+    pub fn disturbance_warning(&self) -> Option<String> {
+        let projections = self.points.iter().filter_map(|point| point.projection.as_ref());
+        let disturbed = projections.filter(|projection| projection.disturbed).count();
+        if disturbed == 0 {
+            return None;
+        }
+        let warning = format!(
+            "warning: the host was busy while software was timed for {disturbed} of {}, so the \
+             report withholds their comparison with a CPU. Area, throughput and the answer do not \
+             depend on it. When the host is idle, --retry repeats just those timings.",
+            counted(self.points.len(), "point")
+        );
+        Some(wrapped("", &warning))
+    }
+
     /// Displays the sweep with a row for every point, however wide and long that is.
     pub fn details(&self) -> impl fmt::Display {
         Text { sweep: self, has_details: true }

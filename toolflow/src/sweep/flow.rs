@@ -51,6 +51,12 @@ pub(crate) trait Flow: Sync {
         None
     }
 
+    /// Tells whether a busy host has disturbed what the shared `task` has timed last. `--retry` repeats
+    /// such a task, and no other runs beside it on this machine.
+    fn was_disturbed(&self, _task: &Task, _store: &Store) -> bool {
+        false
+    }
+
     /// Returns a further point that follows from the point `task` and its `outcome` with no tool. It is
     /// worked out whenever the results are gathered, so it may depend on the file's budget.
     fn derived_point(

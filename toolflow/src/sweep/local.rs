@@ -41,7 +41,7 @@ pub(super) fn run(
         let _ = sender.send(Message::Ended { index, result });
     };
 
-    let mut schedule = Schedule::new(flow, tasks, jobs);
+    let mut schedule = Schedule::new(store, flow, tasks, jobs);
     let (sender, messages) = mpsc::channel();
     thread::scope(|scope| {
         loop {
@@ -79,6 +79,8 @@ struct Schedule<'a> {
     tasks: &'a [&'a Task],
     /// Whether each task runs a tool. The others take no time, and would spoil the estimate of what is left.
     is_long: Vec<bool>,
+    /// Whether each task repeats a disturbed timing, which a task beside it would disturb again.
+    runs_alone: Vec<bool>,
     long_done: usize,
     long_total: usize,
     jobs: usize,
@@ -89,13 +91,14 @@ struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    fn new(flow: &dyn Flow, tasks: &'a [&'a Task], jobs: usize) -> Self {
+    fn new(store: &Store, flow: &dyn Flow, tasks: &'a [&'a Task], jobs: usize) -> Self {
         let is_long: Vec<bool> = tasks.iter().map(|task| flow.step_kind(task).runs_tool).collect();
         Self {
             tasks,
             long_done: 0,
             long_total: is_long.iter().filter(|&&is_long| is_long).count(),
             is_long,
+            runs_alone: tasks.iter().map(|task| flow.was_disturbed(task, store)).collect(),
             jobs,
             waiting: (0..tasks.len()).collect(),
             running: BTreeMap::new(),
@@ -108,13 +111,17 @@ impl<'a> Schedule<'a> {
         if self.first_error.is_some() || self.running.len() >= self.jobs {
             return None;
         }
-        let position = self.waiting.iter().position(|&index| self.can_start(self.tasks[index]))?;
+        let position = self.waiting.iter().position(|&index| self.can_start(index))?;
         let index = self.waiting.remove(position);
         self.running.insert(index, self.tasks[index].title.clone());
         Some(index)
     }
 
-    fn can_start(&self, task: &Task) -> bool {
+    fn can_start(&self, index: usize) -> bool {
+        if self.running.keys().any(|&other| self.runs_alone[other] || self.runs_alone[index]) {
+            return false;
+        }
+        let task = self.tasks[index];
         let unfinished_indices = self.waiting.iter().chain(self.running.keys());
         let mut unfinished = unfinished_indices.map(|&index| self.tasks[index]);
         if task.is_trial() {

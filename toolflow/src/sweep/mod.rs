@@ -23,7 +23,7 @@ pub(crate) mod file;
 pub(crate) mod flow;
 mod local;
 pub(crate) mod outcome;
-mod outdated;
+pub(crate) mod outdated;
 mod pause;
 mod perform;
 mod runner;

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use pqcha_results::sweep::Status;
 use pqcha_system::FileError;
 use serde_json::Value;
 
@@ -33,6 +34,14 @@ pub(super) fn outdated<'t>(
         }
     }
     Ok(reasons)
+}
+
+/// Tells whether the task `name` has succeeded once, with the tools that this machine has now.
+pub(crate) fn has_succeeded_before(store: &Store, name: &str) -> Result<bool, FileError> {
+    let still_holds = |outcome: &Outcome| {
+        outcome.status == Status::Ok && first_change(&recorded_tools(store, outcome)).is_none()
+    };
+    Ok([store.outcome(name)?, store.interim(name)?].iter().flatten().any(still_holds))
 }
 
 /// Returns the versions that `outcome` comes from. A result that has no `tools` still names the tools

@@ -49,6 +49,28 @@ fn check_points(sandbox: &Sandbox, result: &Value) {
     assert_eq!(steps, [2, 2]);
 }
 
+/// Marks the timing of the sweep's one test as disturbed, and checks that `--retry` repeats no more
+/// than that. The real host may disturb any timing, so the others are marked as undisturbed.
+fn check_retry_of_a_disturbed_timing(sandbox: &Sandbox) {
+    let only_step = |kind: &str| {
+        let mut steps = fs::read_dir(sandbox.path("s.sweep").join(kind)).unwrap();
+        steps.next().unwrap().unwrap().path()
+    };
+    for kind in ["simulation", "cycles"] {
+        let file = only_step(kind).join("bench.json");
+        let mut benchmark: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+        for result in benchmark["results"].as_array_mut().unwrap() {
+            result["disturbed"] = json!(kind == "simulation");
+        }
+        fs::write(file, benchmark.to_string()).unwrap();
+    }
+    sweep(sandbox, "--retry -j 2").exits(0).says("[1/1] simulation");
+    let log = fs::read_to_string(only_step("simulation").join("log")).unwrap();
+    let runs = ["kat", "bench"].map(|command| log.matches(&format!(" {command} '--core")).count());
+    assert_eq!(runs, [1, 2], "{log}");
+    assert!(only_step("points").join("result.1.json").exists());
+}
+
 #[test]
 #[ignore = "needs Verilator"]
 fn points_share_their_setting_and_a_wrong_one_is_never_ranked() {
@@ -105,6 +127,8 @@ fn a_mix_takes_the_time_of_all_its_calls_and_new_weights_run_no_tool() {
     assert!(
         provenance["tools"]["verilator"].is_string() && provenance["tools"]["yosys"].is_string()
     );
+
+    check_retry_of_a_disturbed_timing(&sandbox);
 
     sandbox.edit("s.toml", "keygen = 1", "keygen = 27");
     sweep(&sandbox, "--dry-run").exits(0).says("1 of 4 steps are left");

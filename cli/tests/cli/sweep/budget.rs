@@ -66,6 +66,26 @@ fn the_report_gives_the_answer_and_no_saving_over_software_that_was_disturbed() 
 }
 
 #[test]
+fn a_disturbed_timing_is_warned_of_and_is_all_that_a_retry_repeats() {
+    let lab = finished("");
+    assert!(!lab.sweep("").exits(0).err.contains("warning"));
+    lab.sweep("--retry --dry-run").exits(0).says("0 of 4 steps are left");
+
+    let file = "open.sweep/simulation/mlkem_Butterflies_2_KeccakUnits_1-85668862ff74/bench.json";
+    let mut benchmark = lab.sandbox.read_json(file);
+    benchmark["results"][0]["disturbed"] = json!(true);
+    lab.sandbox.write(file, benchmark.to_string());
+    lab.sandbox.edit("s.toml", "[125]", "[150]");
+    for options in ["", "--collect --json"] {
+        lab.sweep(options).exits(0).says("timed for 1 of 2 points").says("--retry");
+    }
+    lab.sweep("--dry-run").exits(0).says("0 of 4 steps are left");
+    let plan = lab.sweep("--retry --dry-run --details").exits(0).says("3 of 4 steps").out;
+    let count = |command: &str| plan.matches(&format!(" {command} ")).count();
+    assert_eq!([count("kat"), count("synth"), count("bench")], [0, 0, 1], "{plan}");
+}
+
+#[test]
 fn no_instance_is_added_that_the_link_or_the_card_has_no_use_or_room_for() {
     let result = finished("budget = { lut = 1_000_000 }").sweep("--json").exits(0).json();
     // An instance takes 72 us for a call and its launch, and the link 18 us, so the fourth or the fifth
@@ -110,10 +130,10 @@ fn a_dry_run_sums_up_and_keeps_the_list_of_steps_for_details() {
     // Of the 18 points, the release has done the four at 125 MHz with one or four instances.
     let summary = lab.sweep("--dry-run").exits(0).says("14 of 20 steps are left").out;
     let rows: Vec<Vec<_>> = summary.lines().map(|line| line.split_whitespace().collect()).collect();
-    assert!(rows.contains(&vec!["#", "clocks,", "MHz", "125,", "150,", "175"]), "{summary}");
-    assert!(rows.contains(&vec!["#", "synthesis", "1", "1", "0", "0"]), "{summary}");
-    assert!(rows.contains(&vec!["#", "projection", "18", "4", "0", "14"]), "{summary}");
-    assert_eq!(summary.matches(" on vc709 at ").count(), 1);
+    assert!(rows.contains(&vec!["clocks,", "MHz", "125,", "150,", "175"]), "{summary}");
+    assert!(rows.contains(&vec!["synthesis", "1", "1", "0", "0"]), "{summary}");
+    assert!(rows.contains(&vec!["projection", "18", "4", "0", "14"]), "{summary}");
+    assert!(summary.ends_with("--details lists each step with its commands.\n"), "{summary}");
     assert_eq!(lab.sweep("--dry-run --details").exits(0).out.matches(" on vc709 at ").count(), 14);
 }
 

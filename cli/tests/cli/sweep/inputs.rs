@@ -83,7 +83,7 @@ fn with_verilator_a_sweep_in_a_workspace_uses_its_rtl() {
     let lab = in_workspace("platforms = ['vc709']\ncompositions = ['mlkem_small']\nclocks = [100]");
     let plans = || {
         ["s.toml", "jobs/mlkem.toml", "jobs/mlkem-open.toml"].map(|file| {
-            let mut command = lab.sandbox.command(&format!("sweep {file} --dry-run"));
+            let mut command = lab.sandbox.command(&format!("sweep {file} --dry-run --details"));
             Ran::from(lab.set_up(&mut command)).exits(0).out
         })
     };
@@ -149,7 +149,7 @@ fn a_dry_run_prints_nothing_of_the_file_as_a_command() {
     lab.sweep("--dry-run").exits(2).says("s.toml:4: ");
 
     lab.sandbox.write("s.toml", format!("{open}folder = \"a\\ntouch x\\u001b[31m\""));
-    let printed = lab.sweep("--dry-run").exits(0).out;
+    let printed = lab.sweep("--dry-run --details").exits(0).out;
     assert!(
         printed.lines().all(|line| line.is_empty() || line.starts_with(['#', 'c'])),
         "{printed}"

@@ -34,10 +34,15 @@ impl CoreCommand {
             .args(&self.options)
     }
 
-    /// Runs the command for at most `seconds`. Its result goes to a file of its name.
+    /// Returns the file that gets the command's result, for the task in `folder`.
+    pub fn result_file(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.json", self.name))
+    }
+
+    /// Runs the command for at most `seconds`.
     pub fn run(&self, task_dir: &TaskDir, seconds: u64) -> Result<Ran, Halt> {
         let folder = task_dir.path();
-        let result_file = folder.join(format!("{}.json", self.name));
+        let result_file = self.result_file(&folder);
         task_dir.report_progress(self.name);
         let call = ToolCall::new(self.name, self.line(&folder), seconds).stdout_to(&result_file);
         let ended = call.run(task_dir)?;

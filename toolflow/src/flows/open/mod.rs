@@ -93,7 +93,7 @@ impl Flow for OpenFlow {
     fn commands(&self, task: &Task, store: &Store) -> Result<Vec<String>, FileError> {
         let folder = store.path(&task.name);
         Ok(match task.recipe()? {
-            Recipe::Simulate(simulate) => simulate.commands(&folder),
+            Recipe::Simulate(simulate) => simulate.commands(store, &task.name)?,
             Recipe::Time(timing) => vec![timing.command(&folder)],
             Recipe::Synthesise(synthesise) => synthesise.commands(&folder),
             Recipe::Project(_) => vec!["# the link model, within pqcha".into()],
@@ -112,6 +112,15 @@ impl Flow for OpenFlow {
     fn why_outdated(&self, task: &Task, stored: &Outcome, store: &Store) -> Option<String> {
         let Ok(Recipe::Project(project)) = task.recipe() else { return None };
         project.why_outdated(task, stored, store)
+    }
+
+    fn was_disturbed(&self, task: &Task, store: &Store) -> bool {
+        let timing = match task.recipe() {
+            Ok(Recipe::Simulate(simulate)) => simulate.timing,
+            Ok(Recipe::Time(timing)) => timing,
+            Ok(Recipe::Synthesise(_) | Recipe::Project(_)) | Err(_) => return false,
+        };
+        timing.was_disturbed(&store.path(&task.name))
     }
 
     /// The point with one instance has a sibling with the best number that the budget allows.

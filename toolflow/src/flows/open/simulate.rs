@@ -1,15 +1,16 @@
 //! The task that tests one scheme on one setting of a core in Verilator, and then times one call.
 
-use std::path::Path;
-
 use pqcha_results::kat::{Failure, Fault, KatResult};
 use pqcha_results::sweep::Status;
+use pqcha_system::FileError;
 use serde::{Deserialize, Serialize};
 
 use super::command::CoreCommand;
 use super::timing::Timing;
 use crate::stored::load_document;
 use crate::sweep::outcome::{Halt, Outcome};
+use crate::sweep::outdated::has_succeeded_before;
+use crate::sweep::store::Store;
 use crate::sweep::task_dir::TaskDir;
 
 #[derive(Serialize, Deserialize)]
@@ -22,11 +23,22 @@ pub(super) struct Simulate {
 }
 
 impl Simulate {
-    pub fn commands(&self, folder: &Path) -> Vec<String> {
-        vec![self.kat().line(folder).to_string(), self.timing.command(folder)]
+    /// Returns what would be run for the task `name`.
+    pub fn commands(&self, store: &Store, name: &str) -> Result<Vec<String>, FileError> {
+        let folder = store.path(name);
+        let mut commands = Vec::new();
+        if !has_succeeded_before(store, name)? {
+            commands.push(self.kat().line(&folder).to_string());
+        }
+        commands.push(self.timing.command(&folder));
+        Ok(commands)
     }
 
+    /// Tests and times. A task that runs again because its timing was disturbed only times.
     pub fn run(&self, task_dir: &TaskDir) -> Result<Outcome, Halt> {
+        if has_succeeded_before(task_dir.store, task_dir.name)? {
+            return self.timing.run(task_dir);
+        }
         let kat = self.kat().run(task_dir, self.timing.seconds)?;
         if let Ok(result) = load_document(&kat.result_file)
             && let Some(cause) = first_wrong_call(&result)

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use pqcha_results::bench::Benchmark;
 use serde::{Deserialize, Serialize};
 
 use super::command::CoreCommand;
+use crate::stored::load_document;
 use crate::sweep::outcome::{Halt, Outcome};
 use crate::sweep::task_dir::TaskDir;
 
@@ -25,6 +27,12 @@ impl Timing {
 
     pub fn run(&self, task_dir: &TaskDir) -> Result<Outcome, Halt> {
         Ok(self.bench().run(task_dir, self.seconds)?.outcome(task_dir))
+    }
+
+    /// Tells whether the last run in `folder` has timed software on a busy host.
+    pub fn was_disturbed(&self, folder: &Path) -> bool {
+        let benchmark = load_document::<Benchmark>(&self.bench().result_file(folder));
+        benchmark.is_ok_and(|benchmark| benchmark.results.iter().any(|call| call.disturbed))
     }
 
     fn bench(&self) -> CoreCommand {

@@ -14,26 +14,25 @@ use crate::sweep::task::{Task, TaskKind};
 /// The characters that the values of an axis may take, beside its name in a line of 100.
 const AXIS_WIDTH: usize = 64;
 
-/// Which steps a dry run shows with their commands, after its summary.
-#[derive(Clone, Copy, PartialEq)]
+/// Whether a dry run shows the steps that are left with their commands, after its summary.
+#[derive(Clone, Copy)]
 pub enum Listing {
-    /// None.
+    /// It does not.
     Summary,
-    /// What a script may read: every step of a flow that calls the vendor's tools, or else the last step
-    /// of each kind.
+    /// It does if they go to the vendor's tools or to Slurm, since scripts read those commands.
     ForScript,
-    /// Every step that is left.
+    /// It does.
     Everything,
 }
 
 /// How many steps of one kind there are, and where they stand.
 #[derive(Default)]
-struct Tally<'t> {
+struct Tally {
     kind: &'static str,
     all: u32,
     done: u32,
     failed: u32,
-    due: Vec<&'t Task>,
+    due: u32,
 }
 
 impl Sweep<'_> {
@@ -48,24 +47,22 @@ impl Sweep<'_> {
         let tallies = self.tallies(&tasks, &due)?;
 
         let mut lines = self.summary(&tasks, &due, &tallies, scheduler)?;
-        let is_whole = listing == Listing::Everything
-            || (listing == Listing::ForScript && self.flow.has_vendor_commands());
-        if !is_whole && !due.is_empty() {
-            lines.extend([String::new(), "--details lists each step with its commands.".into()]);
-        }
-        if listing == Listing::Summary {
+        let has_commands = match listing {
+            Listing::Summary => false,
+            Listing::ForScript => on_slurm || self.flow.has_vendor_commands(),
+            Listing::Everything => true,
+        };
+        if !has_commands {
+            if !due.is_empty() {
+                lines.push("\n--details lists each step with its commands.".into());
+            }
             return Ok(lines.join("\n") + "\n");
         }
 
         for line in &mut lines {
             *line = format!("# {line}").trim_end().into();
         }
-        let mut listed = due.clone();
-        if !is_whole {
-            listed = tallies.iter().filter_map(|tally| tally.due.last().copied()).collect();
-            lines.extend(listed.first().map(|_| "# This is the last step of each kind:".into()));
-        }
-        for task in listed {
+        for task in &due {
             lines.push(format!("\n# {}", printable(&task.title)));
             lines.extend(self.flow.commands(task, &self.store)?);
         }
@@ -80,7 +77,7 @@ impl Sweep<'_> {
         &self,
         tasks: &[Task],
         due: &[&Task],
-        tallies: &[Tally<'_>],
+        tallies: &[Tally],
         scheduler: Scheduler,
     ) -> Result<Vec<String>, SweepError> {
         let points = tasks.iter().filter(|task| matches!(task.kind, TaskKind::Point(_))).count();
@@ -113,9 +110,9 @@ impl Sweep<'_> {
     }
 
     /// Counts the steps of each kind, in the order in which the kinds first come.
-    fn tallies<'t>(&self, tasks: &'t [Task], due: &[&Task]) -> Result<Vec<Tally<'t>>, FileError> {
+    fn tallies(&self, tasks: &[Task], due: &[&Task]) -> Result<Vec<Tally>, FileError> {
         let due_names: HashSet<&str> = due.iter().map(|task| task.name.as_str()).collect();
-        let mut tallies: Vec<Tally<'t>> = Vec::new();
+        let mut tallies: Vec<Tally> = Vec::new();
         for task in tasks {
             let kind = self.flow.step_kind(task).name;
             let place = tallies.iter().position(|tally| tally.kind == kind).unwrap_or_else(|| {
@@ -125,7 +122,7 @@ impl Sweep<'_> {
             let tally = &mut tallies[place];
             tally.all += 1;
             if due_names.contains(task.name.as_str()) {
-                tally.due.push(task);
+                tally.due += 1;
             } else if let Some(outcome) = self.store.progress().standing(task)? {
                 if outcome.status.is_mishap() {
                     tally.failed += 1;
@@ -138,14 +135,14 @@ impl Sweep<'_> {
     }
 }
 
-fn step_table(tallies: &[Tally<'_>]) -> Table {
+fn step_table(tallies: &[Tally]) -> Table {
     Table::from_rows(tallies.iter().map(|tally| {
         [
             ("step", Cell::text(tally.kind)),
             ("in all", Cell::exact(f64::from(tally.all))),
             ("done", Cell::exact(f64::from(tally.done))),
             ("failed", Cell::exact(f64::from(tally.failed))),
-            ("to run", Cell::exact(tally.due.len() as f64)),
+            ("to run", Cell::exact(f64::from(tally.due))),
         ]
     }))
 }

@@ -5,9 +5,11 @@
 //! | this one | The sweep, its options, and which of its tasks are due |
 //! | `provenance`, `results` | Gathering the outcomes of the tasks into the sweep's result |
 //! | `watch` | `--collect`, `--wait` and `--cancel` |
+//! | `disturbed` | The timings that `--retry` repeats |
 //! | `start` | A run on this machine, and `--slurm` |
 //! | `dry_run` | `--dry-run` |
 
+mod disturbed;
 mod dry_run;
 mod provenance;
 mod results;
@@ -35,7 +37,7 @@ use crate::event::Event;
 pub struct Options {
     /// How many tasks run at once on this machine, if not as many as the file says.
     pub jobs: Option<u32>,
-    /// Whether to run again what has failed or timed out.
+    /// Whether to run again what has failed or timed out, and the timings that were disturbed.
     pub retry: bool,
     /// Whether to leave out the tests on the card.
     pub no_card: bool,
@@ -94,6 +96,9 @@ impl<'a> Sweep<'a> {
         let unfinished = progress.unfinished(tasks)?;
         let mut names: HashSet<_> = unfinished.iter().map(|task| task.name.as_str()).collect();
         names.extend(outdated(&self.store, self.flow, tasks)?.keys());
+        if self.options.retry {
+            names.extend(self.disturbed(tasks)?);
+        }
 
         let mut due: Vec<_> =
             tasks.iter().filter(|task| names.contains(task.name.as_str())).collect();

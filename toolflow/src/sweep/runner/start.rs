@@ -81,6 +81,7 @@ impl Sweep<'_> {
         self.set_aside_outdated(tasks)?;
         if self.options.retry {
             self.set_aside_failures(tasks, &due)?;
+            self.set_aside_disturbed(tasks)?;
         }
         // A point that was held up by a failure which has just been set aside is due now too.
         Ok(self.due(tasks, scheduler)?)

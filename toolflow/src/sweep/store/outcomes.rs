@@ -39,7 +39,8 @@ impl Store {
         save(&self.task_file(name, INTERIM_FILE), outcome)
     }
 
-    fn interim(&self, name: &str) -> Result<Option<Outcome>, FileError> {
+    /// Reads what [`record_interim`](Self::record_interim) has kept.
+    pub fn interim(&self, name: &str) -> Result<Option<Outcome>, FileError> {
         load(&self.task_file(name, INTERIM_FILE))
     }
 
