@@ -139,6 +139,18 @@ test_public_files() {
   fi
 }
 
+# Runs Criterion's benches of one call once each, on a core that the tests have built already.
+try_criterion() {
+  local printed
+  printed=$(XDG_CACHE_HOME=$target/tmp PQCHA_CORE=mlkem PQCHA_PRESET='' PQCHA_DEVICE=rtl \
+    cargo test --locked --workspace --bench phases -- 'ml-kem-768 encaps cycles')
+  echo "$printed"
+  if ! grep -qx Success <<< "$printed"; then
+    echo "error: the filter picks none of Criterion's benches" >&2
+    exit 1
+  fi
+}
+
 test_rtl() {
   if ! { provide verilator verilator has_verilator && provide yosys yosys has_yosys; }; then
     skip "the RTL's lint and tests (no recent Verilator and Yosys, and no conda to get them)"
@@ -154,6 +166,7 @@ test_rtl() {
   run_ignored cli rtl:: "${left_out[@]}"
   run_ignored cli with_verilator
   run_ignored release ""
+  step try_criterion
 }
 
 # Tries what pqcha writes for other programs: completions, manual pages, and LaTeX.

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use pqcha_bench::{Keys, MESSAGE_BYTES, Workload};
 use pqcha_devices::{DeviceName, Setup, Target};
 use pqcha_runtime::{Executor, Op, Options, Scheme};
+use pqcha_system::Hint;
 
 pub type Failure = Box<dyn Error>;
 
@@ -38,6 +39,12 @@ impl Chosen {
         if setup.preset.is_some() && name != DeviceName::Rtl {
             return Err(format!("PQCHA_PRESET needs the device `rtl`, not `{name}`").into());
         }
+
+        // A suggested command is to run on the same core.
+        let mut options = vec![("--device".into(), name.to_string())];
+        options.extend(variable("PQCHA_CORE")?.map(|core| ("--core".into(), core)));
+        options.extend(setup.preset.clone().map(|preset| ("--preset".into(), preset)));
+        Hint::remember(options);
 
         let target = setup.open(name, Options::default())?;
         let executor = target.executor().ok_or("PQCHA_DEVICE: `software` has no PEs to time")?;

@@ -8,7 +8,8 @@ use criterion::{Criterion, SamplingMode, Throughput};
 use pqcha_bench::Workload;
 use pqcha_runtime::{Calling, Executor, Scheme};
 
-use crate::chosen::Chosen;
+use crate::answers::{checked_costs, or_exit};
+use crate::chosen::{Chosen, Failure};
 
 /// The samples of a bench. Each is one batch with inputs of its own, so every run gives the same ones.
 const SAMPLES: usize = 20;
@@ -74,9 +75,8 @@ pub fn add_benches(criterion: &mut Criterion<Cycles>, chosen: &Chosen, batched: 
         group.sampling_mode(SamplingMode::Flat).sample_size(SAMPLES);
         // One batch is all the warm-up that a simulation needs.
         group.warm_up_time(Duration::from_nanos(1));
-        let workload = LazyCell::new(|| {
-            chosen.workload(scheme, op, SAMPLES * batched.batch()).expect("inputs")
-        });
+        let workload =
+            LazyCell::new(|| or_exit(chosen.workload(scheme, op, SAMPLES * batched.batch())));
 
         for way in [Calling::default(), batched] {
             let executor = chosen.executor.with_calling(way);
@@ -87,7 +87,8 @@ pub fn add_benches(criterion: &mut Criterion<Cycles>, chosen: &Chosen, batched: 
                     // A simulation repeats itself exactly, so one run stands for all iterations of a sample.
                     bencher.iter_custom(|iterations| {
                         let sample = batches_run.replace(batches_run.get() + 1) % SAMPLES;
-                        let cycles = cycles_of_a_call(&executor, scheme, &workload, sample);
+                        let cycles =
+                            or_exit(cycles_of_a_call(&executor, scheme, &workload, sample));
                         iterations as f64 * (cycles + TIE_BREAK * sample as f64)
                     })
                 },
@@ -103,17 +104,11 @@ fn cycles_of_a_call(
     scheme: Scheme,
     workload: &Workload,
     number: usize,
-) -> f64 {
+) -> Result<f64, Failure> {
     let batch = executor.calling().batch();
-    let first = number * batch;
-    let requests = Vec::from_iter(&workload.requests()[first..first + batch]);
-    let mut replies = Vec::new();
     let mut cycles = 0;
-    for result in executor.measure_all(scheme, &requests) {
-        let (reply, cost) = result.expect("the PE answers");
-        replies.push(reply);
-        cycles += cost.cycles.expect("a simulation counts cycles").total;
+    for cost in checked_costs(executor, scheme, workload, number * batch, batch)? {
+        cycles += cost.cycles.ok_or("the device has counted no cycles")?.total;
     }
-    workload.check_exactly_from(first, &replies).expect("the PE is right");
-    cycles as f64 / batch as f64
+    Ok(cycles as f64 / batch as f64)
 }

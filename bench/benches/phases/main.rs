@@ -4,7 +4,9 @@
 //! on `virtual`. A filter picks benches by name: `cargo bench --bench phases -- ml-kem-768`.
 //!
 //! `cycles` has the benches of a simulation, and `times` those of all other devices and of software.
+//! `answers` checks what the device returns.
 
+mod answers;
 #[path = "../chosen/mod.rs"]
 mod chosen;
 mod cycles;
@@ -38,6 +40,7 @@ fn run() -> Result<(), Failure> {
     let chosen = Chosen::open()?;
     let mut batched = Calling::default();
     batched.batch = BATCH;
+    answers::try_every_call(&chosen, &[Calling::default(), batched])?;
 
     if chosen.is_simulated() {
         let mut of_cycles = Criterion::default()

@@ -10,6 +10,7 @@ use pqcha_runtime::{Calling, Cost, Executor, Pipeline, Scheme, Transfer};
 use pqcha_software::baselines::Baseline;
 use pqcha_software::schemes::algorithm;
 
+use crate::answers::{checked_costs, or_exit};
 use crate::chosen::Chosen;
 
 /// The requests in one pass.
@@ -32,7 +33,7 @@ pub fn add_benches(criterion: &mut Criterion, chosen: &Chosen, batched: Calling)
         let mut group = criterion.benchmark_group(format!("{scheme} {op}"));
         group.sampling_mode(SamplingMode::Flat);
         // The workload and the pipeline are made only if the filter picks a bench that needs them.
-        let workload = LazyCell::new(|| chosen.workload(scheme, op, INPUTS).expect("inputs"));
+        let workload = LazyCell::new(|| or_exit(chosen.workload(scheme, op, INPUTS)));
         if !chosen.is_simulated() {
             let place = chosen.place_of(scheme, op);
             for way in [separate, packed, batched] {
@@ -44,9 +45,7 @@ pub fn add_benches(criterion: &mut Criterion, chosen: &Chosen, batched: Calling)
                 }
             }
             let executor = chosen.executor.with_calling(batched);
-            let pipeline = LazyCell::new(|| {
-                Pipeline::new(&executor, scheme, op).expect("the card has the PE")
-            });
+            let pipeline = LazyCell::new(|| or_exit(Pipeline::new(&executor, scheme, op)));
             add_bench(&mut group, format!("{batched}: pipelined {place}"), || {
                 time_pipeline(&pipeline, &workload)
             });
@@ -79,10 +78,7 @@ fn add_bench(
 }
 
 fn time_phase(executor: &Executor, scheme: Scheme, workload: &Workload, phase: Phase) -> Duration {
-    let results = executor.measure_all(scheme, &Vec::from_iter(workload.requests()));
-    let (replies, costs): (Vec<_>, Vec<_>) =
-        results.into_iter().map(|result| result.expect("the PE answers")).unzip();
-    workload.check_exactly(&replies).expect("the PE is right");
+    let costs = or_exit(checked_costs(executor, scheme, workload, 0, INPUTS));
     costs.iter().map(phase).sum()
 }
 
@@ -92,18 +88,18 @@ fn time_pipeline(pipeline: &Pipeline, workload: &Workload) -> Duration {
 
     let began = Instant::now();
     let outcome = pipeline.measure_blocking(requests, |result| {
-        let (reply, _) = result.expect("a reply");
+        let (reply, _) = or_exit(result);
         replies.push(reply);
     });
     let elapsed = began.elapsed();
 
-    outcome.expect("the pipeline runs");
-    workload.check_exactly(&replies).expect("the PE is right");
+    or_exit(outcome);
+    or_exit(workload.check_exactly(&replies));
     elapsed
 }
 
 fn time_baseline(baseline: Baseline, workload: &Workload) -> Duration {
-    let pass = baseline.time(workload.requests()).expect("the baseline answers");
-    workload.check_baseline(&pass.replies).expect("the baseline is right");
+    let pass = or_exit(baseline.time(workload.requests()));
+    or_exit(workload.check_baseline(&pass.replies));
     pass.elapsed
 }
