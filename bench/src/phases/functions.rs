@@ -31,11 +31,14 @@ pub(super) fn select(
         matches!(function, StandardFunction::Hash(_) | StandardFunction::Block(_))
     };
     if let Some(other) = settings.functions.iter().find(|function| !can_be_timed(function)) {
-        return Err(BenchError::Usage(format!(
-            "--function takes a hash or a lone block\n  {} gives the cycles of {}",
-            Hint::kat().option("--function", other.name()),
-            other.name()
-        )));
+        let name = other.name();
+        let mut message = format!("--function takes a hash or a lone block, and not `{name}`");
+        if is_offered(other) {
+            message += &format!("\n  {}", suggest_kat(target, name));
+        } else if target.has_cores() {
+            message += &format!("\n  {}", target.offer());
+        }
+        return Err(BenchError::Usage(message));
     }
     if let Some(missing) = settings.functions.iter().find(|function| !is_offered(function)) {
         let hint = if target.has_cores() { target.offer() } else { "name one with --core".into() };
@@ -48,6 +51,13 @@ pub(super) fn select(
     let is_wanted =
         |function: &StandardFunction| takes_all || settings.functions.contains(function);
     Ok(StandardFunction::all().filter(can_be_timed).filter(is_offered).filter(is_wanted).collect())
+}
+
+/// Suggests the `kat` for the function `name`, which `target` must offer.
+pub(super) fn suggest_kat(target: &Target, name: &str) -> String {
+    let hint = Hint::kat().option("--function", name);
+    let does = if target.conditions().is_some() { "gives the cycles of" } else { "tests" };
+    format!("{hint} {does} {name}")
 }
 
 /// Times `function`, which [`select`] has listed.

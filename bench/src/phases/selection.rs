@@ -3,7 +3,6 @@
 use pqcha_devices::Target;
 use pqcha_runtime::{Op, Scheme};
 use pqcha_software::functions::StandardFunction;
-use pqcha_system::Hint;
 
 use super::case::Case;
 use super::functions;
@@ -30,12 +29,7 @@ pub(super) fn select(target: &Target, settings: &Settings) -> Result<Selection, 
         return Ok(Selection { cases: Vec::new(), functions, missing_pes: None });
     }
     if calls.is_empty() {
-        return Err(BenchError::Usage(format!(
-            "{}, and no NIST call that was asked for\n  \
-             {} gives the cycles of other functions, and `core run` those of your own",
-            target.offer(),
-            Hint::kat()
-        )));
+        return Err(BenchError::Usage(explain_lack_of_calls(target)));
     }
     let missing_pes =
         if settings.schemes.is_empty() { target.keep_held(&mut calls)? } else { None };
@@ -44,6 +38,19 @@ pub(super) fn select(target: &Target, settings: &Settings) -> Result<Selection, 
 
     let cases = calls.into_iter().map(|(scheme, op)| Case::find(target, scheme, op));
     Ok(Selection { cases: cases.collect::<Result<_, _>>()?, functions, missing_pes })
+}
+
+/// Says what `target` has in place of the NIST calls that were asked for, and what runs that.
+fn explain_lack_of_calls(target: &Target) -> String {
+    let mut message =
+        format!("the device has no NIST call that was asked for\n  {}", target.offer());
+    let mut standard_names = StandardFunction::all().map(|function| function.name());
+    if let Some(name) = standard_names.find(|name| target.function(name).is_some()) {
+        message += &format!("\n  {}", functions::suggest_kat(target, name));
+    } else if !Scheme::calls().any(|(scheme, op)| target.describes(scheme, op)) {
+        message += "\n  `pqcha core run` calls a function of your own";
+    }
+    message
 }
 
 /// Fails if `calls` lack a scheme or an operation that `settings` name, or a pair of the two.

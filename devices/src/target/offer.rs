@@ -21,10 +21,21 @@ impl Target {
         None
     }
 
-    /// Lists the target's functions in a sentence.
+    /// Lists the target's functions in a sentence. A scheme's name stands for its calls, if the target
+    /// has them all.
     pub fn offer(&self) -> String {
-        let functions = self.pes().iter().flat_map(|pe| &pe.functions);
-        let names: Vec<_> = functions.map(title).collect();
+        let has_all =
+            |scheme: Scheme| scheme.ops().into_iter().all(|op| self.pe_for(scheme, op).is_some());
+        let mut names: Vec<String> = Vec::new();
+        for function in self.pes().iter().flat_map(|pe| &pe.functions) {
+            let name = match function.scheme {
+                Some(scheme) if has_all(scheme) => scheme.to_string(),
+                _ => title(function),
+            };
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
         format!("the device offers {}", names.join(", "))
     }
 

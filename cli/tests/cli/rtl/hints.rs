@@ -48,3 +48,22 @@ fn the_hint_for_a_file_in_a_folder_names_that_file_the_preset_and_the_call() {
     );
     sandbox.paste(&hint).exits(1).says("record 2, ml-kem-512 keygen");
 }
+
+#[test]
+#[ignore = "needs Verilator"]
+fn bench_suggests_a_kat_only_for_a_function_that_the_core_has() {
+    let sandbox = Sandbox::new();
+    for (options, offer) in [
+        ("--core sha3 --function ring", "offers sha3-224"),
+        ("--core mlkem --scheme dilithium2", "ml-kem-512, ml-kem-768"),
+    ] {
+        let refused = sandbox.run(&format!("bench {options}")).exits(2).says(offer);
+        assert!(!refused.err.contains("`pqcha "), "{}", refused.err);
+        assert!(refused.err.lines().all(|line| line.len() <= 100), "{}", refused.err);
+    }
+    for options in ["--core ring --function ring", "--core sha3 --scheme kyber512"] {
+        let hint =
+            sandbox.run(&format!("bench {options}")).exits(2).hint_before("gives the cycles");
+        sandbox.paste(&format!("{hint} --limit 1 --vectors-only")).exits(0);
+    }
+}
