@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Benchmark, BreakEven, Measurement, ScalingPoint};
-use crate::Figure;
+use crate::{Figure, Source};
 
 /// No host runs more than this much faster on each of all its cores than on one alone.
 const MOST_GAIN_OF_A_CORE: f64 = 1.3;
@@ -120,12 +120,21 @@ impl Benchmark {
     }
 
     /// Writes one warning for each kind among `disturbances`, which has an entry for each case.
+    ///
+    /// A case without a software equal loses nothing, unless its times are those of a physical card.
     fn warnings_about(&self, disturbances: &[Option<Disturbance>]) -> Vec<String> {
+        let matters =
+            |way: &Measurement| !way.no_software_equal || way.total_ns.source == Source::Measured;
+        let disturbances: Vec<Option<Disturbance>> = self
+            .cases()
+            .zip(disturbances)
+            .map(|(case, found)| found.filter(|_| matters(&case[0])))
+            .collect();
         let mut kinds: Vec<Disturbance> = disturbances.iter().flatten().copied().collect();
         kinds.sort();
         kinds.dedup();
         let warning = |kind: Disturbance| {
-            let hit = self.cases().zip(disturbances).filter(|(_, found)| **found == Some(kind));
+            let hit = self.cases().zip(&disturbances).filter(|(_, found)| **found == Some(kind));
             let calls: Vec<String> = hit.map(|(case, _)| case[0].call()).collect();
             let is_every_call = calls.len() > 1 && calls.len() == disturbances.len();
             let named = if is_every_call { "every operation".into() } else { calls.join(", ") };

@@ -67,7 +67,7 @@ impl Benchmark {
         )
     }
 
-    /// Counts the `cases` in which warm calls beat one core, and all cores.
+    /// Counts the `cases` in which warm calls beat one core, beat all cores, and save cores.
     fn warm_tally(&self, cases: &[&[Measurement]]) -> String {
         let wins: Vec<_> = cases.iter().filter_map(|case| self.wins(case)).collect();
         let over_one = wins.iter().filter(|wins| wins.one_core.is_some()).count();
@@ -86,7 +86,24 @@ impl Benchmark {
         if self.host.cores > 1 && over_one > 0 {
             tally += &format!(", and all {} in {over_all}", counted(self.host.cores, "core"));
         }
+        if !self.is_judged_by_measurement(first)
+            && over_one > 0
+            && let Some(saving) = self.count_savings(cases)
+        {
+            tally += &format!("; net of the cores that call it, it saves cores in {saving}");
+        }
         tally
+    }
+
+    /// Counts the `cases` in which the card can save more cores than calling it takes. Returns `None`
+    /// if no saving is projected, as without cycles.
+    fn count_savings(&self, cases: &[&[Measurement]]) -> Option<usize> {
+        let best_saving = |case: &&[Measurement]| {
+            self.scaling_of(&case[0])?.best_saving.as_ref()?.cpu_cores_saved
+        };
+        let savings: Vec<_> = cases.iter().filter_map(best_saving).collect();
+        let gains = savings.iter().filter(|saved| saved.value > 0.0).count();
+        (!savings.is_empty()).then_some(gains)
     }
 
     /// Names the source of the verdict.

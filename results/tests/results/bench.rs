@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use pqcha_results::bench::{Benchmark, Disturbance, Measurement, Scaling, Text};
-use pqcha_results::{CoreIdentity, Document, Provenance};
+use pqcha_results::{CoreIdentity, Document, Figure, Provenance, Source};
 
 /// Reads a benchmark that release 0.1.0 has written, on a host with two cores.
 fn released(name: &str) -> Benchmark {
@@ -138,4 +138,31 @@ fn several_operations_get_a_row_each_and_one_verdict() {
     assert_eq!(row(&text, "ml-kem-768 keygen").last(), Some(&"never"));
     assert!(row(&text, "ml-kem-768 decaps").ends_with(&["withheld", "withheld"]));
     assert!(text.contains("--batch 1,64") && text.lines().count() <= 22, "{text}");
+}
+
+#[test]
+fn the_verdict_counts_the_operations_that_save_more_cores_than_they_take() {
+    for (savings, count) in [([-0.2, -0.1, 0.0], 0), ([1.5, -0.1, 0.3], 2)] {
+        let mut run = three_operations();
+        for (scaling, saved) in run.scaling.iter_mut().zip(savings) {
+            let mut best = scaling.points[0];
+            best.cpu_cores_saved = Some(Figure::modelled(saved));
+            scaling.best_saving = Some(best);
+        }
+        let verdict = run.verdict().unwrap();
+        assert!(verdict.contains(&format!("it saves cores in {count} (modelled")), "{verdict}");
+    }
+}
+
+#[test]
+fn a_call_without_a_software_equal_gets_a_warning_only_on_a_physical_card() {
+    for (source, warnings) in [(Source::Emulated, 0), (Source::Measured, 1)] {
+        let mut run = released("bench-rtl.json");
+        for way in &mut run.results {
+            way.no_software_equal = true;
+            way.total_ns.source = source;
+        }
+        run.withhold(&[Some(Disturbance::BusyHost)]);
+        assert_eq!(run.all_warnings().len(), warnings, "{source}");
+    }
 }
