@@ -1,7 +1,7 @@
 //! Measures a card's own link, for `pqcha bench --calibrate`.
 //!
 //! `transfers` times the copies, `launches` times jobs on TaPaSCo's Counter PE, and `stopwatch` takes
-//! the times of both. The folder uses the settings and the worker.
+//! the times of both. The folder uses the settings, the worker and the watch on the host.
 
 mod launches;
 mod stopwatch;
@@ -12,6 +12,7 @@ use pqcha_results::link::{Link, Term};
 use pqcha_results::{Host, Source, counted};
 
 use crate::error::BenchError;
+use crate::host::{Watch, Watched};
 use crate::progress::{Step, Steps};
 use crate::settings::Settings;
 use crate::target::{executor_of, source_of_times};
@@ -20,8 +21,10 @@ use launches::COUNTER_ID;
 
 /// Measures the link to `target`, and returns it with notes on what could not be measured.
 ///
-/// A term that could not be measured is assumed to be as in [`Settings::link`]. Of the other settings,
-/// only the worker and the cancel flag count. `progress` hears what is under way.
+/// A term that could not be measured is assumed to be as in [`Settings::link`]. One that was timed on a
+/// busy host says so in its reference, and gives the link a [`warning`](Link::warning). Of the other
+/// settings, only the worker, the watch on the host and the cancel flag count. `progress` hears what is
+/// under way.
 pub fn calibrate(
     target: Target,
     settings: &Settings,
@@ -42,18 +45,19 @@ pub fn calibrate(
     let worker = Worker::of(settings);
     let total = 1 + usize::from(counter_mhz.is_some()) + usize::from(worker.is_some());
     let steps = Steps::new(progress, total);
+    let watch = Watch::of(settings);
 
     steps.begin("transfers");
-    let transfer_ns = transfers::time_warm(device, &settings.cancel)?;
-    link.transfer_ns = Term::new(transfer_ns, source, &reference);
+    let transfer_ns = watch.measure(|| Ok(transfers::time_warm(device, &settings.cancel)?))?;
+    link.transfer_ns = term(transfer_ns, source, &reference);
 
     if let Some(mhz) = counter_mhz {
         steps.begin("launch and interrupt");
-        let launch_ns = launches::time(device, mhz, &settings.cancel)?;
-        link.launch_ns = Term::new(launch_ns, source, &reference);
-        let starts_per_s = launches::starts_per_s(device, counters)?;
+        let launch_ns = watch.measure(|| Ok(launches::time(device, mhz, &settings.cancel)?))?;
+        link.launch_ns = term(launch_ns, source, &reference);
+        let starts_per_s = watch.measure(|| Ok(launches::starts_per_s(device, counters)?))?;
         let with_counters = format!("{reference}, with {}", counted(counters, "Counter PE"));
-        link.starts_per_s = Term::new(starts_per_s, source, with_counters);
+        link.starts_per_s = term(starts_per_s, source, &with_counters);
     } else {
         notes.push(format!(
             "launch and interrupt are assumed as on {}: to measure them, load a bitstream with \
@@ -66,7 +70,13 @@ pub fn calibrate(
     drop(target);
     if let Some(worker) = worker {
         steps.begin("cold transfers");
-        link.cold_fixed_ns = Term::new(transfers::time_cold(worker)?, source, reference);
+        let cold_fixed_ns = watch.measure(|| transfers::time_cold(worker))?;
+        link.cold_fixed_ns = term(cold_fixed_ns, source, &reference);
     }
     Ok((link, notes))
+}
+
+fn term<T>(timed: Watched<T>, source: Source, reference: &str) -> Term<T> {
+    let term = Term::new(timed.value, source, reference);
+    if timed.disturbance.is_some() { term.disturbed() } else { term }
 }

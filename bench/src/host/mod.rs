@@ -47,8 +47,12 @@ pub(crate) struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn of(settings: &'a Settings) -> Self {
-        let watch = Self { read_load: Some(&Reading::now), look: LOOK, cancel: &settings.cancel };
-        watch.only_if(settings.watches_host)
+        Self::new(&settings.cancel).only_if(settings.watches_host)
+    }
+
+    /// Makes a watch that stops waiting for a quiet host once `cancel` is set.
+    pub fn new(cancel: &'a Cancel) -> Self {
+        Self { read_load: Some(&Reading::now), look: LOOK, cancel }
     }
 
     /// Returns a watch that trusts everything, unless `is_needed`.
@@ -114,7 +118,15 @@ impl<'a> Watch<'a> {
         &self,
         mut measure: impl FnMut() -> Result<T, BenchError>,
     ) -> Result<Watched<T>, BenchError> {
-        let alone = |_: &[&()], _| Ok(vec![Watched { value: measure()?, disturbance: None }]);
+        self.measure_noticing(|| Ok(Watched { value: measure()?, disturbance: None }))
+    }
+
+    /// Works like [`measure`](Self::measure), for a measurement that may notice a disturbance itself.
+    pub fn measure_noticing<T>(
+        &self,
+        mut measure: impl FnMut() -> Result<Watched<T>, BenchError>,
+    ) -> Result<Watched<T>, BenchError> {
+        let alone = |_: &[&()], _| Ok(vec![measure()?]);
         let result = self.measure_each(&[()], alone)?.pop();
         result.ok_or_else(|| BenchError::software("nothing was measured"))
     }

@@ -7,12 +7,12 @@ use pqcha_results::{Figure, Source};
 use pqcha_software::algorithm::Work;
 
 use super::pes::{Traffic, mean_cycles};
-use super::replay::CutRun;
+use super::replay::{CutRun, HostTimes};
 use super::settings::Settings;
 use super::small_cpu::bus_cycles;
 use crate::projection::LinkModel;
 
-/// Works out the mean costs of `runs`, which are all of one call under `cut`.
+/// Works out the mean costs of `runs` and their `host_times`, which are all of one call under `cut`.
 ///
 /// `cpu_cycles` are what the cut leaves to the small CPU. `in_software` has the costs that the
 /// speed-ups are over, and is `None` for [`Cut::Software`] itself.
@@ -20,11 +20,12 @@ pub(super) fn cut_costs(
     settings: &Settings,
     cut: Cut,
     runs: &[CutRun],
+    host_times: &[HostTimes],
     cpu_cycles: f64,
     in_software: Option<&CutCosts>,
 ) -> CutCosts {
     let traffic: Vec<&Traffic> = runs.iter().map(|run| &run.traffic).collect();
-    let host_ns = host_work(runs);
+    let host_ns = host_work(host_times);
     let cycles = mean_cycles(&traffic);
     let bus_per_op = BusPerOp::of(traffic.iter().flat_map(|traffic| &traffic.costs), runs.len());
 
@@ -78,9 +79,9 @@ impl Times {
 }
 
 /// Takes the median time of each kind of the host's work.
-fn host_work(runs: &[CutRun]) -> HostWork {
+fn host_work(host_times: &[HostTimes]) -> HostWork {
     let time_of = |work: Work| {
-        let times = runs.iter().map(|run| run.host_times.ns(work));
+        let times = host_times.iter().map(|times| times.ns(work));
         Figure::of(times, Source::Measured).unwrap_or(Figure::single(0.0, Source::Measured))
     };
     HostWork {

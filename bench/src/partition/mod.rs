@@ -15,7 +15,7 @@
 //! | `products` | Holds the ring PE against the published inner products |
 //! | `costs` | Projects the runs of one cut onto both buses |
 //!
-//! The folder uses the projection and the software baselines.
+//! The folder uses the projection, the software baselines and the watch on the host.
 
 mod costs;
 mod pes;
@@ -24,19 +24,23 @@ mod replay;
 mod settings;
 mod small_cpu;
 
+use std::collections::BTreeSet;
+
 use pqcha_devices::Target;
 use pqcha_kat::{OfficialCall, official_calls};
 use pqcha_results::Host;
+use pqcha_results::bench::Disturbance;
 use pqcha_results::partition::{CallCuts, Cut, Partition};
 use pqcha_results::published::tsai;
 use pqcha_runtime::{Op, Scheme};
 use pqcha_system::{Advance, Hint};
 
 use crate::error::{BenchError, check_cancel};
+use crate::host::{ThreadWatch, Watch, Watched};
 use crate::software::one_core::fastest_here;
 use costs::cut_costs;
 use pes::Pes;
-use replay::CutRun;
+use replay::{CutRun, HostTimes};
 pub use settings::Settings;
 use small_cpu::{CpuCycles, OperationCounts};
 
@@ -55,6 +59,7 @@ pub fn run(
 
     let wanted_calls = settings.calls()?;
     let mut calls = Vec::new();
+    let mut disturbances = BTreeSet::new();
     for calls_of_scheme in wanted_calls.chunk_by(|(a, _), (b, _)| a == b) {
         let (scheme, _) = calls_of_scheme[0];
         let records = Records::of(scheme, settings.records)?;
@@ -65,10 +70,13 @@ pub fn run(
                 progress(Advance::counted(text, done, wanted_calls.len() * settings.records));
             };
             let cuts = compare_cuts(&pes, settings, &records, &reference, op, &mut on_record)?;
-            calls.push(cuts);
+            calls.push(cuts.value);
+            disturbances.extend(cuts.disturbance);
         }
     }
     pes.give_back()?;
+    let warning =
+        |cause| format!("{cause}, so the host's times and the speed-ups over PCIe do not hold");
     Ok(Partition {
         host: Host::this(),
         commit: settings.commit.clone(),
@@ -76,6 +84,7 @@ pub fn run(
         link: settings.link.name.clone(),
         mhz: settings.mhz,
         small_cpu: settings.small_cpu.clone(),
+        warnings: disturbances.into_iter().map(warning).collect(),
         products,
         calls,
     })
@@ -111,29 +120,55 @@ fn compare_cuts(
     reference: &Records,
     op: Op,
     on_record: &mut dyn FnMut(usize),
-) -> Result<CallCuts, BenchError> {
+) -> Result<Watched<CallCuts>, BenchError> {
     let scheme = records.scheme;
     let counts = records.count_operations(op)?;
     let reference_counts = reference.count_operations(op)?;
     let cpu_cycles = CpuCycles::estimate(&settings.small_cpu, op, &counts, &reference_counts)?;
 
     let runs_by_cut = run_every_cut(pes, settings, records, op, on_record)?;
+    let timed = Watch::new(&settings.cancel).measure_noticing(|| {
+        let Watched { value, disturbance } = time_host(records, op, &runs_by_cut)?;
+        Ok(Watched { value: (value, fastest_here(scheme, op)?), disturbance })
+    })?;
+    let (times_by_cut, fastest) = timed.value;
+
     let mut cuts = Vec::new();
-    for (cut, runs) in Cut::ALL.into_iter().zip(runs_by_cut) {
+    for ((cut, runs), times) in Cut::ALL.into_iter().zip(runs_by_cut).zip(times_by_cut) {
         // The first cut leaves all in software, and the speed-ups are over that one.
         let in_software = cuts.first();
-        cuts.push(cut_costs(settings, cut, &runs, cpu_cycles.left_by(cut), in_software));
+        cuts.push(cut_costs(settings, cut, &runs, &times, cpu_cycles.left_by(cut), in_software));
     }
-
-    let fastest = fastest_here(scheme, op)?;
-    Ok(CallCuts {
+    let value = CallCuts {
         scheme: scheme.to_string(),
         op: op.to_string(),
         software: fastest.name(),
         software_ns: fastest.ns,
         published_speed_up: tsai::speed_up(scheme, op),
         cuts,
-    })
+    };
+    Ok(Watched { value, disturbance: timed.disturbance })
+}
+
+/// A list for each of [`Cut::ALL`], with an entry for each record.
+type ByCut<T> = [Vec<T>; Cut::ALL.len()];
+
+/// Times the host's share of every run. No simulation runs meanwhile, so this is cheap to repeat.
+fn time_host(
+    records: &Records,
+    op: Op,
+    runs_by_cut: &ByCut<CutRun>,
+) -> Result<Watched<ByCut<HostTimes>>, BenchError> {
+    let this_thread = ThreadWatch::start();
+    let mut times_by_cut = Cut::ALL.map(|_| Vec::new());
+    for (record, call) in records.calls_of(op).enumerate() {
+        // The cuts take turns, so that a disturbance of the host meets all of them alike.
+        for ((cut, runs), times) in Cut::ALL.into_iter().zip(runs_by_cut).zip(&mut times_by_cut) {
+            times.push(runs[record].time_host(cut, records.scheme, call.request())?);
+        }
+    }
+    let disturbance = this_thread.was_preempted().then_some(Disturbance::Preempted);
+    Ok(Watched { value: times_by_cut, disturbance })
 }
 
 /// Runs each call of `op` under every cut, and returns the runs in the order of [`Cut::ALL`]. Fails if
@@ -144,12 +179,11 @@ fn run_every_cut(
     records: &Records,
     op: Op,
     on_record: &mut dyn FnMut(usize),
-) -> Result<[Vec<CutRun>; Cut::ALL.len()], BenchError> {
+) -> Result<ByCut<CutRun>, BenchError> {
     let scheme = records.scheme;
     let mut runs_by_cut = Cut::ALL.map(|_| Vec::new());
     for call in records.calls_of(op) {
         on_record(call.record as usize);
-        // The cuts take turns, so that a disturbance of the host meets all of them alike.
         for (cut, runs) in Cut::ALL.into_iter().zip(&mut runs_by_cut) {
             check_cancel(&settings.cancel)?;
             let run = replay::run_cut(pes, cut, scheme, call.request())?;

@@ -20,7 +20,24 @@ use super::pes::{Pes, Traffic};
 pub(super) struct CutRun {
     pub reply: Reply,
     pub traffic: Traffic,
-    pub host_times: HostTimes,
+    answers: Vec<Answer>,
+}
+
+impl CutRun {
+    /// Times the host's share of this run, which [`run_cut`] has made from the same arguments.
+    pub fn time_host(
+        &self,
+        cut: Cut,
+        scheme: Scheme,
+        request: &Request,
+    ) -> Result<HostTimes, Error> {
+        if cut == Cut::Whole {
+            return Ok(HostTimes::default());
+        }
+        // The first replay warms the caches.
+        replay(cut, scheme, request, &self.answers)?;
+        replay(cut, scheme, request, &self.answers)
+    }
 }
 
 /// The time that the host has spent on each kind of [`Work`].
@@ -52,7 +69,7 @@ pub(super) fn run_cut(
     if cut == Cut::Whole {
         let mut traffic = Traffic::default();
         let reply = pes.whole_call(scheme, request, &mut traffic)?;
-        return Ok(CutRun { reply, traffic, host_times: HostTimes::default() });
+        return Ok(CutRun { reply, traffic, answers: Vec::new() });
     }
 
     let recorder = Recorder { pes, cut, recording: RefCell::default() };
@@ -61,11 +78,7 @@ pub(super) fn run_cut(
     if let Some(error) = error {
         return Err(error);
     }
-
-    // The first replay warms the caches.
-    replay(cut, scheme, request, &answers)?;
-    let host_times = replay(cut, scheme, request, &answers)?;
-    Ok(CutRun { reply, traffic, host_times })
+    Ok(CutRun { reply, traffic, answers })
 }
 
 /// Answers `request` with the recorded `answers` in place of the PEs, and times the host.

@@ -201,6 +201,7 @@ fn projection_notes(settings: &Settings, results: &[Measurement]) -> Vec<String>
         let note = "the link is that of a virtual card, so no projection says anything about PCIe";
         notes.push(note.into());
     }
+    notes.extend(settings.link.warning());
     notes
 }
 

@@ -80,8 +80,11 @@ fn a_calibration_runs_tapascos_counter_and_reads_back() {
         Ok(Ending::Return(0))
     };
     let card = Physical(Card::builder().pe(14, "Counter", [counter.clone(), counter]).build());
-    let (link, notes) = calibrate(target(card), &Settings::default(), &mut |_| ()).unwrap();
+    let mut settings = Settings::default();
+    settings.watches_host = false;
+    let (link, notes) = calibrate(target(card), &settings, &mut |_| ()).unwrap();
     assert!(notes.is_empty(), "{notes:?}");
+    assert_eq!(link.warning(), None);
     assert_eq!(seen.load(Ordering::Relaxed), 1 << 22);
     assert!(link.origins(WARM)[..3].iter().all(|origin| origin.source == Source::Measured));
     assert!(link.origins(WARM)[3].reference.starts_with("assumed"), "the memory path");

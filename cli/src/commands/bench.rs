@@ -201,6 +201,9 @@ fn calibrate(
     for note in &notes {
         terminal::note(note);
     }
+    if let Some(warning) = link.warning() {
+        terminal::warning(&warning);
+    }
     let file = LinkFile { link };
     Ok(destination.always_with_json().write(&file, provenance, &file.link)?)
 }

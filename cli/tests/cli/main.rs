@@ -28,6 +28,7 @@
 mod bench;
 #[cfg(target_os = "linux")]
 mod bounce_buffers;
+mod busy_host;
 mod calls;
 mod compare;
 mod completions;

@@ -8,7 +8,7 @@ use crate::chart::style::Fill;
 use crate::chart::{Axis, Bar, BarChart, Frame, Row, Segment};
 use crate::exhibit::Exhibit;
 use crate::input::Input;
-use crate::section::{Group, Section, Verdict};
+use crate::section::{Group, Section, Standing, Verdict};
 
 /// The parts of a call's time, in the order of `CallTime::parts`.
 const LEGEND: [(&str, Fill); 3] =
@@ -17,7 +17,7 @@ const LEGEND: [(&str, Fill); 3] =
 pub(super) fn section(input: &Input, partition: &Partition) -> (Section, Verdict) {
     let records = format!("{} official records of each scheme", partition.records);
     let plots = Bus::ALL.into_iter().filter_map(|bus| plot(partition, bus));
-    let section = Section {
+    let mut section = Section {
         title: input.title("Partition", None),
         answers: Bus::ALL.map(|bus| partition.answer(bus)).into(),
         facts: vec![
@@ -30,9 +30,21 @@ pub(super) fn section(input: &Input, partition: &Partition) -> (Section, Verdict
             Group::closed("Tables").with_tables(partition.tables()),
         ],
     };
+    section.facts.extend(partition.warnings.iter().map(|warning| ("Warning", warning.clone())));
+    (section, verdict(partition))
+}
+
+fn verdict(partition: &Partition) -> Verdict {
+    if partition.is_withheld(Bus::Pcie) {
+        let best = partition.best_cut(Bus::OnChip).name();
+        let finding = format!(
+            "the best cut for on-chip: {best}; none for PCIe, since the host was disturbed"
+        );
+        return Verdict::new(Standing::Doubt, "withheld", finding, [Source::Modelled]);
+    }
     let best = Bus::ALL.map(|bus| format!("{}: {}", bus.name(), partition.best_cut(bus).name()));
     let finding = format!("the best cut for {}", best.join(", and for "));
-    (section, Verdict::neutral(finding, [Source::Modelled]))
+    Verdict::neutral(finding, [Source::Modelled])
 }
 
 fn plot(partition: &Partition, bus: Bus) -> Option<Exhibit> {
@@ -58,7 +70,11 @@ fn plot(partition: &Partition, bus: Bus) -> Option<Exhibit> {
         panels: vec![Axis::linear("microseconds")],
         rows,
     };
-    let caption = "A cut is named after what is in hardware.";
+    let caption = if partition.is_withheld(bus) {
+        "The host was disturbed, so its times and the speed-ups do not hold."
+    } else {
+        "A cut is named after what is in hardware."
+    };
     Exhibit::plot(&format!("cuts-{}", bus.name()), caption, chart)
 }
 

@@ -4,7 +4,7 @@ use super::{Benchmark, Measurement, Scaling, ScalingPoint};
 use crate::{MOST_MASTERS, counted, microseconds, significant};
 
 /// What stands in place of a verdict that is withheld.
-pub(super) const NO_VERDICT: &str =
+pub(crate) const NO_VERDICT: &str =
     "gets no verdict, since the host was disturbed: measure again when it is idle";
 
 /// From where the card beats one core of the host and all of them, in words. `None` means never.

@@ -21,6 +21,7 @@ mod verdict;
 
 use std::collections::BTreeSet;
 
+pub(crate) use answer::NO_VERDICT;
 pub use disturbance::Disturbance;
 pub use function::FunctionTiming;
 pub use measurement::{BusyCycles, Measurement, Published, SoftwareTime, UnitProfile};

@@ -57,7 +57,11 @@ impl Comparable for Partition {
                 found.exact(&subject, "cycles", cycles, Better::Lower);
                 found.exact(&subject, "speed-up on a chip", costs.on_chip.speed_up, Better::Higher);
                 // The model for PCIe takes the host's share from its clock.
-                let noisy = Repeatability::Noisy { yardstick_ns: Some(call.software_ns.value) };
+                let noisy = if self.warnings.is_empty() {
+                    Repeatability::Noisy { yardstick_ns: Some(call.software_ns.value) }
+                } else {
+                    Repeatability::Disturbed
+                };
                 let speed_up = costs.pcie.speed_up;
                 found.add(&subject, "speed-up over PCIe", speed_up, Better::Higher, noisy);
             }

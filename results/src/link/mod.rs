@@ -47,6 +47,9 @@ pub struct Link {
     pub memory: Term<MemoryPath>,
 }
 
+/// What stands in the reference of a term that was timed on a disturbed host.
+const DISTURBED_MARK: &str = ", disturbed by a busy host";
+
 fn assumed_memory_path() -> Term<MemoryPath> {
     MemoryPath::of(Board::DEFAULT).assumed()
 }
@@ -69,6 +72,16 @@ impl Link {
                 self.memory.origin("memory path"),
             ]
         }
+    }
+
+    /// Writes a warning if any term was timed on a disturbed host.
+    pub fn warning(&self) -> Option<String> {
+        let mut origins = self.origins(false).into_iter().chain(self.origins(true));
+        origins.any(|origin| origin.reference.ends_with(DISTURBED_MARK)).then(|| {
+            "the link was calibrated on a busy host, so its costs may be too high: calibrate again \
+             when the host is idle"
+                .into()
+        })
     }
 
     /// Takes the same costs for those of the card `name`, and marks every term as assumed.
@@ -99,6 +112,12 @@ impl<T> Term<T> {
     /// Makes a term.
     pub fn new(value: T, source: Source, reference: impl Into<String>) -> Self {
         Self { source, reference: reference.into(), value }
+    }
+
+    /// Marks the term as timed on a disturbed host.
+    #[must_use]
+    pub fn disturbed(self) -> Self {
+        Self { reference: self.reference + DISTURBED_MARK, ..self }
     }
 
     /// Marks the term as taken from another card. A term is marked only once.

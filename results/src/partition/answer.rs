@@ -1,24 +1,35 @@
 //! Says in one sentence which cut is best on a bus.
 
 use super::{Bus, Cut, Partition};
+use crate::bench::NO_VERDICT;
 use crate::significant;
 
 /// The cuts that leave some of a call on the host.
 const PARTIAL_CUTS: [Cut; 4] = [Cut::Software, Cut::Keccak, Cut::Ring, Cut::Both];
 
 impl Partition {
-    /// Finds the cut with the least time for all the calls together.
+    /// Tells whether no cut may be named the best on `bus`. Only the model for PCIe takes times from
+    /// the host, which may have been disturbed.
+    pub fn is_withheld(&self, bus: Bus) -> bool {
+        bus == Bus::Pcie && !self.warnings.is_empty()
+    }
+
+    /// Finds the cut with the least time for all the calls together. That means nothing if the
+    /// verdict [`is_withheld`](Self::is_withheld).
     pub fn best_cut(&self, bus: Bus) -> Cut {
         self.fastest(&Cut::ALL, bus)
     }
 
     /// Writes the sentence that names the cut with the least time for all the calls together.
     pub fn answer(&self, bus: Bus) -> String {
-        let best = self.best_cut(bus);
         let mut text = match bus {
             Bus::Pcie => format!("Over PCIe ({})", self.link),
             Bus::OnChip => format!("On a chip with a {} MHz CPU", self.small_cpu.mhz),
         };
+        if self.is_withheld(bus) {
+            return format!("{text} the partition {NO_VERDICT}.");
+        }
+        let best = self.best_cut(bus);
         text += &format!(" the best cut is {}", self.describe(best, bus));
 
         let best_partial = self.fastest(&PARTIAL_CUTS, bus);

@@ -28,6 +28,9 @@ pub struct Partition {
     pub mhz: f64,
     /// The CPU that the cuts are projected onto for the on-chip bus.
     pub small_cpu: SmallCpu,
+    /// Why the host's times, and so the speed-ups over PCIe, are not to be trusted.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// Inner products on the ring PE, to hold against the published ones.
     pub products: Vec<InnerProduct>,
     /// One entry for each scheme and operation.

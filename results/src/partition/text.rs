@@ -3,6 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use super::{Bus, CallCuts, Cut, InnerProduct, Partition};
+use crate::paragraph::wrapped_warning;
 use crate::units::NS_PER_US;
 use crate::{Cell, Column, Table, significant};
 
@@ -132,6 +133,9 @@ impl fmt::Display for Partition {
         }
         for bus in Bus::ALL {
             writeln!(f, "{}", self.answer(bus))?;
+        }
+        for warning in &self.warnings {
+            write!(f, "\n{}", wrapped_warning(warning))?;
         }
         Ok(())
     }
