@@ -42,7 +42,10 @@ fn slurm_gives_the_results_of_a_local_run(toolflow: &Toolflow) {
         let lab = lab(toolflow, text);
         lab.set_rules("hls * kyber3_dec: fail");
         let result = lab.sweep(options).exits(3).json();
-        assert_eq!(lab.sweep("--collect --json").exits(3).json(), result);
+        let mut collected = lab.sweep("--collect --json").exits(3).json();
+        // Each result records its own command, and is the same in all else.
+        collected["provenance"]["command"] = result["provenance"]["command"].clone();
+        assert_eq!(collected, result);
         assert_eq!(column(&result, "/mhz"), json!([240, 235, 240, 235, null, null]));
         let mut sorted_calls = lab.take_calls();
         sorted_calls.sort();
