@@ -1,4 +1,4 @@
-//! Breaks running text into lines for a terminal.
+//! Writes running text: joins lists, and breaks lines for a terminal.
 
 use pqcha_system::printable;
 use textwrap::{Options, WordSplitter};
@@ -7,6 +7,14 @@ use crate::Tone;
 
 /// The most characters in a line.
 pub(crate) const COLUMNS: usize = 100;
+
+/// Joins `items` as in `a, b and c`.
+pub(crate) fn listed(items: &[String]) -> String {
+    match items {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => items.concat(),
+    }
+}
 
 /// Writes `lead` and then `text`, in lines that each end with a newline. Further lines stand below the
 /// beginning of `text`. A name such as `ml-kem-768` is not broken, and control characters are escaped.

@@ -31,6 +31,7 @@ pub use text::Text;
 pub use traffic::{ASSUMED_MASTER_BITS, BusPerOp, ChannelLoad, MemoryUse};
 
 use crate::link::Link;
+use crate::paragraph::listed;
 use crate::units::cycles_to_ns;
 use crate::{Document, Figure, Host, Simulation, Source, TitledTable};
 
@@ -162,11 +163,7 @@ impl Benchmark {
         if let Some(memory) = self.assumed_memory() {
             assumed.push(memory);
         }
-        match assumed.as_slice() {
-            [] => text,
-            [only] => format!("{text}, assuming {only}"),
-            [first @ .., last] => format!("{text}, assuming {} and {last}", first.join(", ")),
-        }
+        if assumed.is_empty() { text } else { format!("{text}, assuming {}", listed(&assumed)) }
     }
 
     /// Says what the projections of throughput assume of the path to memory, unless it was simulated.

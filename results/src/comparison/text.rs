@@ -6,7 +6,7 @@ use pqcha_system::printable;
 
 use super::{Comparison, FigureRow, Place, Ranked, Ranking, Trend, VerdictRow};
 use crate::indicators::{Better, Verdict};
-use crate::paragraph::{COLUMNS, wrapped};
+use crate::paragraph::{COLUMNS, listed, wrapped};
 use crate::tone::without_colour;
 use crate::{Cell, Column, Table, Tone, counted, significant};
 
@@ -128,14 +128,6 @@ impl Comparison {
             0 => format!("Nothing is worse by more than {limit}%."),
             count => format!("A limit of {limit}% finds {}.", counted(count, "regression")),
         })
-    }
-}
-
-/// Joins `parts` with commas, and the last with `and`.
-fn listed(parts: &[String]) -> String {
-    match parts {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => parts.concat(),
     }
 }
 

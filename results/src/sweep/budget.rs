@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::wording::listed;
 use crate::numbers::grouped;
+use crate::paragraph::listed;
 use crate::{Area, Figure, SLOTS};
 
 /// The names of the resources in a sentence, in the order of [`Area::HEADS`].

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Status;
-use super::wording::listed;
 use crate::bench::Bottleneck;
+use crate::paragraph::listed;
 use crate::{Area, Figure};
 
 /// A design after routing, at one clock.

@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | this one, `findings` | The document and its points, and what the flows find out about a point |
-//! | `wording`, `budget` | Lists in sentences, and the most area that a design may take |
+//! | `budget` | The most area that a design may take |
 //! | `ranking`, `builds` | The best points of the `open` flow; those of `tapasco` beside the paper's |
 //! | `answer` | Which design to build |
 //! | `tables`, `csv`, `summary`, `text` | Showing a sweep |
@@ -19,7 +19,6 @@ mod ranking;
 mod summary;
 mod tables;
 mod text;
-mod wording;
 
 use std::fmt;
 
