@@ -11,7 +11,7 @@
 //! | `error`, `target` | [`BenchError`], and what is asked of any device |
 //! | `workload` | The inputs that are timed, and the check of their results: [`Workload`] |
 //! | [`link`] | Where a card's link comes from, and what transfers take on it |
-//! | `projection` | From counted operations to latency and throughput on a link: [`throughput_on`] |
+//! | `projection` | From counted operations to latency and throughput on a link: [`MixModel`] |
 //! | `settings` | What a benchmark is asked to do: [`Settings`] |
 //! | `progress` | How far a run has come: [`Step`] |
 //! | `host` | Notices a busy host, and measures again |
@@ -43,7 +43,7 @@ pub use calibration::calibrate;
 pub use error::BenchError;
 pub use phases::run;
 pub use progress::Step;
-pub use projection::{MixModel, Throughput, throughput_on};
+pub use projection::{MixModel, Throughput};
 pub use serve::serve_worker;
 pub use settings::Settings;
 pub use workload::{Keys, MESSAGE_BYTES, Workload};

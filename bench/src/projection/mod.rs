@@ -7,7 +7,6 @@
 //! | `between` | The cycles and the use of memory between the batch sizes that were simulated |
 //! | `limits` | The throughput that those allow, and the host's cores that it keeps busy |
 //! | `scaling` | The throughput over batch sizes and numbers of PEs, and where it passes the CPU |
-//! | `stored` | The throughput of a stored measurement on another link |
 //!
 //! Nothing here touches a device or a clock. Of this crate, the folder uses only the link.
 
@@ -17,7 +16,6 @@ mod memory;
 mod mix;
 mod model;
 mod scaling;
-mod stored;
 
 pub(crate) use between::CallCost;
 pub(crate) use limits::Limits;
@@ -26,4 +24,3 @@ pub(crate) use memory::assumed_memory_use;
 pub use mix::MixModel;
 pub(crate) use model::LinkModel;
 pub(crate) use scaling::{BatchLimits, BatchSizes, USUAL_BATCHES};
-pub use stored::throughput_on;

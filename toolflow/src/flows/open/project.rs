@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use pqcha_bench::{MixModel, Throughput, link, throughput_on};
+use pqcha_bench::{MixModel, Throughput, link};
 use pqcha_results::bench::Measurement;
 use pqcha_results::sweep::{Budget, Design, Instances, MixedCall, Projection, Status};
 use pqcha_results::{Board, Figure, Source};
@@ -176,7 +176,8 @@ impl Project {
     fn mixed_call(&self, call: &Call<'_>, of_mix: &Throughput) -> Result<MixedCall, Halt> {
         let timed = call.timed.measurement;
         let link = link::built_in(self.board);
-        let alone = throughput_on(timed, &link, self.mhz.into(), self.count as usize);
+        let model = MixModel::new(&[(1.0, timed)], &link, self.mhz.into());
+        let alone = model.and_then(|model| model.throughput(self.count as usize));
         Ok(MixedCall {
             scheme: timed.scheme.clone(),
             op: timed.op.clone(),
