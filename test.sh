@@ -158,7 +158,8 @@ test_rtl() {
   fi
   local left_out=(--skip outside_cores --skip real_bambu --skip real_ghdl --skip on_slurm --skip on_real_libtapasco)
   [ -n "${PQCHA_VECTORS:-}" ] || left_out+=(--skip public_files)
-  has_python_tools || left_out+=(--skip the_cocotb_example)
+  # Verilator and Yosys from conda-forge bring a Python of their own, which hides the one with cocotb.
+  provide_python || left_out+=(--skip the_cocotb_example)
   has_latex || left_out+=(--skip with_pdflatex)
   command -v clang++-16 > /dev/null || left_out+=(--skip when_clang_compiles)
   step kernels/lint-rtl.sh
