@@ -415,3 +415,13 @@ fn a_report_names_the_files_that_only_an_earlier_one_has_written() {
     let warning = sandbox.run("report wide --files f").exits(0).err;
     assert!(warning.contains("ranking") && !warning.contains("mine"), "{warning}");
 }
+
+#[test]
+fn a_sweep_over_two_presets_is_no_mix_of_old_and_new_sources() {
+    let mut sweep = of_core(released("results/sweep-tapasco.json"), "fast", "aa");
+    let second_preset = of_core(json!({}), "small", "aa")["provenance"]["core"].take();
+    sweep["provenance"]["further_cores"] = json!([second_preset]);
+    let sandbox = with_files(&[("a.json", sweep.clone()), ("b.json", sweep)]);
+    let comparison = sandbox.run("compare a.json b.json --fail-over 0 --json").exits(0).json();
+    assert_eq!(comparison["warnings"], json!([]));
+}

@@ -138,11 +138,17 @@ impl<'a> Design<'a> {
         }
     }
 
-    /// Names a core of which the results have more than one state.
+    /// Names a core of which one result has another state than a second result has. A single result may
+    /// well be of several states, as a sweep over two presets is.
     pub fn mixed_core(&self) -> Option<String> {
-        let cores = self.cores();
-        let states_of = |name: &str| cores.iter().filter(|core| core.name == name).count();
-        cores.iter().find(|core| states_of(&core.name) > 1).map(|core| core.name.clone())
+        let contradicts = |result: &StoredResult, core: &CoreIdentity| {
+            let has_its_name = result.cores().any(|other| other.name == core.name);
+            has_its_name && !result.cores().any(|other| other.is_same_hardware(core))
+        };
+        let mut cores = self.results.iter().flat_map(|result| result.cores());
+        let mixed =
+            cores.find(|core| self.results.iter().any(|result| contradicts(result, core)))?;
+        Some(mixed.name.clone())
     }
 
     /// Lists the cores that the results are of, each once.
