@@ -11,11 +11,12 @@ use crate::chart::Chart;
 const LONGEST_NAME: usize = 80;
 
 /// The source labels, in the order in which a caption lists them.
-const SOURCES: [Source; 6] = [
+const SOURCES: [Source; 7] = [
     Source::Measured,
     Source::Emulated,
     Source::Simulated,
     Source::Estimated,
+    Source::Routed,
     Source::Modelled,
     Source::Published,
 ];

@@ -17,6 +17,8 @@ pub enum Source {
     Published,
     /// A synthesis tool's figure.
     Estimated,
+    /// The result of place and route. It holds only for the part that stands beside it.
+    Routed,
     /// Cycles, counted in a simulation.
     Simulated,
     /// The link model, with its assumptions.
@@ -30,6 +32,7 @@ impl fmt::Display for Source {
             Self::Emulated => "emulated",
             Self::Published => "published",
             Self::Estimated => "estimated",
+            Self::Routed => "routed",
             Self::Simulated => "simulated",
             Self::Modelled => "modelled",
         })
@@ -72,6 +75,11 @@ impl Figure {
     /// Makes a figure that a synthesis tool has given.
     pub const fn estimated(value: f64) -> Self {
         Self::single(value, Source::Estimated)
+    }
+
+    /// Makes a figure that place and route has given.
+    pub const fn routed(value: f64) -> Self {
+        Self::single(value, Source::Routed)
     }
 
     /// Makes a figure that a model has given.

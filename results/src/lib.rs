@@ -40,6 +40,7 @@ mod paragraph;
 pub mod partition;
 mod provenance;
 pub mod published;
+pub mod route;
 mod simulation;
 pub mod status;
 mod stored;

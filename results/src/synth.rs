@@ -1,4 +1,5 @@
-//! The result of `pqcha synth`: a core's area and logic delay, as Yosys estimates them.
+//! The result of `pqcha synth`: a core's area and logic delay, as Yosys estimates them, and perhaps
+//! its Fmax after place and route.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,6 +7,7 @@ use std::fmt;
 use pqcha_system::printable;
 use serde::{Deserialize, Serialize};
 
+use crate::route::Route;
 use crate::{Area, Cell, Column, Document, Figure, Table, TitledTable};
 
 /// One synthesis of one core, for Xilinx's 7 series. It displays as a table for a terminal.
@@ -24,6 +26,31 @@ pub struct SynthResult {
     pub folder: String,
     /// Whether the figures are those of an earlier synthesis of the same content.
     pub cached: bool,
+    /// The Fmax of the best route, if the core was routed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fmax_mhz: Option<Figure>,
+    /// The part that this Fmax holds for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
+    /// By how many percent the slowest route is below the best, if there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fmax_spread_percent: Option<f64>,
+    /// The routes of all seeds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
+}
+
+impl SynthResult {
+    /// Adds the routes of the same core.
+    pub fn with_route(self, route: Route) -> Self {
+        Self {
+            fmax_mhz: route.fmax_mhz(),
+            part: Some(route.part.clone()),
+            fmax_spread_percent: route.spread_percent(),
+            route: Some(route),
+            ..self
+        }
+    }
 }
 
 /// The figures of a synthesis.
@@ -62,7 +89,9 @@ impl Document for SynthResult {
 
     fn tables(&self) -> Vec<TitledTable> {
         let table = TitledTable::new("synth", "Area and logic delay", self.estimate.table());
-        vec![table.with_caption(DELAY_CAVEAT)]
+        let mut tables = vec![table.with_caption(DELAY_CAVEAT)];
+        tables.extend(self.route.iter().flat_map(Route::tables));
+        tables
     }
 }
 
@@ -84,6 +113,10 @@ impl fmt::Display for SynthResult {
             writeln!(f, "{line}")?;
         }
         writeln!(f, "{DELAY_CAVEAT}")?;
-        writeln!(f, "The log and the slowest path are in {}", printable(&self.folder))
+        writeln!(f, "The log and the slowest path are in {}", printable(&self.folder))?;
+        match &self.route {
+            Some(route) => write!(f, "\n{route}"),
+            None => Ok(()),
+        }
     }
 }

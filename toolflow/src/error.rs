@@ -14,6 +14,9 @@ pub enum ToolError {
     /// The program refuses the sources.
     #[error("{0}")]
     Sources(String),
+    /// The core does not fit the part.
+    #[error("{0}")]
+    TooLarge(String),
     /// The program is missing, or has failed.
     #[error("{0}")]
     Tool(String),

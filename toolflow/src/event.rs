@@ -1,6 +1,6 @@
 //! What long work tells its user while it runs.
 
-/// A message from a running sweep.
+/// A message from a running sweep or route.
 pub enum Event {
     /// A line for the log.
     Note(String),

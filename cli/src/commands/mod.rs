@@ -91,7 +91,7 @@ pub enum Command {
     Core(core::Command),
     /// Synthesise HLS kernels into Verilog cores, with Bambu or Vitis
     Hls(hls::Args),
-    /// Estimate a core's area and logic delay with Yosys
+    /// Estimate a core's area and logic delay with Yosys, or route it for its Fmax
     Synth(synth::Args),
     /// Write a TaPaSCo workspace with the kernels, the RTL cores as IP, and job files
     Export(export::Args),

@@ -129,7 +129,7 @@ impl From<BenchError> for CommandError {
 impl From<ToolError> for CommandError {
     fn from(error: ToolError) -> Self {
         let exit = match error {
-            ToolError::File(_) | ToolError::Sources(_) => Exit::BadInput,
+            ToolError::File(_) | ToolError::Sources(_) | ToolError::TooLarge(_) => Exit::BadInput,
             ToolError::Tool(_) => Exit::DeviceFailed,
             ToolError::Interrupted => Exit::Interrupted,
         };

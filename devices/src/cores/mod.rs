@@ -42,3 +42,4 @@ pub mod words;
 
 pub use error::BuildError;
 pub use files::{CoreFiles, DataFile, input_files};
+pub use wiring::is_clock;

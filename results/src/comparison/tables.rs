@@ -134,7 +134,8 @@ impl FigureRow {
 
 /// Writes a figure for people. What is counted keeps its digits, so that a change of one cycle shows.
 pub fn written(figure: Figure) -> String {
-    let is_counted = matches!(figure.source, Source::Simulated | Source::Estimated);
+    let is_counted =
+        matches!(figure.source, Source::Simulated | Source::Estimated | Source::Routed);
     if is_counted { grouped(figure.value) } else { significant(figure.value) }
 }
 

@@ -5,7 +5,7 @@
 //! by that run, and so need not be simulated.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use minijinja::render;
 use pqcha_devices::cores::manifest::Manifest;
@@ -79,9 +79,7 @@ impl Netlists {
 
         let digests = sources.digests();
         let templates = [NETLISTS_SCRIPT, SWITCHES, WATCHER];
-        // Yosys names the place of each mutant by its file's real path, so a copy elsewhere is another core.
-        let place = fs::canonicalize(design.folder.join(".")).ok().map(PathBuf::into_os_string);
-        let files = (place, sources.core.all(), &digests);
+        let files = (sources.real_folder(), sources.core.all(), &digests);
         let key = (&yosys.version, &scripts, templates, files, settings.count);
         let work = WorkFolder::lock(&open_cache("mutate")?, &top, &key, cancel, on_progress)?;
         let mutants = match stored_mutants(&work.entry).filter(|_| sources.is_complete) {

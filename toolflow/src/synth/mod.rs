@@ -43,6 +43,10 @@ pub fn synthesise(
         parameters: design.parameters.iter().cloned().collect(),
         folder: work.path().display().to_string(),
         cached: false,
+        fmax_mhz: None,
+        part: None,
+        fmax_spread_percent: None,
+        route: None,
     };
     if sources.is_complete
         && let Some(estimate) = work.entry.read_json(ESTIMATE_FILE)

@@ -7,12 +7,12 @@ use pqcha_devices::cores::verilator::VERILATOR;
 use pqcha_devices::cores::vhdl::GHDL;
 use pqcha_system::tool::Tool;
 
-use super::table::{BAMBU, CC, SBATCH, TAPASCO, VITIS_HLS, VITIS_RUN, VIVADO, YOSYS};
+use super::table::{BAMBU, CC, NEXTPNR, SBATCH, TAPASCO, VITIS_HLS, VITIS_RUN, VIVADO, YOSYS};
 use super::version::stated_version;
 
 /// The tools that `pqcha status` shows, in its order.
-const SHOWN: [Tool; 10] =
-    [CC, TAPASCO, VIVADO, VITIS_HLS, VITIS_RUN, BAMBU, VERILATOR, GHDL, YOSYS, SBATCH];
+const SHOWN: [Tool; 11] =
+    [CC, TAPASCO, VIVADO, VITIS_HLS, VITIS_RUN, BAMBU, VERILATOR, GHDL, YOSYS, NEXTPNR, SBATCH];
 
 /// What a search of the PATH has found of one tool.
 #[derive(Clone, Debug, PartialEq, Eq)]

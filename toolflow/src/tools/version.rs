@@ -31,6 +31,18 @@ impl VersionedProgram {
         });
         Ok(Self { program, version })
     }
+
+    /// Finds a tool that may take minutes to start for the first time, as a YoWASP build does, which
+    /// compiles itself then. Its file is only a launcher, so it must state its version.
+    pub fn find_patiently(tool: &Tool) -> Result<Self, RunError> {
+        let program = tool.find()?;
+        match tool.version_of(&program)? {
+            Some(version) => Ok(Self { program, version }),
+            None => {
+                Err(RunError::Failed(format!("{} states no version", program.path().display())))
+            }
+        }
+    }
 }
 
 /// Finds the `2023.2` in `Vivado v2023.2 (64-bit)`, which a report spells `Vivado v.2023.2`.
@@ -46,6 +58,11 @@ pub(crate) fn vendor_release(line: &str) -> Option<String> {
 /// Returns Yosys's version without the compiler that built it.
 pub(crate) fn yosys_release(line: &str) -> &str {
     line.split(" (").next().unwrap_or(line)
+}
+
+/// Finds the `nextpnr-0.11.1` in `"nextpnr-ecp5" -- Next Generation Place and Route (Version nextpnr-0.11.1)`.
+pub(crate) fn nextpnr_release(line: &str) -> &str {
+    line.split_once("(Version ").map_or(line, |(_, release)| release.trim_end_matches(')'))
 }
 
 #[cfg(test)]

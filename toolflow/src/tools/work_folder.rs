@@ -1,4 +1,4 @@
-//! A folder of the cache in which an HLS compiler or Yosys works, and the log that it leaves there.
+//! A folder of the cache in which an HLS compiler, Yosys or nextpnr works, and the log that it leaves there.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -33,6 +33,9 @@ pub(crate) struct WorkFolder<'a> {
     pub entry: Entry,
     cancel: &'a Cancel,
     on_progress: &'a dyn Fn(&str),
+    deadline: Duration,
+    /// Tells from the log so far what the tool is doing.
+    describe_progress: fn(&str) -> String,
 }
 
 impl<'a> WorkFolder<'a> {
@@ -47,7 +50,18 @@ impl<'a> WorkFolder<'a> {
     ) -> Result<Self, ToolError> {
         let on_wait = || on_progress("waiting for another pqcha that is at it");
         let entry = cache.lock_entry_with(label, key, cancel, &on_wait)?;
-        Ok(Self { entry, cancel, on_progress })
+        let deadline = BUILD_DEADLINE;
+        Ok(Self { entry, cancel, on_progress, deadline, describe_progress: last_line })
+    }
+
+    /// Gives each run in the folder another deadline.
+    pub fn with_deadline(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
+    }
+
+    /// Has the progress show what `describe` makes of the log, in place of its last line.
+    pub fn describing_progress(self, describe: fn(&str) -> String) -> Self {
+        Self { describe_progress: describe, ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -78,7 +92,7 @@ impl<'a> WorkFolder<'a> {
         let log_path = self.log_path();
         let log = File::create(&log_path).map_err(|error| cannot_write(&log_path, &error))?;
         command.current_dir(self.path());
-        let finished = Run::new(command, BUILD_DEADLINE)
+        let finished = Run::new(command, self.deadline)
             .log_to(log)
             .for_task(self.path())
             .cancelled_by(self.cancel)
@@ -91,13 +105,10 @@ impl<'a> WorkFolder<'a> {
         Err(self.failure(&format!("{program} has failed ({})", finished.status)))
     }
 
-    /// Tells how long the tool has run, and what it has printed last.
+    /// Tells how long the tool has run, and what it is doing.
     fn report_progress(&self, elapsed: Duration) {
-        let log = self.read_log();
-        let last_line = log.lines().rfind(|line| line.contains(char::is_alphabetic));
-        let shown: String =
-            last_line.unwrap_or_default().trim().chars().take(SHOWN_CHARACTERS).collect();
-        (self.on_progress)(&format!("{} s: {}", elapsed.as_secs(), printable(&shown)));
+        let step = (self.describe_progress)(&self.read_log());
+        (self.on_progress)(&format!("{} s: {}", elapsed.as_secs(), printable(&step)));
     }
 
     /// Makes an error that says `what` has gone wrong, and quotes the log. The quote is the first
@@ -112,6 +123,12 @@ impl<'a> WorkFolder<'a> {
         let place = format!("{}:{number}", self.log_path().display());
         ToolError::Tool(format!("{what}\n  {place}: {}", printable(line)))
     }
+}
+
+/// Returns the beginning of the last line of `log` that has a word.
+fn last_line(log: &str) -> String {
+    let line = log.lines().rfind(|line| line.contains(char::is_alphabetic));
+    line.unwrap_or_default().trim().chars().take(SHOWN_CHARACTERS).collect()
 }
 
 fn is_error(line: &str) -> bool {

@@ -1,5 +1,9 @@
 //! Finds the files of a core for Yosys.
 
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+
 use pqcha_devices::cores::manifest::{Design, Manifest};
 use pqcha_devices::cores::{BuildError, CoreFiles};
 use pqcha_system::cache::Digest;
@@ -39,6 +43,12 @@ impl Sources {
     /// Hashes the files as they are now.
     pub fn digests(&self) -> Vec<Option<Digest>> {
         Digest::of_files(&self.core.design.folder, &self.core.all())
+    }
+
+    /// Returns the real path of the core's folder. Yosys notes the place of each cell by its file's real
+    /// path, so for a result that names such places, a copy elsewhere is another core.
+    pub fn real_folder(&self) -> Option<OsString> {
+        fs::canonicalize(self.core.design.folder.join(".")).ok().map(PathBuf::into_os_string)
     }
 
     /// Returns the design with the parameters and macros that Yosys is given.

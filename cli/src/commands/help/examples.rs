@@ -57,6 +57,7 @@ const EXAMPLES: &[(&str, &[Example])] = &[
     ("pqcha synth", &[
         ("Estimate the small ML-KEM core, and keep the result", "pqcha synth --core mlkem --preset small -o small.json"),
         ("Estimate it with a parameter of your own", "pqcha synth --core mlkem --parameter Butterflies=4"),
+        ("Place and route the SHA-3 core on an ECP5, for its Fmax", "pqcha synth --core sha3 --route --part 45F-8"),
     ]),
     ("pqcha sweep", &[
         ("Run a sweep on this machine, two steps at once", "pqcha sweep jobs/mlkem-open.toml -j 2"),

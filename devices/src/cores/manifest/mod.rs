@@ -177,6 +177,11 @@ impl Manifest {
         (self.text.error(span.clone(), "").line.unwrap_or(1), self.text.excerpt(span.clone()))
     }
 
+    /// Returns the port that the manifest names as the clock, if it names one.
+    pub fn named_clock(&self) -> Option<&str> {
+        self.keys.ports.clock.as_ref().map(|name| name.get_ref().as_str())
+    }
+
     /// Returns the manifest's `[ports]` table.
     pub(super) fn ports(&self) -> &PortKeys {
         &self.keys.ports

@@ -24,6 +24,7 @@ use bus::Buses;
 pub(super) use bus::has_bursts;
 pub(crate) use channels::{ChannelWiring, ScriptWiring};
 pub(crate) use for_card::check_for_card;
+pub use names::is_clock;
 pub(super) use names::is_interrupt;
 use pins::PinFinder;
 use pqcha_system::FileError;

@@ -80,7 +80,7 @@ impl Port {
 }
 
 /// Tells whether a port called `name` is a clock, and neither a clock's enable nor its reset.
-pub(super) fn is_clock(name: &str) -> bool {
+pub fn is_clock(name: &str) -> bool {
     has_numbered_word(name, &CLOCK_WORDS)
         && !has_numbered_word(name, &ENABLE_WORDS)
         && !is_reset(name)

@@ -7,6 +7,8 @@ use pqcha_system::settings::Spanned;
 use serde::Deserialize;
 use toml::Value;
 
+use crate::time_span::parse_time_span;
+
 /// A list that is not empty, unless its key is absent. Each item is read as an `Option`, which gives
 /// an error in that item its own line.
 #[derive(Deserialize)]
@@ -91,11 +93,6 @@ impl TryFrom<String> for TimeSpan {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        // `M` is a month to the parser, and a minute to most people.
-        let is_ambiguous = text.contains('M');
-        match humantime::parse_duration(&text) {
-            Ok(length) if length.as_secs() > 0 && !is_ambiguous => Ok(Self(length)),
-            _ => Err(format!("`{text}` is no length of time like \"90m\", \"12h\" or \"2d\"")),
-        }
+        parse_time_span(&text).map(Self)
     }
 }
