@@ -37,6 +37,9 @@ module pqcha_mlkem_arithmetic
     output coeff_t [2:0][Width-1:0] results_o,
     input  logic [2:0]              result_free_i
 );
+  // With 16 butterflies, one polynomial alone would leave an NTT idle in five of 13 cycles.
+  localparam int Slots = Width == 16 ? 2 : 1;
+
   coeff_t [Width-1:0] key_word, vector_word, product_word;
   logic [IndexBits-1:0] term_index;
   logic [4:0] keys_count, keys_free, vector_count, vector_free;
@@ -72,7 +75,8 @@ module pqcha_mlkem_arithmetic
 
   pqcha_ntt #(
       .Width(Width),
-      .Results(8)
+      .Results(8),
+      .Slots(Width == 16 ? 3 : 1)
   ) ntt (
       .clk_i,
       .rst_ni,
@@ -118,7 +122,9 @@ module pqcha_mlkem_arithmetic
 
   pqcha_ntt #(
       .Width(Width),
-      .Inverse(1)
+      .Inverse(1),
+      .Results(2 * Slots),
+      .Slots(Slots)
   ) intt (
       .clk_i,
       .rst_ni,

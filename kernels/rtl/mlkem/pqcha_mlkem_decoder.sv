@@ -8,21 +8,22 @@ module pqcha_mlkem_decoder
   import pqcha_poly_pkg::*;
   import pqcha_mlkem_pkg::*;
 #(
-    parameter int Lanes = 4,  // The coefficients in a group.
-    parameter int Width = 8   // The coefficients in a word of the queues.
+    parameter int  Lanes   = 4,      // The coefficients in a group.
+    parameter int  Width   = 8,      // The coefficients in a word of the queues.
+    parameter type chunk_t = word_t
 ) (
     input  logic clk_i,
     input  logic rst_ni,
     input  job_t job_i,
     output logic is_busy_o,
 
-    input  logic  fetched_valid_i,
-    output logic  fetched_ready_o,
-    input  word_t fetched_i,
+    input  logic   fetched_valid_i,
+    output logic   fetched_ready_o,
+    input  chunk_t fetched_i,
 
-    input  logic  noise_valid_i,
-    output logic  noise_ready_o,
-    input  word_t noise_i,
+    input  logic   noise_valid_i,
+    output logic   noise_ready_o,
+    input  chunk_t noise_i,
 
     // The writer's side of a pqcha_poly_queue for each `decoded_queue_e`.
     input  logic [2:0]         has_room_i,
@@ -57,16 +58,19 @@ module pqcha_mlkem_decoder
 
   logic [$clog2(256/Lanes)-1:0] group_index_q;
   logic [12*Lanes-1:0] group_bits;
-  logic is_running_q, is_noise_q, begins, input_ready, takes_group;
+  logic is_running_q, is_noise_q, is_last_group_q, begins, input_ready, takes_group;
 
   assign begins = has_step && !is_running_q && has_room_i[step.target];
   assign claim_o = 3'(begins) << step.target;
-  assign step_done = takes_group && group_index_q == '1;
+  assign step_done = takes_group && is_last_group_q;
   assign is_busy_o = takes_group;
   assign fetched_ready_o = input_ready && !is_noise_q;
   assign noise_ready_o = input_ready && is_noise_q;
 
-  pqcha_unpacker #(.Unit(Lanes)) unpacker (
+  pqcha_unpacker #(
+      .Unit(Lanes),
+      .WordBits($bits(chunk_t))
+  ) unpacker (
       .clk_i,
       .rst_ni,
       .valid_i(is_noise_q ? noise_valid_i : fetched_valid_i),
@@ -89,7 +93,10 @@ module pqcha_mlkem_decoder
       is_noise_q <= step.form == SampleCbd;
     end
     if (step_done) is_running_q <= 1'b0;
-    if (takes_group) group_index_q <= group_index_q + 1;
+    if (takes_group) begin
+      group_index_q <= group_index_q + 1;
+      is_last_group_q <= int'(group_index_q) == 256 / Lanes - 2;
+    end
     form_q <= step.form;
     bits_q <= step.bits;
     queue_q <= step.target;
@@ -97,6 +104,7 @@ module pqcha_mlkem_decoder
     if (!rst_ni) begin
       is_running_q <= 1'b0;
       group_index_q <= '0;
+      is_last_group_q <= 1'b0;
     end
   end
 

@@ -8,8 +8,9 @@ module pqcha_mlkem_encoder
   import pqcha_poly_pkg::*;
   import pqcha_mlkem_pkg::*;
 #(
-    parameter int Lanes = 4,  // The coefficients in a group.
-    parameter int Width = 8   // The coefficients in a word of the queues.
+    parameter int  Lanes   = 4,      // The coefficients in a group.
+    parameter int  Width   = 8,      // The coefficients in a word of the queues.
+    parameter type chunk_t = word_t
 ) (
     input  logic clk_i,
     input  logic rst_ni,
@@ -27,16 +28,16 @@ module pqcha_mlkem_encoder
     input  word_t message_i,
 
     // The ciphertext has been fetched long before it is compared, so the encoder never waits for it.
-    input  logic  ciphertext_valid_i,
-    output logic  ciphertext_ready_o,
-    input  word_t ciphertext_i,
-    output logic  compared_o,          // High for one cycle, after the ciphertext's last word.
-    output logic  differs_o,
+    input  logic   ciphertext_valid_i,
+    output logic   ciphertext_ready_o,
+    input  chunk_t ciphertext_i,
+    output logic   compared_o,          // High for one cycle, after the ciphertext's last chunk.
+    output logic   differs_o,
 
-    input  logic  has_room_i,    // The storer and the hasher can each take a few more words.
-    output logic  store_push_o,
-    output logic  hash_push_o,
-    output word_t word_o
+    input  logic   has_room_i,    // The storer and the hasher can each take a few more chunks.
+    output logic   store_push_o,
+    output logic   hash_push_o,
+    output chunk_t word_o
 );
   localparam int GroupBits = $clog2(256 / Lanes);
   localparam int GroupsInWord = Width / Lanes;
@@ -68,7 +69,7 @@ module pqcha_mlkem_encoder
   logic [GroupBits-3:0] group_in_message_word;
   logic [64/Lanes-1:0][Lanes-1:0] message_groups;
   logic [2:0] queues;
-  logic is_running_q, has_room_q, adds_message;
+  logic is_running_q, is_last_group_q, has_room_q, adds_message;
 
   logic unused;
   assign unused = ciphertext_valid_i;
@@ -76,7 +77,7 @@ module pqcha_mlkem_encoder
   assign queues = step.sum == NttDomain ? 3'b1 << NttDomainQueue : (3'b1 << InttQueue) | (3'b1 << AddendQueue);
   assign adds_message = step.sum == PlusMessage;
   assign is_busy_o = is_running_q && has_room_q && (!adds_message || message_valid_i);
-  assign step_done = is_busy_o && group_index_q == '1;
+  assign step_done = is_busy_o && is_last_group_q;
   assign free_o = step_done && !step.keeps ? queues : '0;
   assign index_o = group_index_q[GroupBits-1:$clog2(GroupsInWord)];
   assign message_groups = message_i;
@@ -86,12 +87,16 @@ module pqcha_mlkem_encoder
   always_ff @(posedge clk_i) begin
     has_room_q <= has_room_i;
     if (has_step && (has_poly_i & queues) == queues) is_running_q <= 1'b1;
-    if (is_busy_o) group_index_q <= group_index_q + 1;
+    if (is_busy_o) begin
+      group_index_q <= group_index_q + 1;
+      is_last_group_q <= int'(group_index_q) == 256 / Lanes - 2;
+    end
     if (step_done) is_running_q <= 1'b0;
 
     if (!rst_ni) begin
       is_running_q <= 1'b0;
       group_index_q <= '0;
+      is_last_group_q <= 1'b0;
     end
   end
 
@@ -205,7 +210,10 @@ module pqcha_mlkem_encoder
     endcase
   end
 
-  pqcha_packer #(.Unit(Lanes)) packer (
+  pqcha_packer #(
+      .Unit(Lanes),
+      .WordBits($bits(chunk_t))
+  ) packer (
       .clk_i,
       .rst_ni,
       .valid_i(group_valid),

@@ -6,40 +6,44 @@ module pqcha_mlkem_engine
   import pqcha_poly_pkg::*;
   import pqcha_mlkem_pkg::*;
 #(
-    parameter int Butterflies = 8,
-    parameter int KeccakUnits = 3
+    parameter int  Butterflies = 8,
+    parameter int  KeccakUnits = 3,
+    parameter int  Lanes       = 4,  // The coefficients that are sampled, decoded or encoded in a cycle.
+    parameter type chunk_t     = word_t
 ) (
     input logic clk_i,
     input logic rst_ni,
     input logic wipe_i,  // From pqcha_wiper.
     input job_t job_i,
 
-    // From bit 0: three sponges, the decoder, the NTT, the multiplier, the inverse NTT and the encoder.
-    output logic [7:0] busy_o,
+    // From bit 0: four sponges, the decoder, the NTT, the multiplier, the inverse NTT and the encoder.
+    output logic [8:0] busy_o,
 
     // From the fetcher, one stream for each `fetch_queue_e`.
-    input  logic [2:0]  fetched_valid_i,
-    output logic [2:0]  fetched_ready_o,
-    input  word_t [2:0] fetched_i,
+    input  logic [2:0]   fetched_valid_i,
+    output logic [2:0]   fetched_ready_o,
+    input  chunk_t [2:0] fetched_i,
 
     // To the storer.
-    input  logic  encoded_has_room_i,
-    output logic  encoded_push_o,
-    output word_t encoded_o,
-    input  logic  hashed_has_room_i,
-    output logic  hashed_push_o,
-    output word_t hashed_o,
-    output logic  key_checked_o,
-    output logic  key_is_wrong_o
+    input  logic       encoded_has_room_i,
+    output logic       encoded_push_o,
+    output chunk_t     encoded_o,
+    output logic       compared_o,
+    output logic       differs_o,
+    input  logic       hashed_has_room_i,
+    output logic [1:0] hashed_push_o,
+    output word_t      hashed_o,
+    output logic       key_checked_o,
+    output logic       key_is_wrong_o
 );
   localparam int Width = Butterflies;  // The coefficients in a word of a polynomial.
-  localparam int Lanes = Width < 4 ? Width : 4;  // Those that are sampled, decoded or encoded in a cycle.
-  localparam int Samplers = KeccakUnits > 1 ? KeccakUnits - 1 : 1;
+  localparam int Samplers = KeccakUnits > 2 ? 2 : 1;
 
   // Between the hashers and the other units.
-  word_t noise, message;
+  chunk_t noise;
+  word_t message;
   logic noise_valid, noise_ready, message_valid, message_ready;
-  logic hasher_has_room, hash_push, compared, differs;
+  logic hasher_has_room, hash_push;
 
   coeff_t [Samplers-1:0][Width-1:0] matrix;
   logic [Samplers-1:0][4:0] matrix_count, matrix_free;
@@ -63,21 +67,20 @@ module pqcha_mlkem_engine
   pqcha_mlkem_symmetric #(
       .KeccakUnits(KeccakUnits),
       .Lanes(Lanes),
-      .Width(Width)
+      .Width(Width),
+      .chunk_t(chunk_t)
   ) symmetric (
       .clk_i,
       .rst_ni,
       .wipe_i,
       .job_i,
-      .is_permuting_o(busy_o[2:0]),
+      .is_permuting_o(busy_o[3:0]),
       .fetched_valid_i(fetched_valid_i[HasherQueue]),
       .fetched_ready_o(fetched_ready_o[HasherQueue]),
-      .fetched_i(fetched_i[HasherQueue]),
+      .fetched_i(word_t'(fetched_i[HasherQueue])),
       .encoded_has_room_o(hasher_has_room),
       .encoded_push_i(hash_push),
       .encoded_i(encoded_o),
-      .compared_i(compared),
-      .differs_i(differs),
       .store_has_room_i(hashed_has_room_i),
       .store_push_o(hashed_push_o),
       .store_word_o(hashed_o),
@@ -98,12 +101,13 @@ module pqcha_mlkem_engine
 
   pqcha_mlkem_decoder #(
       .Lanes(Lanes),
-      .Width(Width)
+      .Width(Width),
+      .chunk_t(chunk_t)
   ) decoder (
       .clk_i,
       .rst_ni,
       .job_i,
-      .is_busy_o(busy_o[3]),
+      .is_busy_o(busy_o[4]),
       .fetched_valid_i(fetched_valid_i[DecoderQueue]),
       .fetched_ready_o(fetched_ready_o[DecoderQueue]),
       .fetched_i(fetched_i[DecoderQueue]),
@@ -126,9 +130,9 @@ module pqcha_mlkem_engine
       .rst_ni,
       .wipe_i,
       .job_i,
-      .ntt_is_busy_o(busy_o[4]),
-      .multiplier_is_busy_o(busy_o[5]),
-      .intt_is_busy_o(busy_o[6]),
+      .ntt_is_busy_o(busy_o[5]),
+      .multiplier_is_busy_o(busy_o[6]),
+      .intt_is_busy_o(busy_o[7]),
       .decoded_has_room_o(decoded_has_room),
       .decoded_claim_i(decoded_claim),
       .decoded_write_i(decoded_write),
@@ -146,12 +150,13 @@ module pqcha_mlkem_engine
 
   pqcha_mlkem_encoder #(
       .Lanes(Lanes),
-      .Width(Width)
+      .Width(Width),
+      .chunk_t(chunk_t)
   ) encoder (
       .clk_i,
       .rst_ni,
       .job_i,
-      .is_busy_o(busy_o[7]),
+      .is_busy_o(busy_o[8]),
       .has_poly_i(has_result),
       .index_o(result_index),
       .data_i(results),
@@ -162,8 +167,8 @@ module pqcha_mlkem_engine
       .ciphertext_valid_i(fetched_valid_i[ComparisonQueue]),
       .ciphertext_ready_o(fetched_ready_o[ComparisonQueue]),
       .ciphertext_i(fetched_i[ComparisonQueue]),
-      .compared_o(compared),
-      .differs_o(differs),
+      .compared_o,
+      .differs_o,
       .has_room_i(encoded_has_room_i && hasher_has_room),
       .store_push_o(encoded_push_o),
       .hash_push_o(hash_push),

@@ -2,12 +2,17 @@
 
 /// Reads the inputs into three queues, as far ahead as those have room.
 ///
-/// It requests only what will fit, so it never holds up a shared interconnect. Each byte is read once.
+/// It requests only what will fit, and its queues are as wide as the bus. So it takes a beat in every cycle,
+/// and never holds up a shared interconnect. Each byte is read once.
 ///
-/// Latency: four cycles from a word's arrival to its queue's output. Rate: one word a cycle.
+/// Latency: four cycles from a beat to its queue's output, and one more where beats are joined. Rate: one
+/// beat a cycle.
 module pqcha_mlkem_fetcher
   import pqcha_mlkem_pkg::*;
-(
+#(
+    parameter int  DataWidth = 64,
+    parameter type chunk_t   = word_t
+) (
     input logic        clk_i,
     input logic        rst_ni,
     input logic        wipe_i,  // From pqcha_wiper.
@@ -16,18 +21,18 @@ module pqcha_mlkem_fetcher
     input logic [63:0] data_address_i,
 
     // The reads from memory.
-    output logic        read_valid_o,
-    input  logic        read_ready_i,
-    output logic [63:0] read_address_o,
-    output logic [10:0] read_bytes_o,
-    input  logic        word_valid_i,
-    output logic        word_ready_o,
-    input  word_t       word_i,
+    output logic                 read_valid_o,
+    input  logic                 read_ready_i,
+    output logic [63:0]          read_address_o,
+    output logic [10:0]          read_bytes_o,
+    input  logic                 beat_valid_i,
+    output logic                 beat_ready_o,
+    input  logic [DataWidth-1:0] beat_i,
 
-    // One stream for each `fetch_queue_e`.
-    output logic [2:0]  valid_o,
-    input  logic [2:0]  ready_i,
-    output word_t [2:0] words_o
+    // One stream for each `fetch_queue_e`. The hasher's has only a word in each chunk.
+    output logic [2:0]   valid_o,
+    input  logic [2:0]   ready_i,
+    output chunk_t [2:0] chunks_o
 );
   localparam int LongestRead = 196;  // The ciphertext of ML-KEM-1024, in words.
 
@@ -85,21 +90,21 @@ module pqcha_mlkem_fetcher
     end
   end
 
-  // Each read is remembered until its last word has arrived. This comes from the schedule, and needs no wipe.
+  // Each read is remembered until its last beat has arrived. This comes from the schedule, and needs no wipe.
   typedef struct packed {
     logic [2:0] sinks;
-    logic [7:0] words;
+    logic [8:0] beats;
   } read_t;
 
   read_t new_read, oldest_read;
-  logic [7:0] word_number_q;  // Within the oldest read, from 1.
+  logic [8:0] beat_number_q;  // Within the oldest read, from 1.
   logic [2:0] pushes_q;
-  logic takes_word, is_last_word;
-  word_t word_q;
+  logic [DataWidth-1:0] beat_q;
+  logic takes_beat, is_last_beat;
 
-  assign new_read = '{sinks: step.sinks, words: step.words};
-  assign takes_word = word_valid_i && word_ready_o;
-  assign is_last_word = word_number_q == oldest_read.words;
+  assign new_read = '{sinks: step.sinks, beats: {step.words, 1'b0} / 9'(DataWidth / 32)};
+  assign takes_beat = beat_valid_i && beat_ready_o;
+  assign is_last_beat = beat_number_q == oldest_read.beats;
 
   pqcha_fifo #(
       .Bits($bits(read_t)),
@@ -111,49 +116,65 @@ module pqcha_mlkem_fetcher
       .push_i(requests),
       .data_i(new_read),
       .level_o(pending_reads),
-      .valid_o(word_ready_o),
-      .ready_i(word_valid_i && is_last_word),
+      .valid_o(beat_ready_o),
+      .ready_i(beat_valid_i && is_last_beat),
       .data_o(oldest_read)
   );
 
   always_ff @(posedge clk_i) begin
-    if (takes_word) word_number_q <= is_last_word ? 8'd1 : word_number_q + 1;
-    pushes_q <= takes_word ? oldest_read.sinks : 3'd0;
-    word_q <= word_i;
+    if (takes_beat) beat_number_q <= is_last_beat ? 9'd1 : beat_number_q + 1;
+    pushes_q <= takes_beat ? oldest_read.sinks : 3'd0;
+    beat_q <= beat_i;
 
     if (!rst_ni) begin
-      word_number_q <= 8'd1;
+      beat_number_q <= 9'd1;
       pushes_q <= '0;
-      word_q <= '0;
+      beat_q <= '0;
     end
   end
 
   for (genvar n = 0; n < 3; n++) begin : gen_queue
-    logic [8:0] reserved_q;  // The words that are in the queue or on their way to it.
-    logic [8:0] unused_level;
-    logic popped_q;
+    localparam int OutBits = n == HasherQueue ? 64 : $bits(chunk_t);
+    localparam int RowWords = (DataWidth > OutBits ? DataWidth : OutBits) / 64;
+    localparam int Rows = FetchQueueWords / RowWords;
 
-    pqcha_fifo #(.Words(FetchQueueWords)) queue (
+    // A queue holds one row fewer than it has, and its oldest row may be partly read.
+    localparam int UsableWords = FetchQueueWords - RowWords - (RowWords - 1);
+
+    logic [8:0] reserved_q;  // The words that are in the queue or on their way to it.
+    logic [$clog2(Rows)-1:0] unused_level;
+    logic [OutBits-1:0] oldest;
+    logic popped_q, has_requested_q;
+
+    assign chunks_o[n] = chunk_t'(oldest);
+
+    pqcha_resizing_fifo #(
+        .InBits(DataWidth),
+        .OutBits(OutBits),
+        .Rows(Rows)
+    ) queue (
         .clk_i,
         .rst_ni,
         .wipe_i,
         .push_i(pushes_q[n]),
-        .data_i(word_q),
+        .data_i(beat_q),
         .level_o(unused_level),
         .valid_o(valid_o[n]),
         .ready_i(ready_i[n]),
-        .data_o(words_o[n])
+        .data_o(oldest)
     );
 
-    // No two reads are requested within two cycles, so `has_room_q` may lag by one.
+    // No two reads are requested within two cycles, so a request may be counted a cycle late.
     always_ff @(posedge clk_i) begin
       popped_q <= valid_o[n] && ready_i[n];
-      reserved_q <= reserved_q + (requests && step.sinks[n] ? 9'(step.words) : '0) - 9'(popped_q);
-      has_room_q[n] <= reserved_q < 9'(FetchQueueWords - LongestRead) && !requests;
+      has_requested_q <= requests && step.sinks[n];
+      reserved_q <= reserved_q + (has_requested_q ? 9'(read_bytes_o[10:3]) : '0) - (popped_q ? 9'(OutBits / 64) : '0);
+      has_room_q[n] <= reserved_q <= 9'(UsableWords - LongestRead) && !has_requested_q;
 
       if (!rst_ni) begin
         reserved_q <= '0;
         popped_q <= 1'b0;
+        has_requested_q <= 1'b0;
       end
     end
   end

@@ -7,13 +7,12 @@
 ///
 /// A reset clears the sponge and `word_o`. `wipe_i` then writes that word to all registers, in 33 cycles.
 ///
-/// Latency: 24 cycles for each permutation. Rate: otherwise one word a cycle, in or out.
+/// Latency and rate: those of pqcha_lane_sponge, and otherwise one word a cycle.
 module pqcha_mlkem_hasher
   import pqcha_poly_pkg::*;
   import pqcha_mlkem_pkg::*;
 #(
-    parameter int Unit  = 0,  // Hasher 0 does all but the matrix. The others only sample the matrix.
-    parameter int Units = 1,  // If there is only one hasher, it samples the matrix too.
+    parameter int Units = 1,  // All hashers of the core. This one does whatever the others do not.
     parameter int Lanes = 4   // The candidates that are sampled in a cycle.
 ) (
     input  logic clk_i,
@@ -30,11 +29,8 @@ module pqcha_mlkem_hasher
     output logic  encoded_ready_o,
     input  word_t encoded_i,
 
-    input logic compared_i,  // High for one cycle, when the two ciphertexts have been compared.
-    input logic differs_i,
-
     input  logic       has_room_i,  // Every sink can take a few more words.
-    output logic [4:0] sinks_o,     // The set of `hash_sink_e` that takes `word_o` in this cycle.
+    output logic [5:0] sinks_o,     // The set of `hash_sink_e` that takes `word_o` in this cycle.
     output word_t      word_o,
 
     output logic key_checked_o,   // High for one cycle, when H(ek) has been compared with that in the key.
@@ -45,10 +41,8 @@ module pqcha_mlkem_hasher
     output logic               coeffs_valid_o,
     output coeff_t [Lanes-1:0] coeffs_o
 );
-  // These two let a synthesis remove what this hasher's table never asks for.
-  localparam bit IsFirst = Unit == 0;
-  localparam bit HasSampler = !IsFirst || Units == 1;
-  localparam int Samplers = Units > 1 ? Units - 1 : 1;
+  localparam bit HasSampler = Units == 1;
+  localparam bit PassesSigmaOn = Units == 4;
 
   pqcha_pe_pkg::position_t position;
   pqcha_mlkem_schedule_pkg::hash_line_t [4:2] lines;
@@ -56,10 +50,7 @@ module pqcha_mlkem_hasher
   logic has_step, step_done, unused_ended;
 
   always_comb begin
-    for (int k = 2; k <= 4; k++) begin
-      if (IsFirst) lines[k] = pqcha_mlkem_schedule_pkg::hasher_line(job_i, k, position, HasSampler);
-      else lines[k] = pqcha_mlkem_schedule_pkg::sampler_line(job_i, k, position, Unit - 1, Samplers);
-    end
+    for (int k = 2; k <= 4; k++) lines[k] = pqcha_mlkem_schedule_pkg::hasher_line(job_i, k, position, Units);
   end
 
   pqcha_sequencer #(.step_t(hash_t)) sequencer (
@@ -80,7 +71,6 @@ module pqcha_mlkem_hasher
     FirstInput,
     SecondInput,
     Tail,
-    Closing,      // The last bit of the padding.
     Output,
     SigmaOutput,  // The second half of G.
     Sampling
@@ -93,7 +83,6 @@ module pqcha_mlkem_hasher
     logic encoded;
     logic sponge;
     logic tail;
-    logic closing;
   } source_t;
 
   phase_e phase_q, next_phase;
@@ -102,22 +91,19 @@ module pqcha_mlkem_hasher
   logic [7:0] words_left_q;  // After the current one.
   logic is_last_word_q;
 
-  // The result of the comparison waits here until the step that chooses the shared secret.
-  logic has_comparison_q, differs_q;
-
-  logic absorbs_q, is_tail_q, is_closing_q, has_room_q;
+  logic is_idle_q, absorbs_q, is_tail_q, has_room_q;
   logic sponge_ready, lane_valid, sampler_ready, has_sampled;
   word_t lane;
 
   logic can_begin, may_move, source_is_valid, moves, ends_phase;
 
-  assign can_begin = has_step && (step.fn != Xof || matrix_has_room_i) && (step.first != Chosen || has_comparison_q);
-  assign matrix_claim_o = phase_q == Idle && can_begin && step.fn == Xof;
+  assign can_begin = has_step && (!HasSampler || step.fn != Xof || matrix_has_room_i);
+  assign matrix_claim_o = HasSampler && is_idle_q && can_begin && step.fn == Xof;
 
   assign may_move = has_room_q && (!absorbs_q || sponge_ready);
   assign fetched_ready_o = source_q.fetched && may_move;
   assign encoded_ready_o = source_q.encoded && may_move;
-  assign source_is_valid = (source_q.stored && !source_q.sponge) || source_q.tail || source_q.closing
+  assign source_is_valid = (source_q.stored && !source_q.sponge) || source_q.tail
       || (source_q.fetched && fetched_valid_i)
       || (source_q.encoded && encoded_valid_i)
       || (source_q.sponge && lane_valid);
@@ -135,10 +121,9 @@ module pqcha_mlkem_hasher
   always_comb begin
     case (phase_q)
       Idle:        next_phase = FirstInput;
-      FirstInput:  next_phase = step.fn == Copy ? Idle : IsFirst && step.second != Nowhere ? SecondInput : Tail;
+      FirstInput:  next_phase = step.fn == Copy ? Idle : step.second != Nowhere ? SecondInput : Tail;
       SecondInput: next_phase = Tail;
-      Tail:        next_phase = Closing;
-      Closing:     next_phase = !IsFirst || (HasSampler && step.fn == Xof) ? Sampling : Output;
+      Tail:        next_phase = HasSampler && step.fn == Xof ? Sampling : Output;
       Output:      next_phase = step.fn == G ? SigmaOutput : Idle;
       default:     next_phase = Idle;
     endcase
@@ -147,12 +132,7 @@ module pqcha_mlkem_hasher
   value_e next_input;
   logic next_is_input, next_is_stream, checks_key;
 
-  always_comb begin
-    next_input = phase_q == Idle ? step.first : step.second;
-    // Only the address of a register depends on the comparison, so both outcomes take the same cycles.
-    if (next_input == Chosen) next_input = !differs_q ? K : job_i.round3 ? Z : Spare;
-  end
-
+  assign next_input = is_idle_q ? step.first : step.second;
   assign next_is_input = next_phase == FirstInput || next_phase == SecondInput;
   assign next_is_stream = next_input == Fetched || next_input == Encoded;
   assign checks_key = (step.sinks & ToKeyCheck) != 0;
@@ -167,34 +147,27 @@ module pqcha_mlkem_hasher
 
     if (ends_phase) begin
       phase_q <= next_phase;
+      is_idle_q <= next_phase == Idle;
       // The key check xors its output with the hash from the key, so a right key gives zeros.
       source_register_q <= next_is_input ? next_input[2:0] : KeyHash[2:0];
       source_q <= '{
           stored: next_is_input ? !next_is_stream : next_phase == Output && checks_key,
           fetched: next_is_input && next_input == Fetched,
-          encoded: IsFirst && next_is_input && next_input == Encoded,
-          sponge: IsFirst && (next_phase == Output || next_phase == SigmaOutput),
-          tail: next_phase == Tail,
-          closing: next_phase == Closing
+          encoded: next_is_input && next_input == Encoded,
+          sponge: next_phase == Output || next_phase == SigmaOutput,
+          tail: next_phase == Tail
       };
       if (next_is_input && next_is_stream) words_left_q <= step.stream_words - 1;
       else if (next_phase == Output) words_left_q <= 8'(step.output_words) - 1;
       else words_left_q <= 8'd3;
-      is_last_word_q <= next_phase == Tail || next_phase == Closing;
+      is_last_word_q <= next_phase == Tail;
     end
-
-    if (compared_i) begin
-      has_comparison_q <= 1'b1;
-      differs_q <= differs_i;
-    end
-    if (step_done && step.first == Chosen) has_comparison_q <= 1'b0;
 
     if (!rst_ni) begin
       phase_q <= Idle;
+      is_idle_q <= 1'b1;
       source_q <= '0;
       source_register_q <= '0;
-      has_comparison_q <= 1'b0;
-      differs_q <= 1'b0;
     end
   end
 
@@ -215,7 +188,7 @@ module pqcha_mlkem_hasher
       ^ (source_q.sponge ? lane : '0)
       ^ (source_q.fetched ? fetched_i : '0)
       ^ (source_q.encoded ? encoded_i : '0)
-      ^ {source_q.closing, 39'd0, source_q.tail ? step.tail : 24'd0};
+      ^ (source_q.tail ? 64'(step.tail) : '0);
 
   always_ff @(posedge clk_i) begin
     sinks_o <= '0;
@@ -227,12 +200,12 @@ module pqcha_mlkem_hasher
       word_index_q <= word_index;
       absorbs_q <= !gives_result && phase_q != SigmaOutput;
       is_tail_q <= source_q.tail;
-      is_closing_q <= source_q.closing;
       if (gives_result) begin
         sinks_o <= step.sinks;
         target_register_q <= step.to;
       end
-      if (phase_q == SigmaOutput) target_register_q <= Sigma;
+      if (phase_q == SigmaOutput && PassesSigmaOn) sinks_o <= ToNoise;
+      if (phase_q == SigmaOutput && !PassesSigmaOn) target_register_q <= Sigma;
     end
     if (target_register_q != Nowhere) registers_q[target_word] <= word_o;
 
@@ -256,32 +229,47 @@ module pqcha_mlkem_hasher
   end
 
   // SHAKE128 has a rate of 21 lanes, SHA3-512 one of 9, and both SHA3-256 and SHAKE256 one of 17.
-  logic [4:0] last_lane;
-  assign last_lane = !IsFirst || step.fn == Xof ? 5'd20 : step.fn == G ? 5'd8 : 5'd16;
+  logic [4:0] last_lane_q;
+  always_ff @(posedge clk_i) last_lane_q <= HasSampler && step.fn == Xof ? 5'd20 : step.fn == G ? 5'd8 : 5'd16;
 
-  pqcha_lane_sponge sponge (
+  pqcha_lane_sponge #(.LargestRate(HasSampler ? 21 : 17)) sponge (
       .clk_i,
-      .clear_i(phase_q == Idle),
-      .last_lane_i(last_lane),
+      .clear_i(is_idle_q),
+      .last_lane_i(last_lane_q),
       .is_permuting_o,
       .valid_i(absorbs_q),
       .ready_o(sponge_ready),
       .lane_i(word_o),
       .is_tail_i(is_tail_q),
-      .is_closing_i(is_closing_q),
       .valid_o(lane_valid),
       .ready_i(phase_q == Sampling ? sampler_ready : source_q.sponge && has_room_q),
       .lane_o(lane)
   );
 
   if (HasSampler) begin : gen_sampler
+    coeff_t [Lanes-1:0] candidates;
+    logic unpacks, has_candidates_q;
+
+    pqcha_unpacker #(.Unit(Lanes)) unpacker (
+        .clk_i,
+        .rst_ni(phase_q == Sampling),
+        .valid_i(lane_valid),
+        .ready_o(sampler_ready),
+        .word_i(lane),
+        .request_i(1'b1),
+        .units_i(4'd12),
+        .grant_o(unpacks),
+        .bits_o(candidates)
+    );
+
+    always_ff @(posedge clk_i) has_candidates_q <= unpacks && phase_q == Sampling;
+
     pqcha_mlkem_sampler #(.Lanes(Lanes)) sampler (
         .clk_i,
         .run_i(phase_q == Sampling),
         .done_o(has_sampled),
-        .valid_i(lane_valid),
-        .ready_o(sampler_ready),
-        .word_i(lane),
+        .valid_i(has_candidates_q),
+        .candidates_i(candidates),
         .valid_o(coeffs_valid_o),
         .coeffs_o
     );
@@ -295,7 +283,6 @@ module pqcha_mlkem_hasher
   `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
   `PQCHA_ASSERT_HANDSHAKE(fetched, fetched_valid_i, fetched_ready_o, fetched_i)
   `PQCHA_ASSERT_HANDSHAKE(encoded, encoded_valid_i, encoded_ready_o, encoded_i)
-  `PQCHA_ASSERT(no_comparison_is_lost, compared_i |-> !has_comparison_q)
   `PQCHA_ASSERT_RANGE(target_register, 1'b1, target_register_q, int'(Rho), int'(Nowhere))
   `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, word_o)
 endmodule

@@ -45,7 +45,7 @@ module pqcha_mlkem_multiplier
   pqcha_pe_pkg::position_t position;
   pqcha_mlkem_schedule_pkg::multiply_line_t [4:2] lines;
   multiply_t step;
-  logic has_step, step_done, unused_ended;
+  logic has_step, step_done_q, unused_ended;
 
   always_comb begin
     for (int k = 2; k <= 4; k++) lines[k] = pqcha_mlkem_schedule_pkg::multiplier_line(job_i, k, position);
@@ -60,7 +60,7 @@ module pqcha_mlkem_multiplier
       .lines_i(lines),
       .valid_o(has_step),
       .step_o(step),
-      .done_i(step_done),
+      .done_i(step_done_q),
       .has_ended_o(unused_ended)
   );
 
@@ -70,53 +70,61 @@ module pqcha_mlkem_multiplier
   logic [Samplers-1:0] sampler_has_entries;
   logic knows_needs_q, has_operands, can_begin_q;
 
-  logic [2:0] term_q, last_term_q;
-  logic [3:0] entry;
-  logic begins, is_addend, ends_word;
+  // The end of a word and of the step are known a cycle ahead, since many enables depend on them.
+  logic [2:0] term_q, last_term_q, next_term;
+  logic [3:0] entry_q;
+  logic ends_word_q, is_last_word_q, is_addend_q, sampler;
+  logic begins, will_be_busy, will_end_word, will_be_last_word, will_be_addend;
 
   assign has_operands = vector_count_i >= 5'(vectors_needed_q)
       && (step.of_matrix ? sampler_has_entries == '1 : keys_count_i >= entries_needed_q);
   assign begins = can_begin_q && !is_busy_o;
   assign claim_o = 2'(begins) << step.skips_intt;
-  assign is_addend = term_q == step.terms;
-  assign ends_word = is_busy_o && term_q == last_term_q;
-  assign step_done = ends_word && index_o == '1;
+  assign will_be_busy = begins || (is_busy_o && !step_done_q);
+  assign next_term = is_busy_o && !ends_word_q ? term_q + 1 : '0;
+  assign will_end_word = will_be_busy && next_term == last_term_q;
+  assign will_be_last_word = ends_word_q ? int'(index_o) == 256 / Width - 2 : is_last_word_q;
+  assign will_be_addend = next_term == step.terms;
 
-  assign entry = step.first + 4'(term_q);
-  assign keys_poly_o = entry;
-  assign matrix_poly_o = entry >> (Samplers - 1);
-  assign vector_poly_o = 4'(is_addend ? step.addend : term_q);
-  assign vector_free_o = step_done ? 5'(step.frees_vector) : '0;
-  assign keys_free_o = step_done ? 5'(step.frees_keys) : '0;
+  assign sampler = Samplers > 1 && entry_q[0] != step.swaps;
+  assign keys_poly_o = entry_q;
+  assign matrix_poly_o = entry_q >> (Samplers - 1);
+  assign vector_free_o = step_done_q ? 5'(step.frees_vector) : '0;
+  assign keys_free_o = step_done_q ? 5'(step.frees_keys) : '0;
 
   for (genvar n = 0; n < Samplers; n++) begin : gen_sampler
     logic [4:0] share;  // So many of the entries that are needed come from this sampler.
 
-    assign share = (entries_needed_q + 5'(Samplers - 1 - n)) >> (Samplers - 1);
+    assign share = Samplers == 1 ? entries_needed_q : (entries_needed_q + 5'(step.swaps == 1'(n))) >> 1;
     assign sampler_has_entries[n] = matrix_count_i[n] >= share;
-    assign matrix_free_o[n] = step_done && step.frees_matrix ? share : '0;
+    assign matrix_free_o[n] = step_done_q && step.frees_matrix ? share : '0;
   end
 
   always_ff @(posedge clk_i) begin
     last_term_q <= step.terms - 3'(!step.adds);
     entries_needed_q <= 5'(step.first) + 5'(step.terms);
     vectors_needed_q <= step.adds ? 4'(step.addend) + 1 : 4'(step.terms);
-    knows_needs_q <= has_step && !step_done;
-    can_begin_q <= knows_needs_q && !step_done && has_room_i[step.skips_intt] && has_operands;
+    knows_needs_q <= has_step && !step_done_q;
+    can_begin_q <= knows_needs_q && !step_done_q && has_room_i[step.skips_intt] && has_operands;
 
-    if (begins) is_busy_o <= 1'b1;
-    if (is_busy_o) term_q <= term_q + 1;
-    if (ends_word) begin
-      term_q <= '0;
-      index_o <= index_o + 1;
-    end
-    if (step_done) is_busy_o <= 1'b0;
+    is_busy_o <= will_be_busy;
+    ends_word_q <= will_end_word;
+    is_last_word_q <= will_be_last_word;
+    step_done_q <= will_end_word && will_be_last_word;
+    if (ends_word_q) index_o <= index_o + 1;
+
+    term_q <= next_term;
+    entry_q <= step.first + 4'(next_term);
+    is_addend_q <= will_be_addend;
+    vector_poly_o <= 4'(will_be_addend ? step.addend : next_term);
 
     if (!rst_ni) begin
       knows_needs_q <= 1'b0;
       can_begin_q <= 1'b0;
       is_busy_o <= 1'b0;
-      term_q <= '0;
+      ends_word_q <= 1'b0;
+      is_last_word_q <= 1'b0;
+      step_done_q <= 1'b0;
       index_o <= '0;
     end
   end
@@ -126,14 +134,14 @@ module pqcha_mlkem_multiplier
   localparam coeff_t [Width-1:0] One = {(Width / 2) {12'd0, 12'd1}};
 
   coeff_t [Width-1:0] a_q, b_q;
-  logic is_addend_q, of_matrix_q, sampler_q;
+  logic takes_one_q, of_matrix_q, sampler_q;
 
   always_ff @(posedge clk_i) begin
-    is_addend_q <= is_addend;
+    takes_one_q <= is_addend_q;
     of_matrix_q <= step.of_matrix;
-    sampler_q <= Samplers > 1 && entry[0];
+    sampler_q <= sampler;
 
-    a_q <= is_addend_q ? One : of_matrix_q ? matrix_i[sampler_q] : keys_i;
+    a_q <= takes_one_q ? One : of_matrix_q ? matrix_i[sampler_q] : keys_i;
     b_q <= vector_i;
 
     // In a reset all products are zero, and a wipe writes those to the queues behind the multiplier.
@@ -156,14 +164,14 @@ module pqcha_mlkem_multiplier
   ) write_delay (
       .clk_i,
       .rst_ni,
-      .data_i(2'(ends_word) << step.skips_intt),
+      .data_i(2'(ends_word_q) << step.skips_intt),
       .data_o(write_o)
   );
 
   `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
   `PQCHA_ASSERT_RANGE(last_term, is_busy_o, last_term_q, 0, 4)
   `PQCHA_ASSERT_RANGE(vector_poly, is_busy_o, vector_poly_o, 0, int'(vector_count_i) - 1)
-  `PQCHA_ASSERT_RANGE(keys_poly, is_busy_o && !is_addend && !step.of_matrix, keys_poly_o, 0, int'(keys_count_i) - 1)
-  `PQCHA_ASSERT_RANGE(matrix_poly, is_busy_o && !is_addend && step.of_matrix, matrix_poly_o,
-                      0, int'(matrix_count_i[int'(entry)%Samplers]) - 1)
+  `PQCHA_ASSERT_RANGE(keys_poly, is_busy_o && !is_addend_q && !step.of_matrix, keys_poly_o, 0, int'(keys_count_i) - 1)
+  `PQCHA_ASSERT_RANGE(matrix_poly, is_busy_o && !is_addend_q && step.of_matrix, matrix_poly_o,
+                      0, int'(matrix_count_i[sampler]) - 1)
 endmodule

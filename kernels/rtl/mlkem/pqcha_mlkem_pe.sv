@@ -9,29 +9,33 @@
 /// After each job and after a reset, the PE wipes its registers and memories. A start is taken at once even
 /// then, and the wipe begins anew after that job.
 ///
-/// Latency: some thousands of cycles for one operation, depending on k and on the parameters. Rate: the
-/// operations of a batch overlap.
+/// Latency: from some hundreds to some thousands of cycles for one operation, depending on k and on the
+/// parameters. Rate: the operations of a batch overlap.
 module pqcha_mlkem_pe
   import pqcha_mlkem_pkg::*;
 #(
     parameter int Butterflies  = 8,   // In each of the two NTTs: 2, 4, 8 or 16.
-    parameter int KeccakUnits  = 3,   // 1 to 3.
+    parameter int KeccakUnits  = 3,   // 1 to 4.
     parameter int DataWidth    = 64,  // 32, 64, 128 or 256.
     parameter int ControlWidth = 32   // 32 or 64.
 ) (
     `PQCHA_CONTROL_PORTS(ControlWidth),
     `PQCHA_MASTER_PORTS(m_axi, DataWidth),
-    output logic [9:0] busy  // For the profile. `core.toml` names its bits.
+    output logic [10:0] busy  // For the profile. `core.toml` names its bits.
 );
   localparam bit HasButterflies = Butterflies == 2 || Butterflies == 4 || Butterflies == 8 || Butterflies == 16;
-  localparam bit HasKeccakUnits = KeccakUnits >= 1 && KeccakUnits <= 3;
+  localparam bit HasKeccakUnits = KeccakUnits >= 1 && KeccakUnits <= 4;
   localparam bit HasDataWidth = DataWidth == 32 || DataWidth == 64 || DataWidth == 128 || DataWidth == 256;
 
   if (!(HasButterflies && HasKeccakUnits && HasDataWidth)) begin : gen_refusal
-    $fatal(1, "Butterflies is 2, 4, 8 or 16; KeccakUnits 1 to 3; DataWidth 32, 64, 128 or 256");
+    $fatal(1, "Butterflies is 2, 4, 8 or 16; KeccakUnits 1 to 4; DataWidth 32, 64, 128 or 256");
   end
 
   localparam int ByteBits = $clog2(DataWidth / 8);
+
+  // So many coefficients are sampled, decoded or encoded in a cycle. A chunk holds the bits of all of them.
+  localparam int Lanes = Butterflies == 16 ? 8 : Butterflies == 2 ? 2 : 4;
+  typedef logic [(Lanes == 8 ? 128 : 64)-1:0] chunk_t;
 
   `PQCHA_CONTROL_TYPES(ControlWidth)
   `PQCHA_MASTER_TYPES(DataWidth)
@@ -139,27 +143,18 @@ module pqcha_mlkem_pe
       .wipe_o(wipe)
   );
 
-  word_t read_word, encoded, hashed;
-  word_t [2:0] fetched;
+  chunk_t [2:0] fetched;
+  chunk_t encoded;
+  word_t hashed;
   logic [2:0] fetched_valid, fetched_ready;
-  logic read_word_valid, read_word_ready;
-  logic encoded_has_room, encoded_push, hashed_has_room, hashed_push, key_checked, key_is_wrong;
+  logic [1:0] hashed_push;
+  logic encoded_has_room, encoded_push, hashed_has_room;
+  logic compared, differs, key_checked, key_is_wrong;
 
-  pqcha_width_converter #(
-      .InBits(DataWidth),
-      .OutBits(64)
-  ) read_converter (
-      .clk_i(clk),
-      .rst_ni(running),
-      .valid_i(read_beat_valid),
-      .ready_o(read_beat_ready),
-      .data_i(read_beat),
-      .valid_o(read_word_valid),
-      .ready_i(read_word_ready),
-      .data_o(read_word)
-  );
-
-  pqcha_mlkem_fetcher fetcher (
+  pqcha_mlkem_fetcher #(
+      .DataWidth(DataWidth),
+      .chunk_t(chunk_t)
+  ) fetcher (
       .clk_i(clk),
       .rst_ni(running),
       .wipe_i(wipe),
@@ -170,29 +165,33 @@ module pqcha_mlkem_pe
       .read_ready_i(read_ready),
       .read_address_o(read_address),
       .read_bytes_o(read_bytes),
-      .word_valid_i(read_word_valid),
-      .word_ready_o(read_word_ready),
-      .word_i(read_word),
+      .beat_valid_i(read_beat_valid),
+      .beat_ready_o(read_beat_ready),
+      .beat_i(read_beat),
       .valid_o(fetched_valid),
       .ready_i(fetched_ready),
-      .words_o(fetched)
+      .chunks_o(fetched)
   );
 
   pqcha_mlkem_engine #(
       .Butterflies(Butterflies),
-      .KeccakUnits(KeccakUnits)
+      .KeccakUnits(KeccakUnits),
+      .Lanes(Lanes),
+      .chunk_t(chunk_t)
   ) engine (
       .clk_i(clk),
       .rst_ni(running),
       .wipe_i(wipe),
       .job_i(job_q),
-      .busy_o(busy[7:0]),
+      .busy_o(busy[8:0]),
       .fetched_valid_i(fetched_valid),
       .fetched_ready_o(fetched_ready),
       .fetched_i(fetched),
       .encoded_has_room_i(encoded_has_room),
       .encoded_push_o(encoded_push),
       .encoded_o(encoded),
+      .compared_o(compared),
+      .differs_o(differs),
       .hashed_has_room_i(hashed_has_room),
       .hashed_push_o(hashed_push),
       .hashed_o(hashed),
@@ -200,7 +199,10 @@ module pqcha_mlkem_pe
       .key_is_wrong_o(key_is_wrong)
   );
 
-  pqcha_mlkem_storer #(.DataWidth(DataWidth)) storer (
+  pqcha_mlkem_storer #(
+      .DataWidth(DataWidth),
+      .chunk_t(chunk_t)
+  ) storer (
       .clk_i(clk),
       .rst_ni(running),
       .wipe_i(wipe),
@@ -211,6 +213,8 @@ module pqcha_mlkem_pe
       .encoded_has_room_o(encoded_has_room),
       .encoded_push_i(encoded_push),
       .encoded_i(encoded),
+      .compared_i(compared),
+      .differs_i(differs),
       .hashed_has_room_o(hashed_has_room),
       .hashed_push_i(hashed_push),
       .hashed_i(hashed),
@@ -235,6 +239,6 @@ module pqcha_mlkem_pe
     has_written_q <= m_axi_write_req.w_valid && m_axi_write_rsp.w_ready;
   end
 
-  assign busy[8] = has_read_q;
-  assign busy[9] = has_written_q;
+  assign busy[9] = has_read_q;
+  assign busy[10] = has_written_q;
 endmodule

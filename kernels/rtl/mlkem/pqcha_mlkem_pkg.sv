@@ -1,12 +1,14 @@
 /// A job of the ML-KEM core, and the kinds of step that its units take.
 ///
-/// The names of values are those of FIPS 203. A word has 64 bits.
+/// The names of values are those of FIPS 203. A word has 64 bits. The decoder and the encoder move *chunks*,
+/// which are words too, or pairs of words where 16 butterflies must be fed.
 package pqcha_mlkem_pkg;
   typedef logic [63:0] word_t;
 
-  /// A queue stops its writer this many words before its end, since words may still be on their way.
-  localparam int HasherMargin = 4;
-  localparam int EncoderMargin = 12;
+  /// A queue stops its writer this many rows before its end, since words may still be on their way.
+  localparam int HasherMargin = 5;
+  localparam int EncoderMargin = 13;
+  localparam int NoiseHasherMargin = 22;
 
   /// The sizes of the two deepest kinds of queue, which decide how long a wipe takes.
   localparam int FetchQueueWords = 512;
@@ -72,20 +74,20 @@ package pqcha_mlkem_pkg;
     KeyHash,  // H(ek).
     K,
     Z,
-    Spare,    // J(z, c), or H(c) in round 3.
+    CtHash,   // H(c), in round 3.
     Nowhere,
     Fetched,  // The stream from the fetcher.
-    Encoded,  // The stream from the encoder.
-    Chosen    // K, or what stands in for it after a wrong ciphertext.
+    Encoded   // The stream from the encoder.
   } value_e;
 
   /// One bit for each receiver of a hasher's output.
-  typedef enum logic [4:0] {
-    ToStorer   = 5'b00001,
-    ToNoise    = 5'b00010,  // The decoder samples noise from it.
-    ToMessage  = 5'b00100,  // The encoder adds it to v.
-    ToMatrix   = 5'b01000,  // The further hashers take it as rho.
-    ToKeyCheck = 5'b10000   // It is compared with the H(ek) in the secret key.
+  typedef enum logic [5:0] {
+    ToStorer    = 6'b000001,
+    ToRejection = 6'b000010,  // The storer writes it in place of K, if the ciphertext is wrong.
+    ToNoise     = 6'b000100,  // The decoder samples noise from it. Where there is a noise hasher, it is its seed.
+    ToMessage   = 6'b001000,  // The encoder adds it to v.
+    ToMatrix    = 6'b010000,  // The matrix hashers take it as rho.
+    ToKeyCheck  = 6'b100000   // It is compared with the H(ek) in the secret key.
   } hash_sink_e;
 
   typedef struct packed {
@@ -96,8 +98,16 @@ package pqcha_mlkem_pkg;
     logic [23:0] tail;          // Up to two more bytes of input, and then the suffix of FIPS 202.
     logic [4:0]  output_words;  // G gives four more, which go to Sigma.
     value_e      to;
-    logic [4:0]  sinks;         // A set of `hash_sink_e`.
+    logic [5:0]  sinks;         // A set of `hash_sink_e`.
   } hash_t;
+
+  // A matrix hasher or the noise hasher expands a seed to one polynomial.
+
+  typedef struct packed {
+    logic [23:0] tail;        // The indices or the nonce, and then the suffix of FIPS 202.
+    logic        is_eta3;     // The noise needs 192 bytes, and not 128.
+    logic        frees_seed;  // The next step has another seed.
+  } expand_t;
 
   // The decoder turns bytes into one polynomial.
 
@@ -127,6 +137,7 @@ package pqcha_mlkem_pkg;
     logic [2:0] terms;
     logic       of_matrix;     // The other factors come from the matrix, and not from the keys.
     logic [3:0] first;         // The first term's entry of the matrix or of the keys.
+    logic       swaps;         // The second matrix hasher has sampled the first entry of this matrix.
     logic       adds;          // One more polynomial of the vector's queue is added to the sum.
     logic [2:0] addend;        // This is its place in that queue.
     logic       skips_intt;    // The result stays in the NTT domain, and goes straight to the encoder.
@@ -167,11 +178,13 @@ package pqcha_mlkem_pkg;
 
   // The storer writes the next part of an output.
 
-  typedef enum logic [1:0] {
+  typedef enum logic [2:0] {
     OfEncoder,
     OfHasher,
-    OfStatus,   // The step writes the operation's status.
-    OfKeyCheck  // The step writes nothing, and waits for the result of the key check.
+    OfChoice,     // K, or what stands in for it, as the last comparison has decided.
+    OfStatus,     // The step writes the operation's status.
+    OfKeyCheck,   // The step writes nothing, and waits for the result of the key check.
+    OfComparison  // The same for the comparison of the two ciphertexts.
   } store_source_e;
 
   typedef enum logic {

@@ -14,6 +14,7 @@ package pqcha_mlkem_schedule_pkg;
 
   typedef logic [$bits(repeat_t)+$bits(fetch_t)-1:0] fetch_line_t;
   typedef logic [$bits(repeat_t)+$bits(hash_t)-1:0] hash_line_t;
+  typedef logic [$bits(repeat_t)+$bits(expand_t)-1:0] expand_line_t;
   typedef logic [$bits(repeat_t)+$bits(decode_t)-1:0] decode_line_t;
   typedef logic [$bits(repeat_t)+$bits(multiply_t)-1:0] multiply_line_t;
   typedef logic [$bits(repeat_t)+$bits(encode_t)-1:0] encode_line_t;
@@ -93,7 +94,7 @@ package pqcha_mlkem_schedule_pkg;
 
   /// Computes 32 bytes of `fn` of `first` and `second`. If one of those is a stream, it has `words`.
   function automatic hash_t hash(function_e fn, value_e first, value_e second, int words, value_e to,
-                                 logic [4:0] sinks = '0);
+                                 logic [5:0] sinks = '0);
     return '{
         fn: fn,
         first: first,
@@ -106,21 +107,17 @@ package pqcha_mlkem_schedule_pkg;
     };
   endfunction
 
-  function automatic hash_t copy(value_e from, value_e to, logic [4:0] sinks = '0);
+  function automatic hash_t copy(value_e from, value_e to, logic [5:0] sinks = '0);
     return hash(Copy, from, Nowhere, 4, to, sinks);
   endfunction
 
-  /// Computes the bytes for one polynomial of noise.
-  function automatic hash_t prf(int eta, logic [3:0] nonce);
-    hash_t step = hash(J, Sigma, Nowhere, 4, Nowhere, ToNoise);
-    step.tail = {16'h1f, 8'(nonce)};
-    step.output_words = 5'(8 * eta);
-    return step;
+  /// The bytes behind the seed for one polynomial of noise.
+  function automatic logic [23:0] prf_tail(logic [3:0] nonce);
+    return {16'h1f, 8'(nonce)};
   endfunction
 
-  /// Samples entry n of the matrix, counted row by row. An encryption needs the transpose.
-  function automatic hash_t xof(job_t job, int k, logic [3:0] n);
-    hash_t step = hash(Xof, Rho, Nowhere, 4, Nowhere);
+  /// The same for entry n of the matrix, counted row by row. An encryption needs the transpose.
+  function automatic logic [23:0] xof_tail(job_t job, int k, logic [3:0] n);
     logic [7:0] row = '0;
     logic [7:0] column = '0;
     // Only constants are divided here, so this becomes a small table.
@@ -130,66 +127,132 @@ package pqcha_mlkem_schedule_pkg;
         column = 8'(entry % k);
       end
     end
-    step.tail = job.op == Keygen ? {8'h1f, row, column} : {8'h1f, column, row};
+    return job.op == Keygen ? {8'h1f, row, column} : {8'h1f, column, row};
+  endfunction
+
+  /// Computes the bytes for one polynomial of noise.
+  function automatic hash_t prf(int eta, logic [3:0] nonce);
+    hash_t step = hash(J, Sigma, Nowhere, 4, Nowhere, ToNoise);
+    step.tail = prf_tail(nonce);
+    step.output_words = 5'(8 * eta);
     return step;
   endfunction
 
-  /// The table of the first hasher. It samples the matrix only if it is `alone`.
-  function automatic hash_line_t hasher_line(job_t job, int k, position_t at, logic alone);
-    logic round3 = job.round3;
-    int vector = vector_words(k);
-    hash_t matrix_entry = xof(job, k, at.iteration);
+  /// Samples entry n of the matrix.
+  function automatic hash_t xof(job_t job, int k, logic [3:0] n);
+    hash_t step = hash(Xof, Rho, Nowhere, 4, Nowhere);
+    step.tail = xof_tail(job, k, n);
+    return step;
+  endfunction
+
+  /// The first hasher's table for a key generation. It leaves the matrix and the noise to other `units`, if
+  /// there are such.
+  function automatic hash_line_t keygen_hasher_line(job_t job, int k, position_t at, int units);
     hash_t seeds = hash(G, Fetched, Nowhere, 4, Rho, ToMatrix);
 
-    // Round 3 hashes m before it is used, and derives the shared secret from K and H(c).
-    function_e of_m = round3 ? H : Copy;
-    function_e kdf = round3 ? J : Copy;
-    value_e kdf_input = round3 ? Spare : Nowhere;
-    hash_t of_c = round3 ? hash(H, Fetched, Nowhere, ct_words(k), Spare) : hash(J, Z, Fetched, ct_words(k), Spare);
+    // With a noise hasher, G alone sets the next key going. So a batch runs it before it finishes the key
+    // before, whose rho and z wait in M and Z meanwhile.
+    logic finishes_previous = units == 4 && !at.is_first;
+    logic defers = units == 4 && !at.is_last;
 
     // ML-KEM appends k to d.
-    if (!round3) seeds.tail = {16'h06, 8'(k)};
+    if (!job.round3) seeds.tail = {16'h06, 8'(k)};
 
-    case ({job.op, at.line})
-      {Keygen, 4'd0}: return {times(1), seeds};  // rho, sigma
-      {Keygen, 4'd1}: return {times(2 * k), prf(eta1(k), at.iteration)};  // s, e
-      {Keygen, 4'd2}: return {times(k * k, alone), matrix_entry};
-      {Keygen, 4'd3}: return {times(2), copy(Rho, Nowhere, ToStorer)};  // rho, for ek and for dk
-      {Keygen, 4'd4}: return {times(1), hash(H, Encoded, Rho, vector, Nowhere, ToStorer)};  // H(ek)
-      {Keygen, 4'd5}: return {last(1), copy(Fetched, Nowhere, ToStorer)};  // z
-
-      {Encaps, 4'd0}: return {times(1, at.new_key), copy(Fetched, Rho, ToMatrix)};
-      {Encaps, 4'd1}: return {times(1, at.new_key), hash(H, Fetched, Rho, vector, KeyHash)};
-      {Encaps, 4'd2}: return {times(1), hash(of_m, Fetched, Nowhere, 4, M, ToMessage)};
-      {Encaps, 4'd3}: return {times(1), hash(G, M, KeyHash, 4, K)};  // K, r
-      {Encaps, 4'd4}: return {times(k), prf(eta1(k), at.iteration)};  // y
-      {Encaps, 4'd5}: return {times(k + 1), prf(2, 4'(k) + at.iteration)};  // e1, e2
-      {Encaps, 4'd6}: return {times(k * k, alone && at.new_key), matrix_entry};
-      {Encaps, 4'd7}: return {times(1, round3), hash(H, Encoded, Nowhere, ct_words(k), Spare)};  // H(c)
-      {Encaps, 4'd8}: return {last(1), hash(kdf, K, kdf_input, 4, Nowhere, ToStorer)};
-
-      {Decaps, 4'd0}: return {times(1, at.new_key), copy(Fetched, Rho, ToMatrix)};
-      {Decaps, 4'd1}: return {times(1, at.new_key), copy(Fetched, KeyHash)};
-      {Decaps, 4'd2}: return {times(1, at.new_key), copy(Fetched, Z)};
-      {Decaps, 4'd3}: return {times(1), of_c};
-      {Decaps, 4'd4}: return {times(1, at.new_key && !round3), hash(H, Fetched, Rho, vector, Nowhere, ToKeyCheck)};
-      {Decaps, 4'd5}: return {times(k * k, alone && at.new_key), matrix_entry};
-      {Decaps, 4'd6}: return {times(1), copy(Encoded, M, ToMessage)};
-      {Decaps, 4'd7}: return {times(1), hash(G, M, KeyHash, 4, K)};  // K, r
-      {Decaps, 4'd8}: return {times(k), prf(eta1(k), at.iteration)};  // y
-      {Decaps, 4'd9}: return {times(k + 1), prf(2, 4'(k) + at.iteration)};  // e1, e2
-      default:        return {last(1), hash(kdf, Chosen, kdf_input, 4, Nowhere, ToStorer)};
+    case (at.line)
+      4'd0:    return {times(1), seeds};  // rho, sigma
+      4'd1:    return {times(2 * k, units < 4), prf(eta1(k), at.iteration)};  // s, e
+      4'd2:    return {times(k * k, units == 1), xof(job, k, at.iteration)};  // A
+      4'd3:    return {times(2, finishes_previous), copy(M, Nowhere, ToStorer)};  // rho, for ek and for dk
+      4'd4:    return {times(1, finishes_previous), hash(H, Encoded, M, vector_words(k), Nowhere, ToStorer)};  // H(ek)
+      4'd5:    return {times(1, finishes_previous), copy(Z, Nowhere, ToStorer)};  // z
+      4'd6:    return {times(1, defers), copy(Rho, M)};
+      4'd7:    return {times(1, defers), copy(Fetched, Z)};
+      4'd8:    return {times(2, !defers), copy(Rho, Nowhere, ToStorer)};  // rho, for ek and for dk
+      4'd9:    return {times(1, !defers), hash(H, Encoded, Rho, vector_words(k), Nowhere, ToStorer)};  // H(ek)
+      default: return {last(1, !defers), copy(Fetched, Nowhere, ToStorer)};  // z
     endcase
   endfunction
 
-  /// The table of each further hasher. The entries of the matrix are dealt out to the `samplers` in turn.
-  function automatic hash_line_t sampler_line(job_t job, int k, position_t at, int sampler, int samplers);
-    int entries = (k * k + samplers - 1 - sampler) / samplers;
+  /// Its table for an encapsulation. Round 3 hashes m before it is used, and derives the shared secret from K
+  /// and H(c).
+  function automatic hash_line_t encaps_hasher_line(job_t job, int k, position_t at, int units);
+    logic round3 = job.round3;
 
     case (at.line)
-      4'd0:    return {times(1, at.new_key), copy(Fetched, Rho)};
-      default: return {last(entries, at.new_key), xof(job, k, 4'(samplers * at.iteration + sampler))};
+      4'd0:    return {times(1, at.new_key), copy(Fetched, Rho, ToMatrix)};
+      4'd1:    return {times(1, at.new_key), hash(H, Fetched, Rho, vector_words(k), KeyHash)};
+      4'd2:    return {times(1), hash(round3 ? H : Copy, Fetched, Nowhere, 4, M, ToMessage)};
+      4'd3:    return {times(1), hash(G, M, KeyHash, 4, K, round3 ? '0 : ToStorer)};  // K, r
+      4'd4:    return {times(k, units < 4), prf(eta1(k), at.iteration)};  // y
+      4'd5:    return {times(k + 1, units < 4), prf(2, 4'(k) + at.iteration)};  // e1, e2
+      4'd6:    return {times(k * k, units == 1 && at.new_key), xof(job, k, at.iteration)};  // A
+      4'd7:    return {times(1, round3), hash(H, Encoded, Nowhere, ct_words(k), CtHash)};
+      default: return {last(1, round3), hash(J, K, CtHash, 4, Nowhere, ToStorer)};
     endcase
+  endfunction
+
+  /// Its table for a decapsulation. It gives the storer both the shared secret and the value for a wrong
+  /// ciphertext, and so need not wait for the comparison.
+  function automatic hash_line_t decaps_hasher_line(job_t job, int k, position_t at, int units);
+    logic round3 = job.round3;
+    hash_t rejection = hash(J, Z, Fetched, ct_words(k), Nowhere, ToRejection);
+    hash_t ct_hash = hash(H, Fetched, Nowhere, ct_words(k), CtHash);
+    hash_t key_check = hash(H, Fetched, Rho, vector_words(k), Nowhere, ToKeyCheck);
+
+    // The key is checked while the hasher would be idle: during the decryption, or during the encryption if
+    // that has a noise hasher.
+    logic checks_key = at.new_key && !round3;
+
+    case (at.line)
+      4'd0:    return {times(1, at.new_key), copy(Fetched, Rho, ToMatrix)};
+      4'd1:    return {times(1, at.new_key), copy(Fetched, KeyHash)};
+      4'd2:    return {times(1, at.new_key), copy(Fetched, Z)};
+      4'd3:    return {times(1), round3 ? ct_hash : rejection};
+      4'd4:    return {times(1, checks_key && units < 4), key_check};
+      4'd5:    return {times(k * k, units == 1 && at.new_key), xof(job, k, at.iteration)};  // A
+      4'd6:    return {times(1), copy(Encoded, M, ToMessage)};
+      4'd7:    return {times(1), hash(G, M, KeyHash, 4, K, round3 ? '0 : ToStorer)};  // K, r
+      4'd8:    return {times(k, units < 4), prf(eta1(k), at.iteration)};  // y
+      4'd9:    return {times(k + 1, units < 4), prf(2, 4'(k) + at.iteration)};  // e1, e2
+      4'd10:   return {times(1, checks_key && units == 4), key_check};
+      4'd11:   return {times(1, round3), hash(J, K, CtHash, 4, Nowhere, ToStorer)};
+      default: return {last(1, round3), hash(J, Z, CtHash, 4, Nowhere, ToRejection)};
+    endcase
+  endfunction
+
+  function automatic hash_line_t hasher_line(job_t job, int k, position_t at, int units);
+    case (job.op)
+      Keygen:  return keygen_hasher_line(job, k, at, units);
+      Encaps:  return encaps_hasher_line(job, k, at, units);
+      default: return decaps_hasher_line(job, k, at, units);
+    endcase
+  endfunction
+
+  /// Two matrix hashers take the entries in turn, from one matrix on into the next. So with an odd number of
+  /// entries, the second hasher begins every other matrix.
+  function automatic logic second_hasher_begins(int k, position_t at);
+    return k % 2 == 1 && at.is_even && at.drops_key;
+  endfunction
+
+  /// The table of matrix hasher number `hasher`, of one or two `hashers`.
+  function automatic expand_line_t matrix_hasher_line(job_t job, int k, position_t at, int hasher, int hashers);
+    logic is_second = hashers == 2 && (hasher == 1) != second_hasher_begins(k, at);
+    int entries = hashers == 1 ? k * k : is_second ? k * k / 2 : (k * k + 1) / 2;
+    logic [3:0] entry = hashers == 1 ? at.iteration : {at.iteration[2:0], is_second};
+    expand_t step = '{tail: xof_tail(job, k, entry), is_eta3: 1'b0, frees_seed: at.iteration == 4'(entries - 1)};
+
+    return {last(entries, at.new_key), step};  // A
+  endfunction
+
+  function automatic expand_line_t noise_hasher_line(job_t job, int k, position_t at);
+    int polys = job.op == Keygen ? 2 * k : 2 * k + 1;
+    expand_t step = '{
+        tail: prf_tail(at.iteration),
+        is_eta3: eta1(k) == 3 && (job.op == Keygen || at.iteration < 4'(k)),
+        frees_seed: at.iteration == 4'(polys - 1)
+    };
+
+    return {last(polys), step};  // s and e, or y, e1 and e2
   endfunction
 
   // The decoder.
@@ -232,6 +295,7 @@ package pqcha_mlkem_schedule_pkg;
 
     matrix_row.terms = 3'(k);
     matrix_row.of_matrix = 1'b1;
+    matrix_row.swaps = second_hasher_begins(k, at);
     matrix_row.frees_matrix = is_last_row && at.drops_key;
     for (int row = 1; row < k; row++) begin
       if (at.iteration == 4'(row)) matrix_row.first = 4'(row * k);
@@ -300,12 +364,15 @@ package pqcha_mlkem_schedule_pkg;
       {Keygen, 4'd2}: return {times(2), store(OfHasher, ek_then_dk, 4)};  // rho
       {Keygen, 4'd3}: return {times(1), store(OfHasher, Secret, 8)};  // H(ek), z
 
-      {Encaps, 4'd0},
+      {Encaps, 4'd0}: return {times(1, at.new_key && !job.round3), store(OfKeyCheck)};
+      {Encaps, 4'd1}: return {times(1, !job.round3), store(OfHasher, Secret, 4)};  // K
+      {Encaps, 4'd2}: return {times(k), store(OfEncoder, Public, 4 * du(k))};  // u
+      {Encaps, 4'd3}: return {times(1), store(OfEncoder, Public, 4 * dv(k))};  // v
+      {Encaps, 4'd4}: return {times(1, job.round3), store(OfHasher, Secret, 4)};  // K of round 3, which depends on c
+
       {Decaps, 4'd0}: return {times(1, at.new_key && !job.round3), store(OfKeyCheck)};
-      {Encaps, 4'd1}: return {times(k), store(OfEncoder, Public, 4 * du(k))};  // u
-      {Encaps, 4'd2}: return {times(1), store(OfEncoder, Public, 4 * dv(k))};  // v
-      {Encaps, 4'd3},
-      {Decaps, 4'd1}: return {times(1), store(OfHasher, Secret, 4)};  // K
+      {Decaps, 4'd1}: return {times(1), store(OfComparison)};
+      {Decaps, 4'd2}: return {times(1), store(OfChoice, Secret, 4)};  // K
 
       default:        return {last(1), store(OfStatus)};
     endcase

@@ -1,14 +1,18 @@
 `include "pqcha_assert.svh"
 
-/// A sponge that absorbs and squeezes lane by lane, and has no buffer beside its state (FIPS 202, section 4).
+/// A sponge that absorbs and squeezes lane by lane (FIPS 202, section 4). It gathers the next block in a
+/// buffer while it permutes.
 ///
-/// A message comes as its whole lanes, then a tail with the remaining bytes and the suffix, and then a
-/// closing lane with the last bit of the padding. After that the sponge gives lanes until it is cleared.
+/// A message comes as its whole lanes, and then a tail with the remaining bytes and the suffix. The sponge
+/// adds the last bit of the padding. After that it gives lanes until it is cleared.
 ///
-/// Latency: 24 cycles for each permutation, in which no lane moves. Rate: otherwise one lane a cycle.
+/// Latency: 26 cycles from the tail to the first lane, if no earlier block is still being permuted. Rate: it
+/// absorbs one block in 25 cycles. It squeezes one lane a cycle, with a pause of 24 cycles between blocks.
 module pqcha_lane_sponge
   import pqcha_keccak_pkg::*;
-(
+#(
+    parameter int LargestRate = MaxRate  // In lanes: 17 or 21.
+) (
     input  logic       clk_i,
     input  logic       clear_i,         // Needed before each message.
     input  logic [4:0] last_lane_i,     // The rate in lanes, less one: 8, 16 or 20.
@@ -18,7 +22,6 @@ module pqcha_lane_sponge
     output logic  ready_o,
     input  lane_t lane_i,
     input  logic  is_tail_i,
-    input  logic  is_closing_i,
 
     output logic  valid_o,
     input  logic  ready_i,
@@ -26,7 +29,12 @@ module pqcha_lane_sponge
 );
   state_t state_q, state_after_round;
   logic [4:0] round_q, lane_index_q;
-  logic is_squeezing_q, absorbs, squeezes;
+
+  // These reach every bit of the block or of the state, so they are worked out a cycle ahead.
+  logic adds_block_q, state_changes_q;
+
+  logic has_tail_q, is_squeezing_q, is_last_round_q;
+  logic absorbs, squeezes, is_last_lane, fills_block, clears_block, will_add_block, will_permute;
 
   pqcha_keccak_round round (
       .state_i(state_q),
@@ -34,18 +42,36 @@ module pqcha_lane_sponge
       .state_o(state_after_round)
   );
 
-  assign ready_o = !is_permuting_o;
   assign absorbs = valid_i && ready_o;
   assign squeezes = is_squeezing_q && !is_permuting_o && (!valid_o || ready_i);
+  assign is_last_lane = lane_index_q == last_lane_i;
+  assign fills_block = absorbs && (is_tail_i || is_last_lane);
+  assign will_add_block = (fills_block || (!ready_o && !adds_block_q)) && (!is_permuting_o || is_last_round_q);
+  assign will_permute = adds_block_q || (squeezes && is_last_lane) || (is_permuting_o && !is_last_round_q);
+  assign clears_block = clear_i || adds_block_q;
 
-  // Chi, the absorbing and the choice between them have six inputs together, and so share a LUT.
   for (genvar n = 0; n < 25; n++) begin : gen_lane
-    always_ff @(posedge clk_i) begin
-      if (clear_i) begin
-        state_q[n] <= '0;
-      end else if (is_permuting_o || (n < MaxRate && valid_i && lane_index_q == 5'(n))) begin
-        state_q[n] <= is_permuting_o || n >= MaxRate ? state_after_round[n] : state_q[n] ^ lane_i;
+    lane_t next_lane;
+
+    if (n < LargestRate) begin : gen_rate
+      lane_t block_lane_q;
+
+      // The lane is written until a valid one has come and the index has moved on.
+      always_ff @(posedge clk_i) begin
+        if (ready_o && lane_index_q == 5'(n)) block_lane_q <= lane_i;
+        if (absorbs && is_tail_i && last_lane_i == 5'(n)) block_lane_q[63] <= 1'b1;
+        if (clears_block) block_lane_q <= '0;
       end
+
+      // Chi, the absorbing and the choice between them have six inputs together, and so share a LUT.
+      assign next_lane = is_permuting_o ? state_after_round[n] : state_q[n] ^ block_lane_q;
+    end else begin : gen_capacity
+      assign next_lane = state_after_round[n];
+    end
+
+    always_ff @(posedge clk_i) begin
+      if (n < LargestRate ? state_changes_q : is_permuting_o) state_q[n] <= next_lane;
+      if (clear_i) state_q[n] <= '0;
     end
   end
 
@@ -54,49 +80,53 @@ module pqcha_lane_sponge
   always_comb begin
     for (int n = 0; n < 32; n++) begin
       if (n < 16) readable_lanes[n] = state_q[n];
-      else if (n % 8 < 4) readable_lanes[n] = state_q[16+n%4];
-      else readable_lanes[n] = state_q[MaxRate-1];
+      else if (n % 8 < 4 && LargestRate > 17) readable_lanes[n] = state_q[16+n%4];
+      else readable_lanes[n] = state_q[LargestRate-1];
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (ready_i) valid_o <= 1'b0;
-    if (squeezes) begin
-      valid_o <= 1'b1;
-      lane_o <= readable_lanes[lane_index_q];
-    end
-    if (absorbs && is_closing_i) is_squeezing_q <= 1'b1;
+    if (squeezes) valid_o <= 1'b1;
+    if (!valid_o || ready_i) lane_o <= readable_lanes[lane_index_q];
 
+    if (absorbs || squeezes) lane_index_q <= is_last_lane ? '0 : lane_index_q + 1;
     if (absorbs && is_tail_i) begin
-      // The padding between the tail and the closing lane is zero, and need not be absorbed.
-      lane_index_q <= last_lane_i;
-    end else if ((absorbs || squeezes) && lane_index_q == last_lane_i) begin
-      is_permuting_o <= 1'b1;
       lane_index_q <= '0;
-    end else if (absorbs || squeezes) begin
-      lane_index_q <= lane_index_q + 1;
+      has_tail_q <= 1'b1;
     end
 
-    if (is_permuting_o) round_q <= round_q + 1;
-    if (round_q == 5'(Rounds - 1)) begin
-      is_permuting_o <= 1'b0;
-      round_q <= '0;
+    if (fills_block) ready_o <= 1'b0;
+    if (adds_block_q) begin
+      ready_o <= 1'b1;
+      is_squeezing_q <= has_tail_q;
     end
+
+    adds_block_q <= will_add_block;
+    is_permuting_o <= will_permute;
+    state_changes_q <= will_add_block || will_permute;
+    if (is_permuting_o) round_q <= is_last_round_q ? '0 : round_q + 1;
+    is_last_round_q <= round_q == 5'(Rounds - 2);
 
     if (clear_i) begin
       valid_o <= 1'b0;
       lane_o <= '0;
-      is_squeezing_q <= 1'b0;
-      is_permuting_o <= 1'b0;
-      round_q <= '0;
       lane_index_q <= '0;
+      has_tail_q <= 1'b0;
+      ready_o <= 1'b1;
+      is_squeezing_q <= 1'b0;
+      adds_block_q <= 1'b0;
+      is_permuting_o <= 1'b0;
+      state_changes_q <= 1'b0;
+      round_q <= '0;
+      is_last_round_q <= 1'b0;
     end
   end
 
   `PQCHA_ASSERT_OUTSIDE_RESET(!clear_i)
-  `PQCHA_ASSERT_HANDSHAKE(absorbed, valid_i, ready_o, {lane_i, is_tail_i, is_closing_i})
+  `PQCHA_ASSERT_HANDSHAKE(absorbed, valid_i, ready_o, {lane_i, is_tail_i})
   `PQCHA_ASSERT_HANDSHAKE(squeezed, valid_o, ready_i, lane_o)
-  `PQCHA_ASSERT(nothing_follows_the_closing_lane, valid_i |-> !is_squeezing_q)
+  `PQCHA_ASSERT(nothing_follows_the_tail, valid_i |-> !has_tail_q)
   `PQCHA_ASSERT_RANGE(lane_index, absorbs || squeezes, lane_index_q, 0, int'(last_lane_i))
-  `PQCHA_ASSERT_RANGE(last_lane, absorbs || squeezes, last_lane_i, 0, MaxRate - 1)
+  `PQCHA_ASSERT_RANGE(last_lane, absorbs || squeezes, last_lane_i, 0, LargestRate - 1)
 endmodule

@@ -20,6 +20,9 @@ package pqcha_pe_pkg;
     logic [3:0] iteration;  // How often this line has been taken before.
     logic       new_key;    // This operation brings a key of its own.
     logic       drops_key;  // The next operation does not use this one's key.
+    logic       is_first;   // This is the first operation of its batch.
+    logic       is_last;
+    logic       is_even;    // This is the second operation, or the fourth, and so on.
   } position_t;
 
   /// How often a line of a schedule is taken. A line that is taken no times is skipped.

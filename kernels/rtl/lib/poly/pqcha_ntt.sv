@@ -6,17 +6,21 @@
 /// n and n + 64 and gives the pairs 2n and 2n + 1. The inverse goes the other way. Seven such layers
 /// restore the order, and data crosses between lanes only in that fixed shuffle.
 ///
+/// With 8 or 16 butterflies, a layer must pause for 1 or 5 cycles until the one before has left the pipeline.
+/// With several `Slots`, the layers of other polynomials fill that pause.
+///
 /// A reset sends zeros through the butterflies. `wipe_i` then writes those to the banks and the output
 /// queue, and `data_i` to the input queue, in at most max(2, Results / 2) * 256 / Width cycles.
 ///
-/// Latency and rate: 896 / Width cycles for a polynomial. With 8 or 16 butterflies, the pipeline needs a
-/// pause of 1 or 5 cycles between layers. The result is complete nine cycles after the last step.
+/// Latency and rate: 896 / Width cycles for a polynomial, and its six pauses. The result is complete nine
+/// cycles after the last step.
 module pqcha_ntt
   import pqcha_poly_pkg::*;
 #(
     parameter int Width   = 8,  // The butterflies, and the coefficients in a word: 2, 4, 8 or 16.
     parameter bit Inverse = 0,
-    parameter int Results = 2   // The polynomials that the output queue holds.
+    parameter int Results = 2,  // The polynomials that the output queue holds.
+    parameter int Slots   = 1   // The polynomials that are transformed by turns: with 16 butterflies, up to 4.
 ) (
     input  logic clk_i,
     input  logic rst_ni,
@@ -40,7 +44,6 @@ module pqcha_ntt
   localparam int Steps = 128 / Width;  // A step of a layer reads two words and writes two.
   localparam int StepBits = $clog2(Steps);
   localparam logic [2:0] LastLayer = 6;
-  localparam logic [2:0] NoLayer = 7;
   localparam access_e Reads = Inverse ? Neighbours : Halves;
   localparam access_e Writes = Inverse ? Halves : Neighbours;
 
@@ -56,6 +59,7 @@ module pqcha_ntt
   /// The step that a stage of the pipeline works on.
   typedef struct packed {
     logic       valid;
+    logic [1:0] slot;
     logic [2:0] layer;
     step_t      step;
   } stage_t;
@@ -73,45 +77,45 @@ module pqcha_ntt
     return access == Halves ? {bank ^ step[0], step[StepBits-1:1]} : step;
   endfunction
 
+  // One polynomial alone has two areas in the banks, and each layer reads one and writes the other. With 16
+  // butterflies a layer has read all its words before it writes the first, so one area serves each slot.
+  localparam int AreaBits = Slots > 2 ? 2 : 1;
+
+  if (Slots > 1 && Steps >= Latency) begin : gen_refusal
+    $fatal(1, "only an NTT of 16 butterflies can have several slots");
+  end
+
   // The stages in which a step's words are addressed, arrive from the memories, and are written back.
-  stage_t address_stage_q, data_stage, last_butterfly_stage, write_stage_q;
+  stage_t address_stage, data_stage, last_butterfly_stage, write_stage_q;
   two_words_t input_words, bank_words, operands_q, results;
   logic [4:0] inputs_waiting;
-  logic [2:0] pause_q;
-  logic output_has_room, ends_layer, is_last_layer, starts;
+  logic [AreaBits-1:0] read_area, write_area;
+  logic output_has_room, ends_first_layer, starts;
 
-  assign is_busy_o = address_stage_q.valid;
-  assign ends_layer = address_stage_q.valid && address_stage_q.step == '1;
-  assign is_last_layer = address_stage_q.layer == LastLayer;
-  assign starts = inputs_waiting != 0 && output_has_room
-      && (address_stage_q.layer == NoLayer || (is_last_layer && ends_layer));
+  assign is_busy_o = address_stage.valid;
+  assign ends_first_layer = address_stage.valid && address_stage.layer == 0 && address_stage.step == '1;
+  assign read_area = Slots > 1 ? AreaBits'(address_stage.slot) : AreaBits'(!address_stage.layer[0]);
+  assign write_area = Slots > 1 ? AreaBits'(write_stage_q.slot) : AreaBits'(write_stage_q.layer[0]);
 
-  always_ff @(posedge clk_i) begin
-    if (address_stage_q.valid) address_stage_q.step <= address_stage_q.step + 1;
-    if (pause_q != 0) begin
-      pause_q <= pause_q - 1;
-      address_stage_q.valid <= pause_q == 1;
-    end
-    if (ends_layer) begin
-      address_stage_q.layer <= address_stage_q.layer + 1;
-      address_stage_q.valid <= !is_last_layer && Pause == 0;
-      pause_q <= is_last_layer ? '0 : 3'(Pause);
-    end
-    if (starts) begin
-      address_stage_q.valid <= 1'b1;
-      address_stage_q.layer <= '0;
-    end
-
-    if (!rst_ni) begin
-      address_stage_q <= '{valid: 1'b0, layer: NoLayer, step: '0};
-      pause_q <= '0;
-    end
-  end
+  pqcha_ntt_scheduler #(
+      .Steps(Steps),
+      .Pause(Pause),
+      .Slots(Slots)
+  ) scheduler (
+      .clk_i,
+      .rst_ni,
+      .may_start_i(inputs_waiting != 0 && output_has_room),
+      .starts_o(starts),
+      .valid_o(address_stage.valid),
+      .slot_o(address_stage.slot),
+      .layer_o(address_stage.layer),
+      .step_o(address_stage.step)
+  );
 
   pqcha_delay #(.Bits($bits(stage_t))) data_delay (
       .clk_i,
       .rst_ni,
-      .data_i(address_stage_q),
+      .data_i(address_stage),
       .data_o(data_stage)
   );
 
@@ -125,11 +129,18 @@ module pqcha_ntt
       .data_o(last_butterfly_stage)
   );
 
-  // A wipe counts the write stage through the steps of layers 0 and 1, and so through all rows of the banks.
+  // A wipe counts the write stage through the steps of all areas, and so through all rows of the banks.
+  logic [StepBits+1:0] next_wiped_step;
+  assign next_wiped_step = {2'(write_area), write_stage_q.step} + 1;
+
   always_ff @(posedge clk_i) begin
     write_stage_q <= last_butterfly_stage;
     if (!rst_ni) write_stage_q <= '0;
-    if (wipe_i) {write_stage_q.layer[0], write_stage_q.step} <= {write_stage_q.layer[0], write_stage_q.step} + 1;
+    if (wipe_i) begin
+      write_stage_q.step <= next_wiped_step[StepBits-1:0];
+      write_stage_q.layer[0] <= next_wiped_step[StepBits];
+      write_stage_q.slot <= next_wiped_step[StepBits+:2];
+    end
   end
 
   // The first layer reads the input queue.
@@ -146,23 +157,23 @@ module pqcha_ntt
       .data_i,
       .count_o(inputs_waiting),
       .poly_i('0),
-      .index_i(address_stage_q.step),
+      .index_i(address_stage.step),
       .data_o(input_words),
-      .free_i(5'(ends_layer && address_stage_q.layer == 0))
+      .free_i(5'(ends_first_layer))
   );
 
-  // The other layers read one half of each bank, while they write the other half.
+  // The other layers read the banks.
   for (genvar n = 0; n < 2; n++) begin : gen_bank
     pqcha_ram #(
         .Bits(12 * Width),
-        .Words(2 * Steps)
+        .Words(Steps << AreaBits)
     ) bank (
         .clk_i,
         .write_i((write_stage_q.valid && write_stage_q.layer != LastLayer) || wipe_i),
-        .write_address_i({write_stage_q.layer[0], row(Writes, write_stage_q.step, 1'(n))}),
+        .write_address_i({write_area, row(Writes, write_stage_q.step, 1'(n))}),
         .data_i(results[1'(n)^is_swapped(Writes, write_stage_q.step)]),
         .read_i(1'b1),
-        .read_address_i({!address_stage_q.layer[0], row(Reads, address_stage_q.step, 1'(n))}),
+        .read_address_i({read_area, row(Reads, address_stage.step, 1'(n))}),
         .data_o(bank_words[n])
     );
 
@@ -175,8 +186,8 @@ module pqcha_ntt
 
   // A layer has a power of two of twiddle factors. They stand in the table from that same index on.
   logic [6:0] twiddle_count, twiddle_mask;
-  assign twiddle_count = Inverse ? 7'd64 >> address_stage_q.layer : 7'd1 << address_stage_q.layer;
-  assign twiddle_mask = Inverse ? 7'd63 >> address_stage_q.layer : ~(7'h7f << address_stage_q.layer);
+  assign twiddle_count = Inverse ? 7'd64 >> address_stage.layer : 7'd1 << address_stage.layer;
+  assign twiddle_mask = Inverse ? 7'd63 >> address_stage.layer : ~(7'h7f << address_stage.layer);
 
   for (genvar p = 0; p < Pairs; p++) begin : gen_pair
     // These say where the operands and the results lie among the pairs of the two words. They are either
@@ -190,7 +201,7 @@ module pqcha_ntt
     coeff_t twiddle_q;
 
     always_ff @(posedge clk_i) begin
-      twiddle_index_q <= twiddle_count | (7'(Pairs * address_stage_q.step + p) & twiddle_mask);
+      twiddle_index_q <= twiddle_count | (7'(Pairs * address_stage.step + p) & twiddle_mask);
       twiddle_q <= Inverse ? HalfInverseZetas[twiddle_index_q] : Zetas[twiddle_index_q];
     end
 

@@ -1,10 +1,11 @@
 `include "pqcha_assert.svh"
 
-/// Joins groups of bits into 64-bit words, the lowest bits first. It has no back-pressure.
+/// Joins groups of bits into words, the lowest bits first. It has no back-pressure.
 ///
 /// Latency: one cycle from the group that completes a word. Rate: one group a cycle.
 module pqcha_packer #(
-    parameter int Unit = 4  // A group has 1 to 12 units of this many bits: 2 or 4.
+    parameter int Unit     = 4,  // A group has 1 to 12 units of this many bits.
+    parameter int WordBits = 64  // Both are powers of two, and a word has at least 16 units.
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -13,29 +14,29 @@ module pqcha_packer #(
     input logic [3:0]         units_i,
     input logic [12*Unit-1:0] bits_i,   // Zero beyond the group.
 
-    output logic        valid_o,
-    output logic [63:0] word_o
+    output logic                valid_o,
+    output logic [WordBits-1:0] word_o
 );
-  localparam int FillBits = $clog2(64 / Unit);
+  localparam int FillBits = $clog2(WordBits / Unit);
 
-  logic [63:0] partial_word_q;
+  logic [WordBits-1:0] partial_word_q;
   logic [FillBits-1:0] fill_q;  // The units in the partial word.
   logic [FillBits:0] fill_with_group;
-  logic [127:0] shifted_group;
-  logic [63:0] merged_word;
+  logic [2*WordBits-1:0] shifted_group;
+  logic [WordBits-1:0] merged_word;
   logic completes_word;
 
   assign fill_with_group = (FillBits + 1)'(fill_q) + (FillBits + 1)'(units_i);
   assign completes_word = fill_with_group[FillBits];
-  assign shifted_group = 128'(bits_i) << {fill_q, $clog2(Unit)'(0)};
-  assign merged_word = partial_word_q | shifted_group[63:0];
+  assign shifted_group = (2 * WordBits)'(bits_i) << {fill_q, $clog2(Unit)'(0)};
+  assign merged_word = partial_word_q | shifted_group[WordBits-1:0];
 
   always_ff @(posedge clk_i) begin
     valid_o <= valid_i && completes_word;
     word_o <= merged_word;
     if (valid_i) begin
       fill_q <= fill_with_group[FillBits-1:0];
-      partial_word_q <= completes_word ? shifted_group[127:64] : merged_word;
+      partial_word_q <= completes_word ? shifted_group[WordBits+:WordBits] : merged_word;
     end
 
     if (!rst_ni) begin

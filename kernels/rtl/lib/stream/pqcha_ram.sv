@@ -17,8 +17,8 @@ module pqcha_ram #(
     input  logic [$clog2(Words)-1:0] read_address_i,
     output logic [Bits-1:0]          data_o
 );
-  // A memory of 8 Kibit or less would leave most of a block RAM empty.
-  (* no_rw_check, ram_style = Bits * Words > 8192 ? "block" : "distributed" *)
+  // A memory of 8 Kibit or less, or of 64 words or fewer, would leave most of its block RAMs empty.
+  (* no_rw_check, ram_style = Bits * Words > 8192 && Words > 64 ? "block" : "distributed" *)
   logic [Bits-1:0] words_q[Words];
 
   always_ff @(posedge clk_i) begin

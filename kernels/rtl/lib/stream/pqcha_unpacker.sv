@@ -1,28 +1,29 @@
 `include "pqcha_assert.svh"
 
-/// Cuts 64-bit words into groups of bits, the lowest bits first.
+/// Cuts words into groups of bits, the lowest bits first.
 ///
 /// Latency: a group's bits come one cycle after `grant_o`. Rate: one group a cycle.
 module pqcha_unpacker #(
-    parameter int Unit = 4  // A group has 1 to 12 units of this many bits: 2 or 4.
+    parameter int Unit     = 4,  // A group has 1 to 12 units of this many bits.
+    parameter int WordBits = 64  // Both are powers of two, and a word has at least 16 units.
 ) (
     input logic clk_i,
     input logic rst_ni,
 
     // Between two requests, the caller may switch this input to another stream.
-    input  logic        valid_i,
-    output logic        ready_o,
-    input  logic [63:0] word_i,
+    input  logic                valid_i,
+    output logic                ready_o,
+    input  logic [WordBits-1:0] word_i,
 
     input  logic               request_i,  // Asks for a group of `units_i` units.
     input  logic [3:0]         units_i,
     output logic               grant_o,
     output logic [12*Unit-1:0] bits_o      // Undefined beyond the group.
 );
-  localparam int CountBits = $clog2(64 / Unit);
+  localparam int CountBits = $clog2(WordBits / Unit);
 
   // The top `units_left_q` units of the last word are not yet used. Its lowest unit always is.
-  logic [63:Unit] last_word_q;
+  logic [WordBits-1:Unit] last_word_q;
   logic [CountBits-1:0] units_left_q;
   logic needs_word;
 
@@ -34,7 +35,7 @@ module pqcha_unpacker #(
     bits_o <= (12 * Unit)'({word_i, last_word_q} >> {~units_left_q, $clog2(Unit)'(0)});
     // When a new word is taken, this count wraps round, which adds that word's units.
     if (grant_o) units_left_q <= units_left_q - CountBits'(units_i);
-    if (ready_o && valid_i) last_word_q <= word_i[63:Unit];
+    if (ready_o && valid_i) last_word_q <= word_i[WordBits-1:Unit];
 
     if (!rst_ni) begin
       units_left_q <= '0;
