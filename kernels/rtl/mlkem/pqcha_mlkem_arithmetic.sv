@@ -38,7 +38,9 @@ module pqcha_mlkem_arithmetic
     input  logic [2:0]              result_free_i
 );
   // With 16 butterflies, one polynomial alone would leave an NTT idle in five of 13 cycles.
-  localparam int Slots = Width == 16 ? 2 : 1;
+  // The inverse has fewer slots, since its results should reach the encoder one by one.
+  localparam int ForwardSlots = Width == 16 ? 3 : 1;
+  localparam int InverseSlots = Width == 16 ? 2 : 1;
 
   coeff_t [Width-1:0] key_word, vector_word, product_word;
   logic [IndexBits-1:0] term_index;
@@ -76,7 +78,8 @@ module pqcha_mlkem_arithmetic
   pqcha_ntt #(
       .Width(Width),
       .Results(8),
-      .Slots(Width == 16 ? 3 : 1)
+      .CountsEarly(1),
+      .Slots(ForwardSlots)
   ) ntt (
       .clk_i,
       .rst_ni,
@@ -123,8 +126,9 @@ module pqcha_mlkem_arithmetic
   pqcha_ntt #(
       .Width(Width),
       .Inverse(1),
-      .Results(2 * Slots),
-      .Slots(Slots)
+      .Results(2 * InverseSlots),
+      .CountsEarly(1),
+      .Slots(InverseSlots)
   ) intt (
       .clk_i,
       .rst_ni,

@@ -79,9 +79,7 @@ module pqcha_mlkem_pe
   logic status_valid, status_ready, has_stored;
   pqcha_pe_pkg::status_e status;
 
-  // `running` is the reset of all units. So between jobs the sponges are clear, and every queue is empty.
-  logic running;
-  logic core_rst_n, start, wipe;
+  logic core_rst_n, start, running, wipe;
   logic unused_done, unused_writes_answered;
 
   pqcha_pe_shell #(
@@ -143,6 +141,15 @@ module pqcha_mlkem_pe
       .wipe_o(wipe)
   );
 
+  // `units_run_q` is the reset of all units. So between jobs the sponges are clear, and every queue is empty.
+  // It and the wipe reach the whole core, and so each has a register to itself.
+  logic units_run_q, wipe_q;
+
+  always_ff @(posedge clk) begin
+    units_run_q <= running && core_rst_n;
+    wipe_q <= wipe;
+  end
+
   chunk_t [2:0] fetched;
   chunk_t encoded;
   word_t hashed;
@@ -156,8 +163,8 @@ module pqcha_mlkem_pe
       .chunk_t(chunk_t)
   ) fetcher (
       .clk_i(clk),
-      .rst_ni(running),
-      .wipe_i(wipe),
+      .rst_ni(units_run_q),
+      .wipe_i(wipe_q),
       .job_i(job_q),
       .key_address_i(key_address),
       .data_address_i(data_address),
@@ -180,8 +187,8 @@ module pqcha_mlkem_pe
       .chunk_t(chunk_t)
   ) engine (
       .clk_i(clk),
-      .rst_ni(running),
-      .wipe_i(wipe),
+      .rst_ni(units_run_q),
+      .wipe_i(wipe_q),
       .job_i(job_q),
       .busy_o(busy[8:0]),
       .fetched_valid_i(fetched_valid),
@@ -204,8 +211,8 @@ module pqcha_mlkem_pe
       .chunk_t(chunk_t)
   ) storer (
       .clk_i(clk),
-      .rst_ni(running),
-      .wipe_i(wipe),
+      .rst_ni(units_run_q),
+      .wipe_i(wipe_q),
       .job_i(job_q),
       .public_address_i(public_address),
       .secret_address_i(secret_address),

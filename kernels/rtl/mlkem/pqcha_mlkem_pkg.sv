@@ -6,8 +6,8 @@ package pqcha_mlkem_pkg;
   typedef logic [63:0] word_t;
 
   /// A queue stops its writer this many rows before its end, since words may still be on their way.
-  localparam int HasherMargin = 5;
-  localparam int EncoderMargin = 13;
+  localparam int HasherMargin = 4;
+  localparam int EncoderMargin = 12;
   localparam int NoiseHasherMargin = 22;
 
   /// The sizes of the two deepest kinds of queue, which decide how long a wipe takes.

@@ -160,15 +160,16 @@ package pqcha_mlkem_schedule_pkg;
 
     case (at.line)
       4'd0:    return {times(1), seeds};  // rho, sigma
-      4'd1:    return {times(2 * k, units < 4), prf(eta1(k), at.iteration)};  // s, e
-      4'd2:    return {times(k * k, units == 1), xof(job, k, at.iteration)};  // A
-      4'd3:    return {times(2, finishes_previous), copy(M, Nowhere, ToStorer)};  // rho, for ek and for dk
-      4'd4:    return {times(1, finishes_previous), hash(H, Encoded, M, vector_words(k), Nowhere, ToStorer)};  // H(ek)
-      4'd5:    return {times(1, finishes_previous), copy(Z, Nowhere, ToStorer)};  // z
-      4'd6:    return {times(1, defers), copy(Rho, M)};
-      4'd7:    return {times(1, defers), copy(Fetched, Z)};
-      4'd8:    return {times(2, !defers), copy(Rho, Nowhere, ToStorer)};  // rho, for ek and for dk
-      4'd9:    return {times(1, !defers), hash(H, Encoded, Rho, vector_words(k), Nowhere, ToStorer)};  // H(ek)
+      4'd1:    return {times(2, finishes_previous), copy(M, Nowhere, ToStorer)};  // rho, for ek and for dk
+      4'd2:    return {times(1, finishes_previous), hash(H, Encoded, M, vector_words(k), Nowhere, ToStorer)};  // H(ek)
+      4'd3:    return {times(1, finishes_previous), copy(Z, Nowhere, ToStorer)};  // z
+      4'd4:    return {times(1, defers), copy(Rho, M)};
+      4'd5:    return {times(1, defers), copy(Fetched, Z)};
+      4'd6:    return {times(k, units < 4), prf(eta1(k), at.iteration)};  // s
+      4'd7:    return {times(2, !defers), copy(Rho, Nowhere, ToStorer)};  // rho, for ek and for dk
+      4'd8:    return {times(k, units < 4), prf(eta1(k), 4'(k) + at.iteration)};  // e
+      4'd9:    return {times(k * k, units == 1), xof(job, k, at.iteration)};  // A
+      4'd10:   return {times(1, !defers), hash(H, Encoded, Rho, vector_words(k), Nowhere, ToStorer)};  // H(ek)
       default: return {last(1, !defers), copy(Fetched, Nowhere, ToStorer)};  // z
     endcase
   endfunction

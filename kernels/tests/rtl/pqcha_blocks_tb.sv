@@ -3,7 +3,7 @@ module pqcha_blocks_tb;
   localparam int MaxEdges = 1_000_000;
 
   logic clk;
-  logic [18:0] done;
+  logic [24:0] done;
 
   pqcha_arithmetic_tb arithmetic (
       .clk_i(clk),
@@ -32,26 +32,32 @@ module pqcha_blocks_tb;
 
   pqcha_wipe_tb wiping (
       .clk_i(clk),
-      .done_o(done[17])
+      .done_o(done[5])
   );
 
   pqcha_ring_wipe_tb ring_wiping (
       .clk_i(clk),
-      .done_o(done[18])
+      .done_o(done[6])
   );
 
-  for (genvar n = 0; n < 2; n++) begin : gen_lanes
+  pqcha_seed_sponge_tb seed_sponge (
+      .clk_i(clk),
+      .done_o(done[7])
+  );
+
+  for (genvar n = 0; n < 3; n++) begin : gen_lanes
     pqcha_stream_tb #(
-        .Unit(n == 0 ? 2 : 4),
-        .BusWidth(n == 0 ? 32 : 256)
+        .Unit(2 << n),
+        .WordBits(n == 2 ? 128 : 64),
+        .BusWidth(n == 0 ? 32 : n == 1 ? 256 : 64)
     ) stream (
         .clk_i(clk),
-        .done_o(done[5+n])
+        .done_o(done[8+n])
     );
 
-    pqcha_sampler_tb #(.Lanes(n == 0 ? 2 : 4)) sampler (
+    pqcha_sampler_tb #(.Lanes(2 << n)) sampler (
         .clk_i(clk),
-        .done_o(done[7+n])
+        .done_o(done[11+n])
     );
   end
 
@@ -62,7 +68,18 @@ module pqcha_blocks_tb;
         .Inverse(n % 2 == 1)
     ) ntt (
         .clk_i(clk),
-        .done_o(done[9+n])
+        .done_o(done[14+n])
+    );
+  end
+
+  for (genvar slots = 2; slots <= 4; slots++) begin : gen_ntt_slots
+    pqcha_ntt_tb #(
+        .Width(16),
+        .Inverse(slots == 2),
+        .Slots(slots)
+    ) ntt (
+        .clk_i(clk),
+        .done_o(done[20+slots])
     );
   end
 

@@ -4,12 +4,14 @@ module pqcha_ntt_tb
   import pqcha_poly_pkg::*;
 #(
     parameter int Width   = 8,
-    parameter bit Inverse = 0
+    parameter bit Inverse = 0,
+    parameter int Slots   = 1   // With several, results are also counted early, and are read as soon as they are.
 ) (
     input  logic clk_i,
     output logic done_o
 );
-  localparam int Polys = 7;
+  localparam int Polys = 11;
+  localparam int Results = Slots > 1 ? 4 : 2;
   localparam int Words = 256 / Width;
 
   coeff_t [Polys-1:0][255:0] polys, transforms;
@@ -28,7 +30,10 @@ module pqcha_ntt_tb
 
   pqcha_ntt #(
       .Width(Width),
-      .Inverse(Inverse)
+      .Inverse(Inverse),
+      .Results(Results),
+      .CountsEarly(Slots > 1),
+      .Slots(Slots)
   ) ntt (
       .clk_i,
       .rst_ni(rst_n && !has_read_all),
@@ -45,14 +50,17 @@ module pqcha_ntt_tb
       .free_i(5'(frees))
   );
 
-  // Each of the six memories has as many rows as a polynomial has words.
   function automatic logic is_wiped();
     logic is_zero = 1;
     for (int row = 0; row < Words; row++) begin
       is_zero &= ntt.input_queue.gen_bank[0].bank.words_q[row] == 0;
       is_zero &= ntt.input_queue.gen_bank[1].bank.words_q[row] == 0;
+    end
+    for (int row = 0; row < (Slots > 2 ? 2 : 1) * Words; row++) begin
       is_zero &= ntt.gen_bank[0].bank.words_q[row] == 0;
       is_zero &= ntt.gen_bank[1].bank.words_q[row] == 0;
+    end
+    for (int row = 0; row < Results / 2 * Words; row++) begin
       is_zero &= ntt.output_queue.gen_bank[0].bank.words_q[row] == 0;
       is_zero &= ntt.output_queue.gen_bank[1].bank.words_q[row] == 0;
     end

@@ -9,24 +9,20 @@ module pqcha_sampler_tb
 );
   coeff_t [4095:0] candidates;
   coeff_t [Lanes-1:0] coeffs;
-  logic [767:0][63:0] words;
-  logic [9:0] word_index_q;
-  logic runs, word_valid, word_ready, coeffs_valid, is_done;
-
-  assign words = candidates;
+  int group_index_q;
+  logic runs, group_valid, coeffs_valid, is_done;
 
   pqcha_mlkem_sampler #(.Lanes(Lanes)) sampler (
       .clk_i,
       .run_i(runs),
       .done_o(is_done),
-      .valid_i(word_valid),
-      .ready_o(word_ready),
-      .word_i(words[word_index_q]),
+      .valid_i(group_valid),
+      .candidates_i(candidates[Lanes*group_index_q+:Lanes]),
       .valid_o(coeffs_valid),
       .coeffs_o(coeffs)
   );
 
-  always_ff @(posedge clk_i) word_index_q <= runs ? word_index_q + 10'(word_valid && word_ready) : '0;
+  always_ff @(posedge clk_i) group_index_q <= runs ? group_index_q + int'(group_valid) : 0;
 
   initial begin
     done_o = 0;
@@ -43,7 +39,7 @@ module pqcha_sampler_tb
       // It runs on for five cycles after the end, in which no more coefficients may come.
       for (int cycles_after = 0; cycles_after < 5; cycles_after += int'(is_done)) begin
         runs = 1;
-        word_valid = $urandom % 4 != 0;
+        group_valid = $urandom % 4 != 0;
         @(negedge clk_i);
         for (int n = 0; n < Lanes && coeffs_valid; n++) begin
           while (candidates[next] >= 12'(Q)) next++;

@@ -1,17 +1,19 @@
-/// Checks that the sequencer repeats a line, skips one, and takes the key's line only in the first operation.
+/// Checks that the sequencer repeats a line, skips one, takes the key's line only in the first operation, and
+/// tells where in the batch an operation stands.
 module pqcha_sequencer_tb
   import pqcha_pe_pkg::*;
 (
     input  logic clk_i,
     output logic done_o
 );
-  // The two hexadecimal digits of a step are its line and its iteration.
-  localparam logic [7:0] Expected[7] = '{'h00, 'h20, 'h21, 'h22, 'h20, 'h21, 'h22};
+  // The hexadecimal digits of a step are its operation's place, its line and its iteration. In the first
+  // digit, 4 stands for the first operation, 2 for the last, and 1 for the second.
+  localparam logic [10:0] Expected[7] = '{'h400, 'h420, 'h421, 'h120, 'h121, 'h220, 'h221};
 
   position_t position;
   repeat_t repeats;
-  logic [2:0][13:0] lines;
-  logic [7:0] step;
+  logic [2:0][16:0] lines;
+  logic [10:0] step;
   logic rst_n, valid, step_done, has_ended;
 
   logic unused;
@@ -21,18 +23,18 @@ module pqcha_sequencer_tb
     case (position.line)
       0:       repeats = '{is_last: 1'b0, times: 5'(position.new_key)};
       1:       repeats = '{is_last: 1'b0, times: 5'd0};
-      2:       repeats = '{is_last: 1'b0, times: 5'd3};
+      2:       repeats = '{is_last: 1'b0, times: 5'd2};
       default: repeats = '{is_last: 1'b1, times: 5'd0};
     endcase
     // The other two tables never end.
     lines = '0;
-    lines[1] = {repeats, position.line, position.iteration};
+    lines[1] = {repeats, position.is_first, position.is_last, position.is_even, position.line, position.iteration};
   end
 
-  pqcha_sequencer #(.step_t(logic [7:0])) sequencer (
+  pqcha_sequencer #(.step_t(logic [10:0])) sequencer (
       .clk_i,
       .rst_ni(rst_n),
-      .batch_i('{same_key: 1, count: 2}),
+      .batch_i('{same_key: 1, count: 3}),
       .table_i(2'd1),
       .position_o(position),
       .lines_i(lines),

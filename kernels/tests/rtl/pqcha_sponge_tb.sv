@@ -5,7 +5,8 @@ module pqcha_sponge_tb (
 );
   logic [63:0] input_lane, output_lane;
   logic [4:0] last_lane;
-  logic clear, input_valid, input_ready, is_tail, is_closing, output_valid, unused_permuting;
+  logic clear, input_valid, input_ready, is_tail, output_valid, unused_permuting;
+  logic pauses;
 
   pqcha_lane_sponge sponge (
       .clk_i,
@@ -16,7 +17,6 @@ module pqcha_sponge_tb (
       .ready_o(input_ready),
       .lane_i(input_lane),
       .is_tail_i(is_tail),
-      .is_closing_i(is_closing),
       .valid_o(output_valid),
       .ready_i(1'b1),
       .lane_o(output_lane)
@@ -30,11 +30,14 @@ module pqcha_sponge_tb (
     repeat (2) @(negedge clk_i);
     clear = 0;
 
-    for (int n = 0; n < lanes + 2; n++) begin
+    for (int n = 0; n <= lanes; n++) begin
+      // In a pause the lane is no part of the message, and must not reach the state.
+      input_valid = 0;
+      input_lane = '1;
+      while (pauses && $urandom % 3 == 0) @(negedge clk_i);
       input_valid = 1;
       is_tail = n == lanes;
-      is_closing = n > lanes;
-      input_lane = is_tail ? 64'(suffix) : is_closing ? 64'd1 << 63 : 64'(n);
+      input_lane = is_tail ? 64'(suffix) : 64'(n);
       while (!input_ready) @(negedge clk_i);
       @(negedge clk_i);
     end
@@ -48,9 +51,13 @@ module pqcha_sponge_tb (
 
   initial begin
     done_o = 0;
-    check(9, 8, 8'h06, 0, 64'h442ec732f2088e67);  // SHA3-512, with all its padding in one lane.
-    check(17, 17, 8'h06, 0, 64'h8bfe399b272d71cd);  // SHA3-256, with a whole block of padding.
-    check(21, 4, 8'h1f, 45, 64'h8f7c497d6bf102d7);  // SHAKE128, in its third block of output.
+    for (int pass = 0; pass < 2; pass++) begin
+      pauses = pass == 1;
+      check(9, 8, 8'h06, 0, 64'h442ec732f2088e67);  // SHA3-512, with all its padding in one lane.
+      check(17, 17, 8'h06, 0, 64'h8bfe399b272d71cd);  // SHA3-256, with a whole block of padding.
+      check(17, 148, 8'h06, 3, 64'hec07bfc42e90b9d5);  // SHA3-256, with blocks that wait for a permutation.
+      check(21, 4, 8'h1f, 45, 64'h8f7c497d6bf102d7);  // SHAKE128, in its third block of output.
+    end
     done_o = 1;
   end
 endmodule

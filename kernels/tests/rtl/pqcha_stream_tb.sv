@@ -1,7 +1,8 @@
-/// Sends a string of random bits through the packer, a queue, two width converters and the unpacker, with
-/// random pauses at both ends. The same bits must come out.
+/// Sends a string of random bits through the packer, a queue that changes their width to that of a bus, a width
+/// converter and the unpacker, with random pauses at both ends. The same bits must come out.
 module pqcha_stream_tb #(
     parameter int Unit     = 4,
+    parameter int WordBits = 64,
     parameter int BusWidth = 32
 ) (
     input  logic clk_i,
@@ -11,15 +12,18 @@ module pqcha_stream_tb #(
 
   logic bits[Bits+1024];
   logic [12*Unit-1:0] sent_group, received_group;
-  logic [63:0] packed_word, queued_word, word;
+  logic [WordBits-1:0] packed_word, word;
   logic [BusWidth-1:0] beat;
   logic [4:0] level;
   logic [3:0] sent_units, requested_units;
-  logic queued_valid, queued_ready, beat_valid, beat_ready, word_valid, word_ready;
+  logic beat_valid, beat_ready, word_valid, word_ready;
   logic rst_n, sends, packed_valid, requests, grant, was_granted_q;
   int sent, received;
 
-  pqcha_packer #(.Unit(Unit)) packer (
+  pqcha_packer #(
+      .Unit(Unit),
+      .WordBits(WordBits)
+  ) packer (
       .clk_i,
       .rst_ni(rst_n),
       .valid_i(sends),
@@ -30,26 +34,15 @@ module pqcha_stream_tb #(
   );
 
   // This queue leaves `wipe_i` out, as a core may that does not wipe.
-  pqcha_fifo fifo (
+  pqcha_resizing_fifo #(
+      .InBits(WordBits),
+      .OutBits(BusWidth)
+  ) fifo (
       .clk_i,
       .rst_ni(rst_n),
       .push_i(packed_valid),
       .data_i(packed_word),
       .level_o(level),
-      .valid_o(queued_valid),
-      .ready_i(queued_ready),
-      .data_o(queued_word)
-  );
-
-  pqcha_width_converter #(
-      .InBits(64),
-      .OutBits(BusWidth)
-  ) to_bus (
-      .clk_i,
-      .rst_ni(rst_n),
-      .valid_i(queued_valid),
-      .ready_o(queued_ready),
-      .data_i(queued_word),
       .valid_o(beat_valid),
       .ready_i(beat_ready),
       .data_o(beat)
@@ -57,7 +50,7 @@ module pqcha_stream_tb #(
 
   pqcha_width_converter #(
       .InBits(BusWidth),
-      .OutBits(64)
+      .OutBits(WordBits)
   ) from_bus (
       .clk_i,
       .rst_ni(rst_n),
@@ -70,7 +63,10 @@ module pqcha_stream_tb #(
   );
 
   // A word that is not valid is inverted, so that the unpacker cannot use it unnoticed.
-  pqcha_unpacker #(.Unit(Unit)) unpacker (
+  pqcha_unpacker #(
+      .Unit(Unit),
+      .WordBits(WordBits)
+  ) unpacker (
       .clk_i,
       .rst_ni(rst_n),
       .valid_i(word_valid),

@@ -130,7 +130,12 @@ fn a_random_port_gets_fresh_bits_in_every_command_and_cannot_go_to_a_card() {
 #[ignore = "needs Verilator"]
 fn our_cores_keep_no_secret_and_show_none_in_their_timing() {
     let sandbox = workspace();
-    for core in ["mlkem --preset small --scheme ml-kem-512", "sha3 --function shake128", "ring"] {
+    for core in [
+        "mlkem --preset small --scheme ml-kem-512",
+        "mlkem --preset max --scheme ml-kem-512",
+        "sha3 --function shake128",
+        "ring",
+    ] {
         let ran = sandbox.run(&format!("leak --core {core} --test timing,residue --json"));
         let result = ran.exits(0).json();
         assert!(result["residue_test"]["registers"].as_u64() > Some(20));

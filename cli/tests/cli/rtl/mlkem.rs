@@ -8,7 +8,8 @@ use super::workspace::{pattern, turn_assertions_on, workspace};
 use crate::json::{array, figure};
 use crate::sandbox::{Ran, Sandbox};
 
-const PRESETS: [&str; 2] = ["--core mlkem --preset fast", "--core mlkem --preset small"];
+const PRESETS: [&str; 3] =
+    ["--core mlkem --preset fast", "--core mlkem --preset small", "--core mlkem --preset max"];
 
 /// Checks that all `records` have passed, and that no record or check was skipped.
 fn passes_whole(ran: Ran, records: u64) {
@@ -19,7 +20,7 @@ fn passes_whole(ran: Ran, records: u64) {
 
 #[test]
 #[ignore = "needs Verilator"]
-fn both_presets_pass_the_vectors_and_checks_alone_in_batches_and_under_stalls() {
+fn all_presets_pass_the_vectors_and_checks_alone_in_batches_and_under_stalls() {
     let sandbox = workspace();
     for core in PRESETS {
         for more in ["--vectors-only", "--batch 5 --stalls 3 --power-up random"] {
@@ -33,7 +34,7 @@ fn both_presets_pass_the_vectors_and_checks_alone_in_batches_and_under_stalls() 
 fn the_other_parameters_pass_too_and_break_no_assertion() {
     let sandbox = workspace();
     turn_assertions_on(&sandbox, "rtl/mlkem/core.toml");
-    for [butterflies, keccak, bus] in [[4, 2, 32], [16, 1, 256]] {
+    for [butterflies, keccak, bus] in [[4, 2, 32], [2, 1, 256], [16, 4, 128]] {
         let parameters = format!(
             "--parameter Butterflies={butterflies} --parameter KeccakUnits={keccak} --parameter DataWidth={bus}"
         );
@@ -45,7 +46,7 @@ fn the_other_parameters_pass_too_and_break_no_assertion() {
         .run("kat --core mlkem --limit 1 --parameter Butterflies=3")
         .exits(2)
         .says("Butterflies is 2, 4, 8 or 16");
-    sandbox.run("kat --core mlkem --preset tiny").exits(2).says("there are fast, small");
+    sandbox.run("kat --core mlkem --preset tiny").exits(2).says("there are fast, max, small");
 }
 
 #[test]
@@ -86,7 +87,7 @@ fn key_generation_alone_gets_a_long_batch_which_has_one_number_everywhere() {
 
 #[test]
 #[ignore = "needs Verilator and PQCHA_VECTORS"]
-fn both_presets_pass_the_public_files_of_acvp() {
+fn all_presets_pass_the_public_files_of_acvp() {
     let folder = PathBuf::from(std::env::var_os("PQCHA_VECTORS").unwrap()).join("acvp");
     let sets = ["ML-KEM-keyGen-FIPS203", "ML-KEM-encapDecap-FIPS203"].map(|set| folder.join(set));
     let run = |more: &str| {
@@ -104,6 +105,27 @@ fn both_presets_pass_the_public_files_of_acvp() {
 fn bench_results(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
     let report = sandbox.run(&format!("bench --json {arguments}")).exits(0).json();
     array(&report["results"]).to_vec()
+}
+
+/// The limits are those that the preset was built to, for key generation, encapsulation and decapsulation.
+#[test]
+#[ignore = "needs Verilator"]
+fn max_keeps_its_cycles_for_one_call_and_in_a_batch_and_never_holds_up_the_bus() {
+    let arguments = "--core mlkem --preset max --scheme ml-kem-768 --batch 1,64 --samples 64";
+    let results = bench_results(&workspace(), arguments);
+    let result = |op: &str, batch: u64| {
+        results.iter().find(|result| result["op"] == op && result["batch"] == batch).unwrap()
+    };
+    for (op, alone, in_batch) in
+        [("keygen", 950.0, 600.0), ("encaps", 1050.0, 450.0), ("decaps", 1350.0, 900.0)]
+    {
+        assert!(figure(&result(op, 1)["cycles"]) <= alone, "{}", result(op, 1)["cycles"]);
+        assert!(figure(&result(op, 64)["cycles"]) <= in_batch, "{}", result(op, 64)["cycles"]);
+    }
+
+    // In beats of 16 bytes, ek and m are 76. The ciphertext and K are 70, and the status is one.
+    let memory = &result("encaps", 64)["memory"];
+    assert_eq!([&memory["reads"]["cycles"], &memory["writes"]["cycles"]], [76.0, 71.0]);
 }
 
 #[test]

@@ -15,11 +15,11 @@ const ENDS_LATE: &str = "
   logic [6:0] late_q;
   logic has_a_word_q, is_warm_q;
   always_ff @(posedge clk) begin
-    if (read_word_valid && read_word_ready && !has_a_word_q) begin
+    if (read_beat_valid && read_beat_ready && !has_a_word_q) begin
       has_a_word_q <= 1'b1;
-      late_q <= flaw == 1 ? 7'($countones(read_word)) : '0;
+      late_q <= flaw == 1 ? 7'($countones(read_beat)) : '0;
     end
-    if (flaw == 5 && is_warm_q && engine.compared && engine.differs) late_q <= 100;
+    if (flaw == 5 && is_warm_q && compared && differs) late_q <= 100;
     is_warm_q <= rst_n && (is_warm_q || irq);
     if (has_stored && late_q != 0) late_q <= late_q - 1;
     if (!running) {has_a_word_q, late_q} <= '0;
@@ -38,10 +38,10 @@ const LOOKS_UP: &str = "
   assign table_rready = 1'b1;
   always_ff @(posedge clk) begin
     if (table_arready) table_arvalid <= 1'b0;
-    if (read_word_valid && read_word_ready && words_read_q != '1) begin
+    if (read_beat_valid && read_beat_ready && words_read_q != '1) begin
       words_read_q <= words_read_q + 1;
       if (words_read_q == 11 && flaw == 3) table_arvalid <= 1'b1;
-      if (words_read_q == 11) table_araddr <= key_address + 64'({read_word[5:0], 3'b0});
+      if (words_read_q == 11) table_araddr <= key_address + 64'({read_beat[5:0], 3'b0});
     end
     if (!running) {words_read_q, table_arvalid} <= '0;
   end";

@@ -30,30 +30,35 @@ module pqcha_burst_splitter
   localparam int BeatBits = $clog2(MaxBeats);
   localparam logic [63:0] BoundaryMask = (64'(MaxBeats) << ByteBits) - 1;
 
+  // A block is the memory between two of the boundaries at which a burst ends. This is the place of a
+  // transfer's last byte, counted from the start of its first block.
+  localparam int BlockBits = ByteBits + BeatBits;
+  localparam int EndBits = (LengthBits > BlockBits ? LengthBits : BlockBits) + 1;
+
+  logic [EndBits-1:0] last_byte;
+  logic [EndBits-BlockBits-1:0] further_blocks_q;
+  logic [BeatBits-1:0] last_beat_q, len;
   logic [63:0] address_q;
 
-  // These two are counted like AxLEN, as the number of beats less one.
-  logic [LengthBits-1:0] len_to_end_q;
-  logic [BeatBits-1:0] len_to_boundary;
+  logic unused;
+  assign unused = ^last_byte;
 
-  assign len_to_boundary = ~address_q[ByteBits+:BeatBits];
-  assign last_o = len_to_end_q <= LengthBits'(len_to_boundary);
+  assign last_byte = EndBits'(address_i[BlockBits-1:0]) + EndBits'(bytes_i) - 1;
+  assign len = (last_o ? last_beat_q : '1) - address_q[ByteBits+:BeatBits];
   assign ready_o = !valid_o || (ready_i && last_o);
-  assign burst_o = '{
-      addr: address_q,
-      len: last_o ? 8'(len_to_end_q) : 8'(len_to_boundary),
-      size: 3'(ByteBits),
-      burst: BurstIncr
-  };
+  assign burst_o = '{addr: address_q, len: 8'(len), size: 3'(ByteBits), burst: BurstIncr};
 
   always_ff @(posedge clk_i) begin
     if (ready_o) begin
       valid_o <= valid_i && bytes_i != 0;
       address_q <= address_i;
-      len_to_end_q <= (bytes_i - 1) >> ByteBits;
+      last_beat_q <= last_byte[ByteBits+:BeatBits];
+      further_blocks_q <= last_byte[EndBits-1:BlockBits];
+      last_o <= last_byte[EndBits-1:BlockBits] == 0;
     end else if (ready_i) begin
       address_q <= (address_q | BoundaryMask) + 1;
-      len_to_end_q <= len_to_end_q - LengthBits'(len_to_boundary) - 1;
+      further_blocks_q <= further_blocks_q - 1;
+      last_o <= further_blocks_q == 1;
     end
     if (!rst_ni) valid_o <= 1'b0;
   end

@@ -31,29 +31,24 @@ module pqcha_burst_writer #(
     input  pqcha_axi_pkg::write_rsp_t rsp_i
 );
   localparam int WordBytes = DataWidth / 8;
+  localparam int ByteBits = $clog2(WordBytes);
+  localparam int BeatBits = $clog2(MaxBeats);
   localparam int CountBits = $clog2(Outstanding + 1);
 
-  pqcha_axi_pkg::burst_t aw_burst, w_burst;
-  logic has_aw_burst, aw_splitter_ready;
-  logic has_w_burst, w_splitter_ready, is_last_w_burst;
-  logic takes_transfer, may_issue, sends_address, sends_word, is_last_beat;
+  // AXI lets neither the AW nor the W channel wait for the other, so each follows the transfer by itself.
+  pqcha_axi_pkg::burst_t aw_burst;
   logic [CountBits-1:0] outstanding_q;
-  logic [7:0] beat_q;
-  logic [WordBytes-1:0] last_strobes_q;
+  logic has_aw_burst, splitter_ready, takes_transfer, may_issue, sends_address, unused_last;
 
-  logic unused_last, unused_w_burst;
-  assign unused_w_burst = ^{w_burst.addr, w_burst.size, w_burst.burst};
-
-  // AXI lets neither the AW nor the W channel wait for the other, so each has its own splitter.
   pqcha_burst_splitter #(
       .DataWidth(DataWidth),
       .MaxBeats(MaxBeats),
       .LengthBits(LengthBits)
-  ) aw_splitter (
+  ) splitter (
       .clk_i,
       .rst_ni,
       .valid_i(takes_transfer),
-      .ready_o(aw_splitter_ready),
+      .ready_o(splitter_ready),
       .address_i,
       .bytes_i,
       .valid_o(has_aw_burst),
@@ -62,54 +57,53 @@ module pqcha_burst_writer #(
       .last_o(unused_last)
   );
 
-  pqcha_burst_splitter #(
-      .DataWidth(DataWidth),
-      .MaxBeats(MaxBeats),
-      .LengthBits(LengthBits)
-  ) w_splitter (
-      .clk_i,
-      .rst_ni,
-      .valid_i(takes_transfer),
-      .ready_o(w_splitter_ready),
-      .address_i,
-      .bytes_i,
-      .valid_o(has_w_burst),
-      .ready_i(sends_word && is_last_beat),
-      .burst_o(w_burst),
-      .last_o(is_last_w_burst)
-  );
-
-  assign transfer_ready_o = aw_splitter_ready && w_splitter_ready;
-  assign takes_transfer = transfer_valid_i && transfer_ready_o;
   assign may_issue = outstanding_q != CountBits'(Outstanding);
   assign sends_address = has_aw_burst && may_issue && rsp_i.aw_ready;
-  assign word_ready_o = has_w_burst && rsp_i.w_ready;
+
+  always_ff @(posedge clk_i) begin
+    outstanding_q <= outstanding_q + CountBits'(sends_address) - CountBits'(rsp_i.b_valid);
+    if (!rst_ni) outstanding_q <= '0;
+  end
+
+  // A burst on the W channel ends with the transfer, or where the splitter ends it: at a multiple of MaxBeats.
+  logic [LengthBits-1:0] further_words_q;
+  logic [BeatBits-1:0] beat_q;
+  logic [WordBytes-1:0] last_strobes_q;
+  logic has_words_q, is_last_word_q, sends_word, is_out_of_words;
+
+  assign word_ready_o = has_words_q && rsp_i.w_ready;
   assign sends_word = word_valid_i && word_ready_o;
-  assign is_last_beat = beat_q == w_burst.len;
+  assign is_out_of_words = !has_words_q || (sends_word && is_last_word_q);
+  assign transfer_ready_o = splitter_ready && is_out_of_words;
+  assign takes_transfer = transfer_valid_i && transfer_ready_o;
+
+  always_ff @(posedge clk_i) begin
+    if (is_out_of_words) begin
+      has_words_q <= takes_transfer && bytes_i != 0;
+      further_words_q <= (bytes_i - 1) >> ByteBits;
+      is_last_word_q <= bytes_i <= LengthBits'(WordBytes);
+      beat_q <= address_i[ByteBits+:BeatBits];
+      // The shift is the number of bytes that the transfer lacks to a whole word.
+      last_strobes_q <= {WordBytes{1'b1}} >> (-bytes_i & LengthBits'(WordBytes - 1));
+    end else if (sends_word) begin
+      further_words_q <= further_words_q - 1;
+      is_last_word_q <= further_words_q == 1;
+      beat_q <= beat_q + 1;
+    end
+    if (!rst_ni) has_words_q <= 1'b0;
+  end
 
   assign req_o = '{
       aw_valid: has_aw_burst && may_issue,
       aw: aw_burst,
-      w_valid: has_w_burst && word_valid_i,
+      w_valid: has_words_q && word_valid_i,
       w_data: word_i,
-      w_strb: is_last_beat && is_last_w_burst ? last_strobes_q : {WordBytes{1'b1}},
-      w_last: is_last_beat,
+      w_strb: is_last_word_q ? last_strobes_q : {WordBytes{1'b1}},
+      w_last: is_last_word_q || beat_q == '1,
       b_ready: 1'b1
   };
-  assign idle_o = !has_aw_burst && !has_w_burst && outstanding_q == 0;
+  assign idle_o = !has_aw_burst && !has_words_q && outstanding_q == 0;
   assign error_o = rsp_i.b_valid && rsp_i.b_resp != pqcha_axi_pkg::RespOkay;
-
-  always_ff @(posedge clk_i) begin
-    // The shift is the number of bytes that the transfer lacks to a whole word.
-    if (takes_transfer) last_strobes_q <= {WordBytes{1'b1}} >> (-bytes_i & LengthBits'(WordBytes - 1));
-    if (sends_word) beat_q <= is_last_beat ? '0 : beat_q + 1;
-    outstanding_q <= outstanding_q + CountBits'(sends_address) - CountBits'(rsp_i.b_valid);
-
-    if (!rst_ni) begin
-      beat_q <= '0;
-      outstanding_q <= '0;
-    end
-  end
 
   `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
   `PQCHA_ASSERT_HANDSHAKE(transfer, transfer_valid_i, transfer_ready_o, {address_i, bytes_i})

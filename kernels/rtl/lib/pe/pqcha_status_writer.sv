@@ -14,7 +14,7 @@ module pqcha_status_writer
 ) (
     input logic        clk_i,
     input logic        rst_ni,   // Low between two batches.
-    input logic [63:0] array_i,  // The address of the first status, a multiple of the size of a word.
+    input logic [63:0] array_i,  // The first status's address, a multiple of a word's size. Taken in the reset.
 
     input  logic    valid_i,
     output logic    ready_o,
@@ -30,16 +30,13 @@ module pqcha_status_writer
 );
   localparam int Lanes = DataWidth / 32;
 
-  logic [15:0] index_q;  // The number of statuses that have been written.
-  logic [15:0] lane, first_index_in_word;
+  logic [$clog2(Lanes+1)-1:0] statuses_in_word_q;  // With the next one.
   logic [Lanes-1:0][$bits(status_e)-1:0] lanes_q;
+  logic fills_word;
 
-  assign lane = index_q & 16'(Lanes - 1);
-  assign first_index_in_word = index_q & ~16'(Lanes - 1);
-
+  assign fills_word = int'(statuses_in_word_q) == Lanes;
   assign transfer_valid_o = valid_i && !word_valid_o;
-  assign address_o = array_i + 64'({first_index_in_word, 2'd0});
-  assign bytes_o = LengthBits'({lane + 16'd1, 2'd0});
+  assign bytes_o = LengthBits'({statuses_in_word_q, 2'd0});
   assign ready_o = word_valid_o && word_ready_i;
 
   always_comb begin
@@ -49,16 +46,18 @@ module pqcha_status_writer
   always_ff @(posedge clk_i) begin
     if (transfer_valid_o && transfer_ready_i) word_valid_o <= 1'b1;
     for (int n = 0; n < Lanes; n++) begin
-      if (valid_i && lane == 16'(n)) lanes_q[n] <= status_i;
+      if (valid_i && int'(statuses_in_word_q) == n + 1) lanes_q[n] <= status_i;
     end
     if (ready_o) begin
       word_valid_o <= 1'b0;
-      index_q <= index_q + 1;
+      statuses_in_word_q <= fills_word ? 1 : statuses_in_word_q + 1;
+      if (fills_word) address_o <= address_o + 64'(DataWidth / 8);
     end
 
     if (!rst_ni) begin
       word_valid_o <= 1'b0;
-      index_q <= '0;
+      statuses_in_word_q <= 1;
+      address_o <= array_i;
       lanes_q <= '0;
     end
   end

@@ -17,10 +17,11 @@
 module pqcha_ntt
   import pqcha_poly_pkg::*;
 #(
-    parameter int Width   = 8,  // The butterflies, and the coefficients in a word: 2, 4, 8 or 16.
-    parameter bit Inverse = 0,
-    parameter int Results = 2,  // The polynomials that the output queue holds.
-    parameter int Slots   = 1   // The polynomials that are transformed by turns: with 16 butterflies, up to 4.
+    parameter int Width       = 8,  // The butterflies, and the coefficients in a word: 2, 4, 8 or 16.
+    parameter bit Inverse     = 0,
+    parameter int Results     = 2,  // The polynomials that the output queue holds.
+    parameter bit CountsEarly = 0,  // That of the output queue: a result can be read during its last layer.
+    parameter int Slots       = 1   // The polynomials that are transformed by turns: with 16 butterflies, up to 4.
 ) (
     input  logic clk_i,
     input  logic rst_ni,
@@ -222,7 +223,8 @@ module pqcha_ntt
   pqcha_poly_queue #(
       .Width(Width),
       .Polys(Results),
-      .Writes(Writes)
+      .Writes(Writes),
+      .CountsEarly(CountsEarly)
   ) output_queue (
       .clk_i,
       .rst_ni,

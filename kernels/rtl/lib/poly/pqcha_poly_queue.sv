@@ -5,22 +5,26 @@
 /// The writer claims a place, and then fills it in order. The reader may read any word of any complete
 /// polynomial as often as it likes, and frees polynomials from the front.
 ///
-/// During a reset, `wipe_i` overwrites every place with `data_i`, which the writer keeps at zero. That
-/// takes as long as writing Polys polynomials, and `count_o` means nothing meanwhile.
+/// With CountsEarly, a polynomial is counted from its first write on. Its writer must then write it without a
+/// pause, and its reader must read it from word 0 upwards, and at most one word a cycle.
 ///
-/// Latency: a polynomial is counted one cycle after its last write, and a read takes one cycle. Rate: one
-/// write and one read a cycle, each of one or two words.
+/// During a reset, `wipe_i` overwrites every place with `data_i`, which the writer keeps at zero. That
+/// takes as long as writing Polys polynomials.
+///
+/// Latency: a polynomial is counted one cycle after its last write, or its first, and a read takes one cycle.
+/// Rate: one write and one read a cycle, each of one or two words.
 module pqcha_poly_queue
   import pqcha_poly_pkg::*;
 #(
-    parameter  int      Width      = 8,        // The coefficients in a word.
-    parameter  int      Polys      = 2,        // A power of two from 2 to 16.
-    parameter  access_e Writes     = OneWord,
-    parameter  access_e Reads      = OneWord,  // At most one of the two ports moves two words.
-    parameter  bit      IsReduced  = 1,        // Every coefficient is below q.
-    localparam int      WriteWords = Writes == OneWord ? 1 : 2,
-    localparam int      ReadWords  = Reads == OneWord ? 1 : 2,
-    localparam int      IndexBits  = $clog2(256 / Width / ReadWords)
+    parameter  int      Width       = 8,        // The coefficients in a word.
+    parameter  int      Polys       = 2,        // A power of two from 2 to 16.
+    parameter  access_e Writes      = OneWord,
+    parameter  access_e Reads       = OneWord,  // At most one of the two ports moves two words.
+    parameter  bit      IsReduced   = 1,        // Every coefficient is below q.
+    parameter  bit      CountsEarly = 0,
+    localparam int      WriteWords  = Writes == OneWord ? 1 : 2,
+    localparam int      ReadWords   = Reads == OneWord ? 1 : 2,
+    localparam int      IndexBits   = $clog2(256 / Width / ReadWords)
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -44,7 +48,8 @@ module pqcha_poly_queue
 
   // These count polynomials since the reset. Their extra bit tells a full queue from an empty one.
   logic [PolyBits:0] claimed_q, filled_q, freed_q;
-  logic is_full;
+  logic [PolyBits:0] count_q;
+  logic is_full, counts;
 
   logic [StepBits-1:0] write_step_q;
   logic [RowBits-1:0] write_row, read_row;
@@ -57,7 +62,8 @@ module pqcha_poly_queue
   assign unused = ^{poly_i, free_i};
 
   assign writes = write_i || wipe_i;
-  assign count_o = 5'((PolyBits + 1)'(filled_q - freed_q));
+  assign counts = write_i && write_step_q == (CountsEarly ? '0 : '1);
+  assign count_o = 5'(count_q);
   assign is_full = claimed_q == (freed_q ^ (PolyBits + 1)'(Polys));
 
   // If one port moves two words, those lie in two banks, and the other port chooses between the banks.
@@ -104,10 +110,12 @@ module pqcha_poly_queue
     if (writes) write_step_q <= write_step_q + 1;
     if (writes && write_step_q == '1) filled_q <= filled_q + 1;
     freed_q <= freed_q + (PolyBits + 1)'(free_i);
+    count_q <= count_q - (PolyBits + 1)'(free_i) + (PolyBits + 1)'(counts);
 
     if (!rst_ni) begin
       claimed_q <= '0;
       freed_q <= '0;
+      count_q <= '0;
     end
     if (!rst_ni && !wipe_i) begin
       filled_q <= '0;
@@ -119,6 +127,7 @@ module pqcha_poly_queue
   `PQCHA_ASSERT(never_overflows, claim_i |-> !is_full)
   `PQCHA_ASSERT(never_underflows, free_i <= count_o)
   `PQCHA_ASSERT(only_a_claimed_place_is_written, write_i |-> claim_i || claimed_q != filled_q)
+  `PQCHA_ASSERT(an_early_count_is_made_good, CountsEarly && write_step_q != 0 |-> write_i)
   `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, data_i)
 
   for (genvar n = 0; n < (IsReduced ? WriteWords * Width : 0); n++) begin : gen_range
