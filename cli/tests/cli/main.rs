@@ -56,6 +56,7 @@ mod processes;
 mod provenance;
 mod public_files;
 mod report;
+mod routed_results;
 mod rtl;
 mod sandbox;
 mod shell;

@@ -1,4 +1,4 @@
-//! Puts the programs of `tests/stand_ins` in the place of Vivado, Vitis, Bambu, Yosys and Slurm.
+//! Puts the programs of `tests/stand_ins` in the place of Vivado, Vitis, Bambu, Yosys, nextpnr and Slurm.
 //!
 //! The stand-ins note their calls in the sandbox, and follow the rules that a test gives them. The
 //! head of `stand_ins/stand_in.tcl` describes both, and the head of each stand-in lists its actions.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
-use pqcha_results::indicators::{Finding, Indicator, Indicators};
+use pqcha_results::indicators::{Finding, Indicator, Indicators, ROUTED_PART};
 use pqcha_results::{AnyDocument, CoreIdentity, StoredResult};
 
 /// The name under which a figure or a verdict of one design is found in another.
@@ -124,6 +124,12 @@ impl<'a> Design<'a> {
     /// Tells whether one of the results is of this `kind`.
     pub fn has_kind(&self, kind: &str) -> bool {
         self.documents().any(|document| document.kind() == kind)
+    }
+
+    /// Names the part on which the result of this `kind` was routed, if it was.
+    pub fn routed_part(&self, kind: &str) -> Option<&String> {
+        let mut keys = self.conditions.keys.iter();
+        self.conditions.get(keys.find(|key| key.result == kind && key.quantity == ROUTED_PART)?)
     }
 
     pub fn documents(&self) -> impl Iterator<Item = &'a AnyDocument> {

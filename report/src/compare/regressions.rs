@@ -1,6 +1,7 @@
 //! Decides what `--fail-over` fails on: a figure that is worse beyond the limit, a new or a
 //! greater failure, and a figure or a pass that has gone missing.
 
+use pqcha_results::Source;
 use pqcha_results::comparison::{Comparison, FigureRow, Regression, Trend, VerdictRow, written};
 use pqcha_results::indicators::{Better, Verdict};
 use pqcha_system::FileError;
@@ -18,6 +19,7 @@ pub(super) fn beyond(
         // A whole kind of result that is left out is the user's choice, and gets a warning.
         let verdicts = comparison.verdicts.iter().filter(|row| design.has_kind(&row.result));
         let figures = comparison.figures.iter().filter(|row| design.has_kind(&row.result));
+        let figures = figures.filter(|row| !has_moved_to_another_part(row, index, designs));
         let mut messages: Vec<String> = verdicts.filter_map(|row| of_verdict(row, index)).collect();
         messages.extend(figures.filter_map(|row| of_figure(row, index, limit)));
         for message in messages {
@@ -25,6 +27,15 @@ pub(super) fn beyond(
         }
     }
     regressions
+}
+
+/// Tells whether the design at `index` lacks a routed figure of the first only because it was routed on
+/// another part. That too is the user's choice, and gets a warning.
+fn has_moved_to_another_part(row: &FigureRow, index: usize, designs: &[Design<'_>]) -> bool {
+    let is_routed = row.values[0].is_some_and(|figure| figure.source == Source::Routed);
+    let part = designs[index].routed_part(&row.result);
+    let is_elsewhere = part.is_some() && part != designs[0].routed_part(&row.result);
+    is_routed && row.values[index].is_none() && is_elsewhere
 }
 
 /// Fails if the gate would pass a design without having looked at it: because nothing of it can be judged,

@@ -45,6 +45,7 @@ fn facts(sweep: &SweepResult, rankings: &[Ranking<'_>]) -> Vec<Fact> {
             facts.push(fact);
         }
     }
+    facts.extend(sweep.missing_routes().into_iter().map(|why| ("Route", why)));
     facts
 }
 

@@ -41,5 +41,8 @@ pub(super) fn verdict(sweep: &SweepResult) -> Verdict {
     if sweep.is_projected() {
         sources.extend([Source::Simulated, Source::Modelled]);
     }
+    if sweep.has_routes() {
+        sources.push(Source::Routed);
+    }
     Verdict::new(standing, word, finding, sources)
 }

@@ -1,5 +1,6 @@
-//! The section of a synthesis: a core's area and its logic delay.
+//! The section of a synthesis: a core's area, its logic delay, and its routed clock if it has one.
 
+use pqcha_results::route::Route;
 use pqcha_results::synth::SynthResult;
 use pqcha_results::{Document, significant, whole};
 
@@ -23,12 +24,34 @@ pub(super) fn section(input: &Input, synth: &SynthResult) -> (Section, Verdict) 
         facts.push(("Core", format!("{}{}", synth.core, parameters.collect::<String>())));
         facts.push(("Tools", synth.tool.clone()));
     }
-    let section = Section {
+    let mut section = Section {
         title: input.title("Synthesis", None),
         answers: vec![answer],
         facts,
         groups: vec![Group::open("Area and delay").with_tables(synth.tables())],
     };
     let finding = format!("{lut} LUTs, {dsp} DSPs, {bram} BRAM36; {delay} ns of logic");
-    (section, Verdict::neutral(finding, [area.lut.source]))
+    let mut verdict = Verdict::neutral(finding, [area.lut.source]);
+    if let Some(route) = &synth.route {
+        add_route(route, &mut section, &mut verdict);
+    }
+    (section, verdict)
+}
+
+fn add_route(route: &Route, section: &mut Section, verdict: &mut Verdict) {
+    let Some(best) = route.best() else { return };
+    let part = &route.part;
+    let mhz = best.fmax_mhz.value;
+    let source = best.fmax_mhz.source;
+    section.answers.push(format!(
+        "On an {part}, it reaches {mhz:.1} MHz with its ports registered ({source}; {}). That is \
+         not the clock of a card.",
+        route.choice()
+    ));
+    let path = &best.slowest_path;
+    let ends = format!("from {} to {}: {}", path.from, path.to, path.delays());
+    section.facts.push(("Slowest path", ends));
+    section.facts.extend(route.warnings().into_iter().map(|warning| ("Warning", warning)));
+    verdict.finding += &format!("; {mhz:.1} MHz on an {part}");
+    verdict.sources.push(source);
 }

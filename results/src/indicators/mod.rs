@@ -17,6 +17,9 @@ use serde::{Deserialize, Serialize};
 use crate::units::NS_PER_US;
 use crate::{Area, AreaFigure, Figure, Simulation};
 
+/// The condition that names the part of a result's routed figures.
+pub const ROUTED_PART: &str = "part";
+
 /// A kind of result that `pqcha compare` can set beside another of its kind.
 pub trait Comparable {
     /// Lists what a comparison shows of the result.
@@ -141,6 +144,14 @@ impl Indicators {
                 self.exact(subject, name, count, Better::Lower);
             }
         }
+    }
+
+    /// Adds the Fmax of `subject` on `part`. The part stands in the figure's name, so that it meets only
+    /// the clock of the same part.
+    fn routed_clock(&mut self, subject: &str, part: &str, fmax_mhz: Figure) {
+        let subject = if subject.is_empty() { part.into() } else { format!("{subject} on {part}") };
+        self.exact(&subject, "Fmax, MHz", fmax_mhz, Better::Higher);
+        self.condition(ROUTED_PART, part);
     }
 
     /// Adds a pass or a failure.

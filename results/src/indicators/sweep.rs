@@ -34,6 +34,12 @@ impl Comparable for SweepResult {
             }
             add_card_test(&name, point, &mut found);
         }
+        for setting in self.settings() {
+            if let Some(clock) = &setting.routed {
+                found.routed_clock(&setting.setting, &clock.part, clock.fmax_mhz);
+                found.condition("number of seeds", clock.seeds);
+            }
+        }
         found
     }
 }

@@ -37,6 +37,14 @@ pub struct Resource {
     pub available: u64,
 }
 
+impl Resource {
+    /// The name of the look-up tables, including those that serve as memory or in a carry chain.
+    pub const LUT4: &'static str = "LUT4";
+
+    /// The name of the flip-flops.
+    pub const FF: &'static str = "FF";
+}
+
 /// One run of the placer and the router.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SeedRun {
@@ -136,15 +144,14 @@ impl SeedRun {
 }
 
 impl Route {
-    /// Returns the fastest route with its timing. Of equal ones it is the first.
-    pub fn best(&self) -> Option<(&SeedRun, &Timing)> {
-        let routed = self.seeds.iter().filter_map(|run| Some((run, run.timing()?)));
-        routed.min_by(|(_, a), (_, b)| b.fmax_mhz.value.total_cmp(&a.fmax_mhz.value))
+    /// Returns the timing of the fastest route. Of equal ones it is the first.
+    pub fn best(&self) -> Option<&Timing> {
+        self.timings().min_by(|a, b| b.fmax_mhz.value.total_cmp(&a.fmax_mhz.value))
     }
 
     /// Returns the Fmax of the fastest route.
     pub fn fmax_mhz(&self) -> Option<Figure> {
-        self.best().map(|(_, timing)| timing.fmax_mhz)
+        self.best().map(|timing| timing.fmax_mhz)
     }
 
     /// Returns by how many percent the slowest route is below the fastest. One route has no spread.
@@ -155,7 +162,8 @@ impl Route {
         (self.timings().count() > 1).then(|| (1000.0 * (best - worst) / best).round() / 10.0)
     }
 
-    fn timings(&self) -> impl Iterator<Item = &Timing> {
+    /// Lists the timing of each seed that has given a route.
+    pub fn timings(&self) -> impl Iterator<Item = &Timing> {
         self.seeds.iter().filter_map(SeedRun::timing)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use pqcha_system::printable;
 
-use super::{EndKind, PathEnd, Route, SeedOutcome, SlowestPath};
+use super::{EndKind, PathEnd, Resource, Route, SeedOutcome, SlowestPath};
 use crate::paragraph::wrapped_warning;
 use crate::{Cell, Column, Source, Table, TitledTable, counted, whole};
 
@@ -18,7 +18,7 @@ impl Route {
             Some(spread) => {
                 format!("the best of {} seeds, which spread by {spread}%", self.timings().count())
             }
-            None => "with one seed".into(),
+            None => "one seed".into(),
         }
     }
 
@@ -101,7 +101,7 @@ impl Route {
         for resource in &self.utilisation {
             let percent = 100.0 * resource.used.value / resource.available.max(1) as f64;
             let mut remark = format!("{percent:.1}% of {}", resource.available);
-            if resource.resource == "FF" {
+            if resource.resource == Resource::FF {
                 remark += &format!("; {} hold the ports", self.port_registers);
             }
             let used = Cell::exact_figure(resource.used);

@@ -14,11 +14,20 @@ impl SweepResult {
         let row = if self.is_projected() { projected_row } else { built_row };
         let answers = self.answers();
         let choices: Vec<_> = answers.iter().filter_map(|answer| answer.choice.as_ref()).collect();
+        let has_routes = self.has_routes();
         let whole_row = |point: &Point| {
             let is_named = choices.iter().any(|choice| ptr::eq(choice.point, point));
             let mut cells = row(point);
             cells.push(("within_budget", Cell::optional_text(self.is_within_budget(point))));
             cells.push(("is_answer", Cell::text(is_named)));
+            if has_routes {
+                let clock = point.projection.as_ref().and_then(|found| found.routed.as_ref());
+                cells.push((
+                    "routed_fmax_mhz",
+                    Cell::exact_figure(clock.map(|clock| clock.fmax_mhz)),
+                ));
+                cells.push(("routed_part", Cell::optional_text(clock.map(|clock| &clock.part))));
+            }
             cells
         };
         Table::from_rows(self.points.iter().map(whole_row)).to_csv()

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Status;
 use crate::bench::Bottleneck;
 use crate::paragraph::listed;
+use crate::route::{Route, SlowestPath};
 use crate::{Area, Figure};
 
 /// A design after routing, at one clock.
@@ -90,6 +91,12 @@ pub struct Projection {
     pub area: Area,
     /// The delay of the slowest path, with no routing.
     pub logic_delay_ns: Figure,
+    /// The setting's Fmax on another part than the card's, if the sweep routes. No other figure uses it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub routed: Option<RoutedClock>,
+    /// Why the setting has no route, though the sweep has asked for one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_routed: Option<String>,
     /// The mean cycles of one operation in a batch.
     pub cycles: Figure,
     /// The throughput of all instances together.
@@ -139,6 +146,36 @@ impl Projection {
             schemes.push(format!("{} ({})", calls[0].scheme, operations.join(", ")));
         }
         format!("a mix of {}", listed(&schemes))
+    }
+}
+
+/// The best route of one instance of a setting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RoutedClock {
+    /// The FPGA that the clock holds for.
+    pub part: String,
+    /// The Fmax of the best seed.
+    pub fmax_mhz: Figure,
+    /// How many seeds have given a route.
+    pub seeds: usize,
+    /// By how many percent the slowest route is below the best, if there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fmax_spread_percent: Option<f64>,
+    /// The path that sets the Fmax.
+    pub slowest_path: SlowestPath,
+}
+
+impl RoutedClock {
+    /// Takes the best seed of `route`, if any has succeeded.
+    pub fn of(route: &Route) -> Option<Self> {
+        let best = route.best()?;
+        Some(Self {
+            part: route.part.clone(),
+            fmax_mhz: best.fmax_mhz,
+            seeds: route.timings().count(),
+            fmax_spread_percent: route.spread_percent(),
+            slowest_path: best.slowest_path.clone(),
+        })
     }
 }
 

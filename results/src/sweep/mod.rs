@@ -6,9 +6,9 @@
 //! | `budget` | The most area that a design may take |
 //! | `ranking`, `builds` | The best points of the `open` flow; those of `tapasco` beside the paper's |
 //! | `answer` | Which design to build |
-//! | `tables`, `csv`, `summary`, `text` | Showing a sweep |
+//! | `routes`, `tables`, `csv`, `summary`, `text` | Showing a sweep |
 //!
-//! The folder uses boards, the published figures, and the bottleneck of a benchmark.
+//! The folder uses boards, routes, the published figures, and the bottleneck of a benchmark.
 
 mod answer;
 mod budget;
@@ -16,6 +16,7 @@ mod builds;
 mod csv;
 mod findings;
 mod ranking;
+mod routes;
 mod summary;
 mod tables;
 mod text;
@@ -25,7 +26,9 @@ use std::fmt;
 pub use answer::{Answer, Choice};
 pub use budget::Budget;
 pub use builds::{Build, BuildFigures};
-pub use findings::{Attempt, CardTimes, Implementation, MixedCall, Projection, Synthesis, Trial};
+pub use findings::{
+    Attempt, CardTimes, Implementation, MixedCall, Projection, RoutedClock, Synthesis, Trial,
+};
 pub use ranking::{Candidate, Ranking};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,6 +1,6 @@
 //! Lays a sweep out as tables for a page or a paper.
 
-use super::{Build, Candidate, Choice, Point, Projection, Ranking, Status, SweepResult};
+use super::{Build, Candidate, Choice, Point, Projection, Ranking, Status, SweepResult, routes};
 use crate::published::designs::PublishedDesign;
 use crate::{Area, Cell, Table, TitledTable};
 
@@ -26,6 +26,8 @@ pub(super) fn all(sweep: &SweepResult) -> Vec<TitledTable> {
         TitledTable::new("mix", "The calls of the mix, on the best design", mix_table(&rankings)),
         TitledTable::new("front", "The Pareto front", front),
         TitledTable::new("fit", "One instance, and how many fit", fit_table(sweep)),
+        TitledTable::new("routed", "The routed clock of each setting", routes::table(sweep))
+            .with_caption(routes::CAVEAT),
         TitledTable::new("records", "Published designs", records)
             .with_caption("Faster ones exist that are not listed."),
         TitledTable::new("points", "Every point", points),

@@ -9,7 +9,7 @@ use pqcha_system::printable;
 
 use super::summary::write_rankings;
 use super::tables::{area_cells, mix_table};
-use super::{Point, Standing, Status, SweepResult, Synthesis};
+use super::{Point, Standing, Status, SweepResult, Synthesis, routes};
 use crate::paragraph::wrapped;
 use crate::units::NS_PER_US;
 use crate::{Area, Cell, Column, Figure, Table, Tone, counted};
@@ -77,6 +77,7 @@ impl fmt::Display for Text<'_> {
         } else {
             write_rankings(f, sweep)?;
         }
+        routes::write(f, sweep)?;
         write_causes(f, sweep)?;
 
         writeln!(f, "\n{}.\nThe sweep's folder is {}", sweep.tally(), printable(&sweep.folder))?;

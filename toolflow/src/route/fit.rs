@@ -27,7 +27,7 @@ pub(super) fn check(
             whole(available),
             whole(used - available)
         );
-        if resource.resource == "FF" {
+        if resource.resource == Resource::FF {
             line += &format!(" ({} hold its ports)", whole(port_registers as f64));
         }
         lines.push(line);
@@ -39,5 +39,5 @@ pub(super) fn check(
         Some(largest) => format!("the largest part is {largest}"),
         None => "no ECP5 is larger".into(),
     });
-    Err(ToolError::TooLarge(format!("{core} does not fit an {part}\n  {}", lines.join("\n  "))))
+    Err(ToolError::TooLarge(format!("{core} does not fit an {part}:\n  {}", lines.join("\n  "))))
 }

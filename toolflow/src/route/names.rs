@@ -1,11 +1,11 @@
 //! Finds the RTL's name, file and line for a cell at the end of a path.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_results::route::{EndKind, PathEnd};
 
-use super::design::{Cell, Memory, Module};
+use super::design::{Cell, Module};
 use super::netlist::Netlist;
 use crate::error::ToolError;
 use crate::yosys::{Places, Sources};
@@ -22,7 +22,8 @@ const MEMORY_CELLS: [&str; 3] = ["DP16KD", "PDPW16KD", "TRELLIS_DPR16X4"];
 
 pub(super) struct Names<'a> {
     mapped: Module,
-    memories: &'a BTreeMap<String, Memory>,
+    /// The core before the synthesis.
+    outline: &'a Module,
     places: Places<'a>,
 }
 
@@ -34,7 +35,7 @@ impl<'a> Names<'a> {
     ) -> Result<Self, ToolError> {
         Ok(Self {
             mapped: netlist.parse()?,
-            memories: &netlist.outline.memories,
+            outline: &netlist.outline,
             places: Places::new(manifest, sources, &netlist.folder),
         })
     }
@@ -72,6 +73,7 @@ impl<'a> Names<'a> {
         let (name, net, position) = driven.min_by_key(|(name, net, _)| {
             (net.attributes.pqcha_register.is_none(), name.starts_with('$'), name.len())
         })?;
+        let written_at = self.place_in_outline(name).unwrap_or_default();
         let name = match net.bits.len() {
             1 => name.clone(),
             _ => format!("{name}[{}]", net.index_of(position)),
@@ -81,14 +83,28 @@ impl<'a> Names<'a> {
                 return Some(PathEnd { name: port.into(), kind, file: None, line: None });
             }
         }
-        let sources = format!("{}|{}", flip_flop.attributes.src, net.attributes.src);
+        let sources =
+            [flip_flop.attributes.src.as_str(), written_at, &net.attributes.src].join("|");
         Some(self.end_in_core(&name, EndKind::Register, &sources))
+    }
+
+    /// Finds the place of the block that assigns the register `name`. A flip-flop has lost it if Yosys
+    /// has made it anew, for a state machine or for the address of a memory.
+    fn place_in_outline(&self, name: &str) -> Option<&str> {
+        let register = self.outline.netnames.get(name.strip_prefix(CORE_PREFIX)?)?;
+        let bits: HashSet<_> = register.bits.iter().collect();
+        let drives_it = |cell: &&Cell| {
+            cell.connections
+                .get("Q")
+                .is_some_and(|output| output.iter().any(|bit| bits.contains(bit)))
+        };
+        Some(&self.outline.cells.values().find(drives_it)?.attributes.src)
     }
 
     /// Names a memory by one of its blocks, which Yosys calls `MEMORY.0.0`, `MEMORY.0.1` and so on.
     fn memory(&self, block: &str) -> PathEnd {
         let name = block.rsplitn(3, '.').last().unwrap_or(block);
-        match name.strip_prefix(CORE_PREFIX).and_then(|name| self.memories.get(name)) {
+        match name.strip_prefix(CORE_PREFIX).and_then(|name| self.outline.memories.get(name)) {
             Some(memory) => self.end_in_core(name, EndKind::Memory, &memory.attributes.src),
             None => self.end_in_core(block, EndKind::Memory, ""),
         }

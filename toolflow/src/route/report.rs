@@ -10,8 +10,8 @@ use super::names::Names;
 
 /// nextpnr's names of the resources that are always shown, and ours.
 const RESOURCES: [(&str, &str); 5] = [
-    ("TRELLIS_COMB", "LUT4"),
-    ("TRELLIS_FF", "FF"),
+    ("TRELLIS_COMB", Resource::LUT4),
+    ("TRELLIS_FF", Resource::FF),
     ("MULT18X18D", "MULT18X18D"),
     ("DP16KD", "DP16KD"),
     ("TRELLIS_RAMW", "LUT RAM"),

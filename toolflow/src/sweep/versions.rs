@@ -8,9 +8,11 @@ use pqcha_devices::cores::verilator::Verilator;
 use pqcha_system::tool::Tool;
 use serde::{Deserialize, Serialize};
 
-use crate::tools::table::{VITIS_HLS, VIVADO, VIVADO_HLS, YOSYS};
+use crate::tools::table::{NEXTPNR, VITIS_HLS, VIVADO, VIVADO_HLS, YOSYS};
 use crate::tools::tapasco_home;
-use crate::tools::version::{stated_version, vendor_release, yosys_release};
+use crate::tools::version::{
+    VersionedProgram, nextpnr_release, stated_version, vendor_release, yosys_release,
+};
 
 /// A tool whose version is stored with the results that it has made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,6 +25,7 @@ pub(crate) enum SweepTool {
     Vivado,
     Verilator,
     Yosys,
+    Nextpnr,
 }
 
 /// The version of each tool. A tool that does not tell its version has no entry.
@@ -37,6 +40,7 @@ impl fmt::Display for SweepTool {
             Self::Vivado => "Vivado",
             Self::Verilator => "Verilator",
             Self::Yosys => "Yosys",
+            Self::Nextpnr => "nextpnr",
         })
     }
 }
@@ -51,6 +55,7 @@ impl SweepTool {
             Self::Vivado => Some("vivado"),
             Self::Verilator => Some("verilator"),
             Self::Yosys => Some("yosys"),
+            Self::Nextpnr => Some("nextpnr"),
         }
     }
 
@@ -69,6 +74,10 @@ impl SweepTool {
             Self::Vivado => release_of_vendor(&VIVADO),
             Self::Verilator => Some(Verilator::find().ok()?.version),
             Self::Yosys => Some(yosys_release(&version_line(&YOSYS)?).into()),
+            Self::Nextpnr => {
+                let nextpnr = VersionedProgram::find_patiently(&NEXTPNR).ok()?;
+                Some(nextpnr_release(&nextpnr.version).into())
+            }
         }
     }
 }

@@ -36,6 +36,7 @@ mod parameters;
 mod partition;
 mod ring;
 mod roms;
+mod route;
 mod secrets;
 mod sha3;
 mod steps;

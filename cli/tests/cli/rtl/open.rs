@@ -1,4 +1,4 @@
-//! Sweeps of the `open` flow, with Verilator and a stand-in for Yosys.
+//! Sweeps of the `open` flow, with Verilator and stand-ins for Yosys and nextpnr.
 
 use std::fs;
 
@@ -142,6 +142,46 @@ fn a_mix_takes_the_time_of_all_its_calls_and_new_weights_run_no_tool() {
 }
 
 #[test]
+#[ignore = "needs Verilator"]
+fn a_routed_clock_stands_beside_the_points_and_changes_none() {
+    // This setting shares its build with the tests above.
+    let text = "flow = 'open'\ncore = 'rtl/mlkem'\nscheme = 'kyber512'\nrecords = 1\nplatforms = ['vc709']\n\
+                parameters = { Butterflies = [2], KeccakUnits = [1] }\n";
+    let sandbox = with_sweep(text);
+    stand_ins::install(&sandbox, "nextpnr", "nextpnr-ecp5");
+    let plain = sweep(&sandbox, "--json").exits(0).json();
+    sandbox.write("plain.json", plain.to_string());
+
+    sandbox.append("s.toml", "route = { part = '45F-7', seeds = 2 }");
+    sweep(&sandbox, "--dry-run")
+        .exits(0)
+        .says("2 of 3 steps are left")
+        .says("LFE5U-45F-7 with 2 seeds");
+    let mut result = sweep(&sandbox, "--json").exits(0).json();
+    assert_eq!(result["provenance"]["tools"]["nextpnr"], "nextpnr-0.0");
+    let projection = &mut result["points"][0]["projection"];
+    let routed = projection.as_object_mut().unwrap().remove("routed").unwrap();
+    assert_eq!(*projection, plain["points"][0]["projection"]);
+    assert_eq!(routed["fmax_mhz"], json!({"value": 120.0, "source": "routed"}));
+    assert_eq!(
+        [&routed["part"], &routed["fmax_spread_percent"]],
+        [&json!("LFE5U-45F-7"), &json!(8.3)]
+    );
+
+    sweep(&sandbox, "").exits(0).says("The routed clock of each setting").says("120.0");
+    assert!(sandbox.read("s.sweep/results.csv").contains(",120,LFE5U-45F-7"));
+    sandbox.run("report s.sweep --files f").exits(0);
+    assert!(sandbox.read("f/routed.csv").contains("LFE5U-45F-7,120,2,8.3,routed"));
+    sandbox.run("compare s.sweep plain.json --fail-over 5").exits(1).says("on LFE5U-45F-7");
+
+    // A setting that is too large for the part still suits the card.
+    sandbox.edit("s.toml", "45F-7", "25F");
+    let too_large = sweep(&sandbox, "--json").exits(0).says("5,712 too many").json();
+    assert_eq!(column(&too_large, "/status"), json!(["ok"]));
+    assert_eq!(column(&too_large, "/projection/routed"), json!([null]));
+}
+
+#[test]
 #[ignore = "needs Verilator and toolflow/slurm.sh"]
 fn on_slurm_it_gives_the_same() {
     stand_ins::assert_slurm_is_private();
@@ -164,14 +204,20 @@ fn a_mistake_in_the_file_names_its_line() {
         (
             "records = 2",
             "clocks = { min = 100, max = 200 }",
-            "s.toml:4: the `open` flow places and routes nothing",
+            "s.toml:4: the `open` flow builds nothing for a card",
         ),
         ("records = 2", "reserve = 100", "s.toml:4: `reserve` is a percentage"),
+        ("records = 2", "route = 3", "s.toml:4: "),
+        ("records = 2", "route = { part = 'vc709' }", "25F, 45F or 85F"),
+        ("records = 2", "route.part = '85F'\nroute.seeds = 0", "s.toml:5: "),
+        ("records = 2", "route = { seed = 2 }", "`seeds`"),
     ] {
         sweep(&with_sweep(&SWEEP.replace(from, to)), "--dry-run").exits(2).says(message);
     }
-    Ran::from(with_sweep(SWEEP).command("sweep s.toml").env("PATH", ""))
+    let with_route = with_sweep(&format!("route = true\n{SWEEP}"));
+    Ran::from(with_route.command("sweep s.toml").env("PATH", ""))
         .exits(3)
         .says("Verilator")
-        .says("yosys");
+        .says("yosys")
+        .says("nextpnr");
 }

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use pqcha_devices::cores::manifest::Manifest;
 use pqcha_results::sweep::Budget;
-use pqcha_results::{Board, SLOTS};
+use pqcha_results::{Board, SLOTS, counted};
 use pqcha_system::FileError;
 use pqcha_system::settings::Spanned;
 
+use super::synthesise::Routing;
 use super::workload::{self, WeightedCall};
 use crate::sweep::file::{Clocks, List, Parameter, Positive, SweepFile, distinct};
 use crate::sweep::flow::Axis;
@@ -36,6 +37,7 @@ pub(super) struct Axes<'a> {
     clocks: Vec<u32>,
     pub reserve_percent: u32,
     pub records: u32,
+    pub routing: Option<Routing>,
 }
 
 /// How a setting is used in one point.
@@ -57,6 +59,7 @@ impl<'a> Axes<'a> {
             clocks: clocks(file)?,
             reserve_percent: reserve_percent(file)?,
             records: file.keys.records.map_or(DEFAULT_RECORDS, Positive::get),
+            routing: Routing::of(file),
         };
         file.check_point_count(&[
             axes.settings.len(),
@@ -105,6 +108,12 @@ impl<'a> Axes<'a> {
             axes.push(Axis::new("counts", &self.counts));
         }
         axes.push(Axis::new("batches", &self.batches));
+        if let Some(Routing { part, seeds, .. }) = &self.routing {
+            axes.push(Axis::new(
+                "route",
+                [format!("{part} with {}", counted(*seeds as usize, "seed"))],
+            ));
+        }
         axes
     }
 }
@@ -175,7 +184,7 @@ fn boards(file: &SweepFile) -> Result<Vec<&'static Board>, FileError> {
 
 fn clocks(file: &SweepFile) -> Result<Vec<u32>, FileError> {
     let Clocks::Each(list) = file.keys.clocks.get_ref() else {
-        let cause = "the `open` flow places and routes nothing, so it cannot search for a clock";
+        let cause = "the `open` flow builds nothing for a card, so it cannot search for a clock";
         let error = file.error_at(&file.keys.clocks, cause);
         return Err(error.advise("list those to assume, like [125, 200]"));
     };

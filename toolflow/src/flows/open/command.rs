@@ -12,6 +12,9 @@ use crate::tools::command_line::CommandLine;
 /// The folder of a task's copy of the core.
 pub(super) const CORE_FOLDER: &str = "core";
 
+/// The exit code of pqcha for input that it cannot use.
+const BAD_INPUT: i32 = 2;
+
 /// A command such as `pqcha kat`, which prints its result as JSON.
 pub(super) struct CoreCommand {
     pub name: &'static str,
@@ -60,6 +63,11 @@ impl Ran {
         }
         let cause = self.error_message().unwrap_or_else(|| self.ended.status.to_string());
         Outcome::because(status, cause).see(task_dir.log())
+    }
+
+    /// Tells whether the command has blamed the core, and not a tool.
+    pub fn has_refused_its_input(&self) -> bool {
+        self.ended.status.code() == Some(BAD_INPUT)
     }
 
     /// Returns the first error that the command has printed, with the line of advice that follows it.

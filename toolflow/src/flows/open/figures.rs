@@ -1,7 +1,7 @@
-//! Reads what the shared tasks of a setting have found: its area, and the cycles of its calls.
+//! Reads what the shared tasks of a setting have found: its area, its route, and the cycles of its calls.
 
 use pqcha_results::bench::{Benchmark, Measurement};
-use pqcha_results::sweep::Status;
+use pqcha_results::sweep::{RoutedClock, Status};
 use pqcha_results::synth::{Estimate, SynthResult};
 use serde::de::DeserializeOwned;
 
@@ -14,6 +14,9 @@ pub(super) const SYNTHESIS_PLACE: usize = 1;
 
 pub(super) struct SettingFigures {
     pub estimate: Estimate,
+    pub routed: Option<RoutedClock>,
+    /// Why the setting has no route, though the sweep has asked for one.
+    pub not_routed: Option<String>,
     benchmarks: Vec<Benchmark>,
 }
 
@@ -33,7 +36,12 @@ impl SettingFigures {
                 benchmarks.push(result_of(Some(need), store)?);
             }
         }
-        Ok(Self { estimate: synthesis.estimate, benchmarks })
+        Ok(Self {
+            estimate: synthesis.estimate,
+            routed: synthesis.route.as_ref().and_then(RoutedClock::of),
+            not_routed: needs.get(SYNTHESIS_PLACE).and_then(|outcome| outcome.cause.clone()),
+            benchmarks,
+        })
     }
 
     /// Finds the first call that was timed in batches of `batch` and that `is_wanted`.

@@ -33,6 +33,7 @@ use pqcha_system::FileError;
 use self::axes::{Axes, budget_to_fill};
 use self::project::outcomes_of_needs;
 use self::recipe::Recipe;
+use self::synthesise::Synthesise;
 use crate::sweep::error::{SweepError, on_one_line};
 use crate::sweep::file::SweepFile;
 use crate::sweep::flow::{Axis, Flow, StepKind};
@@ -41,7 +42,7 @@ use crate::sweep::store::Store;
 use crate::sweep::task::{Task, TaskKind};
 use crate::sweep::task_dir::TaskDir;
 use crate::sweep::versions::SweepTool;
-use crate::tools::table::YOSYS;
+use crate::tools::table::{NEXTPNR, YOSYS};
 
 pub(super) struct OpenFlow;
 
@@ -59,6 +60,9 @@ impl Flow for OpenFlow {
         match task.recipe() {
             Ok(Recipe::Simulate(_)) => StepKind::with_tool("simulation"),
             Ok(Recipe::Time(_)) => StepKind::with_tool("cycle count"),
+            Ok(Recipe::Synthesise(Synthesise { route: Some(_), .. })) => {
+                StepKind::with_tool("route")
+            }
             Ok(Recipe::Synthesise(_)) => StepKind::with_tool("synthesis"),
             Ok(Recipe::Project(_)) | Err(_) => StepKind { name: "projection", runs_tool: false },
         }
@@ -76,8 +80,10 @@ impl Flow for OpenFlow {
         {
             missing.push(on_one_line(message, ": "));
         }
-        if needs(SweepTool::Yosys) && !YOSYS.is_installed() {
-            missing.push(on_one_line(YOSYS.missing, ": "));
+        for (needed, tool) in [(SweepTool::Yosys, YOSYS), (SweepTool::Nextpnr, NEXTPNR)] {
+            if needs(needed) && !tool.is_installed() {
+                missing.push(on_one_line(tool.missing, ": "));
+            }
         }
         missing
     }
@@ -85,6 +91,9 @@ impl Flow for OpenFlow {
     fn tools(&self, task: &Task) -> &'static [SweepTool] {
         match task.recipe() {
             Ok(Recipe::Simulate(_) | Recipe::Time(_)) => &[SweepTool::Pqcha, SweepTool::Verilator],
+            Ok(Recipe::Synthesise(Synthesise { route: Some(_), .. })) => {
+                &[SweepTool::Pqcha, SweepTool::Yosys, SweepTool::Nextpnr]
+            }
             Ok(Recipe::Synthesise(_)) => &[SweepTool::Pqcha, SweepTool::Yosys],
             Ok(Recipe::Project(_)) | Err(_) => &[SweepTool::Pqcha],
         }

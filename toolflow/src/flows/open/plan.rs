@@ -19,7 +19,7 @@ use super::figures::SYNTHESIS_PLACE;
 use super::project::{MixPart, Project};
 use super::recipe::Recipe;
 use super::simulate::Simulate;
-use super::synthesise::Synthesise;
+use super::synthesise::{Routing, Synthesise};
 use super::timing::Timing;
 use super::workload::WeightedCall;
 use crate::sweep::error::SweepError;
@@ -42,7 +42,7 @@ pub(super) fn plan(file: &SweepFile, folder: &Path) -> Result<Vec<Task>, SweepEr
     for setting in &axes.settings {
         let configured = ConfiguredCore::new(file, &core, setting)?;
         let mut shared = configured.simulations(&axes, seconds, folder);
-        let mut synthesis = configured.synthesis(seconds);
+        let mut synthesis = configured.synthesis(seconds, axes.routing.clone());
         synthesis.core = Some(configured.identity_in_sweep(&axes));
         shared.insert(SYNTHESIS_PLACE, synthesis);
 
@@ -151,10 +151,17 @@ impl<'a> ConfiguredCore<'a> {
         self.shared_task(name, title, Recipe::Time(timing))
     }
 
-    fn synthesis(&self, seconds: u64) -> Task {
-        let name = self.task_name("synthesis", &self.files_digest);
-        let title = format!("synthesis of {}", self.title);
-        self.shared_task(name, title, Recipe::Synthesise(Synthesise { seconds }))
+    fn synthesis(&self, seconds: u64, route: Option<Routing>) -> Task {
+        let (work, digest) = match &route {
+            Some(Routing { part, seeds, seconds_for_a_seed, .. }) => {
+                let inputs = (&self.files_digest, part, seeds, seconds_for_a_seed);
+                ("synthesis and route", Digest::of_json(&inputs).short())
+            }
+            None => ("synthesis", self.files_digest.clone()),
+        };
+        let name = self.task_name("synthesis", &digest);
+        let title = format!("{work} of {}", self.title);
+        self.shared_task(name, title, Recipe::Synthesise(Synthesise { seconds, route }))
     }
 
     /// Names a shared task. `work` names the folder that holds it.

@@ -161,6 +161,8 @@ impl Project {
             mhz: self.mhz,
             area: figures.estimate.area,
             logic_delay_ns: figures.estimate.logic_delay_ns,
+            routed: figures.routed.clone(),
+            not_routed: figures.not_routed.clone(),
             cycles: Figure::single(mean(mean_cycles), Source::Simulated),
             ops_per_s: throughput.ops_per_s,
             bottleneck: throughput.bottleneck,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::axes::{Clocks, Composition};
 use super::budget::BudgetKeys;
 use super::mix::MixKeys;
+use super::route::RouteKey;
 use super::slurm::SlurmKeys;
 use super::values::{List, Parameter, Positive, TimeSpan};
 
@@ -55,6 +56,8 @@ pub(crate) struct Keys {
     pub mix: Option<MixKeys>,
     pub records: Option<Positive>,
     pub reserve: Option<Spanned<u32>>,
+    #[serde(default)]
+    pub(super) route: RouteKey,
 }
 
 fn assumed_clock() -> Spanned<Clocks> {
@@ -130,9 +133,17 @@ impl FlowName {
             Self::Tapasco => {
                 &["compositions", "kernels", "cores", "hls_mhz", "effort", "keep_projects", "card"]
             }
-            Self::Open => {
-                &["core", "parameters", "batches", "scheme", "op", "mix", "records", "reserve"]
-            }
+            Self::Open => &[
+                "core",
+                "parameters",
+                "batches",
+                "scheme",
+                "op",
+                "mix",
+                "records",
+                "reserve",
+                "route",
+            ],
         }
     }
 

@@ -5,17 +5,18 @@
 //! |---|---|
 //! | `values` | Single values, each of which checks itself |
 //! | `axes` | The values that can be written in several ways |
-//! | `budget`, `mix` | The tables of these names |
+//! | `budget`, `mix`, `route` | The tables of these names |
 //! | `slurm` | The table `[slurm]`, and what it becomes for `sbatch` |
 //! | `keys` | All keys, and which flow has them. A new key is added here |
 //! | this one | Reading the file, and what its keys mean to every flow |
 //!
-//! This folder may use `ip`, and the request of `slurm`.
+//! This folder may use `ip`, the settings of `route`, and the request of `slurm`.
 
 mod axes;
 mod budget;
 mod keys;
 mod mix;
+mod route;
 mod slurm;
 mod values;
 
@@ -33,6 +34,7 @@ use serde::de::IgnoredAny;
 pub(crate) use values::{List, Parameter, Positive};
 
 use self::keys::Keys;
+use self::route::RouteKeys;
 use super::slurm::Request;
 use crate::ip::workspace::Workspace;
 
@@ -137,6 +139,11 @@ impl SweepFile {
     /// Returns the most area that the PEs of a design may take. No task depends on it.
     pub fn budget(&self) -> Option<Budget> {
         self.keys.budget.as_ref().map(|keys| keys.0)
+    }
+
+    /// Returns how each setting of the `open` flow is routed, if it is.
+    pub fn route(&self) -> Option<&RouteKeys> {
+        self.keys.route.0.as_ref()
     }
 
     /// Returns how long each call of a tool may take.
