@@ -25,23 +25,24 @@ impl VersionedProgram {
     /// Finds `tool`, and fails if it is not installed.
     pub fn find(tool: &Tool) -> Result<Self, RunError> {
         let program = tool.find()?;
-        let version = stated_version(tool, &program).unwrap_or_else(|| {
-            let content = Digest::of_file(program.path()).unwrap_or(Digest::of_bytes(&[]));
-            format!("{}, version unknown (SHA-256 {})", tool.name(), content.short())
-        });
-        Ok(Self { program, version })
+        let stated = stated_version(tool, &program);
+        Ok(Self::new(tool, program, stated))
     }
 
     /// Finds a tool that may take minutes to start for the first time, as a YoWASP build does, which
-    /// compiles itself then. Its file is only a launcher, so it must state its version.
+    /// compiles itself then. Fails if it does not start.
     pub fn find_patiently(tool: &Tool) -> Result<Self, RunError> {
         let program = tool.find()?;
-        match tool.version_of(&program)? {
-            Some(version) => Ok(Self { program, version }),
-            None => {
-                Err(RunError::Failed(format!("{} states no version", program.path().display())))
-            }
-        }
+        let stated = tool.version_of(&program)?;
+        Ok(Self::new(tool, program, stated))
+    }
+
+    fn new(tool: &Tool, program: Program, stated_version: Option<String>) -> Self {
+        let version = stated_version.unwrap_or_else(|| {
+            let content = Digest::of_file(program.path()).unwrap_or(Digest::of_bytes(&[]));
+            format!("{}, version unknown (SHA-256 {})", tool.name(), content.short())
+        });
+        Self { program, version }
     }
 }
 
