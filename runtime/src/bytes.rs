@@ -65,8 +65,10 @@ impl Bytes {
 
 impl Drop for Bytes {
     fn drop(&mut self) {
-        // This wipes the whole capacity, which includes what `truncate` has cut off.
-        self.0.zeroize();
+        // The spare capacity holds what `truncate` has cut off. Each part is wiped as a slice, at the
+        // speed of `memset`, because `Vec::zeroize` writes byte by byte.
+        self.0.as_mut_slice().zeroize();
+        self.0.spare_capacity_mut().zeroize();
     }
 }
 

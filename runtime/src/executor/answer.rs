@@ -4,7 +4,7 @@ use super::batch::{Batch, Block, Section, Start};
 use super::guard::{self, Rules};
 use super::transport::Transport;
 use crate::spec::{Kind, Meaning};
-use crate::{Bytes, Completed, Cost, Error, Refusal};
+use crate::{Bytes, Error, Refusal};
 
 /// Looks a return value up in the batch's function. Returns `None` for "done", the refusal if the PE
 /// turned its input down, and an error for any other value.
@@ -31,36 +31,71 @@ pub(super) fn decode_return_value(batch: &Batch<'_>, value: u64) -> Result<Optio
     }
 }
 
-/// The answer to one call, whose start has ended and whose blocks have been fetched.
-pub(super) struct Answer<'a, T> {
+/// Makes the caller's kind of result out of an answer. It copies the outputs straight to where they
+/// belong, so no call pays for a list of them.
+pub(crate) type Reader<'a, R> = &'a dyn Fn(&Answer<'_>) -> Result<R, Error>;
+
+/// The answer to one call. Its status and its guard bytes have been checked, and its outputs still lie
+/// in the fetched images.
+pub(crate) struct Answer<'a> {
+    /// Why the PE turned the input down, if it did.
+    pub refusal: Option<Refusal>,
+    /// The content of the return register, or the call's own status.
+    pub value: u64,
+    fetched: Fetched<'a>,
+}
+
+impl Answer<'_> {
+    /// Copies the output called `name`, which the function must have.
+    pub fn output(&self, name: &str) -> Result<Bytes, Error> {
+        match self.output_blocks().find(|block| block.argument.name == name) {
+            Some(block) => self.fetched.output(block),
+            None => {
+                let pe = &self.fetched.batch.pe.name;
+                Err(Error::InvalidCall(format!("`{pe}` has no output `{name}`")))
+            }
+        }
+    }
+
+    /// Copies all outputs, with their names. A refused call has none.
+    pub fn outputs(&self) -> Result<Vec<(String, Bytes)>, Error> {
+        let mut outputs = Vec::new();
+        for block in self.output_blocks() {
+            outputs.push((block.argument.name.clone(), self.fetched.output(block)?));
+        }
+        Ok(outputs)
+    }
+
+    fn output_blocks(&self) -> impl Iterator<Item = &Block<'_>> {
+        let is_done = self.refusal.is_none();
+        self.fetched.blocks().filter(move |block| {
+            is_done && matches!(block.argument.kind, Kind::Output(_) | Kind::InOut(_))
+        })
+    }
+}
+
+/// One call whose start has ended, and whose blocks have been fetched.
+pub(super) struct Fetched<'a> {
     pub batch: &'a Batch<'a>,
     pub start: &'a Start,
     /// The call's position in the batch.
     pub call: usize,
     /// The transport, which holds the fetched images.
-    pub transport: &'a T,
+    pub transport: &'a dyn Transport,
 }
 
-impl<'a, T: Transport> Answer<'a, T> {
-    /// Reads the call's status and outputs, and checks its guard bytes. `start_value` is the content
-    /// of the return register.
-    pub fn read(&self, start_value: u64) -> Result<Completed, Error> {
+impl<'a> Fetched<'a> {
+    /// Reads the call's status, and checks its guard bytes. `start_value` is the content of the return
+    /// register.
+    pub fn check(self, start_value: u64) -> Result<Answer<'a>, Error> {
         let value = self.return_value(start_value)?;
         let refusal = decode_return_value(self.batch, value)?;
-        let is_done = refusal.is_none();
-
         if self.batch.is_guarded() {
             for block in self.blocks() {
-                self.check_guard_bytes(block, is_done)?;
+                self.check_guard_bytes(block, refusal.is_none())?;
             }
         }
-        let mut outputs = Vec::new();
-        for block in self.blocks() {
-            if is_done && matches!(block.argument.kind, Kind::Output(_) | Kind::InOut(_)) {
-                outputs.push((block.argument.name.clone(), self.output(block)?));
-            }
-        }
-        Ok(Completed { refusal, outputs, value, cost: Cost::default() })
+        Ok(Answer { refusal, value, fetched: self })
     }
 
     /// Returns the call's own status if the function has an array of statuses and the start says

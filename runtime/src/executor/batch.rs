@@ -93,7 +93,7 @@ pub(super) struct Start {
 pub(super) struct Batch<'a> {
     pub pe: &'a PeSpec,
     pub function: &'a Function,
-    pub plans: Vec<&'a Plan<'a>>,
+    pub plans: &'a [Plan<'a>],
     /// The number of guard bytes on each side of a block, which is 0 if the check is off.
     pub guard_bytes: usize,
     /// All blocks, in the order of the starts that first use them.
@@ -105,7 +105,7 @@ impl<'a> Batch<'a> {
     pub fn new(
         pe: &'a PeSpec,
         function: &'a Function,
-        plans: Vec<&'a Plan<'a>>,
+        plans: &'a [Plan<'a>],
         is_guarded: bool,
     ) -> Self {
         let has_count = function.has_count();

@@ -2,28 +2,35 @@
 
 use std::time::Instant;
 
-use super::answer::{Answer, decode_return_value};
+use super::answer::{Fetched, Reader, decode_return_value};
 use super::batch::{Batch, Start};
 use super::instances::{Lease, LeaseKeeper};
 use super::transport::Transport;
-use crate::{Cancel, Completed, Cost, Error};
+use crate::{Cancel, Cost, Error};
 
 /// What became of one call of a batch.
-#[derive(Clone)]
 #[allow(clippy::large_enum_variant, reason = "nearly every outcome is the large one")]
-pub(super) enum Outcome {
+pub(super) enum Outcome<R> {
     /// The call has its final result.
-    Finished(Result<Completed, Error>),
+    Finished(Result<(R, Cost), Error>),
     /// The call's batch or start failed as a whole. Running it alone shows whether it is to blame.
     RetryAlone,
     /// The instance hung before the call's turn, so it must run on another one.
     NotStarted,
 }
 
-impl Outcome {
+impl<R> Outcome<R> {
     /// Returns the outcomes of `calls` calls that all end with `error`.
     pub fn all_failed(error: Error, calls: usize) -> Vec<Self> {
-        vec![Self::Finished(Err(error)); calls]
+        (0..calls).map(|_| Self::Finished(Err(error.clone()))).collect()
+    }
+
+    /// Returns the call's final result, if it has one.
+    pub fn into_result(self) -> Option<Result<(R, Cost), Error>> {
+        match self {
+            Self::Finished(result) => Some(result),
+            Self::RetryAlone | Self::NotStarted => None,
+        }
     }
 
     fn is_success(&self) -> bool {
@@ -31,10 +38,11 @@ impl Outcome {
     }
 }
 
-/// One run of a batch over the transport `T`.
-pub(super) struct BatchRun<'a, T> {
+/// One run of a batch over the transport `T`, which gives results of type `R`.
+pub(super) struct BatchRun<'a, T, R> {
     pub batch: &'a Batch<'a>,
     pub transport: T,
+    pub reader: Reader<'a, R>,
     pub cancel: &'a Cancel,
     /// Whether the instance is given up right after its last interrupt, so that it can compute for
     /// another thread while the results are fetched.
@@ -49,9 +57,9 @@ struct EndedStart {
     cost: Cost,
 }
 
-impl<T: Transport> BatchRun<'_, T> {
+impl<T: Transport, R> BatchRun<'_, T, R> {
     /// Runs the batch, and returns an outcome for each call. The start phase is timed from `began`.
-    pub fn execute(mut self, leases: &mut LeaseKeeper<'_>, began: Instant) -> Vec<Outcome> {
+    pub fn execute(mut self, leases: &mut LeaseKeeper<'_>, began: Instant) -> Vec<Outcome<R>> {
         let batch = self.batch;
         let calls = batch.plans.len();
         let mut batch_cost = Cost::default();
@@ -59,7 +67,7 @@ impl<T: Transport> BatchRun<'_, T> {
         if let Err(error) = self.transport.send(batch, &mut batch_cost) {
             return match calls {
                 1 => Outcome::all_failed(error, calls),
-                _ => vec![Outcome::RetryAlone; calls],
+                _ => (0..calls).map(|_| Outcome::RetryAlone).collect(),
             };
         }
         batch_cost.start = began.elapsed().saturating_sub(batch_cost.clearing);
@@ -79,7 +87,7 @@ impl<T: Transport> BatchRun<'_, T> {
         for (start, result) in batch.starts.iter().zip(start_results) {
             self.add_outcomes(start, result, &mut outcomes);
         }
-        outcomes.resize(calls, Outcome::NotStarted);
+        outcomes.resize_with(calls, || Outcome::NotStarted);
         let clearing_during_release = batch_cost.clearing - clearing_before_release;
         batch_cost.release = release_began.elapsed().saturating_sub(clearing_during_release);
 
@@ -169,23 +177,24 @@ impl<T: Transport> BatchRun<'_, T> {
         &self,
         start: &Start,
         result: Result<EndedStart, Error>,
-        outcomes: &mut Vec<Outcome>,
+        outcomes: &mut Vec<Outcome<R>>,
     ) {
         let batch = self.batch;
         let EndedStart { return_value, cost } = match result {
             Ok(ended) => ended,
             Err(error) => {
-                outcomes.resize(start.calls.end, Outcome::Finished(Err(error)));
+                outcomes.extend(Outcome::all_failed(error, start.calls.len()));
                 return;
             }
         };
         if start.calls.len() > 1 && decode_return_value(batch, return_value) != Ok(None) {
-            outcomes.resize(start.calls.end, Outcome::RetryAlone);
+            outcomes.resize_with(start.calls.end, || Outcome::RetryAlone);
             return;
         }
         for call in start.calls.clone() {
-            let answer = Answer { batch, start, call, transport: &self.transport };
-            outcomes.push(Outcome::Finished(answer.read(return_value)));
+            let fetched = Fetched { batch, start, call, transport: &self.transport };
+            let result = fetched.check(return_value).and_then(|answer| (self.reader)(&answer));
+            outcomes.push(Outcome::Finished(result.map(|result| (result, Cost::default()))));
         }
         share_cost(cost, &mut outcomes[start.calls.clone()]);
     }
@@ -193,18 +202,19 @@ impl<T: Transport> BatchRun<'_, T> {
 
 /// Adds `cost` to the calls that have shared it. Times and cycles go to all calls in equal parts, and
 /// bus operations to the first call that has succeeded.
-fn share_cost(cost: Cost, outcomes: &mut [Outcome]) {
+fn share_cost<R>(cost: Cost, outcomes: &mut [Outcome<R>]) {
     let calls = outcomes.len() as u32;
+    let [start, wait, release, clearing] =
+        [cost.start, cost.wait, cost.release, cost.clearing].map(|time| time / calls);
     let mut uncounted_bus = cost.bus;
     for (index, outcome) in outcomes.iter_mut().enumerate() {
-        let Outcome::Finished(Ok(completed)) = outcome else {
+        let Outcome::Finished(Ok((_, call_cost))) = outcome else {
             continue;
         };
-        let call_cost = &mut completed.cost;
-        call_cost.start += cost.start / calls;
-        call_cost.wait += cost.wait / calls;
-        call_cost.release += cost.release / calls;
-        call_cost.clearing += cost.clearing / calls;
+        call_cost.start += start;
+        call_cost.wait += wait;
+        call_cost.release += release;
+        call_cost.clearing += clearing;
         call_cost.bus += std::mem::take(&mut uncounted_bus);
         if call_cost.cycles.is_none() {
             call_cost.cycles = cost.cycles.map(|cycles| cycles.share(index, calls));

@@ -1,94 +1,105 @@
 //! Cuts calls into batches, and runs each call until it has a result.
 
+use std::borrow::Borrow;
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use super::answer::Reader;
 use super::batch::Batch;
 use super::batch_run::{BatchRun, Outcome};
 use super::instances::LeaseKeeper;
-use super::plan::Plan;
+use super::plan::{Plan, Plans};
 use super::transport::{Arenas, Packed, Separate};
 use crate::spec::{Function, PeSpec};
-use crate::{Call, Completed, Device, Error, Options, Transfer};
+use crate::{Call, Cost, Device, Error, Options, Transfer};
 
 /// Runs calls of one function, and keeps its PE instance from one batch to the next.
-pub(super) struct Dispatcher<'a> {
+///
+/// A result with its cost is some hundred bytes long. So the list that a batch has filled is handed on
+/// as it is, unless there are errors to put into it or further batches to join it with.
+pub(super) struct Dispatcher<'a, R> {
     pub device: &'a dyn Device,
     pub options: &'a Options,
     pub arenas: &'a Arenas,
     pub pe: &'a PeSpec,
     pub function: &'a Function,
     pub leases: LeaseKeeper<'a>,
+    pub reader: Reader<'a, R>,
 }
 
-/// A valid call that has no result yet.
-struct PendingCall<'a> {
-    /// The call's position in its chunk.
-    index: usize,
-    plan: &'a Plan<'a>,
-}
-
-impl Dispatcher<'_> {
-    /// Returns a result for each of `calls`, in their order.
-    pub fn run(mut self, calls: &[Call<'_>]) -> Vec<Result<Completed, Error>> {
-        let mut results = Vec::with_capacity(calls.len());
-        for chunk in calls.chunks(self.options.calling.batch()) {
-            let is_last_chunk = results.len() + chunk.len() == calls.len();
-            results.extend(self.run_chunk(chunk, is_last_chunk));
+impl<R> Dispatcher<'_, R> {
+    /// Returns a result for each of `calls`, in their order. An error among them is its own result.
+    pub fn run<'c>(
+        mut self,
+        mut calls: impl ExactSizeIterator<Item = Result<impl Borrow<Call<'c>>, Error>>,
+    ) -> Vec<Result<(R, Cost), Error>> {
+        let batch = self.options.calling.batch();
+        let mut results = Vec::new();
+        while calls.len() > 0 {
+            let is_last_chunk = calls.len() <= batch;
+            let chunk_results = self.run_chunk(calls.by_ref().take(batch), is_last_chunk);
+            if results.is_empty() {
+                results = chunk_results;
+                results.reserve_exact(calls.len());
+            } else {
+                results.extend(chunk_results);
+            }
         }
         results
     }
 
-    /// Runs the valid ones among `calls` as one batch, and then those that need a retry as further batches.
-    fn run_chunk(
+    /// Runs the valid ones among `calls`, and gives the others their errors.
+    fn run_chunk<'c>(
         &mut self,
-        calls: &[Call<'_>],
+        calls: impl ExactSizeIterator<Item = Result<impl Borrow<Call<'c>>, Error>>,
         is_last_chunk: bool,
-    ) -> Vec<Result<Completed, Error>> {
-        let plans: Vec<_> =
-            calls.iter().map(|call| Plan::new(self.pe, self.function, call)).collect();
-        let mut results = vec![None; calls.len()];
-        let mut valid_calls = Vec::with_capacity(calls.len());
-        for (index, plan) in plans.iter().enumerate() {
-            match plan {
-                Ok(plan) => valid_calls.push(PendingCall { index, plan }),
-                Err(error) => results[index] = Some(Err(error.clone())),
+    ) -> Vec<Result<(R, Cost), Error>> {
+        let mut plans = Plans::with_capacity(self.pe, self.function, calls.len());
+        let mut invalid = Vec::new();
+        for (index, call) in calls.enumerate() {
+            if let Err(error) = call.and_then(|call| plans.add(call.borrow())) {
+                invalid.push((index, error));
             }
         }
-
-        let mut queue = VecDeque::new();
-        if !valid_calls.is_empty() {
-            queue.push_back(valid_calls);
-        }
-        while let Some(group) = queue.pop_front() {
-            let is_last_batch = is_last_chunk && queue.is_empty();
-            let outcomes = match self.run_batch(&group, is_last_batch) {
-                Ok(outcomes) => outcomes,
-                Err(error) => Outcome::all_failed(error, group.len()),
-            };
-            let mut not_started = Vec::new();
-            for (call, outcome) in group.into_iter().zip(outcomes) {
-                match outcome {
-                    Outcome::Finished(result) => results[call.index] = Some(result),
-                    Outcome::RetryAlone => queue.push_back(vec![call]),
-                    Outcome::NotStarted => not_started.push(call),
-                }
-            }
-            if !not_started.is_empty() {
-                queue.push_back(not_started);
-            }
-        }
-        // The queue is empty, so every call has its result.
-        results.into_iter().flatten().collect()
+        let results = self.run_with_retries(&plans.list(), is_last_chunk);
+        insert_errors(results, invalid)
     }
 
-    /// Runs `calls` as one batch, over the transport that the options name.
+    /// Runs `plans` as one batch, and then those that need a retry as further batches.
+    fn run_with_retries(
+        &mut self,
+        plans: &[Plan<'_>],
+        is_last_chunk: bool,
+    ) -> Vec<Result<(R, Cost), Error>> {
+        if plans.is_empty() {
+            return Vec::new();
+        }
+        let mut outcomes = self.outcomes_of_batch(plans, is_last_chunk);
+        let mut queue = VecDeque::from(retries(&outcomes, 0..plans.len()));
+        while let Some(group) = queue.pop_front() {
+            let is_last_batch = is_last_chunk && queue.is_empty();
+            let group_plans: Vec<_> = group.iter().map(|&call| plans[call]).collect();
+            let group_outcomes = self.outcomes_of_batch(&group_plans, is_last_batch);
+            for (&call, outcome) in group.iter().zip(group_outcomes) {
+                outcomes[call] = outcome;
+            }
+            queue.extend(retries(&outcomes, group));
+        }
+        // The queue is empty, so every call has its result.
+        outcomes.into_iter().filter_map(Outcome::into_result).collect()
+    }
+
+    fn outcomes_of_batch(&mut self, plans: &[Plan<'_>], is_last_batch: bool) -> Vec<Outcome<R>> {
+        let outcomes = self.run_batch(plans, is_last_batch);
+        outcomes.unwrap_or_else(|error| Outcome::all_failed(error, plans.len()))
+    }
+
+    /// Runs `plans` as one batch, over the transport that the options name.
     fn run_batch(
         &mut self,
-        calls: &[PendingCall<'_>],
+        plans: &[Plan<'_>],
         is_last_batch: bool,
-    ) -> Result<Vec<Outcome>, Error> {
-        let plans = calls.iter().map(|call| call.plan).collect();
+    ) -> Result<Vec<Outcome<R>>, Error> {
         let transfer = self.options.calling.transfer;
         self.leases.check_ready()?;
         if transfer == Transfer::Separate {
@@ -105,6 +116,7 @@ impl Dispatcher<'_> {
                 let run = BatchRun {
                     batch: &batch,
                     transport: Separate::new(self.device),
+                    reader: self.reader,
                     cancel: &self.options.cancel,
                     releases_instance_early: false,
                 };
@@ -114,6 +126,7 @@ impl Dispatcher<'_> {
                 let run = BatchRun {
                     batch: &batch,
                     transport: Packed::new(self.device, self.arenas),
+                    reader: self.reader,
                     cancel: &self.options.cancel,
                     releases_instance_early: is_last_batch,
                 };
@@ -122,4 +135,39 @@ impl Dispatcher<'_> {
         };
         Ok(outcomes)
     }
+}
+
+/// Groups those of `calls` that have no result into batches. A call is its index in `outcomes`.
+fn retries<R>(outcomes: &[Outcome<R>], calls: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
+    let mut batches = Vec::new();
+    let mut not_started = Vec::new();
+    for call in calls {
+        match outcomes[call] {
+            Outcome::Finished(_) => {}
+            Outcome::RetryAlone => batches.push(vec![call]),
+            Outcome::NotStarted => not_started.push(call),
+        }
+    }
+    if !not_started.is_empty() {
+        batches.push(not_started);
+    }
+    batches
+}
+
+/// Puts each of `errors` among the `results`, so that it ends up at its index. The indices ascend.
+fn insert_errors<T>(
+    results: Vec<Result<T, Error>>,
+    errors: Vec<(usize, Error)>,
+) -> Vec<Result<T, Error>> {
+    if errors.is_empty() {
+        return results;
+    }
+    let mut merged = Vec::with_capacity(results.len() + errors.len());
+    let mut results = results.into_iter();
+    for (index, error) in errors {
+        merged.extend(results.by_ref().take(index - merged.len()));
+        merged.push(Err(error));
+    }
+    merged.extend(results);
+    merged
 }

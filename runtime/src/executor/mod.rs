@@ -16,7 +16,7 @@
 //! This folder uses `device`, `spec`, `bytes`, `error` and the table of built-in PEs. It knows no
 //! cryptography.
 
-mod answer;
+pub(crate) mod answer;
 mod batch;
 mod batch_run;
 pub(crate) mod call;
@@ -28,10 +28,12 @@ pub(crate) mod options;
 mod plan;
 mod transport;
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use self::answer::Reader;
 use self::dispatch::Dispatcher;
 use self::instances::{InstancePool, LeaseKeeper};
 use self::transport::Arenas;
@@ -136,6 +138,22 @@ impl Executor {
         function: &Function,
         calls: &[Call<'_>],
     ) -> Vec<Result<Completed, Error>> {
+        let reader: Reader<'_, _> = &|answer| Ok((answer.refusal, answer.outputs()?, answer.value));
+        let results = self.run_and_read(pe, function, calls.iter().map(Ok), reader);
+        let complete =
+            |((refusal, outputs, value), cost)| Completed { refusal, outputs, value, cost };
+        results.into_iter().map(|result| result.map(complete)).collect()
+    }
+
+    /// Works like [`run`](Self::run), but takes each call only when it plans it, and has `reader` make
+    /// the results. An error among `calls` is its own result.
+    pub(crate) fn run_and_read<'c, R>(
+        &self,
+        pe: &PeSpec,
+        function: &Function,
+        calls: impl ExactSizeIterator<Item = Result<impl Borrow<Call<'c>>, Error>>,
+        reader: Reader<'_, R>,
+    ) -> Vec<Result<(R, Cost), Error>> {
         let dispatcher = Dispatcher {
             device: self.device(),
             options: &self.options,
@@ -143,6 +161,7 @@ impl Executor {
             pe,
             function,
             leases: self.lease_keeper(pe),
+            reader,
         };
         let results = dispatcher.run(calls);
         // This is noted after the calls, so that a `give_back` during them does not make it forgotten.

@@ -6,9 +6,10 @@ use crate::spec::{Argument, Buffer, ByteOrder, Function, Kind, PeSpec, Size};
 use crate::{Bytes, Call, Error};
 
 /// A call that fits its function.
+#[derive(Clone, Copy)]
 pub(super) struct Plan<'a> {
     /// An operand for each of the function's arguments, in their order.
-    pub operands: Vec<Operand<'a>>,
+    pub operands: &'a [Operand<'a>],
 }
 
 /// What a call has for one argument.
@@ -71,24 +72,56 @@ impl<'a> Content<'a> {
     }
 }
 
-impl<'a> Plan<'a> {
-    /// Plans `call`, or says why it does not fit `function`.
-    pub fn new(pe: &PeSpec, function: &'a Function, call: &Call<'a>) -> Result<Self, Error> {
-        let planner = Planner { pe, function, call };
+/// The plans of several calls of one function. Their operands share one allocation.
+pub(super) struct Plans<'a> {
+    pe: &'a PeSpec,
+    function: &'a Function,
+    /// The operands of the first call, then those of the second, and so on.
+    operands: Vec<Operand<'a>>,
+    count: usize,
+}
+
+impl<'a> Plans<'a> {
+    /// Makes room for the plans of so many `calls`.
+    pub fn with_capacity(pe: &'a PeSpec, function: &'a Function, calls: usize) -> Self {
+        let operands = Vec::with_capacity(calls * function.arguments.len());
+        Self { pe, function, operands, count: 0 }
+    }
+
+    /// Adds the plan of `call`, or says why it does not fit the function.
+    pub fn add(&mut self, call: &Call<'a>) -> Result<(), Error> {
+        let function = self.function;
+        let planner = Planner { pe: self.pe, function, call };
         for name in call.names() {
             if function.argument(name).is_none() {
                 return Err(planner.invalid(name, "is not one of its arguments"));
             }
         }
-        let mut operands = Vec::with_capacity(function.arguments.len());
+        let first_operand = self.operands.len();
         for argument in &function.arguments {
-            operands.push(planner.operand(argument)?);
+            match planner.operand(argument) {
+                Ok(operand) => self.operands.push(operand),
+                Err(error) => {
+                    self.operands.truncate(first_operand);
+                    return Err(error);
+                }
+            }
         }
-        Ok(Self { operands })
+        self.count += 1;
+        Ok(())
     }
 
+    /// Lists the plans in the order in which they were added.
+    pub fn list(&self) -> Vec<Plan<'_>> {
+        let arguments = self.function.arguments.len();
+        let plan = |call: usize| Plan { operands: &self.operands[call * arguments..][..arguments] };
+        (0..self.count).map(plan).collect()
+    }
+}
+
+impl<'a> Plan<'a> {
     /// Returns the buffer of the argument at `position`, if the executor transfers it.
-    pub fn slot(&self, position: usize) -> Option<&Slot<'a>> {
+    pub fn slot(&self, position: usize) -> Option<&'a Slot<'a>> {
         match &self.operands[position] {
             Operand::Transferred(slot) => Some(slot),
             _ => None,
@@ -98,7 +131,7 @@ impl<'a> Plan<'a> {
     /// Says whether one start can stand for both calls. It can if their registers differ only in the
     /// addresses of buffers that the executor places.
     pub fn can_share_start_with(&self, other: &Self) -> bool {
-        self.operands.iter().zip(&other.operands).all(|operands| match operands {
+        self.operands.iter().zip(other.operands).all(|operands| match operands {
             (Operand::Number(ours), Operand::Number(theirs)) => ours == theirs,
             (Operand::Transferred(_), Operand::Transferred(_)) => true,
             _ => false,

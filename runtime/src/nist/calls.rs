@@ -1,9 +1,8 @@
 //! Turns a [`Request`] into a [`Call`] of the PE that offers it, and the outputs into a [`Reply`].
 
-use std::slice;
-
+use crate::executor::answer::Answer;
 use crate::spec::{Function, PeSpec};
-use crate::{Backend, Call, Completed, Cost, Error, Executor, Framing, Op, Reply, Request, Scheme};
+use crate::{Backend, Call, Cost, Error, Executor, Framing, Op, Reply, Request, Scheme};
 
 /// The random bytes of a deterministic signature. No scheme takes more.
 static NO_RANDOMNESS: [u8; 64] = [0; 64];
@@ -24,9 +23,7 @@ impl Executor {
 
     /// Answers one request like [`Backend::perform`], and also returns what the call took.
     pub fn measure(&self, scheme: Scheme, request: &Request) -> Result<(Reply, Cost), Error> {
-        let (pe, function, call) = self.prepare(scheme, request.op(), request)?;
-        let completed = self.run(pe, function, slice::from_ref(&call)).remove(0)?;
-        reply_and_cost(pe, request.op(), completed)
+        self.measure_run(scheme, request.op(), &[request]).remove(0)
     }
 
     /// Answers `requests` like [`Backend::perform_all`], and also returns what each call took.
@@ -36,7 +33,11 @@ impl Executor {
         requests: &[&Request],
     ) -> Vec<Result<(Reply, Cost), Error>> {
         let runs = requests.chunk_by(|first, second| first.op() == second.op());
-        runs.flat_map(|run| self.measure_run(scheme, run[0].op(), run)).collect()
+        let mut results_of_runs = runs.map(|run| self.measure_run(scheme, run[0].op(), run));
+        // There is mostly one run, whose results then stay where they are.
+        let mut results = results_of_runs.next().unwrap_or_default();
+        results.extend(results_of_runs.flatten());
+        results
     }
 
     /// Checks that `request` is a valid one for `op`, and makes the PE's call of it.
@@ -46,16 +47,9 @@ impl Executor {
         op: Op,
         request: &'a Request,
     ) -> Result<(&PeSpec, &Function, Call<'a>), Error> {
-        if request.op() != op {
-            let cause = format!("a request for `{}` among `{op}`", request.op());
-            return Err(Error::InvalidCall(cause));
-        }
-        request.check(scheme)?;
+        check_request(scheme, op, request)?;
         let (pe, function) = self.find(scheme, op)?;
-        let call = call(scheme, function, request).map_err(|missing| {
-            Error::Unsupported(format!("`{}` has no argument for {missing}", pe.name))
-        })?;
-        Ok((pe, function, call))
+        Ok((pe, function, call_of(scheme, pe, function, request)?))
     }
 
     /// Runs `requests` on one instance of the PE for `op`. An invalid request fails alone.
@@ -65,29 +59,18 @@ impl Executor {
         op: Op,
         requests: &[&Request],
     ) -> Vec<Result<(Reply, Cost), Error>> {
-        let mut calls = Vec::with_capacity(requests.len());
-        let mut invalid = Vec::new();
-        let mut callee = None;
-        for (index, request) in requests.iter().enumerate() {
-            match self.prepare(scheme, op, request) {
-                Ok((pe, function, call)) => {
-                    callee = Some((pe, function));
-                    calls.push(call);
-                }
-                Err(error) => invalid.push((index, error)),
+        let (pe, function) = match self.find(scheme, op) {
+            Ok(callee) => callee,
+            Err(error) => {
+                let fail = |request| check_request(scheme, op, request).and(Err(error.clone()));
+                return requests.iter().copied().map(fail).collect();
             }
-        }
-        let mut results = Vec::with_capacity(requests.len());
-        if let Some((pe, function)) = callee {
-            for completed in self.run(pe, function, &calls) {
-                results.push(completed.and_then(|completed| reply_and_cost(pe, op, completed)));
-            }
-        }
-        // The indices ascend, so each error lands at the place of its request.
-        for (index, error) in invalid {
-            results.insert(index, Err(error));
-        }
-        results
+        };
+        let calls = requests.iter().map(|request| {
+            check_request(scheme, op, request)?;
+            call_of(scheme, pe, function, request)
+        });
+        self.run_and_read(pe, function, calls, &|answer| reply(op, answer))
     }
 }
 
@@ -106,9 +89,30 @@ impl Backend for Executor {
     }
 }
 
+/// Fails unless `request` is a valid one for `op` of `scheme`.
+fn check_request(scheme: Scheme, op: Op, request: &Request) -> Result<(), Error> {
+    if request.op() != op {
+        let cause = format!("a request for `{}` among `{op}`", request.op());
+        return Err(Error::InvalidCall(cause));
+    }
+    request.check(scheme)
+}
+
+/// Makes the call of `function` that stands for `request`.
+fn call_of<'a>(
+    scheme: Scheme,
+    pe: &PeSpec,
+    function: &Function,
+    request: &'a Request,
+) -> Result<Call<'a>, Error> {
+    give_inputs(scheme, function, request).map_err(|missing| {
+        Error::Unsupported(format!("`{}` has no argument for {missing}", pe.name))
+    })
+}
+
 /// Gives the inputs of `request` to the arguments of `function`. The error names an input for which
 /// `function` has no argument.
-fn call<'a>(
+fn give_inputs<'a>(
     scheme: Scheme,
     function: &Function,
     request: &'a Request,
@@ -157,21 +161,17 @@ fn add_framing<'a>(
     }
 }
 
-fn reply_and_cost(pe: &PeSpec, op: Op, mut completed: Completed) -> Result<(Reply, Cost), Error> {
-    let cost = completed.cost;
-    if let Some(refusal) = completed.refusal {
-        return Ok((Reply::Refused(refusal), cost));
+/// Makes the reply to a request for `op`.
+fn reply(op: Op, answer: &Answer<'_>) -> Result<Reply, Error> {
+    if let Some(refusal) = answer.refusal {
+        return Ok(Reply::Refused(refusal));
     }
-    let mut take = |name| {
-        let missing = || Error::InvalidCall(format!("`{}` has no output `{name}`", pe.name));
-        completed.take(name).ok_or_else(missing)
-    };
-    let reply = match op {
-        Op::Keygen => Reply::Keys { pk: take("pk")?, sk: take("sk")? },
-        Op::Encaps => Reply::Encapsulated { ct: take("ct")?, ss: take("ss")? },
-        Op::Decaps => Reply::Decapsulated { ss: take("ss")? },
-        Op::Sign => Reply::Signed { sm: take("sm")? },
-        Op::Verify => Reply::Opened { m: take("m")? },
-    };
-    Ok((reply, cost))
+    let output = |name| answer.output(name);
+    Ok(match op {
+        Op::Keygen => Reply::Keys { pk: output("pk")?, sk: output("sk")? },
+        Op::Encaps => Reply::Encapsulated { ct: output("ct")?, ss: output("ss")? },
+        Op::Decaps => Reply::Decapsulated { ss: output("ss")? },
+        Op::Sign => Reply::Signed { sm: output("sm")? },
+        Op::Verify => Reply::Opened { m: output("m")? },
+    })
 }
