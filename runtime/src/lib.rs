@@ -41,7 +41,7 @@ pub mod tapasco;
 
 pub use bytes::{Bytes, Secret};
 pub use device::simulation::{ChannelUse, Cycles, Extent};
-pub use device::{Device, DeviceInfo, Instance, PeInfo, RegisterWrite};
+pub use device::{Device, DeviceInfo, Instance, OWN_POLLING_TIME, PeInfo, RegisterWrite};
 pub use error::{Error, Misconduct, Refusal};
 pub use executor::Executor;
 pub use executor::call::{Call, Completed};
@@ -51,5 +51,5 @@ pub use fault::{Breach, HardwareFault};
 pub use nist::*;
 pub use pes::builtin_pes;
 pub use pipeline::Pipeline;
-pub use pipeline::stage::{Stage, block_on};
+pub use pipeline::stage::{Stage, WORKERS_PER_INSTANCE, block_on};
 pub use scheme::{Family, Field, Op, Part, Parts, Scheme, Shape, UnknownName, fold_name};

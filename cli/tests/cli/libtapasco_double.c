@@ -39,6 +39,7 @@ typedef struct {
     } buffers[BUFFERS];
     uint8_t *mapped[BUFFERS];
     size_t next;
+    pthread_mutex_t lock;
 } ring;
 
 typedef struct {
@@ -173,6 +174,7 @@ static int bind_interrupt(device *d, size_t number) {
 }
 
 static void make_ring(device *d, ring *r, const char *size) {
+    pthread_mutex_init(&r->lock, NULL);
     for (size_t i = 0; i < BUFFERS; i++) {
         r->buffers[i].size = size ? strtoull(size, NULL, 10) : DEFAULT_BUFFER;
         r->buffers[i].from_device = r == &d->from_card;
@@ -303,10 +305,11 @@ ssize_t tapasco_memory_free(device **memory, uint64_t address) {
     return known ? 0 : FAIL(-1, "Can't free unknown memory address.");
 }
 
-/* Like the real library, it writes command after command, and only then waits for interrupts. */
+/* Like the real library, it writes command after command, and only then waits for interrupts. The
+ * two directions share nothing but the engine's registers. */
 static ssize_t copy(device *d, const uint8_t *in, uint8_t *out, uint64_t address, size_t length) {
-    pthread_mutex_lock(&d->lock);
     ring *r = in ? &d->to_card : &d->from_card;
+    pthread_mutex_lock(&r->lock);
     const size_t size = r->buffers[0].size;
     for (size_t done = 0; done < length; done += BUFFERS * size) {
         size_t sizes[BUFFERS], n = 0;
@@ -318,10 +321,12 @@ static ssize_t copy(device *d, const uint8_t *in, uint8_t *out, uint64_t address
                 memcpy(r->mapped[turn], in + at, sizes[n]);
             }
             REQUIRE(ioctl(d->file, 0xc0086442, &r->buffers[turn].id) == 0);
+            pthread_mutex_lock(&d->lock);
             d->dma[0] = r->buffers[turn].address;
             d->dma[1] = address + at;
             d->dma[2] = sizes[n];
             __atomic_store_n(&d->dma[4], in ? 0x10000001 : 0x10001000, __ATOMIC_RELEASE);
+            pthread_mutex_unlock(&d->lock);
         }
         for (eventfd_t seen = 0, more; seen < n; sched_yield()) {
             seen += eventfd_read(d->interrupts[in != NULL], &more) == 0 ? more : 0;
@@ -331,7 +336,7 @@ static ssize_t copy(device *d, const uint8_t *in, uint8_t *out, uint64_t address
         }
         r->next = (r->next + n) % BUFFERS;
     }
-    pthread_mutex_unlock(&d->lock);
+    pthread_mutex_unlock(&r->lock);
     return 0;
 }
 

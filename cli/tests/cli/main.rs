@@ -52,6 +52,7 @@ mod long_messages;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod outside_programs;
+mod overlap;
 mod processes;
 mod provenance;
 mod public_files;

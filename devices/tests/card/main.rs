@@ -8,5 +8,6 @@ mod copier;
 mod detached;
 mod executor;
 mod kernels_match_model;
+mod overlap;
 mod pipeline;
 mod toy;

@@ -34,7 +34,7 @@ fn run_all(
 }
 
 /// Waits until `condition` holds. Fails if it does not within a minute.
-fn eventually(condition: impl Fn() -> bool) {
+pub fn eventually(mut condition: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(60);
     while !condition() {
         assert!(Instant::now() < deadline);

@@ -5,9 +5,13 @@
 
 pub(crate) mod simulation;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::{Cycles, Error, Extent};
+
+/// How long a thread polls its own job on a real card. After that, one of the waiting threads polls for
+/// all of them. Waking a thread takes tens of microseconds, which would slow a shorter job down.
+pub const OWN_POLLING_TIME: Duration = Duration::from_micros(100);
 
 /// A device's description of itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +75,8 @@ impl RegisterWrite {
 }
 
 /// A card. It has memory of its own, and instances of PEs that are found by their id.
+///
+/// Several threads may transfer at once, in either direction.
 pub trait Device: Send + Sync {
     /// Returns the device's name, kind and clock.
     fn info(&self) -> DeviceInfo;

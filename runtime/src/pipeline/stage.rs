@@ -1,8 +1,9 @@
 //! Runs a stream of items on all instances of a PE.
 //!
 //! Each instance gets two worker threads. While one of them has the instance, the other fetches its
-//! last batch and sends its next, so transfers and computing overlap. tokio's channels carry batches to
-//! the workers and results back, so no async task ever blocks.
+//! last batch and sends its next, so transfers and computing overlap. No worker waits for another's
+//! transfer, so one batch can go in while another comes out. tokio's channels carry batches to the
+//! workers and results back, so no async task ever blocks.
 
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -14,7 +15,8 @@ use crate::spec::PeSpec;
 use crate::sync::lock;
 use crate::{Cost, Error, Executor};
 
-const WORKERS_PER_INSTANCE: usize = 2;
+/// The threads that a [`Stage`] or a [`Pipeline`](crate::Pipeline) has for each PE instance.
+pub const WORKERS_PER_INSTANCE: usize = 2;
 
 /// The input is read this far ahead: a batch for each worker, and one that waits in the queue.
 const BATCHES_IN_FLIGHT_PER_INSTANCE: usize = WORKERS_PER_INSTANCE + 1;

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use super::abi::{Abi, Handle, OwnedHandle};
 use super::driver_lock::DriverLock;
+use super::poller::Poller;
 use crate::Error;
 use crate::sync::{ignore_poison, lock};
 
@@ -28,6 +29,7 @@ pub(super) struct CardHandles {
     /// release 2024.1 leaks a job each time one is released, and its wait for an instance has no deadline.
     idle_jobs: Mutex<HashMap<u32, Vec<Job>>>,
     job_returned: Condvar,
+    pub poller: Poller,
     pub memory: OwnedHandle,
     pub device: Mutex<OwnedHandle>,
     _driver: OwnedHandle,
@@ -48,6 +50,7 @@ impl CardHandles {
             abi,
             idle_jobs: Mutex::default(),
             job_returned: Condvar::new(),
+            poller: Poller::default(),
             memory,
             device: Mutex::new(device),
             _driver: driver,

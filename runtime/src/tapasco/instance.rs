@@ -1,18 +1,13 @@
 //! One PE instance of an open card, as an [`Instance`].
 #![allow(unsafe_code, reason = "calls libtapasco")]
 
+use std::ptr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-use std::{ptr, thread};
+use std::time::Instant;
 
+use super::abi::Abi;
 use super::handles::{CardHandles, Job};
 use crate::{Error, Instance, RegisterWrite, spec};
-
-/// A job is polled without a pause for this long, as libtapasco polls it.
-const SPIN_TIME: Duration = Duration::from_millis(100);
-
-/// The pause between two polls after [`SPIN_TIME`]. It adds at most 0.2% to the measured wait.
-const POLL_PAUSE: Duration = Duration::from_micros(100);
 
 /// A PE instance that has been taken from a card.
 pub(super) struct CardInstance {
@@ -28,25 +23,23 @@ impl CardInstance {
         Self { card, pe_id, job, running_since: None }
     }
 
-    /// Says whether the PE has ended. If it has, this acknowledges the interrupt and fills in
-    /// `return_value`. The job keeps its instance in either case.
-    fn has_ended(&mut self, return_value: Option<&mut u64>) -> Result<bool, Error> {
-        let abi = &self.card.abi;
-        let return_value = return_value.map_or(ptr::null_mut(), ptr::from_mut);
-        let release_instance = false;
-        // SAFETY: the job is live and ours, and `return_value` is null or valid for a write.
-        let status =
-            unsafe { (abi.job_try_release)(self.job.handle, return_value, release_instance) };
-        abi.check(status, "poll a PE")?;
-        Ok(status == 0)
-    }
-
     fn check_idle(&self) -> Result<(), Error> {
         match self.running_since {
             Some(_) => Err(Error::Device("the PE is still running".into())),
             None => Ok(()),
         }
     }
+}
+
+/// Says whether the PE of `job` has ended. If it has, this acknowledges the interrupt and fills in
+/// `return_value`. The job keeps its instance in either case.
+fn has_ended(abi: &Abi, job: &mut Job, return_value: Option<&mut u64>) -> Result<bool, Error> {
+    let return_value = return_value.map_or(ptr::null_mut(), ptr::from_mut);
+    let release_instance = false;
+    // SAFETY: the job is live and ours, and `return_value` is null or valid for a write.
+    let status = unsafe { (abi.job_try_release)(job.handle, return_value, release_instance) };
+    abi.check(status, "poll a PE")?;
+    Ok(status == 0)
 }
 
 /// Fails unless `arguments` go to TaPaSCo's registers in order. The library can write no others.
@@ -86,25 +79,21 @@ impl Instance for CardInstance {
         let Some(started) = self.running_since else {
             return Err(Error::Device("the PE was not started".into()));
         };
-        while !self.has_ended(None)? {
-            let now = Instant::now();
-            if now >= deadline {
-                return Ok(false);
-            }
-            if now - started < SPIN_TIME {
-                thread::yield_now();
-            } else {
-                thread::sleep(POLL_PAUSE);
-            }
+        // The job is lent to the poller, which uses it only until `wait` returns.
+        let mut job = Job { handle: self.job.handle };
+        let abi = self.card.abi;
+        let poll = move || has_ended(&abi, &mut job, None);
+        let is_over = self.card.poller.wait(started, deadline, poll)?;
+        if is_over {
+            self.running_since = None;
         }
-        self.running_since = None;
-        Ok(true)
+        Ok(is_over)
     }
 
     fn return_value(&mut self) -> Result<u64, Error> {
         self.check_idle()?;
         let mut value = 0;
-        self.has_ended(Some(&mut value))?;
+        has_ended(&self.card.abi, &mut self.job, Some(&mut value))?;
         Ok(value)
     }
 }

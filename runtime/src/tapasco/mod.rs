@@ -17,6 +17,7 @@
 // `library` lists and opens cards, with `driver_lock` to keep away from busy ones and `advice` for its
 // errors. `card` and `instance` implement the traits of `device`, and share their `handles`. `bounce`
 // tells `card` how much of the library's DMA buffers to clear, and `settings` reads the library's settings.
+// `poller` lets one thread wait for the interrupts of all instances.
 //
 // This folder uses `device`, `spec`, `sync` and `error`, and nothing of the executor. All of the crate's
 // unsafe code is here.
@@ -34,6 +35,7 @@ mod instance;
 mod library;
 mod link;
 mod locate;
+mod poller;
 mod settings;
 
 pub use advice::may_be_in_use;
