@@ -49,6 +49,8 @@ pub struct LinkBenchmark {
     pub reference: &'static str,
     /// MiB/s to the card and from it, for transfers of 1 KiB, 2 KiB, 4 KiB and so on.
     pub bandwidth: &'static [(f64, f64)],
+    /// MiB/s in both directions together, at the same sizes, if one thread writes while another reads.
+    pub both_ways: &'static [f64],
     /// The microseconds that a job takes beyond the PE's own, for jobs of 1, 2, 4 and so on cycles.
     pub launch_us: &'static [f64],
     /// The jobs that the host starts in a second, with eight threads.
@@ -124,6 +126,10 @@ impl LinkBenchmark {
             (1968.1, 2020.7), (2594.2, 2573.0), (3086.6, 3361.4), (3524.9, 3723.2), (4161.3, 4560.5),
             (4465.6, 5128.6), (4677.5, 5500.0), (4699.4, 5621.9), (4774.9, 5684.4), (4825.2, 5782.8),
             (4841.2, 5825.7), (4837.9, 5836.3), (4822.2, 5830.2), (4795.2, 5806.7),
+        ],
+        both_ways: &[
+            209.1, 334.9, 760.3, 1466.1, 2328.6, 3499.7, 4637.6, 4949.9, 5361.9, 5927.1,
+            6263.9, 6397.0, 6430.2, 6477.6, 6513.5, 6511.2, 6508.4, 6485.3, 6445.7,
         ],
         launch_us: &[
             18.63, 17.57, 15.95, 20.36, 18.41, 19.81, 19.83, 19.72, 20.87, 19.17, 18.77, 19.51,

@@ -50,6 +50,9 @@ pub fn calibrate(
     steps.begin("transfers");
     let transfer_ns = watch.measure(|| Ok(transfers::time_warm(device, &settings.cancel)?))?;
     link.transfer_ns = term(transfer_ns, source, &reference);
+    let both_ways_ns =
+        watch.measure(|| Ok(transfers::time_both_ways(device, &settings.cancel)?))?;
+    link.both_ways_ns = Some(term(both_ways_ns, source, &reference));
 
     if let Some(mhz) = counter_mhz {
         steps.begin("launch and interrupt");

@@ -27,12 +27,16 @@ pub(super) fn time_typical(
     mut work: impl FnMut() -> Result<(), Error>,
 ) -> Result<f64, Error> {
     work()?;
-    let runs = (WORK_AT_EACH_SIZE / size).clamp(FEWEST_RUNS, MOST_RUNS);
     let mut times = Vec::new();
-    for _ in 0..runs {
+    for _ in 0..runs_at(size) {
         times.push(time_once(&mut work)?);
     }
     Ok(median_ns(times))
+}
+
+/// Returns how many runs are timed, if each has `size` bytes or cycles.
+pub(super) fn runs_at(size: u64) -> u64 {
+    (WORK_AT_EACH_SIZE / size).clamp(FEWEST_RUNS, MOST_RUNS)
 }
 
 /// Returns the median of `times` in whole nanoseconds, and at least [`LEAST_NS`].

@@ -8,7 +8,7 @@ use pqcha_results::units::NS_PER_US;
 use pqcha_results::{Board, LinkBenchmark, Source};
 
 use super::fit;
-use super::transfers::point_at_bandwidth;
+use super::transfers::{pair_at_bandwidth, point_at_bandwidth};
 
 /// The bytes of the smallest transfer in a [`LinkBenchmark`].
 const SMALLEST_TRANSFER: f64 = 1024.0;
@@ -32,6 +32,11 @@ pub fn built_in(board: &Board) -> Link {
         name: board.name.into(),
         cold_fixed_ns: cold_fixed_costs(board, &curves),
         transfer_ns: Term::new(curves, Source::Published, benchmark.reference),
+        both_ways_ns: Some(Term::new(
+            both_ways_curve(benchmark),
+            Source::Published,
+            benchmark.reference,
+        )),
         launch_ns: Term::new(launch_curve(benchmark), Source::Published, benchmark.reference),
         starts_per_s: Term::new(benchmark.starts_per_s, Source::Published, benchmark.reference),
         memory: MemoryPath::of(board),
@@ -46,6 +51,11 @@ fn transfer_curves(benchmark: &LinkBenchmark) -> PerDirection<Curve> {
         from_card.push(point_at_bandwidth(bytes, back));
     }
     PerDirection { to_card: curve(to_card), from_card: curve(from_card) }
+}
+
+fn both_ways_curve(benchmark: &LinkBenchmark) -> Curve {
+    let speeds = doubling(SMALLEST_TRANSFER).zip(benchmark.both_ways);
+    curve(speeds.map(|(bytes, &mib_per_s)| pair_at_bandwidth(bytes, mib_per_s)).collect())
 }
 
 fn launch_curve(benchmark: &LinkBenchmark) -> Curve {

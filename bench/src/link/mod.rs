@@ -12,4 +12,4 @@ mod transfers;
 
 pub use built_in::built_in;
 pub use file::find;
-pub(crate) use transfers::{Temperature, Transfers, transfers_ns};
+pub(crate) use transfers::{Temperature, Transfers, overlap, transfers_ns};

@@ -10,7 +10,7 @@ use pqcha_system::json::Json;
 use serde::Deserialize;
 
 use super::built_in::built_in;
-use super::transfers::point_at_bandwidth;
+use super::transfers::{pair_at_bandwidth, point_at_bandwidth};
 
 /// The keys of the file's three lists, by which an error finds its line.
 pub(super) const TRANSFERS_KEY: &str = "Transfer Speed";
@@ -36,6 +36,9 @@ struct Speed {
     from_card: f64,
     #[serde(rename = "Write")]
     to_card: f64,
+    /// The sum of both directions, if one thread writes while another reads.
+    #[serde(rename = "ReadWrite")]
+    both_ways: Option<f64>,
 }
 
 /// The time that a job of some cycles takes beyond the PE's own.
@@ -55,7 +58,7 @@ struct Jobs {
 }
 
 /// Makes a link of `json`, which was read from `path`. What the file lacks is assumed to be as on the
-/// default board.
+/// default board, but for transfers in both directions at once.
 pub(super) fn read(path: &Path, json: &Json) -> Result<Link, FileError> {
     let benchmark: Benchmark = json.parse()?;
     let curve = |key: &str, points: Vec<(f64, f64)>| {
@@ -67,15 +70,23 @@ pub(super) fn read(path: &Path, json: &Json) -> Result<Link, FileError> {
 
     let mut to_card = Vec::new();
     let mut from_card = Vec::new();
+    let mut both_ways = Vec::new();
     for speed in &benchmark.speeds {
         to_card.push(point_at_bandwidth(speed.bytes, speed.to_card));
         from_card.push(point_at_bandwidth(speed.bytes, speed.from_card));
+        both_ways.extend(speed.both_ways.map(|sum| pair_at_bandwidth(speed.bytes, sum)));
     }
     let curves = PerDirection {
         to_card: curve(TRANSFERS_KEY, to_card)?,
         from_card: curve(TRANSFERS_KEY, from_card)?,
     };
     link.transfer_ns = Term::new(curves, Source::Measured, &reference);
+    // Another card's time for a pair would not fit this card's times for the two transfers.
+    link.both_ways_ns = None;
+    if !both_ways.is_empty() {
+        let pairs = curve(TRANSFERS_KEY, both_ways)?;
+        link.both_ways_ns = Some(Term::new(pairs, Source::Measured, &reference));
+    }
 
     if !benchmark.latencies.is_empty() {
         let latencies = benchmark.latencies.iter();

@@ -4,7 +4,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use pqcha_results::bench::BusPerOp;
 use pqcha_results::link::PerDirection;
@@ -72,18 +72,23 @@ impl<'a> DryRun<'a> {
     }
 
     /// Measures the nanoseconds that this host takes to put a call into a batch, and to take its
-    /// reply out.
+    /// reply out. That includes wiping the request and the reply.
     pub fn time_packing(&self, way: Calling, starts: Starts) -> Result<Figure, Error> {
         let executor = self.executor(way, starts);
         let requests = self.requests(LEAST_CALLS_IN_PASS.next_multiple_of(way.batch()));
         let time_pass = || -> Result<f64, Error> {
-            let began = Instant::now();
+            let mut elapsed = Duration::ZERO;
             for batch in requests.chunks(way.batch()) {
-                for result in executor.measure_all(self.case.scheme, batch) {
+                // As in a pipeline, each request has memory of its own, and is dropped after its batch.
+                let owned: Vec<Request> = batch.iter().copied().cloned().collect();
+                let began = Instant::now();
+                for result in executor.measure_all(self.case.scheme, &Vec::from_iter(&owned)) {
                     result?;
                 }
+                drop(owned);
+                elapsed += began.elapsed();
             }
-            Ok(began.elapsed().as_nanos() as f64 / requests.len() as f64)
+            Ok(elapsed.as_nanos() as f64 / requests.len() as f64)
         };
         // The first pass allocates, so it does not count.
         time_pass()?;

@@ -3,13 +3,13 @@
 use pqcha_results::Figure;
 use pqcha_results::bench::{Bottleneck, BusPerOp, MemoryUse};
 use pqcha_results::units::NS_PER_S;
-use pqcha_runtime::Transfer;
+use pqcha_runtime::{Transfer, WORKERS_PER_INSTANCE};
 
 use super::memory::path_ns;
 use super::model::{LinkModel, OpTimes, longest};
 
-/// The threads that a pipeline has for each instance.
-const THREADS_PER_INSTANCE: f64 = 2.0;
+/// The CPU core that polls the long jobs of all instances.
+const POLLING_CORES: f64 = 1.0;
 
 /// The modelled throughput of warm calls.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +66,7 @@ impl Limits {
     /// Returns the limit of what all PEs share: the link, the host and the memory path.
     pub fn ceiling(&self) -> Ceiling {
         let (ns, bottleneck) = longest(&[
-            (self.times.transfer_ns, Bottleneck::Transfers),
+            (self.times.link_ns, Bottleneck::Transfers),
             (self.times.host_ns, Bottleneck::Host),
             (self.memory_ns, Bottleneck::Memory),
         ]);
@@ -76,32 +76,58 @@ impl Limits {
     /// Returns the throughput of `pes` instances, or of as many as can be connected. Returns `None` if
     /// the cycles are not known.
     pub fn throughput(&self, pes: usize, transfer: Transfer) -> Option<Throughput> {
-        self.times.compute_ns?;
+        let compute_ns = self.times.compute_ns?;
         let pes = pes.min(self.most_pes) as f64;
-        let (occupied_ns, mut bottleneck) = self.times.occupancy(transfer);
-        let mut ops_per_s = NS_PER_S * pes / occupied_ns;
+        let (instance_ns, mut bottleneck) = self.time_on_instance(compute_ns, transfer);
+        let mut ops_per_s = NS_PER_S * pes / instance_ns;
         let ceiling = self.ceiling();
         let is_at_ceiling = ops_per_s >= ceiling.ops_per_s;
         if is_at_ceiling {
             ops_per_s = ceiling.ops_per_s;
             bottleneck = ceiling.bottleneck;
         }
-
-        // libtapasco polls. So each instance has a thread that spins until its interrupt, and another
-        // spins through each transfer. If the transfers are the limit, all threads queue for them.
-        let cores_for = |ns_per_op: f64| ops_per_s * ns_per_op / NS_PER_S;
-        let host_cores = if transfer == Transfer::Separate {
-            pes + cores_for(self.packing_ns)
-        } else if is_at_ceiling && bottleneck == Bottleneck::Transfers {
-            THREADS_PER_INSTANCE * pes
-        } else {
-            pes + cores_for(self.times.transfer_ns + self.packing_ns)
-        };
+        let is_link_full = is_at_ceiling && bottleneck == Bottleneck::Transfers;
         Some(Throughput {
             ops_per_s: Figure::modelled(ops_per_s),
             bottleneck,
-            host_cores: Figure::modelled(host_cores),
+            host_cores: Figure::modelled(self.host_cores(pes, ops_per_s, transfer, is_link_full)),
         })
+    }
+
+    /// Returns the time from one operation on an instance to the next, and what takes the most of it.
+    ///
+    /// A thread takes a batch through all its steps. So an instance stands idle if its threads cannot
+    /// pack and transfer batches as fast as it runs them.
+    fn time_on_instance(&self, compute_ns: f64, transfer: Transfer) -> (f64, Bottleneck) {
+        let (occupied_ns, occupied_by) = self.times.occupancy(transfer);
+        let OpTimes { transferring_ns, launch_ns, .. } = self.times;
+        let thread_ns = self.packing_ns + transferring_ns + launch_ns + compute_ns;
+        let threads_ns = thread_ns / WORKERS_PER_INSTANCE as f64;
+        if transfer == Transfer::Separate || occupied_ns >= threads_ns {
+            return (occupied_ns, occupied_by);
+        }
+        let (_, delayed_by) = longest(&[
+            (transferring_ns, Bottleneck::Transfers),
+            (self.packing_ns, Bottleneck::Host),
+        ]);
+        (threads_ns, delayed_by)
+    }
+
+    /// Counts the CPU cores that pack or spin. libtapasco spins through each transfer, and while a
+    /// transfer queues for a full link.
+    fn host_cores(&self, pes: f64, ops_per_s: f64, transfer: Transfer, is_link_full: bool) -> f64 {
+        let cores_for = |ns_per_op: f64| ops_per_s * ns_per_op / NS_PER_S;
+        let waiting = pes.min(POLLING_CORES + cores_for(self.times.own_polling_ns));
+        let transferring = cores_for(self.times.transferring_ns);
+        let packing = cores_for(self.packing_ns);
+        let threads = WORKERS_PER_INSTANCE as f64 * pes;
+        match (transfer, is_link_full) {
+            // Only the thread that holds an instance transfers.
+            (Transfer::Separate, true) => pes + packing,
+            (Transfer::Separate, false) => pes.min(waiting + transferring) + packing,
+            (_, true) => threads,
+            (_, false) => threads.min(waiting + transferring + packing),
+        }
     }
 }
 
@@ -110,9 +136,17 @@ mod tests {
     use super::*;
 
     /// Models an operation that computes for 30 us and takes 1 us of everything else, before `change`.
+    /// Its job is so short that its own thread polls it throughout.
     fn limits(change: impl FnOnce(&mut Limits)) -> Limits {
-        let times =
-            OpTimes { transfer_ns: 1e3, launch_ns: 0.0, compute_ns: Some(30e3), host_ns: 1e3 };
+        let times = OpTimes {
+            transfer_ns: 1e3,
+            link_ns: 1e3,
+            transferring_ns: 1e3,
+            launch_ns: 0.0,
+            own_polling_ns: 100e3,
+            compute_ns: Some(30e3),
+            host_ns: 1e3,
+        };
         let mut limits = Limits { times, memory_ns: 1e3, packing_ns: 1e3, most_pes: 128 };
         change(&mut limits);
         limits
@@ -131,8 +165,25 @@ mod tests {
         assert_eq!(packed(3, |_| ()), (100_000.0, Pe, 3.2));
         assert_eq!(packed(3, |limits| limits.memory_ns = 20e3), (50_000.0, Memory, 3.1));
         assert_eq!(packed(3, |limits| limits.times.host_ns = 20e3), (50_000.0, Host, 3.1));
-        assert_eq!(packed(3, |limits| limits.times.transfer_ns = 20e3), (50_000.0, Transfers, 6.0));
+        assert_eq!(packed(3, |limits| limits.times.link_ns = 20e3), (50_000.0, Transfers, 6.0));
         assert_eq!(packed(1, |limits| limits.times.launch_ns = 70e3), (10_000.0, Host, 1.02));
+    }
+
+    #[test]
+    fn one_core_polls_the_long_jobs_of_all_instances() {
+        // Besides that core, 200,000 operations take 2 us of polling, 1 of transfers and 1 of packing.
+        let long_jobs = |limits: &mut Limits| limits.times.own_polling_ns = 2e3;
+        assert_eq!(packed(6, long_jobs), (200_000.0, Bottleneck::Pe, 1.8));
+        assert_eq!(packed(1, long_jobs).2, 1.07);
+    }
+
+    #[test]
+    fn an_instance_waits_for_two_threads_that_cannot_keep_up() {
+        // Each thread takes 100 us for an operation, and never sleeps.
+        let slow_packing = packed(1, |limits| limits.packing_ns = 69e3);
+        assert_eq!(slow_packing, (20_000.0, Bottleneck::Host, 2.0));
+        let slow_transfers = packed(1, |limits| limits.times.transferring_ns = 69e3);
+        assert_eq!(slow_transfers, (20_000.0, Bottleneck::Transfers, 2.0));
     }
 
     #[test]

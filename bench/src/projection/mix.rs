@@ -78,7 +78,10 @@ fn mean_limits(demands: &[(f64, Demand)], model: LinkModel<'_>) -> Option<Limits
     };
     let times = OpTimes {
         transfer_ns: mean(|demand| demand.times.transfer_ns),
+        link_ns: mean(|demand| demand.times.link_ns),
+        transferring_ns: mean(|demand| demand.times.transferring_ns),
         launch_ns: mean(|demand| demand.times.launch_ns),
+        own_polling_ns: mean(|demand| demand.times.own_polling_ns),
         compute_ns: Some(mean(|demand| demand.times.compute_ns.unwrap_or_default())),
         host_ns: mean(|demand| demand.times.host_ns),
     };
@@ -110,10 +113,10 @@ mod tests {
     /// Makes a call with these microseconds on the PE and on the link, and these beats of reads and writes.
     fn demand(compute_us: f64, transfer_us: f64, [reads, writes]: [f64; 2]) -> Demand {
         let times = OpTimes {
-            transfer_ns: 1e3 * transfer_us,
-            launch_ns: 0.0,
+            link_ns: 1e3 * transfer_us,
+            transferring_ns: 1e3 * transfer_us,
             compute_ns: Some(1e3 * compute_us),
-            host_ns: 0.0,
+            ..OpTimes::default()
         };
         let memory = assumed_memory_use(8.0 * reads, 8.0 * writes, 64);
         Demand { times, bus: BusPerOp::of([], 1), memory, packing_ns: 0.0 }

@@ -43,6 +43,21 @@ fn tapascos_benchmark_file_is_a_link_and_what_it_lacks_is_assumed() {
 }
 
 #[test]
+fn both_directions_overlap_only_on_a_link_that_has_measured_it() {
+    let ceiling = |text: &str| {
+        let link = read(text).unwrap();
+        let report = encapsulations(target(builtin()), |settings| settings.link = link).unwrap();
+        report.results[0].projected.ceiling_ops_per_s.unwrap().value.round()
+    };
+    assert_eq!(ceiling(BENCHMARK), 33_333.0);
+    // Twice 4 KiB at 312.5 MiB/s take 25 us, and so do twice 1 KiB at a quarter of that.
+    let with_pairs = BENCHMARK
+        .replace("1024,", "1024, \"ReadWrite\": 78.125,")
+        .replace("4096,", "4096, \"ReadWrite\": 312.5,");
+    assert_eq!(ceiling(&with_pairs), 40_000.0);
+}
+
+#[test]
 fn the_u280_says_what_it_assumes() {
     let link = link::built_in(&Board::AU280);
     let origins = link.origins(COLD);
@@ -89,6 +104,7 @@ fn a_calibration_runs_tapascos_counter_and_reads_back() {
     assert!(link.origins(WARM)[..3].iter().all(|origin| origin.source == Source::Measured));
     assert!(link.origins(WARM)[3].reference.starts_with("assumed"), "the memory path");
     assert!(link.origins(WARM)[2].reference.ends_with("with 2 Counter PEs"));
+    assert_eq!(link.both_ways_ns.as_ref().unwrap().source, Source::Measured);
     // Without a worker there is no new process to time.
     assert!(link.origins(COLD)[0].reference.starts_with("assumed"));
     assert_eq!(read(&LinkFile { link: link.clone() }.to_json(&Default::default())), Ok(link));

@@ -1,6 +1,6 @@
 //! What the link model predicts from a benchmark.
 
-use pqcha_results::bench::{Benchmark, Bottleneck, Method};
+use pqcha_results::bench::{Benchmark, Bottleneck, Method, ScalingPoint};
 use pqcha_results::{Document, Figure, Source};
 
 use crate::cards::*;
@@ -40,8 +40,9 @@ fn without_cycles_only_the_ceiling_is_shown() {
     let report = encapsulations(target(builtin()), |_| ()).unwrap();
     let projected = &report.results[0].projected;
     assert_eq!([projected.ops_per_s, projected.latency_ns, projected.cpu_cores_saved], [None; 3]);
-    // The benchmark's smallest transfers take 9.2 and 9.0 us.
-    assert!((projected.ceiling_ops_per_s.unwrap().value - 54_500.0).abs() < 500.0);
+    // In TaPaSCo's benchmark, two transfers at once take 9.3 us with 1 KiB each, and 10.3 with 4 KiB.
+    // With 1,120 bytes each they take 9.6 us.
+    assert!((projected.ceiling_ops_per_s.unwrap().value - 104_000.0).abs() < 1000.0);
     let scaling = &report.scaling[0];
     assert_eq!(scaling.ceiling[0].bottleneck, Bottleneck::Transfers);
     assert_eq!(scaling.ceiling[10].bottleneck, Bottleneck::Host);
@@ -116,34 +117,43 @@ fn what_if(pes: usize, change: impl FnOnce(&mut Method)) -> Benchmark {
     report.unwrap()
 }
 
+/// Finds the point with batches of 256 and 16 PEs, whose threads keep up even on a host that packs slowly.
+fn on_many_pes(report: &Benchmark) -> &ScalingPoint {
+    let points = &report.scaling[0].points;
+    points.iter().find(|point| point.batch == 256 && point.pes == Some(16)).unwrap()
+}
+
 #[test]
 fn no_number_of_pes_passes_the_path_to_memory() {
     // An encapsulation reads 1,216 bytes, which are 152 beats of 64 bits.
     for mhz in [200.0, 125.0] {
-        let report = what_if(2, |method| method.mhz = Some(mhz));
-        let projected = &report.results[0].projected;
+        let report = what_if(1, |method| method.mhz = Some(mhz));
+        let projected = on_many_pes(&report);
         let most = mhz * 1e6 / 152.0;
-        assert!((projected.ops_per_s.unwrap().value - most).abs() < 1.0, "{projected:?}");
+        assert!((projected.ops_per_s.value - most).abs() < 1.0, "{projected:?}");
         assert_eq!(projected.bottleneck, Bottleneck::Memory);
         let scaling = &report.scaling[0];
         let mut points = scaling.points.iter().chain(&scaling.ceiling);
         assert!(points.all(|point| point.ops_per_s.value < most + 1.0));
     }
-    let wide = what_if(2, |method| method.master_bits = Some(128));
-    assert_eq!(wide.results[0].projected.bottleneck, Bottleneck::Transfers);
+    let wide = what_if(1, |method| method.master_bits = Some(128));
+    assert_eq!(on_many_pes(&wide).bottleneck, Bottleneck::Transfers);
     assert!(wide.assumptions().ends_with("masters of 128 bits"));
 }
 
 #[test]
 fn the_cores_of_a_projection_are_net_of_those_that_spin_and_pack() {
-    let report = what_if(2, |_| ());
+    let report = what_if(2, |method| method.cycles = Some(20_000));
     let result = &report.results[0];
     let projected = &result.projected;
     let rate = projected.ops_per_s.unwrap().value;
     let packing = result.packing_ns.unwrap();
     assert_eq!(packing.source, Source::Measured);
-    let busy = 2.0 + rate * (packing.value + projected.transfer_ns.value) / 1e9;
-    assert!((projected.host_cores.unwrap().value - busy).abs() < 1e-6);
+    // One core polls. By hand from TaPaSCo's benchmark, a batch keeps its thread awake for 69 us of launch
+    // and 100 of polling, for twice 103 us in which 289 KiB move both ways, and for 6 in which 31 move in.
+    let busy = projected.host_cores.unwrap().value;
+    let by_hand = 1.0 + rate * (packing.value + 381_000.0 / 256.0) / 1e9;
+    assert!((busy - by_hand).abs() < 0.001, "{busy}, {by_hand}");
     let work = rate * result.software_ns.value / 1e9;
     assert!((projected.cpu_cores_saved.unwrap().value - (work - busy)).abs() < 1e-6);
 }
@@ -156,4 +166,17 @@ fn an_hls_kernel_with_four_masters_has_at_most_32_instances() {
     });
     assert_eq!(report.scaling[0].most_pes, Some(32));
     assert!(report.answer(&report.results).contains("with up to 32 PEs"));
+}
+
+#[test]
+fn both_ways_at_once_the_vc709_carries_2_67_million_encapsulations() {
+    // A batch of 1,024 has 1,280 KiB in and 1,156 out. By hand from TaPaSCo's benchmark, the 1,156 take
+    // 359 us both ways at once, and the other 124 take 25 us more.
+    let report = what_if(1, |method| {
+        method.master_bits = Some(512);
+        method.mhz = Some(400.0);
+    });
+    let largest = report.scaling[0].ceiling.last().unwrap();
+    assert_eq!((largest.batch, largest.bottleneck), (1024, Bottleneck::Transfers));
+    assert!((largest.ops_per_s.value - 1024.0 / 384e-6).abs() < 10_000.0, "{largest:?}");
 }

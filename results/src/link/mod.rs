@@ -36,6 +36,10 @@ pub struct Link {
     pub name: String,
     /// The nanoseconds of a transfer, by its bytes. The least is the fixed cost of a warm transfer.
     pub transfer_ns: Term<PerDirection<Curve>>,
+    /// The nanoseconds of two transfers that run at once, one in each direction, by the bytes of each.
+    /// A link without this term is taken to carry one transfer at a time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub both_ways_ns: Option<Term<Curve>>,
     /// The fixed cost of a transfer in the first call of a process.
     pub cold_fixed_ns: Term<PerDirection<f64>>,
     /// The nanoseconds of a job's launch and interrupt, by the job's cycles.
@@ -65,12 +69,14 @@ impl Link {
                 launch,
             ]
         } else {
-            vec![
+            let mut origins = vec![
                 self.transfer_ns.origin("fixed cost and bandwidth"),
                 launch,
                 self.starts_per_s.origin("starts a second"),
                 self.memory.origin("memory path"),
-            ]
+            ];
+            origins.extend(self.both_ways_ns.as_ref().map(|term| term.origin("both ways at once")));
+            origins
         }
     }
 
@@ -89,6 +95,7 @@ impl Link {
         Self {
             name: name.into(),
             transfer_ns: self.transfer_ns.assumed(),
+            both_ways_ns: self.both_ways_ns.map(Term::assumed),
             cold_fixed_ns: self.cold_fixed_ns.assumed(),
             launch_ns: self.launch_ns.assumed(),
             starts_per_s: self.starts_per_s.assumed(),

@@ -30,6 +30,10 @@ impl Link {
         add(self.transfer_ns.origin("smallest transfer"), smallest);
         let large = in_and_out(to_card.growing(MEBIBYTE), from_card.growing(MEBIBYTE));
         add(self.transfer_ns.origin("1 MiB"), large);
+        if let Some(both_ways) = &self.both_ways_ns {
+            let pair = microseconds(both_ways.value.growing(MEBIBYTE));
+            add(both_ways.origin("1 MiB each way"), format!("{pair} us, both at once"));
+        }
 
         let cold = self.cold_fixed_ns.value;
         add(self.cold_fixed_ns.origin("cold transfer"), in_and_out(cold.to_card, cold.from_card));

@@ -88,11 +88,11 @@ fn a_disturbed_timing_is_warned_of_and_is_all_that_a_retry_repeats() {
 #[test]
 fn no_instance_is_added_that_the_link_or_the_card_has_no_use_or_room_for() {
     let result = finished("budget = { lut = 1_000_000 }").sweep("--json").exits(0).json();
-    // An instance takes 72 us for a call and its launch, and the link 18 us, so the fourth or the fifth
-    // fills the link.
+    // An instance takes 72 us for a call and its launch, and the link 9 to 10 us for a transfer in each
+    // direction at once. So the eighth fills the link.
     assert_eq!(result["points"][1]["projection"]["bottleneck"], "transfers");
     let count = result["points"][1]["pes"][0]["count"].as_u64().unwrap();
-    assert!((4..=5).contains(&count), "{count}");
+    assert_eq!(count, 8);
 
     let lab = finished("budget = { lut = 1_000_000 }");
     // 5% of the VC709's 433,200 LUTs hold two instances.
