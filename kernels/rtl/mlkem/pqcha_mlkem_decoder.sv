@@ -36,13 +36,14 @@ module pqcha_mlkem_decoder
 );
   pqcha_pe_pkg::position_t position;
   pqcha_mlkem_schedule_pkg::decode_line_t [4:2] lines;
-  decode_t step;
-  logic has_step, step_done, unused_ended;
+  decode_t next_step;
+  logic has_next_step, begins, unused_ended;
 
   always_comb begin
     for (int k = 2; k <= 4; k++) lines[k] = pqcha_mlkem_schedule_pkg::decoder_line(job_i, k, position);
   end
 
+  // The decoder copies a step when it begins it, and is then done with the sequencer's.
   pqcha_sequencer #(.step_t(decode_t)) sequencer (
       .clk_i,
       .rst_ni,
@@ -50,18 +51,19 @@ module pqcha_mlkem_decoder
       .table_i(job_i.parameter_set),
       .position_o(position),
       .lines_i(lines),
-      .valid_o(has_step),
-      .step_o(step),
-      .done_i(step_done),
+      .valid_o(has_next_step),
+      .step_o(next_step),
+      .done_i(begins),
       .has_ended_o(unused_ended)
   );
 
   logic [$clog2(256/Lanes)-1:0] group_index_q;
   logic [12*Lanes-1:0] group_bits;
-  logic is_running_q, is_noise_q, is_last_group_q, begins, input_ready, takes_group;
+  logic is_running_q, is_noise_q, is_last_group_q, input_ready, takes_group, step_done;
+  decode_t step_q;
 
-  assign begins = has_step && !is_running_q && has_room_i[step.target];
-  assign claim_o = 3'(begins) << step.target;
+  assign begins = has_next_step && !is_running_q && has_room_i[next_step.target];
+  assign claim_o = 3'(begins) << next_step.target;
   assign step_done = takes_group && is_last_group_q;
   assign is_busy_o = takes_group;
   assign fetched_ready_o = input_ready && !is_noise_q;
@@ -77,7 +79,7 @@ module pqcha_mlkem_decoder
       .ready_o(input_ready),
       .word_i(is_noise_q ? noise_i : fetched_i),
       .request_i(is_running_q),
-      .units_i(step.bits),
+      .units_i(step_q.bits),
       .grant_o(takes_group),
       .bits_o(group_bits)
   );
@@ -88,18 +90,19 @@ module pqcha_mlkem_decoder
   decoded_queue_e queue_q;
 
   always_ff @(posedge clk_i) begin
-    if (begins) begin
-      is_running_q <= 1'b1;
-      is_noise_q <= step.form == SampleCbd;
+    if (!is_running_q) begin
+      step_q <= next_step;
+      is_noise_q <= next_step.form == SampleCbd;
     end
+    if (begins) is_running_q <= 1'b1;
     if (step_done) is_running_q <= 1'b0;
     if (takes_group) begin
       group_index_q <= group_index_q + 1;
       is_last_group_q <= int'(group_index_q) == 256 / Lanes - 2;
     end
-    form_q <= step.form;
-    bits_q <= step.bits;
-    queue_q <= step.target;
+    form_q <= step_q.form;
+    bits_q <= step_q.bits;
+    queue_q <= step_q.target;
 
     if (!rst_ni) begin
       is_running_q <= 1'b0;
@@ -138,7 +141,7 @@ module pqcha_mlkem_decoder
   pqcha_delay #(.Cycles(3)) check_delay (
       .clk_i,
       .rst_ni,
-      .data_i(step_done && step.checks_key),
+      .data_i(step_done && step_q.checks_key),
       .data_o(ends_key)
   );
 
@@ -182,5 +185,5 @@ module pqcha_mlkem_decoder
   `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
   `PQCHA_ASSERT_HANDSHAKE(fetched, fetched_valid_i, fetched_ready_o, fetched_i)
   `PQCHA_ASSERT_HANDSHAKE(noise, noise_valid_i, noise_ready_o, noise_i)
-  `PQCHA_ASSERT(width_is_supported, is_running_q |-> step.bits inside {4, 5, 6, 10, 11, 12})
+  `PQCHA_ASSERT(width_is_supported, is_running_q |-> step_q.bits inside {4, 5, 6, 10, 11, 12})
 endmodule

@@ -143,6 +143,12 @@ module pqcha_mlkem_encoder
       .data_o(d_of_sum)
   );
 
+  /// Adds Decompress_1(1), which is (q + 1) / 2. The sum and the reduced sum are formed side by side.
+  function automatic coeff_t add_message_bit(coeff_t x);
+    logic [12:0] reduced_sum = 13'(x) - 13'((Q - 1) / 2);
+    return reduced_sum[12] ? x + 12'((Q + 1) / 2) : reduced_sum[11:0];
+  endfunction
+
   for (genvar n = 0; n < Lanes; n++) begin : gen_lane
     coeff_t x_q, delayed_x_q, queued_addend_q, addend_q, sum_q;
     logic message_bit_q;
@@ -154,7 +160,7 @@ module pqcha_mlkem_encoder
 
       // FIPS 203 decrypts v - w. This computes w - v, for which Compress_1 gives the same bit.
       if (negates_addend) addend_q <= 12'(Q) - queued_addend_q;
-      else if (message_bit_q) addend_q <= add(queued_addend_q, 12'((Q + 1) / 2));
+      else if (message_bit_q) addend_q <= add_message_bit(queued_addend_q);
       else addend_q <= queued_addend_q;
       delayed_x_q <= x_q;
 

@@ -91,7 +91,7 @@ module pqcha_mlkem_hasher
   logic [7:0] words_left_q;  // After the current one.
   logic is_last_word_q;
 
-  logic is_idle_q, absorbs_q, is_tail_q, has_room_q;
+  logic is_idle_q, is_sampling_q, absorbs_q, is_tail_q, has_room_q;
   logic sponge_ready, lane_valid, sampler_ready, has_sampled;
   word_t lane;
 
@@ -148,6 +148,7 @@ module pqcha_mlkem_hasher
     if (ends_phase) begin
       phase_q <= next_phase;
       is_idle_q <= next_phase == Idle;
+      is_sampling_q <= next_phase == Sampling;
       // The key check xors its output with the hash from the key, so a right key gives zeros.
       source_register_q <= next_is_input ? next_input[2:0] : KeyHash[2:0];
       source_q <= '{
@@ -166,6 +167,7 @@ module pqcha_mlkem_hasher
     if (!rst_ni) begin
       phase_q <= Idle;
       is_idle_q <= 1'b1;
+      is_sampling_q <= 1'b0;
       source_q <= '0;
       source_register_q <= '0;
     end
@@ -242,7 +244,7 @@ module pqcha_mlkem_hasher
       .lane_i(word_o),
       .is_tail_i(is_tail_q),
       .valid_o(lane_valid),
-      .ready_i(phase_q == Sampling ? sampler_ready : source_q.sponge && has_room_q),
+      .ready_i(sampler_ready || (source_q.sponge && has_room_q)),
       .lane_o(lane)
   );
 
@@ -252,21 +254,21 @@ module pqcha_mlkem_hasher
 
     pqcha_unpacker #(.Unit(Lanes)) unpacker (
         .clk_i,
-        .rst_ni(phase_q == Sampling),
+        .rst_ni(is_sampling_q),
         .valid_i(lane_valid),
         .ready_o(sampler_ready),
         .word_i(lane),
-        .request_i(1'b1),
+        .request_i(is_sampling_q),
         .units_i(4'd12),
         .grant_o(unpacks),
         .bits_o(candidates)
     );
 
-    always_ff @(posedge clk_i) has_candidates_q <= unpacks && phase_q == Sampling;
+    always_ff @(posedge clk_i) has_candidates_q <= unpacks;
 
     pqcha_mlkem_sampler #(.Lanes(Lanes)) sampler (
         .clk_i,
-        .run_i(phase_q == Sampling),
+        .run_i(is_sampling_q),
         .done_o(has_sampled),
         .valid_i(has_candidates_q),
         .candidates_i(candidates),
@@ -274,6 +276,8 @@ module pqcha_mlkem_hasher
         .coeffs_o
     );
   end else begin : gen_no_sampler
+    logic unused;
+    assign unused = is_sampling_q;
     assign has_sampled = 1'b0;
     assign sampler_ready = 1'b0;
     assign coeffs_valid_o = 1'b0;

@@ -33,8 +33,8 @@ module pqcha_lane_sponge
   // These reach every bit of the block or of the state, so they are worked out a cycle ahead.
   logic adds_block_q, state_changes_q;
 
-  logic has_tail_q, is_squeezing_q, is_last_round_q;
-  logic absorbs, squeezes, is_last_lane, fills_block, clears_block, will_add_block, will_permute;
+  logic has_tail_q, is_squeezing_q, is_last_round_q, is_last_lane_q;
+  logic absorbs, squeezes, fills_block, clears_block, will_add_block, will_permute;
 
   pqcha_keccak_round round (
       .state_i(state_q),
@@ -44,10 +44,9 @@ module pqcha_lane_sponge
 
   assign absorbs = valid_i && ready_o;
   assign squeezes = is_squeezing_q && !is_permuting_o && (!valid_o || ready_i);
-  assign is_last_lane = lane_index_q == last_lane_i;
-  assign fills_block = absorbs && (is_tail_i || is_last_lane);
+  assign fills_block = absorbs && (is_tail_i || is_last_lane_q);
   assign will_add_block = (fills_block || (!ready_o && !adds_block_q)) && (!is_permuting_o || is_last_round_q);
-  assign will_permute = adds_block_q || (squeezes && is_last_lane) || (is_permuting_o && !is_last_round_q);
+  assign will_permute = adds_block_q || (squeezes && is_last_lane_q) || (is_permuting_o && !is_last_round_q);
   assign clears_block = clear_i || adds_block_q;
 
   for (genvar n = 0; n < 25; n++) begin : gen_lane
@@ -90,10 +89,16 @@ module pqcha_lane_sponge
     if (squeezes) valid_o <= 1'b1;
     if (!valid_o || ready_i) lane_o <= readable_lanes[lane_index_q];
 
-    if (absorbs || squeezes) lane_index_q <= is_last_lane ? '0 : lane_index_q + 1;
-    if (absorbs && is_tail_i) begin
+    if (absorbs || squeezes) begin
+      lane_index_q <= lane_index_q + 1;
+      is_last_lane_q <= lane_index_q + 5'd1 == last_lane_i;
+    end
+    if (absorbs && is_tail_i) has_tail_q <= 1'b1;
+
+    // No lane moves in the cycle after a block's last, so the index has time to return.
+    if (!ready_o || (is_squeezing_q && is_permuting_o)) begin
       lane_index_q <= '0;
-      has_tail_q <= 1'b1;
+      is_last_lane_q <= 1'b0;
     end
 
     if (fills_block) ready_o <= 1'b0;
@@ -112,6 +117,7 @@ module pqcha_lane_sponge
       valid_o <= 1'b0;
       lane_o <= '0;
       lane_index_q <= '0;
+      is_last_lane_q <= 1'b0;
       has_tail_q <= 1'b0;
       ready_o <= 1'b1;
       is_squeezing_q <= 1'b0;
