@@ -104,7 +104,7 @@ install_rust_components() {
 # Runs the libraries' tests, and of the command's tests those that pin the release's names and files.
 quick_checks() {
   local libraries=(--lib --test kat --test card --test bench --test results --test system
-    --test libraries --test kernel_json --test jobs --test reports)
+    --test libraries --test wiping --test kernel_json --test jobs --test reports)
   step cargo fmt --all --check
   step cargo test --quiet --locked --workspace "${libraries[@]}"
   step cargo test --quiet --locked --workspace --test release -- --skip sweep::

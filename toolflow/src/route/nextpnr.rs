@@ -18,8 +18,10 @@ use crate::tools::version::VersionedProgram;
 use crate::tools::work_folder::{WorkFolder, open_cache};
 
 /// The options of every run. Each size comes in this package. The placer and the router aim at
-/// 200 MHz, and a route that misses that still gives its Fmax.
-const OPTIONS: [&str; 5] = ["--package", "CABGA381", "--freq", "200", "--timing-allow-fail"];
+/// 200 MHz, and a route that misses that still gives its Fmax. On the ML-KEM core, the placer
+/// `static` gives shorter wires than the default, and so a faster clock in a quicker run.
+const OPTIONS: [&str; 7] =
+    ["--package", "CABGA381", "--placer", "static", "--freq", "200", "--timing-allow-fail"];
 
 /// The files in a run's folder. The YoWASP build cannot see all paths, but always sees that folder.
 const NETLIST_FILE: &str = "netlist.json";
