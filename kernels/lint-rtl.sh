@@ -23,6 +23,7 @@ lint pqcha_ring_pe -DPQCHA_ASSERTIONS -GWidth=4 "${ring[@]}"
 lint pqcha_mlkem_pe "${mlkem[@]}"
 lint pqcha_mlkem_pe -DPQCHA_ASSERTIONS -GButterflies=2 -GKeccakUnits=1 -GDataWidth=32 -GControlWidth=64 "${mlkem[@]}"
 lint pqcha_mlkem_pe -GButterflies=4 -GKeccakUnits=2 -GDataWidth=256 "${mlkem[@]}"
+lint pqcha_mlkem_pe -GButterflies=16 -GKeccakUnits=1 "${mlkem[@]}"
 lint pqcha_mlkem_pe -DPQCHA_ASSERTIONS -GButterflies=16 -GKeccakUnits=4 -GDataWidth=128 "${mlkem[@]}"
 
 axi=(lib/axi/pqcha_axi_pkg.sv -y lib/axi)

@@ -1,3 +1,5 @@
+`include "pqcha_assert.svh"
+
 /// Samples its share of the entries of the matrix from rho (FIPS 203, Algorithm 7).
 ///
 /// Three blocks of SHAKE128 are enough for all but one entry in 120. So it permutes three times without a
@@ -129,4 +131,9 @@ module pqcha_mlkem_matrix_hasher
       .valid_o(coeffs_valid_o),
       .coeffs_o
   );
+
+  `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
+  `PQCHA_ASSERT(candidates_belong_to_an_entry, has_candidates |-> is_running_q)
+  `PQCHA_ASSERT(a_dry_sampler_is_not_done, has_run_dry |=> !has_sampled)
+  `PQCHA_ASSERT(no_block_outlasts_its_entry, has_sampled |-> !has_block && !is_permuting_o)
 endmodule

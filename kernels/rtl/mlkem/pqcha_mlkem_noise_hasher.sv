@@ -1,3 +1,5 @@
+`include "pqcha_assert.svh"
+
 /// Runs the PRF for each polynomial of noise (FIPS 203, section 4.1).
 ///
 /// For eta = 2 it sends 16 words of one block. For eta = 3 it sends a whole block of 17, and 7 of the next.
@@ -99,4 +101,8 @@ module pqcha_mlkem_noise_hasher
       .valid_o(push_o),
       .group_o(word_o)
   );
+
+  `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
+  `PQCHA_ASSERT(the_seed_is_still_there, has_started_q |-> has_step && has_seed)
+  `PQCHA_ASSERT_RANGE(words_left, has_block, words_left_q, 1, 24)
 endmodule

@@ -178,6 +178,12 @@ package pqcha_mlkem_schedule_pkg;
   /// and H(c).
   function automatic hash_line_t encaps_hasher_line(job_t job, int k, position_t at, int units);
     logic round3 = job.round3;
+    hash_t ct_hash = hash(H, Encoded, Nowhere, ct_words(k), CtHash);
+
+    // As in a key generation, a batch with a noise hasher sets the next operation going before it hashes c.
+    // The K of the operation before waits in Z meanwhile.
+    logic finishes_previous = round3 && units == 4 && !at.is_first;
+    logic defers = round3 && units == 4 && !at.is_last;
 
     case (at.line)
       4'd0:    return {times(1, at.new_key), copy(Fetched, Rho, ToMatrix)};
@@ -187,8 +193,11 @@ package pqcha_mlkem_schedule_pkg;
       4'd4:    return {times(k, units < 4), prf(eta1(k), at.iteration)};  // y
       4'd5:    return {times(k + 1, units < 4), prf(2, 4'(k) + at.iteration)};  // e1, e2
       4'd6:    return {times(k * k, units == 1 && at.new_key), xof(job, k, at.iteration)};  // A
-      4'd7:    return {times(1, round3), hash(H, Encoded, Nowhere, ct_words(k), CtHash)};
-      default: return {last(1, round3), hash(J, K, CtHash, 4, Nowhere, ToStorer)};
+      4'd7:    return {times(1, finishes_previous), ct_hash};
+      4'd8:    return {times(1, finishes_previous), hash(J, Z, CtHash, 4, Nowhere, ToStorer)};
+      4'd9:    return {times(1, defers), copy(K, Z)};
+      4'd10:   return {times(1, round3 && !defers), ct_hash};
+      default: return {last(1, round3 && !defers), hash(J, K, CtHash, 4, Nowhere, ToStorer)};
     endcase
   endfunction
 

@@ -76,6 +76,7 @@ module pqcha_mlkem_storer
 
   localparam int EncodedRowWords = (DataWidth > $bits(chunk_t) ? DataWidth : $bits(chunk_t)) / 64;
   localparam int HashedRowWords = DataWidth > 64 ? DataWidth / 64 : 1;
+  localparam logic [4:0] SecretRows = 5'(4 / HashedRowWords);
 
   // The queues of words. While a write runs, `sends_encoded_q` and `sends_hashed_q` name those that it empties.
   logic [DataWidth-1:0] encoded_beat;
@@ -125,8 +126,9 @@ module pqcha_mlkem_storer
     );
   end
 
-  // The results of the key checks, in bit 0, and of the comparisons. These queues need no back-pressure, since
-  // the others keep every unit fewer than 31 operations ahead.
+  // The results of the key checks, in bit 0, and of the comparisons. These queues need no back-pressure. Each
+  // operation puts a K into the queue above, so the hasher stops at most 32 - HasherMargin operations ahead.
+  // The decoder checks at most one key more, and then waits for noise.
   logic [1:0] awaits_verdict, has_verdict, is_wrong, was_wrong_q;
 
   assign awaits_verdict[0] = has_step && step.source == OfKeyCheck;
@@ -167,7 +169,7 @@ module pqcha_mlkem_storer
     case (step.source)
       OfEncoder: has_all_words = encoded_level >= step.words / 6'(EncodedRowWords);
       OfHasher:  has_all_words = 6'(hashed_levels[0]) >= step.words / 6'(HashedRowWords);
-      OfChoice:  has_all_words = hashed_levels[0] >= 5'(4 / HashedRowWords) && hashed_levels[1] >= 5'(4 / HashedRowWords);
+      OfChoice:  has_all_words = hashed_levels[0] >= SecretRows && hashed_levels[1] >= SecretRows;
       default:   has_all_words = 1'b0;
     endcase
   end

@@ -10,7 +10,7 @@ module pqcha_mlkem_symmetric
   import pqcha_mlkem_pkg::*;
 #(
     parameter  int  KeccakUnits = 3,
-    parameter  int  Lanes       = 4,  // The candidates that a hasher samples in a cycle.
+    parameter  int  Lanes       = 4,  // The most candidates that a hasher samples in a cycle.
     parameter  int  Width       = 8,  // The coefficients in a word of the matrix.
     parameter  type chunk_t     = word_t,
     localparam int  Samplers    = KeccakUnits > 2 ? 2 : 1
@@ -109,16 +109,18 @@ module pqcha_mlkem_symmetric
       .data_o(message_o)
   );
 
-  // What the first hasher samples counts only if it is alone.
-  coeff_t [Lanes-1:0] first_samples;
+  // The first hasher samples only if it is alone. It squeezes a word a cycle, which feeds at most four lanes.
+  localparam int SamplerLanes = KeccakUnits == 1 && Lanes > 4 ? 4 : Lanes;
+
+  coeff_t [SamplerLanes-1:0] first_samples;
   logic first_samples_valid, first_claims;
 
-  coeff_t [Samplers-1:0][Lanes-1:0] samples;
+  coeff_t [Samplers-1:0][SamplerLanes-1:0] samples;
   logic [Samplers-1:0] samples_valid, matrix_claim, matrix_has_room;
 
   pqcha_mlkem_hasher #(
       .Units(KeccakUnits),
-      .Lanes(Lanes)
+      .Lanes(SamplerLanes)
   ) first_hasher (
       .clk_i,
       .rst_ni,
@@ -156,7 +158,7 @@ module pqcha_mlkem_symmetric
       pqcha_mlkem_matrix_hasher #(
           .Hasher(n),
           .Hashers(Samplers),
-          .Lanes(Lanes)
+          .Lanes(SamplerLanes)
       ) hasher (
           .clk_i,
           .rst_ni,
@@ -203,7 +205,7 @@ module pqcha_mlkem_symmetric
     logic word_valid, unused_ready;
 
     pqcha_width_converter #(
-        .InBits(12 * Lanes),
+        .InBits(12 * SamplerLanes),
         .OutBits(12 * Width)
     ) converter (
         .clk_i,

@@ -43,7 +43,12 @@ module pqcha_sponge_tb (
     end
     input_valid = 0;
 
-    for (int n = 0; n <= index; n++) begin
+    // A message of one block has its first lane 27 cycles after its tail.
+    for (int cycle = 1; !output_valid; cycle++) begin
+      @(negedge clk_i);
+      if (lanes < int'(rate)) assert (output_valid == (cycle + 1 == 27));
+    end
+    repeat (index) begin
       do @(negedge clk_i); while (!output_valid);
     end
     assert (output_lane == expected);

@@ -34,7 +34,7 @@ fn all_presets_pass_the_vectors_and_checks_alone_in_batches_and_under_stalls() {
 fn the_other_parameters_pass_too_and_break_no_assertion() {
     let sandbox = workspace();
     turn_assertions_on(&sandbox, "rtl/mlkem/core.toml");
-    for [butterflies, keccak, bus] in [[4, 2, 32], [2, 1, 256], [16, 4, 128]] {
+    for [butterflies, keccak, bus] in [[4, 2, 32], [16, 1, 256], [16, 4, 128]] {
         let parameters = format!(
             "--parameter Butterflies={butterflies} --parameter KeccakUnits={keccak} --parameter DataWidth={bus}"
         );

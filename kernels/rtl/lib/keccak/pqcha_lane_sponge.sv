@@ -6,7 +6,7 @@
 /// A message comes as its whole lanes, and then a tail with the remaining bytes and the suffix. The sponge
 /// adds the last bit of the padding. After that it gives lanes until it is cleared.
 ///
-/// Latency: 26 cycles from the tail to the first lane, if no earlier block is still being permuted. Rate: it
+/// Latency: 27 cycles from the tail to the first lane, if no earlier block is still being permuted. Rate: it
 /// absorbs one block in 25 cycles. It squeezes one lane a cycle, with a pause of 24 cycles between blocks.
 module pqcha_lane_sponge
   import pqcha_keccak_pkg::*;

@@ -102,7 +102,7 @@ module pqcha_seed_sponge
       is_sending_q <= 1'b0;
       group_index_q <= '0;
     end
-    if (copies_q) is_sending_q <= 1'b1;
+    if (copies_q && !stop_i) is_sending_q <= 1'b1;
     if (stop_i) valid_o <= 1'b0;
 
     if (!rst_ni) begin

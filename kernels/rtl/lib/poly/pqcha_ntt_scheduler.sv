@@ -14,7 +14,9 @@ module pqcha_ntt_scheduler #(
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic may_start_i,  // A polynomial waits, and has a place for its result. Layer 0 makes this stale.
+    // A polynomial waits, and has a place for its result. This is ignored during a first layer, since that
+    // layer's polynomial leaves the input queue only at its end.
+    input  logic may_start_i,
     output logic starts_o,
 
     output logic                     valid_o,

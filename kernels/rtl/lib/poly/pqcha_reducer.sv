@@ -17,10 +17,16 @@ module pqcha_reducer
     return entries;
   endfunction
 
-  localparam coeff_t [63:0] FromBit11 = residues(11);
   localparam coeff_t [63:0] FromBit12 = residues(12);
   localparam coeff_t [63:0] FromBit18 = residues(18);
   localparam coeff_t [63:0] FromBit24 = residues(24);
+
+  /// Gives n 2^11 modulo q. A synthesis would move a table of these into the first cycle, which is the longest.
+  function automatic coeff_t from_bit_11(logic [2:0] n);
+    coeff_t residue = '0;
+    for (int entry = 0; entry < 8; entry++) residue |= n == 3'(entry) ? 12'((entry << 11) % Q) : '0;
+    return residue;
+  endfunction
 
   logic [29:0] x;
   logic [13:0] first_sum_q;  // This is below 4096 + 3q.
@@ -31,7 +37,7 @@ module pqcha_reducer
   always_ff @(posedge clk_i) begin
     first_sum_q <= 14'(x[11:0]) + 14'(FromBit12[x[17:12]]) + 14'(FromBit18[x[23:18]])
         + (Bits > 24 ? 14'(FromBit24[x[29:24]]) : '0);
-    second_sum_q <= 13'(first_sum_q[10:0]) + 13'(FromBit11[6'(first_sum_q[13:11])]);
+    second_sum_q <= 13'(first_sum_q[10:0]) + 13'(from_bit_11(first_sum_q[13:11]));
     x_o <= reduce_once(second_sum_q);
   end
 endmodule

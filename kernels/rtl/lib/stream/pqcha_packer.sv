@@ -19,6 +19,10 @@ module pqcha_packer #(
 );
   localparam int FillBits = $clog2(WordBits / Unit);
 
+  if (WordBits < 16 * Unit) begin : gen_refusal
+    $fatal(1, "a word must have at least 16 units");
+  end
+
   logic [WordBits-1:0] partial_word_q;
   logic [FillBits-1:0] fill_q;  // The units in the partial word.
   logic [FillBits:0] fill_with_group;

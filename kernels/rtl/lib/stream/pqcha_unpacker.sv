@@ -22,6 +22,10 @@ module pqcha_unpacker #(
 );
   localparam int CountBits = $clog2(WordBits / Unit);
 
+  if (WordBits < 16 * Unit) begin : gen_refusal
+    $fatal(1, "a word must have at least 16 units");
+  end
+
   // The top `units_left_q` units of the last word are not yet used. Its lowest unit always is.
   logic [WordBits-1:Unit] last_word_q;
   logic [CountBits-1:0] units_left_q;
