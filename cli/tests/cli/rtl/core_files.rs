@@ -40,6 +40,24 @@ fn a_module_defined_twice_is_an_error_that_names_both_files() {
 }
 
 #[test]
+#[ignore = "needs Verilator and Yosys"]
+fn a_listed_source_is_read_once_and_never_taken_from_another_folder() {
+    // Through the folder beside the manifest's, Verilator reaches this source as `../rtl/../rtl/value.v`.
+    let sandbox = teller("include = ['../old']");
+    sandbox.edit("core/core.toml", "\"teller.sv\"", "\"teller.sv\", \"../rtl/value.v\"");
+    sandbox.write("rtl/value.v", value("assign y = 2;"));
+    sandbox.write("old/notes.txt", "");
+    assert_eq!(exported_files(&sandbox), ["value.v"]);
+    sandbox.run("synth --core core").exits(0);
+
+    // A search folder has a file of the same name as a listed one.
+    sandbox.edit("core/core.toml", "../rtl/value.v", "value.v");
+    sandbox.write("core/value.v", value("assign y = 3;"));
+    sandbox.write("old/value.v", value("assign y = 1;"));
+    assert_eq!(returned(&sandbox, "core", ""), 3);
+}
+
+#[test]
 #[ignore = "needs Verilator"]
 fn a_header_that_other_tools_would_find_elsewhere_is_an_error() {
     let sandbox = teller("include = ['shared', 'lib']");

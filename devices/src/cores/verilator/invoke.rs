@@ -44,8 +44,19 @@ pub(super) fn design_arguments(design: &Design) -> Vec<OsString> {
         option.push(folder);
         arguments.push(option);
     }
-    arguments.extend(design.files.iter().map(OsString::from));
+    arguments.extend(design.files.iter().map(|file| source_argument(design, file)));
     arguments
+}
+
+/// Returns a path by which Verilator finds `file` and no other. It seeks even a listed source in each
+/// search folder first, so one that has a namesake there is given by its absolute path.
+fn source_argument(design: &Design, file: &Path) -> OsString {
+    let real = design.real(file);
+    let has_a_namesake = design.search.iter().any(|folder| {
+        let namesake = design.real(&folder.join(file));
+        namesake != real && namesake.is_file()
+    });
+    if has_a_namesake { real.into() } else { file.into() }
 }
 
 /// Runs Verilator in the design's folder. What it writes goes to `work`.

@@ -89,7 +89,8 @@ pub(crate) fn read(
     view: View,
 ) -> Result<Reading, BuildError> {
     let arguments = [view.arguments(), design_arguments(design)].concat();
-    let reader = Reader { verilator, manifest, design, view, arguments };
+    let listed = design.files.iter().map(|file| design.real(file)).collect();
+    let reader = Reader { verilator, manifest, design, view, arguments, listed };
     let reading = reader.recall_or_read()?;
     ambiguity::check_data(design, &reading.accesses)?;
     Ok(reading)
@@ -121,6 +122,8 @@ struct Reader<'a> {
     view: View,
     /// The arguments for the view and the design.
     arguments: Vec<OsString>,
+    /// The real paths of the manifest's sources.
+    listed: BTreeSet<PathBuf>,
 }
 
 impl Reader<'_> {
@@ -202,9 +205,11 @@ impl Reader<'_> {
         invoke(self.verilator, self.design, &arguments, work)
     }
 
-    /// Tells whether `file` exists, and is not among the manifest's sources.
-    fn is_unlisted(&self, file: &PathBuf) -> bool {
-        !self.design.files.contains(file) && self.design.folder.join(file).is_file()
+    /// Tells whether `file` exists, and is not among the manifest's sources. Verilator may spell one of
+    /// those in another way, such as `../rtl/../rtl/top.v`.
+    fn is_unlisted(&self, file: &Path) -> bool {
+        let real = self.design.real(file);
+        real.is_file() && !self.listed.contains(&real)
     }
 
     /// Lists the included files, each once.
