@@ -11,6 +11,9 @@ use super::model::{LinkModel, OpTimes, longest};
 /// The CPU core that polls the long jobs of all instances.
 const POLLING_CORES: f64 = 1.0;
 
+/// By this share, the host's time for packing may differ in another run.
+const PACKING_NOISE: f64 = 0.25;
+
 /// The modelled throughput of warm calls.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -76,6 +79,20 @@ impl Limits {
     /// Returns the throughput of `pes` instances, or of as many as can be connected. Returns `None` if
     /// the cycles are not known.
     pub fn throughput(&self, pes: usize, transfer: Transfer) -> Option<Throughput> {
+        let mut throughput = self.throughput_as_measured(pes, transfer)?;
+        let mut rates = vec![throughput.ops_per_s.value];
+        for factor in [1.0 - PACKING_NOISE, 1.0 + PACKING_NOISE] {
+            let other_run = Self { packing_ns: factor * self.packing_ns, ..*self };
+            rates.push(other_run.throughput_as_measured(pes, transfer)?.ops_per_s.value);
+        }
+        // The spread marks a throughput that another run of the same design may not give again.
+        if rates[1] != rates[2] {
+            throughput.ops_per_s = Figure::of(rates, throughput.ops_per_s.source)?;
+        }
+        Some(throughput)
+    }
+
+    fn throughput_as_measured(&self, pes: usize, transfer: Transfer) -> Option<Throughput> {
         let compute_ns = self.times.compute_ns?;
         let pes = pes.min(self.most_pes) as f64;
         let (instance_ns, mut bottleneck) = self.time_on_instance(compute_ns, transfer);
@@ -184,6 +201,17 @@ mod tests {
         assert_eq!(slow_packing, (20_000.0, Bottleneck::Host, 2.0));
         let slow_transfers = packed(1, |limits| limits.times.transferring_ns = 69e3);
         assert_eq!(slow_transfers, (20_000.0, Bottleneck::Transfers, 2.0));
+    }
+
+    #[test]
+    fn only_a_throughput_that_the_packing_limits_has_a_spread() {
+        let spread = |packing_ns: f64| {
+            let limits = limits(|limits| limits.packing_ns = packing_ns);
+            limits.throughput(1, Transfer::Packed).unwrap().ops_per_s.spread
+        };
+        assert_eq!(spread(1e3), None);
+        // Two threads just keep up with a packing of 29 us, and so do not with a quarter more.
+        assert!(spread(29e3).is_some_and(|spread| spread.p5 < 33_000.0));
     }
 
     #[test]

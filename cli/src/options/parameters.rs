@@ -10,7 +10,7 @@ use super::values::parse_assignment;
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct ParameterArgs {
-    /// Use one of the manifest's sets of parameters. The built-in core mlkem has fast and small
+    /// Use one of the manifest's sets of parameters. The built-in core mlkem has small, fast and max
     #[arg(long, value_name = "NAME", help_heading = heading::DEVICE)]
     preset: Option<String>,
 

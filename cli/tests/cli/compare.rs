@@ -112,6 +112,16 @@ fn a_lower_throughput_and_growth_from_nothing_are_regressions() {
 }
 
 #[test]
+fn a_throughput_that_the_hosts_packing_limits_is_no_regression() {
+    let mut limited = simulation(2000.0);
+    let rate = &mut limited["results"][0]["projected"]["ops_per_s"];
+    let value = figure(rate) * 0.75;
+    *rate = json!({"value": value, "source": "modelled", "p5": 0.9 * value, "p95": 1.1 * value, "mean": value, "n": 3});
+    let sandbox = with_files(&[("old.json", simulation(2000.0)), ("limited.json", limited)]);
+    sandbox.run("compare old.json limited.json --fail-over 0").exits(0).says("unjudged");
+}
+
+#[test]
 fn host_times_count_only_beyond_their_noise() {
     let trend_of = |new: Value| {
         let old = card_times(100e3, [90e3, 130e3]);

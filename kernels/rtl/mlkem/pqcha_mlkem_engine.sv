@@ -13,7 +13,8 @@ module pqcha_mlkem_engine
 ) (
     input logic clk_i,
     input logic rst_ni,
-    input logic wipe_i,  // From pqcha_wiper.
+    input logic wipe_i,  // These two are from pqcha_wiper.
+    input logic arithmetic_wipe_i,
     input job_t job_i,
 
     // From bit 0: four sponges, the decoder, the NTT, the multiplier, the inverse NTT and the encoder.
@@ -128,7 +129,7 @@ module pqcha_mlkem_engine
   ) arithmetic (
       .clk_i,
       .rst_ni,
-      .wipe_i,
+      .wipe_i(arithmetic_wipe_i),
       .job_i,
       .ntt_is_busy_o(busy_o[5]),
       .multiplier_is_busy_o(busy_o[6]),

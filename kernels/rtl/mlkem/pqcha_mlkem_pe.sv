@@ -143,11 +143,14 @@ module pqcha_mlkem_pe
 
   // `units_run_q` is the reset of all units. So between jobs the sponges are clear, and every queue is empty.
   // It and the wipe reach the whole core, and so each has a register to itself.
-  logic units_run_q, wipe_q;
+  // The arithmetic has the most RAMs, and gets a wipe of its own. That one begins a cycle later, which its
+  // shallow RAMs allow, or a synthesis would merge the two registers.
+  logic units_run_q, wipe_q, arithmetic_wipe_q;
 
   always_ff @(posedge clk) begin
     units_run_q <= running && core_rst_n;
     wipe_q <= wipe;
+    arithmetic_wipe_q <= wipe && wipe_q;
   end
 
   chunk_t [2:0] fetched;
@@ -189,6 +192,7 @@ module pqcha_mlkem_pe
       .clk_i(clk),
       .rst_ni(units_run_q),
       .wipe_i(wipe_q),
+      .arithmetic_wipe_i(arithmetic_wipe_q),
       .job_i(job_q),
       .busy_o(busy[8:0]),
       .fetched_valid_i(fetched_valid),

@@ -83,7 +83,7 @@ impl Benchmark {
             }
         }
         if let Some(rate) = way.projected.ops_per_s {
-            found.exact(&whole_way, "card's calls/s", rate, Better::Higher);
+            found.projected_rate(&whole_way, rate);
         }
     }
 

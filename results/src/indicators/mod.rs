@@ -78,6 +78,8 @@ pub enum Repeatability {
     },
     /// The figure is read from the clock of a host that was busy with other work.
     Disturbed,
+    /// The figure is modelled, but a measured time of the host limits it.
+    LimitedByHost,
 }
 
 /// One verdict of a result, under a name by which it is found in another result.
@@ -116,6 +118,16 @@ impl Indicators {
     /// Adds a figure that the same design always gives again.
     fn exact(&mut self, subject: &str, quantity: &'static str, figure: Figure, better: Better) {
         self.add(subject, quantity, figure, better, Repeatability::Exact);
+    }
+
+    /// Adds the projected throughput of a card. It has a spread where the host's measured packing limits
+    /// it, and then says nothing of the design.
+    fn projected_rate(&mut self, subject: &str, rate: Figure) {
+        let repeatability = match rate.spread {
+            None => Repeatability::Exact,
+            Some(_) => Repeatability::LimitedByHost,
+        };
+        self.add(subject, "card's calls/s", rate, Better::Higher, repeatability);
     }
 
     fn add(

@@ -28,7 +28,7 @@ impl Comparable for SweepResult {
             if let Some(projection) = &point.projection {
                 let call = format!("{name}, {}", projection.workload());
                 found.exact(&call, "cycles", projection.cycles, Better::Lower);
-                found.exact(&call, "card's calls/s", projection.ops_per_s, Better::Higher);
+                found.projected_rate(&call, projection.ops_per_s);
                 found.area(&name, &projection.area);
                 found.exact(&name, "logic delay, ns", projection.logic_delay_ns, Better::Lower);
             }

@@ -21,8 +21,8 @@ const ALLOCATION_FAILED: u64 = u64::MAX;
 /// A card that is open through libtapasco. [`Library::open`](super::Library::open) gives one.
 ///
 /// One thread can copy to the card while another copies from it: the library has buffers and an interrupt
-/// for each direction. A transfer has no deadline, because the library offers none. Dropping the card clears the library's
-/// DMA buffers.
+/// for each direction. A transfer has no deadline, because the library offers none. Dropping the card clears
+/// the library's DMA buffers.
 pub struct Card {
     handles: Arc<CardHandles>,
     info: DeviceInfo,

@@ -15,6 +15,7 @@
 //! | `fit` | Telling a user that the core is too large |
 //! | `seeds` | Routing with several seeds side by side |
 
+mod clocks;
 mod design;
 mod fit;
 mod names;

@@ -18,10 +18,13 @@ use crate::tools::version::VersionedProgram;
 use crate::tools::work_folder::{WorkFolder, open_cache};
 
 /// The options of every run. Each size comes in this package. The placer and the router aim at
-/// 200 MHz, and a route that misses that still gives its Fmax. On the ML-KEM core, the placer
-/// `static` gives shorter wires than the default, and so a faster clock in a quicker run.
-const OPTIONS: [&str; 7] =
-    ["--package", "CABGA381", "--placer", "static", "--freq", "200", "--timing-allow-fail"];
+/// 200 MHz, and a route that misses that still gives its Fmax.
+const OPTIONS: [&str; 5] = ["--package", "CABGA381", "--freq", "200", "--timing-allow-fail"];
+
+/// The placer `static` is tried first: on the ML-KEM core it gives shorter wires than nextpnr's default, and
+/// so a faster clock. It ends after some 600 iterations, or on a few small designs never. Once it has taken
+/// this many, the default `heap` places the design instead.
+const MOST_STATIC_ITERATIONS: u32 = 1500;
 
 /// The files in a run's folder. The YoWASP build cannot see all paths, but always sees that folder.
 const NETLIST_FILE: &str = "netlist.json";
@@ -89,7 +92,7 @@ impl<'a> Nextpnr<'a> {
         let files = ["--json", NETLIST_FILE, "--report", REPORT_FILE];
         let arguments = [&part[..], &OPTIONS, options, &files].concat();
 
-        let key = (&self.program.version, &self.netlist_digest, &arguments);
+        let key = (&self.program.version, &self.netlist_digest, &arguments, MOST_STATIC_ITERATIONS);
         let label = format!("{}-{label}", self.netlist.top);
         let work = WorkFolder::lock(&self.cache, &label, &key, self.cancel, on_progress)?
             .with_deadline(deadline)
@@ -102,10 +105,16 @@ impl<'a> Nextpnr<'a> {
         work.clear()?;
         let netlist_path = folder.join(NETLIST_FILE);
         write_whole(&netlist_path, &self.netlist.json)?;
-        let mut command = self.program.program.command();
-        // The YoWASP build leaves a temporary folder behind if it is stopped.
-        command.args(&arguments).env("TMPDIR", &folder);
-        let outcome = work.run(command);
+        let with_placer = |placer: &str| {
+            let mut command = self.program.program.command();
+            // The YoWASP build leaves a temporary folder behind if it is stopped.
+            command.args(&arguments).args(["--placer", placer]).env("TMPDIR", &folder);
+            command
+        };
+        let outcome = match work.run_unless_stuck(with_placer("static"), does_not_converge) {
+            Ok(false) => work.run(with_placer("heap")),
+            other => other.map(drop),
+        };
         // The netlist is large, and Yosys's folder has it too.
         let _ = fs::remove_file(netlist_path);
         outcome?;
@@ -119,6 +128,10 @@ impl<'a> Nextpnr<'a> {
         work.entry.seal(REPORT_FILE)?;
         Ok(Finished { report, folder, cached: false })
     }
+}
+
+fn does_not_converge(log: &str) -> bool {
+    log.contains(&format!("Info: iter={MOST_STATIC_ITERATIONS} "))
 }
 
 /// Tells from its `log` what nextpnr is doing.

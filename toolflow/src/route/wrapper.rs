@@ -6,12 +6,10 @@ use minijinja::render;
 use pqcha_devices::cores::is_clock;
 use serde::Serialize;
 
+use super::clocks::Clocks;
 use super::design::{Bit, Direction, Module, Net};
 
 pub(super) const TEMPLATE: &str = include_str!("wrapper.v.j2");
-
-/// The inputs on which Yosys's flip-flops and memory ports take their clocks.
-const CLOCK_PINS: [&str; 3] = ["CLK", "RD_CLK", "WR_CLK"];
 
 pub(super) struct Wrapper {
     ports: Vec<Port>,
@@ -32,21 +30,23 @@ struct Port {
 impl Wrapper {
     /// Plans the registers around `core`. As in a simulation, one clock drives all clock inputs.
     ///
-    /// These are the input that the manifest calls `named_clock`, or else those with a clock's name, and
-    /// also each input that clocks a flip-flop or a memory.
+    /// These are the input that the manifest calls `named_clock`, and each input that clocks a flip-flop or a
+    /// memory. Of the inputs that do so only through a gate, those with a clock's name count.
     pub fn around(core: &Module, named_clock: Option<&str>) -> Self {
-        let connections = core.cells.values().flat_map(|cell| &cell.connections);
-        let to_clock_pins = connections.filter(|(pin, _)| CLOCK_PINS.contains(&pin.as_str()));
-        let clocking: HashSet<&Bit> = to_clock_pins.flat_map(|(_, bits)| bits).collect();
-
+        let clocks = Clocks::of(core);
         let mut ports = Vec::new();
         for (name, net) in &core.ports {
             let Some(direction) = net.direction else { continue };
             let Some(top_position) = net.bits.len().checked_sub(1) else { continue };
-            let has_clock_name = named_clock.map_or_else(|| is_clock(name), |clock| clock == name);
+            let is_one_bit = net.bits.len() == 1;
             let clock_bits = match direction {
-                Direction::Input if has_clock_name && net.bits.len() == 1 => vec![net.index_of(0)],
-                Direction::Input => indices_among(net, &clocking),
+                Direction::Input if is_one_bit && named_clock == Some(name) => {
+                    vec![net.index_of(0)]
+                }
+                Direction::Input if is_one_bit && named_clock.is_none() && is_clock(name) => {
+                    indices_among(net, &clocks.through_logic)
+                }
+                Direction::Input => indices_among(net, &clocks.direct),
                 Direction::Output | Direction::Inout => Vec::new(),
             };
             ports.push(Port {

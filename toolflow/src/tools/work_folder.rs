@@ -88,15 +88,50 @@ impl<'a> WorkFolder<'a> {
     }
 
     /// Runs `command` in the folder, with a new log. Fails unless the program succeeds.
-    pub fn run(&self, mut command: Command) -> Result<(), ToolError> {
+    pub fn run(&self, command: Command) -> Result<(), ToolError> {
+        self.run_with(command, self.cancel, &|| ())
+    }
+
+    /// Runs `command` like [`run`](Self::run), but ends it once its log `is_stuck`. Returns whether the
+    /// program has done its job without ever being stuck.
+    pub fn run_unless_stuck(
+        &self,
+        command: Command,
+        is_stuck: fn(&str) -> bool,
+    ) -> Result<bool, ToolError> {
+        let stop = Cancel::default();
+        let watch = || {
+            if self.cancel.is_cancelled() || is_stuck(&self.read_log()) {
+                stop.cancel();
+            }
+        };
+        let outcome = self.run_with(command, &stop, &watch);
+        // The whole log decides, so that the result does not depend on when it was looked at.
+        if is_stuck(&self.read_log()) && !self.cancel.is_cancelled() {
+            return Ok(false);
+        }
+        outcome.map(|()| true)
+    }
+
+    /// Runs `command`, and calls `watch` with each report of its progress.
+    fn run_with(
+        &self,
+        mut command: Command,
+        cancel: &Cancel,
+        watch: &dyn Fn(),
+    ) -> Result<(), ToolError> {
+        let on_progress = |elapsed| {
+            self.report_progress(elapsed);
+            watch();
+        };
         let log_path = self.log_path();
         let log = File::create(&log_path).map_err(|error| cannot_write(&log_path, &error))?;
         command.current_dir(self.path());
         let finished = Run::new(command, self.deadline)
             .log_to(log)
             .for_task(self.path())
-            .cancelled_by(self.cancel)
-            .on_progress(&|elapsed| self.report_progress(elapsed))
+            .cancelled_by(cancel)
+            .on_progress(&on_progress)
             .finish()?;
         if finished.status.success() {
             return Ok(());

@@ -197,3 +197,27 @@ fn a_wrong_option_is_refused_before_any_tool_runs() {
         Ran::from(command.env("PATH", "")).exits(2).says(message);
     }
 }
+
+#[test]
+#[ignore = "needs Yosys and nextpnr"]
+fn with_nextpnr_a_core_on_which_the_first_placer_never_ends_is_routed() {
+    let ram = "module ram (input clk, we, input [9:0] a, input [17:0] d, output reg [17:0] q);\n  \
+               reg [17:0] m [0:1023];\n  \
+               always @(posedge clk) if (we) m[a] <= d; else q <= m[a];\nendmodule\n";
+    let sandbox = with_core("ram", ram);
+    let result = route(&sandbox, "--json --part 25F --seeds 1 --time-limit 5m").exits(0).json();
+    assert_eq!(used(&result, "DP16KD"), 1.0);
+    assert!(figure(&result["fmax_mhz"]) > 100.0, "{result}");
+}
+
+#[test]
+#[ignore = "needs Yosys and nextpnr"]
+fn with_nextpnr_an_input_is_a_clock_for_what_it_drives_and_not_for_its_name() {
+    let clocks = "module clocks (input phi, clk_sel, input [7:0] a, output reg [7:0] y);\n  \
+                  wire inverse = ~phi;\n  \
+                  always @(posedge inverse) y <= y + (clk_sel ? a : 8'd1);\nendmodule\n";
+    let sandbox = with_core("clocks", clocks);
+    let result = route(&sandbox, "--json --part 25F --seeds 1").exits(0).json();
+    assert_eq!(of_seeds(&result, "derived_clocks"), json!([0]));
+    assert_eq!(result["route"]["port_registers"], 1 + 8 + 8);
+}
