@@ -73,11 +73,11 @@ impl BatchSizes {
         points
     }
 
-    /// Finds the point that spares the host the most cores.
+    /// Finds the point that spares the host the most cores. Of equal ones it has the fewest PEs.
     pub fn best_saving(&self) -> Option<ScalingPoint> {
         let points = self.sizes.iter().flat_map(|size| self.at_every_pe_count(size));
         let savings = points.filter_map(|point| Some((point.cpu_cores_saved?.value, point)));
-        let (_, best) = savings.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+        let (_, best) = savings.min_by(|(a, _), (b, _)| b.total_cmp(a))?;
         Some(best)
     }
 

@@ -159,6 +159,14 @@ fn the_cores_of_a_projection_are_net_of_those_that_spin_and_pack() {
 }
 
 #[test]
+fn the_best_saving_names_no_pe_that_adds_nothing() {
+    // A PE of 2,000 cycles makes some 100,000 calls a second, so 30 of them pass every ceiling of the card.
+    let report = what_if(1, |method| method.cycles = Some(2000));
+    let best = report.scaling[0].best_saving.as_ref().unwrap();
+    assert!(best.pes.unwrap() <= 30, "{best:?}");
+}
+
+#[test]
 fn an_hls_kernel_with_four_masters_has_at_most_32_instances() {
     let report = what_if(1, |method| {
         method.assume_count = false;

@@ -57,7 +57,16 @@ pub(super) fn run(
             format!("residue, secret {} of {}: {function}, {title}", index + 1, secrets.len());
         (session.progress)(Advance::counted(text, index, secrets.len()));
         for ending in endings(session, function, secret)? {
-            let states = states_after(session, function, &ending)?;
+            let states = match states_after(session, function, &ending) {
+                // The timing test and `kat` report a core that cannot bear stalls.
+                Err(Error::Hardware(_)) if ending.conditions.stalls.is_some() => {
+                    let note =
+                        format!("{function} fails under stalls, so no residue was sought there");
+                    add_once(&mut result.notes, &note);
+                    continue;
+                }
+                outcome => outcome?,
+            };
             test.jobs += states.len();
             add_once(&mut test.after, ending.name);
             for name in differing(signals, &states) {
@@ -100,7 +109,8 @@ fn endings(
 ) -> Result<Vec<Ending>, Error> {
     let interface = &function.interface;
     let usual = |name| Ending { name, secret: secret.clone(), conditions: session.calm, calls: 1 };
-    let mut endings = vec![usual("a job")];
+    let stalled = Conditions { stalls: Some(session.settings.seed), ..session.calm };
+    let mut endings = vec![usual("a job"), Ending { conditions: stalled, ..usual("stalls") }];
     if function.takes_batches() {
         endings.push(Ending { calls: 2, ..usual("a batch") });
     }

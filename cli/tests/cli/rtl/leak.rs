@@ -147,7 +147,7 @@ fn our_cores_keep_no_secret_and_show_none_in_their_timing() {
     assert!(array(&result["residue"]).iter().any(|name| string(name).ends_with(".words_q")));
     assert_eq!(
         result["residue_test"]["after"],
-        json!(["a job", "a batch", "a refusal", "a bus error"])
+        json!(["a job", "stalls", "a batch", "a refusal", "a bus error"])
     );
 }
 
