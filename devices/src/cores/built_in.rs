@@ -29,22 +29,30 @@ pub(crate) fn manifests() -> impl Iterator<Item = (&'static str, &'static str)> 
     files().filter(|(path, _)| path.ends_with("/core.toml"))
 }
 
-/// Returns the ports that all of our cores have at their default widths. They are read from the
+/// Returns the ports that all of our cores have, with a preset's `parameters`. They are read from the
 /// header's text, so that packaging our cores needs no Verilator.
-pub(crate) fn ports() -> impl Iterator<Item = Port> {
+pub(crate) fn ports(parameters: &[(String, String)]) -> Option<Vec<Port>> {
+    let width =
+        |parameter: &str, default| match parameters.iter().find(|(name, _)| name == parameter) {
+            Some((_, value)) => value.parse().ok(),
+            None => Some(default),
+        };
+    let control_width = width("ControlWidth", CONTROL_WIDTH)?;
+    let master_width = width("DataWidth", MASTER_WIDTH)?;
     let header = files().filter(|(path, _)| *path == PORTS_HEADER);
-    header.flat_map(|(_, text)| text.lines()).filter_map(declared_port)
+    let lines = header.flat_map(|(_, text)| text.lines());
+    Some(lines.filter_map(|line| declared_port(line, control_width, master_width)).collect())
 }
 
 /// Reads a line of the header such as `input logic [11:0] s_axi_awaddr, \`.
-fn declared_port(line: &str) -> Option<Port> {
+fn declared_port(line: &str, control_width: u32, master_width: u32) -> Option<Port> {
     let words: Vec<&str> = line.trim_end_matches([',', ' ', '\\']).split_whitespace().collect();
     let (direction, range, name) = match words[..] {
         [direction @ ("input" | "output"), "logic", name] => (direction, "[0:0]", name),
         [direction @ ("input" | "output"), "logic", range, name] => (direction, range, name),
         _ => return None,
     };
-    let width = if name.starts_with(MASTER_PLACEHOLDER) { MASTER_WIDTH } else { CONTROL_WIDTH };
+    let width = if name.starts_with(MASTER_PLACEHOLDER) { master_width } else { control_width };
     let bits = match range.strip_prefix('[')?.strip_suffix(":0]")? {
         "(WIDTH)-1" => width,
         "(WIDTH)/8-1" => width / 8,

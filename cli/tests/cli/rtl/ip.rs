@@ -72,7 +72,7 @@ fn check_ports(sandbox: &Sandbox, name: &str) {
 #[ignore = "needs Verilator and Yosys"]
 fn our_zips_declare_their_ports_and_come_back_as_cores_that_pass() {
     let sandbox = workspace();
-    for name in ["mlkem_fast", "mlkem_small", "ring", "sha3"] {
+    for name in ["mlkem_fast", "mlkem_max", "mlkem_small", "ring", "sha3"] {
         check_ports(&sandbox, name);
     }
     turn_assertions_on(&sandbox, "back/mlkem_small.toml");

@@ -96,7 +96,7 @@ mod on_real_tapasco {
         lab.tapasco("--jobsFile jobs/vc709/cores.json", &[]).exits(0);
         assert_eq!(
             lab.take_calls(),
-            ["mlkem_fast", "mlkem_small", "ring", "sha3"]
+            ["mlkem_fast", "mlkem_max", "mlkem_small", "ring", "sha3"]
                 .map(|core| format!("compose vc709 {core}_1 150"))
         );
         let core = lab.sandbox.read_json("core/mlkem_small/axi4mm/vc709/ipcore/core.json");

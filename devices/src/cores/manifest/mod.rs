@@ -198,7 +198,7 @@ impl Manifest {
         if !self.is_built_in || !self.overrides.is_empty() {
             return None;
         }
-        let mut ports: Vec<_> = built_in::ports().collect();
+        let mut ports = built_in::ports(&self.parameters_as_verilog().ok()?)?;
         if let Some(profile) = &self.profile {
             ports.push(Port {
                 name: profile.port.get_ref().clone(),
