@@ -43,6 +43,10 @@ impl Resource {
 
     /// The name of the flip-flops.
     pub const FF: &'static str = "FF";
+
+    fn percent_used(&self) -> f64 {
+        100.0 * self.used.value / self.available.max(1) as f64
+    }
 }
 
 /// One run of the placer and the router.

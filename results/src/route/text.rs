@@ -81,7 +81,7 @@ impl Route {
                 ("Resource", Cell::text(&resource.resource)),
                 ("Used", Cell::worded(used, whole(used))),
                 ("Available", Cell::worded(available, whole(available))),
-                ("Share, %", Cell::decimals(100.0 * used / available.max(1.0), 1)),
+                ("Share, %", Cell::decimals(resource.percent_used(), 1)),
                 ("Source", Cell::text(resource.used.source)),
             ]
         }))
@@ -99,7 +99,7 @@ impl Route {
         let fmax = Cell::decimals(self.fmax_mhz().map(|fmax| fmax.value), 1);
         table.push([Cell::text("Fmax, MHz"), fmax, source(), Cell::text(self.choice())]);
         for resource in &self.utilisation {
-            let percent = 100.0 * resource.used.value / resource.available.max(1) as f64;
+            let percent = resource.percent_used();
             let mut remark = format!("{percent:.1}% of {}", resource.available);
             if resource.resource == Resource::FF {
                 remark += &format!("; {} hold the ports", self.port_registers);

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `part`, `settings` | What the user can choose |
 //! | `design` | A design as Yosys writes it in JSON |
+//! | `clocks` | Which bits of the core are clocks |
 //! | `wrapper` | The registers around the core's ports |
 //! | `netlist` | Having Yosys map the wrapped core to the ECP5's cells |
 //! | `names` | The RTL's names for those cells |
