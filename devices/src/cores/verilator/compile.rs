@@ -18,11 +18,13 @@ use crate::cores::error::BuildError;
 pub(super) const SHIM: &str = include_str!("shim.cpp");
 
 /// The compiler's flags for every source.
-pub(super) const FLAGS: [&str; 12] = [
+pub(super) const FLAGS: [&str; 13] = [
     "-std=gnu++17",
     "-fPIC",
     "-fvisibility=hidden",
     "-w",
+    // With this optimisation, gcc 12 can give an aligned store to a signal that is not aligned.
+    "-fno-tree-slp-vectorize",
     // With clang, two assertions of Verilator's runtime would need libatomic.
     "-DNDEBUG",
     "-DVL_USER_FINISH",
