@@ -2,10 +2,12 @@
 package pqcha_pe_pkg;
   /// The return value of a job, or the status of one operation of a batch. The host sees it sign-extended.
   typedef enum logic signed [3:0] {
-    StatusDone        = 4'sd0,
-    StatusRefusedKey  = -4'sd2,
-    StatusBadArgument = -4'sd4,
-    StatusBusError    = -4'sd5
+    StatusDone             = 4'sd0,
+    StatusRefusedSignature = -4'sd1,
+    StatusRefusedKey       = -4'sd2,
+    StatusLoopBound        = -4'sd3,
+    StatusBadArgument      = -4'sd4,
+    StatusBusError         = -4'sd5
   } status_e;
 
   /// The operations that one start stands for.

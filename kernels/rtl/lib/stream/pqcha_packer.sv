@@ -4,23 +4,26 @@
 ///
 /// Latency: one cycle from the group that completes a word. Rate: one group a cycle.
 module pqcha_packer #(
-    parameter int Unit     = 4,  // A group has 1 to 12 units of this many bits.
-    parameter int WordBits = 64  // Both are powers of two, and a word has at least 16 units.
+    parameter  int Unit      = 4,   // The bits of a unit, and
+    parameter  int WordBits  = 64,  // those of a word. Both are powers of two.
+    parameter  int MostUnits = 12,  // Those of the longest group. A word has more.
+    localparam int UnitsBits = $clog2(MostUnits + 1)
 ) (
     input logic clk_i,
     input logic rst_ni,
 
-    input logic               valid_i,
-    input logic [3:0]         units_i,
-    input logic [12*Unit-1:0] bits_i,   // Zero beyond the group.
+    input logic                      valid_i,
+    input logic [UnitsBits-1:0]      units_i,
+    input logic [MostUnits*Unit-1:0] bits_i,   // Zero beyond the group.
 
     output logic                valid_o,
     output logic [WordBits-1:0] word_o
 );
   localparam int FillBits = $clog2(WordBits / Unit);
+  localparam int ShiftBits = $clog2(WordBits);
 
-  if (WordBits < 16 * Unit) begin : gen_refusal
-    $fatal(1, "a word must have at least 16 units");
+  if (WordBits <= MostUnits * Unit) begin : gen_refusal
+    $fatal(1, "a word must be longer than a group");
   end
 
   logic [WordBits-1:0] partial_word_q;
@@ -32,7 +35,7 @@ module pqcha_packer #(
 
   assign fill_with_group = (FillBits + 1)'(fill_q) + (FillBits + 1)'(units_i);
   assign completes_word = fill_with_group[FillBits];
-  assign shifted_group = (2 * WordBits)'(bits_i) << {fill_q, $clog2(Unit)'(0)};
+  assign shifted_group = (2 * WordBits)'(bits_i) << (ShiftBits'(fill_q) << $clog2(Unit));
   assign merged_word = partial_word_q | shifted_group[WordBits-1:0];
 
   always_ff @(posedge clk_i) begin
@@ -52,6 +55,6 @@ module pqcha_packer #(
   end
 
   `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
-  `PQCHA_ASSERT_RANGE(units, valid_i, units_i, 1, 12)
+  `PQCHA_ASSERT_RANGE(units, valid_i, units_i, 1, MostUnits)
   `PQCHA_ASSERT(is_zero_beyond_the_group, valid_i |-> (bits_i >> Unit * units_i) == 0)
 endmodule
