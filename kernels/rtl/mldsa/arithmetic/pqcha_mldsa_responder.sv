@@ -121,8 +121,10 @@ module pqcha_mldsa_responder
     end
   end
 
-  // An attempt is live from its first product to its verdict.
+  // An attempt is live from its first product to its verdict. That is told at stage 4, since the next attempt may
+  // follow right behind a product that is ignored.
   logic [6:4] has_failed_q;
+  logic [6:5] ends_live_poly_q;
   logic is_live_q, is_in_poly_q, has_failed_in_poly_q, fails;
 
   assign fails = has_failed_in_poly_q || has_failed_q[6] || has_too_many_hints_i;
@@ -135,16 +137,18 @@ module pqcha_mldsa_responder
     has_failed_q[6:5] <= has_failed_q[5:4];
     has_failed_in_poly_q <= (has_failed_in_poly_q || has_failed_q[6]) && !steps_q[6].ends_poly;
 
-    has_judged_poly_o <= is_live_q && steps_q[6].ends_poly;
-    rejects_o <= is_live_q && steps_q[6].ends_poly && fails;
-    accepts_o <= is_live_q && steps_q[6].ends_poly && !fails && steps_q[6].is_last_poly;
+    ends_live_poly_q <= {ends_live_poly_q[5], is_live_q && steps_q[4].ends_poly};
+    has_judged_poly_o <= ends_live_poly_q[6];
+    rejects_o <= ends_live_poly_q[6] && fails;
+    accepts_o <= ends_live_poly_q[6] && !fails && steps_q[6].is_last_poly;
 
     if (steps_q[3].is_valid) is_in_poly_q <= !steps_q[3].ends_poly;
-    if (steps_q[6].ends_poly && (fails || steps_q[6].is_last_poly)) is_live_q <= 1'b0;
+    if (ends_live_poly_q[6] && (fails || steps_q[6].is_last_poly)) is_live_q <= 1'b0;
     if (steps_q[3].is_valid && steps_q[3].is_first_poly && !is_in_poly_q) is_live_q <= 1'b1;
 
     if (!rst_ni) begin
       has_failed_q <= '0;
+      ends_live_poly_q <= '0;
       has_failed_in_poly_q <= 1'b0;
       has_judged_poly_o <= 1'b0;
       rejects_o <= 1'b0;
