@@ -24,7 +24,7 @@ module pqcha_mldsa_pe
     `PQCHA_MASTER_PORTS(m_axi, DataWidth),
     output logic [11:0] busy  // For the profile. `core.toml` names its bits.
 );
-  if (!(Lanes == 1 || Lanes == 2 || Lanes == 4) || Attempts < 1 || Attempts > Slots) begin : gen_refusal
+  if (!(Lanes == 1 || Lanes == 2 || Lanes == 4) || Attempts < 1 || Attempts > 4) begin : gen_refusal
     $fatal(1, "Lanes is 1, 2 or 4, and Attempts 1 to 4");
   end else if (MatrixSamplers < 1 || MatrixSamplers > (Lanes == 1 ? 2 : 4)) begin : gen_sampler_refusal
     $fatal(1, "MatrixSamplers is 1 to 4, and at most 2 if Lanes is 1");

@@ -131,13 +131,13 @@ package pqcha_mldsa_pkg;
     PrefixBuffer
   } buffer_e;
 
-  /// Up to four operations are open at a time, and up to four attempts. Each stage counts those that it has
-  /// finished, modulo 8. The lowest two bits of such a count are the *slot* in which one is kept.
+  /// Up to eight operations are open at a time, and up to four attempts. Each stage counts those that it has
+  /// finished, modulo 16. The lowest three bits of such a count are the *slot* in which one is kept.
   ///
   /// A key generation and a verification are one attempt each.
-  localparam int Slots = 4;
-  typedef logic [2:0] count_t;
-  typedef logic [1:0] slot_t;
+  localparam int Slots = 8;
+  typedef logic [3:0] count_t;
+  typedef logic [2:0] slot_t;
 
   /// Memory is read in chunks, of which only so many are under way. A queue that has room for ReadAheadBytes can take
   /// them all.

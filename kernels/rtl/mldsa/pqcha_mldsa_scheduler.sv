@@ -90,7 +90,7 @@ module pqcha_mldsa_scheduler
     end
     if (samples_mask_o) begin
       kappas_q[mask_operation_o] <= kappa_o + 13'(job_i.set.l);
-      is_final_q[new_slot-2'd1] <= kappa_o == final_kappa_q;
+      is_final_q[new_slot-3'd1] <= kappa_o == final_kappa_q;
     end
     if (admits) begin
       admitted_q <= admitted_q + 1;

@@ -37,14 +37,15 @@ module pqcha_mldsa_decomposer
   logic [BottomBits-1:0] bottom_q;
   logic signed [19:0] low_q, gamma2;
   logic signed [18:0] compared_low_q;
-  logic [5:0] high_q, compared_high_q, high;
+  logic [5:0] high_q, compared_high_q, high_values;
+  logic [1:0] wraps_q;  // If the number is not above gamma2, and if it is.
   logic is_above_q, wraps;
 
   assign gamma2 = is_narrow_i ? 20'(NarrowGamma2) : 20'(WideGamma2);
 
   // The high bits of the numbers next to q - 1 are taken as 0, and their low bits make up for that.
-  assign high = compared_high_q + 6'(is_above_q);
-  assign wraps = high == (is_narrow_i ? 6'd44 : 6'd16);
+  assign high_values = is_narrow_i ? 6'd44 : 6'd16;
+  assign wraps = wraps_q[is_above_q];
 
   always_ff @(posedge clk_i) begin
     estimate_q <= is_narrow_i ? NarrowEstimates[r_i[22:BottomBits]] : WideEstimates[r_i[22:BottomBits]];
@@ -56,8 +57,9 @@ module pqcha_mldsa_decomposer
     is_above_q <= low_q > gamma2;
     compared_low_q <= low_q[18:0];
     compared_high_q <= high_q;
+    wraps_q <= {high_q == high_values - 6'd1, high_q == high_values};
 
-    high_o <= wraps ? '0 : high;
+    high_o <= wraps ? '0 : compared_high_q + 6'(is_above_q);
     low_o <= compared_low_q + ~(is_above_q ? 19'(gamma2 << 1) : 19'd0) + 19'(!wraps);
   end
 endmodule

@@ -2,7 +2,7 @@
 ///
 /// The oldest attempt's products with c go first, since they decide whether anything else is needed. But most
 /// attempts fail early, and a product behind the failing one is wasted. So while rows of later attempts wait, only
-/// a few are ahead of the responder.
+/// MostAhead are ahead of the responder, until nearly all of z and r0 has passed.
 ///
 /// Latency: one cycle from an idle multiplier to its start. Rate: one product at a time.
 module pqcha_mldsa_dispatcher
@@ -35,6 +35,7 @@ module pqcha_mldsa_dispatcher
   logic [2:0] row_q, judged_index_q;
   logic [4:0] with_challenge_q;  // The oldest attempt's products with c so far.
   logic [3:0] ahead_q;
+  logic [4:0] passed_q;
   logic is_in_hints_q, has_row_q, has_response_q, is_far_ahead_q;
   logic row_has_its_terms, is_free, starts_response, starts_row, unused;
 
@@ -59,7 +60,8 @@ module pqcha_mldsa_dispatcher
   always_ff @(posedge clk_i) begin
     has_row_q <= vectors_i != attempt_q && matrix_rows_i > 4'(row_q) && row_has_its_terms;
     has_response_q <= is_judging_i && key_polys_i > with_challenge_q;
-    is_far_ahead_q <= ahead_q >= 4'(MostAhead);
+    is_far_ahead_q <= ahead_q >= 4'(MostAhead) && passed_q + 5'd1 < 5'(job_i.set.k);
+    passed_q <= passed_q + 5'(has_judged_poly_i);
     ahead_q <= ahead_q + 4'(starts_response) - 4'(has_judged_poly_i);
     starts_o <= starts_response || starts_row;
     if (is_free) multiplied_o <= attempt_q;
@@ -81,6 +83,7 @@ module pqcha_mldsa_dispatcher
       judged_index_q <= '0;
       is_in_hints_q <= 1'b0;
       ahead_q <= '0;
+      passed_q <= '0;
     end
     if (!rst_ni) begin
       has_row_q <= 1'b0;

@@ -47,6 +47,7 @@ module pqcha_mldsa_hasher
     input  logic  ball_done_i
 );
   localparam int Rate = 17;
+  localparam int AddressBits = $bits(slot_t) + $bits(area_e) + 3;
 
   line_t line;
   slot_t operation;
@@ -72,16 +73,16 @@ module pqcha_mldsa_hasher
   );
 
   // The source.
-  word_t store_q[128];
+  word_t store_q[2**AddressBits];
   word_t squeezed, stored, suffix_word, source_word, expected_q;
   logic [8:0] number_q;  // That of the line's next word, from 1.
   logic [2:0] index_q;
-  logic [6:0] address, address_q;
+  logic [AddressBits-1:0] address, address_q;
   logic [5:0] sinks_q;
   logic is_tail_q, is_first_input_q, clears_q;
   logic has_squeezed, sponge_ready, source_has_word, has_room, moves;
 
-  assign address = {line.area inside {MuArea, ChallengeArea} ? operation : 2'd0, line.area, index_q};
+  assign address = {line.area inside {MuArea, ChallengeArea} ? operation : slot_t'(0), line.area, index_q};
   assign stored = store_q[address];
 
   // ML-DSA's key generation hashes k and l behind its seed.
