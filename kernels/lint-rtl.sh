@@ -13,6 +13,7 @@ sources() { grep -oE '"[^"]*\.svh?"' "$1/core.toml" | tr -d '"' | sed "s|^|$1/|"
 mapfile -t sha3 < <(sources sha3)
 mapfile -t ring < <(sources ring)
 mapfile -t mlkem < <(sources mlkem)
+mapfile -t mldsa < <(sources mldsa)
 
 # Each core is linted both without its assertions and with them.
 lint pqcha_sha3_pe "${sha3[@]}"
@@ -25,6 +26,9 @@ lint pqcha_mlkem_pe -DPQCHA_ASSERTIONS -GButterflies=2 -GKeccakUnits=1 -GDataWid
 lint pqcha_mlkem_pe -GButterflies=4 -GKeccakUnits=2 -GDataWidth=256 "${mlkem[@]}"
 lint pqcha_mlkem_pe -GButterflies=16 -GKeccakUnits=1 "${mlkem[@]}"
 lint pqcha_mlkem_pe -DPQCHA_ASSERTIONS -GButterflies=16 -GKeccakUnits=4 -GDataWidth=128 "${mlkem[@]}"
+lint pqcha_mldsa_pe "${mldsa[@]}"
+lint pqcha_mldsa_pe -DPQCHA_ASSERTIONS -GLanes=1 -GMatrixSamplers=1 -GAttempts=2 -GDataWidth=64 "${mldsa[@]}"
+lint pqcha_mldsa_pe -DPQCHA_ASSERTIONS -GLanes=2 -GMatrixSamplers=3 -GAttempts=3 -GControlWidth=64 "${mldsa[@]}"
 
 axi=(lib/axi/pqcha_axi_pkg.sv -y lib/axi)
 
@@ -68,7 +72,7 @@ lint_shim() {
 lint_shim --trace -DVM_TRACE_VCD=1 -DVM_TRACE_SAIF=0 -DVM_COVERAGE=1
 lint_shim --trace-saif -DVM_TRACE_SAIF=1 -DPQCHA_NAMES_SIGNALS=1
 
-ours=(lib/*/*.sv mlkem/*.sv ring/*.sv sha3/*.sv)
+ours=(lib/*/*.sv mldsa/*.sv mldsa/*/*.sv mlkem/*.sv ring/*.sv sha3/*.sv)
 
 # IEEE 1800 allows no `inside` in a constant expression, though both front ends take it there.
 if grep -nE '^  (if|case|for|localparam)\b.*\binside\b' "${ours[@]}"; then
@@ -89,7 +93,8 @@ fi
 no_assertion='select -assert-none t:$check w:*resets_seen_q'
 no_path_through='flatten; opt_clean; select -assert-none i:* %coe* o:* %i'
 only_a_register_takes_reset='select -assert-count 1 w:rst_n %co1 c:* %i; select -assert-none w:rst_n %coe1 c:* %i'
-for core in "pqcha_sha3_pe ${sha3[*]}" "pqcha_mlkem_pe ${mlkem[*]}" "pqcha_ring_pe ${ring[*]}"; do
+cores=("pqcha_sha3_pe ${sha3[*]}" "pqcha_mlkem_pe ${mlkem[*]}" "pqcha_ring_pe ${ring[*]}" "pqcha_mldsa_pe ${mldsa[*]}")
+for core in "${cores[@]}"; do
   yosys -q -p "read_slang -I lib/include -D PQCHA_ASSERTIONS --top $core; $no_assertion
     proc; check -assert; select -assert-none t:\$dlatch
     $no_path_through; $only_a_register_takes_reset"

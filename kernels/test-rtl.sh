@@ -6,8 +6,10 @@ cd "$(dirname "$0")/rtl"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-packages=(lib/*/*_pkg.sv mlkem/pqcha_mlkem_pkg.sv ring/pqcha_ring_pkg.sv)
-folders=(-y lib/axi -y lib/keccak -y lib/pe -y lib/poly -y lib/stream -y mlkem -y ring)
+packages=(lib/*/*_pkg.sv mlkem/pqcha_mlkem_pkg.sv ring/pqcha_ring_pkg.sv
+  mldsa/pqcha_mldsa_pkg.sv mldsa/ntt/pqcha_mldsa_field_pkg.sv)
+folders=(-y lib/axi -y lib/keccak -y lib/pe -y lib/poly -y lib/stream -y mlkem -y ring
+  -y mldsa/ntt -y mldsa/arithmetic -y mldsa/transfer)
 
 # The testbenches leave some constants of the packages unused.
 verilator --binary --quiet -j 0 --assert -DPQCHA_ASSERTIONS -Wall -Wno-UNUSEDPARAM \

@@ -17,6 +17,7 @@ module pqcha_mldsa_engine
     input  logic       rst_ni,
     input  logic       wipe_i,            // From pqcha_wiper.
     input  job_t       job_i,
+    input  logic       has_read_all_i,
     input  logic       has_read_error_i,
     output logic [9:0] busy_o,            // The first bits of the profile.
 
@@ -85,6 +86,7 @@ module pqcha_mldsa_engine
       .samples_mask_o(samples_mask),
       .mask_operation_o(mask_operation),
       .kappa_o(kappa),
+      .has_read_all_i,
       .has_read_error_i,
       .key_is_checked_i(key_is_checked),
       .key_is_wrong_i(key_is_wrong),
@@ -217,6 +219,7 @@ module pqcha_mldsa_engine
   ) hint_decoder (
       .clk_i,
       .rst_ni,
+      .wipe_i,
       .k_i(job_i.set.k),
       .omega_i(job_i.set.omega),
       .has_room_o(hints_have_room_o),

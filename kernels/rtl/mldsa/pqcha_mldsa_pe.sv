@@ -4,7 +4,8 @@
 ///
 /// Buffers start at multiples of the bus's width. The PE returns 0, -4 for an argument that it cannot take, or -5 if
 /// the memory refused an access. Each operation has a status of its own: 0, -1 for a refused signature, -2 for a
-/// refused key, or -3 if no attempt was accepted. Only one with 0 writes its output.
+/// refused key, -3 if no attempt was accepted, or -5 from the first refused read on. Only one with 0 writes its
+/// output, unless the refused read is that which copies its message.
 ///
 /// After each job and after a reset, the PE wipes its registers and memories. A start is taken at once even
 /// then, and the wipe begins anew after that job.
@@ -223,6 +224,7 @@ module pqcha_mldsa_pe
       .rst_ni(units_run_q),
       .wipe_i(wipe_q),
       .job_i(job),
+      .has_read_all_i(has_read_all),
       .has_read_error_i(has_read_error_q),
       .busy_o(busy[9:0]),
       .opened_i(opened),

@@ -37,6 +37,7 @@ module pqcha_mldsa_scheduler
     output logic [12:0] kappa_o,
 
     // What has been found out.
+    input logic             has_read_all_i,
     input logic             has_read_error_i,
     input logic             key_is_checked_i,
     input logic             key_is_wrong_i,
@@ -134,7 +135,7 @@ module pqcha_mldsa_scheduler
     case (job_i.op)
       Sign:    is_ripe_q <= challenged_i != retired_q && key_is_checked_i;
       Verify:  is_ripe_q <= hashed_i != retired_q;
-      default: is_ripe_q <= begun_o != retired_q;
+      default: is_ripe_q <= begun_o != retired_q && has_read_all_i;
     endcase
     if (state_q == Retiring) is_ripe_q <= 1'b0;
     may_close_q <= (is_finished_q[closing_slot] || job_i.is_too_short) && state_q != Closing;
@@ -158,27 +159,26 @@ module pqcha_mldsa_scheduler
         end
       end
 
+      // Nothing is made of misread inputs. Keys from a misread seed might be guessed.
       Choosing: begin
         state_q <= Ordering;
         has_order_o <= 1'b1;
-        if (job_i.op == Keygen) begin
-          order_o <= WriteKeys;
-        end else if (job_i.op == Verify) begin
-          order_o <= WriteMessage;
-          if (is_forged_i[oldest_o] || has_read_error_i) begin
-            state_q <= Retiring;
-            has_order_o <= 1'b0;
-            status_q <= has_read_error_i ? StatusBusError : StatusRefusedSignature;
-          end
-        end else begin
+        if (job_i.op == Sign) begin
           order_o <= DropChallenge;
-          if (is_needless_q[oldest_o]) ends_operation_q <= 1'b0;
-          else if (has_read_error_i) status_q <= StatusBusError;
-          else if (key_is_wrong_i) status_q <= StatusRefusedKey;
-          else begin
+          if (is_needless_q[oldest_o]) begin
+            ends_operation_q <= 1'b0;
+          end else if (key_is_wrong_i) begin
+            status_q <= StatusRefusedKey;
+          end else if (!has_read_error_i) begin
             state_q <= Judging;
             has_order_o <= 1'b0;
           end
+        end else if (has_read_error_i || (job_i.op == Verify && is_forged_i[oldest_o])) begin
+          state_q <= Retiring;
+          has_order_o <= 1'b0;
+          status_q <= StatusRefusedSignature;
+        end else begin
+          order_o <= job_i.op == Verify ? WriteMessage : WriteKeys;
         end
       end
 
@@ -188,7 +188,6 @@ module pqcha_mldsa_scheduler
           state_q <= Ordering;
           has_order_o <= 1'b1;
         end
-        if (accepts_i && has_read_error_i) status_q <= StatusBusError;
         if (accepts_i && !has_read_error_i) order_o <= WriteSignature;
         if (rejects_i) begin
           ends_operation_q <= is_final_q[oldest_o];
@@ -206,7 +205,7 @@ module pqcha_mldsa_scheduler
         retired_q <= retired_q + 1;
         if (ends_operation_q) begin
           is_finished_q[order_operation_o] <= 1'b1;
-          statuses_q[order_operation_o] <= status_q;
+          statuses_q[order_operation_o] <= has_read_error_i ? StatusBusError : status_q;
           for (int n = 0; n < Slots; n++) begin
             if (operation_of_o[n] == order_operation_o && !(begins && new_slot == slot_t'(n))) begin
               is_needless_q[n] <= 1'b1;

@@ -3,7 +3,7 @@ module pqcha_blocks_tb;
   localparam int MaxEdges = 1_000_000;
 
   logic clk;
-  logic [24:0] done;
+  logic [33:0] done;
 
   pqcha_arithmetic_tb arithmetic (
       .clk_i(clk),
@@ -82,6 +82,32 @@ module pqcha_blocks_tb;
         .done_o(done[20+slots])
     );
   end
+
+  // The ML-DSA core's NTT in both directions, with 1, 2 and 4 lanes.
+  for (genvar n = 0; n < 6; n++) begin : gen_mldsa_ntt
+    pqcha_mldsa_ntt_tb #(
+        .Lanes(1 << n / 2),
+        .Inverse(n % 2 == 1)
+    ) ntt (
+        .clk_i(clk),
+        .done_o(done[25+n])
+    );
+  end
+
+  pqcha_mldsa_rounding_tb mldsa_rounding (
+      .clk_i(clk),
+      .done_o(done[31])
+  );
+
+  pqcha_mldsa_hints_tb mldsa_hints (
+      .clk_i(clk),
+      .done_o(done[32])
+  );
+
+  pqcha_mldsa_joiner_tb mldsa_joiner (
+      .clk_i(clk),
+      .done_o(done[33])
+  );
 
   initial begin
     clk = 0;

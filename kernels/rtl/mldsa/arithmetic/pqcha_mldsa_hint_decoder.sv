@@ -15,6 +15,7 @@ module pqcha_mldsa_hint_decoder
 ) (
     input logic       clk_i,
     input logic       rst_ni,
+    input logic       wipe_i,   // From pqcha_wiper.
     input logic [3:0] k_i,
     input logic [6:0] omega_i,
 
@@ -22,7 +23,7 @@ module pqcha_mldsa_hint_decoder
     output logic                 has_room_o,
     input  logic                 push_i,
     input  logic                 is_last_i,
-    input  logic [DataWidth-1:0] beat_i,
+    input  logic [DataWidth-1:0] beat_i,      // Zero during a reset.
 
     input  count_t           begun_i,
     output count_t           hinted_o,
@@ -44,14 +45,22 @@ module pqcha_mldsa_hint_decoder
     CheckingPadding
   } state_e;
 
-  // The hints are public, so these bytes need no wipe.
+  // There is room until the beats have come, and not only until they are requested. That is enough, since a whole z
+  // is read between two signatures' hints.
+  localparam set_t SmallestSet = computed_set(4, 0, 0);
+
+  if (MostChunks * ReadChunkBytes >= int'(SmallestSet.z_bytes)) begin : gen_refusal
+    $fatal(1, "the hints of two signatures could be under way at once");
+  end
+
+  // The last beat may hold the start of the message, so this is wiped too.
   logic [DataWidth/8-1:0][7:0] beats_q[1024/DataWidth];
   logic [6-ByteBits:0] beat_index_q;
   logic [6:0] address_q;
   logic [7:0] read_byte;
 
   always_ff @(posedge clk_i) begin
-    if (push_i) beats_q[beat_index_q] <= beat_i;
+    if (push_i || wipe_i) beats_q[beat_index_q] <= beat_i;
   end
 
   assign read_byte = beats_q[address_q[6:ByteBits]][address_q[ByteBits-1:0]];
@@ -140,7 +149,9 @@ module pqcha_mldsa_hint_decoder
     if (!rst_ni) begin
       state_q <= Loading;
       valid_o <= 1'b0;
-      beat_index_q <= '0;
+      beat_index_q <= wipe_i ? beat_index_q + 1 : '0;
+      limit_q <= '0;
+      position_q <= '0;
       group_start_q <= '0;
       hints_q <= '0;
       hinted_o <= '0;
@@ -153,4 +164,5 @@ module pqcha_mldsa_hint_decoder
 
   `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
   `PQCHA_ASSERT(beats_come_only_while_loading, push_i |-> has_room_o)
+  `PQCHA_ASSERT_WIPE(wipe_i, rst_ni, beat_i)
 endmodule

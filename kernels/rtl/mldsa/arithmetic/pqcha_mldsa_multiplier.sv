@@ -60,8 +60,9 @@ module pqcha_mldsa_multiplier
 
   assign row_o = product_q.index;
   assign challenge_slot_o = product_q.slot;
-  assign factor_o = uses_challenge ? '{is_key: 1'b1, half: product_q.kind == HintProduct, index: product_q.index}
-                                   : '{is_key: 1'b0, half: product_q.slot[0], index: column_o};
+  assign factor_o.is_key = uses_challenge;
+  assign factor_o.half = uses_challenge ? product_q.kind == HintProduct : product_q.slot[0];
+  assign factor_o.index = uses_challenge ? product_q.index : column_o;
 
   always_ff @(posedge clk_i) begin
     if (is_running_q) column_o <= ends_quad ? '0 : column_o + 1;

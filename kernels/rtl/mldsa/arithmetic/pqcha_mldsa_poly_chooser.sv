@@ -47,7 +47,7 @@ module pqcha_mldsa_poly_chooser
     // The vectors of two attempts have room. A key generation samples s2 behind its vector.
     is_settled_q <= !valid_o && !chooses;
     may_take_challenge_q <= has_challenge_i && challenges_q != begun_i && ntt_has_room_i;
-    may_take_vector_q <= vectors_q != begun_i && vectors_q - multiplied_i < 2
+    may_take_vector_q <= vectors_q != begun_i && vectors_q - multiplied_i < count_t'(2)
         && holds_poly(vector_beats_i, vector_bits_q) && ntt_has_room_i;
     may_take_key_q <= has_key_left_q && (ntt_has_room_i || !needs_ntt(key_kind_q))
         && (is_keygen ? vectors_q != 0 && holds_poly(vector_beats_i, key_bits_q) : holds_poly(key_beats_i, key_bits_q));

@@ -2,7 +2,7 @@
 
 /// Samples the challenge c from SHAKE256 (FIPS 204, Algorithm 29), and keeps it until it is read.
 ///
-/// A coefficient is a field of two bits, which is 1 less its value. Reading puts zeros in its place, and so does
+/// A coefficient is a field of two bits, which is 1 minus its value. Reading puts zeros in its place, and so does
 /// a sweep after each reset.
 ///
 /// Latency: two cycles for a candidate that is accepted, and one for any other. Rate: it gives one group a cycle,

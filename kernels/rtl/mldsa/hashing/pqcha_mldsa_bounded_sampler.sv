@@ -47,7 +47,7 @@ module pqcha_mldsa_bounded_sampler
 
   always_ff @(posedge clk_i) has_room_o <= level <= 12;
 
-  /// A packed coefficient is eta less its value. That is the half-byte itself, or with eta = 2 its residue modulo 5.
+  /// A packed coefficient is eta minus its value. That is the half-byte itself, or with eta = 2 its residue modulo 5.
   function automatic logic [3:0] field_of(logic [3:0] half, logic eta_is_4);
     logic [3:0] residue = '0;
     for (int n = 0; n < 15; n++) residue |= half == 4'(n) ? 4'(n % 5) : '0;

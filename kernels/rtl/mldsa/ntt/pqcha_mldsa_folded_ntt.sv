@@ -156,7 +156,7 @@ module pqcha_mldsa_folded_ntt
     logic [Bits-1:0] a, b;
 
     for (genvar half = 0; half < 2; half++) begin : gen_half
-      assign incoming[n][half] = Bits'(queued[n][half]);
+      assign incoming[n][half] = Bits'($signed(queued[n][half]));
     end
 
     pqcha_mldsa_butterfly #(

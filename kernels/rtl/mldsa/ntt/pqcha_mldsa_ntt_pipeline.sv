@@ -32,7 +32,7 @@ module pqcha_mldsa_ntt_pipeline
 
     for (genvar n = 0; n < Lanes; n++) begin : gen_lane
       if (stage == 0) begin : gen_first
-        assign operands[n] = Bits'(group_i[n]);
+        assign operands[n] = Bits'($signed(group_i[n]));
       end else begin : gen_later
         assign operands[n] = Bits'($signed(gen_stage[stage-1].group[n]));
       end

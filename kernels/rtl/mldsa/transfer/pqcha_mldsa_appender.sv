@@ -68,7 +68,7 @@ module pqcha_mldsa_appender
   );
 
   assign joined_bytes = is_in_message_q ? message
-      : '{is_marker: 1'b0, limit: 4'd1, first: '0, word: {message.word[63:8], hint_byte}};
+      : bytes_t'{is_marker: 1'b0, limit: 4'd1, first: '0, word: {message.word[63:8], hint_byte}};
 
   pqcha_mldsa_byte_joiner joiner (
       .clk_i,
@@ -82,7 +82,7 @@ module pqcha_mldsa_appender
       .is_tail_o(is_tail)
   );
 
-  // One more word behind the tail completes its beat.
+  // A word of zeros behind the tail completes its beat.
   always_ff @(posedge clk_i) begin
     is_in_message_q <= job_i.op != Sign || (has_sent_hints && !has_hint_byte);
     pads_q <= has_word && has_room_i && is_tail;
@@ -103,7 +103,7 @@ module pqcha_mldsa_appender
       .rst_ni,
       .valid_i((has_word && has_room_i) || pads_q),
       .ready_o(unused_ready),
-      .data_i(word),
+      .data_i(pads_q ? '0 : word),
       .valid_o,
       .ready_i(1'b1),
       .data_o(beat_o)

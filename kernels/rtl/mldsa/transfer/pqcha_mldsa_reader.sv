@@ -162,7 +162,7 @@ module pqcha_mldsa_reader
   endfunction
 
   always_ff @(posedge clk_i) begin
-    beat_q <= beat_i;
+    beat_q <= takes_beat ? beat_i : '0;
     first_q <= gives_marker ? '0 : 5'(chunk_q.skipped);
     limit_q <= gives_marker ? '0 : is_last_beat_q ? chunk_q.bytes[4:0] : 5'(BeatBytes);
     pushes_q <= takes_beat || gives_marker ? chunk_q.sinks : '0;
