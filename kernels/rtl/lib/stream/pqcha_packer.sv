@@ -20,7 +20,6 @@ module pqcha_packer #(
     output logic [WordBits-1:0] word_o
 );
   localparam int FillBits = $clog2(WordBits / Unit);
-  localparam int ShiftBits = $clog2(WordBits);
 
   if (WordBits <= MostUnits * Unit) begin : gen_refusal
     $fatal(1, "a word must be longer than a group");
@@ -35,7 +34,7 @@ module pqcha_packer #(
 
   assign fill_with_group = (FillBits + 1)'(fill_q) + (FillBits + 1)'(units_i);
   assign completes_word = fill_with_group[FillBits];
-  assign shifted_group = (2 * WordBits)'(bits_i) << (ShiftBits'(fill_q) << $clog2(Unit));
+  assign shifted_group = (2 * WordBits)'(bits_i) << {fill_q, {$clog2(Unit){1'b0}}};
   assign merged_word = partial_word_q | shifted_group[WordBits-1:0];
 
   always_ff @(posedge clk_i) begin

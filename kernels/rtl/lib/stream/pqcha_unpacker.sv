@@ -23,7 +23,6 @@ module pqcha_unpacker #(
     output logic [MostUnits*Unit-1:0] bits_o      // Undefined beyond the group.
 );
   localparam int CountBits = $clog2(WordBits / Unit);
-  localparam int ShiftBits = $clog2(WordBits);
 
   if (WordBits <= MostUnits * Unit) begin : gen_refusal
     $fatal(1, "a word must be longer than a group");
@@ -31,16 +30,15 @@ module pqcha_unpacker #(
 
   // The top `units_left_q` units of the last word are not yet used. Its lowest unit always is.
   logic [WordBits-1:Unit] last_word_q;
-  logic [CountBits-1:0] units_left_q, units_used;
+  logic [CountBits-1:0] units_left_q;
   logic needs_word;
 
-  assign units_used = ~units_left_q;
   assign needs_word = units_left_q < CountBits'(units_i);
   assign ready_o = request_i && needs_word;
   assign grant_o = request_i && (valid_i || !needs_word);
 
   always_ff @(posedge clk_i) begin
-    bits_o <= (MostUnits * Unit)'({word_i, last_word_q} >> (ShiftBits'(units_used) << $clog2(Unit)));
+    bits_o <= (MostUnits * Unit)'({word_i, last_word_q} >> {~units_left_q, {$clog2(Unit){1'b0}}});
     // When a new word is taken, this count wraps round, which adds that word's units.
     if (grant_o) units_left_q <= units_left_q - CountBits'(units_i);
     if (ready_o && valid_i) last_word_q <= word_i[WordBits-1:Unit];
