@@ -10,7 +10,7 @@ use super::values::parse_assignment;
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct ParameterArgs {
-    /// Use one of the manifest's sets of parameters. The built-in core mlkem has small, fast and max
+    /// Use one of the manifest's sets of parameters. The built-in cores mlkem and mldsa have small and fast, and mlkem also max
     #[arg(long, value_name = "NAME", help_heading = heading::DEVICE)]
     preset: Option<String>,
 

@@ -7,9 +7,11 @@ use pqcha_results::{Board, MOST_MHZ};
 use super::pe_names;
 
 /// The name of each example, and its template.
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("first.toml", include_str!("examples/first.toml.j2")),
     ("table1.toml", include_str!("examples/table1.toml.j2")),
+    ("mldsa-open.toml", include_str!("examples/mldsa-open.toml.j2")),
+    ("mldsa.toml", include_str!("examples/mldsa.toml.j2")),
     ("mlkem-budget.toml", include_str!("examples/mlkem-budget.toml.j2")),
     ("mlkem-open.toml", include_str!("examples/mlkem-open.toml.j2")),
     ("mlkem.toml", include_str!("examples/mlkem.toml.j2")),

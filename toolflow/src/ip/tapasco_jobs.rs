@@ -15,6 +15,9 @@ pub(crate) const ARCHITECTURE: &str = "axi4mm";
 /// cores, which may be 0, or may exhaust the memory.
 const EXPLORATION_BATCH: u32 = 4;
 
+/// The IP with which one bitstream has all of ML-DSA and ML-KEM.
+const BOTH_STANDARDS: [&str; 2] = ["mldsa_fast", "mlkem_fast"];
+
 /// Returns the path and the text of each job file.
 pub(super) fn files() -> Vec<(String, String)> {
     let mut files = Vec::new();
@@ -62,6 +65,7 @@ fn import_and_compose_each_core(board: &Board) -> Vec<Value> {
         jobs.push(json!({"Job": "Import", "Zip": format!("ip/{name}.zip"), "Id": core.pe.id}));
         jobs.push(compose(&[&name], board));
     }
+    jobs.push(compose(&BOTH_STANDARDS, board));
     jobs
 }
 

@@ -99,8 +99,10 @@ fn an_export_keeps_the_edited_rtl_that_it_packages() {
 #[ignore = "needs Verilator"]
 fn our_own_cores_read_just_the_files_that_they_list() {
     let sandbox = workspace();
-    sandbox.run("export again --core rtl/mlkem --core rtl/sha3 --core rtl/ring").exits(0);
-    for name in ["mlkem_fast", "mlkem_small", "ring", "sha3"] {
+    sandbox
+        .run("export again --core rtl/mldsa --core rtl/mlkem --core rtl/sha3 --core rtl/ring")
+        .exits(0);
+    for name in ["mldsa_fast", "mldsa_small", "mlkem_fast", "mlkem_small", "ring", "sha3"] {
         let files = |folder: &str| {
             let zip = fs::File::open(sandbox.path(&format!("{folder}/ip/{name}.zip"))).unwrap();
             let zip = zip::ZipArchive::new(zip).unwrap();

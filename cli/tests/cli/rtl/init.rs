@@ -135,8 +135,8 @@ fn a_draft_of_a_folder_runs_once_its_blanks_are_filled() {
     sandbox
         .run("core init rtl -o sha3.toml")
         .exits(2)
-        .says("pqcha_mlkem_pe, pqcha_ring_pe, pqcha_sha3_pe");
-    for other in ["rtl/mlkem", "rtl/ring"] {
+        .says("pqcha_mldsa_pe, pqcha_mlkem_pe, pqcha_ring_pe, pqcha_sha3_pe");
+    for other in ["rtl/mldsa", "rtl/mlkem", "rtl/ring"] {
         std::fs::remove_dir_all(sandbox.path(other)).unwrap();
     }
     sandbox.run("core init rtl -o sha3.toml").exits(0).says("drafted for pqcha_sha3_pe");

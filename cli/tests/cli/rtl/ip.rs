@@ -72,7 +72,9 @@ fn check_ports(sandbox: &Sandbox, name: &str) {
 #[ignore = "needs Verilator and Yosys"]
 fn our_zips_declare_their_ports_and_come_back_as_cores_that_pass() {
     let sandbox = workspace();
-    for name in ["mlkem_fast", "mlkem_max", "mlkem_small", "ring", "sha3"] {
+    for name in
+        ["mldsa_fast", "mldsa_small", "mlkem_fast", "mlkem_max", "mlkem_small", "ring", "sha3"]
+    {
         check_ports(&sandbox, name);
     }
     turn_assertions_on(&sandbox, "back/mlkem_small.toml");
@@ -124,7 +126,7 @@ fn a_users_core_keeps_its_parameters_macros_headers_reset_and_ties() {
 #[test]
 fn our_zips_declare_their_outstanding_bursts_and_hold_every_file_that_they_list() {
     let sandbox = workspace();
-    for name in ["mlkem_fast", "mlkem_small", "ring", "sha3"] {
+    for name in ["mldsa_fast", "mldsa_small", "mlkem_fast", "mlkem_small", "ring", "sha3"] {
         let path = sandbox.path(&format!("ip/{name}.zip"));
         let xml = component(&path);
         let document = Document::parse(&xml).unwrap();

@@ -133,6 +133,7 @@ fn our_cores_keep_no_secret_and_show_none_in_their_timing() {
     for core in [
         "mlkem --preset small --scheme ml-kem-512",
         "mlkem --preset max --scheme ml-kem-512",
+        "mldsa --preset fast --scheme ml-dsa-44",
         "sha3 --function shake128",
         "ring",
     ] {

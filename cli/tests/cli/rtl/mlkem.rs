@@ -1,22 +1,12 @@
 //! Our ML-KEM core. The answers are the official ones, or the reference model's.
 
-use std::path::PathBuf;
-
-use serde_json::Value;
-
-use super::workspace::{pattern, turn_assertions_on, workspace};
+use super::workspace::{
+    acvp_counts, bench_results, passes_whole, pattern, turn_assertions_on, workspace,
+};
 use crate::json::{array, figure};
-use crate::sandbox::{Ran, Sandbox};
 
 const PRESETS: [&str; 3] =
     ["--core mlkem --preset fast", "--core mlkem --preset small", "--core mlkem --preset max"];
-
-/// Checks that all `records` have passed, and that no record or check was skipped.
-fn passes_whole(ran: Ran, records: u64) {
-    let ran = ran.exits(0);
-    assert_eq!(ran.counts(), [records, 0, 0]);
-    assert_eq!(ran.json()["checks"]["skipped"], 0);
-}
 
 #[test]
 #[ignore = "needs Verilator"]
@@ -88,23 +78,12 @@ fn key_generation_alone_gets_a_long_batch_which_has_one_number_everywhere() {
 #[test]
 #[ignore = "needs Verilator and PQCHA_VECTORS"]
 fn all_presets_pass_the_public_files_of_acvp() {
-    let folder = PathBuf::from(std::env::var_os("PQCHA_VECTORS").unwrap()).join("acvp");
-    let sets = ["ML-KEM-keyGen-FIPS203", "ML-KEM-encapDecap-FIPS203"].map(|set| folder.join(set));
-    let run = |more: &str| {
-        Ran::from(workspace().command(&format!("kat --vectors-only --json {more}")).args(&sets))
-            .exits(0)
-            .counts()
-    };
+    let run =
+        |more: &str| acvp_counts(&["ML-KEM-keyGen-FIPS203", "ML-KEM-encapDecap-FIPS203"], more);
     let expected = run("--device software");
     for core in PRESETS {
         assert_eq!(run(&format!("{core} --batch 16")), expected);
     }
-}
-
-/// Returns the results of `pqcha bench`, which checks every answer against the model.
-fn bench_results(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
-    let report = sandbox.run(&format!("bench --json {arguments}")).exits(0).json();
-    array(&report["results"]).to_vec()
 }
 
 /// The limits are those that the preset was built to, for key generation, encapsulation and decapsulation.

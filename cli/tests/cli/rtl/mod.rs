@@ -27,6 +27,7 @@ mod lengths;
 mod manifest_blame;
 mod manifests;
 mod missing_files;
+mod mldsa;
 mod mlkem;
 mod mutate;
 mod open;

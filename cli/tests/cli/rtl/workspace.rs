@@ -1,7 +1,11 @@
 //! A sandbox with the built-in cores and the tests' own, which a test may run and edit.
 
 use std::fs;
+use std::path::PathBuf;
 
+use serde_json::Value;
+
+use crate::json::array;
 use crate::sandbox::{Ran, Sandbox, in_package};
 
 /// The manifest of `copier.sv`, which copies `n` bytes from `a` to `b`.
@@ -69,6 +73,27 @@ pub fn set_address_bits(sandbox: &Sandbox, bits: u32) {
 /// Returns `length` bytes, of which no two near each other are the same.
 pub fn pattern(length: usize) -> Vec<u8> {
     (0..length).map(|index| (index * 7 + index / 256 + 3) as u8).collect()
+}
+
+/// Checks that all `records` of a `kat --json` have passed, and that no record or check was skipped.
+pub fn passes_whole(ran: Ran, records: u64) {
+    let ran = ran.exits(0);
+    assert_eq!(ran.counts(), [records, 0, 0]);
+    assert_eq!(ran.json()["checks"]["skipped"], 0);
+}
+
+/// Runs the public files of ACVP's `sets` with `options`, and returns the counts of a run that passes.
+pub fn acvp_counts(sets: &[&str], options: &str) -> [u64; 3] {
+    let folder = PathBuf::from(std::env::var_os("PQCHA_VECTORS").unwrap()).join("acvp");
+    let sandbox = workspace();
+    let mut kat = sandbox.command(&format!("kat --vectors-only --json {options}"));
+    Ran::from(kat.args(sets.iter().map(|set| folder.join(set)))).exits(0).counts()
+}
+
+/// Returns the results of `pqcha bench`, which checks every answer against the model.
+pub fn bench_results(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
+    let report = sandbox.run(&format!("bench --json {arguments}")).exits(0).json();
+    array(&report["results"]).to_vec()
 }
 
 impl Ran {

@@ -31,6 +31,8 @@ fn every_exported_kernel_compiles_from_the_workspace_alone() {
     sweep("sweep w/jobs/first.toml").exits(0).says("ml-kem-768 x1");
     sweep("sweep w/jobs/table1.toml --dry-run").exits(0).says("48 of 48 steps");
     sweep("sweep w/jobs/mlkem-budget.toml --dry-run").exits(0).says("12 of 12").says("60,000 LUTs");
+    sweep("sweep w/jobs/mldsa.toml --dry-run").exits(0).says("mldsa_fast x4, mlkem_fast x4");
+    sweep("sweep w/jobs/mldsa-open.toml --dry-run").exits(0).says("Lanes");
 }
 
 #[test]
@@ -96,8 +98,17 @@ mod on_real_tapasco {
         lab.tapasco("--jobsFile jobs/vc709/cores.json", &[]).exits(0);
         assert_eq!(
             lab.take_calls(),
-            ["mlkem_fast", "mlkem_max", "mlkem_small", "ring", "sha3"]
-                .map(|core| format!("compose vc709 {core}_1 150"))
+            [
+                "mldsa_fast",
+                "mldsa_small",
+                "mlkem_fast",
+                "mlkem_max",
+                "mlkem_small",
+                "ring",
+                "sha3",
+                "mldsa_fast_1_mlkem_fast"
+            ]
+            .map(|core| format!("compose vc709 {core}_1 150"))
         );
         let core = lab.sandbox.read_json("core/mlkem_small/axi4mm/vc709/ipcore/core.json");
         assert_eq!(core["Id"], 3002);
