@@ -11,7 +11,7 @@ const CASES: [(&str, &[&str]); 12] = [
     ("pqcha kat --scheme ml-kem-", &["ml-kem-1024", "ml-kem-512", "ml-kem-768"]),
     ("pqcha bench --op de", &["decaps"]),
     ("pqcha status --device t", &["tapasco"]),
-    ("pqcha leak --core m", &["mine.toml", "mlkem"]),
+    ("pqcha leak --core m", &["mine.toml", "mldsa", "mlkem"]),
     ("pqcha synth --preset s", &["small"]),
     ("pqcha hls all --board au", &["au280"]),
     ("pqcha keygen dilithium", &["dilithium2", "dilithium3", "dilithium5"]),

@@ -16,6 +16,9 @@ const SMALL: &str = "--core mldsa --preset small";
 const SIGNATURE_BYTES: usize = 2420;
 const BEFORE_T0: usize = 128 + 8 * 96;
 
+/// The distance between two signed values of mu in a batch.
+const SIGNED_STRIDE: usize = (SIGNATURE_BYTES + 64).next_multiple_of(64);
+
 #[test]
 #[ignore = "needs Verilator"]
 fn both_presets_pass_records_of_every_set_alone_and_in_batches_under_stalls() {
@@ -134,7 +137,8 @@ fn a_message_that_is_longer_than_every_queue_streams_through() {
     }
 }
 
-/// Returns a workspace whose core has the function `raw`, with every register open, and an output of ones.
+/// Returns a workspace whose core has two more functions: `raw` has every register open, and `three` signs
+/// three values of mu.
 fn with_raw_function() -> Sandbox {
     let sandbox = with_keys();
     let raw = r#"[function.raw]
@@ -149,11 +153,27 @@ fn with_raw_function() -> Sandbox {
 0xa0 = "operation"
 0xb0 = 1
 0xc0 = { inout = "status", bytes = 4 }
+
+[function.three]
+0x20 = { inout = "out", bytes = 7488 }
+0x30 = { input = "keys", bytes = 7680 }
+0x40 = { input = "m", bytes = 192 }
+0x50 = { input = "rnd", bytes = 192 }
+0x70 = 64
+0x90 = 1
+0xa0 = 0x41
+0xb0 = 3
+0xc0 = { inout = "statuses", bytes = 12 }
+0xd0 = "same"
 [presets]"#;
     sandbox.edit("rtl/mldsa/core.toml", "[presets]", raw);
     sandbox.write("ones", vec![0xff; SIGNATURE_BYTES + 64]);
     sandbox.write("rnd", [0; 32]);
     sandbox
+}
+
+fn with_s2_out_of_range(sk: &[u8]) -> Vec<u8> {
+    [&sk[..BEFORE_T0 - 1], &[0xff], &sk[BEFORE_T0..]].concat()
 }
 
 /// Calls `raw`, and returns the return value, the status, and whether the output was written.
@@ -178,9 +198,7 @@ fn a_call_that_fails_writes_only_its_status() {
     assert_eq!(call_raw(&sandbox, &format!("{verify} length=2419 mode=1")), (0, -1, false));
 
     let sk = sandbox.bytes("sk");
-    let mut out_of_range = sk.clone();
-    out_of_range[BEFORE_T0 - 1] = 0xff;
-    sandbox.write("out_of_range", out_of_range);
+    sandbox.write("out_of_range", with_s2_out_of_range(&sk));
     assert_eq!(call_raw(&sandbox, &format!("key=@out_of_range {sign}")), (0, -2, false));
 
     // With t0 at its bounds, every attempt needs too many hints. The HLS kernel gives up on this key too.
@@ -224,4 +242,30 @@ fn a_bad_argument_writes_nothing() {
     // Dilithium has no prefix and no mode, so whatever their registers hold is ignored.
     let dilithium = "key=@sk operation=0x142 length=2484 prefixlen=0x80000000 mode=2";
     assert_eq!(call_raw(&sandbox, dilithium), (0, -1, false));
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn each_signing_of_a_batch_has_the_status_of_its_key() {
+    let sandbox = with_raw_function();
+    let sk = sandbox.bytes("sk");
+    let wrong = with_s2_out_of_range(&sk);
+    sandbox.write("outputs", vec![0xff; 3 * SIGNED_STRIDE]);
+    sandbox.write("zeros", [0; 3 * 64]);
+    let run = |keys: [&[u8]; 3], same_key: u8| {
+        sandbox.write("keys", keys.concat());
+        let buffers =
+            "out=@outputs keys=@keys m=@zeros rnd=@zeros statuses=000000000000000000000000";
+        let ran =
+            sandbox.run(&format!("core run rtl/mldsa three {buffers} same={same_key} --json"));
+        let ran = ran.exits(0);
+        let statuses = ran.output("statuses");
+        let outputs = ran.output("out");
+        [0, 1, 2].map(|call| {
+            (statuses[4 * call] as i8, outputs[SIGNED_STRIDE * call..][..8] != [0xff; 8])
+        })
+    };
+    assert_eq!(run([&sk, &wrong, &sk], 0), [(0, true), (-2, false), (0, true)]);
+    assert_eq!(run([&wrong, &sk, &sk], 1), [(-2, false); 3]);
+    assert_eq!(run([&sk, &wrong, &wrong], 1), [(0, true); 3]);
 }

@@ -31,7 +31,7 @@ fn every_exported_kernel_compiles_from_the_workspace_alone() {
     sweep("sweep w/jobs/first.toml").exits(0).says("ml-kem-768 x1");
     sweep("sweep w/jobs/table1.toml --dry-run").exits(0).says("48 of 48 steps");
     sweep("sweep w/jobs/mlkem-budget.toml --dry-run").exits(0).says("12 of 12").says("60,000 LUTs");
-    sweep("sweep w/jobs/mldsa.toml --dry-run").exits(0).says("mldsa_fast x4, mlkem_fast x4");
+    sweep("sweep w/jobs/mldsa.toml --dry-run").exits(0).says("[mldsa_fast x 4, mlkem_fast x 4]");
     sweep("sweep w/jobs/mldsa-open.toml --dry-run").exits(0).says("Lanes");
 }
 

@@ -95,6 +95,14 @@ impl Checks {
         Ok(())
     }
 
+    /// Adds a batch that only this algorithm needs, if any PE has a count. Call this after
+    /// [`add_batches`](Self::add_batches).
+    pub fn add_further_batch(&mut self, title: String, calls: Vec<CheckCall>) {
+        if !self.scope.batched.is_empty() {
+            self.add_batch(title, calls, true);
+        }
+    }
+
     /// Lists the batches of `op`: the title of each, its keys, and the flaw of each call.
     fn batches_of(
         &self,

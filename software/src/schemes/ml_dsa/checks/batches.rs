@@ -1,6 +1,6 @@
 //! The calls of which the batches of a signature scheme are made.
 
-use pqcha_runtime::{Error, Op, Refusal};
+use pqcha_runtime::{Error, Framing, Op, Refusal};
 
 use super::{SEED_BYTES, Signer};
 use crate::algorithm::{BatchMaker, CheckCall, Checks, Flaw, flipped};
@@ -11,12 +11,41 @@ const KEY_PAIRS: usize = 3;
 /// The calls of one start must agree in the length of their messages.
 const MESSAGE_BYTES: usize = 33;
 
+/// With this, a prefix is longer than the usual distance between two items of a batch.
+const CONTEXT_BYTES: usize = 70;
+
+/// Signings take very different times, so a core that overlaps them finishes them out of order. So many
+/// go twice round a window of sixteen.
+const OVERLAPPING_SIGNINGS: usize = 33;
+
 pub(super) fn add(signer: &Signer<'_>, checks: &mut Checks) -> Result<(), Error> {
     let mut signers = Vec::new();
     for _ in 0..KEY_PAIRS {
         signers.push(signer.with_seed(checks.bytes(SEED_BYTES))?);
     }
-    checks.add_batches(&Maker { signers }, SEED_BYTES)
+    checks.add_batches(&Maker { signers }, SEED_BYTES)?;
+
+    let signings = (0..OVERLAPPING_SIGNINGS).map(|_| signer.sign(checks.message(MESSAGE_BYTES)));
+    let calls = signings.map(CheckCall::accepted).collect();
+    checks.add_further_batch(format!("a batch of {OVERLAPPING_SIGNINGS} under one key"), calls);
+
+    if signer.model.shape().has_contexts {
+        add_hedged(signer, checks)?;
+    }
+    Ok(())
+}
+
+/// Adds a batch in which each signing has a context and randomness of its own.
+fn add_hedged(signer: &Signer<'_>, checks: &mut Checks) -> Result<(), Error> {
+    let mut calls = Vec::new();
+    for _ in 0..3 {
+        let framing = Framing::pure(&checks.context(CONTEXT_BYTES))?;
+        let message = checks.message(MESSAGE_BYTES);
+        let rnd = checks.bytes(SEED_BYTES);
+        calls.push(CheckCall::accepted(signer.sign_as(message, framing, Some(rnd))));
+    }
+    checks.add_further_batch("a batch with several contexts, hedged".into(), calls);
+    Ok(())
 }
 
 struct Maker<'a> {

@@ -18,6 +18,10 @@ impl Signer<'_> {
             lengths.extend([edge - 1, edge, edge + 1]);
         }
         lengths.push(4099);
+        if checks.is_thorough() {
+            // This fills a core's queues, and passes a counter of 16 bits.
+            lengths.push(70_001);
+        }
         for length in lengths {
             let message = checks.message(length);
             let title = format!("a message of {} bytes", message.len());
