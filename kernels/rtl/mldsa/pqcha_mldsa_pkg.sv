@@ -216,6 +216,14 @@ package pqcha_mldsa_pkg;
     logic [2:0] index;
   } product_t;
 
+  /// A sum of products whose second factors were split above SplitBits. It is `low` + 2^SplitBits `high`.
+  localparam int SplitBits = 12;
+  localparam int HalfSumBits = 39;
+  typedef struct packed {
+    logic signed [HalfSumBits-1:0] high;
+    logic signed [HalfSumBits-1:0] low;
+  } split_sum_t;
+
   /// The place of a coefficient in a vector of an attempt. That of a group is the place of its first.
   typedef struct packed {
     slot_t      slot;

@@ -14,7 +14,7 @@ module pqcha_mldsa_ntt_tb
   localparam int Greatest = Inverse ? ReducedBound : (1 << 23) - 1;
 
   coeff_t [Lanes-1:0] group, result;
-  logic rst_n, has_room, claims, valid, is_in_middle, has_result, unused_busy;
+  logic rst_n, has_room, claims, valid, has_result, unused_busy;
 
   if (Inverse) begin : gen_inverse
     pqcha_mldsa_inverse_ntt #(.Lanes(Lanes)) ntt (
@@ -26,14 +26,10 @@ module pqcha_mldsa_ntt_tb
         .claim_i(claims),
         .valid_i(valid),
         .group_i(group),
-        .may_begin_i(valid && is_in_middle),
         .valid_o(has_result),
         .group_o(result)
     );
   end else begin : gen_forward
-    logic unused;
-    assign unused = is_in_middle;
-
     pqcha_mldsa_forward_ntt #(.Lanes(Lanes)) ntt (
         .clk_i,
         .rst_ni(rst_n),
@@ -81,10 +77,8 @@ module pqcha_mldsa_ntt_tb
     for (int poly = 0; poly < Polys; poly++) begin
       while (!has_room || (poly == 6 && $urandom % 999 != 0)) @(negedge clk_i);
       for (int first = 0; first < 256; first += Lanes) begin
-        while (Inverse && poly % 2 == 1 && first < 192 && $urandom % 8 == 0) @(negedge clk_i);
         claims = first == 0;
         valid = 1;
-        is_in_middle = first == 128;
         for (int n = 0; n < Lanes; n++) group[n] = CoeffBits'(inputs[poly][first+n]);
         @(negedge clk_i);
         claims = 0;

@@ -46,11 +46,12 @@ module pqcha_mldsa_arithmetic
 );
   coeff_t [Lanes-1:0] transformed, sums;
   coeff_t [4*Lanes-1:0] factors, challenges;
+  split_sum_t [4*Lanes-1:0] quad;
   factor_t factor;
   slot_t challenge_slot;
   count_t vectors;
   logic [4:0] key_polys;
-  logic has_transformed, has_sums, may_begin, multiplier_is_idle, inverse_has_room;
+  logic has_transformed, has_quad, is_leading, has_sums, multiplier_is_idle, queue_has_room, inverse_has_room;
 
   pqcha_mldsa_forward_ntt #(.Lanes(Lanes)) ntt (
       .clk_i,
@@ -100,7 +101,7 @@ module pqcha_mldsa_arithmetic
       .is_judging_i,
       .oldest_i,
       .has_judged_poly_i,
-      .is_idle_i(multiplier_is_idle && inverse_has_room),
+      .is_idle_i(multiplier_is_idle && queue_has_room && inverse_has_room),
       .starts_o(announces_o),
       .product_o(announced_o),
       .multiplied_o
@@ -123,9 +124,22 @@ module pqcha_mldsa_arithmetic
       .challenge_i(challenges),
       .factor_o(factor),
       .factor_i(factors),
+      .valid_o(has_quad),
+      .is_leading_o(is_leading),
+      .quad_o(quad)
+  );
+
+  pqcha_mldsa_sum_queue #(.Lanes(Lanes)) sum_queue (
+      .clk_i,
+      .rst_ni,
+      .wipe_i,
+      .has_room_o(queue_has_room),
+      .claim_i(announces_o),
+      .valid_i(has_quad),
+      .is_leading_i(is_leading),
+      .quad_i(quad),
       .valid_o(has_sums),
-      .group_o(sums),
-      .may_begin_o(may_begin)
+      .group_o(sums)
   );
 
   pqcha_mldsa_inverse_ntt #(.Lanes(Lanes)) inverse_ntt (
@@ -137,7 +151,6 @@ module pqcha_mldsa_arithmetic
       .claim_i(announces_o),
       .valid_i(has_sums),
       .group_i(sums),
-      .may_begin_i(may_begin),
       .valid_o,
       .group_o
   );

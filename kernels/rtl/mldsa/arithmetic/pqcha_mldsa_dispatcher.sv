@@ -2,7 +2,7 @@
 ///
 /// The oldest attempt's products with c go first, since they decide whether anything else is needed. But most
 /// attempts fail early, and a product behind the failing one is wasted. So while rows of later attempts wait, only
-/// MostAhead are ahead of the responder, until nearly all of z and r0 has passed.
+/// MostAhead are ahead of the responder, until all but two polynomials of z and r0 have passed.
 ///
 /// Latency: one cycle from an idle multiplier to its start. Rate: one product at a time.
 module pqcha_mldsa_dispatcher
@@ -26,7 +26,7 @@ module pqcha_mldsa_dispatcher
     input slot_t oldest_i,
     input logic  has_judged_poly_i,
 
-    input  logic     is_idle_i,       // The multiplier is, and the inverse NTT has room.
+    input  logic     is_idle_i,       // The multiplier is, and there is room behind it.
     output logic     starts_o,
     output product_t product_o,
     output count_t   multiplied_o     // The attempts whose rows are all multiplied.
@@ -60,7 +60,7 @@ module pqcha_mldsa_dispatcher
   always_ff @(posedge clk_i) begin
     has_row_q <= vectors_i != attempt_q && matrix_rows_i > 4'(row_q) && row_has_its_terms;
     has_response_q <= is_judging_i && key_polys_i > with_challenge_q;
-    is_far_ahead_q <= ahead_q >= 4'(MostAhead) && passed_q + 5'd1 < 5'(job_i.set.k);
+    is_far_ahead_q <= ahead_q >= 4'(MostAhead) && passed_q + 5'd2 < 5'(job_i.set.k);
     passed_q <= passed_q + 5'(has_judged_poly_i);
     ahead_q <= ahead_q + 4'(starts_response) - 4'(has_judged_poly_i);
     starts_o <= starts_response || starts_row;

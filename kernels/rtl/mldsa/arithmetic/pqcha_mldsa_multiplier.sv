@@ -1,11 +1,10 @@
 `include "pqcha_assert.svh"
 
-/// Sums the pointwise products of a row, quad by quad, and reduces each sum once.
+/// Sums the pointwise products of a row, quad by quad. Each term takes one cycle.
 ///
-/// A quad takes one cycle for each term, but at least four, since it leaves as four groups. The factor is split in
-/// two, and each half has a DSP that keeps its own sum.
+/// The factor is split in two, and each half has a DSP that keeps its own sum.
 ///
-/// Latency: 18 cycles and the terms of one quad. Rate: 4 Lanes products a cycle, with no back-pressure.
+/// Latency: seven cycles from a quad's last term. Rate: 4 Lanes products a cycle, with no back-pressure.
 module pqcha_mldsa_multiplier
   import pqcha_mldsa_field_pkg::*;
   import pqcha_mldsa_pkg::*;
@@ -19,7 +18,7 @@ module pqcha_mldsa_multiplier
     input  logic [2:0] l_i,
     output logic       is_busy_o,   // It sums a term.
 
-    output logic     is_idle_o,  // High a cycle ahead, so that a start may follow the last quad at once.
+    output logic     is_idle_o,  // It rises before a row has ended, so that the next start can follow at once.
     input  logic     start_i,
     input  product_t product_i,
 
@@ -33,30 +32,29 @@ module pqcha_mldsa_multiplier
     output factor_t                  factor_o,
     input  coeff_t [4*Lanes-1:0]     factor_i,
 
-    output logic               valid_o,
-    output coeff_t [Lanes-1:0] group_o,     // Zero during a reset.
-    output logic               may_begin_o  // As pqcha_mldsa_inverse_ntt takes it.
+    // As pqcha_mldsa_sum_queue takes them.
+    output logic                     valid_o,
+    output logic                     is_leading_o,
+    output split_sum_t [4*Lanes-1:0] quad_o
 );
   localparam int Quads = 2 ** QuadBits;
-  localparam int HalfBits = CoeffBits / 2;
-  localparam int HalfSumBits = CoeffBits + HalfBits + 3;
-  localparam int SumBits = 50;  // Eight terms, each below 2^23 times 3 2^21.
 
-  /// Finds the first quad that leaves so late that the last is ready in time, if each takes `cycles`.
+  /// Finds the quad with which a polynomial may begin to leave, if each takes `cycles` to sum and
+  /// four to leave.
   function automatic logic [QuadBits-1:0] leading_quad(int cycles);
     return QuadBits'(Quads - 1 - 4 * (Quads - 1) / cycles);
   endfunction
 
   product_t product_q;
-  logic [2:0] last_cycle_q, row_terms_less_one;
+  logic [2:0] last_term_q, row_terms_less_one;
   logic [QuadBits-1:0] leading_quad_q;
   logic is_running_q, is_row, uses_challenge, ends_quad;
 
   assign row_terms_less_one = l_i - 3'(!verifies_i);
   assign is_row = product_q.kind == RowProduct;
   assign uses_challenge = !is_row || column_o == l_i;
-  assign ends_quad = column_o == last_cycle_q;
-  assign is_busy_o = is_running_q && (is_row || ends_quad);
+  assign ends_quad = column_o == last_term_q;
+  assign is_busy_o = is_running_q;
 
   assign row_o = product_q.index;
   assign challenge_slot_o = product_q.slot;
@@ -67,14 +65,17 @@ module pqcha_mldsa_multiplier
   always_ff @(posedge clk_i) begin
     if (is_running_q) column_o <= ends_quad ? '0 : column_o + 1;
     if (is_running_q && ends_quad) quad_index_o <= quad_index_o + 1;
-    if (quad_index_o == '1 && column_o + 3'd2 == last_cycle_q) is_idle_o <= 1'b1;
-    if (quad_index_o == '1 && ends_quad) is_running_q <= 1'b0;
+    if (quad_index_o == '1 && column_o + 3'd2 == last_term_q) is_idle_o <= 1'b1;
+    if (quad_index_o == '1 && ends_quad) begin
+      is_idle_o <= 1'b1;
+      is_running_q <= 1'b0;
+    end
 
     if (start_i) begin
       is_idle_o <= 1'b0;
       is_running_q <= 1'b1;
       product_q <= product_i;
-      last_cycle_q <= product_i.kind == RowProduct ? row_terms_less_one : 3'd3;
+      last_term_q <= product_i.kind == RowProduct ? row_terms_less_one : 3'd0;
       leading_quad_q <= '0;
       for (int terms = 5; terms <= 8; terms++) begin
         if (product_i.kind == RowProduct && row_terms_less_one == 3'(terms - 1)) leading_quad_q <= leading_quad(terms);
@@ -90,8 +91,8 @@ module pqcha_mldsa_multiplier
     end
   end
 
-  // What each stage of the pipeline needs to know. A single term is summed anew in each of its four cycles.
-  logic takes_challenge, begins_sum, has_sums, has_leading_sums, gives_sums;
+  // What each stage of the pipeline needs to know.
+  logic takes_challenge, begins_sum, gives_sums;
 
   assign gives_sums = is_running_q && ends_quad;
 
@@ -105,24 +106,25 @@ module pqcha_mldsa_multiplier
   pqcha_delay #(.Cycles(5)) begin_delay (
       .clk_i,
       .rst_ni(1'b1),
-      .data_i(column_o == 0 || !is_row),
+      .data_i(column_o == 0),
       .data_o(begins_sum)
   );
 
   pqcha_delay #(
       .Bits(2),
-      .Cycles(6)
+      .Cycles(7)
   ) end_delay (
       .clk_i,
       .rst_ni,
       .data_i({gives_sums, gives_sums && quad_index_o == leading_quad_q}),
-      .data_o({has_sums, has_leading_sums})
+      .data_o({valid_o, is_leading_o})
   );
-
-  logic [3:0][Lanes-1:0][1:0][HalfSumBits-1:0] sums_q;
 
   for (genvar n = 0; n < 4 * Lanes; n++) begin : gen_multiplier
     coeff_t chosen_q, factor_q, left_q;
+    logic [1:0][HalfSumBits-1:0] sums_q;
+
+    assign quad_o[n] = sums_q;
 
     always_ff @(posedge clk_i) begin
       chosen_q <= takes_challenge ? challenge_i[n] : CoeffBits'(matrix_i[n]);
@@ -131,70 +133,18 @@ module pqcha_mldsa_multiplier
     end
 
     for (genvar half = 0; half < 2; half++) begin : gen_half
-      logic signed [HalfBits:0] right_q;
+      logic signed [SplitBits:0] right_q;
       logic signed [HalfSumBits-1:0] term_q, sum_q;
 
       always_ff @(posedge clk_i) begin
-        right_q <= {half == 1 && factor_q[CoeffBits-1], factor_q[half*HalfBits+:HalfBits]};
+        right_q <= {half == 1 && factor_q[CoeffBits-1], factor_q[half*SplitBits+:SplitBits]};
         term_q <= HalfSumBits'(left_q) * HalfSumBits'(right_q);
         sum_q <= (begins_sum ? '0 : sum_q) + term_q;
-        if (has_sums) sums_q[n/Lanes][n%Lanes][half] <= sum_q;
-        if (!rst_ni) sums_q[n/Lanes][n%Lanes][half] <= '0;
+        sums_q[half] <= rst_ni ? sum_q : '0;
       end
     end
   end
 
-  // The groups of a quad leave one by one.
-  logic [1:0] group_index_q;
-  logic is_leaving_q;
-
-  always_ff @(posedge clk_i) begin
-    if (is_leaving_q) group_index_q <= group_index_q + 1;
-    if (group_index_q == '1) is_leaving_q <= 1'b0;
-    if (has_sums) is_leaving_q <= 1'b1;
-
-    if (!rst_ni) begin
-      group_index_q <= '0;
-      is_leaving_q <= 1'b0;
-    end
-  end
-
-  for (genvar n = 0; n < Lanes; n++) begin : gen_lane
-    logic signed [HalfSumBits-1:0] low_q, high_q;
-    logic signed [SumBits-1:0] sum_q;
-    coeff_t reduced;
-
-    always_ff @(posedge clk_i) begin
-      low_q <= sums_q[group_index_q][n][0];
-      high_q <= sums_q[group_index_q][n][1];
-      sum_q <= {(SumBits - HalfBits)'(high_q + (low_q >>> HalfBits)), low_q[HalfBits-1:0]};
-      group_o[n] <= rst_ni ? reduced : '0;
-    end
-
-    pqcha_mldsa_reducer #(.Bits(SumBits)) reducer (
-        .clk_i,
-        .x_i(sum_q),
-        .x_o(reduced)
-    );
-  end
-
-  localparam int LeavingCycles = 3 + reducer_cycles(SumBits);
-
-  pqcha_delay #(.Cycles(LeavingCycles)) valid_delay (
-      .clk_i,
-      .rst_ni,
-      .data_i(is_leaving_q),
-      .data_o(valid_o)
-  );
-
-  pqcha_delay #(.Cycles(LeavingCycles + 1)) lead_delay (
-      .clk_i,
-      .rst_ni,
-      .data_i(has_leading_sums),
-      .data_o(may_begin_o)
-  );
-
   `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
   `PQCHA_ASSERT(a_start_waits_for_the_last_quad, start_i |-> !is_running_q || (quad_index_o == '1 && ends_quad))
-  `PQCHA_ASSERT(a_quad_has_left_before_the_next, has_sums |-> !is_leaving_q || group_index_q == '1)
 endmodule

@@ -11,7 +11,7 @@ module pqcha_mldsa_butterfly
     parameter int Bits    = ForwardBits  // The results must fit, and so must a - b.
 ) (
     input  logic                   clk_i,
-    input  logic [7:0]             zeta_index_i,  // The place of zeta in the table of FIPS 204, Appendix B.
+    input  logic [7:0]             zeta_index_i,  // Its place in FIPS 204, Appendix B. A cycle before a and b.
     input  logic signed [Bits-1:0] a_i,
     input  logic signed [Bits-1:0] b_i,
     output logic signed [Bits-1:0] a_o,
@@ -28,13 +28,15 @@ module pqcha_mldsa_butterfly
   logic [7:0] zeta_index;
   logic signed [Bits-1:0] factor, bypassing, bypassed;
 
-  twiddle_t twiddle_q;
+  // The table may become a block RAM, whose output is too slow for a multiplier.
+  twiddle_t looked_up_q, twiddle_q;
   logic signed [LowBits:0] low_q;
   logic signed [HighBits-1:0] high_q;
   logic signed [SumBits-1:0] low_product_q, high_product_q, sum_q;
 
   always_ff @(posedge clk_i) begin
-    twiddle_q <= Twiddles[zeta_index];
+    looked_up_q <= Twiddles[zeta_index];
+    twiddle_q <= looked_up_q;
     low_q <= {1'b0, factor[LowBits-1:0]};
     high_q <= factor[Bits-1:LowBits];
 

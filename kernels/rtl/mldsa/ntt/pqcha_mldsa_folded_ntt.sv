@@ -146,11 +146,10 @@ module pqcha_mldsa_folded_ntt
 
   // The NTT does its last layer during an exchange, and the inverse its first.
   logic [2:0] layer;
-  logic [7:0] layer_bit_q;
+  logic [7:0] layer_bit;
 
   assign layer = Inverse ? ~has_read.pass : has_read.pass - 3'd1;
-
-  always_ff @(posedge clk_i) layer_bit_q <= 8'd1 << layer;
+  assign layer_bit = 8'd1 << layer;
 
   for (genvar n = 0; n < 2; n++) begin : gen_butterfly
     logic [Bits-1:0] a, b;
@@ -164,7 +163,7 @@ module pqcha_mldsa_folded_ntt
         .Bits(Bits)
     ) butterfly (
         .clk_i,
-        .zeta_index_i(layer_bit_q | (8'({computing_q.cycle, 1'(n)}) & (layer_bit_q - 8'd1))),
+        .zeta_index_i(layer_bit | (8'({has_read.cycle, 1'(n)}) & ~(8'hff << layer))),
         .a_i(Inverse ? operands[n][0] : operands[0][n]),
         .b_i(Inverse ? operands[n][1] : operands[1][n]),
         .a_o(a),

@@ -1,9 +1,7 @@
-`include "pqcha_assert.svh"
-
-/// The inverse NTT (FIPS 204, Algorithm 42). It takes and gives reduced coefficients, and both may have gaps.
+/// The inverse NTT (FIPS 204, Algorithm 42). It takes and gives reduced coefficients.
 ///
 /// With one lane it is folded onto two butterflies. With more it is a pipeline of 4 Lanes butterflies, which
-/// always has room. That cannot wait, so a queue takes the gaps out.
+/// always has room. Then a polynomial must come with no gap, and its result has some.
 ///
 /// Latency: with four lanes, about 160 cycles from a polynomial's last group to its result's last. Rate: one
 /// group a cycle as a pipeline, with no back-pressure.
@@ -18,10 +16,9 @@ module pqcha_mldsa_inverse_ntt
     output logic is_busy_o,
 
     output logic               has_room_o,
-    input  logic               claim_i,      // A polynomial will follow.
+    input  logic               claim_i,     // A polynomial will follow.
     input  logic               valid_i,
-    input  coeff_t [Lanes-1:0] group_i,      // Zero during a wipe.
-    input  logic               may_begin_i,  // Once a polynomial: a reader of one group a cycle cannot overtake it now.
+    input  coeff_t [Lanes-1:0] group_i,     // Zero during a reset.
 
     output logic               valid_o,
     output coeff_t [Lanes-1:0] group_o
@@ -60,9 +57,6 @@ module pqcha_mldsa_inverse_ntt
   );
 
   if (Lanes == 1) begin : gen_folded
-    logic unused;
-
-    assign unused = may_begin_i;
     assign valid_o = has_reduced;
     assign group_o = reduced;
 
@@ -79,46 +73,16 @@ module pqcha_mldsa_inverse_ntt
         .coeff_o(unscaled)
     );
   end else begin : gen_pipelined
-    logic [$clog2(Groups)-1:0] groups_read_q, groups_given_q, unused_level;
-    coeff_t [Lanes-1:0] queued;
-    logic [1:0] may_begin_q;
-    logic has_queued, is_due_q, is_reading_q, is_free, unused;
+    logic [$clog2(Groups)-1:0] groups_given_q;
+    logic unused;
 
-    assign unused = claim_i ^ has_queued;
+    assign unused = claim_i;
     assign has_room_o = 1'b1;
-    assign is_busy_o = is_reading_q;
-    assign is_free = !is_reading_q || groups_read_q == '1;
+    assign is_busy_o = valid_i;
 
-    pqcha_fifo #(
-        .Bits(Lanes * CoeffBits),
-        .Words(Groups)
-    ) input_queue (
-        .clk_i,
-        .rst_ni,
-        .wipe_i,
-        .push_i(valid_i),
-        .data_i(group_i),
-        .level_o(unused_level),
-        .valid_o(has_queued),
-        .ready_i(is_reading_q),
-        .data_o(queued)
-    );
-
-    // The reader begins as much later as the queue takes.
     always_ff @(posedge clk_i) begin
-      may_begin_q <= {may_begin_q[0], may_begin_i};
-      is_due_q <= (is_due_q || may_begin_q[1]) && !is_free;
-      if (is_free) is_reading_q <= is_due_q || may_begin_q[1];
-      if (is_reading_q) groups_read_q <= groups_read_q + 1;
       if (valid_o) groups_given_q <= groups_given_q + 1;
-
-      if (!rst_ni) begin
-        may_begin_q <= '0;
-        is_due_q <= 1'b0;
-        is_reading_q <= 1'b0;
-        groups_read_q <= '0;
-        groups_given_q <= '0;
-      end
+      if (!rst_ni) groups_given_q <= '0;
     end
 
     pqcha_mldsa_ntt_pipeline #(
@@ -127,8 +91,8 @@ module pqcha_mldsa_inverse_ntt
     ) ntt (
         .clk_i,
         .rst_ni,
-        .valid_i(is_reading_q),
-        .group_i(queued),
+        .valid_i,
+        .group_i,
         .valid_o(has_unscaled),
         .group_o(unscaled)
     );
@@ -143,7 +107,7 @@ module pqcha_mldsa_inverse_ntt
     assign group_o = halves[half];
 
     for (genvar n = 0; n < 2; n++) begin : gen_half
-      logic [$clog2(Groups)-1:0] unused_half_level;
+      logic [$clog2(Groups)-1:0] unused_level;
 
       pqcha_resizing_fifo #(
           .InBits(Lanes / 2 * CoeffBits),
@@ -155,15 +119,11 @@ module pqcha_mldsa_inverse_ntt
           .wipe_i,
           .push_i(has_reduced),
           .data_i(reduced[n*Lanes/2+:Lanes/2]),
-          .level_o(unused_half_level),
+          .level_o(unused_level),
           .valid_o(has_half[n]),
           .ready_i(half == 1'(n)),
           .data_o(halves[n])
       );
     end
-
-    `PQCHA_ASSERT_OUTSIDE_RESET(rst_ni)
-    `PQCHA_ASSERT(the_reader_does_not_overtake, is_reading_q |-> has_queued)
-    `PQCHA_ASSERT(at_most_one_polynomial_is_due, may_begin_q[1] |-> !is_due_q)
   end
 endmodule

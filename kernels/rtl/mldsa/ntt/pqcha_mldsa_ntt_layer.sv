@@ -23,12 +23,12 @@ module pqcha_mldsa_ntt_layer
 );
   localparam int Distance = 128 >> Layer < Lanes ? 128 >> Layer : Lanes / 2;
 
-  logic [7:0] position_q;  // That of the group's first lane.
+  // The position of the group's first lane, and that in the next cycle.
+  logic [7:0] position_q, next_position;
 
-  always_ff @(posedge clk_i) begin
-    if (valid_i) position_q <= (position_q + 8'(Lanes)) & ~8'(Lanes - 1);
-    if (!rst_ni) position_q <= '0;
-  end
+  assign next_position = (position_q + (valid_i ? 8'(Lanes) : '0)) & ~8'(Lanes - 1);
+
+  always_ff @(posedge clk_i) position_q <= rst_ni ? next_position : '0;
 
   pqcha_delay #(.Cycles(ButterflyCycles)) valid_delay (
       .clk_i,
@@ -45,7 +45,7 @@ module pqcha_mldsa_ntt_layer
         .Bits(Bits)
     ) butterfly (
         .clk_i,
-        .zeta_index_i(8'({1'b1, position_q | 8'(Lane)} >> (8 - Layer))),
+        .zeta_index_i(8'({1'b1, next_position | 8'(Lane)} >> (8 - Layer))),
         .a_i(group_i[Lane]),
         .b_i(group_i[Lane+Distance]),
         .a_o(group_o[Lane]),
