@@ -5,7 +5,7 @@
 /// Buffers start at multiples of the bus's width. The PE returns 0, -4 for an argument that it cannot take, or -5 if
 /// the memory refused an access. Each operation has a status of its own: 0, -1 for a refused signature, -2 for a
 /// refused key, -3 if no attempt was accepted, or -5 from the first refused read on. Only one with 0 writes its
-/// output, unless the refused read is that which copies its message.
+/// output, and one with -5 that had already begun to.
 ///
 /// After each job and after a reset, the PE wipes its registers and memories. A start is taken at once even
 /// then, and the wipe begins anew after that job.

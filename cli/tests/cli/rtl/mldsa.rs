@@ -1,5 +1,7 @@
 //! Our ML-DSA core. The answers are the official ones, or the reference model's.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use sha2::{Digest, Sha512};
 
@@ -21,13 +23,16 @@ const SIGNED_STRIDE: usize = (SIGNATURE_BYTES + 64).next_multiple_of(64);
 
 #[test]
 #[ignore = "needs Verilator"]
-fn both_presets_pass_records_of_every_set_alone_and_in_batches_under_stalls() {
+fn both_presets_pass_records_of_every_set_also_under_stalls_and_break_no_assertion() {
     let sandbox = workspace();
-    for core in [FAST, SMALL] {
+    turn_assertions_on(&sandbox, "rtl/mldsa/core.toml");
+    for core in ["--core rtl/mldsa --preset fast", "--core rtl/mldsa --preset small"] {
         for more in ["", "--batch 3 --stalls 3 --power-up random"] {
             let kat = format!("kat {core} --limit 3 --vectors-only --json {more}");
             passes_whole(sandbox.run(&kat), 18);
         }
+        let batch = "--scheme ml-dsa-44 --op sign --op verify --same-key --batch 20 --samples 20";
+        assert_eq!(bench_results(&sandbox, &format!("{core} {batch} --stalls 4")).len(), 2);
     }
 }
 
@@ -244,28 +249,59 @@ fn a_bad_argument_writes_nothing() {
     assert_eq!(call_raw(&sandbox, dilithium), (0, -1, false));
 }
 
+/// Calls `three` on the file `keys`. Returns each call's status, and its output if it has written one.
+fn call_three(sandbox: &Sandbox, arguments: &str) -> [(i8, Option<Vec<u8>>); 3] {
+    sandbox.write("outputs", vec![0xff; 3 * SIGNED_STRIDE]);
+    sandbox.write("inputs", pattern(3 * 64));
+    let buffers =
+        format!("out=@outputs keys=@keys m=@inputs rnd=@inputs statuses={}", "09".repeat(12));
+    let ran = sandbox.run(&format!("core run rtl/mldsa three {buffers} {arguments} --once --json"));
+    let ran = ran.exits(0);
+    let statuses = ran.output("statuses");
+    let outputs = ran.output("out");
+    [0, 1, 2].map(|call| {
+        let output = outputs[SIGNED_STRIDE * call..][..SIGNED_STRIDE].to_vec();
+        let is_written = output.iter().any(|&byte| byte != 0xff);
+        (statuses[4 * call] as i8, is_written.then_some(output))
+    })
+}
+
 #[test]
 #[ignore = "needs Verilator"]
 fn each_signing_of_a_batch_has_the_status_of_its_key() {
     let sandbox = with_raw_function();
     let sk = sandbox.bytes("sk");
     let wrong = with_s2_out_of_range(&sk);
-    sandbox.write("outputs", vec![0xff; 3 * SIGNED_STRIDE]);
-    sandbox.write("zeros", [0; 3 * 64]);
     let run = |keys: [&[u8]; 3], same_key: u8| {
         sandbox.write("keys", keys.concat());
-        let buffers =
-            "out=@outputs keys=@keys m=@zeros rnd=@zeros statuses=000000000000000000000000";
-        let ran =
-            sandbox.run(&format!("core run rtl/mldsa three {buffers} same={same_key} --json"));
-        let ran = ran.exits(0);
-        let statuses = ran.output("statuses");
-        let outputs = ran.output("out");
-        [0, 1, 2].map(|call| {
-            (statuses[4 * call] as i8, outputs[SIGNED_STRIDE * call..][..8] != [0xff; 8])
-        })
+        let calls = call_three(&sandbox, &format!("same={same_key}"));
+        calls.map(|(status, output)| (status, output.is_some()))
     };
     assert_eq!(run([&sk, &wrong, &sk], 0), [(0, true), (-2, false), (0, true)]);
     assert_eq!(run([&wrong, &sk, &sk], 1), [(-2, false); 3]);
     assert_eq!(run([&sk, &wrong, &wrong], 1), [(0, true); 3]);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_refused_read_spares_only_the_signings_that_were_finished() {
+    let sandbox = with_raw_function();
+    sandbox.write("keys", sandbox.bytes("sk").repeat(3));
+
+    // With a key for each, a signing has some twenty bursts.
+    let [first, ..] = call_three(&sandbox, "same=0");
+    assert_eq!(call_three(&sandbox, "same=0 --bus-error read:25"), [first, (-5, None), (-5, None)]);
+
+    let expected = call_three(&sandbox, "same=1");
+    let mut spared_counts = BTreeSet::new();
+    for burst in 10..30 {
+        let calls = call_three(&sandbox, &format!("same=1 --bus-error read:{burst}"));
+        let pairs = calls.iter().zip(&expected);
+        let (spared, failed): (Vec<_>, Vec<_>) = pairs.partition(|(call, _)| call.0 == 0);
+        assert!(spared.iter().all(|(call, expected)| call == expected), "{burst}");
+        assert!(failed.iter().all(|(call, _)| call.0 == -5), "{burst}");
+        assert!(failed.iter().filter(|(call, _)| call.1.is_some()).count() <= 1, "{burst}");
+        spared_counts.insert(spared.len());
+    }
+    assert_eq!(spared_counts, BTreeSet::from([0, 1, 2, 3]));
 }
