@@ -11,6 +11,9 @@ const KEY_PAIRS: usize = 3;
 /// The calls of one start must agree in the length of their messages.
 const MESSAGE_BYTES: usize = 33;
 
+/// This sets twelve bits of the length from which a core works out the distance between two messages.
+const LONG_MESSAGE_BYTES: usize = 4095;
+
 /// With this, a prefix is longer than the usual distance between two items of a batch.
 const CONTEXT_BYTES: usize = 70;
 
@@ -40,7 +43,7 @@ fn add_hedged(signer: &Signer<'_>, checks: &mut Checks) -> Result<(), Error> {
     let mut calls = Vec::new();
     for _ in 0..3 {
         let framing = Framing::pure(&checks.context(CONTEXT_BYTES))?;
-        let message = checks.message(MESSAGE_BYTES);
+        let message = checks.message(LONG_MESSAGE_BYTES);
         let rnd = checks.bytes(SEED_BYTES);
         calls.push(CheckCall::accepted(signer.sign_as(message, framing, Some(rnd))));
     }
