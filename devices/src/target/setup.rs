@@ -1,5 +1,6 @@
 //! Says which cores and kernels a device is to hold, and reads their descriptions.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -215,9 +216,9 @@ fn choose_preset(manifests: &mut [Manifest], preset: &str) -> Result<(), FileErr
     }
     if !is_found && let Some(last) = manifests.last() {
         let mut error = FileError::new(last.path().display(), format!("has no preset `{preset}`"));
-        let known: Vec<_> = manifests.iter().flat_map(Manifest::presets).collect();
+        let known: BTreeSet<_> = manifests.iter().flat_map(Manifest::presets).collect();
         if !known.is_empty() {
-            error = error.advise(format!("there are {}", known.join(", ")));
+            error = error.advise(format!("there are {}", Vec::from_iter(known).join(", ")));
         }
         return Err(error);
     }

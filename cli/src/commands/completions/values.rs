@@ -1,5 +1,6 @@
 //! The values that complete an option. Paths and the values that the help lists need no entry here.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 
 use clap::{Arg, Command};
@@ -27,7 +28,7 @@ fn with_values(option: Arg) -> Arg {
         "function" => names(|| texts(StandardFunction::all().map(StandardFunction::name))),
         "device" => names(|| texts(["virtual", "rtl", "tapasco", "software"])),
         "core" => names_or_paths(|| texts(built_in_cores().iter().map(|core| &core.pe.name))),
-        "preset" => names(|| texts(built_in_cores().iter().flat_map(Manifest::presets))),
+        "preset" => names(presets),
         "link" => names_or_paths(|| texts(Board::ALL.iter().map(|board| board.name))),
         "pe" => names(|| [schemes(), pes()].concat()),
         "hang" => names(pes),
@@ -71,6 +72,10 @@ fn schemes() -> Vec<String> {
 
 fn pes() -> Vec<String> {
     texts(builtin_pes().iter().map(|pe| &pe.name))
+}
+
+fn presets() -> Vec<String> {
+    texts(built_in_cores().iter().flat_map(Manifest::presets).collect::<BTreeSet<_>>())
 }
 
 fn built_in_cores() -> Vec<Manifest> {
